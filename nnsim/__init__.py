@@ -1,0 +1,1 @@
+"""nnsim: a neural-network simulator."""

@@ -1,0 +1,1 @@
+"""Joins data and engine: models, runs, evaluation and the project file."""

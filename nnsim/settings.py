@@ -1,0 +1,59 @@
+"""The base of everything that is declared once: layers, rules, datasets and encodings.
+
+A declaration's fields feed validation, the settings form, tooltips, the project file and the
+reference page.
+"""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from nnsim.errors import NnsimError
+
+
+def setting(
+    title: str,
+    description: str,
+    *,
+    more: bool = False,
+    when: tuple[str, str] | None = None,
+    unset: str | None = None,
+    **bounds: Any,
+) -> Any:
+    """Describe a field that users set, as in `units: Annotated[int, setting(...)] = 16`.
+
+    `more` folds the field away under "More". `when=(name, value)` shows it only while another
+    field has that value. `unset` is the word for `None` in an optional field. `bounds` are
+    pydantic's `ge`, `gt`, `le` and `lt`.
+    """
+    extra: dict[str, Any] = {"more": more, "when": when, "unset": unset}
+    return Field(title=title, description=description, json_schema_extra=extra, **bounds)
+
+
+class Settings(BaseModel):
+    """An immutable, validated value."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def checked(cls, /, **fields: Any) -> Self:
+        """Build from what a user gave, with a plain message for a value that cannot be."""
+        try:
+            return cls(**fields)
+        except ValidationError as error:
+            raise NnsimError(cls._explain(error)) from None
+
+    def changed(self, /, **fields: Any) -> Self:
+        """A copy with some fields replaced. Unlike pydantic's `model_copy`, it validates."""
+        return self.checked(**{**dict(self), **fields})
+
+    @classmethod
+    def _explain(cls, error: ValidationError) -> str:
+        first = error.errors()[0]
+        reason = first["msg"].removeprefix("Value error, ")
+        if not first["loc"]:
+            return reason
+        name = str(first["loc"][0])
+        field = cls.model_fields.get(name)
+        title = field.title if field and field.title else name
+        return f"{title} cannot be {first['input']!r}: {reason.replace('Input', 'it', 1)}."
