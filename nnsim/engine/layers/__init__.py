@@ -1,0 +1,33 @@
+"""The registry of layers. The palette, file format, `--net` and common tests derive from it."""
+
+from typing import Annotated, get_args
+
+from pydantic import Field
+
+from nnsim.engine.layer import Layer
+from nnsim.engine.layers import (
+    activation,
+    add,
+    batchnorm,
+    concatenate,
+    dense,
+    dropout,
+    input,
+    output,
+)
+
+_Registered = (
+    input.Input
+    | dense.Dense
+    | activation.Activation
+    | dropout.Dropout
+    | batchnorm.BatchNorm
+    | add.Add
+    | concatenate.Concatenate
+    | output.Output
+)
+
+AnyLayer = Annotated[_Registered, Field(discriminator="kind")]
+LAYERS: dict[str, type[Layer]] = {
+    layer.model_fields["kind"].default: layer for layer in get_args(_Registered)
+}

@@ -1,0 +1,40 @@
+"""An activation as a layer of its own."""
+
+from typing import Literal
+
+from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
+from nnsim.engine.layer import Calls, Layer, Site
+from nnsim.examples import Form, Forms
+
+
+class Activation(Layer):
+    """Applies an activation to each number, with no weights.
+
+    Dense has one built in. This layer is for after BatchNorm or Add.
+    """
+
+    kind: Literal["activation"] = "activation"
+    title = "Activation"
+    group = "Neurons"
+
+    activation: ActivationField = "relu"
+    slope: SlopeField = 1.0
+
+    def output(self, inputs: list[Form], data: Forms) -> Form:
+        return inputs[0]
+
+    def bind(self, site: Site) -> Calls:
+        (source,), output = site.inputs, site.output
+        function, slope = self.function()
+        calls = Calls([function.forward(source.data, output.data, slope)])
+        if output.gradient is not None and source.gradient is not None:
+            calls.backward = [
+                function.backward(source.data, output.data, slope, output.gradient, source.gradient)
+            ]
+        return calls
+
+    def summary(self) -> str:
+        return ACTIVATIONS[self.activation].title
+
+    def function(self) -> tuple[Function, float]:
+        return ACTIVATIONS[self.activation], self.slope

@@ -1,0 +1,51 @@
+"""Add: output = the sum of the inputs. Each input gets the output's gradient unchanged."""
+
+from typing import Literal
+
+from nnsim.engine.layer import Calls, Layer, Site
+from nnsim.errors import NnsimError
+from nnsim.examples import Array, Form, Forms
+from nnsim.kernels import Call, kernel
+
+
+@kernel
+def _copy(values: Array, out: Array) -> None:
+    for i in range(len(out)):
+        out[i] = values[i]
+
+
+@kernel
+def _add(values: Array, out: Array) -> None:
+    for i in range(len(out)):
+        out[i] += values[i]
+
+
+def total(arrays: list[Array], out: Array) -> list[Call]:
+    """Calls that make `out` the sum of one or more arrays."""
+    first, *rest = (array.ravel() for array in arrays)
+    return [_copy.bind(first, out.ravel()), *(_add.bind(array, out.ravel()) for array in rest)]
+
+
+class Add(Layer):
+    """Adds branches of the same size, number by number.
+
+    Adding a layer's input to its output makes a shortcut, which helps deep networks to learn.
+    """
+
+    kind: Literal["add"] = "add"
+    title = "Add"
+    group = "Merging"
+    merges = True
+
+    def output(self, inputs: list[Form], data: Forms) -> Form:
+        if len({form.shape for form in inputs}) > 1:
+            sizes = " and ".join(map(str, inputs))
+            raise NnsimError(f"Add needs inputs of one size, but gets {sizes}.")
+        return inputs[0]
+
+    def bind(self, site: Site) -> Calls:
+        calls = Calls(total([source.data for source in site.inputs], site.output.data))
+        for source in site.inputs:
+            if site.output.gradient is not None and source.gradient is not None:
+                calls.backward += total([site.output.gradient], source.gradient)
+        return calls

@@ -1,0 +1,69 @@
+"""Dropout: output = input × mask, where the mask is 0 or 1 / (1 - fraction) at random."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+
+from nnsim.engine.layer import Calls, Layer, Site
+from nnsim.engine.layers.add import total
+from nnsim.examples import Array, Form, Forms
+from nnsim.kernels import kernel
+from nnsim.settings import setting
+
+u32 = np.uint32
+
+
+@kernel
+def draw_mask(state: Array, fraction: float, mask: Array) -> None:
+    """Hash a counter instead of stepping a generator, so that the loop vectorises."""
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    start, threshold = u32(state[0] >> np.uint64(32)), u32(fraction * 2**32)
+    kept, dropped = mask.dtype.type(1 / (1 - fraction)), mask.dtype.type(0)
+    for i in range(len(mask)):
+        bits = u32(start + u32(i))
+        bits = u32(u32(bits ^ (bits >> u32(16))) * u32(0x7FEB352D))
+        bits = u32(u32(bits ^ (bits >> u32(15))) * u32(0x846CA68B))
+        mask[i] = kept if bits >= threshold else dropped
+
+
+@kernel
+def multiply(values: Array, mask: Array, out: Array) -> None:
+    for i in range(len(out)):
+        out[i] = values[i] * mask[i]
+
+
+class Dropout(Layer):
+    """Silences some of its inputs at random during training, and none afterwards.
+
+    The network cannot lean on any one neuron, so it is slower to learn examples by heart. Try it
+    when the validation error rises while the training error falls.
+    """
+
+    kind: Literal["dropout"] = "dropout"
+    title = "Dropout"
+    group = "Steadying"
+
+    fraction: Annotated[
+        float, setting("Fraction", "The share of inputs silenced in each step.", ge=0, le=0.95)
+    ] = 0.2
+
+    def output(self, inputs: list[Form], data: Forms) -> Form:
+        return inputs[0]
+
+    def bind(self, site: Site) -> Calls:
+        (source,), output = site.inputs, site.output
+        if not site.training:
+            return Calls(total([source.data], output.data))
+        mask = site.buffer(output.data.size)
+        state = site.rng.integers(2**63, size=1, dtype=np.uint64)
+        calls = Calls(shown={"mask": mask.reshape(output.data.shape)})
+        calls.forward = [
+            draw_mask.bind(state, self.fraction, mask),
+            multiply.bind(source.data.ravel(), mask, output.data.ravel()),
+        ]
+        if output.gradient is not None and source.gradient is not None:
+            calls.backward = [multiply.bind(output.gradient.ravel(), mask, source.gradient.ravel())]
+        return calls
+
+    def summary(self) -> str:
+        return f"{self.fraction:.0%} silenced"

@@ -1,0 +1,168 @@
+"""Compiled inner loops, and programs made of them.
+
+A kernel is a plain Python function of arrays and numbers that returns nothing. Binding it to its
+arguments gives a call. A `Program` is a list of calls; it runs each stretch of kernels in machine
+code, so a whole epoch can pass without Python or its global lock. Numba is imported only when the
+first kernel is bound.
+"""
+
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from itertools import groupby
+from time import perf_counter
+from typing import Any, Generic, ParamSpec, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Call = Callable[[], object]
+Signature = tuple[str, ...]
+"""One word per argument: `int64`, `float64`, or an array such as `float32_2d`."""
+
+P = ParamSpec("P")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Formula:
+    """A function that kernels may call."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        self.name = f"{function.__module__}.{function.__qualname__}"
+
+    @cached_property
+    def _numba_type_(self) -> object:
+        """Numba asks for this when it meets the formula in a kernel."""
+        from nnsim import native
+
+        return native.formula_type(self.function)
+
+
+def formula(function: Function) -> Function:
+    """Mark a small function that only kernels call. It is inlined into them."""
+    return cast(Function, _Formula(function))
+
+
+class Kernel(Generic[P]):
+    """A loop that is compiled on first use. Arguments are C-ordered arrays, ints and floats."""
+
+    def __init__(self, function: Callable[P, None]) -> None:
+        self.function = function
+        # Kernels made by one factory differ in the formulas that they close over.
+        closed = [cell.cell_contents.name for cell in function.__closure__ or ()]
+        self.name = "-".join([function.__module__, function.__qualname__, *closed])
+
+    def bind(self, *args: P.args, **kwargs: P.kwargs) -> Call:
+        """A call that runs this kernel on these arguments, as often as wanted."""
+        return _KernelCall(self, args)
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> None:
+        self.bind(*args, **kwargs)()
+
+
+def kernel(function: Callable[P, None]) -> Kernel[P]:
+    """Mark a function as a kernel."""
+    return Kernel(function)
+
+
+@cache
+def _compiled(loop: Kernel[...], signature: Signature) -> Any:
+    from nnsim import native
+
+    return native.compile_kernel(loop.function, loop.name, signature)
+
+
+def _packed(argument: object) -> tuple[str, bytes]:
+    """An argument's type, and its bytes as Numba lays it out in memory."""
+    if isinstance(argument, np.ndarray):
+        if not argument.flags.c_contiguous:
+            raise ValueError("kernels take C-ordered arrays only")
+        # Two null owners, so that compiled code keeps no reference counts.
+        words = (0, 0, argument.size, argument.itemsize, argument.ctypes.data)
+        words += (*argument.shape, *argument.strides)  # type: ignore[assignment]
+        return f"{argument.dtype.type.__name__}_{argument.ndim}d", struct.pack(
+            f"{len(words)}q", *words
+        )
+    if isinstance(argument, float):
+        return "float64", struct.pack("d", argument)
+    return "int64", struct.pack("q", argument)
+
+
+class _KernelCall:
+    def __init__(self, loop: Kernel[...], arguments: tuple[object, ...]) -> None:
+        signature, blocks = zip(*map(_packed, arguments), strict=True)
+        self._arguments = arguments  # keeps the arrays alive: the block holds bare addresses
+        self._block = np.frombuffer(b"".join(blocks), np.int64)
+        compiled = _compiled(loop, signature)
+        self._function = compiled.run
+        self.addresses = (compiled.address, self._block.ctypes.data)
+
+    def __call__(self) -> None:
+        self._function(self.addresses[1])
+
+
+class Program:
+    """Calls to be made in order. Each is a bound kernel or any other function of no arguments."""
+
+    def __init__(self, calls: Iterable[Call]) -> None:
+        self._calls = list(calls)
+        self._repeats = np.ones(1, np.int64)
+        self._all_kernels = all(map(_is_kernel, self._calls))
+        self._stretches: list[Call] = []
+        for compiled, stretch in groupby(self._calls, _is_kernel):
+            self._stretches += [self._joined(stretch)] if compiled else stretch
+
+    def _joined(self, stretch: Iterable[Call]) -> Call:
+        table = np.array([cast(_KernelCall, call).addresses for call in stretch], np.int64)
+        return _runner().bind(table, self._repeats)
+
+    def __call__(self, times: int = 1) -> None:
+        if self._all_kernels:
+            self._repeats[0], times = times, 1
+        for _ in range(times):
+            for stretch in self._stretches:
+                stretch()
+
+
+def _is_kernel(call: Call) -> bool:
+    return isinstance(call, _KernelCall)
+
+
+@cache
+def _runner() -> Kernel[[NDArray[np.int64], NDArray[np.int64]]]:
+    from nnsim import native
+
+    return Kernel(native.run_table)
+
+
+class Chunks:
+    """Cuts repeated work into pieces of about 20 ms, so that it can report, pause and stop."""
+
+    SECONDS = 0.02
+
+    def __init__(self) -> None:
+        self._size = 1
+
+    def of(self, total: int, single: Callable[[], bool] = lambda: False) -> Iterator[range]:
+        """Consecutive ranges that cover `total`; of one step each while `single()` is true."""
+        done = 0
+        while done < total:
+            piece = range(done, min(total, done + (1 if single() else self._size)))
+            yield piece
+            done = piece.stop
+
+    def run(self, work: Callable[[int], object], times: int) -> None:
+        """Do `work(times)`, and size the next piece by how long it took."""
+        started = perf_counter()
+        work(times)
+        fitting = int(times * self.SECONDS / max(perf_counter() - started, 1e-7))
+        self._size = max(1, min(fitting, 16 * self._size))
+
+
+def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> NDArray[Any]:
+    """Zeros that start on a cache line, where vector loads and stores are quickest."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(shape)
