@@ -1,0 +1,99 @@
+"""Tables from files, the clipboard and memory. One module reads each format."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from nnsim.data.readers.arff import is_arff, read_arff
+from nnsim.data.readers.delimited import read_delimited
+from nnsim.data.readers.memory import table_from_cells, table_from_memory
+from nnsim.data.readers.workbook import is_workbook, read_workbook
+from nnsim.data.table import AUTOMATIC, Reading, Table
+from nnsim.errors import NnsimError
+from nnsim.progress import OnProgress, silent
+
+__all__ = ["read_table", "table_from_cells", "table_from_memory", "table_from_text"]
+
+MAX_BYTES = 2_000_000_000
+
+# Each further candidate makes a wrong guess likelier for a short file.
+_GUESSED_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
+)
+_MARKUP = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
+
+
+def read_table(
+    path: Path,
+    reading: Reading = AUTOMATIC,
+    on_progress: OnProgress = silent,
+    *,
+    names: Sequence[str] = (),
+) -> Table:
+    """Read delimited text, a workbook or ARFF. The content tells which, not the file's name.
+
+    `names` are the columns that a model expects. They help to find the header and the separator
+    in a file that shows little, such as one with a single row.
+    """
+    try:
+        on_progress("Reading", 0.0)
+        if path.is_dir():
+            raise NnsimError("It is a folder, not a table.")
+        if path.stat().st_size > MAX_BYTES:
+            raise NnsimError(f"It is larger than the limit of {MAX_BYTES / 1e9:g} GB.")
+        data = path.read_bytes()
+        if is_workbook(data):
+            table = read_workbook(data, reading, on_progress, names)
+        else:
+            text, encoding = decode(data, reading.encoding)
+            del data
+            table = _read_text(text, reading, on_progress, names)
+            table = replace(table, understood=table.understood.changed(encoding=encoding))
+    except OSError as error:
+        raise NnsimError(f"Cannot read {path}: {error.strerror}.") from None
+    except NnsimError as error:
+        raise NnsimError(f"Cannot read {path.name}. {error}") from None
+    # Typing is lazy. Done here, it has progress and stays off the window's thread.
+    for done, column in enumerate(table.columns):
+        on_progress("Looking at the columns", done / len(table.columns))
+        _ = column.problem
+    return table
+
+
+def table_from_text(text: str, reading: Reading = AUTOMATIC) -> Table:
+    """Read text that was pasted."""
+    return _read_text(text, reading, silent, ())
+
+
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text in a file's bytes, and the encoding that was given or detected."""
+    import chardet
+
+    if encoding is None:
+        found = chardet.detect(
+            data, max_bytes=len(data) + 1, include_encodings=_GUESSED_ENCODINGS, compat_names=False
+        )
+        if found["encoding"] is None:
+            raise NnsimError(f"It is not text, but binary data ({found['mime_type']}).")
+        encoding = codecs.lookup(found["encoding"]).name.replace("ascii", "utf-8")
+    try:
+        return data.decode(encoding).removeprefix("\ufeff"), encoding
+    except UnicodeError:
+        raise NnsimError(f"It is not {encoding} text. Choose another text encoding.") from None
+
+
+def _read_text(text: str, reading: Reading, on_progress: OnProgress, names: Sequence[str]) -> Table:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Fixed-width exports pad with NUL, and DOS programs end a file with Ctrl-Z.
+    text = text.replace("\0", "").removesuffix("\x1a")
+    if not text or text.isspace():
+        raise NnsimError("It is empty.")
+    if _MARKUP.match(text):
+        raise NnsimError("It holds JSON, XML or HTML. Save the table as CSV or as a workbook.")
+    if is_arff(text):
+        return read_arff(text, on_progress)
+    return read_delimited(text, reading, on_progress, names)

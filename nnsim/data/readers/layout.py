@@ -1,0 +1,258 @@
+"""Finds the header and the rows of data among titles, units, totals and footnotes."""
+
+import math
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from statistics import median_high
+
+from nnsim.data.cells import holds_no_value, is_number, label_key, parse_number, settle_decimal
+from nnsim.data.column import shown
+from nnsim.data.dates import is_date
+from nnsim.data.readers.grid import SAMPLE_ROWS, Grid, Layout, Row, cell_at
+from nnsim.errors import NnsimError
+
+HEAD_ROWS = 100
+# So many columns say enough about a row, and a wide table would take long.
+_LOOKED_AT = 200
+_FOOT_ROWS = 10
+
+_TOTAL = re.compile(
+    r"(grand |sub-?)?(totals?|sum|summe|gesamt|totale|totaal|suma|somme|итого|合计|合計)"
+    r"( ?\(.*\))?:?",
+    re.IGNORECASE,
+)
+_STATISTIC = re.compile(r"(average|mean|median|count|min|max|all|totals? .*):?", re.IGNORECASE)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[%°$€£²³µ].*|[a-z]+\d?/[a-z]+\^?\d?|[kcmnd]?[mgls][23]?|[kmg]?(wh?|pa|hz|j|b)"
+    r"|[hvakcft]|hpa|m?bar|min|sec|deg ?[cf]?|pp[mb]|lbs?|in|ft|mph|rpm|hp|usd|eur|gbp|pcs"
+    r"|(unit|year|day|hour|second)s?|[ymd]{2,4}([-/.][ymd]{2,4})+",
+    re.IGNORECASE,
+)
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
+def commonest(widths: Iterable[int]) -> int:
+    """The commonest width. Of two as common the later wins, since titles come first."""
+    return Counter(reversed(list(widths))).most_common(1)[0][0]
+
+
+def count_names(row: Row, names: Sequence[str]) -> int:
+    """How many of a row's cells are among the expected column names."""
+    return len(set(map(label_key, row)) & set(map(label_key, names))) if names else 0
+
+
+def find_layout(grid: Grid, header_row: int | None, names: Sequence[str]) -> Layout:
+    """`header_row` is the header's line, 0 for none, or None to guess."""
+    if not len(grid):
+        raise NnsimError("It is empty.")
+    top = bisect_left(range(len(grid)), header_row or 0, key=lambda index: grid.lines[index])
+    if header_row and (top == len(grid) or grid.lines[top] != header_row):
+        raise NnsimError(f"Line {header_row} is empty, so it cannot be the header row.")
+    head = _Head(grid, top)
+    if header_row is None:
+        header = head.named_header(names)
+        if header is None:
+            header = head.guessed_header(names)
+    else:
+        header = top if header_row else None
+
+    above = head.titles() if header is None else header
+    skipped = [_left_out(grid, range(above), "above the table")] if above else []
+    start = above if header is None else header + 1
+    if header is not None and start + 1 < len(grid) and head.is_units(grid.row(start)):
+        skipped.append(_left_out(grid, range(start, start + 1), "as a row of units"))
+        start += 1
+    if start == len(grid):
+        raise NnsimError("It has column names but no rows.")
+
+    stop, foot = len(grid), list[str]()
+    while stop - 1 > start and len(foot) < _FOOT_ROWS:
+        if head.is_footnote(stop - 1):
+            reason = "as a note below the table"
+        elif head.is_totals(range(start, stop - 1)):
+            reason = "as a row of totals"
+        else:
+            break
+        stop -= 1
+        foot.insert(0, _left_out(grid, range(stop, stop + 1), reason))
+    width = head.width if header is None else len(grid.row(header))
+    return Layout(header, range(start, stop), width, (*skipped, *foot))
+
+
+def _left_out(grid: Grid, rows: range, reason: str) -> str:
+    first, last = grid.lines[rows[0]], grid.lines[rows[-1]]
+    lines = f"Line {first} was" if first == last else f"Lines {first} to {last} were"
+    return f"{lines} left out {reason}: {shown(' '.join(grid.row(rows[0])))}."
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if cell.strip()]
+
+
+def _is_word(cell: str) -> bool:
+    return not holds_no_value(cell) and not is_value(cell)
+
+
+class _Head:
+    """The first rows of a grid, and what the lower ones among them show of the data."""
+
+    def __init__(self, grid: Grid, top: int) -> None:
+        self.grid = grid
+        self.rows = [grid.row(index) for index in range(top, min(len(grid), top + HEAD_ROWS))]
+        # Notes at the foot of a short table must not pass for its data.
+        broad = [row for row in self.rows if len(_filled(row)) > 1]
+        rows = broad if len(broad) > max(1, len(self.rows) // 4) else self.rows
+        lower = rows[len(rows) // 2 :]
+        self.width = commonest(map(len, rows[:1] + lower + rows[1:]))
+        self.filled = median_high(len(_filled(row)) for row in lower)
+        self.valued = []
+        for place in range(min(self.width, _LOOKED_AT)):
+            cells = [cell_at(row, place) for row in lower]
+            kinds = [is_value(cell) for cell in cells if not holds_no_value(cell)]
+            if kinds and 2 * sum(kinds) >= len(kinds):
+                self.valued.append(place)
+
+    def titles(self) -> int:
+        """How many rows at the top of a table without a header are not data."""
+        count = 0
+        while count + 1 < len(self.rows) and self._is_sparse(self.rows[count]):
+            count += 1
+        # A full-length row with few values is data, unless an empty line sets it apart.
+        while count and len(self.rows[count - 1]) == self.width:
+            if self.grid.follows_gap(count):
+                break
+            count -= 1
+        return count
+
+    def named_header(self, names: Sequence[str]) -> int | None:
+        for index, row in enumerate(self.rows[:30] if names else []):
+            found = count_names(row, names)
+            enough = found and 2 * found >= min(len(names), len(_filled(row)))
+            if enough and not self._is_sparse(row):
+                return index
+        return None
+
+    def guessed_header(self, names: Sequence[str]) -> int | None:
+        if not self.valued:
+            # With names to look for and none found, losing a row is the greater harm.
+            return None if names else self._header_over_words()
+        best, most, data_rows = None, 0, 0
+        for index, row in enumerate(self.rows[:-1]):
+            if self._names_values(row):
+                # Details of an export can look like data. An empty line parts them from the table.
+                apart = self.grid.follows_gap(index) and not self._is_sparse(row)
+                if apart and (best is None or not data_rows or most < len(_filled(row))):
+                    most, data_rows = 0, 0
+                distinct = len(set(_filled(row)))
+                if not data_rows and distinct > most and not (most > 1 and self._has_units(row)):
+                    best, most = index, distinct
+            elif len(row) >= self.width and len(_filled(row)) >= self.filled:
+                data_rows += 1
+                if data_rows > 10:
+                    break
+        if best is not None and self._is_title(self.rows[best]):
+            best = None
+        if best is None and len(self.rows) > 1 and self._counts_columns(self.titles()):
+            return self.titles()
+        return best
+
+    def is_units(self, row: Row) -> bool:
+        cells = [cell_at(row, place) for place in self.valued]
+        if any(map(is_value, cells)):
+            return False
+        # One word alone may be a slip in the first row of data, which deserves its message.
+        words = set(filter(_is_word, cells))
+        return len(words) > 1 or self._has_units(row)
+
+    def is_footnote(self, index: int) -> bool:
+        row = self.grid.row(index)
+        if not self._is_note(row):
+            return False
+        while index and self._is_note(self.grid.row(index - 1)):
+            if self.grid.follows_gap(index):
+                break
+            index -= 1
+        return len(row) < self.width or self.grid.follows_gap(index)
+
+    def is_totals(self, body: range) -> bool:
+        """Whether the row after the body sums it up."""
+        row = self.grid.row(body.stop)
+        words = [(place, cell.strip()) for place, cell in enumerate(row) if _is_word(cell)]
+        if len(words) > 1 or len(body) < 2 or not any(map(is_number, row)):
+            return False
+        if words:
+            place, word = words[0]
+            if _TOTAL.fullmatch(word) or (place in self.valued and _STATISTIC.fullmatch(word)):
+                above = {label_key(cell_at(other, place)) for other in self.grid.sample(body)}
+                return label_key(word) not in above
+        return 3 <= len(body) <= SAMPLE_ROWS and self._adds_up(row, body)
+
+    def _adds_up(self, row: Row, body: range) -> bool:
+        rows = [self.grid.row(index) for index in body]
+        decimal = settle_decimal(row + rows[0] + rows[-1]) or "point"
+        sums = 0
+        for place, cell in enumerate(row):
+            if total := parse_number(cell, decimal):
+                parts = [parse_number(cell_at(other, place), decimal) or 0 for other in rows]
+                if not math.isclose(sum(parts), total) or total in parts:
+                    return False
+                sums += 1
+        # A sum or two may be chance, unless the row also lacks what the others have.
+        return sums > 2 or (sums > 0 and len(_filled(row)) < self.filled and len(body) > 4)
+
+    def _is_sparse(self, row: Row) -> bool:
+        filled = _filled(row)
+        short = 2 * len(filled) <= self.filled or len(row) < self.width
+        return short and _is_word(filled[0] if filled else "")
+
+    def _is_note(self, row: Row) -> bool:
+        return self.filled > 1 and len(_filled(row)) == 1 and self._is_sparse(row)
+
+    def _is_title(self, row: Row) -> bool:
+        # `,price` is a header, as pandas writes one.
+        return self._is_note(row) and bool(row[0].strip())
+
+    def _has_units(self, row: Row) -> bool:
+        cells = (cell_at(row, place).strip() for place in self.valued)
+        words = list(filter(_is_word, cells))
+        units = sum(_UNIT.fullmatch(word) is not None for word in words)
+        return 2 * units >= len(words) > 0
+
+    def _names_values(self, row: Row) -> bool:
+        """Whether a row has words where the data has numbers and dates."""
+        cells = [cell_at(row, place) for place in self.valued]
+        return sum(map(_is_word, cells)) > sum(map(is_value, cells))
+
+    def _counts_columns(self, index: int) -> bool:
+        """Whether a row names the columns by counting: `name,2019,2020` or pandas' `0,1,2`."""
+        row, below = self.rows[index], self.rows[index + 1 :]
+        places = [place for place in self.valued if cell_at(row, place).strip().isdecimal()]
+        numbers = [int(row[place][:18]) for place in places]
+        if len(numbers) < 2 or numbers != sorted(set(numbers)):
+            return False
+        if any(_is_word(cell_at(row, place)) for place in self.valued):
+            return numbers[-1] - numbers[0] == len(numbers) - 1
+        if any(is_value(cell) and not cell.strip().isdecimal() for cell in row):
+            return False
+        under = [cell_at(other, place).strip() for other in below for place in places]
+        if numbers[0] >= 1900 and numbers[-1] <= 2100:
+            return not any(1800 <= (parse_number(cell) or 0) <= 2200 for cell in under)
+        counts = numbers == list(range(len(numbers)))
+        return counts and 2 * sum(map(str.isdecimal, under)) < len(under)
+
+    def _header_over_words(self) -> int | None:
+        """Among words alone, names are short and do not come again in their columns."""
+        index = 0
+        while index + 1 < len(self.rows) and self._is_sparse(self.rows[index]):
+            index += 1
+        for place, cell in enumerate(self.rows[index][:_LOOKED_AT]):
+            below = {label_key(cell_at(row, place)) for row in self.rows[index + 1 :]}
+            sentence = len(cell.split()) > 4 or cell.rstrip().endswith((".", "!"))
+            if cell.strip() and (label_key(cell) in below or (sentence and self.width < 3)):
+                return None
+        return index

@@ -1,0 +1,168 @@
+"""Finds the rows of delimited text and counts their cells, with NumPy and so without the GIL."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnsim.data.readers.grid import Row
+from nnsim.data.table import Separator, check_size
+from nnsim.progress import OnProgress
+
+Places = NDArray[np.intp]
+Bytes = NDArray[np.uint8]
+
+# A file of one column is split at a control character that text does not hold.
+CHARACTERS: dict[Separator, str] = {
+    "comma": ",",
+    "semicolon": ";",
+    "tab": "\t",
+    "bar": "|",
+    "spaces": " ",
+    "none": "\x1f",
+}
+_NEWLINE, _QUOTE = b'\n"'
+_BLOCK = 1 << 20
+_TAB_OUTSIDE_QUOTES = re.compile(r'("[^"]*")|\t')
+
+# The default refuses a cell of more than 128 KB, which a document in a table may be.
+csv.field_size_limit(2**31 - 1)
+
+
+def split_rows(lines: Iterable[str], separator: Separator, quotes: bool) -> Iterator[Row]:
+    if separator == "spaces":
+        if not quotes:
+            return (line.split() for line in lines)
+        lines = (_TAB_OUTSIDE_QUOTES.sub(lambda m: m[1] or " ", line.strip()) for line in lines)
+    return csv.reader(
+        lines,
+        delimiter=CHARACTERS[separator],
+        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+        skipinitialspace=True,
+    )
+
+
+class Records:
+    """The rows that are not empty: where each starts and ends, its line and its count of cells."""
+
+    def __init__(self, text: str, separator: Separator, on_progress: OnProgress) -> None:
+        self.separator = separator
+        self.data = (text if text.endswith("\n") else text + "\n").encode(errors="replace")
+        self._marks = b" \t" if separator == "spaces" else CHARACTERS[separator].encode()
+        self._last: tuple[int, Row] = (-1, [])
+        data = np.frombuffer(self.data, np.uint8)
+        check_size(sum(int(np.count_nonzero(part == _NEWLINE)) for _, part in _blocks(data)), 1)
+        breaks = _find(data, _NEWLINE)
+        on_progress("Reading", 0.05)
+
+        spans = self._quoted_spans(data, breaks) if b'"' in self.data else None
+        self.quotes = spans is not None
+        bare = data if spans is None else _blanked(data, spans)
+        on_progress("Reading", 0.1)
+        last_lines = np.flatnonzero(bare[breaks] == _NEWLINE)
+        ends = breaks[last_lines]
+        starts = np.append(0, ends[:-1] + 1)
+        widths = np.diff(self._cells_before(bare, ends, on_progress), prepend=0)
+
+        full = _skip(data, starts, b' \t"' + self._marks, 1) < ends
+        self.starts, self.ends = starts[full], ends[full]
+        self.lines = np.append(1, last_lines[:-1] + 2)[full]
+        self.widths = widths[full] + (separator != "spaces")
+
+    def row(self, index: int) -> Row:
+        # Previews and writers ask for the cells of one row in turn.
+        last = self._last
+        if last[0] != index:
+            text = self.data[self.starts[index] : self.ends[index]].decode()
+            last = self._last = index, next(split_rows([text], self.separator, self.quotes))
+        return last[1]
+
+    def text_of(self, rows: range) -> bytes:
+        starts, ends = self.starts[rows.start : rows.stop], self.ends[rows.start : rows.stop] + 1
+        gaps = np.flatnonzero(starts[1:] != ends[:-1])
+        pieces = zip(starts[np.append(0, gaps + 1)], ends[np.append(gaps, -1)], strict=True)
+        return b"".join(self.data[start:end] for start, end in pieces)
+
+    def _cells_before(self, data: Bytes, ends: Places, on_progress: OnProgress) -> Places:
+        """How many separators, or runs of characters between spaces, lie before each end."""
+        counts, total = np.empty_like(ends), 0
+        for start, block in _blocks(data):
+            on_progress("Reading", 0.1 + 0.1 * start / len(data))
+            if self.separator == "spaces":
+                gap = _among(data[start : start + _BLOCK + 1], b" \t\n")
+                found = np.flatnonzero(~gap[:-1] & gap[1:])
+            else:
+                found = np.flatnonzero(block == self._marks[0])
+            first, last = np.searchsorted(ends, [start, start + _BLOCK])
+            counts[first:last] = total + np.searchsorted(found, ends[first:last] - start)
+            total += len(found)
+        return counts
+
+    def _quoted_spans(self, data: Bytes, breaks: Places) -> Places | None:
+        """Each quoted cell's first and last place, or None if quotes are just part of the text."""
+        quotes = _find(data, _QUOTE)
+        apart = np.diff(quotes) > 1
+        firsts, lasts = quotes[np.append(True, apart)], quotes[np.append(apart, True)]
+        # An even run of quotes is an empty cell or escapes, and changes nothing.
+        odd = (lasts - firsts) % 2 == 0
+        firsts, lasts = firsts[odd], lasts[odd]
+        edges, padding = self._marks + b"\n", b"" if self.separator == "spaces" else b" "
+        # The data ends in a newline, so place -1 is an edge too.
+        leads = _among(data[_skip(data, firsts - 1, padding, -1)], edges)
+        # A run at the start of a cell opens or closes. Any other closes, or is an inch mark.
+        count = np.cumsum(leads)
+        inside: NDArray[np.bool_] = (
+            count - np.maximum.accumulate(np.where(leads, 0, count))
+        ) % 2 == 1
+        opening = np.flatnonzero(inside)
+        if len(inside) and inside[-1]:
+            return None
+        spans = np.column_stack([firsts[opening], lasts[opening + 1]])
+
+        stray = ~_among(data[_skip(data, spans[:, 1] + 1, padding, 1)], edges)
+        long = np.diff(np.searchsorted(breaks, spans))[:, 0] > 0
+        if (stray & long).any():
+            return None
+        if stray.any() or (self.separator == "tab" and long.any()):
+            marks = _find(data, self._marks[0])
+            # Quotes that guard no separator, or without which every line is whole, are text.
+            guarding = np.diff(np.searchsorted(marks, spans)).any() or long.any()
+            counts = np.diff(np.searchsorted(marks, breaks), prepend=0)
+            if not guarding or counts.min() == counts.max():
+                return None
+        return spans
+
+
+def _blocks(data: Bytes) -> Iterator[tuple[int, Bytes]]:
+    """Pieces that fit the cache, so that comparing takes neither memory nor long."""
+    return ((start, data[start : start + _BLOCK]) for start in range(0, len(data), _BLOCK))
+
+
+def _find(data: Bytes, byte: int) -> Places:
+    return np.concatenate([start + np.flatnonzero(block == byte) for start, block in _blocks(data)])
+
+
+def _among(data: Bytes, wanted: bytes) -> NDArray[np.bool_]:
+    found = np.zeros(len(data), bool)
+    for byte in wanted:
+        found |= data == byte
+    return found
+
+
+def _skip(data: Bytes, places: Places, over: bytes, step: int) -> Places:
+    """Move each place on until it is at a byte that is not in `over`."""
+    places = places.copy()
+    moving = np.flatnonzero(_among(data[places], over))
+    while len(moving):
+        places[moving] += step
+        moving = moving[_among(data[places[moving]], over)]
+    return places
+
+
+def _blanked(data: Bytes, spans: Places) -> Bytes:
+    """A copy in which quoted cells hold nothing but quotes."""
+    lengths = np.diff(spans.ravel(), prepend=0, append=len(data))
+    inside = np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+    return np.where(inside, np.uint8(_QUOTE), data)

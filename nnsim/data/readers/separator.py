@@ -1,0 +1,123 @@
+"""Guesses what stands between the cells of a text file, from its first lines."""
+
+import csv
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from nnsim.data.cells import is_number
+from nnsim.data.readers.grid import Row
+from nnsim.data.readers.layout import HEAD_ROWS, commonest, count_names, is_value
+from nnsim.data.readers.records import split_rows
+from nnsim.data.table import Separator
+
+_MARKED: tuple[Separator, ...] = ("tab", "semicolon", "comma", "bar")
+_ANY_MARK = re.compile(r"[\t;,|]")
+_HEAD_CHARACTERS = 300_000
+
+
+def guess_separator(text: str, names: Sequence[str]) -> Separator:
+    lines = _first_lines(text)
+    if _is_one_column(lines, names):
+        return "none"
+    splits = {separator: _split(lines, separator) for separator in _MARKED}
+    fitting = [separator for separator in _MARKED if _fits(splits[separator], separator)]
+    spaced = _split(lines, "spaces")
+    if not fitting:
+        return "spaces" if _is_spaced(spaced, lines, names) else "none"
+
+    def merit(separator: Separator) -> tuple[float, ...]:
+        rows = splits[separator]
+        unsplit = sum(
+            bool(_ANY_MARK.search(cell)) and not is_number(cell) for cell in rows[-1][:100]
+        )
+        named = max(count_names(row, names) for row in rows[:10])
+        # People type commas and semicolons into a text, but hardly ever a tab.
+        return named, round(_evenness(rows), 1), separator == "tab", -unsplit, _width(rows)
+
+    best = max(fitting, key=merit)
+    if _evenness(spaced) >= _evenness(splits[best]) and any(map(_is_run, splits[best][-1])):
+        return "spaces"
+    return best
+
+
+def _first_lines(text: str) -> list[str]:
+    lines = []
+    for match in islice(re.finditer(r"\S[^\n]*|[^\S\n]++\S[^\n]*", text), HEAD_ROWS):
+        lines.append(match[0][:_HEAD_CHARACTERS] + "\n")
+        if match.end() > _HEAD_CHARACTERS and len(lines) >= 10:
+            break
+    return lines
+
+
+def _split(lines: list[str], separator: Separator) -> list[Row]:
+    """With quotes or without, whichever is more even: a stray quote swallows rows."""
+    quoted, plain = (list(split_rows(lines, separator, quotes)) for quotes in (True, False))
+    try:
+        list(csv.reader(lines, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return max(quoted, plain, key=lambda rows: _evenness(rows) * len(rows) * (_width(rows) > 1))
+    return quoted
+
+
+def _width(rows: list[Row]) -> int:
+    widths = [len(row) for row in rows]
+    broad = [width for width in widths if width > 1]
+    # Titles and notes may outnumber the rows of a short table.
+    return commonest(broad if len(broad) > max(1, len(rows) // 3) else widths)
+
+
+def _evenness(rows: list[Row]) -> float:
+    width = _width(rows)
+    return sum(len(row) == width for row in rows) / len(rows)
+
+
+def _is_one_column(lines: list[str], names: Sequence[str]) -> bool:
+    """A name alone above cells such as `20,5` or `2024-01-31 10:00`, or an expected name alone."""
+    first, *rest = (line.strip() for line in lines)
+    if count_names([first], names):
+        return True
+    if _ANY_MARK.search(first) or not rest or not all(map(is_value, rest)):
+        return False
+    return len(first.split()) != len(rest[0].split()) or " " not in first
+
+
+def _fits(rows: list[Row], separator: Separator) -> bool:
+    if _width(rows) == 1:
+        # A header above one short row is a ragged table, not a column.
+        return len(rows) == 2 and len(rows[0]) > 1 and is_value(rows[1][0])
+    broad = [row for row in rows if len(row) > 1]
+    if separator == "tab" or len(broad) == len(rows):
+        return True
+    # Punctuation in a column of sentences makes some lines broad, here and there.
+    first = rows.index(broad[0])
+    block = all(len(row) > 1 for row in rows[first : first + len(broad)])
+    valued = sum(any(map(is_value, row[:20])) for row in broad) >= len(broad) / 2
+    return valued or _evenness(rows) >= 0.8 or (block and _evenness(broad) == 1)
+
+
+def _is_run(cell: str) -> bool:
+    """Whether a cell is several numbers with spaces between them."""
+    parts = cell.split()
+    return len(parts) > 1 and all(map(is_number, parts)) and not is_number(cell)
+
+
+def _is_spaced(rows: list[Row], lines: list[str], names: Sequence[str]) -> bool:
+    """Whether spaces part columns, as opposed to the words of one column."""
+    if _width(rows) == 1:
+        return False
+    if count_names(rows[0], names) > 1:
+        return True
+    lower = rows[len(rows) // 2 :]
+    if all(2 * sum(map(is_value, row[:20])) > len(row[:20]) for row in lower):
+        return True
+    if (
+        len(names) == 1
+        or _evenness(lower) < 0.9
+        or (len(rows[0]) == 1 and len(rows[1]) > 1 and not any("  " in line for line in lines))
+    ):
+        return False
+    valued = all(any(map(is_value, row)) for row in lower)
+    aligned = any("  " in line.strip() for line in lines[len(lines) // 2 :])
+    repeats = len(rows) > 4 and _width(rows) > 2 and _evenness(rows) == 1
+    return valued or aligned or repeats
