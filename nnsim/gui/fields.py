@@ -1,5 +1,6 @@
 """One control for each type of setting. A control reports what was entered; the form judges it."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -126,15 +127,17 @@ class SwitchField(QCheckBox):
 Field = NumberField | TextField | ChoiceField | SwitchField
 
 
-def field_for(annotation: Any, unset: str | None) -> Field:
+def field_for(annotation: Any, unset: str | None, names: Mapping[str, str]) -> Field:
     """The control for a type. `unset` is its word for `None`, if the type allows that."""
     options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else [annotation]
     unset = (unset or "none") if NoneType in options else None
-    (kind,) = (option for option in options if option is not NoneType)
+    kinds = [option for option in options if option is not NoneType]
+    if all(get_origin(kind) is Literal for kind in kinds):
+        choices = [choice for kind in kinds for choice in get_args(kind)]
+        return ChoiceField({c: names.get(c, str(c).replace("_", " ")) for c in choices}, unset)
+    (kind,) = kinds
     if get_origin(kind) is Annotated:
         kind = get_args(kind)[0]
-    if get_origin(kind) is Literal:
-        return ChoiceField({each: str(each).replace("_", " ") for each in get_args(kind)}, unset)
     if kind is bool:
         return SwitchField() if unset is None else ChoiceField({True: "yes", False: "no"}, unset)
     if kind in (int, float):

@@ -1,6 +1,6 @@
 """The form for any `Settings`, made from its declaration."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any, cast
 
@@ -19,6 +19,7 @@ class SettingsForm(QWidget):
     """A row for each titled field: all of them, or `only` some, less those in `hide`.
 
     `edited` carries the new, validated value. `fields` has the controls by field name.
+    `names` gives the words for choices that are not to be shown as they are spelt.
     """
 
     edited = Signal(object)
@@ -28,10 +29,13 @@ class SettingsForm(QWidget):
         only: Collection[str] | None = None,
         hide: Collection[str] = (),
         parent: QWidget | None = None,
+        *,
+        names: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(parent)
         self._only = only
         self._hidden = hide
+        self._names = names or {}
         self._settings: Settings | None = None
         self.fields: dict[str, Field] = {}
         self.error = label(role="error", wrap=True)
@@ -56,6 +60,11 @@ class SettingsForm(QWidget):
             self._build(type(settings))
         self._show(settings)
 
+    def discard_typing(self) -> None:
+        """Put back the value last shown, in place of anything half typed or refused."""
+        if self._settings is not None:
+            self._show(self._settings)
+
     def _show(self, settings: Settings) -> None:
         self._settings = settings
         self._show_error("")
@@ -78,7 +87,8 @@ class SettingsForm(QWidget):
             if not (info.title and wanted):
                 continue
             title = label(info.title, "muted")
-            field = self.fields[name] = field_for(info.annotation, _extra(info).get("unset"))
+            field = field_for(info.annotation, _extra(info).get("unset"), self._names)
+            self.fields[name] = field
             field.setObjectName(name)
             field.setAccessibleName(info.title)
             field.setAccessibleDescription(info.description or "")

@@ -13,7 +13,7 @@ class Example(Settings):
     kind: str = "untitled, so not shown"
     units: Annotated[int, setting("Units", "How many.", ge=1)] = 1
     rate: Annotated[float, setting("Rate", "How fast.", gt=0)] = 0.01
-    curve: Annotated[Literal["relu", "sigmoid"], setting("Curve", "Which.")] = "relu"
+    curve: Annotated[Literal["relu"] | Literal["sigmoid"], setting("Curve", "Which.")] = "relu"
     slope: Annotated[float, setting("Slope", "How steep.", when=("curve", "sigmoid"))] = 1.0
     epochs: Annotated[int | None, setting("Epochs", "How long.", unset="auto", ge=1)] = 5
     bias: Annotated[bool, setting("Bias", "Whether.", more=True)] = True
@@ -64,6 +64,13 @@ def test_fields_can_be_left_out(qtbot):
     qtbot.addWidget(form)
     form.show_settings(Example())
     assert list(form.fields) == ["rate"]
+
+
+def test_choices_can_be_given_names(qtbot):
+    form = SettingsForm(names={"relu": "ReLU"})
+    qtbot.addWidget(form)
+    form.show_settings(Example())
+    assert form.fields["curve"].currentText() == "ReLU"
 
 
 @pytest.mark.parametrize(
