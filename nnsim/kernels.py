@@ -8,7 +8,7 @@ first kernel is bound.
 
 import struct
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache
 from itertools import groupby
 from time import perf_counter
 from typing import Any, Generic, ParamSpec, TypeVar, cast
@@ -31,16 +31,19 @@ class _Formula:
         self.function = function
         self.name = f"{function.__module__}.{function.__qualname__}"
 
-    @cached_property
+    def __call__(self, *args: Any) -> Any:
+        return self.function(*args)
+
+    @property
     def _numba_type_(self) -> object:
         """Numba asks for this when it meets the formula in a kernel."""
         from nnsim import native
 
-        return native.formula_type(self.function)
+        return native.compile_formula(self.function)._numba_type_
 
 
 def formula(function: Function) -> Function:
-    """Mark a small function that only kernels call. It is inlined into them."""
+    """Mark a small function that kernels call. It is inlined into them."""
     return cast(Function, _Formula(function))
 
 

@@ -3,7 +3,8 @@
 import ctypes
 import hashlib
 from collections.abc import Callable
-from pathlib import Path
+from functools import cache
+from threading import Lock
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ _OPTIONS: dict[str, Any] = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
+_CONFIG_LOCK = Lock()
 
 
 class Compiled(NamedTuple):
@@ -33,8 +35,9 @@ class Compiled(NamedTuple):
     owner: object
 
 
-def formula_type(function: Callable[..., Any]) -> object:
-    return numba.njit(function, forceinline=True, **_OPTIONS)._numba_type_
+@cache
+def compile_formula(function: Callable[..., Any]) -> Any:
+    return numba.njit(function, forceinline=True, **_OPTIONS)
 
 
 def compile_kernel(function: Callable[..., None], name: str, words: tuple[str, ...]) -> Compiled:
@@ -46,12 +49,13 @@ def compile_kernel(function: Callable[..., None], name: str, words: tuple[str, .
     signature = types.void(types.CPointer(types.Tuple([_type(word) for word in words])))
 
     folder = kernel_cache()
-    others = numba.config.CACHE_DIR  # a program that imports nnsim may use Numba too
-    numba.config.CACHE_DIR = str(folder or others)
-    try:
-        owner = numba.cfunc(signature, cache=isinstance(folder, Path))(entry)
-    finally:
-        numba.config.CACHE_DIR = others
+    with _CONFIG_LOCK:
+        others = numba.config.CACHE_DIR  # a program that imports nnsim may use Numba too
+        numba.config.CACHE_DIR = str(folder or others)
+        try:
+            owner = numba.cfunc(signature, cache=folder is not None)(entry)
+        finally:
+            numba.config.CACHE_DIR = others
     return Compiled(owner.address, ctypes.CFUNCTYPE(None, ctypes.c_void_p)(owner.address), owner)
 
 

@@ -136,6 +136,7 @@ class Elementwise:
     title: str
     formula: str
     gain: float  # first weights get the variance gain / inputs, which keeps signals their size
+    value: Callable[[Any, Any], Any]  # of one sum and the slope
     _forward: Kernel[[Array, float, Array]]
     _backward: Kernel[[Array, Array, float, Array, Array]]
 
@@ -162,7 +163,7 @@ def _elementwise(
         for i in range(len(sums)):
             deltas[i] = errors[i] * derivative(sums[i], out[i], k)
 
-    return Elementwise(title, text, gain, forward, backward)
+    return Elementwise(title, text, gain, value, forward, backward)
 
 
 @kernel
@@ -247,8 +248,9 @@ ACTIVATIONS: dict[Name, Function] = {
 
 
 def curve(function: Function, xs: Array, slope: float = 1.0) -> Array:
-    """The function at each x, for drawing. Softmax is shown against one other sum of 0."""
-    sums = np.ascontiguousarray(xs, np.float32).reshape(-1, 1)
-    out = np.empty_like(sums)
-    function.forward(sums, out, slope)()
-    return out[:, 0]
+    """The function at each x, for drawing. Softmax is shown against one other sum of 0.
+
+    It runs as plain Python, so that the window does not wait for a kernel to be loaded.
+    """
+    value, k = (function.value, slope) if isinstance(function, Elementwise) else (sigmoid, 1)
+    return np.array([value(f32(x), f32(k)) for x in xs], np.float32)

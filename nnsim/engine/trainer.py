@@ -1,0 +1,169 @@
+"""The one trainer. The command line, the API and the window all loop over it."""
+
+from collections.abc import Generator, Iterator, Sequence
+from functools import cache
+from math import nan, prod
+from time import perf_counter
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from nnsim.engine.batches import Sweep
+from nnsim.engine.layout import Layout
+from nnsim.engine.losses import Loss
+from nnsim.engine.network import Network, Weights
+from nnsim.engine.patience import Patience
+from nnsim.engine.training import MAX_EPOCHS, Point, Progress, Stop, Training
+from nnsim.errors import NnsimError
+from nnsim.examples import Examples, Rows, as_rows
+from nnsim.kernels import Chunks
+
+SAMPLE = 1024  # training examples that stand for all of them where a rough figure will do
+BLOWN_UP = 1e4  # times the first error
+
+
+def objection(layout: Layout, training: Training, example_count: int) -> str | None:
+    """Why this training cannot start, if it cannot."""
+    try:
+        _loss(layout.checked(), training)
+    except NnsimError as error:
+        return str(error)
+    return training.rule.objection(layout, example_count)
+
+
+def _loss(layout: Layout, training: Training) -> Loss:
+    assert layout.data.target is not None  # the output layer has a fault otherwise
+    return Loss(training.loss, layout.forms[layout.graph.output.id], layout.data.target)
+
+
+class Trainer:
+    """Iterate to train: it yields about every 20 ms and after each epoch.
+
+    How the work is cut into pieces has no effect on the weights.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        training: Training,
+        examples: Examples,
+        rows: Rows,
+        validation_rows: Rows,
+        history: Sequence[Point] = (),
+    ) -> None:
+        """Trains `network` in place. Give the `history` so far to continue a run."""
+        if reason := objection(network.layout, training, len(rows)):
+            raise NnsimError(reason)
+        self.training, self.history = training, list(history)
+        self.stop: Stop | None = None
+        self.stepping = False  # yield after every update
+        self.baseline = nan  # the error of always answering the average target
+        self._first_epoch = self.best_epoch = history[-1].epoch if history else 0
+
+        rng = np.random.default_rng([training.seed, self._first_epoch])
+        self._loss = _loss(network.layout, training)
+        self._learner = training.rule.start(network, self._loss, examples, rows, rng)
+        self.network = self._learner.network
+        self._sample = Sweep(self.network, examples, rows[:: -(-len(rows) // SAMPLE)], True)
+        self._validation = None
+        if len(validation_rows):
+            self._validation = Sweep(self.network, examples, validation_rows, True)
+        self._best = self.network.snapshot()
+        self._count, self._seconds = len(rows), 0.0
+
+    def set_rate(self, rate: float) -> None:
+        self._learner.set_rate(rate)
+
+    def weights(self) -> Weights:
+        """The weights to keep: the best so far, unless the user chose where training ends."""
+        return self._best if self.keeps_best() else self.network.snapshot()
+
+    def keeps_best(self) -> bool:
+        if self.stop in ("settled", "diverged") or not np.isfinite(self.network.flat).all():
+            return True
+        improved = self.best_epoch > self._first_epoch
+        return self.training.epochs is None and self.stop != "target" and improved
+
+    def dead_share(self) -> float:
+        """The largest share of any hidden layer's neurons that no example makes stir."""
+        self._sample.run()
+        shares = [0.0]
+        for node in self.network.layout.order:
+            outputs = as_rows(self._sample.bound.values[node.id].data)
+            if node.layer.place == "hidden" and node.layer.function() and len(outputs) > 1:
+                shares.append(float(np.mean(np.ptp(outputs, axis=0) < 1e-6)))
+        return max(shares)
+
+    def __iter__(self) -> Iterator[Progress]:
+        with _blas().limit(limits=self._threads()):
+            started = perf_counter()
+            for epochs, point in self._train():
+                self._seconds += perf_counter() - started
+                learnt = round((epochs - self._first_epoch) * self._count)
+                yield Progress(epochs, learnt, self._seconds, point)
+                started = perf_counter()
+
+    def _threads(self) -> int | None:
+        """A second thread costs more than it gives on small products, and the window needs one."""
+        layers = self.network.layout.parameters.values()
+        largest = max(prod(param.shape) for params in layers for param in params.values())
+        batch = self._count / self._learner.steps_per_epoch
+        return 1 if largest * batch < 4e6 else None
+
+    def _train(self) -> Iterator[tuple[float, Point | None]]:
+        learner, chunks, epoch = self._learner, Chunks(), self._first_epoch
+        error = yield from self._measure(self._sample, epoch)
+        self.baseline = self._loss.of_average(self._sample.targets)
+        point = Point(epoch, error, (yield from self._measure(self._validation, epoch)))
+        patience = Patience(point, learner.steps_per_epoch, self.baseline)
+        if not self.history:
+            self.history.append(point)
+            yield epoch, point
+
+        limit = BLOWN_UP * max(error, self.baseline)
+        while not self.stop:
+            learner.begin_epoch()
+            for piece in chunks.of(learner.steps_per_epoch, lambda: self.stepping):
+                chunks.run(learner.run, len(piece))
+                error = float(learner.tally[0] / learner.tally[1])
+                if not error <= limit:  # also true of NaN
+                    self.stop = "diverged"
+                    return
+                if piece.stop < learner.steps_per_epoch:
+                    yield epoch + piece.stop / learner.steps_per_epoch, None
+            epoch += 1
+            point = Point(epoch, error, (yield from self._measure(self._validation, epoch)))
+            if not np.isfinite(self.network.flat).all():
+                self.stop = "diverged"
+                return
+            self.history.append(point)
+            self._judge(point, patience)
+            yield epoch, point
+
+    def _measure(
+        self, sweep: Sweep | None, epoch: int
+    ) -> Generator[tuple[float, None], None, float]:
+        if sweep is None:
+            return nan
+        for _ in sweep.pieces():
+            if not self.stepping:
+                yield epoch, None
+        return self._loss(sweep.outputs, sweep.targets)
+
+    def _judge(self, point: Point, patience: Patience) -> None:
+        if patience.is_best(point):
+            self._best, self.best_epoch = self.network.snapshot(), point.epoch
+        done, wanted = point.epoch - self._first_epoch, self.training
+        if wanted.target_error is not None and point.training <= wanted.target_error:
+            self.stop = "target"
+        elif done == (wanted.epochs or MAX_EPOCHS):
+            self.stop = "epochs"
+        elif wanted.epochs is None and patience.exhausted(point, wanted.target_error is not None):
+            self.stop = "settled"
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg.cython_blas  # noqa: F401  kernels use this BLAS; it must be loaded to be seen
+
+    return ThreadpoolController().select(user_api="blas")

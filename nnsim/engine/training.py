@@ -1,0 +1,76 @@
+"""The settings of a training, and the record that it leaves."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, NamedTuple
+
+from nnsim.engine import losses
+from nnsim.engine.rules import AnyRule
+from nnsim.engine.rules.adam import Adam
+from nnsim.settings import Settings, setting
+
+MAX_EPOCHS = 10_000_000
+
+
+class Training(Settings):
+    rule: AnyRule = Adam()
+    epochs: Annotated[
+        int | None,
+        setting(
+            "Epochs",
+            "Passes through the training examples. Left automatic, training stops when it no "
+            "longer improves and keeps the best weights.",
+            unset="Automatic",
+            ge=1,
+            le=MAX_EPOCHS,
+        ),
+    ] = None
+    target_error: Annotated[
+        float | None,
+        setting(
+            "Target error",
+            "Stop as soon as the training error is this low.",
+            unset="None",
+            more=True,
+            gt=0,
+        ),
+    ] = None
+    loss: Annotated[
+        losses.Name,
+        setting(
+            "Loss",
+            "How the error is measured. Auto is cross-entropy for classes and squared error for "
+            "numbers. Absolute error cares less about outliers.",
+            more=True,
+        ),
+    ] = "auto"
+    seed: Annotated[
+        int,
+        setting(
+            "Seed",
+            "Decides the first weights and the order of examples. The same seed gives the same run.",
+            more=True,
+            ge=0,
+            lt=2**31,
+        ),
+    ] = 0
+
+
+class Point(NamedTuple):
+    """The errors after one epoch. Epoch 0 is before training."""
+
+    epoch: int
+    training: float  # the mean over the epoch's batches, each measured before its update
+    validation: float  # NaN without validation examples
+
+
+Stop = Literal["settled", "epochs", "target", "diverged", "asked"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a training is."""
+
+    epochs: float  # finished, with the fraction of the one under way
+    examples: int  # learnt from so far, counting repeats
+    seconds: float  # of work; pauses do not count
+    point: Point | None = None  # set when an epoch has just ended
