@@ -45,7 +45,8 @@ class Settings(BaseModel):
 
     def changed(self, /, **fields: Any) -> Self:
         """A copy with some fields replaced. Unlike pydantic's `model_copy`, it validates."""
-        return self.checked(**{**dict(self), **fields})
+        own = {name: getattr(self, name) for name in type(self).model_fields}
+        return self.checked(**{**own, **fields})
 
     @classmethod
     def _explain(cls, error: ValidationError) -> str:

@@ -54,7 +54,7 @@ class Sweep:
         size = -(-len(rows) // self._batches)
         # The last batch is made up with repeats, so that one set of buffers serves throughout.
         self._feed = Feed(examples, np.resize(rows, size * self._batches))
-        self._count, self._chunks = len(rows), Chunks()
+        self.rows, self._chunks = rows, Chunks()
         self.bound = network.bind(size)
         self.batch, fill = self._feed.bind(self.bound, targets)
         self._calls = [*fill, *self.bound.forward]
@@ -68,7 +68,7 @@ class Sweep:
         kept = np.empty((len(self._feed.order), *buffer.shape[1:]), buffer.dtype)
         self._calls.append(_keep.bind(as_rows(buffer), self._feed.cursor, as_rows(kept)))
         self._program = Program(self._calls)
-        return kept[: self._count]
+        return kept[: len(self.rows)]
 
     def pieces(self) -> Iterator[float]:
         """Run in short pieces, and yield the fraction done between them."""

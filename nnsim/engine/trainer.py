@@ -15,7 +15,7 @@ from nnsim.engine.network import Network, Weights
 from nnsim.engine.patience import Patience
 from nnsim.engine.training import MAX_EPOCHS, Point, Progress, Stop, Training
 from nnsim.errors import NnsimError
-from nnsim.examples import Examples, Rows, as_rows
+from nnsim.examples import Array, Examples, Rows, as_rows
 from nnsim.kernels import Chunks
 
 SAMPLE = 1024  # training examples that stand for all of them where a rough figure will do
@@ -57,7 +57,7 @@ class Trainer:
         self.training, self.history = training, list(history)
         self.stop: Stop | None = None
         self.stepping = False  # yield after every update
-        self.baseline = nan  # the error of always answering the average target
+        self.baselines = nan, nan  # training and validation error of answering the average
         self._first_epoch = self.best_epoch = history[-1].epoch if history else 0
 
         rng = np.random.default_rng([training.seed, self._first_epoch])
@@ -84,9 +84,21 @@ class Trainer:
         improved = self.best_epoch > self._first_epoch
         return self.training.epochs is None and self.stop != "target" and improved
 
+    def end(self) -> None:
+        """Stop here, if training has not stopped by itself."""
+        self.stop = self.stop or "asked"
+        if not self.history:
+            self.history.append(Point(0, nan, nan))
+
+    def latest_outputs(self) -> tuple[Rows, Array]:
+        """The validation examples as last measured or, without any, some training examples."""
+        if self._validation:
+            return self._validation.rows, self._validation.outputs
+        return self._sample.rows, self._sample.run()
+
     def dead_share(self) -> float:
         """The largest share of any hidden layer's neurons that no example makes stir."""
-        self._sample.run()
+        next(self._sample.pieces(), None)  # one batch is enough
         shares = [0.0]
         for node in self.network.layout.order:
             outputs = as_rows(self._sample.bound.values[node.id].data)
@@ -113,14 +125,16 @@ class Trainer:
     def _train(self) -> Iterator[tuple[float, Point | None]]:
         learner, chunks, epoch = self._learner, Chunks(), self._first_epoch
         error = yield from self._measure(self._sample, epoch)
-        self.baseline = self._loss.of_average(self._sample.targets)
         point = Point(epoch, error, (yield from self._measure(self._validation, epoch)))
-        patience = Patience(point, learner.steps_per_epoch, self.baseline)
+        baseline = self._loss.of_average(self._sample.targets)
+        held_out = self._loss.of_average(self._validation.targets) if self._validation else nan
+        self.baselines = baseline, held_out
+        patience = Patience(point, learner.steps_per_epoch, baseline)
         if not self.history:
             self.history.append(point)
             yield epoch, point
 
-        limit = BLOWN_UP * max(error, self.baseline)
+        limit = BLOWN_UP * max(error, baseline)
         while not self.stop:
             learner.begin_epoch()
             for piece in chunks.of(learner.steps_per_epoch, lambda: self.stepping):

@@ -1,0 +1,7 @@
+"""The registry of kinds of dataset."""
+
+from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.tables.encoding import TableEncoding
+
+AnyDataset = TableDataset
+AnyEncoding = TableEncoding

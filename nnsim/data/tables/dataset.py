@@ -1,0 +1,208 @@
+"""A table as a dataset: from a file, typed in the app, or given in memory."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from nnsim.data.dataset import Dataset, Prepared, known_rows
+from nnsim.data.readers import read_table, table_from_cells
+from nnsim.data.split import TINY, Parts
+from nnsim.data.table import Column, Reading, Table
+from nnsim.data.tables.columns import ColumnSettings, Scaling, as_target, find_column, guess_columns
+from nnsim.data.tables.encoding import TableEncoding, class_truth
+from nnsim.data.tables.features import fit_feature, fit_scaling, in_order
+from nnsim.data.tables.giveaways import giveaways
+from nnsim.data.targets import MAX_CLASSES, ClassTarget, NumberTarget, Target
+from nnsim.errors import NnsimError
+from nnsim.examples import Array, Rows
+from nnsim.progress import OnProgress, silent
+from nnsim.settings import Settings
+
+MOST_BINNED_COLUMNS = 100  # beyond this, bins would multiply the weights for little gain
+
+
+class Typed(Settings):
+    """Cells that are kept inside the project."""
+
+    names: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+class TableDataset(Dataset):
+    """Rows are examples; columns are inputs and targets."""
+
+    kind: Literal["table"] = "table"
+    title = "Table"
+
+    typed: Typed | None = None
+    reading: Reading = Reading()
+    columns: tuple[ColumnSettings, ...] = ()
+
+    def read(self, on_progress: OnProgress = silent) -> Table:
+        if self.typed is not None:
+            return table_from_cells(self.typed.names, self.typed.rows)
+        if self.path is None:
+            raise NnsimError(
+                "This model was trained from Python, and its data is not kept with it."
+            )
+        return read_table(self.path, self.reading, on_progress)
+
+    def reads_like(self, other: Dataset) -> bool:
+        if not isinstance(other, TableDataset):
+            return False
+        return (self.path, self.reading, self.typed) == (other.path, other.reading, other.typed)
+
+    def guessed(self, raw: Table) -> Self:
+        plain = len(raw) < TINY or len(raw.columns) > MOST_BINNED_COLUMNS
+        scaling: Scaling = "standard" if plain else "bins"
+        return self.changed(columns=guess_columns(raw, self.name, self.columns, scaling))
+
+    def column(self, name: str) -> ColumnSettings:
+        return next(column for column in self.columns if column.name == name)
+
+    def with_role(self, role: str) -> list[ColumnSettings]:
+        return [column for column in self.columns if column.role == role]
+
+    def with_columns(self, *changed: ColumnSettings) -> Self:
+        new = {column.name: column for column in changed}
+        return self.changed(columns=[new.get(column.name, column) for column in self.columns])
+
+    def with_targets(self, table: Table, wanted: Sequence[str | int]) -> Self:
+        """These columns as the only targets. Former targets are guessed afresh."""
+        columns = [find_column(table, each) for each in wanted]
+        targets = [as_target(self.column(column.name), column).choose() for column in columns]
+        names = {column.name for column in columns}
+        others = [c for c in self.columns if c.role != "target" and c.name not in names]
+        return self.changed(columns=[*others, *targets]).guessed(table)
+
+    def prepare(self, raw: Table, on_progress: OnProgress = silent) -> Prepared:
+        inputs, targets = self.with_role("input"), self.with_role("target")
+        present = {column.name for column in raw.columns}
+        if gone := [column.name for column in inputs + targets if column.name not in present]:
+            raise NnsimError(f'The column "{gone[0]}" is no longer in the data.')
+        if not targets:
+            raise NnsimError("No column is the target. Choose the one to be predicted.")
+        classes, truths = zip(*(_truth(column, raw) for column in targets), strict=True)
+        if not inputs:
+            raise NnsimError("No column is an input. Choose at least one to predict from.")
+
+        on_progress("Splitting", None)
+        rows = known_rows(truths)
+        if len(rows) < 2:
+            raise NnsimError("Fewer than two rows have a value for every target.")
+        strata = truths[0][rows].astype(np.int64) if classes[0] else np.zeros(len(rows), np.int64)
+        parts = self.split.deal(rows, _row_hashes(inputs, raw)[rows], strata, classes[0] or [""])
+
+        features = []
+        for done, column in enumerate(inputs):
+            on_progress("Encoding", done / len(inputs))
+            features.append(fit_feature(column, raw.column(column.name), parts.training))
+        encoding = TableEncoding(
+            features=tuple(features),
+            targets=tuple(map(_fit_target, targets, classes, [t[parts.training] for t in truths])),
+            target_columns=tuple(targets),
+            names=tuple(column.name for column in raw.columns),
+            had_header=raw.has_header,
+        )
+        encoded = encoding.encode(raw, truths)
+        return Prepared(self, raw, parts, encoding, encoded, truths, _remarks(raw, rows, parts))
+
+    def warnings(self, prepared: Prepared) -> dict[str, str]:
+        """By column: why an input deserves a second look."""
+        table = prepared.raw
+        assert isinstance(table, Table)
+        found = giveaways(self.with_role("input"), table, prepared)
+        for column in self.columns:
+            if column.role != "ignored" and column.type == "number":
+                stand_in = table.column(column.name).stand_in()
+                if stand_in is not None and stand_in not in column.missing:
+                    found[column.name] = f'{stand_in} in "{column.name}" may stand for "missing".'
+        return found
+
+    def describe(self, raw: Table) -> dict[str, Any]:
+        columns, classes = [], {}
+        for settings in self.columns:
+            column = raw.column(settings.name)
+            entry = settings.model_dump(include={"name", "type", "role", "reason"})
+            columns.append(
+                entry | {"missing": missing_count(settings, column), "problem": column.problem}
+            )
+            if settings.role == "target" and settings.type == "category" and not classes:
+                codes, labels = column.categories(settings.missing)
+                counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:].tolist()
+                classes = dict(zip(labels, counts, strict=True))
+        return {
+            "kind": self.kind,
+            "examples": len(raw),
+            "columns": columns,
+            "classes": {label: classes[label] for label in in_order(list(classes))},
+            "skipped": list(raw.skipped),
+            "reading": raw.understood.model_dump(exclude_none=True),
+        }
+
+
+def missing_count(settings: ColumnSettings, column: Column) -> int:
+    if column.type == "number" and not column.problem:
+        return int(np.isnan(column.numbers(settings.missing)).sum())
+    return int((column.categories(settings.missing)[0] < 0).sum())
+
+
+def _truth(settings: ColumnSettings, table: Table) -> tuple[tuple[str, ...], Array]:
+    """A target's classes (none for a number) and its truth."""
+    column, name = table.column(settings.name), settings.name
+    classes: tuple[str, ...] = ()
+    if settings.type == "date":
+        raise NnsimError(f'The target "{name}" holds dates. Choose a number or a category.')
+    if settings.type == "number":
+        truth = settings.values(column)
+    else:
+        classes = in_order(column.categories(settings.missing)[1])
+        if len(classes) > MAX_CLASSES:
+            raise NnsimError(
+                f'The target "{name}" has {len(classes):,} classes; the limit is {MAX_CLASSES:,}.'
+            )
+        truth = class_truth(classes, settings, column, table)
+    known = np.flatnonzero(~np.isnan(truth))
+    if not len(known):
+        raise NnsimError(f'The target "{name}" is empty, so there is nothing to learn.')
+    if np.ptp(truth[known]) == 0:
+        raise NnsimError(
+            f'The target "{name}" has only one value, "{column.cell(int(known[0])).strip()}", '
+            "so there is nothing to learn. Choose another target or add other examples."
+        )
+    return classes, truth
+
+
+def _fit_target(settings: ColumnSettings, classes: tuple[str, ...], truth: Array) -> Target:
+    if classes:
+        return ClassTarget.fit(settings.name, classes, truth)
+    offset, scale = fit_scaling(settings, truth)
+    return NumberTarget(name=settings.name, offset=offset, scale=scale, mean=float(truth.mean()))
+
+
+def _row_hashes(inputs: Sequence[ColumnSettings], table: Table) -> Array:
+    """Equal for rows that the network could not tell apart."""
+    hashes = np.zeros(len(table), np.uint64)
+    for settings in inputs:
+        column = table.column(settings.name)
+        if settings.type in ("number", "date"):
+            bits = np.nan_to_num(settings.values(column) + 0.0, nan=np.inf).view(np.uint64)
+        else:
+            bits = column.categories(settings.missing)[0].astype(np.uint64)
+        hashes = (hashes ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    return hashes
+
+
+def _remarks(table: Table, rows: Rows, parts: Parts) -> tuple[str, ...]:
+    remarks = []
+    if left_out := len(table) - len(rows):
+        subject = "1 row has" if left_out == 1 else f"{left_out:,} rows have"
+        remarks.append(f"{subject} no target, and can be answered but not learnt from.")
+    if parts.tiny:
+        remarks.append(
+            f"With fewer than {TINY} different rows, every row is used for training and none is "
+            "kept for testing."
+        )
+    return tuple(remarks)

@@ -1,0 +1,179 @@
+"""From the rows of any table with the right columns to the inputs of one network."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from os import PathLike
+from pathlib import Path
+from typing import Literal, TextIO
+
+import numpy as np
+
+from nnsim.data.dataset import Encoded, Encoding
+from nnsim.data.readers import read_table, table_from_memory
+from nnsim.data.table import Column, Table
+from nnsim.data.tables.columns import ColumnSettings
+from nnsim.data.tables.examples import Bins, TableExamples
+from nnsim.data.tables.features import (
+    UNKNOWN,
+    CategoryFeature,
+    Feature,
+    NumberFeature,
+    match_labels,
+)
+from nnsim.data.targets import ClassTarget, encode_targets, plain_number, target_form
+from nnsim.data.writing import write_csv
+from nnsim.errors import NnsimError
+from nnsim.examples import MAIN_INPUT, Array, Examples, Form, Forms, Rows
+from nnsim.progress import OnProgress, silent
+
+
+class TableEncoding(Encoding):
+    kind: Literal["table"] = "table"
+    features: tuple[Feature, ...]
+    target_columns: tuple[ColumnSettings, ...]
+    names: tuple[str, ...]  # of all the training table's columns, to match a file with no header
+    had_header: bool
+
+    @cached_property
+    def _plain_places(self) -> dict[str, slice]:
+        places, start = {}, 0
+        for feature in self.features:
+            if not isinstance(feature, CategoryFeature):
+                places[feature.column.name] = slice(
+                    start, start := start + len(feature.plain_names)
+                )
+        return places
+
+    @cached_property
+    def input_names(self) -> list[tuple[str, str]]:
+        """For each input of the network, in order: its column, and what it holds."""
+        plain, hot, bins = [], [], []
+        for feature in self.features:
+            name = feature.column.name
+            if isinstance(feature, CategoryFeature):
+                hot += [(name, text) for text in feature.hot_names]
+                continue
+            plain += [(name, text) for text in feature.plain_names]
+            if isinstance(feature, NumberFeature):
+                ends = [plain_number(e * feature.scale + feature.offset, 4) for e in feature.edges]
+                bins += [(name, f"{name} from {low} to {high}") for low, high in pairwise(ends)]
+        return plain + hot + bins
+
+    @property
+    def forms(self) -> Forms:
+        return Forms({MAIN_INPUT: Form((len(self.input_names),))}, target_form(self.targets))
+
+    def read(self, data: object, on_progress: OnProgress = silent) -> Table:
+        if isinstance(data, str | PathLike):
+            return read_table(Path(data), on_progress=on_progress, names=self.names)
+        return table_from_memory(data)
+
+    def encode(self, raw: Table, truths: Sequence[Array] = ()) -> Encoded:
+        columns = self._matched(raw, [feature.column for feature in self.features])
+        width = max((place.stop for place in self._plain_places.values()), default=0)
+        plain = np.empty((width, len(raw)), np.float32)  # transposed below: columns fill faster
+        hot, hot_start = [], 0
+        unfamiliar = np.full(len(raw), "", object)
+        for feature, column in zip(self.features, columns, strict=True):
+            name = feature.column.name
+            if isinstance(feature, CategoryFeature):
+                indexes, strange = feature.hot(column)
+                hot.append(np.where(indexes < 0, -1, indexes + hot_start))
+                hot_start += len(feature.hot_names)
+            else:
+                plain[self._plain_places[name]], strange = feature.plain(column)
+            if isinstance(feature, NumberFeature):
+                unfamiliar[strange] = f"{name} is far outside the values in the training data."
+            else:
+                unfamiliar[strange] = f"This {name} is not one that the network was trained on."
+        examples = TableExamples(
+            self.forms,
+            np.ascontiguousarray(plain.T),
+            np.ascontiguousarray(np.array(hot, np.int32).reshape(len(hot), len(raw)).T),
+            self._bins(),
+            encode_targets(self.targets, truths) if truths else None,
+        )
+        return Encoded(examples, unfamiliar)
+
+    def _bins(self) -> Bins:
+        bins = [
+            (self._plain_places[feature.column.name].start, low, 1 / (high - low))
+            for feature in self.features
+            if isinstance(feature, NumberFeature)
+            for low, high in pairwise(feature.edges)
+        ]
+        sources, lows, slopes = np.array(bins).reshape(-1, 3).T
+        return Bins(sources.astype(np.uint32), lows.astype(np.float32), slopes.astype(np.float32))
+
+    def truths(self, raw: Table) -> tuple[Array, ...]:
+        columns = self._matched(raw, self.target_columns)
+        return tuple(
+            class_truth(target.classes, settings, column, raw)
+            if isinstance(target, ClassTarget)
+            else settings.values(column)
+            for target, settings, column in zip(
+                self.targets, self.target_columns, columns, strict=True
+            )
+        )
+
+    def write(
+        self, raw: Table, added: Mapping[str, Sequence[str]], file: TextIO, rows: Rows | None = None
+    ) -> None:
+        write_csv(raw, added, file, rows)
+
+    def scrambled(
+        self, examples: Examples, rows: Rows, rng: np.random.Generator
+    ) -> Iterator[tuple[str, Examples]]:
+        assert isinstance(examples, TableExamples)
+        plain, hot, order = examples.plain[rows], examples.hot[rows], rng.permutation(len(rows))
+        categories = [f.column.name for f in self.features if isinstance(f, CategoryFeature)]
+        for feature in self.features:
+            name = feature.column.name
+            shuffled = replace(examples, plain=plain.copy(), hot=hot.copy(), targets=None)
+            if name in categories:
+                shuffled.hot[:, categories.index(name)] = hot[order, categories.index(name)]
+            else:
+                place = self._plain_places[name]
+                shuffled.plain[:, place] = plain[order, place]
+            yield name, shuffled
+
+    def _matched(self, table: Table, wanted: Sequence[ColumnSettings]) -> list[Column]:
+        """The table's columns for these: by name, or by position where one side had no header."""
+        names = [column.name for column in table.columns]
+        needed = [feature.column.name for feature in self.features]
+        if not table.has_header or not (self.had_header or set(needed) <= set(names)):
+            names = self._by_position(len(names))
+        exact = dict(zip(names, table.columns, strict=True))
+        loose = {name.strip().casefold(): column for name, column in exact.items()}
+        found = [exact.get(w.name) or loose.get(w.name.strip().casefold()) for w in wanted]
+        if absent := [f'"{w.name}"' for w, c in zip(wanted, found, strict=True) if c is None]:
+            raise NnsimError(
+                f"The model needs the column {', '.join(absent[:8])}, which is not there."
+            )
+        return [column for column in found if column is not None]
+
+    def _by_position(self, count: int) -> list[str]:
+        targets = {column.name for column in self.target_columns}
+        inputs = [feature.column.name for feature in self.features]
+        for names in (list(self.names), [n for n in self.names if n not in targets], inputs):
+            if len(names) == count:
+                return names
+        raise NnsimError(
+            f"With no names to go by, columns are matched by position. The model's table had "
+            f"{len(self.names)} columns, {len(targets)} of them to predict; this one has {count}."
+        )
+
+
+def class_truth(
+    classes: tuple[str, ...], settings: ColumnSettings, column: Column, table: Table
+) -> Array:
+    indexes = match_labels(classes, column, settings.missing)
+    if (unknown := np.flatnonzero(indexes == UNKNOWN)).size:
+        row = int(unknown[0])
+        raise NnsimError(
+            f'"{column.cell(row)}" in column "{column.name}", line {table.line(row)}, is none of '
+            f"the model's classes ({', '.join(classes[:10])}{', …' if len(classes) > 10 else ''})."
+        )
+    return np.where(indexes < 0, np.nan, indexes)

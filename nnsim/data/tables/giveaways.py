@@ -1,0 +1,56 @@
+"""Finding a column that gives the target away, such as the price again in another currency."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.table import Table
+from nnsim.data.tables.columns import ColumnSettings
+from nnsim.data.targets import ClassTarget
+from nnsim.examples import Array
+
+_SAMPLE = 5000
+_UNEXPLAINED = 0.01  # of the error of guessing
+
+
+def giveaways(inputs: Sequence[ColumnSettings], table: Table, prepared: Prepared) -> dict[str, str]:
+    """Inputs that predict a target almost perfectly on their own, each with a sentence."""
+    if len(inputs) < 2 or prepared.parts.tiny:
+        return {}
+    # Shuffled, because in a file sorted by target, neighbours agree whatever the column holds.
+    rows = np.random.default_rng(0).permutation(prepared.parts.training)[:_SAMPLE]
+    found = {}
+    for settings in inputs:
+        column = table.column(settings.name)
+        if settings.type in ("number", "date"):
+            values = settings.values(column)[rows]
+        else:
+            values = column.categories(settings.missing)[0][rows]
+        order = rows[np.argsort(values, kind="stable")]
+        for target, truth in zip(prepared.encoding.targets, prepared.truths, strict=True):
+            groups = len(np.unique(values)) if settings.type == "category" else 0
+            if _follows(truth[order], isinstance(target, ClassTarget), groups):
+                found[settings.name] = (
+                    f'"{settings.name}" alone gives "{target.name}" away. If it will not be known '
+                    "when you need an answer, ignore it."
+                )
+    return found
+
+
+def _follows(truth: Array, classes: bool, groups: int) -> bool:
+    """Whether, with the rows sorted by the column, each row's neighbour tells its target.
+
+    Even a perfect column has to step from one class, or one of its own `groups`, to the next, so
+    that many of the largest steps are forgiven.
+    """
+    if classes:
+        shares = np.unique(truth, return_counts=True)[1] / len(truth)
+        steps, by_chance = (np.diff(truth) != 0).astype(float), 1 - (shares**2).sum()
+        groups = max(groups, len(shares))
+    else:
+        steps, by_chance = np.diff(truth) ** 2, 2 * truth.var()
+    forgiven = max(groups - 1, 0)
+    if (forgiven > by_chance * len(steps) / 5 and classes) or forgiven > len(steps) / 5:
+        return False  # too few rows to tell
+    return bool(np.sort(steps)[: len(steps) - forgiven].mean() < _UNEXPLAINED * by_chance)

@@ -1,0 +1,185 @@
+"""The open project, its undo history and its loaded data. Views follow this and keep no state."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from nnsim.data.dataset import Dataset, Prepared, Raw
+from nnsim.engine.graph import Graph
+from nnsim.engine.layout import NO_DATA, Layout, lay_out
+from nnsim.engine.network import Weights, fitting
+from nnsim.engine.training import Training
+from nnsim.errors import NnsimError
+from nnsim.gui.jobs import Job, Jobs
+from nnsim.progress import OnProgress
+from nnsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A dataset as far as it could be taken: read, and perhaps prepared."""
+
+    dataset: Dataset | None = None
+    raw: Raw | None = None
+    prepared: Prepared | None = None
+    problem: str = ""  # why `raw` or `prepared` is missing
+
+
+def load(dataset: Dataset, on_progress: OnProgress, known: Loaded, guess: bool = False) -> Loaded:
+    """Read the data, unless `known` has it already, and prepare it."""
+    raw = known.raw if known.dataset and dataset.reads_like(known.dataset) else None
+    try:
+        if raw is None:
+            raw = dataset.read(on_progress)
+        if guess:
+            dataset = dataset.guessed(raw)
+        return Loaded(dataset, raw, dataset.prepare(raw, on_progress))
+    except NnsimError as error:
+        return Loaded(dataset, raw, None, str(error))
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, document: "Document", text: str, after: Project, merge: str | None) -> None:
+        super().__init__(text)
+        self._document, self._merge = document, merge
+        self._before, self._after = document.project, after
+
+    def id(self) -> int:
+        return -1 if self._merge is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Edit) or other._merge != self._merge:
+            return False
+        self._after = other._after
+        return True
+
+    def redo(self) -> None:
+        self._document._show(self._after)
+
+    def undo(self) -> None:
+        self._document._show(self._before)
+
+
+class Document(QObject):
+    """`changed` follows every edit, undo and redo, and also each time data finishes loading."""
+
+    changed = Signal()
+    opened = Signal()  # another project took the place of this one; sent after `changed`
+    weights_changed = Signal()  # live weights arrived, or training ended
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.project = Project(None, Graph.chain(), Training())
+        self.path: Path | None = None
+        self.undo_stack = QUndoStack(self)
+        self.jobs = Jobs(self)
+        self.loaded = Loaded()  # lags behind `project.dataset` while `loading`
+        self._loading: Job | None = None
+        self._live: Weights | None = None
+        self._layout: Layout | None = None
+
+    def open(
+        self, project: Project, path: Path | None = None, loaded: Loaded | None = None
+    ) -> None:
+        """Start afresh with another project. Its data is loaded unless it is given."""
+        self.path, self.loaded, self._live = path, loaded or Loaded(), None
+        self.project = project
+        self.undo_stack.clear()
+        self._load()
+        self.changed.emit()
+        self.opened.emit()
+
+    def edit(self, text: str, project: Project, merge: str | None = None) -> None:
+        """One undo step, named by `text`. Successive edits with the same `merge` become one."""
+        if project is not self.project:
+            self.undo_stack.push(_Edit(self, text, project, merge))
+
+    def edit_graph(self, text: str, graph: Graph, merge: str | None = None) -> None:
+        if graph != self.project.graph:
+            self.edit(text, self.project.with_graph(graph), merge)
+
+    def edit_dataset(self, text: str, dataset: Dataset, loaded: Loaded | None = None) -> None:
+        """Give `loaded` where a job has loaded this dataset already, as `load(guess=True)` does."""
+        if loaded is not None:
+            self.loaded = loaded
+        if dataset != self.project.dataset:
+            self.edit(text, self.project.with_dataset(dataset))
+        elif loaded is not None:
+            self._load()
+            self.changed.emit()
+
+    def reload(self) -> None:
+        """Read the data from its source again."""
+        self.loaded = Loaded()
+        self._load()
+        self.changed.emit()
+
+    @property
+    def loading(self) -> bool:
+        return self._loading is not None
+
+    @property
+    def prepared(self) -> Prepared | None:
+        """The project's data, if it is loaded and can be learnt from."""
+        return None if self.loading else self.loaded.prepared
+
+    @property
+    def layout(self) -> Layout:
+        """The graph against the data's forms or, if the data is away, those that it last had."""
+        source = self.loaded.prepared or (self.project.learnt and self.project.learnt.model)
+        forms = source.encoding.forms if source else NO_DATA
+        known = self._layout
+        if known is None or known.graph is not self.project.graph or known.data != forms:
+            known = self._layout = lay_out(self.project.graph, forms)
+        return known
+
+    @property
+    def end_names(self) -> tuple[str, str]:
+        """What the input and output nodes are called: the data, and its targets."""
+        dataset = self.project.dataset
+        source = self.loaded.prepared or (self.project.learnt and self.project.learnt.model)
+        targets = [target.name for target in source.encoding.targets] if source else []
+        return dataset.name if dataset else "", ", ".join(targets)
+
+    @property
+    def weights(self) -> Weights:
+        """For drawing, by node: live during training, and none for a layer that has not learnt."""
+        return fitting(self.layout, self.project.weights if self._live is None else self._live)
+
+    def show_live_weights(self, weights: Weights | None) -> None:
+        self._live = weights
+        self.weights_changed.emit()
+
+    def close(self) -> None:
+        self.jobs.close()
+        self._loading = None
+
+    def _show(self, project: Project) -> None:
+        before, self.project = self.project, project
+        if project.dataset is not before.dataset:
+            self._load()
+        self.changed.emit()
+
+    def _load(self) -> None:
+        if self._loading is not None:
+            self._loading.cancel()
+        self._loading = None
+        dataset, known = self.project.dataset, self.loaded
+        if dataset is None:
+            self.loaded = Loaded()
+        elif dataset != known.dataset:
+
+            def arrive(loaded: Loaded) -> None:
+                if self._loading is job:
+                    self.loaded, self._loading = loaded, None
+                    self.changed.emit()
+
+            job = self._loading = self.jobs.start(
+                f"Loading {dataset.name}",
+                lambda on_progress: load(dataset, on_progress, known),
+                arrive,
+                lambda problem: arrive(Loaded(dataset, problem=problem)),
+                lambda: arrive(Loaded(dataset, problem="Loading was cancelled.")),
+            )

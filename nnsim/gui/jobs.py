@@ -1,0 +1,116 @@
+"""The one way to do long work without freezing the window: on a thread, with progress and cancel."""
+
+import logging
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, Signal, Slot
+
+from nnsim.errors import Cancelled, NnsimError
+from nnsim.progress import OnProgress
+
+Work = Callable[[OnProgress], Any]
+_PROGRESS_SECONDS = 0.05
+
+
+class Job(QThread):
+    """Runs `work`, which gets a progress callback that raises once the job is cancelled."""
+
+    progressed = Signal()
+
+    def __init__(
+        self,
+        title: str,
+        work: Work,
+        on_done: Callable[[Any], object],
+        on_failed: Callable[[str], object] | None,
+        on_cancelled: Callable[[], object] | None,
+    ) -> None:
+        super().__init__()
+        self.title = title
+        self.doing: str = title
+        self.fraction: float | None = None
+        self.cancelled = False
+        self.on_done, self.on_failed, self.on_cancelled = on_done, on_failed, on_cancelled
+        self.result: Any = None
+        self.failure: str | None = None
+        self._work, self._reported = work, 0.0
+
+    def cancel(self) -> None:
+        """Neither `on_done` nor `on_failed` is called after this."""
+        self.cancelled = True
+
+    def run(self) -> None:
+        try:
+            self.result = self._work(self._report)
+        except Cancelled:
+            self.cancelled = True
+        except NnsimError as error:
+            self.failure = str(error)
+        except MemoryError:
+            self.failure = "There is not enough memory for this."
+        except Exception as error:
+            logging.getLogger("nnsim").exception("Unexpected error in a job")
+            self.failure = f"Unexpected error ({type(error).__name__}: {error})."
+
+    def _report(self, doing: str, fraction: float | None) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.doing, self.fraction = doing, fraction
+        if monotonic() - self._reported > _PROGRESS_SECONDS:
+            self._reported = monotonic()
+            self.progressed.emit()
+
+
+class Jobs(QObject):
+    """Starts jobs, and calls their callbacks on the window's thread."""
+
+    changed = Signal()  # a job began, got further or ended
+    failed = Signal(str)  # for jobs with no `on_failed` of their own
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.running: list[Job] = []
+
+    def start(
+        self,
+        title: str,
+        work: Work,
+        on_done: Callable[[Any], object],
+        on_failed: Callable[[str], object] | None = None,
+        on_cancelled: Callable[[], object] | None = None,
+    ) -> Job:
+        """`work` must not touch Qt objects. A job with a title shows in the status bar."""
+        job = Job(title, work, on_done, on_failed, on_cancelled)
+        job.progressed.connect(self.changed)
+        job.finished.connect(self._finished)
+        self.running.append(job)
+        job.start()
+        self.changed.emit()
+        return job
+
+    def close(self) -> None:
+        """Cancel every job and wait for its thread. No callback follows."""
+        jobs, self.running = self.running, []
+        for job in jobs:
+            job.cancel()
+        for job in jobs:
+            job.wait()
+
+    @Slot()
+    def _finished(self) -> None:
+        job = next((job for job in self.running if job is self.sender()), None)
+        if job is None:
+            return
+        job.wait()
+        self.running.remove(job)
+        job.deleteLater()
+        if job.cancelled:
+            if job.on_cancelled:
+                job.on_cancelled()
+        elif job.failure is None:
+            job.on_done(job.result)
+        else:
+            (job.on_failed or self.failed.emit)(job.failure)
+        self.changed.emit()

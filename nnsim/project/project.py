@@ -1,0 +1,150 @@
+"""The project: an immutable value. Every edit is a function that returns a new one."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from nnsim.data.dataset import Dataset, Prepared
+from nnsim.data.targets import ClassTarget
+from nnsim.engine.graph import Graph
+from nnsim.engine.network import Weights, missing
+from nnsim.engine.training import Stop, Training
+from nnsim.errors import NnsimError
+from nnsim.examples import Array
+from nnsim.project.model import Model
+
+Pace = Literal["full", "fast", "slow"]
+"""How fast the window trains. Slower paces are for watching; the weights come out the same."""
+
+
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    """Weights, and what they were learnt from."""
+
+    model: Model  # as it was trained
+    fingerprint: str  # of the prepared data
+    run: int  # its number
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One training: its settings, error history and resulting model."""
+
+    dataset: Dataset
+    training: Training
+    learnt: Learnt
+    history: Array  # (epochs + 1, 3): epoch, training error, validation error
+    kept_epoch: float  # where the weights are from
+    stop: Stop
+    seconds: float
+    verdict: str  # what happened, in plain words
+    headline: str  # how good it is on the validation examples, in the user's units
+    figures: dict[str, dict[str, Any]]  # by part of the split
+
+    @property
+    def number(self) -> int:
+        return self.learnt.run
+
+    @property
+    def epochs(self) -> int:
+        return int(self.history[-1, 0])
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    dataset: Dataset | None
+    graph: Graph
+    training: Training
+    notes: str = ""
+    pace: Pace = "full"
+    runs: tuple[Run, ...] = ()
+    learnt: Learnt | None = None  # the current weights
+
+    @property
+    def weights(self) -> Weights:
+        """By node. A layer that was changed since may no longer fit its weights."""
+        return self.learnt.model.weights if self.learnt else {}
+
+    @cached_property
+    def model(self) -> Model | None:
+        """The graph as it is now with the current weights, if every layer has some."""
+        if self.learnt is None:
+            return None
+        model = self.learnt.model
+        if not self.graph.same_network(model.graph):
+            model = replace(model, graph=self.graph)
+        return None if model.layout.fault or missing(model.layout, model.weights) else model
+
+    def required_model(self) -> Model:
+        if self.model is not None:
+            return self.model
+        if self.learnt is None:
+            raise NnsimError("The network is not trained yet. Train it first.")
+        raise NnsimError("The network was changed after it was trained. Train it again.")
+
+    @property
+    def current_run(self) -> Run | None:
+        """The run that the current weights came from."""
+        return next((r for r in self.runs if self.learnt and r.number == self.learnt.run), None)
+
+    def learnt_from(self, prepared: Prepared) -> bool:
+        """Whether the weights came from just this data and split, so that its test is fair."""
+        return self.learnt is not None and self.learnt.fingerprint == prepared.fingerprint
+
+    def with_graph(self, graph: Graph) -> "Project":
+        """Layers keep their weights for as long as the shapes fit."""
+        learnt, ids = self.learnt, {node.id for node in graph.nodes}
+        if learnt and not ids >= set(self.weights):
+            # A later layer may get a deleted one's id, and must not inherit its weights.
+            kept = {id: arrays for id, arrays in self.weights.items() if id in ids}
+            learnt = replace(learnt, model=replace(learnt.model, graph=graph, weights=kept))
+        return replace(self, graph=graph, learnt=learnt)
+
+    def with_dataset(self, dataset: Dataset) -> "Project":
+        """Other data or another split resets the weights: no test example is ever a learnt one."""
+        return self if dataset == self.dataset else replace(self, dataset=dataset, learnt=None)
+
+    def with_training(self, training: Training) -> "Project":
+        return replace(self, training=training)
+
+    def with_notes(self, notes: str) -> "Project":
+        return replace(self, notes=notes)
+
+    def with_pace(self, pace: Pace) -> "Project":
+        return replace(self, pace=pace)
+
+    def with_threshold(self, target_name: str, threshold: float) -> "Project":
+        """Set the chance from which a two-class target answers its second class."""
+        assert self.learnt is not None
+        model = self.learnt.model
+        targets = [
+            target.changed(threshold=threshold)
+            if isinstance(target, ClassTarget) and target.name == target_name
+            else target
+            for target in model.encoding.targets
+        ]
+        model = replace(model, encoding=model.encoding.changed(targets=targets))
+        return replace(self, learnt=replace(self.learnt, model=model))
+
+    def reset(self) -> "Project":
+        return replace(self, learnt=None)
+
+    def with_run(self, run: Run) -> "Project":
+        """Keep a run. Its weights become the current ones if the data is still the same."""
+        runs = (*(old for old in self.runs if old.number != run.number), run)
+        if run.dataset != self.dataset:
+            return replace(self, runs=runs)
+        return replace(self, runs=runs, learnt=run.learnt).with_graph(self.graph)
+
+    def brought_back(self, run: Run) -> "Project":
+        """With the data settings, graph, training settings and weights of an earlier run."""
+        graph, learnt = run.learnt.model.graph, run.learnt
+        return replace(self, dataset=run.dataset, graph=graph, training=run.training, learnt=learnt)
+
+    def without_run(self, run: Run) -> "Project":
+        return replace(self, runs=tuple(old for old in self.runs if old is not run))
+
+    @property
+    def next_run_number(self) -> int:
+        numbers = [run.number for run in self.runs] + [self.learnt.run if self.learnt else 0]
+        return max(numbers) + 1

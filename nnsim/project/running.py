@@ -1,0 +1,92 @@
+"""A run under way: the trainer, joined to a project's data and words."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.targets import decode_outputs
+from nnsim.engine.layout import lay_out
+from nnsim.engine.network import Network
+from nnsim.engine.trainer import Trainer
+from nnsim.engine.training import Point, Progress
+from nnsim.project.evaluation import evaluate_rows, score
+from nnsim.project.model import Model
+from nnsim.project.project import Learnt, Project, Run
+from nnsim.project.verdict import Verdict, judge
+
+_MOST_SCORED = 10_000  # training examples in a run's figures; validation and test count in full
+
+
+class Running:
+    """Iterate to train, then call `finish`, also after leaving the loop early."""
+
+    def __init__(self, project: Project, prepared: Prepared, resume: bool = False) -> None:
+        """Starts from fresh weights or, to `resume`, from the project's.
+
+        Resuming an unchanged network extends its run; otherwise it is a new run.
+        """
+        resume = resume and project.learnt_from(prepared)
+        self._project, self._prepared = project, prepared
+        self.number, history = project.next_run_number, []
+        self._earlier_seconds = 0.0
+        run = project.current_run
+        if resume and run and run.learnt.model.graph.same_network(project.graph):
+            self.number, self._earlier_seconds = run.number, run.seconds
+            history = [Point(int(epoch), *errors) for epoch, *errors in run.history.tolist()]
+        # Resuming keeps what the user set on the model, such as a threshold.
+        self._encoding = (
+            project.learnt.model.encoding if resume and project.learnt else prepared.encoding
+        )
+
+        layout = lay_out(project.graph, prepared.encoding.forms)
+        network = Network(layout, project.weights if resume else None, project.training.seed)
+        examples, parts = prepared.encoded.examples, prepared.parts
+        self.trainer = Trainer(
+            network, project.training, examples, parts.training, parts.validation, history
+        )
+        self.progress = Progress(history[-1].epoch if history else 0, 0, 0.0)
+
+    def __iter__(self) -> Iterator[Progress]:
+        for self.progress in self.trainer:  # noqa: B020  kept for `finish`
+            yield self.progress
+
+    def set_rate(self, rate: float) -> None:
+        self.trainer.set_rate(rate)
+        training = self._project.training
+        changed = training.changed(rule=training.rule.changed(rate=rate))
+        self._project = replace(self._project, training=changed)
+
+    def verdict(self) -> Verdict:
+        return judge(self.trainer, self.trainer.dead_share())
+
+    def headline(self) -> str:
+        """How good the latest epoch is, in the user's units."""
+        rows, outputs = self.trainer.latest_outputs()
+        answers = decode_outputs(self._encoding.targets, outputs)
+        scores = map(score, answers, [truth[rows] for truth in self._prepared.truths])
+        return "; ".join(each.headline() for each in scores)
+
+    def finish(self) -> Run:
+        trainer, prepared = self.trainer, self._prepared
+        trainer.end()
+        model = Model(self._encoding, self._project.graph, trainer.weights())
+        evaluations = {}
+        for part, rows in prepared.parts:
+            if part == "training":
+                rows = rows[:: len(rows) // _MOST_SCORED + 1]
+            if len(rows):
+                evaluations[part] = evaluate_rows(model, prepared.encoded, prepared.truths, rows)
+        return Run(
+            dataset=prepared.dataset,
+            training=self._project.training,
+            learnt=Learnt(model, prepared.fingerprint, self.number),
+            history=np.array(trainer.history, np.float64),
+            kept_epoch=trainer.best_epoch if trainer.keeps_best() else self.progress.epochs,
+            stop=trainer.stop or "asked",
+            seconds=self._earlier_seconds + self.progress.seconds,
+            verdict=self.verdict().text,
+            headline=evaluations.get("validation", evaluations["training"]).headline(),
+            figures={part: evaluation.figures() for part, evaluation in evaluations.items()},
+        )
