@@ -157,6 +157,7 @@ def _style_sheet(c: Colours, point_size: float) -> str:
         folder=folder.as_posix(),
         hover=mix(c.raised, c.muted, 0.12),
         accent_soft=mix(c.panel, c.accent, 0.18),
+        accent_line=mix(c.canvas, c.accent, 0.5),
         accent_strong=mix(c.accent, c.text, 0.14),
         warning_soft=mix(c.panel, c.warning, 0.14),
         danger_soft=mix(c.panel, c.danger, 0.12),

@@ -1,0 +1,95 @@
+"""The inspector's two small drawings: an activation's curve and a layer's weights."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from nnsim.engine.activations import Function, curve
+from nnsim.examples import Array
+from nnsim.gui.editor.faces import same_sample
+from nnsim.gui.editor.geometry import font
+from nnsim.gui.editor.painter import paint_picture
+from nnsim.gui.heatmap import heat_map
+from nnsim.gui.theme import colours
+
+REACH = 4  # the curve shows sums from -REACH to REACH
+
+
+class Curve(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(72)
+        self._xs = np.linspace(-REACH, REACH, 121)
+        self._ys: Array = np.zeros_like(self._xs)
+        self._shown: tuple[Function, float] | None = None
+        self.formula = ""
+
+    def show_function(self, function: Function, slope: float) -> None:
+        if (function, slope) != self._shown:
+            self._shown = function, slope
+            self._ys, self.formula = curve(function, self._xs, slope), function.formula
+            self.setAccessibleName(f"Curve of {function.title}: {function.formula}")
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        c = colours()
+        frame = QRectF(self.rect())
+        box = frame.adjusted(8, 22, -22, -8)
+        low, high = min(round(float(self._ys.min())), 0), max(round(float(self._ys.max())), 1)
+
+        def at(x: float, y: float) -> QPointF:
+            across, up = (x + REACH) / (2 * REACH), (y - low) / (high - low)
+            return QPointF(box.left() + across * box.width(), box.bottom() - up * box.height())
+
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(c.window))
+            painter.drawRoundedRect(frame, 6, 6)
+            painter.setPen(QColor(c.outline))
+            painter.drawLine(at(-REACH, 0), at(REACH, 0))
+            painter.drawLine(at(0, low), at(0, high))
+            painter.setPen(QPen(QColor(c.accent), 2))
+            painter.drawPolyline([at(x, y) for x, y in zip(self._xs, self._ys, strict=True)])
+            painter.setFont(font(10))
+            painter.setPen(QColor(c.muted))
+            painter.drawText(QPointF(8, 15), self.formula)
+            for y in {low, high}:
+                painter.drawText(at(REACH, y) + QPointF(5, 3.5), str(y).replace("-", "−"))
+
+
+class WeightPicture(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(72)
+        self.setAccessibleName("Picture of the weights")
+        self.sample: Array | None = None
+
+    def show_sample(self, sample: Array | None) -> None:
+        if not same_sample(sample, self.sample):
+            self.sample = sample
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        image = None if self.sample is None else heat_map(self.sample, 1)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_picture(painter, QRectF(self.rect()), image)
+
+
+class SignKey(QWidget):
+    """Says what the two colours of a weight picture mean."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedSize(64, 16)
+        self.setToolTip("Orange weights are negative, and blue ones positive.")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawImage(QRectF(13, 5, 38, 6), heat_map(np.linspace(-1, 1, 19)))
+            painter.setPen(QColor(colours().muted))
+            middle = Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(self.rect(), middle | Qt.AlignmentFlag.AlignLeft, "−")
+            painter.drawText(self.rect(), middle | Qt.AlignmentFlag.AlignRight, "+")

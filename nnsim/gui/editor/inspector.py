@@ -1,0 +1,142 @@
+"""The panel that shows and edits what is selected, or sums up the network."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from nnsim.engine.activations import ACTIVATIONS
+from nnsim.engine.graph import Link, Node
+from nnsim.engine.network import Weights
+from nnsim.gui.editor.faces import count_of, description, weight_sample
+from nnsim.gui.editor.figures import Curve, SignKey, WeightPicture
+from nnsim.gui.editor.scene import Scene
+from nnsim.gui.form import SettingsForm
+from nnsim.gui.icons import icon, layer_icon
+from nnsim.gui.widgets import Banner, ElidedLabel, IconLabel, label
+
+NEXT_STEPS = (
+    "Drag a layer from the left onto a link to insert it.\n\n"
+    "Click a layer to change its settings.\n\n"
+    "Drag from the dot on a layer's edge to another layer to link the two."
+)
+
+
+class Inspector(QFrame):
+    edited = Signal(str, object)  # a node's id, and its new layer
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self._scene = scene
+        self._node: Node | None = None
+        self._icon = IconLabel(icon("network"), 18)
+        self.title = label(role="heading")
+        self.detail = ElidedLabel(role="muted")
+        self.detail.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.note = Banner(closable=False)
+        names: dict[str, str] = {name: function.title for name, function in ACTIVATIONS.items()}
+        self.form = SettingsForm(names={"auto": "Auto", **names})
+        self.form.edited.connect(self._edited)
+        self.curve = Curve()
+        self.count = label()
+        self._key = SignKey()
+        self.picture = WeightPicture()
+        self.words = label(role="muted", wrap=True)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        heading, caption = QHBoxLayout(), QHBoxLayout()
+        heading.addWidget(self._icon)
+        heading.addWidget(self.title)
+        heading.addWidget(self.detail, 1)
+        caption.addWidget(self.count, 1)
+        caption.addWidget(self._key)
+
+        contents = QWidget()
+        column = QVBoxLayout(contents)
+        column.setContentsMargins(14, 14, 14, 14)
+        column.setSpacing(10)
+        column.addLayout(heading)
+        for widget in (self.note, self.form, self.curve):
+            column.addWidget(widget)
+        column.addLayout(caption)
+        column.addWidget(self.picture)
+        column.addWidget(self.words)
+        column.addStretch()
+
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setWidget(contents)
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.addWidget(scroller)
+
+    def refresh(self) -> None:
+        scene = self._scene
+        part = scene.only_selected
+        before, self._node = self._node, scene.graph.node(part) if isinstance(part, str) else None
+        if before and (self._node is None or self._node.id != before.id):
+            self.form.discard_typing()
+        if self._node:
+            self._show_layer(self._node)
+            return
+        for widget in (self.form, self.curve, self._key, self.picture):
+            widget.hide()
+        self._icon.set_icon(icon("network"))
+        self.count.setVisible(not scene.selection)
+        self.note.show_message("" if scene.selection else scene.layout.fault or "", "error")
+        if isinstance(part, Link):
+            self._show_link(part)
+        elif scene.selection:
+            counts = ((len(scene.selected_nodes), "layer"), (len(scene.selected_links), "link"))
+            detail = ", ".join(count_of(number, noun) for number, noun in counts if number)
+            self._say("Selection", detail, "Move, copy or delete them together.")
+        else:
+            hidden = sum(node.layer.place == "hidden" for node in scene.layout.order)
+            self._say("Network", count_of(hidden, "hidden layer"), NEXT_STEPS)
+            self.count.setText(f"{count_of(scene.layout.weight_count(), 'weight')} to learn")
+            self.count.setVisible(scene.layout.fault is None)
+
+    def _show_layer(self, node: Node) -> None:
+        layout, layer, face = self._scene.layout, node.layer, self._scene.nodes[node.id].face
+        inputs = ", ".join(str(layout.forms.get(id, "?")) for id in layout.sources[node.id])
+        shapes = " → ".join(filter(None, (inputs, str(layout.forms.get(node.id, "?")))))
+        self._say(layer.title, shapes if node.id in layout.forms else "", description(type(layer)))
+        self._icon.set_icon(layer_icon(layer.kind))
+        self.note.show_message(face.note, "error" if face.fault else "info")
+        self.form.show_settings(layer)
+        self.form.setVisible(bool(self.form.fields))
+        if function := layer.function():
+            self.curve.show_function(*function)
+        self.curve.setVisible(function is not None)
+        self.count.setText(count_of(face.weights, "weight"))
+        self.count.setVisible(face.weights > 0)
+        self._key.setVisible(face.has_picture)
+        self.picture.setVisible(face.has_picture)
+
+    def _show_link(self, link: Link) -> None:
+        source, target = (self._scene.nodes[id].face.title for id in (link.source, link.target))
+        form = self._scene.layout.forms.get(link.source)
+        carried = f"{count_of(form.size, 'number')} for each example" if form else "nothing yet"
+        self._say(
+            "Link",
+            f"{source} → {target}",
+            f"It carries {carried}.\n\n"
+            "Double-click a layer on the left to insert it here. Press Delete to cut the link.",
+        )
+
+    def _say(self, title: str, detail: str, words: str) -> None:
+        self.title.setText(title)
+        self.detail.setText(detail)
+        self.words.setText(words)
+
+    def show_weights(self, weights: Weights) -> None:
+        if node := self._node:
+            self.picture.show_sample(weight_sample(node.layer, weights.get(node.id), 36, 112))
+
+    def focus_settings(self) -> None:
+        if self._node and self.form.fields:
+            next(iter(self.form.fields.values())).setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _edited(self, layer: object) -> None:
+        if self._node:
+            self.edited.emit(self._node.id, layer)

@@ -1,0 +1,113 @@
+"""The things on the canvas. They hold what to paint; gestures decide what happens to them.
+
+Each is a rectangle item only so that Qt can ask for its bounds without calling into Python.
+"""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter, QPainterPath
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
+
+from nnsim.examples import Array
+from nnsim.gui.editor import geometry
+from nnsim.gui.editor.faces import Face, same_sample
+from nnsim.gui.editor.painter import paint_link, paint_node, paint_picture
+from nnsim.gui.heatmap import heat_map
+from nnsim.gui.theme import colours
+from nnsim.gui.widgets import plain_tooltip
+
+
+class Item(QGraphicsRectItem):
+    def __init__(self) -> None:
+        super().__init__()
+        self.selected = False
+        self.lit: str | None = None  # the name of a theme colour, while a gesture aims at it
+
+    def set_selected(self, selected: bool) -> None:
+        if selected != self.selected:
+            self.selected = selected
+            self.update()
+
+    def light(self, colour: str | None) -> None:
+        self.lit = colour
+        self.update()
+
+    def ring(self) -> str | None:
+        name = self.lit or ("accent" if self.selected else None)
+        return str(getattr(colours(), name)) if name else None
+
+
+class NodeItem(Item):
+    def __init__(self, face: Face) -> None:
+        super().__init__()
+        self.hovered = False
+        self.picture = PictureItem(self)
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.show_face(face)
+
+    def show_face(self, face: Face) -> None:
+        self.face = face
+        self._body = geometry.body(face)
+        self.setRect(self._body.adjusted(-8, -6, 8, 6))
+        self.setToolTip(plain_tooltip(face.subtitle))
+        self.picture.setVisible(face.has_picture)
+        self.update()
+
+    def set_hovered(self, hovered: bool) -> None:
+        self.hovered = hovered
+        self.update()
+
+    def box(self) -> QRectF:
+        return self._body.translated(self.pos())
+
+    def port(self, output: bool) -> QPointF:
+        return self.pos() + (geometry.OUT_PORT if output else geometry.IN_PORT)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        paint_node(painter, self.face, self.ring(), self.hovered)
+
+
+class PictureItem(QGraphicsRectItem):
+    """An item of its own, so that new weights do not repaint the rest of the node."""
+
+    def __init__(self, node: NodeItem) -> None:
+        super().__init__(geometry.PICTURE, node)
+        self.sample: Array | None = None
+        self._image: QImage | None = None
+
+    def show_sample(self, sample: Array | None) -> None:
+        if not same_sample(sample, self.sample):
+            self.sample = sample
+            self.redraw()
+
+    def redraw(self) -> None:
+        self._image = None if self.sample is None else heat_map(self.sample, 1)
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        paint_picture(painter, geometry.PICTURE, self._image)
+
+
+class LinkItem(Item):
+    def __init__(self) -> None:
+        super().__init__()
+        self.path = QPainterPath()
+        self.text = ""
+        self.unused = False
+        self.setZValue(-1)
+
+    def show_link(self, path: QPainterPath, text: str = "", unused: bool = False) -> None:
+        if (path, text, unused) != (self.path, self.text, self.unused):
+            self.path, self.text, self.unused = path, text, unused
+            self.setRect(path.boundingRect().adjusted(-6, -6, 6, 6).united(self.box()))
+            self.update()
+
+    def box(self) -> QRectF:
+        return geometry.pill(self.path, self.text).adjusted(-1, -1, 1, 1)
+
+    def touches(self, area: QRectF) -> bool:
+        if not self.rect().intersects(area):
+            return False
+        return self.box().intersects(area) or bool(geometry.crossed(self.path, [area]))
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        paint_link(painter, self.path, self.text, self.ring(), self.unused)

@@ -1,0 +1,141 @@
+"""The searchable list of layers that can be added."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QDrag, QKeyEvent, QPainter, QPixmap
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QVBoxLayout,
+)
+
+from nnsim.engine.layer import Layer
+from nnsim.engine.layers import LAYERS
+from nnsim.gui.editor import geometry
+from nnsim.gui.editor.faces import Face, description
+from nnsim.gui.editor.painter import paint_node
+from nnsim.gui.icons import icon, layer_icon
+from nnsim.gui.widgets import label, plain_tooltip
+
+MIME_TYPE = "application/x-nnsim-layer"
+KIND = Qt.ItemDataRole.UserRole
+
+
+def offered() -> dict[str, type[Layer]]:
+    return {kind: layer for kind, layer in LAYERS.items() if layer.place == "hidden"}
+
+
+def layer_mime(kind: str) -> QMimeData:
+    mime = QMimeData()
+    mime.setData(MIME_TYPE, kind.encode())
+    return mime
+
+
+def dragged_layer(mime: QMimeData) -> Layer | None:
+    layer = offered().get(mime.data(MIME_TYPE).toStdString())
+    return layer.checked() if layer else None
+
+
+class _List(QListWidget):
+    def startDrag(self, actions: Qt.DropAction) -> None:
+        kind = self.currentItem().data(KIND)
+        drag = QDrag(self)
+        drag.setMimeData(layer_mime(kind))
+        drag.setPixmap(self._ghost(kind))
+        # Held by its corner, it does not hide the link that it is aimed at.
+        drag.setHotSpot(QPoint(-4, -10))
+        drag.exec(Qt.DropAction.CopyAction)
+        # The list hears nothing of the pointer during a drag, and would keep the row lit.
+        self.viewportEvent(QEvent(QEvent.Type.Leave))
+        self.setCurrentRow(-1)
+
+    def _ghost(self, kind: str) -> QPixmap:
+        scale = self.devicePixelRatio()
+        pixmap = QPixmap(QSize(int(geometry.WIDTH), int(geometry.HEADER)) * scale)
+        pixmap.setDevicePixelRatio(scale)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        layer = LAYERS[kind].checked()
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_node(painter, Face(kind, layer.title, layer.summary()), None, hovered=False)
+        return pixmap
+
+
+class Palette(QFrame):
+    chosen = Signal(object, bool)  # a new layer, and whether to link it in
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self.search = QLineEdit(placeholderText="Search layers")
+        self.search.setAccessibleName("Search layers")
+        self.search.addAction(icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search.textChanged.connect(self._fill)
+        self.list = _List()
+        self.list.setAccessibleName("Layers")
+        self.list.setProperty("role", "plain")
+        self.list.setDragEnabled(True)
+        self.list.setIconSize(QSize(16, 16))
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.itemDoubleClicked.connect(self._choose)
+        self._nothing = label("No layer matches.", "muted", wrap=True)
+        for widget in (self.search, self.list):
+            widget.installEventFilter(self)
+
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 10, 8, 4)
+        column.setSpacing(4)
+        for each in (self.search, self._nothing, self.list):
+            column.addWidget(each)
+        self._nothing.setMargin(6)
+        self._fill("")
+
+    def _fill(self, query: str) -> None:
+        """Layers whose name matches; failing that, those whose group or description does."""
+        words = query.lower().split()
+        layers = offered()
+        kinds = [kind for kind, layer in layers.items() if _has(words, layer.title)] or [
+            kind for kind, layer in layers.items() if _has(words, layer.group + description(layer))
+        ]
+        self.list.clear()
+        for group in dict.fromkeys(layers[kind].group for kind in kinds):
+            heading = QListWidgetItem(group, self.list)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            heading.setFont(geometry.font(11))
+            heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
+            heading.setSizeHint(QSize(0, 30))
+            for kind in (kind for kind in kinds if layers[kind].group == group):
+                item = QListWidgetItem(layer_icon(kind), layers[kind].title, self.list)
+                item.setData(KIND, kind)
+                item.setToolTip(plain_tooltip(description(layers[kind])))
+        self._nothing.setVisible(not kinds)
+        if words and kinds:
+            self.list.setCurrentRow(1)
+
+    def _choose(self, item: QListWidgetItem | None, linked: bool = True) -> None:
+        if item and item.data(KIND):
+            self.chosen.emit(LAYERS[item.data(KIND)].checked(), linked)
+            self.search.clear()
+            self.list.setCurrentRow(-1)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
+            return False
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            loose = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self._choose(self.list.currentItem(), linked=not loose)
+        elif event.key() == Qt.Key.Key_Escape:
+            self.search.clear()
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and watched is self.search:
+            QApplication.sendEvent(self.list, event)
+        else:
+            return False
+        return True
+
+
+def _has(words: Sequence[str], text: str) -> bool:
+    return all(word in text.lower() for word in words)

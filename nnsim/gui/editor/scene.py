@@ -1,0 +1,142 @@
+"""The items that show a graph, kept in step with it, and which of them are selected."""
+
+from collections.abc import Iterable, Mapping
+
+from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, Signal
+from PySide6.QtWidgets import QGraphicsScene
+
+from nnsim.engine.graph import Graph, Link
+from nnsim.engine.layout import Layout
+from nnsim.engine.network import Weights
+from nnsim.gui import theme
+from nnsim.gui.editor import geometry
+from nnsim.gui.editor.faces import face_of, weight_sample
+from nnsim.gui.editor.items import LinkItem, NodeItem
+
+Part = str | Link  # a node, by its id, or a link
+
+REACH = 1e6  # so far that panning meets no edge
+
+
+class Scene(QGraphicsScene):
+    selected = Signal()
+
+    def __init__(self, layout: Layout, parent: QObject) -> None:
+        super().__init__(geometry.around(QPointF(), REACH), parent)
+        self.setItemIndexMethod(self.ItemIndexMethod.NoIndex)
+        self.layout = layout
+        self.nodes: dict[str, NodeItem] = {}
+        self.links: dict[Link, LinkItem] = {}
+        self.selection: frozenset[Part] = frozenset()
+        theme.on_change(self._recolour)
+
+    @property
+    def graph(self) -> Graph:
+        return self.layout.graph
+
+    def show_layout(self, layout: Layout, names: Mapping[str, str]) -> None:
+        self.layout, graph = layout, layout.graph
+        for id in self.nodes.keys() - {node.id for node in graph.nodes}:
+            self.removeItem(self.nodes.pop(id))
+        for link in self.links.keys() - set(graph.links):
+            self.removeItem(self.links.pop(link))
+        for node in graph.nodes:
+            face = face_of(node, self.layout, names)
+            if node.id not in self.nodes:
+                self.nodes[node.id] = NodeItem(face)
+                self.addItem(self.nodes[node.id])
+            elif self.nodes[node.id].face != face:
+                self.nodes[node.id].show_face(face)
+        for link in graph.links:
+            if link not in self.links:
+                self.links[link] = LinkItem()
+                self.addItem(self.links[link])
+        self.place({})
+        self.select(part for part in self.selection if part in self.nodes or part in self.links)
+
+    def place(self, dragged: Mapping[str, tuple[float, float]]) -> None:
+        """Put every node where the graph has it, or where it is being dragged, and join them."""
+        for node in self.graph.nodes:
+            self.nodes[node.id].setPos(*dragged.get(node.id, node.position))
+            self.nodes[node.id].setZValue(node.id in dragged)
+        # Links must not dodge a node that is being brought to them.
+        boxes = [item.box() for id, item in self.nodes.items() if id not in dragged]
+        for link, item in self.links.items():
+            start, end = self.nodes[link.source].port(True), self.nodes[link.target].port(False)
+            shape = str(self.layout.forms.get(link.source, ""))
+            unused = link.target in self.layout.unused
+            item.show_link(geometry.link_path(start, end, boxes), shape, unused)
+
+    def show_weights(self, weights: Weights, area: QRectF) -> None:
+        """Refresh the pictures within an area."""
+        for node in self.graph.nodes:
+            item = self.nodes[node.id]
+            if item.face.has_picture and item.box().intersects(area):
+                item.picture.show_sample(weight_sample(node.layer, weights.get(node.id), 12, 46))
+
+    def _recolour(self) -> None:
+        for item in self.nodes.values():
+            item.update()
+            item.picture.redraw()
+        self.update()
+
+    def item(self, part: Part) -> NodeItem | LinkItem:
+        return self.links[part] if isinstance(part, Link) else self.nodes[part]
+
+    def bounds(self, parts: Iterable[Part]) -> QRectF:
+        bounds = QRectF()
+        for part in parts:
+            bounds = bounds.united(self.item(part).box())
+        return bounds
+
+    def parts(self) -> list[Part]:
+        """Every node and link, from left to right and then from the top down."""
+
+        def order(part: Part) -> tuple[float, float]:
+            centre = self.item(part).box().center()
+            return centre.x(), centre.y()
+
+        parts: list[Part] = [*self.nodes, *self.links]
+        return sorted(parts, key=order)
+
+    def select(self, parts: Iterable[Part]) -> None:
+        before, self.selection = self.selection, frozenset(parts)
+        for part in before ^ self.selection:
+            if part in self.nodes or part in self.links:
+                self.item(part).set_selected(part in self.selection)
+        if before != self.selection:
+            self.selected.emit()
+
+    @property
+    def only_selected(self) -> Part | None:
+        return next(iter(self.selection)) if len(self.selection) == 1 else None
+
+    @property
+    def selected_nodes(self) -> list[str]:
+        return [node.id for node in self.graph.nodes if node.id in self.selection]
+
+    @property
+    def selected_links(self) -> list[Link]:
+        return [link for link in self.graph.links if link in self.selection]
+
+    def node_at(self, point: QPointF, reach: float = 0) -> str | None:
+        area = geometry.around(point, reach + 0.5)
+        return next(
+            (id for id in reversed(self.nodes) if self.nodes[id].box().intersects(area)), None
+        )
+
+    def port_at(self, point: QPointF, reach: float) -> tuple[str, bool] | None:
+        """The node with a port near a point, and whether that port is its output."""
+        for id, item in reversed(self.nodes.items()):
+            for output, there in ((True, item.face.gives_output), (False, item.face.takes_input)):
+                if there and QLineF(point, item.port(output)).length() <= reach:
+                    return id, output
+        return None
+
+    def link_in(self, area: QRectF, point: QPointF) -> Link | None:
+        """Of the links that cross an area, the one whose middle is nearest to a point."""
+        return min(
+            (link for link, item in self.links.items() if item.touches(area)),
+            key=lambda link: QLineF(point, self.links[link].box().center()).length(),
+            default=None,
+        )

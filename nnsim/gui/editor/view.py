@@ -1,0 +1,136 @@
+"""The Network tab: palette, canvas and inspector, following the document."""
+
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QMenu,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnsim.engine.graph import Graph
+from nnsim.engine.layer import Layer
+from nnsim.gui.document import Document
+from nnsim.gui.editor.canvas import Canvas
+from nnsim.gui.editor.commands import Commands, scoped_action
+from nnsim.gui.editor.inspector import Inspector
+from nnsim.gui.editor.palette import Palette
+from nnsim.gui.editor.scene import Scene
+
+PICTURE_INTERVAL_MS = 100  # time spent painting here is taken from training
+
+
+class NetworkEditor(QWidget):
+    """`commands` holds the actions, for the window to put in its menus."""
+
+    def __init__(self, document: Document, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._shown: object = None
+        self.scene = Scene(document.layout, self)
+        self.layers = Palette()
+        self.canvas = Canvas(self.scene)
+        self.commands = Commands(self.canvas)
+        self.inspector = Inspector(self.scene)
+        self.search = scoped_action("&Add a layer…", self, QKeySequence.StandardKey.Find)
+        self._pictures = QTimer(self, singleShot=True, interval=PICTURE_INTERVAL_MS)
+        self._arrange()
+
+        self.search.triggered.connect(self.layers.search.setFocus)
+        self.layers.chosen.connect(self._add)
+        self.canvas.edited.connect(self._edit)
+        self.canvas.opened.connect(self.inspector.focus_settings)
+        self.canvas.menu_wanted.connect(self._show_menu)
+        self.canvas.moved.connect(self._want_pictures)
+        self.inspector.edited.connect(self._edit_layer)
+        self.scene.selected.connect(self._follow_selection)
+        self._pictures.timeout.connect(self._show_pictures)
+        document.changed.connect(self._follow_document)
+        document.opened.connect(self._start_afresh)
+        document.weights_changed.connect(self._want_pictures)
+        self._follow_document()
+
+    def _arrange(self) -> None:
+        tools = QFrame()
+        tools.setProperty("role", "floating")
+        row = QHBoxLayout(tools)
+        row.setContentsMargins(2, 2, 2, 2)
+        row.setSpacing(0)
+        for action in self.commands.for_view_menu:
+            tool = QToolButton()
+            tool.setDefaultAction(action)
+            tool.setIconSize(QSize(16, 16))
+            tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            row.addWidget(tool)
+        corner = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight
+        QVBoxLayout(self.canvas).addWidget(tools, 0, corner)
+
+        splitter = QSplitter(childrenCollapsible=False)
+        for widget, least in ((self.layers, 140), (self.canvas, 300), (self.inspector, 250)):
+            widget.setMinimumWidth(least)
+            splitter.addWidget(widget)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([168, 300, 264])
+        whole = QHBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.addWidget(splitter)
+        self.setFocusProxy(self.canvas)
+
+    def _follow_document(self) -> None:
+        layout, (data, target) = self._document.layout, self._document.end_names
+        wanted = layout, {"first": data, "last": target}
+        # Other edits, such as a run that ends, must not disturb a drag.
+        if wanted != self._shown:
+            self._shown = wanted
+            self.canvas.cancel()
+            self.scene.show_layout(*wanted)
+            self.canvas.keep_in_view()
+        self._follow_selection()
+
+    def _start_afresh(self) -> None:
+        self.scene.select(())
+        self.canvas.fit()
+
+    def _follow_selection(self) -> None:
+        self.inspector.refresh()
+        self.commands.enable(self.isVisible())
+        self._show_pictures()
+
+    def _want_pictures(self) -> None:
+        if self.isVisible() and not self._pictures.isActive():
+            self._pictures.start()
+
+    def _show_pictures(self) -> None:
+        if self.isVisible():
+            weights = self._document.weights
+            self.scene.show_weights(weights, self.canvas.visible_area())
+            self.inspector.show_weights(weights)
+
+    def _add(self, layer: Layer, linked: bool) -> None:
+        self.commands.add(layer, linked)
+        self.canvas.setFocus()
+
+    def _edit(self, name: str, graph: Graph) -> None:
+        self._document.edit_graph(name, graph)
+
+    def _edit_layer(self, id: str, layer: Layer) -> None:
+        self._edit(f"Change {layer.title}", self.scene.graph.with_layer(id, layer))
+
+    def _show_menu(self, where: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([self.search, *self.commands.for_edit_menu])
+        menu.addSeparator()
+        menu.addActions([self.commands.fit, self.commands.tidy])
+        menu.popup(where)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_selection()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.canvas.cancel()
+        self.commands.enable(False)
