@@ -88,8 +88,9 @@ def settle_decimal(cells: Iterable[str]) -> DecimalMark | None:
     """The decimal mark that the cells show. `20,5` shows one; `1,234` and `7` do not."""
     lead = 0
     for cell in cells:
-        if "," in cell or "." in cell:
-            lead += (parse_number(cell, "comma") is None) - (parse_number(cell, "point") is None)
+        lead += (parse_number(cell, "comma") is None) - (parse_number(cell, "point") is None)
+        if abs(lead) > 200:
+            break
     return None if lead == 0 else "point" if lead > 0 else "comma"
 
 

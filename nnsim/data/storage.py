@@ -17,7 +17,7 @@ _MOST_SPELLINGS = 300
 class Texts:
     """Each distinct cell once, so that each is parsed once. Row `i` is `distinct[codes[i]]`."""
 
-    codes: NDArray[np.intp]
+    codes: NDArray[np.intp] | NDArray[np.int32]
     distinct: Sequence[str]
 
     @classmethod

@@ -18,12 +18,12 @@ __all__ = ["read_table", "table_from_cells", "table_from_memory", "table_from_te
 
 MAX_BYTES = 2_000_000_000
 
-# Each further candidate makes a wrong guess likelier for a short file.
+# A second one-byte code page would turn the lone accent of a short file into another letter.
 _GUESSED_ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
+    *("cp1252", "cp932", "cp949", "gb18030"),
 )
-_MARKUP = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
+_MARKUP = re.compile(rb'\s*(?:(?:\[\s*)?\{\s*"|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
 
 
 def read_table(
@@ -48,9 +48,9 @@ def read_table(
         if is_workbook(data):
             table = read_workbook(data, reading, on_progress, names)
         else:
-            text, encoding = decode(data, reading.encoding)
-            del data
-            table = _read_text(text, reading, on_progress, names)
+            encoding = reading.encoding or detect_encoding(data)
+            data = _as_utf8(data, encoding)
+            table = _read_text(data, reading, on_progress, names)
             table = replace(table, understood=table.understood.changed(encoding=encoding))
     except OSError as error:
         raise NnsimError(f"Cannot read {path}: {error.strerror}.") from None
@@ -65,31 +65,39 @@ def read_table(
 
 def table_from_text(text: str, reading: Reading = AUTOMATIC) -> Table:
     """Read text that was pasted."""
-    return _read_text(text, reading, silent, ())
+    return _read_text(text.encode(errors="replace"), reading, silent, ())
 
 
-def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """The text in a file's bytes, and the encoding that was given or detected."""
+def detect_encoding(data: bytes) -> str:
     import chardet
 
-    if encoding is None:
-        found = chardet.detect(
-            data, max_bytes=len(data) + 1, include_encodings=_GUESSED_ENCODINGS, compat_names=False
-        )
-        if found["encoding"] is None:
-            raise NnsimError(f"It is not text, but binary data ({found['mime_type']}).")
-        encoding = codecs.lookup(found["encoding"]).name.replace("ascii", "utf-8")
+    # One accent may come at the very end. Where there is none, the start says it all.
+    length = 100_000 if data.isascii() else len(data)
+    found = chardet.detect(
+        data, max_bytes=length, include_encodings=_GUESSED_ENCODINGS, compat_names=False
+    )
+    if found["encoding"] is None:
+        raise NnsimError(f"It is not text, but binary data ({found['mime_type']}).")
+    return codecs.lookup(found["encoding"]).name.replace("ascii", "utf-8")
+
+
+def _as_utf8(data: bytes, encoding: str) -> bytes:
+    if encoding == "utf-8" and data.isascii():
+        return data
     try:
-        return data.decode(encoding).removeprefix("\ufeff"), encoding
+        return data.decode(encoding).encode()
     except UnicodeError:
         raise NnsimError(f"It is not {encoding} text. Choose another text encoding.") from None
 
 
-def _read_text(text: str, reading: Reading, on_progress: OnProgress, names: Sequence[str]) -> Table:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+def _read_text(
+    text: bytes, reading: Reading, on_progress: OnProgress, names: Sequence[str]
+) -> Table:
+    """Text stays in UTF-8 from here on, which NumPy and pandas read without a copy."""
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     # Fixed-width exports pad with NUL, and DOS programs end a file with Ctrl-Z.
-    text = text.replace("\0", "").removesuffix("\x1a")
+    text = text.replace(b"\0", b"").removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
     if not text or text.isspace():
         raise NnsimError("It is empty.")
     if _MARKUP.match(text):

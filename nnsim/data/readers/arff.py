@@ -9,8 +9,8 @@ from nnsim.data.table import Column, ColumnType, Table, check_size, unique_names
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress
 
-_START = re.compile(r"(?:\s|%[^\n]*+)*+@relation\s", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""(@attribute)\s+('.*?'|".*?"|[^\s{]+)\s*(\{.*|\w+)""", re.IGNORECASE)
+_START = re.compile(rb"(?:\s|%[^\n]*+)*+@relation\s", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(\{.*|\w+)""", re.IGNORECASE)
 _TYPES: dict[str, ColumnType] = {
     "numeric": "number",
     "real": "number",
@@ -20,14 +20,14 @@ _TYPES: dict[str, ColumnType] = {
 }
 
 
-def is_arff(text: str) -> bool:
+def is_arff(text: bytes) -> bool:
     return _START.match(text) is not None
 
 
-def read_arff(text: str, on_progress: OnProgress) -> Table:
+def read_arff(text: bytes, on_progress: OnProgress) -> Table:
     import arff
 
-    source = [line.strip() for line in text.split("\n")]
+    source = [line.strip() for line in text.decode().split("\n")]
     types: list[ColumnType] = []
     lines: list[int] = []
     at = 0
@@ -48,9 +48,9 @@ def read_arff(text: str, on_progress: OnProgress) -> Table:
             elif match := _ATTRIBUTE.match(line):
                 # The library knows no dates and rounds integers, so it is asked for the cells
                 # as they were written, and they take the same typing step as any others.
-                known = _TYPES.get(match[3].lower())
+                known = _TYPES.get(match[2].lower())
                 types.append(known or "category")
-                line = f"@attribute {match[2]} {'string' if known else match[3]}"
+                line = f"@attribute {match[1]} {'string' if known else match[2]}"
             yield line
 
     try:

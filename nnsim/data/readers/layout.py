@@ -64,7 +64,7 @@ def find_layout(grid: Grid, header_row: int | None, names: Sequence[str]) -> Lay
     above = head.titles() if header is None else header
     skipped = [_left_out(grid, range(above), "above the table")] if above else []
     start = above if header is None else header + 1
-    if header is not None and start + 1 < len(grid) and head.is_units(grid.row(start)):
+    if header is not None and start + 1 < len(grid) and head.is_units(start - top):
         skipped.append(_left_out(grid, range(start, start + 1), "as a row of units"))
         start += 1
     if start == len(grid):
@@ -102,11 +102,12 @@ class _Head:
     """The first rows of a grid, and what the lower ones among them show of the data."""
 
     def __init__(self, grid: Grid, top: int) -> None:
-        self.grid = grid
+        self.grid, self.top = grid, top
         self.rows = [grid.row(index) for index in range(top, min(len(grid), top + HEAD_ROWS))]
         # Notes at the foot of a short table must not pass for its data.
         broad = [row for row in self.rows if len(_filled(row)) > 1]
-        rows = broad if len(broad) > max(1, len(self.rows) // 4) else self.rows
+        enough = len(broad) > max(1, len(self.rows) // 4) or broad[-2:] == self.rows[-2:]
+        rows = broad if enough else self.rows
         lower = rows[len(rows) // 2 :]
         self.width = commonest(map(len, rows[:1] + lower + rows[1:]))
         self.filled = median_high(len(_filled(row)) for row in lower)
@@ -119,9 +120,7 @@ class _Head:
 
     def titles(self) -> int:
         """How many rows at the top of a table without a header are not data."""
-        count = 0
-        while count + 1 < len(self.rows) and self._is_sparse(self.rows[count]):
-            count += 1
+        count = self._sparse_rows()
         # A full-length row with few values is data, unless an empty line sets it apart.
         while count and len(self.rows[count - 1]) == self.width:
             if self.grid.follows_gap(count):
@@ -133,7 +132,7 @@ class _Head:
         for index, row in enumerate(self.rows[:30] if names else []):
             found = count_names(row, names)
             enough = found and 2 * found >= min(len(names), len(_filled(row)))
-            if enough and not self._is_sparse(row):
+            if enough and (found > 1 or not self._is_sparse(row)):
                 return index
         return None
 
@@ -143,31 +142,36 @@ class _Head:
             return None if names else self._header_over_words()
         best, most, data_rows = None, 0, 0
         for index, row in enumerate(self.rows[:-1]):
+            if best is not None and row == self.rows[best]:
+                break
             if self._names_values(row):
                 # Details of an export can look like data. An empty line parts them from the table.
                 apart = self.grid.follows_gap(index) and not self._is_sparse(row)
-                if apart and (best is None or not data_rows or most < len(_filled(row))):
+                if apart and (not data_rows or len(self._words(row)) > 1 or most < self.filled):
                     most, data_rows = 0, 0
                 distinct = len(set(_filled(row)))
-                if not data_rows and distinct > most and not (most > 1 and self._has_units(row)):
+                # Of two rows as full, the upper names groups, unless the lower is units or data.
+                lower = distinct == most and len(self._words(row)) > 1 and not self._has_units(row)
+                if not data_rows and (distinct > most or lower):
                     best, most = index, distinct
             elif len(row) >= self.width and len(_filled(row)) >= self.filled:
                 data_rows += 1
                 if data_rows > 10:
                     break
-        if best is not None and self._is_title(self.rows[best]):
-            best = None
+        if best is not None:
+            slip = len(self._words(self.rows[best])) == 1 and self._reads_as_data(best)
+            if slip or self._is_title(self.rows[best]):
+                best = None
         if best is None and len(self.rows) > 1 and self._counts_columns(self.titles()):
             return self.titles()
         return best
 
-    def is_units(self, row: Row) -> bool:
-        cells = [cell_at(row, place) for place in self.valued]
-        if any(map(is_value, cells)):
+    def is_units(self, index: int) -> bool:
+        row = self.grid.row(self.top + index)
+        if any(is_value(cell_at(row, place)) for place in self.valued):
             return False
-        # One word alone may be a slip in the first row of data, which deserves its message.
-        words = set(filter(_is_word, cells))
-        return len(words) > 1 or self._has_units(row)
+        dashes = not any(cell.strip("-–:") for cell in _filled(row))
+        return dashes or (self._has_units(row) and not self._reads_as_data(index))
 
     def is_footnote(self, index: int) -> bool:
         row = self.grid.row(index)
@@ -217,16 +221,17 @@ class _Head:
         # `,price` is a header, as pandas writes one.
         return self._is_note(row) and bool(row[0].strip())
 
+    def _words(self, row: Row) -> list[str]:
+        """The words that a row has where the data has numbers and dates."""
+        return list(filter(_is_word, (cell_at(row, place).strip() for place in self.valued)))
+
     def _has_units(self, row: Row) -> bool:
-        cells = (cell_at(row, place).strip() for place in self.valued)
-        words = list(filter(_is_word, cells))
-        units = sum(_UNIT.fullmatch(word) is not None for word in words)
-        return 2 * units >= len(words) > 0
+        words = self._words(row)
+        return 3 * sum(_UNIT.fullmatch(word) is not None for word in words) >= len(words) > 0
 
     def _names_values(self, row: Row) -> bool:
-        """Whether a row has words where the data has numbers and dates."""
-        cells = [cell_at(row, place) for place in self.valued]
-        return sum(map(_is_word, cells)) > sum(map(is_value, cells))
+        values = sum(is_value(cell_at(row, place)) for place in self.valued)
+        return len(self._words(row)) > values
 
     def _counts_columns(self, index: int) -> bool:
         """Whether a row names the columns by counting: `name,2019,2020` or pandas' `0,1,2`."""
@@ -246,13 +251,28 @@ class _Head:
         return counts and 2 * sum(map(str.isdecimal, under)) < len(under)
 
     def _header_over_words(self) -> int | None:
-        """Among words alone, names are short and do not come again in their columns."""
-        index = 0
-        while index + 1 < len(self.rows) and self._is_sparse(self.rows[index]):
-            index += 1
-        for place, cell in enumerate(self.rows[index][:_LOOKED_AT]):
-            below = {label_key(cell_at(row, place)) for row in self.rows[index + 1 :]}
-            sentence = len(cell.split()) > 4 or cell.rstrip().endswith((".", "!"))
-            if cell.strip() and (label_key(cell) in below or (sentence and self.width < 3)):
-                return None
-        return index
+        index = self._sparse_rows()
+        above = _filled(self.rows[index - 1]) if index and not self.grid.follows_gap(index) else []
+        if 2 * len(above) > self.width:
+            # A header that lacks a name, which the reader must refuse and not skip.
+            return index - 1
+        long = self.width < 3 and any(len(cell.split()) > 4 for cell in self.rows[index])
+        return None if long or self._reads_as_data(index) else index
+
+    def _sparse_rows(self) -> int:
+        count = 0
+        while count + 1 < len(self.rows) and self._is_sparse(self.rows[count]):
+            count += 1
+        return count
+
+    def _reads_as_data(self, index: int) -> bool:
+        """Names are not sentences, and do not come again in their columns."""
+        row, below = self.grid.row(self.top + index), self.rows[index + 1 :]
+        for place, cell in enumerate(row[:_LOOKED_AT]):
+            if place in self.valued or not cell.strip():
+                continue
+            if len(cell.split()) > 2 and cell.rstrip().endswith((".", "!")):
+                return True
+            if label_key(cell) in {label_key(cell_at(other, place)) for other in below}:
+                return True
+        return False

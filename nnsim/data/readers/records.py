@@ -47,9 +47,9 @@ def split_rows(lines: Iterable[str], separator: Separator, quotes: bool) -> Iter
 class Records:
     """The rows that are not empty: where each starts and ends, its line and its count of cells."""
 
-    def __init__(self, text: str, separator: Separator, on_progress: OnProgress) -> None:
+    def __init__(self, text: bytes, separator: Separator, on_progress: OnProgress) -> None:
         self.separator = separator
-        self.data = (text if text.endswith("\n") else text + "\n").encode(errors="replace")
+        self.data = text if text.endswith(b"\n") else text + b"\n"
         self._marks = b" \t" if separator == "spaces" else CHARACTERS[separator].encode()
         self._last: tuple[int, Row] = (-1, [])
         data = np.frombuffer(self.data, np.uint8)
@@ -92,12 +92,12 @@ class Records:
             on_progress("Reading", 0.1 + 0.1 * start / len(data))
             if self.separator == "spaces":
                 gap = _among(data[start : start + _BLOCK + 1], b" \t\n")
-                found = np.flatnonzero(~gap[:-1] & gap[1:])
+                found = ~gap[:-1] & gap[1:]
             else:
-                found = np.flatnonzero(block == self._marks[0])
+                found = block == self._marks[0]
             first, last = np.searchsorted(ends, [start, start + _BLOCK])
-            counts[first:last] = total + np.searchsorted(found, ends[first:last] - start)
-            total += len(found)
+            counts[first:last] = total + _count_before(found, ends[first:last] - start)
+            total += int(np.count_nonzero(found))
         return counts
 
     def _quoted_spans(self, data: Bytes, breaks: Places) -> Places | None:
@@ -113,9 +113,7 @@ class Records:
         leads = _among(data[_skip(data, firsts - 1, padding, -1)], edges)
         # A run at the start of a cell opens or closes. Any other closes, or is an inch mark.
         count = np.cumsum(leads)
-        inside: NDArray[np.bool_] = (
-            count - np.maximum.accumulate(np.where(leads, 0, count))
-        ) % 2 == 1
+        inside = np.remainder(count - np.maximum.accumulate(np.where(leads, 0, count)), 2)
         opening = np.flatnonzero(inside)
         if len(inside) and inside[-1]:
             return None
@@ -142,6 +140,16 @@ def _blocks(data: Bytes) -> Iterator[tuple[int, Bytes]]:
 
 def _find(data: Bytes, byte: int) -> Places:
     return np.concatenate([start + np.flatnonzero(block == byte) for start, block in _blocks(data)])
+
+
+def _count_before(found: NDArray[np.bool_], places: Places) -> Places:
+    """`cumsum(found)` just before each place, several times sooner by counting 64 at a time."""
+    bits = np.packbits(found, bitorder="little")
+    words = np.append(bits, np.zeros(8 - len(bits) % 8, np.uint8)).view("<u8")
+    word, bit = np.divmod(places, 64)
+    through_word = np.cumsum(np.bitwise_count(words), dtype=np.intp)[word]
+    from_place = np.bitwise_count(words[word] >> bit.astype(np.uint64))
+    return np.asarray(through_word - from_place)
 
 
 def _among(data: Bytes, wanted: bytes) -> NDArray[np.bool_]:

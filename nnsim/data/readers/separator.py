@@ -1,6 +1,5 @@
 """Guesses what stands between the cells of a text file, from its first lines."""
 
-import csv
 import re
 from collections.abc import Sequence
 from itertools import islice
@@ -13,10 +12,11 @@ from nnsim.data.table import Separator
 
 _MARKED: tuple[Separator, ...] = ("tab", "semicolon", "comma", "bar")
 _ANY_MARK = re.compile(r"[\t;,|]")
-_HEAD_CHARACTERS = 300_000
+_FILLED_LINE = re.compile(rb"^[^\S\n]*+\S.*", re.MULTILINE)
+_HEAD_BYTES = 300_000
 
 
-def guess_separator(text: str, names: Sequence[str]) -> Separator:
+def guess_separator(text: bytes, names: Sequence[str]) -> Separator:
     lines = _first_lines(text)
     if _is_one_column(lines, names):
         return "none"
@@ -36,16 +36,19 @@ def guess_separator(text: str, names: Sequence[str]) -> Separator:
         return named, round(_evenness(rows), 1), separator == "tab", -unsplit, _width(rows)
 
     best = max(fitting, key=merit)
+    if best == "comma" and len(names) == 1 and not merit(best)[0]:
+        # Sentences for a model that takes one text, unless they come with numbers.
+        return "comma" if any(map(is_value, splits[best][-1])) else "none"
     if _evenness(spaced) >= _evenness(splits[best]) and any(map(_is_run, splits[best][-1])):
         return "spaces"
     return best
 
 
-def _first_lines(text: str) -> list[str]:
+def _first_lines(text: bytes) -> list[str]:
     lines = []
-    for match in islice(re.finditer(r"\S[^\n]*|[^\S\n]++\S[^\n]*", text), HEAD_ROWS):
-        lines.append(match[0][:_HEAD_CHARACTERS] + "\n")
-        if match.end() > _HEAD_CHARACTERS and len(lines) >= 10:
+    for match in islice(_FILLED_LINE.finditer(text), HEAD_ROWS):
+        lines.append(match[0][:_HEAD_BYTES].decode(errors="ignore") + "\n")
+        if match.end() > _HEAD_BYTES and len(lines) >= 10:
             break
     return lines
 
@@ -53,18 +56,17 @@ def _first_lines(text: str) -> list[str]:
 def _split(lines: list[str], separator: Separator) -> list[Row]:
     """With quotes or without, whichever is more even: a stray quote swallows rows."""
     quoted, plain = (list(split_rows(lines, separator, quotes)) for quotes in (True, False))
-    try:
-        list(csv.reader(lines, skipinitialspace=True, strict=True))
-    except csv.Error:
-        return max(quoted, plain, key=lambda rows: _evenness(rows) * len(rows) * (_width(rows) > 1))
-    return quoted
+    if len(quoted) == len(plain) or _width(plain) == 1:
+        return quoted
+    return max(quoted, plain, key=lambda rows: _evenness(rows) * len(rows))
 
 
 def _width(rows: list[Row]) -> int:
     widths = [len(row) for row in rows]
     broad = [width for width in widths if width > 1]
     # Titles and notes may outnumber the rows of a short table.
-    return commonest(broad if len(broad) > max(1, len(rows) // 3) else widths)
+    enough = len(broad) > max(1, len(rows) // 3) or broad[-2:] == widths[-2:]
+    return commonest(broad if enough else widths)
 
 
 def _evenness(rows: list[Row]) -> float:
@@ -93,7 +95,7 @@ def _fits(rows: list[Row], separator: Separator) -> bool:
     first = rows.index(broad[0])
     block = all(len(row) > 1 for row in rows[first : first + len(broad)])
     valued = sum(any(map(is_value, row[:20])) for row in broad) >= len(broad) / 2
-    return valued or _evenness(rows) >= 0.8 or (block and _evenness(broad) == 1)
+    return valued or _evenness(rows) >= 0.8 or (block and _evenness(broad) == 1 and len(broad) > 2)
 
 
 def _is_run(cell: str) -> bool:
@@ -111,13 +113,11 @@ def _is_spaced(rows: list[Row], lines: list[str], names: Sequence[str]) -> bool:
     lower = rows[len(rows) // 2 :]
     if all(2 * sum(map(is_value, row[:20])) > len(row[:20]) for row in lower):
         return True
-    if (
-        len(names) == 1
-        or _evenness(lower) < 0.9
-        or (len(rows[0]) == 1 and len(rows[1]) > 1 and not any("  " in line for line in lines))
-    ):
+    aligned = any("  " in line.strip() for line in lines[len(lines) // 2 :])
+    # Such as `city` above `New York` and `San Diego`.
+    one_name = len(rows[0]) == 1 and not aligned
+    if len(names) == 1 or one_name or _evenness(lower) < 0.9:
         return False
     valued = all(any(map(is_value, row)) for row in lower)
-    aligned = any("  " in line.strip() for line in lines[len(lines) // 2 :])
-    repeats = len(rows) > 4 and _width(rows) > 2 and _evenness(rows) == 1
-    return valued or aligned or repeats
+    regular = len(rows) > 4 and _width(rows) > 2 and _evenness(rows) == 1
+    return valued or aligned or regular

@@ -38,7 +38,11 @@ def read_workbook(
             sheet = _choose_sheet(book, reading.sheet, on_progress)
     except PasswordError:
         raise NnsimError("It is protected by a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile):
+    except (CalamineError, zipfile.BadZipFile) as error:
+        if "Cell limit" in str(error):
+            raise NnsimError(
+                "A sheet spans more than 100 million cells. Delete any far from the table."
+            ) from None
         raise NnsimError(
             "It is an archive or a document that is not a workbook, or it is damaged."
         ) from None
@@ -67,12 +71,12 @@ def _choose_sheet(
         if wanted not in book.sheet_names:
             choices = ", ".join(map(shown, book.sheet_names))
             raise NnsimError(f"It has no sheet {shown(wanted)}. Its sheets are {choices}.")
-        return book.get_sheet_by_name(wanted)
+        return book.get_sheet_by_name(wanted, load_merged_cells=False)
     best, most = None, 0.0
     for about in book.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
             on_progress("Reading", None)
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             top = sheet.to_python(nrows=100)
             filled = sum(cell != "" for row in top for cell in row) * sheet.height / (len(top) or 1)
             if filled > most:
@@ -88,6 +92,8 @@ def _grid(sheet: "CalamineSheet", mark: str, on_progress: OnProgress) -> Grid:
     for line, values in enumerate(sheet.to_python(), (sheet.start or (0, 0))[0] + 1):
         if line % 2000 == 0:
             on_progress("Reading", line / (sheet.total_height + 1))
+        if values.count("") == len(values):
+            continue
         row = [_cell(value, mark) for value in values]
         if any(map(str.strip, row)):
             rows.append(row)
