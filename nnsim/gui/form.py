@@ -42,7 +42,7 @@ class SettingsForm(QWidget):
         self._common, self._more = _rows(), _rows()
         self.fold = Fold(_holder(self._more))
 
-        column = QVBoxLayout(self)
+        column = self._column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(6)
         column.addWidget(_holder(self._common))
@@ -77,6 +77,9 @@ class SettingsForm(QWidget):
             (self._more if extra.get("more") else self._common).setRowVisible(field, applies)
             any_more |= bool(applies and extra.get("more"))
         self.fold.setVisible(any_more)
+        # Qt would pass the new height up one layout at a time, and paint squashed rows meanwhile.
+        for layout in (self._common, self._more, self._column):
+            layout.activate()
 
     def _build(self, declaration: type[Settings]) -> None:
         self._clear()

@@ -93,7 +93,6 @@ class LinkItem(Item):
         self.path = QPainterPath()
         self.text = ""
         self.unused = False
-        self.setZValue(-1)
 
     def show_link(self, path: QPainterPath, text: str = "", unused: bool = False) -> None:
         if (path, text, unused) != (self.path, self.text, self.unused):

@@ -50,7 +50,7 @@ class _List(QListWidget):
         drag.setHotSpot(QPoint(-4, -10))
         drag.exec(Qt.DropAction.CopyAction)
         # The list hears nothing of the pointer during a drag, and would keep the row lit.
-        self.viewportEvent(QEvent(QEvent.Type.Leave))
+        QApplication.postEvent(self.viewport(), QEvent(QEvent.Type.Leave))
         self.setCurrentRow(-1)
 
     def _ghost(self, kind: str) -> QPixmap:
