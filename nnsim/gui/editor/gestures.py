@@ -134,7 +134,6 @@ class DrawLink(Gesture):
         self._left_home = False
         self._objection: str | None = None
         self._wire = LinkItem()
-        self._wire.setZValue(2)
         self.scene.addItem(self._wire)
 
     def move(self, point: QPointF) -> None:

@@ -98,7 +98,16 @@ class LinkItem(Item):
         if (path, text, unused) != (self.path, self.text, self.unused):
             self.path, self.text, self.unused = path, text, unused
             self.setRect(path.boundingRect().adjusted(-6, -6, 6, 6).united(self.box()))
+            self._stack()
             self.update()
+
+    def light(self, colour: str | None) -> None:
+        super().light(colour)
+        self._stack()
+
+    def _stack(self) -> None:
+        """Lit, it shows above a dragged node. Else long links lie lowest, under others' shapes."""
+        self.setZValue(2 if self.lit else -1 - self.path.length())
 
     def box(self) -> QRectF:
         return geometry.pill(self.path, self.text).adjusted(-1, -1, 1, 1)

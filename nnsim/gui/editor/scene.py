@@ -66,8 +66,6 @@ class Scene(QGraphicsScene):
             shape = str(self.layout.forms.get(link.source, ""))
             unused = link.target in self.layout.unused
             item.show_link(geometry.link_path(start, end, boxes), shape, unused)
-            # Long links lie lowest, so that they do not cross out the shapes of short ones.
-            item.setZValue(-1 - item.path.length())
 
     def show_weights(self, weights: Weights, area: QRectF) -> None:
         """Refresh the pictures within an area."""

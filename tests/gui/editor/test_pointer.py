@@ -28,7 +28,9 @@ def test_a_loose_layer_says_so_and_can_be_dragged_onto_a_link(user):
     assert user.links == CHAIN
     assert user.item("dense3").face.note.startswith("Not used yet")
     assert not user.item("dense3").face.fault
-    user.drag(user.at("dense3"), user.at("dense2", "output"))
+    user.hold(user.at("dense3"), user.at("dense2", "output"))
+    assert user.item("dense2", "output").zValue() > user.item("dense3").zValue()
+    user.release(user.at("dense2", "output"))
     assert {("dense2", "dense3"), ("dense3", "output")} <= user.links
     assert (user.item("dense3").face.note, user.steps) == ("", 2)
 
