@@ -47,7 +47,7 @@ class Numbers:
         return self.spelling(row) if self.spelling else spell_number(self.values[row])
 
     def is_empty(self) -> bool:
-        return bool(np.isnan(self.values[0]) and np.isnan(self.values).all())
+        return not self.cell(0).strip() and bool(np.isnan(self.values).all())
 
     def as_texts(self) -> Texts:
         values, rows, codes = np.unique(self.values, return_index=True, return_inverse=True)

@@ -7,6 +7,7 @@ from nnsim.data.cells import DecimalMark
 from nnsim.data.column import Lines
 from nnsim.data.storage import Cells, Texts
 from nnsim.data.table import Column, Reading, Table, unique_names
+from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress
 
 Row = list[str]
@@ -65,6 +66,8 @@ def assemble(
     if expected and not header and (len(kept) < len(expected) or len(layout.body) < 10):
         # Only its place says which column is which, so one without values must hold its place.
         kept = list(range(min(len(cells), max(len(expected), max(kept, default=0) + 1))))
+    if not kept:
+        raise NnsimError("It is empty.")
     lines = grid.lines[layout.body.start : layout.body.stop]
     names = unique_names(cell_at(header, i) for i in kept)
     columns = (Column(name, cells[i], lines, decimal) for name, i in zip(names, kept, strict=True))

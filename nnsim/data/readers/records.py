@@ -33,15 +33,19 @@ csv.field_size_limit(2**31 - 1)
 
 def split_rows(lines: Iterable[str], separator: Separator, quotes: bool) -> Iterator[Row]:
     if separator == "spaces":
-        if not quotes:
-            return (line.split() for line in lines)
-        lines = (_TAB_OUTSIDE_QUOTES.sub(lambda m: m[1] or " ", line.strip()) for line in lines)
+        lines = (_without_tabs(line.strip(" \t\n"), quotes) for line in lines)
     return csv.reader(
         lines,
         delimiter=CHARACTERS[separator],
         quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
         skipinitialspace=True,
     )
+
+
+def _without_tabs(line: str, quotes: bool) -> str:
+    if quotes:
+        return _TAB_OUTSIDE_QUOTES.sub(lambda match: match[1] or " ", line)
+    return line.replace("\t", " ")
 
 
 class Records:
