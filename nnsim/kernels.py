@@ -113,7 +113,8 @@ class Program:
         self._repeats = np.ones(1, np.int64)
         self._all_kernels = all(map(_is_kernel, self._calls))
         self._stretches: list[Call] = []
-        for compiled, stretch in groupby(self._calls, _is_kernel):
+        for compiled, group in groupby(self._calls, _is_kernel):
+            stretch = list(group)
             self._stretches += [self._joined(stretch)] if compiled else stretch
 
     def _joined(self, stretch: Iterable[Call]) -> Call:

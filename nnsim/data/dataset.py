@@ -25,6 +25,10 @@ class Raw(Protocol):
     @property
     def fingerprint(self) -> str: ...
 
+    @property
+    def skipped(self) -> tuple[str, ...]:
+        """A sentence for each thing that was left out."""
+
 
 @dataclass(frozen=True)
 class Encoded:
@@ -95,6 +99,10 @@ class Dataset(Settings, ABC):
     @abstractmethod
     def describe(self, raw: Any) -> dict[str, Any]:
         """What `nnsim inspect` reports."""
+
+    def warnings(self, prepared: "Prepared") -> dict[str, str]:
+        """Sentences on what deserves a second look, each under the name of what it concerns."""
+        return {}
 
 
 @dataclass(frozen=True, eq=False)

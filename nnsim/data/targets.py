@@ -76,7 +76,7 @@ class ClassTarget(Settings):
         return 1 if len(self.classes) == 2 else len(self.classes)
 
     def encode(self, truth: Array) -> Array:
-        return truth[:, None] == np.arange(len(self.classes))[-self.width :]
+        return np.equal.outer(truth, np.arange(len(self.classes))[-self.width :])
 
     def decode(self, outputs: Array) -> "Answer":
         # Output activations other than auto need not stay within 0..1 or add up to 1.

@@ -47,7 +47,7 @@ class Training(Settings):
         int,
         setting(
             "Seed",
-            "Decides the first weights and the order of examples. The same seed gives the same run.",
+            "Decides the first weights and the order of examples. One seed always gives one run.",
             more=True,
             ge=0,
             lt=2**31,

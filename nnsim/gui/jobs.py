@@ -1,4 +1,4 @@
-"""The one way to do long work without freezing the window: on a thread, with progress and cancel."""
+"""The one way to keep long work from freezing the window: a thread, with progress and cancel."""
 
 import logging
 from collections.abc import Callable

@@ -11,7 +11,7 @@ from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Point, Progress
-from nnsim.project.evaluation import evaluate_rows, score
+from nnsim.project.evaluation import Evaluation, evaluate_rows, score
 from nnsim.project.model import Model
 from nnsim.project.project import Learnt, Project, Run
 from nnsim.project.verdict import Verdict, judge
@@ -31,6 +31,7 @@ class Running:
         self._project, self._prepared = project, prepared
         self.number, history = project.next_run_number, []
         self._earlier_seconds = 0.0
+        self.evaluations: dict[str, Evaluation] = {}  # by part, once finished
         run = project.current_run
         if resume and run and run.learnt.model.graph.same_network(project.graph):
             self.number, self._earlier_seconds = run.number, run.seconds
@@ -72,7 +73,7 @@ class Running:
         trainer, prepared = self.trainer, self._prepared
         trainer.end()
         model = Model(self._encoding, self._project.graph, trainer.weights())
-        evaluations = {}
+        evaluations = self.evaluations
         for part, rows in prepared.parts:
             if part == "training":
                 rows = rows[:: len(rows) // _MOST_SCORED + 1]

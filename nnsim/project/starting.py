@@ -13,6 +13,7 @@ from nnsim.data.dataset import Dataset, Prepared, Raw
 from nnsim.data.table import Table
 from nnsim.data.tables.columns import find_column
 from nnsim.data.tables.dataset import TableDataset
+from nnsim.engine.rule import Rule
 from nnsim.engine.rules import RULES
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
@@ -94,10 +95,9 @@ def start(
     source: str | PathLike[str] | Table, options: Options, on_progress: OnProgress = silent
 ) -> tuple[Project, Prepared]:
     """`source` is a data file, a saved project or a table in memory."""
-    saved, raw = None, None
+    saved, raw = None, source if isinstance(source, Table) else None
     if isinstance(source, Table):
         dataset: Dataset | None = TableDataset(name="Data")
-        raw = source
     elif storage.is_project(path := Path(source)):
         saved = storage.load(path)
         dataset = saved.dataset
@@ -105,8 +105,8 @@ def start(
         dataset = dataset_at(path, options.kind)
     if dataset is None:
         raise NnsimError("This file holds a model alone, with no data to train on.")
-    dataset, raw = load_data(dataset, options, on_progress, raw)
-    prepared = dataset.prepare(raw, on_progress)
+    dataset, examples = load_data(dataset, options, on_progress, raw)
+    prepared = dataset.prepare(examples, on_progress)
     project = saved.with_dataset(dataset) if saved else new_project(dataset, prepared)
     if options.net is not None:
         graph, training = templates.from_spelling(options.net, prepared)
@@ -115,7 +115,7 @@ def start(
 
 
 def _with_training_options(training: Training, options: Options) -> Training:
-    rule = training.rule
+    rule: Rule = training.rule
     if options.rule is not None and options.rule != rule.kind:
         if options.rule not in RULES:
             raise NnsimError(

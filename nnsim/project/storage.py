@@ -172,21 +172,20 @@ class _Reader:
                 f"up to {FORMAT}). Update nnsim to open it."
             )
         stored = _StoredProject.model_validate(content)
-        return Project(
-            **_fields(stored, _StoredProject, "format")
-            | {
-                "dataset": stored.dataset and self._dataset(stored.dataset),
-                "runs": tuple(map(self._run, stored.runs)),
-                "learnt": stored.learnt and self._learnt(stored.learnt),
-            }
-        )
+        parts: dict[str, Any] = {
+            "dataset": stored.dataset and self._dataset(stored.dataset),
+            "runs": tuple(map(self._run, stored.runs)),
+            "learnt": stored.learnt and self._learnt(stored.learnt),
+        }
+        return Project(**_fields(stored, _StoredProject, "format") | parts)
 
     def _run(self, run: _StoredRun) -> Run:
         history = self._array(run.history)
         if history.shape[1:] != (3,) or not len(history):
             raise ValueError("an error history has the wrong shape")
-        parts = {"dataset": self._dataset(run.dataset), "learnt": self._learnt(run.learnt)}
-        return Run(**_fields(run, _StoredRun) | parts | {"history": history})
+        fields = _fields(run, _StoredRun) | {"history": history}
+        fields.update(dataset=self._dataset(run.dataset), learnt=self._learnt(run.learnt))
+        return Run(**fields)
 
     def _learnt(self, learnt: _StoredLearnt) -> Learnt:
         weights = {

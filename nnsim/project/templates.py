@@ -23,7 +23,7 @@ def _batch_size(prepared: Prepared | None) -> int:
 
 def _mlp(prepared: Prepared | None) -> tuple[Graph, Training]:
     hidden = [Dense(units=64, activation="silu")] * 2
-    rule = Adam(rate=0.003, batch_size=_batch_size(prepared), decay=0.01, averaging=True)
+    rule = Adam(rate=0.005, batch_size=_batch_size(prepared), decay=0.01, averaging=True)
     return Graph.chain(hidden), Training(rule=rule)
 
 

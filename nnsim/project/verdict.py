@@ -58,7 +58,7 @@ def judge(trainer: Trainer, dead_share: float) -> Verdict:
         cure = "" if trainer.keeps_best() else " Use fewer epochs, Dropout or weight decay."
         return Verdict("warning", ending + advice + cure)
     if trainer.stop:
-        more = improving and trainer.stop in ("epochs", "asked")
+        more = bool(improving) and trainer.stop in ("epochs", "asked")
         return Verdict("good", (ending + "It was still improving." * more).strip())
     return (
         Verdict("good", "Still improving.") if improving else Verdict("neutral", "Levelling off.")

@@ -1,0 +1,150 @@
+"""The Python API. docs/python.md is its manual."""
+
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nnsim.data.readers import table_from_memory
+from nnsim.data.table import Table, unique_names
+from nnsim.data.targets import Answer, Answers, ClassTarget
+from nnsim.errors import NnsimError
+from nnsim.examples import Array
+from nnsim.project import storage
+from nnsim.project.evaluation import evaluate
+from nnsim.project.project import Project
+from nnsim.project.running import Running
+from nnsim.project.starting import Options, start
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class TrainedModel:
+    """A project's model: raw input in, answers in the data's own units out."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._model = project.required_model()
+
+    def predict(self, data: object) -> Any:
+        """An array with an answer for each row, and a column for each target if there are several.
+
+        One row given as a dict gets its one answer, or a dict of them by target.
+        """
+        answers = self._answer(data)
+        columns = {answer.target.name: _values(answer) for answer in answers.each}
+        if isinstance(data, Mapping) and all(np.ndim(cell) == 0 for cell in data.values()):
+            row = {name: values.tolist()[0] for name, values in columns.items()}
+            return row if len(row) > 1 else row.popitem()[1]
+        if len(columns) == 1:
+            return columns.popitem()[1]
+        mixed = len({values.dtype for values in columns.values()}) > 1
+        return np.stack(list(columns.values()), axis=1, dtype=object if mixed else None)
+
+    def answers(self, data: object) -> "pd.DataFrame":
+        """The columns that `nnsim predict` adds, and each class's chance."""
+        import pandas as pd
+
+        answers, columns = self._answer(data), {}
+        for answer in answers.each:
+            columns[answers.heading("prediction", answer)] = _values(answer)
+            if isinstance(answer.target, ClassTarget) and answer.chances is not None:
+                columns[answers.heading("confidence", answer)] = np.asarray(answer.confidence)
+                for name, chances in zip(answer.target.classes, answer.chances.T, strict=True):
+                    columns[f"{answers.heading('chance', answer)}_{name}"] = chances
+        columns["unfamiliar"] = answers.unfamiliar != ""
+        return pd.DataFrame(columns, index=data.index if isinstance(data, pd.DataFrame) else None)
+
+    def evaluate(self, data: object, y: object = None) -> dict[str, Any]:
+        """Figures on examples whose right answers are in `data`, or in `y`."""
+        encoding = self._model.encoding
+        names = [target.name for target in encoding.targets]
+        raw = encoding.read(data) if y is None else _joined(data, y, names)[0]
+        return evaluate(self._model, raw).figures()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        storage.save(self.project, Path(path))
+
+    @property
+    def figures(self) -> dict[str, dict[str, Any]]:
+        """The figures of its run, by part: training, validation and test."""
+        run = self.project.current_run
+        return run.figures if run else {}
+
+    @property
+    def weights(self) -> Mapping[str, Mapping[str, Array]]:
+        """Read-only arrays, by layer and name."""
+        return self._model.weights
+
+    def __repr__(self) -> str:
+        targets = ", ".join(target.name for target in self._model.encoding.targets)
+        return f"<nnsim model of {targets}, with {self._model.layout.weight_count():,} weights>"
+
+    def _answer(self, data: object) -> Answers:
+        return self._model.answer(self._model.encoding.read(data))
+
+
+def train(data: object, y: object = None, **options: Any) -> TrainedModel:
+    """Learn from a file, a saved project, a DataFrame, or the arrays `data` and `y`.
+
+    The options are those of `nnsim train`, such as `target="mpg"` or `batch_size=16`.
+    """
+    if unknown := options.keys() - {field.name for field in fields(Options)}:
+        raise NnsimError(f'There is no option "{unknown.pop()}".')
+    for name in ("target", "ignore", "missing"):
+        if isinstance(options.get(name), str | int):
+            options[name] = [options[name]]
+    options = {name: value for name, value in options.items() if value is not None}
+    if y is not None:
+        source, options["target"] = _joined(data, y)
+        project, prepared = start(source, Options(**options))
+    else:
+        given = data if isinstance(data, str | PathLike) else table_from_memory(data)
+        project, prepared = start(given, Options(**options))
+    running = Running(project, prepared)
+    for _ in running:
+        pass
+    run = running.finish()
+    if run.stop == "diverged":
+        warnings.warn(run.verdict, RuntimeWarning, stacklevel=2)
+    return TrainedModel(project.with_run(run))
+
+
+def load(path: str | PathLike[str]) -> TrainedModel:
+    return TrainedModel(storage.load(Path(path)))
+
+
+def _joined(x: object, y: object, known: Sequence[str] = ()) -> tuple[Table, list[str]]:
+    """One table of inputs and targets, and the targets' names: y, or y1, y2..., if unnamed."""
+    inputs, targets = table_from_memory(x), table_from_memory(y)
+    if len(inputs) != len(targets):
+        raise NnsimError(f"There are {len(inputs):,} rows of inputs but {len(targets):,} of y.")
+    names = [column.name for column in targets.columns]
+    if len(known) == len(names) and set(known) != set(names):
+        names = list(known)
+    elif not targets.has_header:
+        names = ["y"] if len(names) == 1 else [f"y{i + 1}" for i in range(len(names))]
+    names = unique_names(names, taken=[column.name for column in inputs.columns])
+    renamed = [copy(column) for column in targets.columns]
+    for column, name in zip(renamed, names, strict=True):
+        column.name = name
+    return replace(inputs, columns=(*inputs.columns, *renamed)), names
+
+
+def _values(answer: Answer) -> Array:
+    """Classes come back as pandas would read them: whole numbers, True and False, or text."""
+    if not isinstance(answer.target, ClassTarget):
+        return answer.values
+    names = answer.target.classes
+    if names == ("False", "True"):
+        return answer.values.astype(bool)
+    if all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name, re.ASCII) for name in names):
+        return np.array(list(map(int, names)))[answer.values]
+    return np.array(names, object)[answer.values]

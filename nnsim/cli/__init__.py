@@ -1,0 +1,25 @@
+"""The command line. Each command imports what it needs when it runs, so that help is instant."""
+
+import os
+import sys
+from pathlib import Path
+
+from nnsim.errors import NnsimError
+
+
+def main() -> None:
+    from nnsim.cli.commands import COMMANDS, app
+
+    arguments = sys.argv[1:]
+    first = arguments[0] if arguments else None
+    # `nnsim` and `nnsim FILE` open the window; any other bare word is a mistyped command.
+    if first is None or (first not in COMMANDS and (Path(first).suffix or Path(first).exists())):
+        arguments = ["open", *arguments]
+    try:
+        app(arguments, prog_name="nnsim")
+    except NnsimError as error:
+        sys.exit(f"nnsim: {error}")
+    except MemoryError:
+        sys.exit("nnsim: There is not enough memory for this.")
+    except BrokenPipeError:  # as after `nnsim predict ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

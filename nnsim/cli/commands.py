@@ -1,0 +1,160 @@
+"""The commands and their options."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, BadParameter, Exit, Option, Typer
+
+if TYPE_CHECKING:
+    from nnsim.project.starting import Options
+
+app = Typer(
+    help="A neural-network simulator. With no command, or just a file, it opens the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _option(help: str, metavar: str | None = None, *names: str) -> Any:
+    return Option(*names, help=help, metavar=metavar, show_default=False)
+
+
+Data = Annotated[Path, Argument(metavar="DATA", help="A data file.")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A trained .nnsim project.")]
+Json = Annotated[bool, _option("Print one JSON object.", None, "--json")]
+Word = str | None
+Words = list[str] | None
+Kind = Annotated[Word, _option("The kind of dataset. Guessed if left out.", "KIND", "--as")]
+Target = Annotated[Words, _option("What to predict: a name, or a number from 1.", "COLUMN")]
+Ignore = Annotated[Words, _option("A column to leave out.", "COLUMN")]
+Types = Annotated[Words, _option("Read as number, category or date.", "COLUMN=TYPE", "--type")]
+Missing = Annotated[Words, _option("A cell value that means missing, such as -999.", "VALUE")]
+Reading = Annotated[
+    Words,
+    _option("Set encoding, separator, header_row, decimal or sheet.", "SETTING=VALUE", "--read"),
+]
+
+
+def _pairs(words: Words) -> dict[str, str]:
+    if wrong := [word for word in words or () if "=" not in word]:
+        raise BadParameter(f'"{wrong[0]}" should have the form NAME=VALUE.')
+    return dict(word.rsplit("=", 1) for word in words or ())
+
+
+def _options(arguments: dict[str, Any]) -> "Options":
+    """Those of a command's arguments that `Options` has too."""
+    from nnsim.project.starting import Options
+
+    given = {name: arguments.get(name) for name in Options.__dataclass_fields__}
+    given |= {name: _pairs(given[name]) for name in ("types", "reading")}
+    return Options(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"nnsim {version('nnsim')}")
+        raise Exit
+
+
+@app.callback()
+def _shared(
+    version: Annotated[
+        bool, Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command("open")
+def open_window(file: Annotated[Path | None, Argument(help="A project, or data.")] = None) -> None:
+    """Open the window."""
+    from importlib import import_module
+
+    # The window and the command line are peers, joined only by this entry point.
+    raise Exit(import_module("nnsim.gui.app").run(file))
+
+
+@app.command()
+def inspect(
+    data: Data,
+    csv: Annotated[bool, _option("Print the table as read, as clean CSV.", None, "--csv")] = False,
+    kind: Kind = None,
+    target: Target = None,
+    ignore: Ignore = None,
+    types: Types = None,
+    missing: Missing = None,
+    reading: Reading = None,
+    as_json: Json = False,
+) -> None:
+    """Say what was understood of some data."""
+    options = _options(locals())
+    from nnsim.cli import inspecting
+
+    inspecting.inspect(data, options, csv, as_json)
+
+
+@app.command()
+def train(
+    data: Annotated[Path, Argument(metavar="DATA|PROJECT", help="Data, or a saved project.")],
+    output: Annotated[Path | None, _option("Where to save it.", "FILE", "-o", "--output")] = None,
+    kind: Kind = None,
+    target: Target = None,
+    ignore: Ignore = None,
+    types: Types = None,
+    missing: Missing = None,
+    reading: Reading = None,
+    scaling: Annotated[Word, _option("bins, standard, 0..1, -1..1 or none.", "NAME")] = None,
+    validation: Annotated[
+        float | None, _option("The fraction that says when to stop.", "F")
+    ] = None,
+    test: Annotated[float | None, _option("The fraction kept for the test.", "F")] = None,
+    net: Annotated[
+        Word, _option('A template, or layers: "dense:64:relu dropout:0.2".', "NET")
+    ] = None,
+    rule: Annotated[Word, _option("The learning rule, such as adam or backprop.", "NAME")] = None,
+    rate: Annotated[float | None, _option("The learning rate.", "F")] = None,
+    batch_size: Annotated[int | None, _option("Examples an update; 0 is all.", "N")] = None,
+    epochs: Annotated[int | None, _option("Exactly N. Left out, it stops by itself.", "N")] = None,
+    target_error: Annotated[float | None, _option("Stop at this training error.", "F")] = None,
+    loss: Annotated[Word, _option("auto, squared, absolute or cross-entropy.", "NAME")] = None,
+    seed: Annotated[int | None, _option("For first weights and example order.", "N")] = None,
+    as_json: Json = False,
+) -> None:
+    """Train a network. Ctrl-C stops early and saves the best model so far."""
+    options = _options(locals())
+    from nnsim.cli import training
+
+    training.train(data, output, options, as_json)
+
+
+@app.command()
+def predict(
+    model: ModelFile,
+    data: Data,
+    output: Annotated[
+        Path | None, _option("Where to save the CSV.", "FILE", "-o", "--output")
+    ] = None,
+) -> None:
+    """Answer every row, as CSV."""
+    from nnsim.cli import answering
+
+    answering.predict(model, data, output)
+
+
+@app.command()
+def evaluate(model: ModelFile, data: Data, as_json: Json = False) -> None:
+    """Score a model on data whose right answers are known."""
+    from nnsim.cli import answering
+
+    answering.check(model, data, as_json)
+
+
+COMMANDS = {
+    command.name or command.callback.__name__
+    for command in app.registered_commands
+    if command.callback
+}

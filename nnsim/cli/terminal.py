@@ -1,0 +1,45 @@
+"""Results go to standard output; progress and messages go to standard error."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from typing import Any, TextIO
+
+from nnsim.progress import OnProgress, silent
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_json(value: dict[str, Any]) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def csv_output() -> TextIO:
+    """Standard output as UTF-8 with line ends left alone, whatever the terminal's locale."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    return sys.stdout
+
+
+@contextmanager
+def progress_bar() -> Iterator[OnProgress]:
+    """A bar that shows on a terminal only, and is gone afterwards."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(doing: str, fraction: float | None) -> None:
+            bar.tasks[0].total = None if fraction is None else 1
+            bar.update(task, description=doing, completed=fraction)
+
+        yield show

@@ -1,0 +1,88 @@
+"""`nnsim train`."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+from time import monotonic
+
+from nnsim.cli.answering import summary
+from nnsim.cli.terminal import print_json, progress_bar, say
+from nnsim.data.dataset import Prepared
+from nnsim.errors import NnsimError
+from nnsim.files import refuse_overwrite
+from nnsim.progress import OnProgress
+from nnsim.project import storage
+from nnsim.project.project import Project, Run
+from nnsim.project.running import Running
+from nnsim.project.starting import Options, start
+
+
+def train(source: Path, output: Path | None, options: Options, as_json: bool) -> None:
+    if output is not None:
+        _check_output(output, source)
+    with progress_bar() as on_progress:
+        project, prepared = start(source, options, on_progress)
+    targets = [target.name for target in prepared.encoding.targets]
+    if not options.target and not storage.is_project(source):
+        say(f'Guessed the target "{", ".join(targets)}". Choose another with --target.')
+    for remark in (*prepared.remarks, *prepared.dataset.warnings(prepared).values()):
+        say(remark)
+
+    # Held until the file is written, so that a second Ctrl-C cannot lose the run.
+    with _interruption() as interrupted:
+        with progress_bar() as on_progress:
+            run, lines = _run(project, prepared, on_progress, interrupted)
+        if output is not None:
+            storage.save(project.with_run(run), output)
+
+    say(run.verdict)
+    say(f"Saved {output}" if output else "Not saved: give -o FILE.nnsim to keep the model.")
+    if as_json:
+        facts = {"epochs": run.epochs, "train_seconds": run.seconds, "stopped": run.stop}
+        print_json({"targets": targets, **facts, **run.figures})
+    else:
+        print(f"{run.epochs:,} epochs in {run.seconds:.2f} s", *lines, sep="\n")
+    if run.stop == "diverged":
+        raise SystemExit(1)
+
+
+def _check_output(output: Path, source: Path) -> None:
+    """Before training, so that no time is spent on a model that cannot be kept."""
+    if not storage.is_project(source):
+        refuse_overwrite(output, source)
+    if not storage.is_project(output):
+        raise NnsimError(f"The output's name must end in {storage.SUFFIX}, unlike {output.name}.")
+    if not output.absolute().parent.is_dir():
+        raise NnsimError(f"Cannot write {output}: there is no folder {output.parent}.")
+
+
+def _run(
+    project: Project, prepared: Prepared, on_progress: OnProgress, interrupted: Event
+) -> tuple[Run, list[str]]:
+    on_progress("Preparing the engine", None)
+    running, wanted, shown = Running(project, prepared), project.training.epochs, monotonic()
+    for progress in running:
+        if interrupted.is_set():
+            break
+        if progress.point and monotonic() - shown > 0.25:
+            doing = f"Epoch {progress.point.epoch:,}: {running.headline()}"
+            on_progress(doing, progress.epochs / wanted if wanted else None)
+            shown = monotonic()
+    run = running.finish()
+    return run, [
+        f"{part.capitalize():10}  {summary(evaluation)}"
+        for part, evaluation in running.evaluations.items()
+    ]
+
+
+@contextmanager
+def _interruption() -> Iterator[Event]:
+    """Turns Ctrl-C into a flag, so that training stops between two batches."""
+    flag = Event()
+    before = signal.signal(signal.SIGINT, lambda *_: flag.set())
+    try:
+        yield flag
+    finally:
+        signal.signal(signal.SIGINT, before)
