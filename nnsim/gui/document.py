@@ -148,6 +148,11 @@ class Document(QObject):
         """For drawing, by node: live during training, and none for a layer that has not learnt."""
         return fitting(self.layout, self.project.weights if self._live is None else self._live)
 
+    @property
+    def training(self) -> bool:
+        """Whether a run is under way, paused or not."""
+        return self._live is not None
+
     def show_live_weights(self, weights: Weights | None) -> None:
         self._live = weights
         self.weights_changed.emit()

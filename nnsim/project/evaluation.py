@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from nnsim.data.dataset import Encoded, Prepared, Raw, known_rows
-from nnsim.data.targets import Answer, Answers, ClassTarget, NumberTarget, plain_number
+from nnsim.data.targets import Answer, Answers, ClassTarget, NumberTarget, Target, plain_number
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.project.model import Model
+from nnsim.project.project import Project
 
-_IMPORTANCE_SAMPLE = 2000
+_CLEAR_GAIN = 0.05  # a smaller share of the baseline's error is easily luck
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,15 @@ class NumberScore:
         if spread:
             figures["r2"] = 1 - np.mean(misses**2) / spread
         return {name: float(value) for name, value in figures.items()}
+
+    def errors(self) -> tuple[float, float]:
+        """The mean miss of the network, and of the baseline."""
+        figures = self.figures()
+        return figures["mae"], figures["baseline_mae"]
+
+    def worst(self) -> Rows:
+        """The places of all the examples, furthest off first."""
+        return np.argsort(-self.misses, kind="stable")
 
     def headline(self) -> str:
         return f"{self.target.name} off by {plain_number(self.misses.mean(), 3)} on average"
@@ -84,6 +94,22 @@ class ClassScore:
         guessed = float(np.mean(self.truth == self.target.commonest))
         return {"accuracy": right, "error_rate": 1 - right, "baseline_accuracy": guessed}
 
+    def errors(self) -> tuple[float, float]:
+        """The share of wrong answers of the network, and of the baseline."""
+        figures = self.figures()
+        return figures["error_rate"], 1 - figures["baseline_accuracy"]
+
+    def worst(self, cell: tuple[int, int] | None = None) -> Rows:
+        """The places of the examples: wrong ones first, then by the chance of the true class.
+
+        With `cell`, only those with that true and answered class.
+        """
+        order = np.lexsort((-self.misses, self.answer.values == self.truth))
+        if cell is None:
+            return order
+        inside = (self.truth == cell[0]) & (self.answer.values == cell[1])
+        return np.asarray(order[inside[order]])
+
     def headline(self) -> str:
         return f"{self.target.name} {self.figures()['accuracy']:.1%} right"
 
@@ -99,6 +125,37 @@ def score(answer: Answer, truth: Array) -> Score:
     if isinstance(answer.target, ClassTarget):
         return ClassScore(answer.target, truth.astype(np.int64), answer)
     return NumberScore(answer.target, truth, answer)
+
+
+def rescored(old: Score, target: Target) -> Score:
+    """For the same target with another threshold, without running the network again."""
+    if target == old.target or old.answer.chances is None:
+        return old
+    return score(target.decode(old.answer.chances[:, -target.width :]), old.truth)
+
+
+def standing(of: Score) -> tuple[bool, str]:
+    """Whether the network clearly beats the baseline, and a sentence that says how they compare."""
+    error, baseline = of.errors()
+    if not error < baseline:
+        return False, "The network does not beat the baseline."
+    gain = 1 - error / baseline
+    if gain < _CLEAR_GAIN:
+        return False, "The network is barely better than the baseline."
+    # Rounded down, so that 100% is said only where no error is left.
+    percent = int(round(100 * gain, 6))
+    if isinstance(of, NumberScore):
+        return True, f"The network's error is {percent}% smaller than the baseline's."
+    if not error:
+        return True, "The network makes no mistakes on these examples."
+    return True, f"The network makes {percent}% fewer mistakes than the baseline."
+
+
+def same_outputs(one: Model | None, other: Model | None) -> bool:
+    """Whether two models differ at most in where their nodes are drawn, and in thresholds."""
+    if one is None or other is None:
+        return one is other
+    return one.weights is other.weights and one.graph.same_network(other.graph)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,16 +197,37 @@ def evaluate(model: Model, raw: Raw, on_progress: OnProgress = silent) -> Evalua
     return evaluate_rows(model, encoded, truths, rows, on_progress)
 
 
+def usual_misses(project: Project) -> dict[str, float]:
+    """For each number target, the mean miss of the project's model on the test part, if known."""
+    run = project.current_run
+    if run is None or not run.learnt.model.graph.same_network(project.graph):
+        return {}
+    figures, first = run.figures.get("test", {}), run.learnt.model.encoding.targets[0]
+    by_target = figures.get("targets", {first.name: figures})
+    return {name: each["mae"] for name, each in by_target.items() if "mae" in each}
+
+
+def unanswered_rows(prepared: Prepared) -> Rows:
+    """The examples that lack a target, and so are in no part of the split."""
+    return np.flatnonzero(np.isnan(prepared.truths).any(axis=0))
+
+
+def _importance_sample(model: Model) -> int:
+    """Fewer examples for a wide table: both the shuffles and each one's cost grow with it."""
+    width = sum(form.size for form in model.encoding.forms.inputs.values())
+    return min(max(200_000 // width, 200), 2000)
+
+
 def importance(
     model: Model, prepared: Prepared, rows: Rows, on_progress: OnProgress = silent
 ) -> dict[str, tuple[float, ...]]:
     """For each named input and each target: how much the mean miss grows when it is shuffled.
 
-    For a number that is in the target's units; for a class, the chance that the true one loses.
+    For a number that is in the target's units; for a class, the fall in the true one's chance.
     """
     rng = np.random.default_rng(0)
     # A small part is repeated, so that the luck of one shuffle does not decide.
-    rows = np.resize(rng.permutation(rows), _IMPORTANCE_SAMPLE)
+    rows = np.resize(rng.permutation(rows), _importance_sample(model))
     truths = [truth[rows] for truth in prepared.truths]
     usual = evaluate_rows(model, prepared.encoded, prepared.truths, rows).scores
     growth = {}

@@ -1,0 +1,1 @@
+"""The Results tab: how good the model is, and where it goes wrong."""

@@ -1,0 +1,111 @@
+"""A list of raw examples with their answers, quick at any length."""
+
+from collections.abc import Callable, Mapping
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from nnsim.data.dataset import Encoding, Raw
+from nnsim.examples import Rows
+from nnsim.gui.results.bars import ROOT, Index
+from nnsim.gui.theme import colours, mix
+from nnsim.gui.widgets import plain_tooltip
+
+Cell = Callable[[int], str]
+
+LISTINGS = {"table": "nnsim.gui.results.table_listing:listing"}
+"""By kind of encoding: a function from raw examples and that encoding to a `Listing`."""
+
+_MOST_FITTED = 30
+_WIDEST = 220
+
+
+class Listing(NamedTuple):
+    """How one kind of example is shown. Each function takes the example's index."""
+
+    place: Cell  # where the user finds it in the source
+    columns: Mapping[str, Cell]
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self._count = 0
+        self._columns: list[tuple[str, Cell]] = []
+        self._added = 0
+        self._place: Cell = str
+
+    def show(self, listing: Listing, rows: Rows, added: Mapping[str, Cell]) -> None:
+        def by_position(cell: Cell) -> Cell:
+            return lambda position: cell(int(rows[position]))
+
+        self.beginResetModel()
+        own = [(name, by_position(cell)) for name, cell in listing.columns.items()]
+        self._columns, self._added = [*added.items(), *own], len(added)
+        self._count, self._place = len(rows), by_position(listing.place)
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self._columns)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        cell = self._columns[index.column()][1]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return cell(index.row())
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_tooltip(cell(index.row()))
+        if role == Qt.ItemDataRole.BackgroundRole and index.column() < self._added:
+            return QColor(mix(colours().panel, colours().accent, 0.07))
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            return self._columns[section][0] if section < len(self._columns) else None
+        return self._place(section) if section < self._count else None
+
+
+class ExampleList(QTableView):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._model = _Model(self)
+        self._headings: list[str] = []
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setWordWrap(False)
+        across, down = self.horizontalHeader(), self.verticalHeader()
+        across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        across.setTextElideMode(Qt.TextElideMode.ElideRight)
+        across.setStyleSheet("QHeaderView::section { padding: 3px; }")
+        down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        down.setDefaultSectionSize(self.fontMetrics().height() + 8)
+        for header in (across, down):
+            header.setHighlightSections(False)
+            header.setResizeContentsPrecision(20)
+
+    def show_examples(
+        self, encoding: Encoding, raw: Raw, rows: Rows, added: Mapping[str, Cell]
+    ) -> None:
+        """The `added` columns come first. Their functions take a position in `rows`."""
+        listing: Listing = resolve_name(LISTINGS[encoding.kind])(raw, encoding)
+        self._model.show(listing, rows, added)
+        headings = [*added, *listing.columns]
+        if headings != self._headings and len(rows):
+            self._headings = headings
+            for column in range(min(len(headings), _MOST_FITTED)):
+                self.resizeColumnToContents(column)
+                self.setColumnWidth(column, min(self.columnWidth(column) + 6, _WIDEST))

@@ -1,0 +1,65 @@
+"""Predicted against actual."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor
+
+from nnsim.gui import theme
+from nnsim.gui.plots import Plot, pen
+from nnsim.project.evaluation import NumberScore
+
+MOST_DOTS = 3000  # more would hide each other and draw slowly, so their density is shown
+_SQUARES = 110
+
+
+class Scatter(Plot):
+    def __init__(self) -> None:
+        super().__init__()
+        self._score: NumberScore | None = None
+        self.dots = pg.ScatterPlotItem(pen=None)
+        self.density = pg.ImageItem(axisOrder="col-major")
+        self.diagonal = pg.InfiniteLine((0, 0), angle=45)
+        self.ring = pg.ScatterPlotItem(size=14, brush=None)
+        for item in (self.density, self.dots, self.diagonal, self.ring):
+            self.addItem(item)
+        theme.on_change(self._draw)
+
+    def show_score(self, score: NumberScore) -> None:
+        self._score = score
+        self.name_axes(f"Actual {score.target.name}", f"Predicted {score.target.name}")
+        self.mark(None)
+        self._draw()
+
+    def mark(self, place: int | None) -> None:
+        """Ring one example."""
+        if self._score is None or place is None:
+            self.ring.clear()
+        else:
+            self.ring.setData([self._score.truth[place]], [self._score.answer.values[place]])
+
+    def _draw(self) -> None:
+        if self._score is None or self.closed:
+            return
+        c, finite = theme.colours(), np.isfinite(self._score.answer.values)
+        actual, predicted = self._score.truth[finite], self._score.answer.values[finite]
+        both = np.concatenate([self._score.truth, predicted])
+        margin = 0.05 * np.ptp(both) or 1.0
+        low, high = both.min() - margin, both.max() + margin
+        self.plotItem.setRange(xRange=(low, high), yRange=(low, high), padding=0)
+        self.diagonal.setPen(pen(c.muted, 1, dashed=True))
+        self.ring.setPen(pen(c.negative))
+
+        colour, crowded = QColor(c.positive), len(actual) > MOST_DOTS
+        self.density.setVisible(crowded)
+        if crowded:
+            self.dots.clear()
+            counts = np.histogram2d(actual, predicted, _SQUARES, [(low, high)] * 2)[0]
+            pixels = np.empty((_SQUARES, _SQUARES, 4), np.uint8)
+            pixels[..., :3] = colour.red(), colour.green(), colour.blue()
+            # A lone example, which is often the interesting one, must still show.
+            pixels[..., 3] = (counts > 0) * (80 + 175 * np.log1p(counts) / np.log1p(counts.max()))
+            self.density.setImage(pixels, levels=(0, 255), rect=(low, low, high - low, high - low))
+        else:
+            few = len(actual) < 300
+            colour.setAlpha(190 if few else 110)
+            self.dots.setData(actual, predicted, size=8 if few else 5, brush=colour, pen=None)

@@ -1,0 +1,78 @@
+"""The headline figure, beside the baseline's."""
+
+from PySide6.QtWidgets import QSizePolicy
+
+from nnsim.data.targets import plain_number
+from nnsim.gui.results.bars import Bar, Bars, percent
+from nnsim.gui.widgets import Banner, Card, ElidedLabel, label, plain_tooltip
+from nnsim.project.evaluation import ClassScore, NumberScore, Score, standing
+
+_ADVICE = " Train for longer, or check that the inputs say something about the target."
+
+
+class Summary(Card):
+    def __init__(self) -> None:
+        super().__init__()
+        self.heading = ElidedLabel(role="heading")
+        self.figure = ElidedLabel(role="figure")
+        self.caption = label(role="muted", wrap=True)
+        self.bars = Bars("The network beside the baseline")
+        self.bars.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.standing = Banner(closable=False)
+        self.details = label(role="muted", wrap=True)
+        self.body.setSpacing(2)
+        for words in (self.heading, self.figure, self.caption):
+            self.body.addWidget(words)
+        for part in (self.bars, self.standing, self.details):
+            self.body.addSpacing(8)
+            self.body.addWidget(part)
+        self.body.addStretch()
+
+    def show_score(self, score: Score) -> None:
+        self.heading.setText(score.target.name)
+        if isinstance(score, ClassScore):
+            self._show_classes(score)
+        else:
+            self._show_numbers(score)
+        beats, sentence = standing(score)
+        if beats:
+            self.standing.show_message(sentence)
+        else:
+            self.standing.show_message(sentence + _ADVICE, "warning")
+
+    def _show_numbers(self, score: NumberScore) -> None:
+        figures = score.figures()
+        shown = {name: plain_number(value, 3) for name, value in figures.items()}
+        error, baseline = score.errors()
+        most, mean = max(error, baseline) or 1, plain_number(score.target.mean, 3)
+        self.figure.setText(f"Off by {shown['mae']}")
+        self.caption.setText("on average, in its own units")
+        self.bars.show_bars(
+            [
+                Bar("Network", error / most, shown["mae"]),
+                Bar(f"Baseline: always {mean}", baseline / most, shown["baseline_mae"], False),
+            ]
+        )
+        explained = f"\nR² {figures['r2']:.3f}" if "r2" in figures else ""
+        self.details.setText(f"RMSE {shown['rmse']} (baseline {shown['baseline_rmse']}){explained}")
+        self.details.setToolTip(
+            plain_tooltip(
+                "RMSE is the root of the mean squared error: large misses count for more.\n"
+                "R² is the share of the target's variation that the network explains; 1 is all."
+            )
+        )
+
+    def _show_classes(self, score: ClassScore) -> None:
+        figures, count = score.figures(), len(score.truth)
+        right, guessed = figures["accuracy"], figures["baseline_accuracy"]
+        commonest = score.target.classes[score.target.commonest]
+        self.figure.setText(f"{percent(right)} right")
+        self.caption.setText(f"{round(right * count):,} of {count:,} examples")
+        self.bars.show_bars(
+            [
+                Bar("Network", right, percent(right)),
+                Bar(f"Baseline: always {commonest}", guessed, percent(guessed), False),
+            ]
+        )
+        self.details.clear()
+        self.details.setToolTip("")

@@ -1,0 +1,251 @@
+"""The Results tab."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtGui import QHideEvent, QResizeEvent
+from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.split import PartName
+from nnsim.gui.document import Document
+from nnsim.gui.results.chart import Chart
+from nnsim.gui.results.following import Absence, Following, data_absence, model_absence
+from nnsim.gui.results.inputs import InputsThatMatter
+from nnsim.gui.results.latest import Latest
+from nnsim.gui.results.summary import Summary
+from nnsim.gui.results.worst import WorstRows
+from nnsim.gui.widgets import ElidedLabel, Segmented
+from nnsim.project.evaluation import (
+    ClassScore,
+    Evaluation,
+    Score,
+    evaluate_rows,
+    importance,
+    rescored,
+    same_outputs,
+)
+from nnsim.project.model import Model
+
+_PARTS: dict[PartName, str] = {
+    "test": "that the network never saw: the fair measure.",
+    "validation": "that were not learnt from, but that chose when to stop: a little flattering.",
+    "training": "that the network learnt from. New examples will usually do worse.",
+}
+_TALL = 600  # from this height on, the rows get the full width below the other cards
+
+
+@dataclass(eq=False)
+class _Findings:
+    """What has been worked out so far for one model and one set of data, by part."""
+
+    model: Model
+    prepared: Prepared
+    evaluations: dict[PartName, Evaluation] = field(default_factory=dict)
+    importances: dict[PartName, dict[str, tuple[float, ...]]] = field(default_factory=dict)
+    asked: tuple[PartName, str] | None = None  # what the job is for
+    problem: str = ""
+
+
+class _Shown(NamedTuple):
+    prepared: Prepared
+    evaluation: Evaluation
+    score: Score  # of the chosen target, at its present threshold
+
+
+class ResultsView(Following):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "results")
+        self._findings: _Findings | None = None
+        self._chosen_part: PartName | None = None
+        self._shown: _Shown | None = None
+        self._latest = Latest(document.jobs, self._failed)
+
+        self.part = Segmented([name.capitalize() for name in _PARTS])
+        self.part.setAccessibleName("Part of the data")
+        self.target = QComboBox()
+        self.target.setAccessibleName("Target")
+        self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.target.setMaximumWidth(260)
+        self.note = ElidedLabel(role="muted")
+        self.summary, self.chart = Summary(), Chart(document)
+        self.worst, self.inputs = WorstRows(), InputsThatMatter()
+
+        top = QHBoxLayout()
+        top.addWidget(self.part)
+        top.addWidget(self.target)
+        top.addWidget(self.note, 1)
+        self._grid = QGridLayout()
+        self._tall = False
+        self._arrange()
+        column = QVBoxLayout(self.contents)
+        column.setContentsMargins(12, 8, 12, 12)
+        column.setSpacing(8)
+        column.addLayout(top)
+        column.addLayout(self._grid, 1)
+
+        self.part.chosen.connect(self._choose_part)
+        self.target.currentIndexChanged.connect(self.refresh)
+        self.chart.matrix.cell_changed.connect(self._list_rows)
+        self.worst.show_all.clicked.connect(self.chart.matrix.clearSelection)
+        self.worst.chosen.connect(self._mark)
+        document.opened.connect(self._start_afresh)
+
+    def follow(self) -> Absence | None:
+        model, prepared = self.document.project.model, self.document.prepared
+        if absence := self._absence():
+            self._latest.cancel()
+            self._findings = None
+            return absence
+        assert model is not None and prepared is not None
+        found = self._findings
+        if not (found and found.prepared is prepared and same_outputs(found.model, model)):
+            found = self._findings = _Findings(model, prepared)
+            self._offer_choices(prepared)
+        if found.problem:
+            return Absence("The results could not be worked out", found.problem)
+        part = self._part(prepared)
+        self._ask(found, part)
+        if not found.evaluations:
+            return Absence("Working out the results…", "")
+        # While another part is worked out, the last one stays: its controls keep the focus.
+        if part in found.evaluations:
+            self._show(found, part, model)
+        return None
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._latest.cancel()
+        if self._findings is not None:
+            self._findings.asked = None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._tall != (self.height() >= _TALL):
+            self._tall = not self._tall
+            self._arrange()
+
+    def _absence(self) -> Absence | None:
+        document = self.document
+        promise = "see how good its answers are"
+        if absence := model_absence(document, promise):
+            return absence
+        if absence := data_absence(document):
+            return absence._replace(text=f"{absence.text} Try it works without the data.".strip())
+        if document.prepared and not document.project.learnt_from(document.prepared):
+            return Absence(
+                "The data changed after training",
+                "Examples that the network learnt from may now be in the test part, so no fair "
+                "test exists. Train it again on the data as it is now.",
+                True,
+            )
+        return None
+
+    def _part(self, prepared: Prepared) -> PartName:
+        chosen = self._chosen_part
+        return chosen if chosen and len(dict(prepared.parts)[chosen]) else prepared.parts.fairest[0]
+
+    def _offer_choices(self, prepared: Prepared) -> None:
+        for name, choice in zip(_PARTS, self.part.buttons, strict=True):
+            choice.setEnabled(len(dict(prepared.parts)[name]) > 0)
+        names, before = [t.name for t in prepared.encoding.targets], self.target.currentText()
+        self.target.blockSignals(True)
+        self.target.clear()
+        self.target.addItems(names)
+        self.target.setCurrentIndex(names.index(before) if before in names else 0)
+        self.target.blockSignals(False)
+        self.target.setVisible(len(names) > 1)
+
+    def _ask(self, found: _Findings, part: PartName) -> None:
+        """Start on what is still missing: the answers first, as weighing the inputs is slower."""
+        wanted = (part, "inputs" if part in found.evaluations else "answers")
+        if part in found.importances or found.asked == wanted:
+            return
+        found.asked = wanted
+        model, data, rows = found.model, found.prepared, dict(found.prepared.parts)[part]
+
+        def keep(store: dict[PartName, Any], result: object) -> None:
+            store[part] = result
+            self.refresh()
+
+        if part in found.evaluations:
+            self._latest.start(
+                partial(importance, model, data, rows), partial(keep, found.importances)
+            )
+        else:
+            self._latest.start(
+                partial(evaluate_rows, model, data.encoded, data.truths, rows),
+                partial(keep, found.evaluations),
+            )
+
+    def _show(self, found: _Findings, part: PartName, model: Model) -> None:
+        index, evaluation = self.target.currentIndex(), found.evaluations[part]
+        target, growth = model.encoding.targets[index], found.importances.get(part)
+        shown = self._shown
+        if not (shown and shown.evaluation is evaluation and shown.score.target == target):
+            score = rescored(evaluation.scores[index], target)
+            self._shown = _Shown(found.prepared, evaluation, score)
+            self.part.set_index(list(_PARTS).index(part))
+            self.note.setText(self._note(found, part))
+            self.summary.show_score(score)
+            self.chart.show_score(score)
+            self._list_rows()
+        if growth is None:
+            self.inputs.show_message("Weighing the inputs…")
+        else:
+            self.inputs.show_growth({name: each[index] for name, each in growth.items()}, target)
+
+    def _note(self, found: _Findings, part: PartName) -> str:
+        parts, learnt = dict(found.prepared.parts), self.document.project.learnt
+        note = f"{len(parts[part]):,} example{'s' * (len(parts[part]) != 1)} {_PARTS[part]}"
+        if found.prepared.parts.tiny:
+            note = f"There is no test part: the data is too small to spare any. {note}"
+        elif not len(parts["test"]):
+            note = f"There is no test part; set one in the Data tab. {note}"
+        if learnt and not learnt.model.graph.same_network(found.model.graph):
+            note = f"The network was changed after training, and uses the old weights. {note}"
+        return note
+
+    def _list_rows(self) -> None:
+        if self._shown is not None:
+            prepared, evaluation, score = self._shown
+            cell = self.chart.matrix.cell if isinstance(score, ClassScore) else None
+            self.worst.show_score(score, prepared, evaluation.rows, cell)
+
+    def _mark(self, place: int) -> None:
+        assert self._shown is not None
+        score, matrix = self._shown.score, self.chart.matrix
+        if isinstance(score, ClassScore):
+            cell = matrix.model().index(int(score.truth[place]), int(score.answer.values[place]))
+            matrix.scrollTo(cell, matrix.ScrollHint.PositionAtCenter)
+        else:
+            self.chart.scatter.mark(place)
+
+    def _choose_part(self, index: int) -> None:
+        self._chosen_part = list(_PARTS)[index]
+        self.refresh()
+
+    def _start_afresh(self) -> None:
+        self._chosen_part = None
+        self.chart.matrix.clearSelection()
+        self.refresh()
+
+    def _failed(self, problem: str) -> None:
+        if self._findings is not None:
+            self._findings.problem = problem
+            self.refresh()
+
+    def _arrange(self) -> None:
+        cards, grid = (self.summary, self.chart, self.worst, self.inputs), self._grid
+        for card in cards:
+            grid.removeWidget(card)
+            # The stretch alone shares out the width, so that no card jumps as its text changes.
+            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        beside = [card for card in cards if not (self._tall and card is self.worst)]
+        for place, card in enumerate(beside):
+            grid.addWidget(card, 0, place)
+        if self._tall:
+            grid.addWidget(self.worst, 1, 0, 1, 3)
+        for place, stretch in enumerate((25, 52, 23, 0) if self._tall else (20, 33, 30, 17)):
+            grid.setColumnStretch(place, stretch)
+        grid.setRowStretch(0, 5)
+        grid.setRowStretch(1, 3 if self._tall else 0)

@@ -1,0 +1,62 @@
+"""The examples that the model gets most wrong, or those of one cell of the confusion matrix."""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtWidgets import QHBoxLayout, QToolButton
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.targets import plain_number
+from nnsim.examples import Array, Rows
+from nnsim.gui.results.bars import percent
+from nnsim.gui.results.examples import Cell, ExampleList
+from nnsim.gui.widgets import Card, ElidedLabel
+from nnsim.project.evaluation import ClassScore, Score
+
+
+class WorstRows(Card):
+    chosen = Signal(int)  # the example's place in the score
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._places: Rows = np.zeros(0, np.int64)
+        self.heading = ElidedLabel(role="heading")
+        self.show_all = QToolButton()
+        self.show_all.setText("Show all")
+        self.show_all.setStyleSheet("padding: 0 4px")
+        self.list = ExampleList("Worst rows")
+        self.list.selectionModel().currentRowChanged.connect(self._choose)
+        top = QHBoxLayout()
+        top.addWidget(self.heading, 1)
+        top.addWidget(self.show_all)
+        self.body.addLayout(top)
+        self.body.addWidget(self.list, 1)
+
+    def show_score(
+        self, score: Score, prepared: Prepared, rows: Rows, cell: tuple[int, int] | None
+    ) -> None:
+        places = self._places = (
+            score.worst(cell) if isinstance(score, ClassScore) else score.worst()
+        )
+
+        def number(values: Array, digits: int) -> Cell:
+            return lambda position: plain_number(values[places[position]], digits)
+
+        def text(values: Array) -> Cell:
+            return lambda position: score.target.texts(values[places[position], None])[0]
+
+        heading = "Worst rows first"
+        added = {"True": text(score.truth), "Answer": text(score.answer.values)}
+        if (confidence := score.answer.confidence) is not None:
+            added["Probability"] = lambda position: percent(confidence[places[position]])
+        else:
+            added["Off by"] = number(score.misses, 3)
+        if cell is not None:
+            true, answered = score.target.texts(np.array(cell))
+            heading = f"“{true}” answered as “{answered}”: {len(places):,}"
+        self.heading.setText(heading)
+        self.show_all.setVisible(cell is not None)
+        self.list.show_examples(prepared.encoding, prepared.raw, rows[places], added)
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.chosen.emit(int(self._places[index.row()]))

@@ -1,0 +1,1 @@
+"""The Try it tab: the model's answers for new examples."""

@@ -1,0 +1,91 @@
+"""The model's answer for one example."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+
+from nnsim.data.targets import Answer, Answers, ClassTarget, plain_number
+from nnsim.gui.results.bars import ChanceBars
+from nnsim.gui.widgets import Banner, Card, ElidedLabel, label
+
+
+class TargetAnswer(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = ElidedLabel(role="muted")
+        self.value = ElidedLabel(role="figure")
+        self.remark = label(role="muted", wrap=True)
+        self.bars = ChanceBars()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        for part in (self.name, self.value, self.remark):
+            column.addWidget(part)
+        column.addSpacing(6)
+        column.addWidget(self.bars)
+
+    def show_answer(self, answer: Answer, truth: float | None, usual_miss: float | None) -> None:
+        target, value = answer.target, answer.values[0]
+        self.name.setText(target.name)
+        self.value.setText(target.texts(answer.values)[0])
+        self.value.setAccessibleName(f"Answer for {target.name}: {self.value.text()}")
+        remarks = []
+        if truth is not None:
+            if isinstance(target, ClassTarget):
+                outcome = "right" if truth == value else "wrong"
+            else:
+                outcome = f"off by {plain_number(abs(truth - value), 3)}"
+            remarks.append(f"The true answer is {target.texts(np.array([truth]))[0]}: {outcome}.")
+        if usual_miss is not None:
+            miss = plain_number(usual_miss, 3)
+            remarks.append(f"On the test part, answers are off by {miss} on average.")
+        self.bars.setVisible(answer.chances is not None)
+        if isinstance(target, ClassTarget) and answer.chances is not None:
+            self.bars.show_chances(target.classes, answer.chances[0], int(value))
+            if target.threshold != 0.5:
+                remarks.append(f"The threshold for {target.classes[1]} is {target.threshold:.0%}.")
+        self.remark.setText("\n".join(remarks))
+        self.remark.setVisible(bool(remarks))
+
+
+class AnswerCard(Card):
+    def __init__(self) -> None:
+        super().__init__("Answer")
+        self.banner = Banner(closable=False)
+        self.each: list[TargetAnswer] = []
+        self._holder = QWidget()
+        self._column = QVBoxLayout(self._holder)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(10)
+        self._column.addStretch()
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setAccessibleName("Answers")
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setWidget(self._holder)
+        self.body.addWidget(self.banner)
+        self.body.addWidget(scroll, 1)
+
+    def show_answers(
+        self, answers: Answers, truths: Sequence[float], usual_misses: Mapping[str, float]
+    ) -> None:
+        """For the first example. `truths` has one for each target, or none if they are unknown."""
+        while len(self.each) > len(answers.each):
+            self.each.pop().deleteLater()
+        while len(self.each) < len(answers.each):
+            self.each.append(TargetAnswer())
+            self._column.insertWidget(len(self.each) - 1, self.each[-1])
+        why = answers.unfamiliar[0]
+        for place, answer in enumerate(answers.each):
+            truth = truths[place] if truths else None
+            # The test says nothing of an input that is unlike all its examples.
+            miss = None if why else usual_misses.get(answer.target.name)
+            self.each[place].show_answer(answer, truth, miss)
+        self.banner.show_message(why and f"{why} Treat the answer as a guess.", "warning")
+        self._holder.show()
+
+    def show_problem(self, problem: str) -> None:
+        """In place of the answer, which would be for an input that is no longer there."""
+        self._holder.hide()
+        self.banner.show_message(problem, "error")

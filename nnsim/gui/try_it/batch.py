@@ -1,0 +1,164 @@
+"""Many examples at once: a file, or the dataset's own examples that have no target."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from nnsim.data.dataset import Prepared, Raw
+from nnsim.data.targets import Answers
+from nnsim.examples import Rows
+from nnsim.gui.document import Document
+from nnsim.gui.results.examples import Cell, ExampleList
+from nnsim.gui.results.latest import Latest
+from nnsim.gui.widgets import Banner, ElidedLabel, EmptyState, button
+from nnsim.progress import OnProgress
+from nnsim.project.answering import save_answers
+from nnsim.project.evaluation import unanswered_rows
+from nnsim.project.model import Model
+
+_INVITATION = (
+    "Drop a file here",
+    "It needs the same inputs as the training data; the target may be absent. "
+    "Every row gets an answer, and you can save them as CSV.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Answered:
+    model: Model
+    raw: Raw
+    rows: Rows
+    answers: Answers
+    columns: dict[str, list[str]]  # as they are saved
+
+
+def _answer(model: Model, source: Path | Prepared, on_progress: OnProgress) -> _Answered:
+    if isinstance(source, Path):
+        raw = model.encoding.read(source, on_progress)
+        rows, answers = np.arange(len(raw)), model.answer(raw, on_progress)
+    else:
+        raw, rows = source.raw, unanswered_rows(source)
+        answers = model.answer_encoded(source.encoded, rows, on_progress)
+    return _Answered(model, raw, rows, answers, answers.columns())
+
+
+def _count(rows: int) -> str:
+    return "1 row" if rows == 1 else f"{rows:,} rows"
+
+
+class Batch(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._model: Model | None = None
+        self._prepared: Prepared | None = None
+        self._source: Path | Prepared | None = None
+        self._answered: _Answered | None = None
+        self._latest = Latest(document.jobs, self._failed)
+
+        self.file_button = button("Choose a file…", "open")
+        self.blank_button = button("Rows with no target", "table")
+        self.save_button = button("Save as CSV…", "download", primary=True)
+        self.status = ElidedLabel(role="muted")
+        self.banner = Banner()
+        self.empty = EmptyState("upload", *_INVITATION)
+        self.list = ExampleList("Answers")
+        self.file_button.clicked.connect(self._choose_file)
+        self.blank_button.clicked.connect(lambda: self.answer(self._prepared))
+        self.save_button.clicked.connect(self._save)
+
+        top = QHBoxLayout()
+        top.addWidget(self.file_button)
+        top.addWidget(self.blank_button)
+        top.addWidget(self.status, 1)
+        top.addWidget(self.save_button)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self.list)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(8)
+        column.addLayout(top)
+        column.addWidget(self.banner)
+        column.addLayout(self._pages, 1)
+
+    def show_model(self, model: Model, prepared: Prepared | None) -> None:
+        """Answers again, so that what is shown and saved is always this model's."""
+        self._model, self._prepared = model, prepared
+        blank = len(unanswered_rows(prepared)) if prepared else 0
+        self.blank_button.setText(f"Answer the {_count(blank)} with no target")
+        self.blank_button.setVisible(blank > 0)
+        if isinstance(self._source, Prepared):
+            self._source = prepared if blank else None
+        self.answer(self._source)
+
+    def answer(self, source: Path | Prepared | None) -> None:
+        """None only clears the answers."""
+        self._source = source
+        self._clear()
+        if source is not None and self._model is not None:
+            title = f"Answering {self._name}"
+            self.empty.show_text(f"{title}…", "")
+            self._latest.start(partial(_answer, self._model, source), self._show, title)
+
+    @property
+    def _name(self) -> str:
+        return self._source.name if isinstance(self._source, Path) else "the rows with no target"
+
+    def _clear(self) -> None:
+        self._latest.cancel()
+        self._answered = None
+        self.banner.clear()
+        self.status.setText("")
+        self.save_button.setEnabled(False)
+        self.empty.show_text(*_INVITATION)
+        self._pages.setCurrentWidget(self.empty)
+
+    def _failed(self, problem: str) -> None:
+        self.answer(None)
+        self.banner.show_message(problem, "error")
+
+    def _show(self, done: _Answered) -> None:
+        self._answered = done
+        added: dict[str, Cell] = {name: cells.__getitem__ for name, cells in done.columns.items()}
+        status = f"{_count(len(done.rows))} answered"
+        if isinstance(self._source, Path):
+            status += f" from {self._name}"
+            self.banner.show_message(" ".join(done.raw.skipped))
+        if strange := int(np.count_nonzero(done.answers.unfamiliar)):
+            status += f"; {strange:,} unfamiliar"
+            added["why unfamiliar"] = lambda position: str(done.answers.unfamiliar[position])
+        self.status.setText(status)
+        self.list.show_examples(done.model.encoding, done.raw, done.rows, added)
+        self._pages.setCurrentWidget(self.list)
+        self.save_button.setEnabled(True)
+
+    def _paths(self) -> list[Path]:
+        """The user's files that are in play, the one being answered first."""
+        dataset = self._document.project.dataset
+        paths = (self._source, dataset and dataset.path, self._document.path)
+        return [path for path in paths if isinstance(path, Path)]
+
+    def _choose_file(self) -> None:
+        folder = next((str(path.parent) for path in self._paths()), "")
+        name, _ = QFileDialog.getOpenFileName(self, "Choose a file to answer", folder)
+        if name:
+            self.answer(Path(name))
+
+    def _save(self) -> None:
+        done, inputs = self._answered, self._paths()
+        assert done is not None
+        offer = inputs[0].with_name(f"{inputs[0].stem}-answers.csv") if inputs else "answers.csv"
+        name, _ = QFileDialog.getSaveFileName(self, "Save the answers", str(offer), "CSV (*.csv)")
+        if not name:
+            return
+        path = Path(name)
+        self._document.jobs.start(
+            f"Saving {path.name}",
+            lambda _: save_answers(done.model, done.raw, done.answers, path, done.rows, inputs),
+            lambda _: self.banner.show_message(f"Saved {_count(len(done.rows))} to {path}."),
+            lambda problem: self.banner.show_message(problem, "error"),
+        )

@@ -1,0 +1,48 @@
+"""How the user gives the model one example, whatever its kind."""
+
+from collections.abc import Iterable
+from pkgutil import resolve_name
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from nnsim.data.dataset import Raw
+
+ENTRIES = {"table": "nnsim.gui.try_it.table_form:TableForm"}
+"""By kind of encoding: its `Entry`."""
+
+
+class Entry(QWidget):
+    """`edited` tells only of the user's own changes."""
+
+    edited = Signal()
+
+    def show_encoding(self, encoding: Any) -> None:
+        """Suit another model, and keep what was entered."""
+        raise NotImplementedError
+
+    def raw(self) -> Raw:
+        """The example. Raises `NnsimError` while what is entered is not one."""
+        raise NotImplementedError
+
+    def fill(self, raw: Any, row: int) -> None:
+        """Take one example of the data."""
+        raise NotImplementedError
+
+    def reset(self) -> None:
+        """Forget what was entered."""
+        raise NotImplementedError
+
+
+def order_tabs(previous: QWidget, widgets: Iterable[QWidget]) -> None:
+    """Let Tab visit these next. Qt puts widgets that are made late at the end of the window."""
+    for widget in widgets:
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            QWidget.setTabOrder(previous, widget)
+            previous = widget
+
+
+def entry_for(kind: str) -> Entry:
+    entry: Entry = resolve_name(ENTRIES[kind])()
+    return entry

@@ -1,0 +1,103 @@
+"""One example, answered as it is entered."""
+
+import random
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+
+from nnsim.data.dataset import Prepared
+from nnsim.errors import NnsimError
+from nnsim.gui.document import Document
+from nnsim.gui.results.latest import Latest
+from nnsim.gui.try_it.answer import AnswerCard
+from nnsim.gui.try_it.entry import Entry, entry_for, order_tabs
+from nnsim.gui.widgets import Card, ElidedLabel, button, label
+from nnsim.project.evaluation import usual_misses
+from nnsim.project.model import Model
+
+
+class Single(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._model: Model | None = None
+        self._prepared: Prepared | None = None
+        self._row: int | None = None  # the example of the data that is entered, until it is edited
+        self.entry: Entry | None = None
+        self.answer = AnswerCard()
+        self._latest = Latest(document.jobs, self.answer.show_problem)
+
+        self.origin = ElidedLabel(role="muted")
+        self.example_button = button("Fill from an example", "shuffle")
+        self.reset_button = button("Reset", "reset")
+        self.example_button.clicked.connect(self._fill)
+        self.reset_button.clicked.connect(self.reset)
+        top = QHBoxLayout()
+        top.addWidget(label("Inputs", "heading"))
+        top.addWidget(self.origin, 1)
+        top.addWidget(self.example_button)
+        top.addWidget(self.reset_button)
+        self._inputs = Card()
+        self._inputs.body.addLayout(top)
+
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(8)
+        for card, stretch in ((self._inputs, 7), (self.answer, 3)):
+            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            row.addWidget(card, stretch)
+
+    def show_model(self, model: Model, prepared: Prepared | None) -> None:
+        """`prepared` is the data that it learnt from, if that is at hand."""
+        if (
+            self.entry is None
+            or self._model is None
+            or self._model.encoding.kind != model.encoding.kind
+        ):
+            if self.entry is not None:
+                self.entry.deleteLater()
+            self.entry = entry_for(model.encoding.kind)
+            self.entry.edited.connect(self._edited)
+            self._inputs.body.addWidget(self.entry, 1)
+            order_tabs(self.reset_button, self.entry.findChildren(QWidget))
+        if prepared is not self._prepared:
+            self._row = None
+        self._model, self._prepared = model, prepared
+        self.entry.show_encoding(model.encoding)
+        self.example_button.setEnabled(prepared is not None)
+        away = "" if prepared else "This needs the data that the network was trained on."
+        self.example_button.setToolTip(away)
+        self._ask()
+
+    def reset(self) -> None:
+        if self.entry is not None:
+            self.entry.reset()
+            self._edited()
+
+    def _fill(self) -> None:
+        assert self._prepared is not None and self.entry is not None
+        rows = self._prepared.parts.fairest[1]
+        others = rows[rows != self._row]
+        self._row = int(random.choice(others if len(others) else rows))
+        self.entry.fill(self._prepared.raw, self._row)
+        self._ask()
+
+    def _edited(self) -> None:
+        self._row = None
+        self._ask()
+
+    def _ask(self) -> None:
+        assert self._model is not None and self.entry is not None
+        truths, origin = [], "Change a value and the answer follows."
+        if self._prepared is not None and self._row is not None:
+            truths = [float(truth[self._row]) for truth in self._prepared.truths]
+            origin = f"An example from the {self._prepared.parts.fairest[0]} part."
+        self.origin.setText(origin)
+        try:
+            work = partial(self._model.answer, self.entry.raw())
+        except NnsimError as error:
+            self._latest.cancel()
+            self.answer.show_problem(str(error))
+        else:
+            misses = usual_misses(self._document.project)
+            self._latest.start(work, lambda found: self.answer.show_answers(found, truths, misses))

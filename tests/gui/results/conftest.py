@@ -1,0 +1,13 @@
+import pytest
+
+from nnsim.gui.document import Document
+from nnsim.gui.results.view import ResultsView
+
+
+@pytest.fixture
+def view(qtbot):
+    view = ResultsView(Document())
+    qtbot.addWidget(view, before_close_func=lambda view: view.document.close())
+    view.resize(1280, 400)
+    view.show()
+    return view
