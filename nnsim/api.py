@@ -113,7 +113,7 @@ def train(data: object, y: object = None, **options: Any) -> TrainedModel:
         pass
     run = running.finish()
     if run.stop == "diverged":
-        warnings.warn(run.verdict, RuntimeWarning, stacklevel=2)
+        warnings.warn(run.verdict.text, RuntimeWarning, stacklevel=2)
     return TrainedModel(project.with_run(run))
 
 

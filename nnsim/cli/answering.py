@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nnsim.cli.terminal import csv_output, print_json, progress_bar, say
+from nnsim.cli.terminal import csv_output, print_json, progress_bar, say, say_how_read
 from nnsim.data.targets import plain_number
 from nnsim.project import storage
 from nnsim.project.answering import save_answers
@@ -15,8 +15,7 @@ def predict(model_path: Path, data: Path, output: Path | None) -> None:
     with progress_bar() as on_progress:
         raw = model.encoding.read(data, on_progress)
         answers = model.answer(raw, on_progress)
-    for sentence in raw.skipped:
-        say(sentence)
+    say_how_read(raw)
     if output is None:
         model.encoding.write(raw, answers.columns(), csv_output())
         return
@@ -30,8 +29,7 @@ def check(model_path: Path, data: Path, as_json: bool) -> None:
     with progress_bar() as on_progress:
         raw = model.encoding.read(data, on_progress)
         evaluation = evaluate(model, raw, on_progress)
-    for sentence in raw.skipped:
-        say(sentence)
+    say_how_read(raw)
     if left_out := len(raw) - len(evaluation.rows):
         say(f"Left out, as they have no target: {left_out:,} of the examples.")
     if as_json:

@@ -49,7 +49,7 @@ def _options(arguments: dict[str, Any]) -> "Options":
 
     given = {name: arguments.get(name) for name in Options.__dataclass_fields__}
     given |= {name: _pairs(given[name]) for name in ("types", "reading")}
-    return Options(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+    return Options(**{name: value for name, value in given.items() if value is not None})
 
 
 def _print_version(wanted: bool) -> None:

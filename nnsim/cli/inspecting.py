@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from nnsim.cli.terminal import csv_output, print_json, progress_bar
+from nnsim.cli.terminal import csv_output, doubts, print_json, progress_bar, say_how_read
 from nnsim.data.table import Table
 from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
@@ -21,16 +21,17 @@ def inspect(path: Path, options: Options, as_csv: bool, as_json: bool) -> None:
         dataset, raw = load_data(dataset, options, on_progress)
     if as_csv:
         assert isinstance(raw, Table)
+        say_how_read(raw)
         write_csv(raw, {}, csv_output(), clean=True)
         return
 
-    report = dataset.describe(raw)
+    report = dataset.describe(raw) | {"remarks": list(doubts(raw))}
     try:
         with progress_bar() as on_progress:
             prepared = dataset.prepare(raw, on_progress)
-        report["remarks"] = [*prepared.remarks, *dataset.warnings(prepared).values()]
+        report["remarks"] += [*prepared.remarks, *dataset.warnings(prepared).values()]
     except NnsimError as error:  # the report is how the user finds the way to mend it
-        report["remarks"] = [str(error)]
+        report["remarks"].append(str(error))
     if as_json:
         print_json(report)
     else:

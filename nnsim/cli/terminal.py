@@ -7,11 +7,23 @@ from contextlib import contextmanager
 from io import TextIOWrapper
 from typing import Any, TextIO
 
+from nnsim.data.dataset import Raw
+from nnsim.data.table import Table
 from nnsim.progress import OnProgress, silent
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def doubts(raw: Raw) -> tuple[str, ...]:
+    return raw.doubts if isinstance(raw, Table) else ()
+
+
+def say_how_read(raw: Raw) -> None:
+    """What was left out of the data, and what had to be guessed."""
+    for sentence in (*raw.skipped, *doubts(raw)):
+        say(sentence)
 
 
 def print_json(value: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from threading import Event
 from time import monotonic
 
 from nnsim.cli.answering import summary
-from nnsim.cli.terminal import print_json, progress_bar, say
+from nnsim.cli.terminal import print_json, progress_bar, say, say_how_read
 from nnsim.data.dataset import Prepared
 from nnsim.errors import NnsimError
 from nnsim.files import refuse_overwrite
@@ -24,6 +24,7 @@ def train(source: Path, output: Path | None, options: Options, as_json: bool) ->
         _check_output(output, source)
     with progress_bar() as on_progress:
         project, prepared = start(source, options, on_progress)
+    say_how_read(prepared.raw)
     targets = [target.name for target in prepared.encoding.targets]
     if not options.target and not storage.is_project(source):
         say(f'Guessed the target "{", ".join(targets)}". Choose another with --target.')
@@ -37,7 +38,7 @@ def train(source: Path, output: Path | None, options: Options, as_json: bool) ->
         if output is not None:
             storage.save(project.with_run(run), output)
 
-    say(run.verdict)
+    say(run.verdict.text)
     say(f"Saved {output}" if output else "Not saved: give -o FILE.nnsim to keep the model.")
     if as_json:
         facts = {"epochs": run.epochs, "train_seconds": run.seconds, "stopped": run.stop}
@@ -65,6 +66,7 @@ def _run(
     running, wanted, shown = Running(project, prepared), project.training.epochs, monotonic()
     for progress in running:
         if interrupted.is_set():
+            running.trainer.wants_best = True
             break
         if progress.point and monotonic() - shown > 0.25:
             doing = f"Epoch {progress.point.epoch:,}: {running.headline()}"

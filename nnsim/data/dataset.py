@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, Self, TextIO
+from typing import Annotated, Any, ClassVar, Protocol, Self, TextIO
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from nnsim.data.split import Parts, Split
 from nnsim.data.targets import Target
 from nnsim.examples import Array, Examples, Forms, Rows
 from nnsim.progress import OnProgress, silent
-from nnsim.settings import Settings
+from nnsim.settings import Settings, setting
 
 
 class Raw(Protocol):
@@ -80,6 +80,16 @@ class Dataset(Settings, ABC):
     name: str  # what the window calls it
     path: Path | None = None  # None where the examples were made in the app or given in memory
     split: Split = Split()
+    softening: Annotated[
+        float,
+        setting(
+            "Soften classes",
+            "Teach 0.95 and 0.05 instead of 1 and 0 (for 0.1 and two classes). The network then "
+            "cannot grow overconfident, and usually gets more right. Not used on tiny tables.",
+            ge=0,
+            le=0.5,
+        ),
+    ] = 0.1
 
     @abstractmethod
     def read(self, on_progress: OnProgress = silent) -> Raw: ...

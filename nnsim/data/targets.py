@@ -52,13 +52,18 @@ class NumberTarget(Settings):
 
 
 class ClassTarget(Settings):
-    """One output for two classes (the chance of the second), else one for each class."""
+    """One output for two classes (the chance of the second), else one for each class.
+
+    With `softening` s, each of K outputs learns (1 - s) × chance + s / K instead of 0 or 1 (label
+    smoothing), and decoding takes that floor off again.
+    """
 
     kind: Literal["class"] = "class"
     name: str
     classes: Annotated[tuple[str, ...], Field(min_length=2, max_length=MAX_CLASSES)]
     commonest: int  # among the training examples: the answer to beat
     threshold: Annotated[float, Field(ge=0, le=1)] = 0.5  # for the second of two classes
+    softening: Annotated[float, Field(ge=0, le=0.5)] = 0.0
 
     @model_validator(mode="after")
     def _known(self) -> Self:
@@ -67,25 +72,34 @@ class ClassTarget(Settings):
         return self
 
     @classmethod
-    def fit(cls, name: str, classes: Sequence[str], training_truth: Array) -> Self:
+    def fit(
+        cls, name: str, classes: Sequence[str], training_truth: Array, softening: float
+    ) -> Self:
         commonest = np.bincount(training_truth.astype(np.int64)).argmax()
-        return cls(name=name, classes=tuple(classes), commonest=int(commonest))
+        return cls(name=name, classes=tuple(classes), commonest=int(commonest), softening=softening)
 
     @property
     def width(self) -> int:
         return 1 if len(self.classes) == 2 else len(self.classes)
 
     def encode(self, truth: Array) -> Array:
-        return np.equal.outer(truth, np.arange(len(self.classes))[-self.width :])
+        hot = np.equal.outer(truth, np.arange(len(self.classes))[-self.width :])
+        floor = np.float32(self.softening / len(self.classes))
+        return np.where(hot, floor + np.float32(1 - self.softening), floor)
 
     def decode(self, outputs: Array) -> "Answer":
         # Output activations other than auto need not stay within 0..1 or add up to 1.
         chances = outputs.clip(0, 1)
         if self.width == 1:
-            chosen = chances[:, 0] >= self.threshold
-            return Answer(self, chosen.astype(np.int64), np.hstack([1 - chances, chances]))
+            chances = np.hstack([1 - chances, chances])
+        if floor := self.softening / len(self.classes):
+            # max(chance - floor, 0) with a rounded corner, so that the order of chances survives.
+            chances = np.logaddexp(0, 4 * (chances / floor - 1))
         chances += 1e-12
-        return Answer(self, outputs.argmax(axis=1), chances / chances.sum(axis=1, keepdims=True))
+        chances /= chances.sum(axis=1, keepdims=True)
+        if self.width == 1:
+            return Answer(self, (chances[:, 1] >= self.threshold).astype(np.int64), chances)
+        return Answer(self, outputs.argmax(axis=1), chances)
 
     def texts(self, values: Array) -> list[str]:
         """An unknown value gives an empty text."""

@@ -4,7 +4,8 @@
     absolute        |y - t|
     cross-entropy   -t log y among competing classes, and also -(1 - t) log(1 - y) for yes or no
 
-A batch's error is the mean over its examples.
+Where a target is softened, the least cross-entropy that it allows is subtracted, so that a perfect
+answer always scores 0. A batch's error is the mean over its examples.
 """
 
 from typing import Literal
@@ -38,10 +39,10 @@ def _compare(
             else:
                 slope = ZERO
                 if t > 0:
-                    error -= t * np.log(y)
+                    error -= t * np.log(y / t)
                     slope -= t / y
                 if t < 1 and formulas[j] == YES_OR_NO:
-                    error -= (ONE - t) * np.log(ONE - y)
+                    error -= (ONE - t) * np.log((ONE - y) / (ONE - t))
                     slope += (ONE - t) / (ONE - y)
             gradient[i, j] = slope * share
     tally[0] += error

@@ -4,7 +4,7 @@ from math import ceil, isnan
 
 from nnsim.engine.training import Point
 
-LEAST_STEPS, LEAST_EPOCHS = 400, 4  # to wait for a gain
+LEAST_STEPS, LEAST_EPOCHS = 1000, 4  # to wait for a gain
 SHARE = 0.3  # of the run so far: a slow learner gets longer
 
 

@@ -16,6 +16,8 @@ from nnsim.gui.jobs import Job, Jobs
 from nnsim.progress import OnProgress
 from nnsim.project.project import Project
 
+EMPTY = Project(None, Graph.chain(), Training())
+
 
 @dataclass(frozen=True)
 class Loaded:
@@ -35,7 +37,9 @@ def load(dataset: Dataset, on_progress: OnProgress, known: Loaded, guess: bool =
             raw = dataset.read(on_progress)
         if guess:
             dataset = dataset.guessed(raw)
-        return Loaded(dataset, raw, dataset.prepare(raw, on_progress))
+        prepared = dataset.prepare(raw, on_progress)
+        _ = prepared.fingerprint  # slow on large data, so not left for the window's thread
+        return Loaded(dataset, raw, prepared)
     except NnsimError as error:
         return Loaded(dataset, raw, None, str(error))
 
@@ -71,7 +75,7 @@ class Document(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.project = Project(None, Graph.chain(), Training())
+        self.project = EMPTY
         self.path: Path | None = None
         self.undo_stack = QUndoStack(self)
         self.jobs = Jobs(self)
@@ -115,6 +119,11 @@ class Document(QObject):
         self.loaded = Loaded()
         self._load()
         self.changed.emit()
+
+    @property
+    def name(self) -> str:
+        dataset = self.project.dataset
+        return self.path.stem if self.path else dataset.name if dataset else "Untitled"
 
     @property
     def loading(self) -> bool:

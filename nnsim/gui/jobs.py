@@ -1,11 +1,12 @@
 """The one way to keep long work from freezing the window: a thread, with progress and cancel."""
 
+import gc
 import logging
 from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, Signal, Slot
+from PySide6.QtCore import QObject, QThread, QTimer, Signal, Slot
 
 from nnsim.errors import Cancelled, NnsimError
 from nnsim.progress import OnProgress
@@ -72,6 +73,8 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.running: list[Job] = []
+        self._collector = QTimer(self, interval=1000)
+        self._collector.timeout.connect(self._collect)
 
     def start(
         self,
@@ -86,6 +89,7 @@ class Jobs(QObject):
         job.progressed.connect(self.changed)
         job.finished.connect(self._finished)
         self.running.append(job)
+        self._hold_collector()
         job.start()
         self.changed.emit()
         return job
@@ -97,14 +101,28 @@ class Jobs(QObject):
             job.cancel()
         for job in jobs:
             job.wait()
+        self._hold_collector()
+
+    def _hold_collector(self) -> None:
+        """Collect garbage only on this thread while jobs run: Qt objects must not die on theirs."""
+        if not self.running:
+            self._collector.stop()
+            gc.enable()
+        elif not self._collector.isActive():
+            gc.disable()
+            self._collector.start()
 
     @Slot()
-    def _finished(self) -> None:
-        job = next((job for job in self.running if job is self.sender()), None)
-        if job is None:
+    def _collect(self) -> None:
+        gc.collect(1)
+
+    def finish(self, job: Job) -> None:
+        """Wait for a job that has been told to end, and call its callback now."""
+        if job not in self.running:
             return
         job.wait()
         self.running.remove(job)
+        self._hold_collector()
         job.deleteLater()
         if job.cancelled:
             if job.on_cancelled:
@@ -114,3 +132,8 @@ class Jobs(QObject):
         else:
             (job.on_failed or self.failed.emit)(job.failure)
         self.changed.emit()
+
+    @Slot()
+    def _finished(self) -> None:
+        if isinstance(job := self.sender(), Job):
+            self.finish(job)

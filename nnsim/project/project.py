@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import isnan
 from typing import Any, Literal
 
 from nnsim.data.dataset import Dataset, Prepared
@@ -12,6 +13,7 @@ from nnsim.engine.training import Stop, Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.project.model import Model
+from nnsim.project.verdict import Verdict
 
 Pace = Literal["full", "fast", "slow"]
 """How fast the window trains. Slower paces are for watching; the weights come out the same."""
@@ -37,7 +39,7 @@ class Run:
     kept_epoch: float  # where the weights are from
     stop: Stop
     seconds: float
-    verdict: str  # what happened, in plain words
+    verdict: Verdict
     headline: str  # how good it is on the validation examples, in the user's units
     figures: dict[str, dict[str, Any]]  # by part of the split
 
@@ -48,6 +50,12 @@ class Run:
     @property
     def epochs(self) -> int:
         return int(self.history[-1, 0])
+
+    @property
+    def kept_error(self) -> float:
+        """At the kept epoch: the validation error or, without one, the training error."""
+        _, training, validation = self.history[min(int(self.kept_epoch), len(self.history) - 1)]
+        return float(training if isnan(validation) else validation)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +94,16 @@ class Project:
     def current_run(self) -> Run | None:
         """The run that the current weights came from."""
         return next((r for r in self.runs if self.learnt and r.number == self.learnt.run), None)
+
+    def is_comparable(self, run: Run) -> bool:
+        """Whether its errors mean the same as those of a run that started now."""
+        return run.dataset == self.dataset and run.training.loss == self.training.loss
+
+    @property
+    def best_run(self) -> Run | None:
+        """Among two or more comparable ones. The test examples have no say in it."""
+        runs = [run for run in self.runs if self.is_comparable(run) and not isnan(run.kept_error)]
+        return min(runs, key=lambda run: run.kept_error) if len(runs) > 1 else None
 
     def learnt_from(self, prepared: Prepared) -> bool:
         """Whether the weights came from just this data and split, so that its test is fair."""

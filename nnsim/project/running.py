@@ -8,9 +8,10 @@ import numpy as np
 from nnsim.data.dataset import Prepared
 from nnsim.data.targets import decode_outputs
 from nnsim.engine.layout import lay_out
-from nnsim.engine.network import Network
+from nnsim.engine.network import Network, Weights
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Point, Progress
+from nnsim.progress import OnProgress, silent
 from nnsim.project.evaluation import Evaluation, evaluate_rows, score
 from nnsim.project.model import Model
 from nnsim.project.project import Learnt, Project, Run
@@ -54,9 +55,9 @@ class Running:
             yield self.progress
 
     def set_rate(self, rate: float) -> None:
-        self.trainer.set_rate(rate)
         training = self._project.training
         changed = training.changed(rule=training.rule.changed(rate=rate))
+        self.trainer.set_rate(rate)
         self._project = replace(self._project, training=changed)
 
     def verdict(self) -> Verdict:
@@ -69,25 +70,36 @@ class Running:
         scores = map(score, answers, [truth[rows] for truth in self._prepared.truths])
         return "; ".join(each.headline() for each in scores)
 
-    def finish(self) -> Run:
-        trainer, prepared = self.trainer, self._prepared
+    def finish(self, on_progress: OnProgress = silent) -> Run:
+        """End the run, with the weights that are to be kept."""
+        trainer = self.trainer
         trainer.end()
-        model = Model(self._encoding, self._project.graph, trainer.weights())
+        epoch = trainer.best_epoch if trainer.keeps_best() else self.progress.epochs
+        return self._run(trainer.weights(), epoch, on_progress)
+
+    def so_far(self, on_progress: OnProgress = silent) -> Run:
+        """The run as it stands in a pause, with the weights of this moment. It can go on."""
+        return self._run(self.trainer.network.snapshot(), self.progress.epochs, on_progress)
+
+    def _run(self, weights: Weights, epoch: float, on_progress: OnProgress) -> Run:
+        trainer, prepared = self.trainer, self._prepared
+        model = Model(self._encoding, self._project.graph, weights)
         evaluations = self.evaluations
         for part, rows in prepared.parts:
             if part == "training":
                 rows = rows[:: len(rows) // _MOST_SCORED + 1]
             if len(rows):
-                evaluations[part] = evaluate_rows(model, prepared.encoded, prepared.truths, rows)
+                encoded, truths = prepared.encoded, prepared.truths
+                evaluations[part] = evaluate_rows(model, encoded, truths, rows, on_progress)
         return Run(
             dataset=prepared.dataset,
             training=self._project.training,
             learnt=Learnt(model, prepared.fingerprint, self.number),
-            history=np.array(trainer.history, np.float64),
-            kept_epoch=trainer.best_epoch if trainer.keeps_best() else self.progress.epochs,
+            history=np.array(trainer.history or [Point(0, np.nan, np.nan)], np.float64),
+            kept_epoch=epoch,
             stop=trainer.stop or "asked",
             seconds=self._earlier_seconds + self.progress.seconds,
-            verdict=self.verdict().text,
+            verdict=self.verdict(),
             headline=evaluations.get("validation", evaluations["training"]).headline(),
             figures={part: evaluation.figures() for part, evaluation in evaluations.items()},
         )

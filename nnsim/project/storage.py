@@ -24,12 +24,14 @@ from nnsim.examples import Array
 from nnsim.files import refuse_overwrite, replacing
 from nnsim.project.model import Model
 from nnsim.project.project import Learnt, Pace, Project, Run
+from nnsim.project.verdict import Verdict
 from nnsim.settings import Settings
 
 FORMAT = 1
 SUFFIX = ".nnsim"
 MAX_UNPACKED = 4 * 2**30
 _MAIN = "project.json"
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 class _StoredLearnt(Settings):
@@ -48,7 +50,7 @@ class _StoredRun(Settings):
     kept_epoch: float
     stop: Stop
     seconds: float
-    verdict: str
+    verdict: Verdict
     headline: str
     figures: dict[str, dict[str, Any]]
 
@@ -164,6 +166,8 @@ class _Reader:
     def project(self) -> Project:
         if sum(member.file_size for member in self._archive.infolist()) > MAX_UNPACKED:
             raise NnsimError(f"{self._path.name} unpacks to more than the limit of 4 GB.")
+        if any(member.compress_type not in _METHODS for member in self._archive.infolist()):
+            raise ValueError("it is compressed in an unknown way")
         content = json.loads(self._archive.read(_MAIN))
         version = content.get("format") if isinstance(content, dict) else None
         if isinstance(version, int) and version > FORMAT:
@@ -183,7 +187,8 @@ class _Reader:
         history = self._array(run.history)
         if history.shape[1:] != (3,) or not len(history):
             raise ValueError("an error history has the wrong shape")
-        fields = _fields(run, _StoredRun) | {"history": history}
+        fields = _fields(run, _StoredRun)
+        fields["history"] = history
         fields.update(dataset=self._dataset(run.dataset), learnt=self._learnt(run.learnt))
         return Run(**fields)
 

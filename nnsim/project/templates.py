@@ -23,7 +23,11 @@ def _batch_size(prepared: Prepared | None) -> int:
 
 def _mlp(prepared: Prepared | None) -> tuple[Graph, Training]:
     hidden = [Dense(units=64, activation="silu")] * 2
-    rule = Adam(rate=0.005, batch_size=_batch_size(prepared), decay=0.01, averaging=True)
+    rate, batch_size = 0.005, _batch_size(prepared)
+    # Decay alone would shrink a weight to a third in 100 epochs, however many steps those are.
+    steps = max(len(prepared.parts.training) / batch_size, 1) if prepared else 100
+    decay = float(f"{min(1 / (100 * steps * rate), 0.5):.1g}")
+    rule = Adam(rate=rate, batch_size=batch_size, decay=decay, averaging=True)
     return Graph.chain(hidden), Training(rule=rule)
 
 

@@ -1,0 +1,150 @@
+"""The start page: somewhere to drop a file, the samples, and recent files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QFont, QPainter, QPaintEvent, QPen
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnsim.gui import icons, theme
+from nnsim.gui.widgets import IconLabel, button, label, plain_tooltip
+from nnsim.project.samples import Sample, samples
+
+_COLUMNS = 4
+_CENTRED = Qt.AlignmentFlag.AlignHCenter
+
+
+class SampleCard(QAbstractButton):
+    def __init__(self, sample: Sample) -> None:
+        super().__init__()
+        self.sample = sample
+        self._picture = QSvgRenderer(str(sample.picture), self)
+        self._picture.setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
+        self.setText(sample.card.title)
+        self.setAccessibleDescription(sample.card.summary)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMinimumSize(self.sizeHint())
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 128 + 3 * self.fontMetrics().lineSpacing())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, whole = theme.colours(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        picture = QRectF(6, 6, self.width() - 12, 100)
+        words = QRectF(12, 114, self.width() - 24, self.height() - 118)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            lit = self.underMouse() or self.hasFocus()
+            painter.setPen(QPen(QColor(colours.accent if lit else colours.border)))
+            painter.setBrush(QColor(colours.panel))
+            painter.drawRoundedRect(whole, 10, 10)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours.canvas))
+            painter.drawRoundedRect(picture, 6, 6)
+            self._picture.render(painter, picture)
+            painter.setPen(QColor(colours.muted))
+            below = words.adjusted(0, self.fontMetrics().lineSpacing() + 2, 0, 0)
+            painter.drawText(below, Qt.TextFlag.TextWordWrap, self.sample.card.summary)
+            bold = self.font()
+            bold.setWeight(QFont.Weight.DemiBold)
+            painter.setFont(bold)
+            painter.setPen(QColor(colours.text))
+            painter.drawText(words, 0, self.text())
+
+
+class StartPage(QScrollArea):
+    sample_chosen = Signal(object)
+    file_chosen = Signal(object)
+
+    def __init__(self, ways_in: Sequence[QAction]) -> None:
+        """`ways_in` become the drop zone's buttons; the first is the main one."""
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.cards = [SampleCard(sample) for sample in samples()]
+        self.drop_zone = _drop_zone(ways_in)
+        self._recent_heading, self._recent = label("Recent", "heading"), QGridLayout()
+        grid = QGridLayout()
+        grid.setSpacing(12)
+        for index, card in enumerate(self.cards):
+            grid.addWidget(card, *divmod(index, _COLUMNS))
+            card.clicked.connect(lambda _=False, card=card: self.sample_chosen.emit(card.sample))
+
+        heading = QHBoxLayout()
+        heading.setSpacing(10)
+        heading.addWidget(IconLabel(icons.icon("nnsim"), 32))
+        heading.addWidget(label("nnsim", "title"))
+        heading.addWidget(label("Draw a neural network, watch it learn, and use it.", "muted"), 1)
+        middle = QWidget()
+        middle.setMaximumWidth(960)
+        column = QVBoxLayout(middle)
+        column.setSpacing(10)
+        column.addStretch(1)
+        column.addLayout(heading)
+        column.addSpacing(4)
+        column.addWidget(self.drop_zone)
+        column.addSpacing(8)
+        column.addWidget(self._recent_heading)
+        column.addLayout(self._recent)
+        column.addWidget(label("Or start from a sample", "heading"))
+        column.addLayout(grid)
+        column.addStretch(2)
+        page = QWidget()
+        row = QHBoxLayout(page)
+        row.addStretch(1)
+        row.addWidget(middle, 100)
+        row.addStretch(1)
+        self.setWidget(page)
+
+    def show_recent(self, paths: Sequence[Path]) -> None:
+        while (item := self._recent.takeAt(0)) is not None:
+            if old := item.widget():
+                old.deleteLater()
+        self._recent_heading.setVisible(bool(paths))
+        for index, path in enumerate(paths[:_COLUMNS]):
+            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 160)
+            link = button(name, "network" if path.suffix == ".nnsim" else "table")
+            link.setProperty("role", "link")
+            link.setToolTip(plain_tooltip(str(path)))
+            link.clicked.connect(lambda _=False, path=path: self.file_chosen.emit(path))
+            self._recent.addWidget(link, 0, index)
+        for column in range(_COLUMNS):
+            self._recent.setColumnStretch(column, 1)
+        self._recent.setContentsMargins(0, 0, 0, 8 * bool(paths))
+
+    def light_up(self, lit: bool) -> None:
+        """While a file is held over the window."""
+        self.drop_zone.setProperty("lit", lit)
+        self.drop_zone.style().polish(self.drop_zone)
+
+
+def _drop_zone(ways_in: Sequence[QAction]) -> QFrame:
+    zone, buttons = QFrame(), QHBoxLayout()
+    zone.setObjectName("drop_zone")
+    buttons.addStretch()
+    for way in ways_in:
+        each = button(way.iconText(), primary=way is ways_in[0])
+        each.clicked.connect(way.trigger)
+        buttons.addWidget(each)
+    buttons.addStretch()
+    column = QVBoxLayout(zone)
+    column.setContentsMargins(16, 22, 16, 22)
+    column.setSpacing(6)
+    column.addWidget(IconLabel(icons.icon("upload", "accent"), 30), 0, _CENTRED)
+    column.addWidget(label("Drop your data here", "title"), 0, _CENTRED)
+    kinds = "A table (CSV, Excel, ODS or ARFF), or a saved project. It stays on this computer."
+    column.addWidget(label(kinds, "muted"), 0, _CENTRED)
+    column.addSpacing(8)
+    column.addLayout(buttons)
+    return zone

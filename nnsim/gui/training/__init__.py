@@ -1,0 +1,1 @@
+"""The training dock, and the worker behind it."""

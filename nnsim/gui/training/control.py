@@ -1,0 +1,184 @@
+"""Train, pause, step, continue, stop and reset: the actions, and the worker that they steer."""
+
+from collections.abc import Callable
+from threading import Event
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtGui import QAction
+
+from nnsim.engine.trainer import objection
+from nnsim.engine.training import Training
+from nnsim.gui.actions import action
+from nnsim.gui.document import Document
+from nnsim.gui.jobs import Job
+from nnsim.gui.training.worker import Snapshot, Worker
+from nnsim.project.project import Run
+
+FRAME_MS = 33
+
+
+class TrainingControl(QObject):
+    began = Signal()
+    points_arrived = Signal(object)  # a list of new points of the error history
+    changed = Signal()  # the state or the snapshot
+    refused = Signal(str, str)  # why training cannot start, and the tab where it can be mended
+
+    def __init__(self, document: Document, engine_ready: Event, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document, self.engine_ready = document, engine_ready
+        self.worker: Worker | None = None
+        self.snapshot: Snapshot | None = None  # of the run under way, or the one just ended
+        self._job: Job | None = None
+        self._waiting: Callable[[], None] | None = None  # an order given while the data loads
+        self._started = 0  # runs, so that each has its own undo step
+        self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._drain)
+
+        def new(text: str, act: Callable[[], None], icon: str, key: str, tip: str) -> QAction:
+            return action(self, text, act, icon, key, tip)
+
+        self.train = new("&Train", self._train, "play", "F5", "Start a new run from fresh weights")
+        self.stop = new("St&op", self._stop, "stop", "Shift+F5", "End the run and keep its best")
+        self.pause = new("&Pause", self._pause, "pause", "F6", "Hold the run where it is")
+        self.go_on = new("&Continue", self._go_on, "continue", "F7", "Go on from these weights")
+        self.step = new("&Step", self._step, "step", "F8", "Make one update of the weights")
+        self.reset = new("&Reset", self._reset, "reset", "F9", "Forget the weights; runs are kept")
+        self.all = [self.train, self.stop, self.pause, self.go_on, self.step, self.reset]
+        # Queued, because ending a run is an edit, which must not be made inside another.
+        document.changed.connect(self._follow, Qt.ConnectionType.QueuedConnection)
+        self._enable()
+
+    @property
+    def paused(self) -> bool:
+        return self.worker is not None and self.worker.pausing
+
+    def end_now(self) -> None:
+        """Stop a run, and have it in the project before this returns."""
+        self._waiting = None
+        if self._job is not None:
+            self._stop()
+            self._document.jobs.finish(self._job)
+        self.snapshot = None
+
+    def _train(self) -> None:
+        self.end_now()
+        self._start(resume=False)
+
+    def _go_on(self) -> None:
+        if self.worker is None:
+            self._start(resume=True)
+        else:
+            self.worker.resume()
+            self._wake()
+
+    def _pause(self) -> None:
+        if self.worker is not None:
+            self.worker.pause()
+            self._wake()
+
+    def _step(self) -> None:
+        if self.worker is None:
+            self._start(resume=True, one_step=True)
+        else:
+            self.worker.step()
+            self._wake()
+
+    def _stop(self) -> None:
+        if self.worker is not None:
+            self.worker.stop()
+
+    def _reset(self) -> None:
+        self.end_now()
+        if self._document.project.learnt:
+            self._document.edit("Reset the weights", self._document.project.reset())
+
+    def _start(self, resume: bool, one_step: bool = False) -> None:
+        document, project = self._document, self._document.project
+        if document.loading:
+            self._waiting = lambda: self._start(resume, one_step)
+            return
+        prepared = document.prepared
+        if prepared is None:
+            self.refused.emit(document.loaded.problem or "There is no data to train on.", "Data")
+            return
+        if reason := objection(document.layout, project.training, len(prepared.parts.training)):
+            self.refused.emit(reason, "Network")
+            return
+        self.worker, self.snapshot = Worker(project, prepared, resume, self.engine_ready), None
+        if one_step:
+            self.worker.step()
+        self._job = document.jobs.start("", self.worker.work, self._ended, self._failed)
+        self._started += 1
+        self.began.emit()
+        self._wake()
+
+    def _wake(self) -> None:
+        self._timer.start()
+        self._enable()
+        self.changed.emit()
+
+    @Slot()
+    def _drain(self) -> None:
+        worker = self.worker
+        if worker is None:
+            return
+        if points := [worker.points.popleft() for _ in range(len(worker.points))]:
+            self.points_arrived.emit(points)
+        if (latest := worker.latest) is not self.snapshot and latest is not None:
+            self.snapshot = latest
+            self._document.show_live_weights(latest.weights)
+            self.changed.emit()
+        if worker.paused_runs:
+            self._keep(worker.paused_runs.popleft())
+
+    def _keep(self, run: Run) -> None:
+        # Pauses and the end of one run are a single undo step.
+        project = self._document.project.with_run(run)
+        self._document.edit(f"Run {run.number}", project, merge=f"run {self._started}")
+
+    def _ended(self, run: Run | None) -> None:
+        if self.worker is not None:
+            self.worker.paused_runs.clear()
+        self._drain()
+        self.worker = None
+        self._timer.stop()
+        if run is not None:
+            self._keep(run)
+        self._job = None
+        self._document.show_live_weights(None)
+        self._enable()
+        self.changed.emit()
+
+    def _failed(self, reason: str) -> None:
+        self._ended(None)
+        self.refused.emit(reason, "")
+
+    @Slot()
+    def _follow(self) -> None:
+        """Pass on a new rate or pace. Any other change to what is being trained ends the run."""
+        project, worker = self._document.project, self.worker
+        if worker is not None:
+            worker.pace, started = project.pace, worker.project
+            same = project.dataset == started.dataset and project.graph.same_network(started.graph)
+            if same and _but_for_rate(project.training) == _but_for_rate(started.training):
+                worker.rate = project.training.rule.rate
+            else:
+                worker.stop()
+        elif self._waiting and not self._document.loading:
+            order, self._waiting = self._waiting, None
+            order()
+        self._enable()
+
+    def _enable(self) -> None:
+        project, active = self._document.project, self.worker is not None
+        has_data = project.dataset is not None
+        self.train.setEnabled(has_data and not active)
+        self.stop.setEnabled(active)
+        self.pause.setEnabled(active and not self.paused)
+        self.go_on.setEnabled(self.paused if active else has_data and project.learnt is not None)
+        self.step.setEnabled(has_data)
+        self.reset.setEnabled(active or (has_data and project.learnt is not None))
+
+
+def _but_for_rate(training: Training) -> object:
+    return training.model_dump(exclude={"rule": {"rate"}})

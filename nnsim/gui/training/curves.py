@@ -1,0 +1,96 @@
+"""The error plot: the current run's two curves, over the runs chosen for comparison."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+
+from nnsim.engine.training import Point
+from nnsim.examples import Array
+from nnsim.gui import theme
+from nnsim.gui.plots import Plot, pen
+from nnsim.project.project import Run
+
+_MOST_POINTS = 400  # drawn for each curve
+
+
+def run_colour(run: Run) -> str:
+    """The first two colours of the series are the current run's."""
+    colours = theme.colours().series[2:]
+    return colours[(run.number - 1) % len(colours)]
+
+
+def thinned(epochs: Array, errors: Array) -> tuple[Array, Array]:
+    """At most about _MOST_POINTS points: the lowest and highest of each stretch, in order."""
+    size = 2 * len(errors) // _MOST_POINTS + 1
+    if size <= 2:
+        return epochs, errors
+    stretches = errors[: len(errors) // size * size].reshape(-1, size)
+    starts = np.arange(len(stretches)) * size
+    ends = [0, len(errors) - 1]
+    kept = np.unique([*ends, *(starts + stretches.argmin(1)), *(starts + stretches.argmax(1))])
+    return epochs[kept], errors[kept]
+
+
+class ErrorPlot(Plot):
+    def __init__(self) -> None:
+        super().__init__("Epoch", "Error", legend=True)
+        self._history = np.empty((1024, 3))  # filled up to `_count`, and doubled when full
+        self._count = 0
+        self._others: dict[Run, pg.PlotDataItem] = {}
+        self.training = self.plot(name="Training")
+        self.validation = self.plot(name="Validation")
+        self._kept = pg.InfiniteLine(label="kept", labelOpts={"position": 0.9})
+        self.addItem(self._kept, ignoreBounds=True)
+        self.show_run(None)
+        self._recolour()
+        theme.on_change(self._recolour)
+
+    def show_run(self, run: Run | None) -> None:
+        """None leaves the plot empty, ready for `extend`."""
+        self._count = 0
+        self.extend(run.history if run else [])
+        self._kept.setVisible(run is not None and 0 < run.kept_epoch < run.epochs)
+        self._kept.setValue(run.kept_epoch if run else 0)
+
+    def extend(self, points: Sequence[Point] | Array) -> None:
+        count = self._count + len(points)
+        if count > len(self._history):
+            self._history = np.resize(self._history, (2 * count, 3))
+        self._history[self._count : count] = np.reshape(points, (-1, 3))
+        self._count = count
+        epochs, training, validation = self._history[:count].T
+        self.training.setData(*thinned(epochs.copy(), _drawable(training)))
+        held_out = count == 0 or not np.isnan(validation[0])
+        self.validation.setData(*thinned(epochs.copy(), _drawable(validation)) if held_out else ())
+        if held_out != self.validation.isVisible():
+            self.validation.setVisible(held_out)
+            legend = self.plotItem.legend
+            legend.addItem(self.validation, "Validation") if held_out else legend.removeItem(
+                self.validation
+            )
+
+    def compare_with(self, runs: Sequence[Run]) -> None:
+        """Each is drawn by its validation error or, if it has none, its training error."""
+        for gone in self._others.keys() - set(runs):
+            self.removeItem(self._others.pop(gone))
+        for run in set(runs) - self._others.keys():
+            epochs, training, validation = run.history.T
+            errors = training if np.isnan(validation[0]) else validation
+            self._others[run] = self.plot(*thinned(epochs, _drawable(errors)))
+            self._others[run].setZValue(-1)
+        self._recolour()
+
+    def _recolour(self) -> None:
+        colours = theme.colours()
+        self.training.setPen(pen(colours.series[0]))
+        self.validation.setPen(pen(colours.series[1]))
+        self._kept.setPen(pen(colours.muted, 1, dashed=True))
+        self._kept.label.setColor(colours.muted)
+        for run, curve in self._others.items():
+            curve.setPen(pen(run_colour(run), 1))
+
+
+def _drawable(errors: Array) -> Array:
+    """An error of exactly 0 has no place on a log scale."""
+    return np.maximum(errors, 1e-12)

@@ -1,0 +1,142 @@
+"""The training dock: settings, the error plot with one line on what is happening, and the runs."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QVBoxLayout
+
+from nnsim.gui import icons
+from nnsim.gui.document import Document
+from nnsim.gui.training.control import TrainingControl
+from nnsim.gui.training.curves import ErrorPlot
+from nnsim.gui.training.runs import RunList
+from nnsim.gui.training.settings import TrainingSettings
+from nnsim.gui.widgets import IconLabel, label
+from nnsim.project.project import Run
+from nnsim.project.verdict import Verdict
+
+_LOOKS = {
+    "good": ("check", "good"),
+    "neutral": ("info", "muted"),
+    "warning": ("warning", "warning"),
+    "danger": ("warning", "danger"),
+}
+
+
+class TrainingDock(QFrame):
+    status_changed = Signal(str)  # for the status bar
+
+    def __init__(self, document: Document, control: TrainingControl) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self.setAccessibleName("Training")
+        self._document, self._control = document, control
+        self._plotted: Run | None = None
+        self._said: Verdict | None = None
+        self.settings, self.plot, self.runs = (
+            TrainingSettings(document),
+            ErrorPlot(),
+            RunList(document),
+        )
+        self._mood = IconLabel(icons.icon("info"))
+        self.verdict = label(wrap=True)
+        self.log = QCheckBox("Log scale")
+        self._arrange()
+
+        self.log.toggled.connect(self.plot.set_log)
+        self.runs.comparison_changed.connect(self._compare)
+        self.runs.bringing_back.connect(control.end_now)
+        control.began.connect(self._begin)
+        control.points_arrived.connect(self.plot.extend)
+        control.changed.connect(self._follow)
+        document.changed.connect(self._follow)
+        self._follow()
+
+    def _arrange(self) -> None:
+        top = QHBoxLayout()
+        top.setContentsMargins(8, 4, 12, 0)
+        top.addWidget(self._mood, 0, Qt.AlignmentFlag.AlignTop)
+        top.addWidget(self.verdict, 1)
+        top.addWidget(self.log, 0, Qt.AlignmentFlag.AlignTop)
+        middle = QVBoxLayout()
+        middle.setSpacing(0)
+        middle.addLayout(top)
+        middle.addWidget(self.plot, 1)
+        self.plot.setMinimumHeight(110)
+        self.runs.setFixedWidth(232)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(12, 10, 12, 4)
+        row.setSpacing(8)
+        row.addWidget(self.settings)
+        row.addLayout(middle, 1)
+        row.addWidget(self.runs)
+
+    def _begin(self) -> None:
+        self._plotted = None
+        self.plot.show_run(None)
+
+    def _compare(self) -> None:
+        self.plot.compare_with(self.runs.compared())
+
+    def _follow(self) -> None:
+        if self._control.worker is None:
+            self._show_ended(self._document.project.current_run)
+        else:
+            self._show_live()
+
+    def _show_live(self) -> None:
+        control, snapshot = self._control, self._control.snapshot
+        self.runs.show_runs(snapshot.number if snapshot else None)
+        if snapshot is None:
+            compiling = "Preparing the engine. The first time, this takes a few seconds."
+            self._say(
+                Verdict("neutral", "Starting." if control.engine_ready.is_set() else compiling)
+            )
+            return
+        progress, verdict = snapshot.progress, snapshot.verdict
+        if snapshot.paused:
+            verdict = Verdict("neutral", "Paused. Look around, then Step or Continue.")
+        self._say(verdict)
+        # A fraction shows how far single steps have come.
+        epochs = (
+            f"{progress.epochs:,.3f}".rstrip("0").rstrip(".")
+            if snapshot.paused
+            else f"{int(progress.epochs):,}"
+        )
+        speed = (
+            f"{_short(progress.examples / progress.seconds)} examples/s"
+            if progress.examples
+            else ""
+        )
+        self.status_changed.emit(
+            " · ".join(filter(None, [f"Epoch {epochs}", speed, snapshot.headline]))
+        )
+
+    def _show_ended(self, run: Run | None) -> None:
+        project = self._document.project
+        self.runs.show_runs(run.number if run else None)
+        if run is not self._plotted or run is None:
+            self._plotted = run
+            self.plot.show_run(run)
+        if run is None:
+            self._say(Verdict("neutral", "Press Train, and watch the error fall here."))
+            self.status_changed.emit("")
+            return
+        if project.graph.same_network(run.learnt.model.graph):
+            self._say(run.verdict)
+        else:
+            self._say(
+                Verdict("neutral", f"The network has changed since run {run.number}. Press Train.")
+            )
+        part = "validation" if "validation" in run.figures else "training"
+        facts = f"Run {run.number}", f"{run.epochs:,} epochs in {run.seconds:.2f} s"
+        self.status_changed.emit(" · ".join([*facts, f"{run.headline}, on the {part} examples"]))
+
+    def _say(self, verdict: Verdict) -> None:
+        if verdict != self._said:
+            self._said = verdict
+            self._mood.set_icon(icons.icon(*_LOOKS[verdict.mood]))
+            self.verdict.setText(verdict.text)
+
+
+def _short(count: float) -> str:
+    size, suffix = next((pair for pair in ((1e6, "M"), (1e3, "k")) if count >= pair[0]), (1, ""))
+    return f"{count / size:.{int(count < 10 * size)}f}{suffix}"

@@ -1,0 +1,149 @@
+"""The list of runs: tick one to overlay its curve, or bring it back."""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnsim.gui import theme
+from nnsim.gui.actions import action, tool_button
+from nnsim.gui.document import Document
+from nnsim.gui.training.curves import run_colour
+from nnsim.gui.widgets import label, plain_tooltip
+from nnsim.project.project import Run
+
+_OVERLAID = 2  # of the latest earlier runs, until the user ticks others
+
+
+class RunList(QWidget):
+    comparison_changed = Signal()
+    bringing_back = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._runs: list[Run] = []
+        self._current: int | None = None  # the number of the run that the plot shows in full
+        self._ticks: dict[int, bool] = {}  # the user's, by run number
+        self.list = QListWidget()
+        self.list.setAccessibleName("Runs")
+        self.list.setProperty("role", "plain")
+        self.list.setIconSize(QSize(10, 10))
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._hint = label(
+            "Each training is kept here, to compare or bring back.", "muted", wrap=True
+        )
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignTop)
+        tip = "Go back to this run's data settings, network and weights"
+        self.bring_back = action(self, "Bring back", self._bring_back, tip=tip)
+        self.delete = action(self, "Delete run", self._delete, "trash", "Del", "Delete this run")
+        self.delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.list.addAction(self.delete)
+
+        top = QHBoxLayout()
+        top.addWidget(label("Runs", "heading"), 1)
+        for each in (self.bring_back, self.delete):
+            top.addWidget(tool_button(each))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addLayout(top)
+        column.addWidget(self._hint, 1)
+        column.addWidget(self.list, 1)
+
+        self.list.itemChanged.connect(self._ticked)
+        self.list.itemDoubleClicked.connect(self.bring_back.trigger)
+        self.list.currentRowChanged.connect(self._enable)
+        document.opened.connect(self._forget_ticks)
+        theme.on_change(self._fill)
+        self._fill()
+
+    def show_runs(self, current: int | None) -> None:
+        runs = sorted(self._document.project.runs, key=lambda run: -run.number)
+        if (runs, current) != (self._runs, self._current):
+            self._runs, self._current = runs, current
+            self._fill()
+
+    def compared(self) -> list[Run]:
+        """Errors on other data or with another loss are not comparable, so those start unticked."""
+        others = [run for run in self._runs if run.number != self._current]
+        project = self._document.project
+        alike = [run for run in others if project.is_comparable(run)][:_OVERLAID]
+        return [run for run in others if self._ticks.get(run.number, run in alike)]
+
+    def _fill(self) -> None:
+        compared, best = self.compared(), self._document.project.best_run
+        self.list.blockSignals(True)
+        self.list.clear()
+        for run in self._runs:
+            is_current = run.number == self._current
+            marks = ["current"] * is_current + ["best"] * (run is best)
+            marks += ["blew up"] * (run.stop == "diverged")
+            item = QListWidgetItem(" · ".join([f"Run {run.number}", *marks]) + f"\n{run.headline}")
+            item.setIcon(_swatch(theme.colours().series[1] if is_current else run_colour(run)))
+            item.setToolTip(plain_tooltip(_description(run)))
+            ticked = is_current or run in compared
+            item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+            if is_current:
+                item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
+            self.list.addItem(item)
+        self.list.blockSignals(False)
+        self.list.setVisible(bool(self._runs))
+        self._hint.setVisible(not self._runs)
+        self._enable()
+        self.comparison_changed.emit()
+
+    def _selected(self) -> Run | None:
+        return self._runs[row] if (row := self.list.currentRow()) >= 0 else None
+
+    def _enable(self) -> None:
+        for each in (self.bring_back, self.delete):
+            each.setEnabled(self._selected() is not None)
+
+    def _ticked(self, item: QListWidgetItem) -> None:
+        number = self._runs[self.list.row(item)].number
+        self._ticks[number] = item.checkState() == Qt.CheckState.Checked
+        self.comparison_changed.emit()
+
+    def _forget_ticks(self) -> None:
+        self._ticks.clear()
+
+    def _bring_back(self) -> None:
+        if run := self._selected():
+            self.bringing_back.emit()
+            self._document.edit(
+                f"Bring back run {run.number}", self._document.project.brought_back(run)
+            )
+
+    def _delete(self) -> None:
+        if run := self._selected():
+            self._document.edit(f"Delete run {run.number}", self._document.project.without_run(run))
+
+
+def _description(run: Run) -> str:
+    hidden = [node.layer for node in run.learnt.model.layout.order if node.layer.place == "hidden"]
+    layers = ", ".join(f"{layer.title} {layer.summary()}".strip() for layer in hidden[:8])
+    rule = run.training.rule
+    return (
+        f"{layers or 'No hidden layer'}{', …' * (len(hidden) > 8)}\n"
+        f"{rule.title}, rate {rule.rate:g}; {run.epochs:,} epochs in {run.seconds:.2f} s\n"
+        f"{run.verdict.text}"
+    )
+
+
+def _swatch(colour: str) -> QIcon:
+    dot = QPixmap(40, 40)
+    dot.fill(Qt.GlobalColor.transparent)
+    with QPainter(dot) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(dot.rect())
+    icon = QIcon(dot)
+    icon.addPixmap(dot, QIcon.Mode.Selected)
+    return icon

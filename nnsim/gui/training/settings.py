@@ -1,0 +1,85 @@
+"""The dock's left part: the rule with its settings, when to stop, and how fast to go."""
+
+from inspect import getdoc
+from typing import get_args
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollArea, QWidget
+
+from nnsim.engine.rule import Rule
+from nnsim.engine.rules import RULES
+from nnsim.engine.training import Training
+from nnsim.gui.document import Document
+from nnsim.gui.form import SettingsForm
+from nnsim.gui.training.worker import EPOCHS_A_SECOND
+from nnsim.gui.widgets import plain_tooltip
+from nnsim.project.project import Pace
+
+_PACES: tuple[Pace, ...] = get_args(Pace)
+
+
+class TrainingSettings(QScrollArea):
+    def __init__(self, document: Document) -> None:
+        super().__init__(widgetResizable=True)
+        self._document = document
+        self.rule, self.pace = QComboBox(), QComboBox()
+        self.rule.setAccessibleName("Learning rule")
+        for index, (kind, rule) in enumerate(RULES.items()):
+            self.rule.addItem(f"Rule: {rule.title}", kind)
+            self.rule.setItemData(index, _tip(rule), Qt.ItemDataRole.ToolTipRole)
+        self.pace.setAccessibleName("Speed")
+        self.pace.setToolTip("Slow it down to watch. The weights come out the same.")
+        for pace in _PACES:
+            limited = f"{EPOCHS_A_SECOND[pace]:g} epochs a second"
+            self.pace.addItem("Full speed" if pace == "full" else limited)
+        self.rule_form, self.training_form = SettingsForm(), SettingsForm()
+
+        contents = QWidget()
+        grid = QGridLayout(contents)
+        grid.setContentsMargins(0, 0, 8, 0)
+        grid.setHorizontalSpacing(16)
+        grid.setVerticalSpacing(6)
+        for column, widgets in enumerate(
+            [(self.rule, self.rule_form), (self.pace, self.training_form)]
+        ):
+            for row, widget in enumerate(widgets):
+                widget.setFixedWidth(200)
+                grid.addWidget(widget, row, column)
+        grid.setRowStretch(1, 1)
+        self.setWidget(contents)
+        self.setFixedWidth(434)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+        self.rule.activated.connect(self._choose_rule)
+        self.pace.activated.connect(self._choose_pace)
+        self.rule_form.edited.connect(self._edit_rule)
+        self.training_form.edited.connect(self._edit_training)
+        document.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        project = self._document.project
+        self.rule.setCurrentIndex(self.rule.findData(project.training.rule.kind))
+        self.rule.setToolTip(_tip(type(project.training.rule)))
+        self.pace.setCurrentIndex(_PACES.index(project.pace))
+        self.rule_form.show_settings(project.training.rule)
+        self.training_form.show_settings(project.training)
+
+    def _choose_rule(self) -> None:
+        if (kind := self.rule.currentData()) != self._document.project.training.rule.kind:
+            self._edit_rule(RULES[kind].checked())
+
+    def _choose_pace(self, index: int) -> None:
+        if _PACES[index] != self._document.project.pace:
+            self._document.edit("Change the speed", self._document.project.with_pace(_PACES[index]))
+
+    def _edit_rule(self, rule: Rule) -> None:
+        self._edit_training(self._document.project.training.changed(rule=rule))
+
+    def _edit_training(self, training: Training) -> None:
+        self._document.edit("Change the training", self._document.project.with_training(training))
+
+
+def _tip(rule: type[Rule]) -> str:
+    return plain_tooltip(" ".join((getdoc(rule) or "").split()))

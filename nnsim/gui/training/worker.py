@@ -1,0 +1,148 @@
+"""The loop that trains on a job's thread. It owns the weights and touches no Qt object.
+
+Every point of the error history goes on a queue; only the latest snapshot sits in a slot. The
+window drains both on a timer.
+"""
+
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from threading import Condition, Event
+from time import perf_counter
+
+from nnsim.data.dataset import Prepared
+from nnsim.engine.network import Weights
+from nnsim.engine.training import Point, Progress
+from nnsim.errors import Cancelled
+from nnsim.progress import OnProgress
+from nnsim.project.project import Pace, Project, Run
+from nnsim.project.running import Running
+from nnsim.project.verdict import Verdict
+
+EPOCHS_A_SECOND: dict[Pace, float] = {"full": float("inf"), "fast": 100, "slow": 10}
+_LOOKING_SHARE = 0.02  # of the time may go on each of snapshots and words
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    number: int  # of the run
+    progress: Progress
+    weights: Weights
+    verdict: Verdict
+    headline: str = ""
+    paused: bool = False
+
+
+class Worker:
+    """`work` runs on the job's thread; the other methods are for the window's."""
+
+    def __init__(self, project: Project, prepared: Prepared, resume: bool, ready: Event) -> None:
+        self.project, self.prepared = project, prepared
+        self.points: deque[Point] = deque()
+        self.latest: Snapshot | None = None
+        self.paused_runs: deque[Run] = deque(maxlen=1)  # so that a pause can be tried and saved
+        self.pace = project.pace
+        self.rate: float | None = None  # a new one, until the loop takes it up
+        self.pausing = False
+        self._resume, self._ready = resume, ready
+        self._steps, self._stopping = 0, False
+        self._orders = Condition()
+        self._weights_due = self._words_due = 0.0
+
+    def pause(self) -> None:
+        with self._orders:
+            self.pausing, self._steps = True, 0
+            self._orders.notify()
+
+    def step(self) -> None:
+        with self._orders:
+            self.pausing, self._steps = True, self._steps + 1
+            self._orders.notify()
+
+    def resume(self) -> None:
+        with self._orders:
+            self.pausing, self._steps = False, 0
+            self._orders.notify()
+
+    def stop(self) -> None:
+        with self._orders:
+            self._stopping = True
+            self._orders.notify()
+
+    def work(self, on_progress: OnProgress) -> Run | None:
+        """Gives no run if it was stopped before it learnt anything."""
+        while not self._ready.wait(0.05):
+            if self._stopping:
+                return None
+        running = Running(self.project, self.prepared, self._resume)
+        self.points.extend(running.trainer.history)
+        running.trainer.stepping = self.pausing
+        learnt, epoch_began = 0, perf_counter()
+        for progress in running:
+            if progress.point:
+                self.points.append(progress.point)
+            if running.trainer.stop:
+                break
+            self._publish(running)
+            if progress.point and self.pace != "full":
+                self._rest(epoch_began + 1 / EPOCHS_A_SECOND[self.pace])
+                epoch_began = perf_counter()
+            if self.pausing:
+                self._hold(running, stepped=running.trainer.stepping and progress.examples > learnt)
+            if self._stopping:
+                break
+            learnt, running.trainer.stepping = progress.examples, self.pausing
+            if (rate := self.rate) is not None:
+                running.set_rate(rate)
+                self.rate = None if self.rate == rate else self.rate
+        if self._stopping and not running.progress.examples:
+            return None
+        run = running.finish(on_progress)
+        self.latest = Snapshot(
+            run.number, running.progress, run.learnt.model.weights, run.verdict, run.headline
+        )
+        return run
+
+    def _publish(self, running: Running, paused: bool = False) -> None:
+        """Refresh what is due. A part that is slow to make is made less often."""
+        began, known = perf_counter(), self.latest
+        if known and not paused and began < self._weights_due:
+            return
+        weights, progress = running.trainer.network.snapshot(), running.progress
+        copied = perf_counter()
+        self._weights_due = copied + max(1 / 30, (copied - began) / _LOOKING_SHARE)
+        known = known or Snapshot(
+            running.number, progress, weights, Verdict("neutral", "Starting.")
+        )
+        self.latest = known = replace(known, progress=progress, weights=weights, paused=paused)
+        # Validation outputs are whole only at the end of an epoch.
+        if progress.point and copied >= self._words_due:
+            self.latest = replace(known, verdict=running.verdict(), headline=running.headline())
+            self._words_due = copied + max(0.25, (perf_counter() - copied) / _LOOKING_SHARE)
+
+    def _rest(self, until: float) -> None:
+        with self._orders:
+            self._orders.wait_for(lambda: self.pausing or self._stopping, until - perf_counter())
+
+    def _wanted(self) -> bool:
+        return self._stopping or self._steps > 0 or not self.pausing
+
+    def _hold(self, running: Running, stepped: bool) -> None:
+        """Wait until there is something to do."""
+        with self._orders:
+            self._steps = max(0, self._steps - stepped)
+        if self._wanted():
+            return
+        self._publish(running, paused=True)
+
+        def give_way(doing: str, fraction: float | None) -> None:
+            if self._wanted():
+                raise Cancelled
+
+        with suppress(Cancelled):
+            self.paused_runs.append(run := running.so_far(give_way))
+            assert self.latest is not None
+            self.latest = replace(self.latest, verdict=run.verdict, headline=run.headline)
+        with self._orders:
+            self._orders.wait_for(self._wanted)
+        self._publish(running)

@@ -1,0 +1,213 @@
+"""The main window: the start page or the open project, under the menus."""
+
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt
+from PySide6.QtGui import (
+    QAction,
+    QActionGroup,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDropEvent,
+    QKeySequence,
+)
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QMessageBox,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnsim.gui import icons, theme
+from nnsim.gui.actions import action
+from nnsim.gui.document import EMPTY, Document
+from nnsim.gui.filing import Filing
+from nnsim.gui.start import StartPage
+from nnsim.gui.status import StatusBar
+from nnsim.gui.widgets import Banner
+from nnsim.project.warm_up import warm_up
+
+if TYPE_CHECKING:
+    from nnsim.gui.workspace import Workspace
+
+Keys = QKeySequence.StandardKey
+_THEMES: dict[theme.Mode, str] = {
+    "system": "Follow the &system",
+    "light": "&Light",
+    "dark": "&Dark",
+}
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, preferences: QSettings) -> None:
+        super().__init__()
+        self._preferences = preferences
+        self._apply_theme(cast(theme.Mode, preferences.value("theme", "system")))
+        self.document = Document(self)
+        self.filing = Filing(self.document, preferences, self)
+        self.workspace: Workspace | None = None  # built with the first project, to start sooner
+        self._engine_ready = Event()
+        self.banner, self.status = Banner(), StatusBar(self.document.jobs)
+        self._make_menus()
+        self.start_page = StartPage(self._ways_in)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start_page)
+        self._arrange()
+
+        self.start_page.sample_chosen.connect(self.filing.open_sample)
+        self.start_page.file_chosen.connect(self.filing.open)
+        self.filing.arriving.connect(self._show_workspace)
+        self.filing.failed.connect(self.show_error)
+        self.filing.filed.connect(self._follow_files)
+        self.document.jobs.failed.connect(self.show_error)
+        self.document.undo_stack.cleanChanged.connect(self._follow_files)
+        self._follow_files()
+
+    def warm_up(self) -> None:
+        """Load or compile the engine's kernels while the user is still choosing data."""
+        ready = self._engine_ready
+        self.document.jobs.start(
+            "", lambda on_progress: warm_up(on_progress, ready), lambda _: None
+        )
+
+    def show_error(self, message: str) -> None:
+        self.banner.show_message(message, "error")
+
+    def _arrange(self) -> None:
+        whole = QWidget()
+        column = QVBoxLayout(whole)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        self.banner.setObjectName("across")
+        column.addWidget(self.banner)
+        column.addWidget(self._pages, 1)
+        self.setCentralWidget(whole)
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self.setWindowIcon(icons.icon("nnsim"))
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.restoreGeometry(cast(QByteArray, self._preferences.value("geometry", QByteArray())))
+
+    def _make_menus(self) -> None:
+        filing, stack, bar = self.filing, self.document.undo_stack, self.menuBar()
+        self._ways_in = [
+            action(self, "&Open a file…", filing.choose_and_open, "open", Keys.Open),
+            action(self, "&Type a table", filing.type_table, "new", Keys.New),
+            action(self, "&Paste a table", filing.paste_table, "paste", "Ctrl+Shift+V"),
+        ]
+        self.save = action(self, "&Save", filing.save, "save", Keys.Save)
+        self.save_as = action(self, "Save &as…", filing.save_as, None, "Ctrl+Shift+S")
+        self.go_home = action(self, "&Close project", self._close_project, "home", "Ctrl+W")
+        file = bar.addMenu("&File")
+        file.addActions(self._ways_in)
+        self._recent = file.addMenu("Open &recent")
+        file.addSeparator()
+        file.addActions([self.save, self.save_as])
+        file.addSeparator()
+        file.addActions([self.go_home, action(self, "&Quit", self.close, None, "Ctrl+Q")])
+
+        self.undo, self.redo = stack.createUndoAction(self), stack.createRedoAction(self)
+        self.undo.setShortcuts(Keys.Undo)
+        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        self.undo.setIcon(icons.icon("undo"))
+        self.redo.setIcon(icons.icon("redo"))
+        self._edit, self._view = bar.addMenu("&Edit"), bar.addMenu("&View")
+        self._edit.addActions([self.undo, self.redo])
+        self._themes = self._view.addMenu("&Theme")
+        self._themes.addActions(self._theme_actions())
+        self._network = bar.addMenu("&Network")
+        bar.addMenu("&Help").addAction(action(self, "&About nnsim", self._about, "info"))
+
+    def _theme_actions(self) -> list[QAction]:
+        group = QActionGroup(self)
+        for mode, text in _THEMES.items():
+            choice = group.addAction(action(self, text, partial(self._apply_theme, mode)))
+            choice.setCheckable(True)
+            choice.setChecked(mode == self._preferences.value("theme"))
+        return group.actions()
+
+    def _apply_theme(self, mode: theme.Mode) -> None:
+        self._preferences.setValue("theme", mode)
+        theme.apply(cast(QApplication, QApplication.instance()), mode)
+
+    def _show_workspace(self) -> None:
+        if self.workspace is None:
+            from nnsim.gui.workspace import Workspace
+
+            space = self.workspace = Workspace(self.document, self._engine_ready)
+            self._pages.addWidget(space)
+            self._edit.addSeparator()
+            self._edit.addActions(space.editor.commands.for_edit_menu)
+            toggles = [space.show_notes, space.show_dock]
+            for group in (space.tab_actions, toggles, space.editor.commands.for_view_menu):
+                self._view.insertActions(self._themes.menuAction(), group)
+                self._view.insertSeparator(self._themes.menuAction())
+            self._network.addActions(space.control.all)
+            self._network.addSeparator()
+            self._network.addAction(space.editor.search)
+            self.filing.leaving.connect(space.control.end_now)
+            space.refused.connect(self.show_error)
+            space.control.began.connect(self.banner.clear)
+            space.dock.status_changed.connect(self.status.text.setText)
+        self.banner.clear()
+        self._pages.setCurrentWidget(self.workspace)
+
+    def _close_project(self) -> None:
+        if self.filing.may_leave():
+            self.document.open(EMPTY)
+            self.banner.clear()
+            self._pages.setCurrentWidget(self.start_page)
+            self._follow_files()
+
+    def _follow_files(self) -> None:
+        is_open = self._pages.currentWidget() is not self.start_page
+        for each in (self.save, self.save_as, self.go_home, self._network.menuAction()):
+            each.setEnabled(is_open)
+        name = self.document.name.replace("[*]", "[*][*]")  # Qt's mark for the unsaved star
+        self.setWindowTitle(f"{name}[*] – nnsim" if is_open else "nnsim[*]")
+        self.setWindowModified(not self.document.undo_stack.isClean())
+        recent = self.filing.recent
+        self.start_page.show_recent(recent)
+        self._recent.clear()
+        self._recent.setEnabled(bool(recent))
+        for path in recent:
+            name = path.name.replace("&", "&&")
+            self._recent.addAction(action(self._recent, name, partial(self.filing.open, path)))
+
+    def _about(self) -> None:
+        about = f"nnsim {version('nnsim')}\nDraw a neural network, watch it learn, and use it."
+        QMessageBox.about(self, "About nnsim", f"{about}\n\nFree software under the MIT licence.")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_path(event.mimeData()):
+            event.acceptProposedAction()
+            self.start_page.light_up(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.start_page.light_up(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.start_page.light_up(False)
+        if path := _dropped_path(event.mimeData()):
+            # Always a copy: a file manager may delete a file whose move was accepted.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.filing.open(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.filing.may_leave():
+            event.ignore()
+            return
+        self._preferences.setValue("geometry", self.saveGeometry())
+        self.document.close()
+
+
+def _dropped_path(mime: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile()), None)

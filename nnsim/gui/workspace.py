@@ -1,0 +1,146 @@
+"""An open project: the tabs with the training buttons beside them, the notes and the dock."""
+
+from threading import Event
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QSplitter,
+    QStackedWidget,
+    QTabBar,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnsim.gui import icons
+from nnsim.gui.actions import action, tool_button
+from nnsim.gui.datasets.view import DataView
+from nnsim.gui.document import Document
+from nnsim.gui.editor.view import NetworkEditor
+from nnsim.gui.notes import Notes
+from nnsim.gui.results.view import ResultsView
+from nnsim.gui.training.control import TrainingControl
+from nnsim.gui.training.dock import TrainingDock
+from nnsim.gui.try_it.view import TryItView
+
+
+class Workspace(QWidget):
+    refused = Signal(str)
+
+    def __init__(self, document: Document, engine_ready: Event) -> None:
+        super().__init__()
+        self._document = document
+        self.control = TrainingControl(document, engine_ready, self)
+        self.data, self.editor = DataView(document), NetworkEditor(document)
+        self.results, self.try_it = ResultsView(document), TryItView(document)
+        self.notes, self.dock = Notes(document), TrainingDock(document, self.control)
+        self.tabs, self._pages = QTabBar(expanding=False), QStackedWidget()
+        self.tabs.setAccessibleName("Views")
+        self.tab_actions: list[QAction] = []
+        self._names: list[str] = []
+        for name, icon, page in (
+            ("Data", "table", self.data),
+            ("Network", "network", self.editor),
+            ("Results", "results", self.results),
+            ("Try it", "try", self.try_it),
+        ):
+            self._add_tab(name, icon, page)
+        self.show_notes = self._toggle("&Notes", "notes", "Ctrl+Shift+N", self.notes)
+        self.show_dock = self._toggle("Training &dock", None, "Ctrl+J", self.dock)
+        self._buttons: dict[QAction, QToolButton] = {}
+        self._arrange()
+
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        self.control.refused.connect(self._refuse)
+        self.control.began.connect(self._show_dock)
+        self.control.changed.connect(self._swap_buttons)
+        for view in (self.results, self.try_it):
+            view.train_requested.connect(self.control.train.trigger)
+        document.opened.connect(self._start_afresh)
+        self._swap_buttons()
+
+    def show_tab(self, name: str) -> None:
+        self.tabs.setCurrentIndex(self._names.index(name))
+
+    def button(self, of: QAction) -> QToolButton:
+        return self._buttons[of]
+
+    def _add_tab(self, name: str, icon: str, page: QWidget) -> None:
+        self._names.append(name)
+        self.tabs.addTab(icons.icon(icon, "muted"), name)
+        self._pages.addWidget(page)
+
+        def go() -> None:
+            self.show_tab(name)
+            page.setFocus()
+
+        self.tab_actions.append(action(self, name, go, icon, f"Ctrl+{len(self._names)}"))
+
+    def _toggle(self, text: str, icon: str | None, key: str, widget: QWidget) -> QAction:
+        toggle = action(self, text, lambda: None, icon, key)
+        toggle.setCheckable(True)
+        toggle.setChecked(True)
+        toggle.toggled.connect(widget.setVisible)
+        return toggle
+
+    def _arrange(self) -> None:
+        header = QWidget()
+        header.setObjectName("header")
+        header.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        row = QHBoxLayout(header)
+        row.setContentsMargins(8, 0, 12, 0)
+        row.setSpacing(4)
+        row.addWidget(self.tabs, 0, Qt.AlignmentFlag.AlignBottom)
+        row.addStretch()
+        for each in (*self.control.all, self.show_notes):
+            tool = self._buttons[each] = tool_button(each)
+            tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            row.addSpacing(20 * (each is self.show_notes))
+            row.addWidget(tool)
+        for each, icon in ((self.control.train, "play"), (self.control.stop, "stop")):
+            each.setIcon(icons.icon(icon, "on_accent"))
+            each.setIconVisibleInMenu(False)
+            self._buttons[each].setProperty("primary", True)
+            self._buttons[each].setFixedWidth(92)
+        header.setFixedHeight(40)
+
+        self.across = QSplitter(childrenCollapsible=False)
+        self.down = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        for splitter, main, side, size in (
+            (self.across, self._pages, self.notes, 250),
+            (self.down, self.across, self.dock, 196),
+        ):
+            splitter.addWidget(main)
+            splitter.addWidget(side)
+            splitter.setStretchFactor(0, 1)
+            splitter.setSizes([size, size])
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(header)
+        column.addWidget(self.down)
+
+    def _swap_buttons(self) -> None:
+        """Train and Stop share one place."""
+        active = self.control.worker is not None
+        train, stop = self.button(self.control.train), self.button(self.control.stop)
+        coming, going = (stop, train) if active else (train, stop)
+        if coming.isHidden() or not going.isHidden():
+            going.hide()
+            coming.show()
+
+    def _show_dock(self) -> None:
+        self.show_dock.setChecked(True)
+
+    def _refuse(self, reason: str, tab: str) -> None:
+        if tab:
+            self.show_tab(tab)
+        self.refused.emit(f"Cannot train. {reason}")
+
+    def _start_afresh(self) -> None:
+        project = self._document.project
+        self.show_notes.setChecked(bool(project.notes))
+        self.show_dock.setChecked(project.dataset is not None)
+        self.show_tab("Try it" if project.model else "Network" if project.notes else "Data")

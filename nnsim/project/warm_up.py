@@ -1,0 +1,90 @@
+"""Using every kernel once, so that none has to be compiled or loaded while the user waits.
+
+Compiling holds Python's global lock, so the first time it is done by a child process that runs this
+module and fills the cache on disk.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from threading import Event
+from time import sleep
+
+import numpy as np
+
+from nnsim.data.readers import table_from_memory
+from nnsim.engine.activations import ACTIVATIONS
+from nnsim.engine.graph import Graph
+from nnsim.engine.layers import LAYERS
+from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layout import lay_out
+from nnsim.engine.network import Network
+from nnsim.engine.rules import RULES
+from nnsim.examples import MAIN_INPUT, Form, Forms
+from nnsim.files import PACKAGE, kernel_cache
+from nnsim.progress import OnProgress
+from nnsim.project.running import Running
+from nnsim.project.starting import Options, start
+
+_USUAL, _ALL = "usual kernels", "all kernels"  # empty files that mark what the cache holds
+
+
+def warm_up(on_progress: OnProgress, ready: Event) -> None:
+    """Sets `ready` once the kernels of a first training are loaded, or cannot be."""
+    folder, child = kernel_cache(), None
+    try:
+        if folder is not None and not (folder / _ALL).exists():
+            # -P keeps the user's current folder off the child's import path.
+            paths = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+            environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+            child = subprocess.Popen([sys.executable, "-P", "-m", __name__], env=environment)
+            _wait(child, folder / _USUAL, on_progress)
+        _train_once("adam")
+        ready.set()
+        if folder is not None and child is not None:
+            _wait(child, folder / _ALL, on_progress)
+    finally:
+        ready.set()
+        if child is not None:
+            child.kill()
+            child.wait()
+
+
+def _wait(child: subprocess.Popen[bytes], mark: Path, on_progress: OnProgress) -> None:
+    while child.poll() is None and not mark.exists():
+        on_progress("Compiling", None)
+        sleep(0.05)
+
+
+def _train_once(rule: str) -> None:
+    """On a table with numbers and categories, as a first dropped file would be."""
+    rng = np.random.default_rng(0)
+    columns = {name: rng.choice(list("abc"), 200) for name in ("kind", "class")}
+    table = table_from_memory({"size": rng.random(200), **columns})
+    running = Running(*start(table, Options(target=["class"], rule=rule, epochs=1)))
+    list(running)
+    running.finish()
+
+
+def _bind_every_layer() -> None:
+    layers = [layer.checked() for layer in LAYERS.values() if layer.place == "hidden"]
+    data = Forms({MAIN_INPUT: Form((4,))}, Form((2,)))
+    for layer in (*(Dense(activation=name) for name in ACTIVATIONS), *layers):
+        layout = lay_out(Graph.chain([Dense(), layer]), data)
+        if not layout.fault:
+            network = Network(layout)
+            network.bind(2, np.zeros_like(network.flat), np.random.default_rng(0))
+
+
+def _fill_cache(folder: Path) -> None:
+    _train_once("adam")
+    (folder / _USUAL).touch()
+    for rule in RULES:
+        _train_once(rule)
+    _bind_every_layer()
+    (folder / _ALL).touch()
+
+
+if __name__ == "__main__" and (cache := kernel_cache()):
+    _fill_cache(cache)
