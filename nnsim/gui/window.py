@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
     QDragLeaveEvent,
+    QDragMoveEvent,
     QDropEvent,
     QKeySequence,
 )
@@ -186,8 +187,11 @@ class MainWindow(QMainWindow):
         QMessageBox.about(self, "About nnsim", f"{about}\n\nFree software under the MIT licence.")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self.dragMoveEvent(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         if _dropped_path(event.mimeData()):
-            event.acceptProposedAction()
+            _accept_as_copy(event)
             self.start_page.light_up(True)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
@@ -196,9 +200,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.start_page.light_up(False)
         if path := _dropped_path(event.mimeData()):
-            # Always a copy: a file manager may delete a file whose move was accepted.
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
+            _accept_as_copy(event)
             self.filing.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -207,6 +209,12 @@ class MainWindow(QMainWindow):
             return
         self._preferences.setValue("geometry", self.saveGeometry())
         self.document.close()
+
+
+def _accept_as_copy(event: QDropEvent) -> None:
+    """A file manager may delete a file whose move was accepted."""
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.accept()
 
 
 def _dropped_path(mime: QMimeData) -> Path | None:

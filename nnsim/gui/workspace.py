@@ -103,14 +103,13 @@ class Workspace(QWidget):
             each.setIcon(icons.icon(icon, "on_accent"))
             each.setIconVisibleInMenu(False)
             self._buttons[each].setProperty("primary", True)
-            self._buttons[each].setFixedWidth(92)
         header.setFixedHeight(40)
 
         self.across = QSplitter(childrenCollapsible=False)
         self.down = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         for splitter, main, side, size in (
             (self.across, self._pages, self.notes, 250),
-            (self.down, self.across, self.dock, 196),
+            (self.down, self.across, self.dock, 208),
         ):
             splitter.addWidget(main)
             splitter.addWidget(side)

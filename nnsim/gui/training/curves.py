@@ -35,6 +35,7 @@ def thinned(epochs: Array, errors: Array) -> tuple[Array, Array]:
 class ErrorPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Epoch", "Error", legend=True)
+        self.plotItem.legend.setColumnCount(2)
         self._history = np.empty((1024, 3))  # filled up to `_count`, and doubled when full
         self._count = 0
         self._others: dict[Run, pg.PlotDataItem] = {}

@@ -53,6 +53,7 @@ class TrainingDock(QFrame):
     def _arrange(self) -> None:
         top = QHBoxLayout()
         top.setContentsMargins(8, 4, 12, 0)
+        top.setSpacing(8)
         top.addWidget(self._mood, 0, Qt.AlignmentFlag.AlignTop)
         top.addWidget(self.verdict, 1)
         top.addWidget(self.log, 0, Qt.AlignmentFlag.AlignTop)
