@@ -120,7 +120,9 @@ def _leaky_relu_derivative(x: Any, y: Any, k: Any) -> Any:
 
 @formula
 def _silu(x: Any, k: Any) -> Any:
-    return x * sigmoid(x, ONE)
+    """x × sigmoid(x), by the double-angle formula, whose tail is exact enough to multiply by x."""
+    t = tanh(f32(0.25) * x, k)
+    return x * (HALF * (ONE + t) * (ONE + t) / (ONE + t * t))
 
 
 @formula

@@ -65,17 +65,18 @@ class Sweep:
 
     def keep(self, buffer: Array) -> Array:
         """An array that each run fills with this buffer's values for every example."""
-        kept = np.empty((len(self._feed.order), *buffer.shape[1:]), buffer.dtype)
+        kept = np.zeros((len(self._feed.order), *buffer.shape[1:]), buffer.dtype)
         self._calls.append(_keep.bind(as_rows(buffer), self._feed.cursor, as_rows(kept)))
         self._program = Program(self._calls)
         return kept[: len(self.rows)]
 
     def pieces(self) -> Iterator[float]:
         """Run in short pieces, and yield the fraction done between them."""
-        self._feed.cursor[0] = 0
         for piece in self._chunks.of(self._batches):
             if piece.start:
                 yield piece.start / self._batches
+            # Set for each piece, as the caller may have run this sweep while it was suspended.
+            self._feed.cursor[0] = piece.start * len(self.batch.rows)
             self._chunks.run(self._program, len(piece))
 
     def run(self, on_progress: OnProgress = silent) -> Array:

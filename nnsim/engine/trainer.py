@@ -57,6 +57,7 @@ class Trainer:
         self.training, self.history = training, list(history)
         self.stop: Stop | None = None
         self.stepping = False  # yield after every update
+        self.wants_best = training.epochs is None  # rather than the latest weights
         self.baselines = nan, nan  # training and validation error of answering the average
         self._first_epoch = self.best_epoch = history[-1].epoch if history else 0
 
@@ -82,7 +83,7 @@ class Trainer:
         if self.stop in ("settled", "diverged") or not np.isfinite(self.network.flat).all():
             return True
         improved = self.best_epoch > self._first_epoch
-        return self.training.epochs is None and self.stop != "target" and improved
+        return self.wants_best and self.stop != "target" and improved
 
     def end(self) -> None:
         """Stop here, if training has not stopped by itself."""
@@ -150,8 +151,12 @@ class Trainer:
             if not np.isfinite(self.network.flat).all():
                 self.stop = "diverged"
                 return
+            judged = point
+            if not self._validation:
+                # An epoch's own error is from before its last update, which may have been ruinous.
+                judged = point._replace(training=(yield from self._measure(self._sample, epoch)))
             self.history.append(point)
-            self._judge(point, patience)
+            self._judge(point, judged, patience)
             yield epoch, point
 
     def _measure(
@@ -164,8 +169,8 @@ class Trainer:
                 yield epoch, None
         return self._loss(sweep.outputs, sweep.targets)
 
-    def _judge(self, point: Point, patience: Patience) -> None:
-        if patience.is_best(point):
+    def _judge(self, point: Point, judged: Point, patience: Patience) -> None:
+        if patience.is_best(judged):
             self._best, self.best_epoch = self.network.snapshot(), point.epoch
         done, wanted = point.epoch - self._first_epoch, self.training
         if wanted.target_error is not None and point.training <= wanted.target_error:

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 import numpy as np
 
 from nnsim.engine.layer import Calls, Layer, Site
-from nnsim.engine.layers.add import total
 from nnsim.examples import Array, Form, Forms
 from nnsim.kernels import kernel
 from nnsim.settings import setting
@@ -52,15 +51,14 @@ class Dropout(Layer):
 
     def bind(self, site: Site) -> Calls:
         (source,), output = site.inputs, site.output
-        if not site.training:
-            return Calls(total([source.data], output.data))
         mask = site.buffer(output.data.size)
-        state = site.rng.integers(2**63, size=1, dtype=np.uint64)
         calls = Calls(shown={"mask": mask.reshape(output.data.shape)})
-        calls.forward = [
-            draw_mask.bind(state, self.fraction, mask),
-            multiply.bind(source.data.ravel(), mask, output.data.ravel()),
-        ]
+        if site.training:
+            state = site.rng.integers(2**63, size=1, dtype=np.uint64)
+            calls.forward.append(draw_mask.bind(state, self.fraction, mask))
+        else:
+            mask.fill(1)
+        calls.forward.append(multiply.bind(source.data.ravel(), mask, output.data.ravel()))
         if output.gradient is not None and source.gradient is not None:
             calls.backward = [multiply.bind(output.gradient.ravel(), mask, source.gradient.ravel())]
         return calls

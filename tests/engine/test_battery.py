@@ -1,0 +1,242 @@
+"""Every registered layer and rule, crossed with every check. Nothing here names a layer to skip."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args, get_origin
+
+import numpy as np
+import pytest
+
+from nnsim.data.tables.encoding import TableEncoding
+from nnsim.engine import losses
+from nnsim.engine.batches import Sweep
+from nnsim.engine.graph import Graph, Link
+from nnsim.engine.layer import Layer
+from nnsim.engine.layers import LAYERS
+from nnsim.engine.layers.batchnorm import BatchNorm
+from nnsim.engine.layers.output import Output
+from nnsim.engine.layout import lay_out
+from nnsim.engine.network import Network
+from nnsim.engine.rules import RULES
+from nnsim.engine.trainer import Trainer, objection
+from nnsim.engine.training import Training
+from nnsim.errors import NnsimError
+from nnsim.examples import MAIN_INPUT, ArrayExamples, Form, Forms
+from nnsim.kernels import Chunks, Program
+from nnsim.project import storage
+from nnsim.project.model import Model
+from nnsim.project.project import Learnt, Project
+
+# A layer is tried on each of these that it accepts. A new kind of input is one more line.
+FORMS = [
+    Form((4,)),  # a row of a table
+    Form((5, 3)),  # a sequence: steps, channels
+    Form((6, 6, 2)),  # an image: height, width, channels
+]
+TARGETS = [Form((2,)), Form((3,), ((0, 3),)), Form((1,), ((0, 1),)), Form((4,), ((1, 4),))]
+ROWS = np.arange(50)
+
+
+def choices(annotation):
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [choice for part in get_args(annotation) for choice in choices(part)]
+
+
+def variants(kind):
+    field = kind.model_fields.get("activation")
+    return [kind(activation=name) for name in choices(field.annotation)] if field else [kind()]
+
+
+def around(layer, tail=()):
+    """The layer behind one with weights, so that the gradient of its input has to be right too.
+
+    A merging layer gets two branches of the same source.
+    """
+    if layer.place == "last":
+        return Graph.chain([BatchNorm()], layer)
+    if layer.place == "first":
+        return Graph.chain(tail).with_layer("input", layer)
+    if not layer.merges:
+        return Graph.chain([BatchNorm(), layer, *tail])
+    graph = Graph.chain([BatchNorm(), BatchNorm(), layer, *tail])
+    return graph.linked(Link(source=graph.nodes[1].id, target=graph.nodes[3].id))
+
+
+@dataclass(frozen=True)
+class Case:
+    layer: Layer
+    form: Form
+    graph: Graph
+
+    def layout(self, target=TARGETS[0]):
+        return lay_out(self.graph, Forms({MAIN_INPUT: self.form}, target))
+
+    def __str__(self):
+        return f"{self.layer.kind}-{getattr(self.layer, 'activation', '')}-{self.form.shape}"
+
+
+def cases_of(layer):
+    """One for each form from which a way leads to the output, at once or through one more layer."""
+    plain = [kind() for kind in LAYERS.values() if kind.place == "hidden" and not kind.merges]
+    for form in FORMS:
+        tries = (Case(layer, form, around(layer, tail)) for tail in [(), *zip(plain)])
+        if case := next((case for case in tries if not case.layout().fault), None):
+            yield case
+
+
+VARIANTS = [layer for kind in LAYERS.values() for layer in variants(kind)]
+CASES = [case for layer in VARIANTS for case in cases_of(layer)]
+every_case = pytest.mark.parametrize("case", CASES, ids=str)
+every_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+
+
+def examples_for(case):
+    """The target, between 0 and 1 so that every activation can reach it, follows the input."""
+    inputs = np.random.default_rng(0).normal(size=(len(ROWS), *case.form.shape))
+    mean = inputs.reshape(len(ROWS), -1).mean(axis=1) * np.sqrt(case.form.size)
+    targets = 0.5 + 0.4 * np.tanh(np.stack([mean, -mean], axis=1))
+    return ArrayExamples(inputs.astype(np.float32), targets.astype(np.float32))
+
+
+def trainer_for(case, rule, seed=0, epochs=3):
+    """None where the rule objects to the graph, which it must do in words and by refusing."""
+    sized = {"batch_size": 8} if "batch_size" in rule.model_fields else {}
+    training = Training(rule=rule(**sized), epochs=epochs, seed=seed)
+    arguments = Network(case.layout(), seed=seed), training, examples_for(case), ROWS, ROWS[:0]
+    if reason := objection(case.layout(), training, len(ROWS)):
+        with pytest.raises(NnsimError) as refusal:
+            Trainer(*arguments)
+        assert str(refusal.value) == reason
+        return None
+    return Trainer(*arguments)
+
+
+def test_every_layer_is_tried_on_some_form():
+    assert {case.layer for case in CASES} == set(VARIANTS)
+
+
+@every_rule
+def test_every_rule_trains_some_case(rule):
+    assert any(trainer_for(case, rule) for case in CASES)
+
+
+@pytest.mark.parametrize("kind", [*LAYERS.values(), *RULES.values()])
+def test_declarations_describe_themselves(kind):
+    assert kind.title and kind.__doc__
+    assert all(field.description for field in kind.model_fields.values() if field.title)
+
+
+def suitable_losses(layout):
+    for name in get_args(losses.Name):
+        try:
+            yield losses.Loss(name, layout.forms["output"], layout.data.target)
+        except NnsimError:
+            assert name == "cross-entropy"
+
+
+def random_target(form, count, rng):
+    target = rng.normal(size=(count, form.size))
+    for start, stop in form.chances:
+        classes = np.eye(max(stop - start, 2))
+        target[:, start:stop] = classes[rng.integers(len(classes), size=count), : stop - start]
+    return target
+
+
+def check_gradients(layout, loss, training):
+    rng, network = np.random.default_rng(1), Network(layout, dtype=np.float64)
+    network.flat += rng.normal(0, 0.1, network.flat.shape)
+    inputs = rng.normal(size=(5, *layout.data.inputs[MAIN_INPUT].shape))
+    target = random_target(layout.data.target, 5, rng)
+
+    def forward(gradient=None):
+        # Binding anew with one seed repeats whatever is drawn at random.
+        bound = network.bind(5, gradient, np.random.default_rng(2) if training else None)
+        bound.inputs[MAIN_INPUT][...] = inputs
+        Program(bound.forward)()
+        return bound
+
+    gradient = np.full_like(network.flat, np.nan)
+    bound = forward(gradient)
+    loss.bind(bound.output.data, target, bound.output.gradient, np.zeros(2))()
+    Program(bound.backward)(2)  # twice: backward must overwrite, not add
+
+    # One random direction for each array tests all its numbers at the price of two passes.
+    for id, arrays in network.views(gradient).items():
+        for name, claimed in arrays.items():
+            weights, errors = network.weights[id][name], []
+            kept, direction = weights.copy(), rng.normal(size=weights.shape)
+            for step in (1e-6, -1e-6):
+                weights[...] = kept + step * direction
+                errors.append(loss(forward().output.data, target))
+            weights[...] = kept
+            expected = (errors[0] - errors[1]) / 2e-6
+            assert (claimed * direction).sum() == pytest.approx(expected, rel=2e-4, abs=2e-5), (
+                f"{name} of {id}"
+            )
+
+
+@every_case
+@pytest.mark.parametrize("training", [False, True], ids=["answering", "training"])
+def test_gradients_match_finite_differences(case, training):
+    # Only the last layer can tell one kind of target from another.
+    for target in TARGETS if isinstance(case.layer, Output) else TARGETS[-1:]:
+        layout = case.layout(target)
+        for loss in suitable_losses(layout):
+            check_gradients(layout, loss, training)
+
+
+@every_case
+def test_shapes_are_as_laid_out_and_an_answer_ignores_its_batch(case):
+    layout, examples = case.layout(), examples_for(case)
+    network = Network(layout)
+    for id, value in network.bind(3).values.items():
+        assert value.data.shape == (3, *layout.forms[id].shape)
+    together = Sweep(network, examples, ROWS, targets=False).run()
+    alone = Sweep(network, examples, ROWS[7:8], targets=False).run()
+    assert together.shape == (len(ROWS), 2)
+    np.testing.assert_allclose(alone[0], together[7], atol=1e-5)
+
+
+@every_case
+@every_rule
+def test_save_and_load(case, rule, tmp_path, same_weights):
+    trainer = trainer_for(case, rule)
+    list(trainer or ())
+    network = trainer.network if trainer else Network(case.layout())
+    encoding = TableEncoding(targets=(), features=(), target_columns=(), names=(), had_header=True)
+    learnt = Learnt(Model(encoding, case.graph, network.snapshot()), "", 1)
+    project = Project(None, case.graph, Training(rule=rule()), learnt=learnt)
+    storage.save(project, tmp_path / "a.nnsim")
+    loaded = storage.load(tmp_path / "a.nnsim")
+    assert (loaded.graph, loaded.training) == (project.graph, project.training)
+    again = Network(case.layout(), loaded.weights, seed=99)
+    assert same_weights(again.snapshot(), network.snapshot())
+
+
+@every_case
+@every_rule
+def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weights, monkeypatch):
+    def weights(seed=0, seconds=1e3, stepping=False):
+        monkeypatch.setattr(Chunks, "SECONDS", seconds)
+        trainer = trainer_for(case, rule, seed)
+        if trainer is None:
+            return Network(case.layout(), seed=seed).snapshot()
+        trainer.stepping = stepping
+        for _ in trainer:
+            if stepping:  # watching must not disturb it either
+                trainer.dead_share(), trainer.latest_outputs()
+        return trainer.weights()
+
+    whole = weights()
+    assert same_weights(whole, weights(seconds=0))
+    assert same_weights(whole, weights(stepping=True))
+    assert not same_weights(whole, weights(seed=1))
+
+
+@every_case
+@every_rule
+def test_it_learns_unless_the_rule_objects(case, rule):
+    if trainer := trainer_for(case, rule, epochs=120):
+        list(trainer)
+        assert trainer.stop == "epochs"
+        assert trainer.history[-1].training < 0.5 * trainer.baselines[0]

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+
+from nnsim.engine.batches import Sweep
+from nnsim.engine.graph import Graph
+from nnsim.engine.layers.batchnorm import BatchNorm
+from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layout import lay_out
+from nnsim.engine.network import Network
+from nnsim.engine.rules.adam import Adam
+from nnsim.engine.rules.backprop import Backprop
+from nnsim.engine.trainer import Trainer
+from nnsim.engine.training import Training
+from nnsim.errors import NnsimError
+from nnsim.examples import ArrayExamples
+
+rng = np.random.default_rng(0)
+X = rng.normal(size=(1200, 3)).astype(np.float32)
+Y = (X[:, :1] - X[:, 1:2] + rng.normal(0, 0.5, (1200, 1))).astype(np.float32)
+EXAMPLES = ArrayExamples(X, Y)
+FEW, HELD_OUT, NONE = np.arange(40), np.arange(1100, 1200), np.arange(0)
+WIDE = Dense(units=64)
+
+
+def trainer_of(layer=WIDE, rows=FEW, validation=HELD_OUT, **training):
+    network = Network(lay_out(Graph.chain([layer]), EXAMPLES.forms))
+    return Trainer(network, Training(**training), EXAMPLES, rows, validation)
+
+
+def trained(**settings):
+    list(trainer := trainer_of(**settings))
+    return trainer
+
+
+def kept_error(trainer, rows):
+    network = Network(trainer.network.layout, trainer.weights())
+    return np.mean((Sweep(network, EXAMPLES, rows, False).run() - Y[rows]) ** 2) / 2
+
+
+@pytest.mark.parametrize("averaging", [False, True])
+def test_it_stops_by_itself_and_keeps_the_best_weights(averaging):
+    trainer = trained(rule=Adam(rate=0.01, averaging=averaging))
+    best = min(trainer.history, key=lambda point: point.validation)
+    assert trainer.stop == "settled"
+    assert trainer.best_epoch == best.epoch < trainer.history[-1].epoch
+    assert kept_error(trainer, HELD_OUT) == pytest.approx(best.validation, rel=1e-5)
+
+
+def test_a_number_of_epochs_is_exact_and_keeps_the_last_weights():
+    trainer = trainer_of(rule=Adam(rate=0.01), epochs=400)
+    *_, last = trainer
+    assert [point.epoch for point in trainer.history] == list(range(401))
+    assert (trainer.stop, last.epochs, last.examples) == ("epochs", 400, 400 * len(FEW))
+    assert kept_error(trainer, HELD_OUT) == pytest.approx(last.point.validation, rel=1e-5)
+
+
+def test_it_stops_at_the_first_epoch_that_reaches_the_target_error():
+    trainer = trained(target_error=0.05, validation=NONE)
+    assert trainer.stop == "target"
+    assert trainer.history[-1].training <= 0.05 < trainer.history[-2].training
+
+
+@pytest.mark.parametrize("validation", [HELD_OUT, NONE], ids=["validated", "alone"])
+@pytest.mark.parametrize("batch_size", [1, 16, None])
+@pytest.mark.parametrize("calm_epochs", [0, 5])
+def test_divergence_stops_the_run_and_keeps_good_weights(validation, batch_size, calm_epochs):
+    rule = Backprop(rate=0.001, batch_size=batch_size)
+    trainer = trainer_of(rule=rule, validation=validation, epochs=50)
+    for progress in trainer:
+        if progress.point and progress.point.epoch == calm_epochs:
+            trainer.set_rate(1000)
+    assert trainer.stop == "diverged"
+    assert kept_error(trainer, FEW) <= trainer.history[0].training * 1.0001
+
+
+def test_a_changed_rate_holds_from_the_next_step(same_weights):
+    trainer = trainer_of(rule=Adam(rate=0.5), epochs=3)
+    for _ in trainer:
+        trainer.set_rate(0.002)
+    assert same_weights(trainer.weights(), trained(rule=Adam(rate=0.002), epochs=3).weights())
+
+
+def test_stepping_yields_after_every_update():
+    trainer = trainer_of(rule=Adam(batch_size=16), epochs=2)
+    trainer.stepping = True
+    assert [progress.epochs for progress in trainer] == pytest.approx(np.arange(7) / 3)
+
+
+def test_looking_at_the_network_in_the_middle_of_a_measurement_changes_nothing():
+    settings = {"rows": np.arange(1024), "validation": NONE, "epochs": 2}
+    watched = trainer_of(**settings)
+    for _ in watched:
+        watched.dead_share(), watched.latest_outputs()
+    np.testing.assert_array_equal(watched.history, trained(**settings).history)
+
+
+@pytest.mark.parametrize(
+    ("layer", "cause"), [(Dense(activation="step"), "is flat"), (BatchNorm(), "at least 2")]
+)
+def test_what_cannot_be_trained_is_refused_with_the_reason(layer, cause):
+    with pytest.raises(NnsimError, match=cause):
+        trainer_of(layer, rule=Adam(batch_size=1))
+
+
+def test_batchnorm_bears_a_last_batch_of_one():
+    trainer = trained(layer=BatchNorm(), rule=Adam(rate=0.05, batch_size=13), epochs=50)
+    assert kept_error(trainer, HELD_OUT) < 0.4 * trainer.baselines[1]
