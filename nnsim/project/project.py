@@ -88,6 +88,7 @@ class Project:
             return self.model
         if self.learnt is None:
             raise NnsimError("The network is not trained yet. Train it first.")
+        replace(self.learnt.model, graph=self.graph).layout.checked()  # a fault says more
         raise NnsimError("The network was changed after it was trained. Train it again.")
 
     @property

@@ -87,6 +87,11 @@ def _with_column_options(dataset: TableDataset, table: Table, options: Options) 
     return dataset.with_columns(*(column.changed(**shared) for column in dataset.columns))
 
 
+def doubts(raw: Raw) -> tuple[str, ...]:
+    """A sentence for each thing that the data did not settle, and that was guessed."""
+    return raw.doubts if isinstance(raw, Table) else ()
+
+
 def new_project(dataset: Dataset, prepared: Prepared | None) -> Project:
     return Project(dataset, *templates.suggested(prepared))
 

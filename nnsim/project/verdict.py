@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from nnsim.engine.trainer import Trainer
+from nnsim.examples import Array
 
 Mood = Literal["good", "neutral", "warning", "danger"]
 
@@ -25,53 +26,73 @@ def judge(trainer: Trainer, dead_share: float) -> Verdict:
             "Stopped: the error blew up, because the rate is too high or the inputs are not "
             "scaled. The last good weights are kept. Try a tenth of the rate.",
         )
-    if len(trainer.history) < 3 and not trainer.stop:
-        return Verdict("neutral", "Starting.")
-
-    history = np.array(trainer.history[:: len(trainer.history) // 500 + 1])
-    history[-1] = trainer.history[-1]
-    training = history[:, 1]
-    held_out = not isnan(history[0, 2])
-    watched = history[:, 2] if held_out else training
-    recent = max(2, len(history) // 4)
-    kept = watched.min() if trainer.keeps_best() else watched[-1]
-    useless = kept > 0.97 * trainer.baselines[held_out]
-    improving = watched[-recent:].min() < 0.998 * watched[: len(history) - recent].min(
-        initial=np.inf
-    )
     ending = _ending(trainer)
+    if len(trainer.history) < (2 if trainer.stop else 3):
+        return Verdict("neutral", ending.strip() or "Starting.")
 
-    if _jumps_about(training[1:], trainer.baselines[False]):
-        advice = "The error jumps about or climbs: the rate is too high. Try a third of it."
-        return Verdict("warning", ending + advice)
-    if dead_share > 0.5:
-        advice = f"{dead_share:.0%} of one layer's units are dead: they give the same output for "
-        return Verdict("warning", ending + advice + "every example. Lower the rate, or try SiLU.")
-    if useless and (trainer.stop or not improving):
-        advice = "No better than guessing the average. The inputs may not tell the target, or the "
-        return Verdict("warning", ending + advice + "network needs a hidden layer or more epochs.")
-    overfits = (
-        held_out and watched[-1] > 1.1 * watched.min() and training[-1] < training[watched.argmin()]
-    )
-    if overfits and not (trainer.stop and trainer.keeps_best()):
-        advice = "Overfitting: the training error falls while the validation error rises."
-        cure = "" if trainer.keeps_best() else " Use fewer epochs, Dropout or weight decay."
-        return Verdict("warning", ending + advice + cure)
+    errors = _Errors(trainer)
+    if trouble := _trouble(trainer, errors, dead_share):
+        return Verdict("warning", ending + trouble)
+    if trainer.stop in ("epochs", "asked") and errors.improving():
+        return Verdict("good", ending + "It was still improving.")
     if trainer.stop:
-        more = bool(improving) and trainer.stop in ("epochs", "asked")
-        return Verdict("good", (ending + "It was still improving." * more).strip())
-    return (
-        Verdict("good", "Still improving.") if improving else Verdict("neutral", "Levelling off.")
-    )
+        return Verdict("good", ending.strip())
+    if errors.improving():
+        return Verdict("good", "Still improving.")
+    return Verdict("neutral", "Levelling off.")
 
 
-def _jumps_about(errors: np.ndarray, baseline: float) -> bool:
-    """Rises that matter beside the error of guessing, in many of the latest epochs."""
-    latest = errors[-12:]
-    if len(latest) >= 2 and latest[-1] > 3 * baseline and latest[-1] > 0.9 * latest[0]:
-        return True
-    rises = np.diff(latest) > np.maximum(0.1 * latest[:-1], 0.03 * baseline)
-    return len(latest) >= 6 and bool(rises.mean() > 0.25)
+class _Errors:
+    """The history, thinned so that judging a long run stays quick."""
+
+    def __init__(self, trainer: Trainer) -> None:
+        history = np.array(trainer.history[:: len(trainer.history) // 500 + 1])
+        history[-1] = trainer.history[-1]
+        self.held_out = not isnan(history[-1, 2])
+        self.training: Array = history[:, 1]
+        self.watched: Array = history[:, 2] if self.held_out else self.training
+        self.guessing = trainer.baselines[1 if self.held_out else 0]
+        self._training_guess = trainer.baselines[0]
+
+    def improving(self) -> bool:
+        """The last quarter of the run holds a clear new low."""
+        recent = max(2, len(self.watched) // 4)
+        earlier = self.watched[:-recent].min(initial=np.inf)
+        return bool(self.watched[-recent:].min() < 0.998 * earlier)
+
+    def jumping(self) -> bool:
+        """Stuck far above the error of guessing, or often rising by a good part of it."""
+        latest, guessing = self.training[1:][-12:], self._training_guess
+        if len(latest) >= 2 and latest[-1] > max(3 * guessing, 0.9 * latest[0]):
+            return True
+        rises = np.diff(latest) > np.maximum(0.1 * latest[:-1], 0.06 * guessing)
+        return len(latest) >= 6 and bool(rises.mean() > 0.25)
+
+    def overfitting(self) -> bool:
+        """Since its best epoch, the validation error has risen and the training error fallen."""
+        best = self.watched.argmin()
+        risen = self.held_out and self.watched[-1] > 1.1 * self.watched[best]
+        return bool(risen and self.training[-1] < self.training[best])
+
+
+def _trouble(trainer: Trainer, errors: _Errors, dead_share: float) -> str | None:
+    if errors.jumping():
+        return "The error jumps about or climbs: the rate is too high. Try a third of it."
+    if dead_share > 0.5:
+        return (
+            f"{dead_share:.0%} of one layer's units are dead: they give the same output for every "
+            "example. Lower the rate, or try SiLU."
+        )
+    # A network that once beat guessing and then lost it has overfitted, which is said below.
+    if errors.watched.min() > 0.97 * errors.guessing and (trainer.stop or not errors.improving()):
+        return (
+            "No better than guessing the average. The inputs may not tell the target, or the "
+            "network needs a hidden layer or more epochs."
+        )
+    if errors.overfitting() and not (trainer.stop and trainer.keeps_best()):
+        cure = "" if trainer.keeps_best() else " Use fewer epochs, Dropout or weight decay."
+        return "Overfitting: the training error falls while the validation error rises." + cure
+    return None
 
 
 def _ending(trainer: Trainer) -> str:

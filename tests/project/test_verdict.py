@@ -1,0 +1,73 @@
+"""Each verdict appears on a real training that deserves it, and no warning on a healthy one."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from nnsim.data.readers import table_from_memory
+from nnsim.project.running import Running
+from nnsim.project.starting import Options, start
+
+
+def table(rows=400, signal=1.0, noise=0.1, classes=False):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(rows, 4))
+    y = signal * (x[:, 0] + np.sin(2 * x[:, 1])) + rng.normal(0, noise, rows)
+    frame = pd.DataFrame(x, columns=list("abcd")).assign(
+        y=np.where(y > 0, "up", "down") if classes else y
+    )
+    return table_from_memory(frame)
+
+
+def verdicts(data, **options):
+    """One for each epoch, and the last word."""
+    running = Running(*start(data, Options(**options)))
+    live = [running.verdict() for progress in running if progress.point]
+    assert running.finish().verdict == running.verdict()
+    return live, running.verdict()
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("classes", [False, True])
+@pytest.mark.parametrize(
+    "options", [{}, {"net": "dense:16:relu", "rule": "backprop", "rate": 0.01}]
+)
+def test_a_healthy_run_improves_and_ends_well(seed, classes, options):
+    live, last = verdicts(table(classes=classes), seed=seed, **options)
+    assert "Still improving." in [verdict.text for verdict in live]
+    # Going on past the best epoch is how training finds it, so overfitting may be true by then.
+    warnings = {v.text for v in live if v.mood == "warning" and "Overfitting" not in v.text}
+    assert not warnings
+    assert last.mood == "good" and "no longer improving" in last.text
+
+
+def test_a_short_run_was_still_improving():
+    live, last = verdicts(table(), epochs=8)
+    assert "still improving" in last.text
+    assert {verdict.mood for verdict in live} <= {"good", "neutral"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("words", "data", "options"),
+    [
+        ("Overfitting", {"rows": 200, "noise": 0.7}, {"epochs": 200}),
+        ("rate is too high", {}, {"rate": 1.0, "net": "dense:32:tanh", "epochs": 40}),
+        (
+            "rate is too high",
+            {"classes": True},
+            {"rate": 30, "rule": "backprop", "net": "dense:32:tanh"},
+        ),
+        ("blew up", {}, {"rate": 50, "rule": "backprop"}),
+        ("units are dead", {}, {"net": "dense:32:relu dense:32:relu", "rate": 0.2, "epochs": 40}),
+        ("No better than guessing", {"signal": 0, "rows": 1000}, {}),
+        ("No better than guessing", {"signal": 0, "rows": 1000, "classes": True}, {}),
+    ],
+)
+def test_a_troubled_run_is_told_its_trouble(words, data, options, seed):
+    _, last = verdicts(table(**data), seed=seed, **options)
+    assert words in last.text and last.mood in ("warning", "danger")
+
+
+def test_a_run_stopped_before_it_began_claims_nothing():
+    assert Running(*start(table(), Options())).finish().verdict.text == "Stopped."

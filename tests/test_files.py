@@ -1,0 +1,61 @@
+import zipfile
+
+import platformdirs
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+
+from nnsim import files
+from nnsim.errors import NnsimError
+
+
+def test_replacing_writes_through_a_link_and_keeps_the_permissions(tmp_path):
+    real, link = tmp_path / "real", tmp_path / "link"
+    real.touch(0o600)
+    link.symlink_to(real)
+    with files.replacing(link) as file:
+        file.write(b"new")
+    assert link.is_symlink() and real.read_bytes() == b"new"
+    assert real.stat().st_mode & 0o777 == 0o600
+
+
+def test_an_interrupted_write_leaves_no_trace(tmp_path):
+    (path := tmp_path / "file").write_bytes(b"old")
+    with pytest.raises(KeyboardInterrupt), files.replacing(path) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == b"old"
+
+
+def test_a_place_that_cannot_be_written_is_a_plain_error(tmp_path):
+    with pytest.raises(NnsimError, match="Cannot write"), files.replacing(tmp_path / "no" / "file"):
+        pass
+
+
+def test_the_kernel_cache_follows_the_kernels_source(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "PACKAGE", tmp_path)
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: tmp_path / "cache")
+
+    def folder_after(name, source):
+        (tmp_path / name).write_text(source)
+        return files.kernel_cache.__wrapped__()
+
+    first = folder_after("layer.py", "@kernel # one")
+    assert folder_after("window.py", "# no kernels") == first
+    assert folder_after("layer.py", "@kernel # two") != first
+
+
+def test_there_is_no_kernel_cache_where_it_cannot_be_made(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: tmp_path / "file")
+    assert files.kernel_cache.__wrapped__() is None
+
+
+def test_the_wheel_holds_icons_themes_and_samples(tmp_path):
+    root = files.PACKAGE.parent
+    (wheel,) = WheelBuilder(str(root)).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        inside = set(archive.namelist())
+    for folder in ("resources/icons", "resources/themes", "samples"):
+        paths = [p for p in (root / folder).rglob("*") if p.is_file() and p.suffix != ".pyc"]
+        assert paths, folder
+        assert {f"nnsim/{path.relative_to(root).as_posix()}" for path in paths} <= inside
