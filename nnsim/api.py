@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nnsim.data.dataset import Raw
 from nnsim.data.readers import table_from_memory
 from nnsim.data.table import Table, unique_names
 from nnsim.data.targets import Answer, Answers, ClassTarget
@@ -20,7 +21,7 @@ from nnsim.project import storage
 from nnsim.project.evaluation import evaluate
 from nnsim.project.project import Project
 from nnsim.project.running import Running
-from nnsim.project.starting import Options, start
+from nnsim.project.starting import Options, doubts, start
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +68,7 @@ class TrainedModel:
         encoding = self._model.encoding
         names = [target.name for target in encoding.targets]
         raw = encoding.read(data) if y is None else _joined(data, y, names)[0]
-        return evaluate(self._model, raw).figures()
+        return evaluate(self._model, _warned(raw)).figures()
 
     def save(self, path: str | PathLike[str]) -> None:
         storage.save(self.project, Path(path))
@@ -88,7 +89,7 @@ class TrainedModel:
         return f"<nnsim model of {targets}, with {self._model.layout.weight_count():,} weights>"
 
     def _answer(self, data: object) -> Answers:
-        return self._model.answer(self._model.encoding.read(data))
+        return self._model.answer(_warned(self._model.encoding.read(data)))
 
 
 def train(data: object, y: object = None, **options: Any) -> TrainedModel:
@@ -108,6 +109,7 @@ def train(data: object, y: object = None, **options: Any) -> TrainedModel:
     else:
         given = data if isinstance(data, str | PathLike) else table_from_memory(data)
         project, prepared = start(given, Options(**options))
+    _warned(prepared.raw)
     running = Running(project, prepared)
     for _ in running:
         pass
@@ -119,6 +121,12 @@ def train(data: object, y: object = None, **options: Any) -> TrainedModel:
 
 def load(path: str | PathLike[str]) -> TrainedModel:
     return TrainedModel(storage.load(Path(path)))
+
+
+def _warned(raw: Raw) -> Raw:
+    for doubt in doubts(raw):
+        warnings.warn(doubt, stacklevel=3)
+    return raw
 
 
 def _joined(x: object, y: object, known: Sequence[str] = ()) -> tuple[Table, list[str]]:

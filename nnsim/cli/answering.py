@@ -3,17 +3,23 @@
 from pathlib import Path
 
 from nnsim.cli.terminal import csv_output, print_json, progress_bar, say, say_how_read
+from nnsim.data.dataset import Raw
+from nnsim.data.readers import read_table
+from nnsim.data.table import Reading
+from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.targets import plain_number
+from nnsim.progress import OnProgress
 from nnsim.project import storage
 from nnsim.project.answering import save_answers
 from nnsim.project.evaluation import Evaluation, evaluate
+from nnsim.project.model import Model
 
 
-def predict(model_path: Path, data: Path, output: Path | None) -> None:
+def predict(model_path: Path, data: Path, output: Path | None, reading: dict[str, str]) -> None:
     project = storage.load(model_path)
     model = project.required_model()
     with progress_bar() as on_progress:
-        raw = model.encoding.read(data, on_progress)
+        raw = _read(model, data, reading, on_progress)
         answers = model.answer(raw, on_progress)
     say_how_read(raw)
     if output is None:
@@ -24,10 +30,10 @@ def predict(model_path: Path, data: Path, output: Path | None) -> None:
     say(f"Saved {len(answers):,} answers to {output}")
 
 
-def check(model_path: Path, data: Path, as_json: bool) -> None:
+def check(model_path: Path, data: Path, reading: dict[str, str], as_json: bool) -> None:
     model = storage.load(model_path).required_model()
     with progress_bar() as on_progress:
-        raw = model.encoding.read(data, on_progress)
+        raw = _read(model, data, reading, on_progress)
         evaluation = evaluate(model, raw, on_progress)
     say_how_read(raw)
     if left_out := len(raw) - len(evaluation.rows):
@@ -36,6 +42,12 @@ def check(model_path: Path, data: Path, as_json: bool) -> None:
         print_json(evaluation.figures())
     else:
         print(summary(evaluation))
+
+
+def _read(model: Model, data: Path, reading: dict[str, str], on_progress: OnProgress) -> Raw:
+    if reading and isinstance(model.encoding, TableEncoding):
+        return read_table(data, Reading.checked(**reading), on_progress, names=model.encoding.names)
+    return model.encoding.read(data, on_progress)
 
 
 def summary(evaluation: Evaluation) -> str:

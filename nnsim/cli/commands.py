@@ -138,19 +138,20 @@ def predict(
     output: Annotated[
         Path | None, _option("Where to save the CSV.", "FILE", "-o", "--output")
     ] = None,
+    reading: Reading = None,
 ) -> None:
     """Answer every row, as CSV."""
     from nnsim.cli import answering
 
-    answering.predict(model, data, output)
+    answering.predict(model, data, output, _pairs(reading))
 
 
 @app.command()
-def evaluate(model: ModelFile, data: Data, as_json: Json = False) -> None:
+def evaluate(model: ModelFile, data: Data, reading: Reading = None, as_json: Json = False) -> None:
     """Score a model on data whose right answers are known."""
     from nnsim.cli import answering
 
-    answering.check(model, data, as_json)
+    answering.check(model, data, _pairs(reading), as_json)
 
 
 COMMANDS = {

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from nnsim.cli.terminal import csv_output, doubts, print_json, progress_bar, say_how_read
+from nnsim.cli.terminal import csv_output, print_json, progress_bar, say_how_read
 from nnsim.data.table import Table
 from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
 from nnsim.project import storage
-from nnsim.project.starting import Options, dataset_at, load_data
+from nnsim.project.starting import Options, dataset_at, doubts, load_data
 
 
 def inspect(path: Path, options: Options, as_csv: bool, as_json: bool) -> None:

@@ -8,16 +8,12 @@ from io import TextIOWrapper
 from typing import Any, TextIO
 
 from nnsim.data.dataset import Raw
-from nnsim.data.table import Table
 from nnsim.progress import OnProgress, silent
+from nnsim.project.starting import doubts
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
-
-
-def doubts(raw: Raw) -> tuple[str, ...]:
-    return raw.doubts if isinstance(raw, Table) else ()
 
 
 def say_how_read(raw: Raw) -> None:
