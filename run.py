@@ -52,11 +52,12 @@ def fingerprint() -> str:
 def install(dev: bool) -> None:
     """The receipt is there only after a whole install, so one that was cut short is done anew."""
     receipt = RECEIPT.read_text().split() if RECEIPT.exists() and PYTHON.exists() else []
-    if fingerprint() in receipt and (not dev or "dev" in receipt):
+    current = fingerprint() in receipt
+    if current and (not dev or "dev" in receipt):
         return
-    if receipt:
+    if current:
         RECEIPT.unlink()
-    else:
+    else:  # from nothing, as an environment that was moved or half made cannot be trusted
         make_environment()
     dev = dev or "dev" in receipt
     pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
