@@ -29,6 +29,13 @@ class Parts:
         yield "validation", self.validation
         yield "test", self.test
 
+    def of(self, row: int) -> PartName | None:
+        """The part that holds a row, if any does."""
+        for name, rows in self:
+            if (place := rows.searchsorted(row)) < len(rows) and rows[place] == row:
+                return name
+        return None
+
     @property
     def fairest(self) -> tuple[PartName, Rows]:
         """The part that had the least say in training."""
@@ -39,7 +46,7 @@ class Split(Settings):
     validation: Annotated[
         float,
         setting("Validation", "The fraction that says when to stop training.", ge=0, le=0.9),
-    ] = 0.15
+    ] = 0.1
     test: Annotated[
         float,
         setting("Test", "The fraction kept out of training to judge the result.", ge=0, le=0.9),

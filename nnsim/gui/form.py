@@ -35,6 +35,7 @@ class SettingsForm(QWidget):
         super().__init__(parent)
         self._only = only
         self._hidden = hide
+        self._left_out: Collection[str] = ()
         self._names = names or {}
         self._settings: Settings | None = None
         self.fields: dict[str, Field] = {}
@@ -60,6 +61,12 @@ class SettingsForm(QWidget):
             self._build(type(settings))
         self._show(settings)
 
+    def leave_out(self, names: Collection[str]) -> None:
+        """Hide these rows, which do not apply just now, and bring back any left out before."""
+        if names != self._left_out:
+            self._left_out = names
+            self.discard_typing()
+
     def discard_typing(self) -> None:
         """Put back the value last shown, in place of anything half typed or refused."""
         if self._settings is not None:
@@ -73,6 +80,7 @@ class SettingsForm(QWidget):
             extra = _extra(type(settings).model_fields[name])
             when = extra.get("when")
             applies = when is None or getattr(settings, when[0]) == when[1]
+            applies &= name not in self._left_out
             field.show_value(getattr(settings, name))
             (self._more if extra.get("more") else self._common).setRowVisible(field, applies)
             any_more |= bool(applies and extra.get("more"))

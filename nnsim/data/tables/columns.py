@@ -7,7 +7,9 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from nnsim.data.table import Column, ColumnType, Table
+from nnsim.data.cells import holds_no_value, is_missing
+from nnsim.data.split import TINY
+from nnsim.data.table import Column, ColumnType, Table, label_key
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.settings import Settings, setting
@@ -16,6 +18,7 @@ Role = Literal["input", "target", "ignored"]
 Scaling = Literal["bins", "standard", "0..1", "-1..1", "range", "none"]
 
 _TARGET_WORDS = {"target", "label", "labels", "class", "y", "outcome", "output", "result", "answer"}
+_TARGET_WORDS |= {"species", "diagnosis"}
 _ID_WORDS = {"id", "key", "idx", "row", "unnamed", "no", "nr", "number", "serial"}
 _MOST_CODED_CLASSES = 12
 
@@ -41,7 +44,15 @@ class ColumnSettings(Settings):
     low: Annotated[float, setting("From", "Becomes 0.", when=("scaling", "range"))] = 0.0
     high: Annotated[float, setting("To", "Becomes 1.", when=("scaling", "range"))] = 1.0
     missing: tuple[str, ...] = ()  # cell values that stand for "missing", such as -999
-    day_first: bool | None = None  # the user's choice, for dates that could be read either way
+    day_first: Annotated[
+        bool | None,
+        setting(
+            "Day first",
+            "Whether 10.03.2004 is the 10th of March.",
+            when=("type", "date"),
+            unset="Automatic",
+        ),
+    ] = None
     reason: str = ""  # why it was guessed to be ignored
     chosen: bool = False  # set by the user, so never guessed again
 
@@ -52,7 +63,7 @@ class ColumnSettings(Settings):
         return self
 
     def choose(self, **fields: object) -> Self:
-        """As the user set it. Text cannot be learnt from, so giving it a role makes it a category."""
+        """As the user set it. Text cannot be learnt from, so a role makes it a category."""
         column = self.changed(**fields, chosen=True, reason="")
         if column.type == "text" and column.role != "ignored":
             return column.changed(
@@ -60,11 +71,26 @@ class ColumnSettings(Settings):
             )
         return column
 
+    @property
+    def is_numeric(self) -> bool:
+        """Whether it has `values`, which can be scaled."""
+        return self.type in ("number", "date")
+
+    def counts_as_missing(self, cell: str) -> bool:
+        blank = holds_no_value(cell) if self.is_numeric else is_missing(cell)
+        return blank or label_key(cell) in map(label_key, self.missing)
+
     def values(self, column: Column) -> Array:
         """A number or date column as floats, NaN where missing."""
         if self.type == "date":
             return column.days(self.day_first, self.missing)
         return column.numbers(self.missing)
+
+
+def missing_count(settings: ColumnSettings, column: Column) -> int:
+    if column.type == "number" and not column.problem:
+        return int(np.isnan(column.numbers(settings.missing)).sum())
+    return int((column.categories(settings.missing)[0] < 0).sum())
 
 
 def find_column(table: Table, wanted: str | int) -> Column:
@@ -82,9 +108,12 @@ def find_column(table: Table, wanted: str | int) -> Column:
 
 
 def guess_columns(
-    table: Table, name: str, known: Sequence[ColumnSettings], scaling: Scaling
+    table: Table, name: str, known: Sequence[ColumnSettings], scaling: Scaling, growing: bool
 ) -> tuple[ColumnSettings, ...]:
-    """Settings for every column. What the user chose stays, and so does the target."""
+    """Settings for every column. What the user chose stays, and so does the target.
+
+    In a `growing` table, one still being typed, a column is not judged by its first few cells.
+    """
     before = {column.name: column for column in known}
     columns = []
     for column in table.columns:
@@ -94,14 +123,13 @@ def guess_columns(
         elif old and old.role == "target":
             columns.append(as_target(old.changed(type=column.type), column))
         else:
-            reason = _reason_to_ignore(column, table)
+            reason = "" if growing and column.type != "text" else _reason_to_ignore(column, table)
             role: Role = "ignored" if reason else "input"
-            guess = ColumnSettings(name=column.name, role=role, type=column.type, reason=reason)
-            columns.append(guess.changed(scaling=old.scaling if old else scaling))
+            start = old or ColumnSettings(name=column.name, scaling=scaling)
+            columns.append(start.changed(role=role, type=column.type, reason=reason))
 
     if not any(column.role == "target" for column in columns):
-        index = _likely_target(table, name, columns)
-        if index is not None:
+        for index in _likely_targets(table, name, columns):
             columns[index] = as_target(columns[index], table.columns[index])
     if not any(column.role == "input" for column in columns):
         # With nothing else to go on, 1, 2, 3... is the x of a curve rather than a row number.
@@ -166,13 +194,13 @@ def _reason_to_ignore(column: Column, table: Table) -> str:
     return ""
 
 
-def _likely_target(table: Table, name: str, columns: Sequence[ColumnSettings]) -> int | None:
+def _likely_targets(table: Table, name: str, columns: Sequence[ColumnSettings]) -> list[int]:
     free = [i for i, column in enumerate(columns) if not column.chosen]
     usable = [i for i in free if columns[i].role == "input" and columns[i].type != "date"]
     if len(columns) < 2 or not free:
-        return None
+        return []
     if not usable:
-        return free[-1]
+        return free[-1:]
 
     def named(words: set[str]) -> list[int]:
         return [i for i in usable if (own := _words(columns[i].name)) and set(own) <= words]
@@ -185,12 +213,34 @@ def _likely_target(table: Table, name: str, columns: Sequence[ColumnSettings]) -
     file_words = set(_words(name))
     file_words |= {word.removesuffix("s") for word in file_words}
     if table.has_header and (found := named(_TARGET_WORDS) or named(file_words)):
-        return found[-1]
-    # People put the target last, or sometimes, if it is a class, first.
-    first, last = usable[0], usable[-1]
+        return found[-1:]
+    if not table.has_header and (found := _one_hot_ending(table, usable)):
+        return found
+    # People put the target last, or sometimes, if it is a class, first. Remarks may follow it.
+    filled = (i for i in reversed(usable) if _is_mostly_filled(columns[i], table.columns[i]))
+    first, last = usable[0], next(filled, usable[-1])
     if first == 0 and has_classes(first) and not has_classes(last) and _is_sorted(table.columns[0]):
-        return first
-    return last
+        return [first]
+    return [last]
+
+
+def _is_mostly_filled(settings: ColumnSettings, column: Column) -> bool:
+    return missing_count(settings, column) <= len(column) / 2
+
+
+def _one_hot_ending(table: Table, usable: Sequence[int]) -> list[int]:
+    """The last columns, if they spell a class: in every row one of them is 1 and the rest are 0."""
+    if len(table) < TINY:
+        return []
+    total = np.zeros(len(table))
+    for count, index in enumerate(reversed(usable[1:]), 1):
+        column = table.columns[index]
+        if not _holds_codes(column) or not np.isin(column.numbers(), (0, 1)).all():
+            break
+        total += column.numbers()
+        if (total == 1).all():
+            return list(usable[-count:])
+    return []
 
 
 def _is_sorted(column: Column) -> bool:

@@ -9,10 +9,17 @@ from nnsim.data.dataset import Dataset, Prepared, known_rows
 from nnsim.data.readers import read_table, table_from_cells
 from nnsim.data.split import TINY, Parts
 from nnsim.data.table import Column, Reading, Table
-from nnsim.data.tables.columns import ColumnSettings, Scaling, as_target, find_column, guess_columns
+from nnsim.data.tables.columns import (
+    ColumnSettings,
+    Scaling,
+    as_target,
+    find_column,
+    guess_columns,
+    missing_count,
+)
 from nnsim.data.tables.encoding import TableEncoding, class_truth
 from nnsim.data.tables.features import fit_feature, fit_scaling, in_order
-from nnsim.data.tables.giveaways import giveaways
+from nnsim.data.tables.giveaways import giveaways, stand_in_warning, stand_ins
 from nnsim.data.targets import MAX_CLASSES, ClassTarget, NumberTarget, Target
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
@@ -56,7 +63,8 @@ class TableDataset(Dataset):
     def guessed(self, raw: Table) -> Self:
         plain = len(raw) < TINY or len(raw.columns) > MOST_BINNED_COLUMNS
         scaling: Scaling = "standard" if plain else "bins"
-        return self.changed(columns=guess_columns(raw, self.name, self.columns, scaling))
+        growing = self.typed is not None and len(raw) < TINY
+        return self.changed(columns=guess_columns(raw, self.name, self.columns, scaling, growing))
 
     def column(self, name: str) -> ColumnSettings:
         return next(column for column in self.columns if column.name == name)
@@ -68,13 +76,40 @@ class TableDataset(Dataset):
         new = {column.name: column for column in changed}
         return self.changed(columns=[new.get(column.name, column) for column in self.columns])
 
+    def with_choice(self, column: Column, **fields: object) -> Self:
+        """With some of a column's settings as the user chose them."""
+        settings = self.column(column.name)
+        if fields.get("role") == "target":
+            settings = as_target(settings, column)
+        elif settings.reason and fields.get("type", "text") != "text":
+            fields = {"role": "input", **fields}  # it was ignored only for what it seemed to be
+        return self.with_columns(settings.choose(**fields))
+
+    def scaled_like(self, name: str) -> Self:
+        """With one column's scaling for every number and date column in use."""
+        shared = self.column(name).model_dump(include={"scaling", "low", "high"})
+        if shared["scaling"] != "range":
+            shared = {"scaling": shared["scaling"]}
+        used = (c for c in self.columns if c.is_numeric and c.role != "ignored")
+        differing = [c for c in used if any(getattr(c, key) != shared[key] for key in shared)]
+        return self.with_columns(*(c.changed(**shared) for c in differing)) if differing else self
+
+    def aligned(self, table: Table) -> Self:
+        """With settings for just the table's columns, in its order. Unknown ones are ignored."""
+        known, reason = {c.name: c for c in self.columns}, "It was not in the file before."
+        columns = [
+            known.get(c.name)
+            or ColumnSettings(name=c.name, role="ignored", type=c.type, reason=reason)
+            for c in table.columns
+        ]
+        return self.changed(columns=columns)
+
     def with_targets(self, table: Table, wanted: Sequence[str | int]) -> Self:
         """These columns as the only targets. Former targets are guessed afresh."""
         columns = [find_column(table, each) for each in wanted]
         targets = [as_target(self.column(column.name), column).choose() for column in columns]
-        names = {column.name for column in columns}
-        others = [c for c in self.columns if c.role != "target" and c.name not in names]
-        return self.changed(columns=[*others, *targets]).guessed(table)
+        former = [c.changed(role="input", chosen=False) for c in self.with_role("target")]
+        return self.with_columns(*former, *targets).guessed(table)
 
     def prepare(self, raw: Table, on_progress: OnProgress = silent) -> Prepared:
         inputs, targets = self.with_role("input"), self.with_role("target")
@@ -100,7 +135,10 @@ class TableDataset(Dataset):
             features.append(fit_feature(column, raw.column(column.name), parts.training))
         encoding = TableEncoding(
             features=tuple(features),
-            targets=tuple(map(_fit_target, targets, classes, [t[parts.training] for t in truths])),
+            targets=tuple(
+                _fit_target(column, own, truth[parts.training], 0 if parts.tiny else self.softening)
+                for column, own, truth in zip(targets, classes, truths, strict=True)
+            ),
             target_columns=tuple(targets),
             names=tuple(column.name for column in raw.columns),
             had_header=raw.has_header,
@@ -112,13 +150,9 @@ class TableDataset(Dataset):
         """By column: why an input deserves a second look."""
         table = prepared.raw
         assert isinstance(table, Table)
-        found = giveaways(self.with_role("input"), table, prepared)
-        for column in self.columns:
-            if column.role != "ignored" and column.type == "number":
-                stand_in = table.column(column.name).stand_in()
-                if stand_in is not None and stand_in not in column.missing:
-                    found[column.name] = f'{stand_in} in "{column.name}" may stand for "missing".'
-        return found
+        found = stand_ins(self.columns, table)
+        doubts = {name: stand_in_warning(name, cell) for name, cell in found.items()}
+        return doubts | giveaways(self.with_role("input"), table, prepared)
 
     def describe(self, raw: Table) -> dict[str, Any]:
         columns, classes = [], {}
@@ -140,12 +174,6 @@ class TableDataset(Dataset):
             "skipped": list(raw.skipped),
             "reading": raw.understood.model_dump(exclude_none=True),
         }
-
-
-def missing_count(settings: ColumnSettings, column: Column) -> int:
-    if column.type == "number" and not column.problem:
-        return int(np.isnan(column.numbers(settings.missing)).sum())
-    return int((column.categories(settings.missing)[0] < 0).sum())
 
 
 def _truth(settings: ColumnSettings, table: Table) -> tuple[tuple[str, ...], Array]:
@@ -174,9 +202,11 @@ def _truth(settings: ColumnSettings, table: Table) -> tuple[tuple[str, ...], Arr
     return classes, truth
 
 
-def _fit_target(settings: ColumnSettings, classes: tuple[str, ...], truth: Array) -> Target:
+def _fit_target(
+    settings: ColumnSettings, classes: tuple[str, ...], truth: Array, softening: float
+) -> Target:
     if classes:
-        return ClassTarget.fit(settings.name, classes, truth)
+        return ClassTarget.fit(settings.name, classes, truth, softening)
     offset, scale = fit_scaling(settings, truth)
     return NumberTarget(name=settings.name, offset=offset, scale=scale, mean=float(truth.mean()))
 
@@ -186,7 +216,7 @@ def _row_hashes(inputs: Sequence[ColumnSettings], table: Table) -> Array:
     hashes = np.zeros(len(table), np.uint64)
     for settings in inputs:
         column = table.column(settings.name)
-        if settings.type in ("number", "date"):
+        if settings.is_numeric:
             bits = np.nan_to_num(settings.values(column) + 0.0, nan=np.inf).view(np.uint64)
         else:
             bits = column.categories(settings.missing)[0].astype(np.uint64)

@@ -12,7 +12,7 @@ from nnsim.settings import Settings
 
 MAX_CATEGORIES = 500  # the commonest get an input each; rarer ones share "none of these"
 MOST_BINS = 16
-ROWS_PER_BIN = 100
+ROWS_PER_BIN = 40
 _YES_AND_NO = [("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("off", "on"), ("0", "1")]
 
 
@@ -145,7 +145,7 @@ Feature = Annotated[NumberFeature | FlagFeature | CategoryFeature, Field(discrim
 
 
 def fit_feature(settings: ColumnSettings, column: Column, rows: Rows) -> Feature:
-    if settings.type in ("number", "date"):
+    if settings.is_numeric:
         return NumberFeature.fit(settings, column, rows)
     codes, labels = column.categories(settings.missing)
     absent, *counts = np.bincount(codes[rows] + 1, minlength=len(labels) + 1).tolist()

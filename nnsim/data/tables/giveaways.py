@@ -1,4 +1,4 @@
-"""Finding a column that gives the target away, such as the price again in another currency."""
+"""Columns that mislead: the target again in another currency, or -999 for "not measured"."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,17 @@ _SAMPLE = 5000
 _UNEXPLAINED = 0.01  # of the error of guessing
 
 
+def stand_ins(columns: Sequence[ColumnSettings], table: Table) -> dict[str, str]:
+    """By column in use: a cell that may stand for "missing" and does not count as such yet."""
+    numbers = [c for c in columns if c.role != "ignored" and c.type == "number"]
+    found = ((c, table.column(c.name).stand_in()) for c in numbers)
+    return {c.name: cell for c, cell in found if cell and not c.counts_as_missing(cell)}
+
+
+def stand_in_warning(name: str, cell: str) -> str:
+    return f'{cell} in "{name}" may stand for "missing".'
+
+
 def giveaways(inputs: Sequence[ColumnSettings], table: Table, prepared: Prepared) -> dict[str, str]:
     """Inputs that predict a target almost perfectly on their own, each with a sentence."""
     if len(inputs) < 2 or prepared.parts.tiny:
@@ -23,7 +34,7 @@ def giveaways(inputs: Sequence[ColumnSettings], table: Table, prepared: Prepared
     found = {}
     for settings in inputs:
         column = table.column(settings.name)
-        if settings.type in ("number", "date"):
+        if settings.is_numeric:
             values = settings.values(column)[rows]
         else:
             values = column.categories(settings.missing)[0][rows]

@@ -1,0 +1,85 @@
+"""What the user should know about a table, most urgent first, and what would mend it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.table import Column, Table
+from nnsim.data.tables.columns import ColumnSettings
+from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.tables.giveaways import giveaways, stand_in_warning, stand_ins
+from nnsim.errors import NnsimError
+
+Mends = Mapping[str, Mapping[str, object]]
+_IGNORE: Mends = {"Ignore the column": {"role": "ignored"}}
+_MOST_STRAYS = 20  # with more different words than this, they are hardly slips
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    level: Literal["info", "warning", "error"] = "info"
+    column: str | None = None
+    mends: Mends = field(default_factory=dict)  # by what each does: the column's new settings
+
+
+def notices(
+    dataset: TableDataset, table: Table, prepared: Prepared | None, problem: str
+) -> list[Notice]:
+    found = _obstacles(dataset, table, problem) if problem else []
+    if prepared:
+        for name, text in giveaways(dataset.with_role("input"), table, prepared).items():
+            found.append(Notice(text, "warning", name, _IGNORE))
+        for name, cell in stand_ins(dataset.columns, table).items():
+            mends = _as_missing(dataset.column(name), (cell,))
+            found.append(Notice(stand_in_warning(name, cell), "warning", name, mends))
+    found += [Notice(doubt, "warning") for doubt in table.doubts]
+    return found + [
+        Notice(text) for text in (*(prepared.remarks if prepared else ()), *table.skipped)
+    ]
+
+
+def _obstacles(dataset: TableDataset, table: Table, problem: str) -> list[Notice]:
+    """Every column that cannot be read, where `problem` names only the first obstacle met."""
+    found = []
+    for settings in dataset.columns:
+        column = table.column(settings.name)
+        if settings.role != "ignored" and (fault := _fault(settings, column)):
+            found.append(Notice(fault, "error", settings.name, _mends(settings, column, fault)))
+    if found:
+        return found
+    if dataset.typed is None:
+        return [Notice(problem, "error")]
+    return [Notice(_next_step(dataset, table) or problem)]
+
+
+def _fault(settings: ColumnSettings, column: Column) -> str:
+    try:
+        if settings.is_numeric:
+            settings.values(column)
+    except NnsimError as error:
+        return str(error)
+    return ""
+
+
+def _mends(settings: ColumnSettings, column: Column, fault: str) -> Mends:
+    if settings.day_first is None and _fault(settings.changed(day_first=True), column) != fault:
+        return {"Day first": {"day_first": True}, "Month first": {"day_first": False}}
+    strays = column.strays() if settings.type == column.type else ()
+    missing = _as_missing(settings, strays) if 0 < len(strays) <= _MOST_STRAYS else {}
+    return {**missing, "Use as categories": {"type": "category"}, **_IGNORE}
+
+
+def _as_missing(settings: ColumnSettings, cells: tuple[str, ...]) -> Mends:
+    what = f'"{cells[0]}"' if len(cells) == 1 and len(cells[0]) < 20 else "the words"
+    return {f"Treat {what} as missing": {"missing": tuple(dict.fromkeys(settings.missing + cells))}}
+
+
+def _next_step(dataset: TableDataset, table: Table) -> str:
+    if not len(table):
+        return "Type one example in each row, or paste a table. Tab and Enter move on."
+    for target in dataset.with_role("target"):
+        if len(table.column(target.name).categories(target.missing)[1]) < 2:
+            return f'Keep going: training needs rows with different answers in "{target.name}".'
+    return ""

@@ -1,0 +1,109 @@
+"""The split of any kind of dataset: how many examples each part has, and its settings."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from nnsim.data.split import PartName, Parts, Split
+from nnsim.gui.form import SettingsForm
+from nnsim.gui.theme import colours
+from nnsim.gui.widgets import Fold, button, label, plain_tooltip
+
+_PARTS: tuple[PartName, ...] = ("training", "validation", "test")
+_BAR = 8
+
+
+def paint_part_dot(painter: QPainter, centre: QPointF, part: PartName) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(_colour(part))
+    painter.drawEllipse(centre, 3, 3)
+
+
+def _colour(part: PartName) -> QColor:
+    return QColor(colours().series[_PARTS.index(part)])
+
+
+class SplitBar(QWidget):
+    """The parts in proportion, each with its name and count below."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.counts: dict[PartName, int] = {}
+        self.setAccessibleName("Examples in each part")
+        self.setFixedHeight(_BAR + 6 + 2 * self.fontMetrics().height())
+        self.setToolTip(
+            plain_tooltip(
+                "The network learns from the training examples. The validation examples say "
+                "when to stop. The test examples judge the result."
+            )
+        )
+
+    def show_parts(self, parts: Parts | None) -> None:
+        self.counts = {name: len(rows) for name, rows in parts or ()}
+        self.setAccessibleDescription(", ".join(f"{n} {part}" for part, n in self.counts.items()))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._paint_bar(painter)
+            line, third = self.fontMetrics().height(), self.width() / 3
+            for index, part in enumerate(_PARTS):
+                box = QRectF(index * third + 11, _BAR + 6, third - 11, line)
+                paint_part_dot(painter, QPointF(box.left() - 8, box.center().y()), part)
+                painter.setPen(colours().muted)
+                painter.drawText(box, part.capitalize())
+                painter.setPen(colours().text)
+                count = f"{self.counts[part]:,}" if self.counts else "–"
+                painter.drawText(box.translated(0, line), count)
+
+    def _paint_bar(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        total, left = sum(self.counts.values()), 0.0
+        shares = [(_colour(part), n / total) for part, n in self.counts.items() if n]
+        for colour, share in shares or [(QColor(colours().border), 1.0)]:
+            width = share * (self.width() + 2)
+            painter.setBrush(colour)
+            painter.drawRoundedRect(QRectF(left, 0, max(width - 2, 1), _BAR), 3, 3)
+            left += width
+
+
+class SplitControl(QWidget):
+    """`edited` carries a name for the undo step and the new `Split`."""
+
+    edited = Signal(str, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._split = Split()
+        self.new_split = button("New split", "shuffle")
+        self.new_split.setToolTip(plain_tooltip("Deal the examples anew. This resets the weights."))
+        self.bar = SplitBar()
+        self.form = SettingsForm()
+        self.fold = Fold(self.form, "Fractions and seed")
+
+        top = QHBoxLayout()
+        top.addWidget(label("Split", "heading"), 1)
+        top.addWidget(self.new_split)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(6)
+        column.addLayout(top)
+        column.addWidget(self.bar)
+        column.addWidget(self.fold)
+
+        self.new_split.clicked.connect(self._deal)
+        self.form.edited.connect(self._change)
+
+    def show_split(self, split: Split, parts: Parts | None) -> None:
+        self._split = split
+        self.form.show_settings(split)
+        self.bar.show_parts(parts)
+        self.new_split.setEnabled(parts is not None and not parts.tiny)
+
+    def _deal(self) -> None:
+        self.edited.emit("New split", self._split.changed(seed=(self._split.seed + 1) % 2**31))
+
+    def _change(self, split: Split) -> None:
+        self.edited.emit("Change the split", split)

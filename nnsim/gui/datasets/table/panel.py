@@ -1,0 +1,204 @@
+"""The table panel: joins its parts to the document."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from nnsim.data.split import Split
+from nnsim.data.table import Reading, Table
+from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.tables.notices import Notice, notices
+from nnsim.data.tables.summary import EncodedCell, encoded_row
+from nnsim.gui.datasets.panel import Panel
+from nnsim.gui.datasets.split import SplitControl
+from nnsim.gui.datasets.table.editing import Editing
+from nnsim.gui.datasets.table.grid import Grid
+from nnsim.gui.datasets.table.inspector import ColumnInspector
+from nnsim.gui.datasets.table.model import Shown, TableModel
+from nnsim.gui.datasets.table.notices import NoticeBoard
+from nnsim.gui.datasets.table.reading import ReadingControl
+from nnsim.gui.datasets.table.row import RowStrip
+from nnsim.gui.datasets.table.summaries import Summaries
+from nnsim.gui.datasets.table.target import TargetChooser
+from nnsim.gui.datasets.work import Guesser, Latest
+from nnsim.gui.document import Document
+from nnsim.gui.widgets import Banner, Card
+
+_SIDE_WIDTH = 296
+_HEIGHT_PER_LINE = 280  # for each such stretch of height, one more notice and line of cards
+
+
+class TablePanel(Panel):
+    remedy: ReadingControl
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._followed: tuple[object, ...] = ()
+        self._has_table = False
+        self._encoded_for: tuple[object, int] | None = None
+        self._guesser = Guesser(document)
+        self._noticing, self._encoding = Latest(document.jobs), Latest(document.jobs)
+
+        self.model = TableModel()
+        self.summaries = Summaries(document.jobs, self)
+        self.target = TargetChooser()
+        self.grid = Grid(self.model, self.summaries)
+        self.editing = Editing(self.grid, self.model, self._guesser)
+        self.refusal = Banner()
+        self.board = NoticeBoard()
+        self.strip = RowStrip()
+        self.inspector = ColumnInspector()
+        self.split = SplitControl()
+        self.reading = ReadingControl("How the file was read")
+        self.remedy = ReadingControl("Read it another way")
+        self._arrange()
+        self.setFocusProxy(self.grid)
+
+        self.target.chosen.connect(self._choose_target)
+        self.grid.moved.connect(self._show_selection)
+        self.summaries.arrived.connect(self._show_selection)
+        self.editing.refused.connect(self._refuse)
+        self.editing.rename_wanted.connect(self.inspector.start_renaming)
+        self.board.mended.connect(self._change_column)
+        self.inspector.edited.connect(self._change_column)
+        self.inspector.renamed.connect(self.editing.rename)
+        self.inspector.name.returnPressed.connect(self.grid.setFocus)
+        self.inspector.scaling_shared.connect(self._share_scaling)
+        self.split.edited.connect(self._change_split)
+        self.reading.edited.connect(self._change_reading)
+        self.remedy.edited.connect(self._change_reading)
+
+    def _arrange(self) -> None:
+        top = QHBoxLayout()
+        top.addWidget(self.target, 1)
+        top.addWidget(self.editing)
+        main = QVBoxLayout()
+        main.setSpacing(6)
+        main.addLayout(top)
+        for widget in (self.refusal, self.board, self.grid, self.strip):
+            main.addWidget(widget, int(widget is self.grid))
+
+        column_card, split_card = Card(), Card()
+        column_card.body.addWidget(self.inspector)
+        split_card.body.addWidget(self.split)
+        split_card.body.addWidget(self.reading)
+        split_card.body.setSpacing(2)
+        cards = QVBoxLayout(holder := QWidget())
+        cards.setContentsMargins(0, 0, 0, 8)
+        cards.setSpacing(8)
+        cards.addWidget(column_card)
+        cards.addWidget(split_card)
+        cards.addStretch()
+        side = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        side.setFixedWidth(_SIDE_WIDTH)
+        side.setWidget(holder)
+
+        both = QHBoxLayout(self)
+        both.setContentsMargins(12, 8, 12, 0)
+        both.setSpacing(10)
+        both.addLayout(main, 1)
+        both.addWidget(side)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        lines = min(max(self.height() // _HEIGHT_PER_LINE, 1), 3)
+        self.board.set_room(lines)
+        self.strip.set_lines(min(lines, 2))
+
+    def start_afresh(self) -> None:
+        if self._has_table:
+            self.grid.go_to(0, 0)
+            if self.model.shown.editable and self.isVisible():
+                self.grid.setFocus()
+
+    def follow(self) -> bool:
+        dataset, loaded = self.document.project.dataset, self.document.loaded
+        assert isinstance(dataset, TableDataset)
+        now = (dataset, loaded)
+        if list(map(id, now)) != list(map(id, self._followed)):
+            self._followed = now
+            self.remedy.show_reading(dataset.reading, None)
+            table = self._table_of(dataset)
+            self._has_table = table is not None
+            if table is not None:
+                prepared = loaded.prepared if table is loaded.raw else None
+                self._show(Shown(dataset.aligned(table), table, prepared))
+        return self._has_table
+
+    def _table_of(self, dataset: TableDataset) -> Table | None:
+        loaded = self.document.loaded
+        if isinstance(loaded.raw, Table) and loaded.dataset and dataset.reads_like(loaded.dataset):
+            return loaded.raw
+        # After an undo the cells must be there for the next key, before any job could bring them.
+        return dataset.read() if dataset.typed and self.document.loading else None
+
+    def _show(self, shown: Shown) -> None:
+        self.refusal.clear()
+        self.grid.show_table(shown)
+        self.target.show_targets(shown)
+        self.editing.offer(shown.editable)
+        self.split.show_split(shown.dataset.split, shown.prepared.parts if shown.prepared else None)
+        self.reading.show_reading(shown.dataset.reading, shown.table)
+        self.reading.setVisible(any(value is not None for _, value in shown.table.understood))
+        self._show_selection()
+        self._noticing.cancel()
+        if not self.document.loading:
+            found = (shown.dataset, shown.table, shown.prepared, self.document.loaded.problem)
+            if not shown.small:
+                self._show_notices([])
+            self._noticing.run(lambda _: notices(*found), self._show_notices, now=shown.small)
+
+    def _show_notices(self, found: list[Notice]) -> None:
+        self.board.show_notices(found)
+        self.grid.column_header.flag({n.column: n.level for n in reversed(found) if n.column})
+
+    def _show_selection(self) -> None:
+        shown = self.model.shown
+        if not self.grid.currentIndex().isValid() or not self._has_table:
+            return
+        column, prepared = self.grid.column, shown.prepared
+        self.inspector.show_column(shown, column, self.summaries.of(shown, column))
+        self.strip.setVisible(prepared is not None)
+        self.strip.point_at(shown.dataset.columns[column].name)
+        row = min(self.grid.row, len(shown.table) - 1)
+        if prepared and self._encoded_for != (prepared, row):
+            self._encoded_for = prepared, row
+
+            def arrive(cells: list[EncodedCell]) -> None:
+                self.strip.show_row(row, cells)
+                self.strip.point_at(self.model.shown.dataset.columns[self.grid.column].name)
+
+            self._encoding.run(lambda _: encoded_row(prepared, row), arrive)
+
+    def _refuse(self, message: str) -> None:
+        self.refusal.show_message(message, "warning")
+
+    def _choose_target(self, name: str) -> None:
+        shown = self.model.shown
+        self._guesser.edit(
+            f"Predict {name}",
+            lambda: shown.dataset.with_targets(shown.table, [name]),
+            now=shown.small,
+        )
+
+    def _change_column(self, name: str, fields: Mapping[str, object]) -> None:
+        shown = self.model.shown
+        # A notice can outlast its column for as long as other data takes to load.
+        if any(column.name == name for column in shown.dataset.columns):
+            changed = shown.dataset.with_choice(shown.table.column(name), **fields)
+            self.document.edit_dataset(f"Change {name}", changed)
+
+    def _share_scaling(self, name: str) -> None:
+        self.document.edit_dataset("Scale all columns", self.model.shown.dataset.scaled_like(name))
+
+    def _change_split(self, text: str, split: Split) -> None:
+        self.document.edit_dataset(text, self.model.shown.dataset.changed(split=split))
+
+    def _change_reading(self, reading: Reading) -> None:
+        if dataset := self.document.project.dataset:
+            self._guesser.edit(
+                "Read the file another way", lambda: dataset.changed(reading=reading)
+            )

@@ -1,0 +1,120 @@
+"""The Data tab: the panel for the dataset's kind, or why there is nothing to show."""
+
+from dataclasses import replace
+from pathlib import Path
+from pkgutil import resolve_name
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QVBoxLayout, QWidget
+
+from nnsim.data.dataset import Dataset
+from nnsim.gui.datasets.panel import Panel
+from nnsim.gui.datasets.work import Latest
+from nnsim.gui.document import Document, Loaded, load
+from nnsim.gui.widgets import EmptyState, button
+from nnsim.progress import OnProgress
+
+PANELS = {"table": "nnsim.gui.datasets.table.panel:TablePanel"}
+"""By kind of dataset. Each is imported when it is first needed."""
+
+
+class DataView(QStackedWidget):
+    def __init__(self, document: Document, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setAccessibleName("Data")
+        self._document = document
+        self._reading = Latest(document.jobs)
+        self.panels: dict[str, Panel] = {}
+
+        self.no_data = EmptyState(
+            "table",
+            "This file holds a model alone",
+            "It has no data to show or train on. Ask it for answers under Try it.",
+        )
+        self.loading = EmptyState("table", "Loading", "")
+        self.retry = button("Try again", "reset")
+        self.find_file = button("Find the file…", "open")
+        self.unreadable = EmptyState(
+            "warning", "The data cannot be read", "", [self.retry, self.find_file]
+        )
+        self._failure = QWidget()
+        self._remedies = QVBoxLayout(self._failure)
+        self._remedies.addStretch()
+        self._remedies.addWidget(self.unreadable)
+        self._remedies.addStretch()
+        for page in (self.no_data, self.loading, self._failure):
+            self.addWidget(page)
+
+        self.retry.clicked.connect(self._retry)
+        self.find_file.clicked.connect(self._find_file)
+        document.changed.connect(self._follow)
+        document.opened.connect(self._start_afresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow()
+
+    def _follow(self) -> None:
+        if not self.isVisible():
+            return
+        dataset = self._document.project.dataset
+        if dataset is None:
+            self.setCurrentWidget(self.no_data)
+        elif (panel := self._panel(dataset.kind)).follow():
+            self.setCurrentWidget(panel)
+        elif self._document.loading:
+            self.loading.show_text("Loading", dataset.name)
+            self.setCurrentWidget(self.loading)
+        else:
+            self.unreadable.text.setText(self._document.loaded.problem)
+            for each in (self.retry, self.find_file):
+                each.setVisible(dataset.path is not None)
+            for other in self.panels.values():
+                if other.remedy:
+                    other.remedy.setVisible(other is panel and dataset.path is not None)
+            self.setCurrentWidget(self._failure)
+
+    def _panel(self, kind: str) -> Panel:
+        if kind not in self.panels:
+            panel = self.panels[kind] = resolve_name(PANELS[kind])(self._document)
+            self.addWidget(panel)
+            if panel.remedy:
+                self._remedies.insertWidget(2, panel.remedy, 0, Qt.AlignmentFlag.AlignHCenter)
+        return self.panels[kind]
+
+    def _start_afresh(self) -> None:
+        for panel in self.panels.values():
+            panel.start_afresh()
+
+    def _retry(self) -> None:
+        if dataset := self._document.project.dataset:
+            self._read("Read the data again", dataset)
+
+    def _find_file(self) -> None:
+        dataset = self._document.project.dataset
+        assert dataset is not None and dataset.path is not None
+        title = f"Find {dataset.path.name}"
+        if name := QFileDialog.getOpenFileName(self, title, str(dataset.path.parent))[0]:
+            self._read("Find the file", dataset.changed(path=Path(name)))
+
+    def _read(self, text: str, dataset: Dataset) -> None:
+        document, before = self._document, self._document.project.dataset
+
+        def work(on_progress: OnProgress) -> Loaded:
+            loaded = load(dataset, on_progress, Loaded())
+            misfit = loaded.raw is not None and loaded.prepared is None
+            return load(dataset, on_progress, loaded, guess=True) if misfit else loaded
+
+        def arrive(loaded: Loaded) -> None:
+            if document.project.dataset is not before or loaded.dataset is None:
+                return
+            same = loaded.prepared and document.project.learnt_from(loaded.prepared)
+            if same and loaded.dataset != before:
+                # The file has only moved, so the weights stay.
+                document.loaded = loaded
+                document.edit(text, replace(document.project, dataset=loaded.dataset))
+            else:
+                document.edit_dataset(text, loaded.dataset, loaded)
+
+        self._reading.run(work, arrive, f"Loading {dataset.name}")
