@@ -88,4 +88,4 @@ class Split(Settings):
         if count:  # a class's first example gets the highest draw, so that every class is learnt
             top = draws[0].argmax()
             draws[0, [0, top]] = draws[0, [top, 0]]
-        return draws.ravel()[:count]
+        return np.ravel(draws)[:count]

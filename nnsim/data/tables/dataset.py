@@ -155,7 +155,8 @@ class TableDataset(Dataset):
         return doubts | giveaways(self.with_role("input"), table, prepared)
 
     def describe(self, raw: Table) -> dict[str, Any]:
-        columns, classes = [], {}
+        columns = []
+        classes: dict[str, int] = {}
         for settings in self.columns:
             column = raw.column(settings.name)
             entry = settings.model_dump(include={"name", "type", "role", "reason"})
