@@ -22,7 +22,7 @@ def _batch_size(prepared: Prepared | None) -> int:
 
 
 def _mlp(prepared: Prepared | None) -> tuple[Graph, Training]:
-    hidden = [Dense(units=64, activation="silu")] * 2
+    hidden = [Dense(units=128, activation="silu"), Dense(units=64, activation="silu")]
     rate, batch_size = 0.005, _batch_size(prepared)
     # Decay alone would shrink a weight to a third in 100 epochs, however many steps those are.
     steps = max(len(prepared.parts.training) / batch_size, 1) if prepared else 100

@@ -32,7 +32,8 @@ class App:
 
     def settle(self):
         def idle():
-            QApplication.processEvents()  # the end of one job may start the next
+            for _ in range(2):  # the end of one job may queue the start of the next
+                QApplication.processEvents()
             return all(job is self.warming for job in self.document.jobs.running)
 
         self.wait(idle)

@@ -41,7 +41,7 @@ class ErrorPlot(Plot):
         self._others: dict[Run, pg.PlotDataItem] = {}
         self.training = self.plot(name="Training")
         self.validation = self.plot(name="Validation")
-        self._kept = pg.InfiniteLine(label="kept", labelOpts={"position": 0.9})
+        self._kept = pg.InfiniteLine(label="kept", labelOpts={"position": 0.55})
         self.addItem(self._kept, ignoreBounds=True)
         self.show_run(None)
         self._recolour()

@@ -1,0 +1,65 @@
+"""Writes docs/reference.md from the declarations of layers, rules and settings."""
+
+from inspect import getdoc
+from pathlib import Path
+from typing import Any
+
+from nnsim.data.kinds import DATASETS
+from nnsim.data.split import Split
+from nnsim.data.table import Reading
+from nnsim.data.tables.columns import ColumnSettings
+from nnsim.engine.activations import ACTIVATIONS
+from nnsim.engine.layers import LAYERS
+from nnsim.engine.rules import RULES
+from nnsim.engine.training import Training
+from nnsim.settings import Settings
+
+PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
+BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+
+
+def allowed(schema: dict[str, Any]) -> list[str]:
+    if "anyOf" in schema:
+        return [word for option in schema["anyOf"] for word in allowed(option)]
+    if "enum" in schema or "const" in schema:
+        return [f"`{choice}`" for choice in schema.get("enum") or [schema["const"]]]
+    return [f"{sign} {schema[key]:,}" for key, sign in BOUNDS.items() if key in schema]
+
+
+def section(heading: str, declaration: type[Settings], described: bool = True) -> list[str]:
+    lines = [f"### {heading}", "", *([getdoc(declaration), ""] if described else [])]
+    schema = declaration.model_json_schema()["properties"]
+    rows = []
+    for name, field in declaration.model_fields.items():
+        if field.title:
+            unset = field.default is None
+            default = field.json_schema_extra["unset"] if unset else f"`{field.default}`"
+            values = ", ".join(allowed(schema[name]))
+            rows.append(f"| {field.title} | {default} | {values} | {field.description} |")
+    head = ["| Setting | Default | Values | Meaning |", "|---|---|---|---|"]
+    return lines + ([*head, *rows, ""] if rows else [])
+
+
+def reference() -> str:
+    lines = ["# Reference", "", "`tools/make_reference.py` writes this page from the code.", ""]
+    lines += ["## Layers", "", "In `--net`, a layer's settings follow its name in this order.", ""]
+    for kind, layer in LAYERS.items():
+        lines += section(f"{layer.title} (`{kind}`)", layer)
+    lines += ["## Activations", "", "| Name | Formula |", "|---|---|"]
+    formulas = {name: each.formula.replace("|", r"\|") for name, each in ACTIVATIONS.items()}
+    lines += [*(f"| `{name}` | {formula} |" for name, formula in formulas.items()), ""]
+    lines += ["## Rules", ""]
+    for kind, rule in RULES.items():
+        lines += section(f"{rule.title} (`{kind}`)", rule)
+    lines += ["## Datasets", ""]
+    for kind, dataset in DATASETS.items():
+        lines += section(f"{dataset.title} (`{kind}`)", dataset)
+    lines += ["## Other settings", ""]
+    others = {"Training": Training, "Split": Split, "Column": ColumnSettings, "Reading": Reading}
+    for heading, declaration in others.items():
+        lines += section(heading, declaration, described=False)
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8")

@@ -1,0 +1,64 @@
+"""Writes the pictures in docs/images by working the real window. It needs a screen (Xvfb will do)."""
+
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from nnsim.gui.window import MainWindow
+from nnsim.project.samples import samples
+
+FOLDER = Path(__file__).parent.parent / "docs" / "images"
+
+
+def settle(window: MainWindow) -> None:
+    QTest.qWait(300)
+    while window.document.jobs.running:
+        QTest.qWait(300)
+
+
+def open_sample(window: MainWindow, name: str, train: bool = True) -> None:
+    window.document.undo_stack.setClean()
+    window.filing.open_sample(next(each for each in samples() if each.folder.name == name))
+    settle(window)
+    window.workspace.show_notes.setChecked(False)
+    if train:
+        window.workspace.control.train.trigger()
+        settle(window)
+
+
+def shoot(window: MainWindow, tab: str, name: str) -> None:
+    window.workspace.show_tab(tab)
+    settle(window)
+    window.grab().save(str(FOLDER / f"{name}.png"))
+
+
+def tables(window: MainWindow) -> None:
+    open_sample(window, "penguins")
+    shoot(window, "Data", "table")
+    shoot(window, "Results", "results")
+    open_sample(window, "fuel-economy")
+    window.workspace.dock.log.setChecked(True)
+    window.workspace.editor.scene.select(["dense1"])
+    window.workspace.editor.canvas.fit()
+    shoot(window, "Network", "network")
+
+
+def main() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    app = QApplication([])
+    with tempfile.TemporaryDirectory() as scratch:
+        window = MainWindow(QSettings(f"{scratch}/nnsim.ini", QSettings.Format.IniFormat))
+        window.resize(1280, 720)
+        window.show()
+        window.warm_up()
+        for scene in (tables,):
+            scene(window)
+        window.document.close()
+    app.quit()
+
+
+if __name__ == "__main__":
+    main()
