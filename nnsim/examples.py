@@ -1,7 +1,7 @@
 """What the data side hands to the engine. Both know this module; neither knows the other."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import prod
 from typing import Any, Protocol
 
@@ -28,6 +28,11 @@ class Form:
     def size(self) -> int:
         return prod(self.shape)
 
+    @property
+    def is_picture(self) -> bool:
+        """Whether the shape is (height, width, channels)."""
+        return len(self.shape) == 3
+
     def __str__(self) -> str:
         return "×".join(map(str, self.shape))
 
@@ -38,6 +43,7 @@ class Forms:
 
     inputs: Mapping[str, Form]
     target: Form | None
+    augmented: bool = field(default=False, compare=False)  # inputs are varied while training
 
 
 MAIN_INPUT = "main"
@@ -62,7 +68,10 @@ class Examples(Protocol):
     def __len__(self) -> int: ...
 
     def fill(self, batch: Batch) -> list[Call]:
-        """Calls that write the examples then named in `batch.rows` into the batch's buffers."""
+        """Calls that write the examples then named in `batch.rows` into the batch's buffers.
+
+        A batch may ask for only some of the inputs. Calls for different batches may run at once.
+        """
 
 
 @kernel
@@ -91,7 +100,7 @@ class ArrayExamples:
         return len(self.inputs)
 
     def fill(self, batch: Batch) -> list[Call]:
-        pairs = [(self.inputs, batch.inputs[MAIN_INPUT]), (self.targets, batch.target)]
+        pairs = [(self.inputs, batch.inputs.get(MAIN_INPUT)), (self.targets, batch.target)]
         return [
             copy_rows.bind(as_rows(source), batch.rows, as_rows(out))
             for source, out in pairs

@@ -81,6 +81,12 @@ class Graph(Settings):
             waiting += fresh
         return found
 
+    def wants(self) -> dict[str, object]:
+        """The settings of the dataset that the layers in use ask for."""
+        used = self.upstream(self.output.id)
+        layers = [node.layer for node in self.nodes if node.id in used]
+        return {name: value for layer in layers for name, value in layer.wants.items()}
+
     def same_network(self, other: "Graph") -> bool:
         """Whether the two differ in nothing but where their nodes are drawn."""
         mine, theirs = ({node.id: node.layer for node in graph.nodes} for graph in (self, other))

@@ -18,7 +18,7 @@ class Param:
     """One array of a layer's weights."""
 
     shape: tuple[int, ...]
-    kind: Literal["trained", "statistic"] = "trained"
+    kind: Literal["trained", "statistic", "fixed"] = "trained"  # fixed: given, shared, read-only
     decays: bool = False  # weight decay suits connections, not biases and scales
 
 
@@ -65,6 +65,9 @@ class Layer(Settings, ABC):
     group: ClassVar[str]  # its heading in the palette
     place: ClassVar[Literal["first", "hidden", "last"]] = "hidden"
     merges: ClassVar[bool] = False  # takes two or more inputs instead of one
+    tiled: ClassVar[bool] = False  # its picture is a grid of small pictures, with NaN between
+    frozen: ClassVar[bool] = False  # learns nothing and passes no error back: it follows the input
+    wants: ClassVar[Mapping[str, object]] = {}  # settings of the dataset that suit it, by name
 
     @abstractmethod
     def output(self, inputs: list[Form], data: Forms) -> Form:

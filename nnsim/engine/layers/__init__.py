@@ -10,16 +10,24 @@ from nnsim.engine.layers import (
     add,
     batchnorm,
     concatenate,
+    conv,
     dense,
     dropout,
+    flatten,
     input,
     output,
+    pooling,
 )
 
 _Registered = (
     input.Input
     | dense.Dense
     | activation.Activation
+    | conv.Convolution
+    | pooling.MaxPool
+    | pooling.AveragePool
+    | pooling.GlobalPool
+    | flatten.Flatten
     | dropout.Dropout
     | batchnorm.BatchNorm
     | add.Add

@@ -21,7 +21,7 @@ from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, Slo
 from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first_weights
 from nnsim.engine.layer import Calls, Layer, Param, Site
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms
+from nnsim.examples import Array, Form, Forms, as_rows
 from nnsim.kernels import kernel
 from nnsim.settings import setting
 
@@ -48,14 +48,19 @@ def input_gradients(deltas: Array, weights: Array, of_inputs: Array) -> None:
     np.dot(deltas, weights.T, of_inputs)  # (batch, units) · (units, in) -> (batch, in)
 
 
+def _as_lists(values: Array) -> Array:
+    """The lists of numbers that the neurons see: a picture is one long list."""
+    return as_rows(values)
+
+
 def bind_neurons(site: Site, function: Function, slope: float) -> Calls:
     """The six formulas at the top of this file, as calls on the site's buffers."""
     (source,), output = site.inputs, site.output
     weights, bias = site.weights["weights"], site.weights["bias"]
-    sums = site.buffer(*output.data.shape)
+    inputs, sums = _as_lists(source.data), site.buffer(*output.data.shape)
     calls = Calls(shown={"sums": sums})
     calls.forward = [
-        weighted_sums.bind(source.data, weights, bias, sums),
+        weighted_sums.bind(inputs, weights, bias, sums),
         function.forward(sums, output.data, slope),
     ]
     if output.gradient is not None:
@@ -63,10 +68,10 @@ def bind_neurons(site: Site, function: Function, slope: float) -> Calls:
         of_weights, of_bias = site.gradients["weights"], site.gradients["bias"]
         calls.backward = [
             function.backward(sums, output.data, slope, output.gradient, deltas),
-            weight_gradients.bind(source.data, deltas, of_weights, of_bias),
+            weight_gradients.bind(inputs, deltas, of_weights, of_bias),
         ]
         if source.gradient is not None:
-            calls.backward.append(input_gradients.bind(deltas, weights, source.gradient))
+            calls.backward.append(input_gradients.bind(deltas, weights, _as_lists(source.gradient)))
     return calls
 
 
@@ -75,7 +80,7 @@ class Neurons(Layer):
 
     def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
         (source,) = inputs
-        if len(source.shape) != 1:
+        if len(source.shape) != 1 and not source.is_picture:
             raise NnsimError(f"{self.title} needs a flat list of numbers, but gets {source}.")
         return {
             "weights": Param((source.size, output.size), decays=True),

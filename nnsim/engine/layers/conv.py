@@ -1,0 +1,188 @@
+"""Convolution: a dense layer that is applied to every patch of a picture, with the same weights.
+
+With one row for each patch, the formulas are those of `dense.py`:
+
+    sums        = patches · weights + bias      output   = f(sums)
+    dE/dweights = patchesᵀ · deltas             dE/dbias = the deltas, summed over all patches
+    dE/dpatches = deltas · weightsᵀ             added up where patches overlap
+"""
+
+from collections.abc import Mapping
+from math import ceil, sqrt
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from nnsim.engine import patches
+from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
+from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first_weights
+from nnsim.engine.layer import Calls, Layer, Param, Site
+from nnsim.engine.patches import multiply, row_starts
+from nnsim.examples import Array, Form, Forms, by_last_axis
+from nnsim.kernels import Call, aligned, kernel
+from nnsim.lanes import LANES, add_scaled, load, store
+from nnsim.settings import setting
+
+
+def padded(pictures: Array, padding: int) -> tuple[Array, list[Call]]:
+    """The pictures in a frame of zeros, and the calls that put them there."""
+    if not padding:
+        return pictures, []
+    batch, height, width, channels = pictures.shape
+    shape = batch, height + 2 * padding, width + 2 * padding, channels
+    framed = aligned(shape, pictures.dtype.type)
+    return framed, [patches.copy_middle(pictures, framed)]
+
+
+def weighted_sums(pictures: Array, weights: Array, bias: Array, stride: int, sums: Array) -> Call:
+    """`weights` is (size, size, channels, filters)."""
+    patch = patches.corners(pictures, sums, stride), patches.taps(pictures, *weights.shape[:3])
+    matrix = by_last_axis(weights)
+    return multiply.bind(pictures.ravel(), *patch, matrix, bias, sums.ravel(), row_starts(sums))
+
+
+def weight_gradients(pictures: Array, deltas: Array, stride: int, of_weights: Array) -> Call:
+    # Swapping the two tables transposes the matrix of patches.
+    patch = patches.taps(pictures, *of_weights.shape[:3]), patches.corners(pictures, deltas, stride)
+    zeros, starts = np.zeros(deltas.shape[-1], deltas.dtype), row_starts(of_weights)
+    matrix = by_last_axis(deltas)
+    return multiply.bind(pictures.ravel(), *patch, matrix, zeros, of_weights.ravel(), starts)
+
+
+@kernel
+def bias_gradients(deltas: Array, of_bias: Array) -> None:
+    filters = len(of_bias)
+    for f in range(0, filters, LANES):
+        total = load(deltas, f, filters - f)
+        for start in range(filters + f, deltas.size, filters):
+            total = add_scaled(total, load(deltas, start, filters - f), 1)
+        store(of_bias, f, filters - f, total)
+
+
+@kernel
+def _transpose(matrix: Array, out: Array) -> None:
+    for top in range(0, len(matrix), LANES):  # a few rows at a time, which stay in the cache
+        rows = matrix[top : top + LANES]
+        for j in range(len(out)):
+            into = out[j, top:]
+            for i in range(len(rows)):
+                into[i] = rows[i, j]
+
+
+def input_gradients(deltas: Array, weights: Array, stride: int, of_pictures: Array) -> list[Call]:
+    """One product for each line of the window, as a line of a patch is one stretch of memory."""
+    size, filters = len(weights), weights.shape[-1]
+    turned = aligned((filters, weights[0].size // filters), weights.dtype.type)
+    left = deltas.ravel(), row_starts(deltas), np.arange(filters, dtype=np.int64)
+    corners, adding = patches.corners(of_pictures, deltas, stride), turned.ravel()[:0]
+    calls = [patches.clear.bind(of_pictures.ravel())]
+    for line, start in zip(weights, patches.taps(of_pictures, size, 1), strict=True):
+        calls += [
+            _transpose.bind(by_last_axis(line), turned),
+            multiply.bind(*left, turned, adding, of_pictures.ravel()[start:], corners),
+        ]
+    return calls
+
+
+def tiles(stack: Array) -> Array:
+    """Pictures (count, height, width) in a grid twice as wide as high, with NaN between them."""
+    count, height, width = stack.shape
+    down = max(1, int(sqrt(count / 2)))
+    across = ceil(count / down)
+    cells = np.full((down * across, height + 1, width + 1), np.nan, np.float32)
+    cells[:count, :height, :width] = stack
+    grid = cells.reshape(down, across, height + 1, width + 1).swapaxes(1, 2)
+    return grid.reshape(down * (height + 1), -1)[:-1, :-1]
+
+
+def filter_tiles(weights: Array) -> Array:
+    """The first 32 filters, each by the input channel that it weighs most."""
+    filters = weights.transpose(3, 2, 0, 1)[:32]
+    strongest = np.abs(filters).sum(axis=(2, 3)).argmax(axis=1)
+    return tiles(filters[np.arange(len(filters)), strongest])
+
+
+class Convolution(Layer):
+    """Slides small filters over a picture, and maps where each one finds its pattern.
+
+    A filter is a neuron that uses the same weights everywhere, so what it learns in one corner it
+    knows in all. Early layers find edges; later ones, after pooling, find shapes.
+    """
+
+    kind: Literal["conv"] = "conv"
+    title = "Convolution"
+    group = "Images"
+    tiled = True
+
+    filters: Annotated[
+        int, setting("Filters", "How many patterns to look for.", ge=1, le=2048)
+    ] = 16
+    size: Annotated[int, setting("Size", "A filter's side, in pixels.", ge=1, le=31)] = 3
+    activation: ActivationField = "relu"
+    stride: Annotated[
+        int,
+        setting("Stride", "Pixels from one place of a filter to the next.", ge=1, le=16),
+        Field(examples=[2]),
+    ] = 1
+    padding: Annotated[
+        int,
+        setting(
+            "Padding",
+            "Pixels of zeros put around the picture. With size 3, padding 1 keeps its size.",
+            ge=0,
+            le=30,
+        ),
+        Field(examples=[1]),
+    ] = 0
+    slope: SlopeField = 1.0
+    first_weights: FirstWeightsField = "suited"
+    weight_range: RangeField = 0.5
+
+    def output(self, inputs: list[Form], data: Forms) -> Form:
+        places = patches.places(self.title, inputs[0], self.size, self.stride, self.padding)
+        return Form((*places, self.filters))
+
+    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+        shape = self.size, self.size, inputs[0].shape[-1], self.filters
+        return {"weights": Param(shape, decays=True), "bias": Param((self.filters,))}
+
+    def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
+        gain = ACTIVATIONS[self.activation].gain
+        draw_first_weights(weights, self.first_weights, self.weight_range, gain, rng)
+
+    def bind(self, site: Site) -> Calls:
+        (source,), output, weights = site.inputs, site.output, site.weights["weights"]
+        function, slope = self.function()
+        bends = self.activation != "linear"  # maps are large, so a plain copy is worth sparing
+        sums = site.buffer(*output.data.shape) if bends else output.data
+        pictures, framing = padded(source.data, self.padding)
+        calls = Calls(framing, shown={"sums": sums})
+        calls.forward += [weighted_sums(pictures, weights, site.weights["bias"], self.stride, sums)]
+        if bends:
+            calls.forward += [function.forward(sums, output.data, slope)]
+        if output.gradient is None:
+            return calls
+
+        deltas = calls.shown["deltas"] = site.buffer(*sums.shape) if bends else output.gradient
+        if bends:
+            calls.backward += [function.backward(sums, output.data, slope, output.gradient, deltas)]
+        calls.backward += [
+            weight_gradients(pictures, deltas, self.stride, site.gradients["weights"]),
+            bias_gradients.bind(deltas.ravel(), site.gradients["bias"]),
+        ]
+        if source.gradient is not None:
+            of_pictures = site.buffer(*pictures.shape) if self.padding else source.gradient
+            calls.backward += input_gradients(deltas, weights, self.stride, of_pictures)
+            if self.padding:
+                calls.backward += [patches.copy_middle(of_pictures, source.gradient)]
+        return calls
+
+    def summary(self) -> str:
+        return f"{self.filters} of {self.size}×{self.size}, {ACTIVATIONS[self.activation].title}"
+
+    def picture(self, weights: Mapping[str, Array]) -> Array:
+        return filter_tiles(weights["weights"])
+
+    def function(self) -> tuple[Function, float]:
+        return ACTIVATIONS[self.activation], self.slope

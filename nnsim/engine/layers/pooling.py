@@ -1,0 +1,157 @@
+"""Pooling: each patch of a picture becomes one pixel, channel by channel.
+
+The gradient of a maximum goes to the pixel that won; that of an average is shared among all.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from nnsim.engine import patches
+from nnsim.engine.layer import Calls, Layer, Site, Value
+from nnsim.examples import Array, Form, Forms, Rows, by_last_axis
+from nnsim.kernels import kernel
+from nnsim.lanes import LANES, add_scaled, larger, load, store, where_equal
+from nnsim.settings import setting
+
+
+@kernel
+def _largest(pictures: Array, corners: Rows, taps: Rows, out: Array) -> None:
+    channels = out.shape[1]
+    for c in range(0, channels, LANES):
+        count = channels - c
+        for p in range(len(corners)):
+            best = load(pictures, corners[p] + c, count)
+            for t in range(1, len(taps)):
+                best = larger(best, load(pictures, corners[p] + taps[t] + c, count))
+            store(out, p * channels + c, count, best)
+
+
+@kernel
+def _to_winners(
+    pictures: Array, out: Array, errors: Array, corners: Rows, taps: Rows, of_pictures: Array
+) -> None:
+    channels = out.shape[1]
+    for p in range(len(corners)):
+        for c in range(0, channels, LANES):
+            count = channels - c
+            best, error = load(out, p * channels + c, count), load(errors, p * channels + c, count)
+            for t in range(len(taps)):
+                at = corners[p] + taps[t] + c
+                won = where_equal(load(pictures, at, count), best, error)
+                store(of_pictures, at, count, add_scaled(load(of_pictures, at, count), won, 1))
+                error = add_scaled(error, won, -1)  # in a tie, the first takes it all
+
+
+@kernel
+def _average(pictures: Array, corners: Rows, taps: Rows, out: Array) -> None:
+    channels, share = out.shape[1], 1 / len(taps)
+    for p in range(len(corners)):
+        for c in range(0, channels, LANES):
+            count, total = channels - c, load(pictures, 0, 0)
+            for t in range(len(taps)):
+                total = add_scaled(total, load(pictures, corners[p] + taps[t] + c, count), share)
+            store(out, p * channels + c, count, total)
+
+
+@kernel
+def _to_all(errors: Array, corners: Rows, taps: Rows, of_pictures: Array) -> None:
+    channels, share = errors.shape[1], 1 / len(taps)
+    for p in range(len(corners)):
+        for c in range(0, channels, LANES):
+            count = channels - c
+            error = load(errors, p * channels + c, count)
+            for t in range(len(taps)):
+                at = corners[p] + taps[t] + c
+                before = load(of_pictures, at, count)
+                store(of_pictures, at, count, add_scaled(before, error, share))
+
+
+def bind_pool(source: Value, output: Value, size: int | None, stride: int, largest: bool) -> Calls:
+    """With no `size`, the window is the whole picture."""
+    pictures, out = source.data, by_last_axis(output.data)
+    places = output.data if size else out[:, None, None]
+    corners = patches.corners(pictures, places, stride)
+    taps = patches.taps(pictures, size or pictures.shape[1], size or pictures.shape[2])
+    calls = Calls([(_largest if largest else _average).bind(pictures.ravel(), corners, taps, out)])
+    if output.gradient is not None and source.gradient is not None:
+        back = by_last_axis(output.gradient), corners, taps, source.gradient.ravel()
+        calls.backward = [
+            patches.clear.bind(source.gradient.ravel()),
+            _to_winners.bind(pictures.ravel(), out, *back) if largest else _to_all.bind(*back),
+        ]
+    return calls
+
+
+class _Pool(Layer):
+    group = "Images"
+
+    size: Annotated[
+        int, setting("Size", "The side of each patch, in pixels.", ge=1, le=64), Field(examples=[3])
+    ] = 2
+    stride: Annotated[
+        int | None,
+        setting(
+            "Stride", "Pixels from one patch to the next.", unset="Size", more=True, ge=1, le=64
+        ),
+        Field(examples=[1]),
+    ] = None
+
+    def output(self, inputs: list[Form], data: Forms) -> Form:
+        places = patches.places(self.title, inputs[0], self.size, self.stride or self.size)
+        return Form((*places, inputs[0].shape[-1]))
+
+    def _bind(self, site: Site, largest: bool) -> Calls:
+        return bind_pool(site.inputs[0], site.output, self.size, self.stride or self.size, largest)
+
+    def summary(self) -> str:
+        return f"{self.size}×{self.size}"
+
+
+class MaxPool(_Pool):
+    """Shrinks a picture by keeping the largest value of each patch.
+
+    What was found stays, and exactly where matters less. It usually follows a convolution.
+    """
+
+    kind: Literal["maxpool"] = "maxpool"
+    title = "Max pooling"
+
+    def bind(self, site: Site) -> Calls:
+        return self._bind(site, largest=True)
+
+
+class AveragePool(_Pool):
+    """Shrinks a picture by keeping the average of each patch."""
+
+    kind: Literal["avgpool"] = "avgpool"
+    title = "Average pooling"
+
+    def bind(self, site: Site) -> Calls:
+        return self._bind(site, largest=False)
+
+
+class GlobalPool(Layer):
+    """Keeps one number for each channel of a picture: how much was found, wherever it was.
+
+    After the last convolution, it leaves far fewer weights to learn than Flatten does.
+    """
+
+    kind: Literal["globalpool"] = "globalpool"
+    title = "Global pooling"
+    group = "Images"
+
+    keep: Annotated[
+        Literal["average", "largest"],
+        setting("Keep", "Each channel's average, or its largest value."),
+        Field(examples=["largest"]),
+    ] = "average"
+
+    def output(self, inputs: list[Form], data: Forms) -> Form:
+        return Form(patches.picture_shape(self.title, inputs[0])[-1:])
+
+    def bind(self, site: Site) -> Calls:
+        return bind_pool(site.inputs[0], site.output, None, 1, self.keep == "largest")
+
+    def summary(self) -> str:
+        return self.keep.capitalize()

@@ -1,0 +1,102 @@
+"""The patches that a window sees as it slides over pictures of (batch, height, width, channels).
+
+Patches are never copied out. Counting along the flat array, number t of patch p lies at
+`corners[p] + taps[t]`, so two small tables stand for the whole matrix of patches.
+"""
+
+import numpy as np
+
+from nnsim.errors import NnsimError
+from nnsim.examples import Array, Form, Rows
+from nnsim.kernels import Call, kernel
+from nnsim.lanes import multiply_strip
+
+ROW_BLOCK, STEP_BLOCK = 192, 160  # parts of a product that stay in the cache
+
+
+def picture_shape(title: str, form: Form) -> tuple[int, ...]:
+    if not form.is_picture:
+        gets = f"a list of {form} numbers" if len(form.shape) == 1 else str(form)
+        raise NnsimError(f"{title} works on pictures, but gets {gets}.")
+    return form.shape
+
+
+def places(title: str, form: Form, size: int, stride: int, padding: int = 0) -> tuple[int, int]:
+    """How many times a window fits down and across."""
+    height, width = (side + 2 * padding for side in picture_shape(title, form)[:2])
+    if size > min(height, width):
+        raise NnsimError(
+            f"{title} looks at {size}×{size} pixels at a time, but the picture here is only "
+            f"{height}×{width}. Use a smaller size, larger pictures or less pooling before it."
+        )
+    return (height - size) // stride + 1, (width - size) // stride + 1
+
+
+def _grid(*axes: tuple[int, int]) -> Rows:
+    """Every sum of one multiple from each axis, given as (count, spacing)."""
+    offsets = np.zeros(1, np.int64)
+    for count, spacing in axes:
+        offsets = np.add.outer(offsets, np.arange(count) * spacing).ravel()
+    return offsets
+
+
+def corners(pictures: Array, out: Array, stride: int) -> Rows:
+    """Where the patch of each pixel of `out` starts."""
+    (batch, height, width, channels), (down, across) = pictures.shape, out.shape[1:3]
+    line = width * channels
+    return _grid((batch, height * line), (down, stride * line), (across, stride * channels))
+
+
+def taps(pictures: Array, height: int, width: int, depth: int = 1) -> Rows:
+    """From a patch's corner to the first `depth` channels of each of its pixels."""
+    *_, across, channels = pictures.shape
+    return _grid((height, across * channels), (width, channels), (depth, 1))
+
+
+def row_starts(matrix: Array) -> Rows:
+    return np.arange(0, matrix.size, matrix.shape[-1], dtype=np.int64)
+
+
+@kernel
+def multiply(
+    left: Array, rows: Rows, steps: Rows, right: Array, first: Array, out: Array, starts: Rows
+) -> None:
+    """A matrix product whose left side and result are found through tables:
+
+        out[starts[i] + j] = first[j] + Σ over k of left[rows[i] + steps[k]] × right[k, j]
+
+    If `first` is empty, the sums are added to what `out` holds.
+    """
+    for i in range(0, len(rows), ROW_BLOCK):
+        some, into = rows[i : i + ROW_BLOCK], starts[i : i + ROW_BLOCK]
+        for k in range(0, len(steps), STEP_BLOCK):
+            part, factors = steps[k : k + STEP_BLOCK], right[k : k + STEP_BLOCK]
+            start, j = first[: 0 if k else len(first)], 0
+            while j < right.shape[1]:
+                j += multiply_strip(left, some, part, factors, start, out, into, j)
+
+
+@kernel
+def clear(values: Array) -> None:
+    for i in range(len(values)):
+        values[i] = 0
+
+
+@kernel
+def _copy_lines(source: Array, starts: Rows, out: Array, out_starts: Rows, length: int) -> None:
+    for line in range(len(starts)):
+        part, into = source[starts[line] :], out[out_starts[line] :]
+        for j in range(length):
+            into[j] = part[j]
+
+
+def copy_middle(source: Array, out: Array) -> Call:
+    """Copy pictures into the middle of larger ones, or out of it."""
+    batch, height, width, channels = min(source.shape, out.shape)
+
+    def starts(pictures: Array) -> Rows:
+        line, margin = pictures.shape[2] * channels, (pictures.shape[1] - height) // 2
+        return _grid((batch, pictures[0].size), (height, line)) + margin * (line + channels)
+
+    length = width * channels
+    return _copy_lines.bind(source.ravel(), starts(source), out.ravel(), starts(out), length)

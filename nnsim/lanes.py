@@ -1,0 +1,39 @@
+"""Arithmetic on 16 neighbouring numbers at once, for use inside kernels.
+
+The compiler vectorises long loops by itself, but not a loop over one pixel's few channels. These
+operations say it outright. They run on any processor; `native_lanes.py` holds their machine code.
+
+    load(array, start, count)            the lanes array[start:start + 16], 0 from `count` on
+    store(array, start, count, lanes)    writes the first `count` lanes
+    add_scaled(a, b, factor)             a + b × factor
+    larger(a, b)                         the larger of each pair
+    where_equal(a, b, values)            values where a equals b, and 0 elsewhere
+    multiply_strip(...)                  the inner loop of `nnsim.engine.patches.multiply`
+"""
+
+from typing import Any
+
+LANES = 16
+
+
+class _Operation:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __call__(self, *args: Any) -> Any:
+        raise TypeError(f"{self._name} works only inside a kernel")
+
+    @property
+    def _numba_type_(self) -> object:
+        """Numba asks for this when it meets the operation in a kernel."""
+        from nnsim import native_lanes
+
+        return native_lanes.type_of(self._name)
+
+
+load = _Operation("load")
+store = _Operation("store")
+add_scaled = _Operation("add_scaled")
+larger = _Operation("larger")
+where_equal = _Operation("where_equal")
+multiply_strip = _Operation("multiply_strip")

@@ -1,0 +1,209 @@
+"""The operations of `lanes.py` as LLVM vector code, which LLVM fits to the processor at hand.
+
+Each function gets the types of its arguments and returns a signature and a code generator.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+
+from nnsim.lanes import LANES
+
+_INDEX, _INT = ir.IntType(64), ir.IntType(32)
+_target: Any = cpu_target
+_tools: Any = cgutils
+_extending: Any = numba.extending
+
+
+class _Lanes(types.Type):
+    def __init__(self, number: Any) -> None:
+        self.number = number
+        super().__init__(f"lanes({number})")  # type: ignore[no-untyped-call]
+
+
+def _model(manager: Any, lanes: _Lanes) -> Any:
+    vector = ir.VectorType(manager.lookup(lanes.number).get_value_type(), LANES)
+    return _extending.models.PrimitiveModel(manager, lanes, vector)
+
+
+_extending.register_model(_Lanes)(_model)
+
+
+@cache
+def type_of(name: str) -> object:
+    operation = _extending.intrinsic(globals()[f"_{name}"])
+    _target.typing_context.refresh()
+    return _target.typing_context.resolve_value_type(operation)
+
+
+class _Code:
+    """Writes vector instructions for one number type."""
+
+    def __init__(self, context: Any, builder: Any, number: Any) -> None:
+        self.context, self.builder = context, builder
+        self.vector = ir.VectorType(context.get_value_type(number), LANES)
+        self.zeros = ir.Constant(self.vector, None)
+        self._suffix = f"v{LANES}f{number.bitwidth}"
+
+    def array(self, kind: Any, value: Any) -> Any:
+        return self.context.make_array(kind)(self.context, self.builder, value)
+
+    def _call(self, name: str, result: Any, *values: Any) -> Any:
+        kind = ir.FunctionType(result, [value.type for value in values])
+        function = _tools.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(function, values)
+
+    def spread(self, number: Any) -> Any:
+        empty = ir.Constant(ir.VectorType(number.type, LANES), None)
+        first = self.builder.insert_element(empty, number, _INT(0))
+        everywhere = ir.Constant(ir.VectorType(_INT, LANES), None)
+        return self.builder.shuffle_vector(first, empty, everywhere)
+
+    def mask(self, count: Any) -> Any:
+        places = ir.Constant(ir.VectorType(_INT, LANES), list(range(LANES)))
+        return self.builder.icmp_signed("<", places, self.spread(self.builder.trunc(count, _INT)))
+
+    def load(self, data: Any, start: Any, mask: Any = None) -> Any:
+        at = self.builder.bitcast(self.builder.gep(data, [start]), self.vector.as_pointer())
+        if mask is None:
+            return self.builder.load(at, align=4)
+        name = f"llvm.masked.load.{self._suffix}.p0"
+        return self._call(name, self.vector, at, _INT(4), mask, self.zeros)
+
+    def store(self, lanes: Any, data: Any, start: Any, mask: Any = None) -> None:
+        at = self.builder.bitcast(self.builder.gep(data, [start]), self.vector.as_pointer())
+        if mask is None:
+            self.builder.store(lanes, at, align=4)
+        else:
+            name = f"llvm.masked.store.{self._suffix}.p0"
+            self._call(name, ir.VoidType(), lanes, at, _INT(4), mask)
+
+    def add_product(self, total: Any, a: Any, b: Any) -> Any:
+        return self._call(f"llvm.fmuladd.{self._suffix}", self.vector, a, b, total)
+
+    def whole_or_masked(self, count: Any, write: Callable[[Any], object]) -> None:
+        """Masks are slow on some processors, so whole vectors go without."""
+        whole = self.builder.icmp_signed(">=", count, _INDEX(LANES))
+        with self.builder.if_else(whole, likely=True) as (plain, masked):
+            with plain:
+                write(None)
+            with masked:
+                write(self.mask(count))
+
+
+def _load(typing: Any, array: Any, start: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        code = _Code(context, builder, array.dtype)
+        data, slot = code.array(array, values[0]).data, _tools.alloca_once(builder, code.vector)
+        code.whole_or_masked(
+            values[2], lambda mask: builder.store(code.load(data, values[1], mask), slot)
+        )
+        return builder.load(slot)
+
+    return _Lanes(array.dtype)(array, types.int64, types.int64), generate
+
+
+def _store(typing: Any, array: Any, start: Any, count: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        code = _Code(context, builder, array.dtype)
+        data = code.array(array, values[0]).data
+        code.whole_or_masked(values[2], lambda mask: code.store(values[3], data, values[1], mask))
+
+    return types.void(array, types.int64, types.int64, lanes), generate
+
+
+def _add_scaled(typing: Any, a: Any, b: Any, factor: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        code = _Code(context, builder, a.number)
+        return code.add_product(values[0], values[1], code.spread(values[2]))
+
+    return a(a, b, a.number), generate
+
+
+def _larger(typing: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *values), *values)
+
+    return a(a, b), generate
+
+
+def _where_equal(typing: Any, a: Any, b: Any, chosen: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        equal = builder.fcmp_ordered("==", values[0], values[1])
+        return builder.select(equal, values[2], ir.Constant(values[2].type, None))
+
+    return a(a, b, chosen), generate
+
+
+def _multiply_strip(
+    typing: Any,
+    left: Any,
+    rows: Any,
+    steps: Any,
+    right: Any,
+    first: Any,
+    out: Any,
+    starts: Any,
+    column: Any,
+) -> Any:
+    """Does as many columns from `column` on as the registers hold, and returns their number."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        code = _Code(context, builder, left.dtype)
+        arrays = [code.array(*pair) for pair in zip(signature.args[:-1], values[:-1], strict=True)]
+        remaining = builder.sub(builder.extract_value(arrays[3].shape, 1), values[-1])
+        # A tile's sums must stay in registers: 32 of 16 numbers with AVX-512, else far fewer.
+        roomy = "+avx512f" in context.codegen().magic_tuple()[2]
+        height, most = (8, 2) if roomy else (6, 1)
+        wide = builder.icmp_signed(">=", remaining, _INDEX(most * LANES))
+        with builder.if_else(wide) as (widest, narrower):
+            with widest:
+                _tiles(code, arrays, values[-1], height, most, None)
+            with narrower:
+                code.whole_or_masked(
+                    remaining, lambda mask: _tiles(code, arrays, values[-1], height, 1, mask)
+                )
+        return builder.select(wide, _INDEX(most * LANES), _INDEX(LANES))
+
+    return types.int64(left, rows, steps, right, first, out, starts, types.int64), generate
+
+
+def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, width: int, mask: Any) -> None:
+    """One strip of the product, in tiles of `height` rows and `width` vectors."""
+    b, (left, rows, steps, right, first, out, starts) = code.builder, arrays
+    columns = [b.add(column, _INDEX(j * LANES)) for j in range(width)]
+    sums = [[_tools.alloca_once(b, code.vector) for _ in columns] for _ in range(height)]
+    fresh, last = b.icmp_signed(">", first.nitems, _INDEX(0)), b.sub(rows.nitems, _INDEX(1))
+
+    def offset(data: Any, table: Any, index: Any) -> Any:
+        return b.gep(data, [b.load(b.gep(table.data, [index]))])
+
+    with _tools.for_range_slice(b, _INDEX(0), rows.nitems, _INDEX(height)) as (top, _):
+        numbers = [b.add(top, _INDEX(i)) for i in range(height)]
+        real = [b.icmp_signed("<=", number, last) for number in numbers]
+        # Rows past the end repeat the last one, and are not stored.
+        sources = [
+            offset(left.data, rows, b.select(is_real, number, last))
+            for is_real, number in zip(real, numbers, strict=True)
+        ]
+        for slot in (slot for row in sums for slot in row):
+            b.store(code.zeros, slot)
+        with _tools.for_range(b, steps.nitems) as loop:
+            line = b.gep(right.data, [b.mul(loop.index, b.extract_value(right.shape, 1))])
+            factors = [code.load(line, j, mask) for j in columns]
+            for source, row in zip(sources, sums, strict=True):
+                number = code.spread(b.load(offset(source, steps, loop.index)))
+                for slot, factor in zip(row, factors, strict=True):
+                    b.store(code.add_product(b.load(slot), number, factor), slot)
+        for is_real, number, row in zip(real, numbers, sums, strict=True):
+            with b.if_then(is_real, likely=True):
+                into = offset(out.data, starts, number)
+                for slot, j in zip(row, columns, strict=True):
+                    before = code.load(b.select(fresh, first.data, into), j, mask)
+                    code.store(b.fadd(before, b.load(slot)), into, j, mask)
