@@ -21,6 +21,18 @@ from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 import nnsim
+from nnsim.engine.batches import Sweep
+from nnsim.engine.graph import Graph
+from nnsim.engine.layers.batchnorm import BatchNorm
+from nnsim.engine.layers.conv import Convolution
+from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layers.pooling import MaxPool
+from nnsim.engine.layout import lay_out
+from nnsim.engine.network import Network
+from nnsim.engine.rules.adam import Adam
+from nnsim.engine.trainer import Trainer
+from nnsim.engine.training import Training
+from nnsim.examples import ArrayExamples
 
 EPOCHS, RATE = 3, 0.001
 THREADS = sorted({1, os.cpu_count() or 1})
@@ -37,11 +49,49 @@ class Workload:
         return x, x[:, : self.sizes[-1]].argmax(axis=1)
 
 
+@dataclass(frozen=True)
+class Pictures:
+    shape: tuple[int, int, int]
+    convolutions: tuple[tuple[int, int, int, int], ...]  # filters, size, stride, padding
+    batch: int
+    rows: int
+    batchnorm: bool = False
+    pool: bool = True
+
+    def data(self) -> tuple[np.ndarray, np.ndarray]:
+        """Noise with one bright line, whose place is the class."""
+        rng = np.random.default_rng(0)
+        x, y = rng.random((self.rows, *self.shape), np.float32), rng.integers(10, size=self.rows)
+        x[np.arange(self.rows), y] += 1
+        return x / 2, y
+
+    def graph(self) -> Graph:
+        layers = []
+        for filters, size, stride, padding in self.convolutions:
+            layers.append(Convolution(filters=filters, size=size, stride=stride, padding=padding))
+            layers += [BatchNorm()] * self.batchnorm + [MaxPool()] * self.pool
+        return Graph.chain([*layers, Dense(units=64)])
+
+    def torch_network(self) -> torch.nn.Module:
+        nn, layers, channels = torch.nn, [], self.shape[-1]
+        for filters, *window in self.convolutions:
+            layers += [nn.Conv2d(channels, filters, *window), nn.ReLU(inplace=True)]
+            layers += [nn.BatchNorm2d(filters)] * self.batchnorm + [nn.MaxPool2d(2)] * self.pool
+            channels = filters
+        width = nn.Sequential(*layers)(torch.zeros(1, self.shape[-1], *self.shape[:2])).numel()
+        layers += [nn.Flatten(), nn.Linear(width, 64), nn.ReLU(), nn.Linear(64, 10)]
+        return nn.Sequential(*layers).to(memory_format=torch.channels_last)
+
+
 WORKLOADS = {
     "online": Workload((9, 10, 2), 1, 2000),
     "table": Workload((20, 64, 32, 5), 32, 16000),
     "digits": Workload((784, 128, 10), 64, 16000),
     "wide": Workload((3072, 512, 128, 10), 128, 3840),
+    "cnn": Pictures((32, 32, 3), ((16, 3, 1, 0), (32, 3, 1, 0)), 32, 3200),
+    "cnn-odd": Pictures((29, 27, 1), ((6, 5, 1, 2), (21, 3, 1, 0)), 50, 2500),
+    "cnn-strided": Pictures((48, 48, 3), ((24, 5, 2, 2), (48, 3, 2, 1)), 32, 1280, pool=False),
+    "cnn-deep": Pictures((48, 48, 3), tuple((16 << i, 3, 1, 1) for i in range(4)), 32, 640, True),
 }
 
 # Each contender gives (seconds an epoch, the share of training examples that it then gets right).
@@ -60,6 +110,29 @@ def run_torch(work: Workload, x: np.ndarray, y: np.ndarray, threads: int, fused:
     for inputs, units in zip(work.sizes, work.sizes[1:], strict=False):
         layers += [torch.nn.Linear(inputs, units), torch.nn.ReLU()]
     network = torch.nn.Sequential(*layers[:-1])
+    return time_torch(network, torch.from_numpy(x), torch.from_numpy(y), work.batch, threads, fused)
+
+
+def run_nnsim_pictures(work: Pictures, x: np.ndarray, y: np.ndarray) -> Result:
+    examples, rows = (
+        ArrayExamples(x, np.eye(10, dtype=np.float32)[y], ((0, 10),)),
+        np.arange(len(x)),
+    )
+    network = Network(lay_out(work.graph(), examples.forms))
+    training = Training(rule=Adam(rate=RATE, batch_size=work.batch), epochs=EPOCHS)
+    # The trainer checks each epoch's weights, which PyTorch's loop does not: one batch will do.
+    trainer = Trainer(network, training, examples, rows, rows[: work.batch])
+    ends = [progress.seconds for progress in trainer if progress.point]
+    answers = Sweep(network, examples, rows, targets=False).run().argmax(axis=1)
+    return (ends[-1] - ends[0]) / EPOCHS, float(np.mean(answers == y))
+
+
+def run_torch_pictures(
+    work: Pictures, x: np.ndarray, y: np.ndarray, threads: int, fused: bool
+) -> Result:
+    network = work.torch_network()
+    # Rows are gathered as they lie, so that each batch is channels last with no further copy.
+    network.register_forward_pre_hook(lambda _, inputs: inputs[0].permute(0, 3, 1, 2))
     return time_torch(network, torch.from_numpy(x), torch.from_numpy(y), work.batch, threads, fused)
 
 
@@ -115,11 +188,14 @@ def main() -> None:
     for name in arguments.workloads:
         work = WORKLOADS[name]
         given = work, *work.data()
+        dense = isinstance(work, Workload)
+        ours, peer = (run_nnsim, run_torch) if dense else (run_nnsim_pictures, run_torch_pictures)
         runs = {
-            "nnsim": [partial(run_nnsim, *given)],
-            "PyTorch": [partial(run_torch, *given, n, f) for n in THREADS for f in (True, False)],
-            "scikit-learn": [partial(run_sklearn, *given, n) for n in THREADS],
+            "nnsim": [partial(ours, *given)],
+            "PyTorch": [partial(peer, *given, n, f) for n in THREADS for f in (True, False)],
         }
+        if dense:
+            runs["scikit-learn"] = [partial(run_sklearn, *given, n) for n in THREADS]
         race(name, work.rows // work.batch, runs, arguments.rounds)
 
 

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import prod
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from nnsim.engine.activations import Function
+from nnsim.engine.shards import Shard
 from nnsim.examples import Array, Form, Forms
 from nnsim.kernels import Call, aligned
 from nnsim.settings import Settings
@@ -41,6 +43,7 @@ class Site:
     gradients: Mapping[str, Array]
     training: bool
     rng: np.random.Generator
+    shard: Shard  # the part of the batch that these buffers hold
 
     def buffer(self, *shape: int) -> Array:
         """Working space in the network's number type."""
@@ -75,6 +78,11 @@ class Layer(Settings, ABC):
 
     def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
         return {}
+
+    def work(self, inputs: list[Form], output: Form) -> int:
+        """Roughly the multiply-adds for one example: each weight, at each place of the output."""
+        weights = sum(prod(param.shape) for param in self.parameters(inputs, output).values())
+        return weights * prod(output.shape[:-1])
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         """Write the first weights into arrays that start as zeros."""

@@ -1,11 +1,13 @@
 """A graph laid against a dataset's forms: the order of its layers, their shapes and faults."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from math import prod
 
 from nnsim.engine.graph import Graph, Link, Node
 from nnsim.engine.layer import Param
+from nnsim.engine.layers.input import Input
+from nnsim.engine.shards import Shard, cut
 from nnsim.errors import NnsimError
 from nnsim.examples import Form, Forms
 
@@ -31,6 +33,36 @@ class Layout:
         ids = [node.id for node in self.order] if id is None else [id]
         params = [param for id in ids for param in self.parameters.get(id, {}).values()]
         return sum(prod(param.shape) for param in params if param.kind == "trained")
+
+    def work(self) -> int:
+        """Roughly the multiply-adds of one example's forward pass."""
+        return sum(
+            node.layer.work([self.forms[id] for id in self.sources[node.id]], self.forms[node.id])
+            for node in self.order
+        )
+
+    def shards(self, batch_size: int) -> list[Shard]:
+        return cut(batch_size, self.work(), self.weight_count())
+
+    def frozen(self) -> dict[str, str]:
+        """The frozen nodes' ids, each under the name of the input that stands for it in `tail`."""
+        return {f"@{node.id}": node.id for node in self.order if node.layer.frozen}
+
+    def head(self, id: str) -> "Layout":
+        """Only what it takes to compute one node."""
+        needed = self.graph.upstream(id)
+        return replace(self, order=[node for node in self.order if node.id in needed])
+
+    def tail(self) -> "Layout":
+        """With an input in place of each frozen node."""
+        if not self.frozen():
+            return self
+        graph, inputs = self.graph, dict(self.data.inputs)
+        for name, id in self.frozen().items():
+            inputs[name] = self.forms[id]
+            graph = graph.with_layer(id, Input(name=name))
+            graph = graph.unlinked(link for link in graph.links if link.target == id)
+        return lay_out(graph, replace(self.data, inputs=inputs))
 
     @property
     def fault(self) -> str | None:
@@ -83,6 +115,8 @@ def _place(node: Node, layout: Layout) -> None:
             raise NnsimError(f"Nothing is linked into {layer.title}.")
         if len(sources) > (0 if layer.place == "first" else 1) and not layer.merges:
             raise NnsimError(f"Too many links lead into {layer.title}.")
+        if layer.frozen and layout.graph.node(sources[0]).layer.place != "first":
+            raise NnsimError(f"{layer.title} must come straight after the input.")
         form = layer.output(inputs, layout.data)
         layout.parameters[node.id] = layer.parameters(inputs, form)
         layout.forms[node.id] = form

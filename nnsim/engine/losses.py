@@ -23,9 +23,9 @@ SQUARED, ABSOLUTE, COMPETING, YES_OR_NO = range(4)
 
 @kernel
 def _compare(
-    outputs: Array, targets: Array, formulas: Array, gradient: Array, tally: Array
+    outputs: Array, targets: Array, formulas: Array, part: float, gradient: Array, tally: Array
 ) -> None:
-    share = outputs.dtype.type(1 / len(outputs))
+    share = outputs.dtype.type(part / len(outputs))
     error = 0.0
     for i in range(len(outputs)):
         for j in range(len(formulas)):
@@ -73,10 +73,15 @@ class Loss:
             )
         self._formulas = np.where(classes, chances, SQUARED)
 
-    def bind(self, outputs: Array, targets: Array, gradient: Array, tally: Array) -> Call:
-        """Writes dE/d(output), and adds (summed error, examples) to the two-number `tally`."""
+    def bind(
+        self, outputs: Array, targets: Array, gradient: Array, tally: Array, share: float = 1.0
+    ) -> Call:
+        """Writes dE/d(output), and adds (summed error, examples) to the two-number `tally`.
+
+        `share` is the part of the batch that these outputs are.
+        """
         outputs, targets, gradient = map(by_last_axis, (outputs, targets, gradient))
-        return _compare.bind(outputs, targets, self._formulas, gradient, tally)
+        return _compare.bind(outputs, targets, self._formulas, share, gradient, tally)
 
     def __call__(self, outputs: Array, targets: Array) -> float:
         """The mean error."""

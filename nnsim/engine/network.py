@@ -2,14 +2,16 @@
 
 import zlib
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from math import prod
 
 import numpy as np
 
 from nnsim.engine.layer import Site, Value
-from nnsim.engine.layers.add import total
 from nnsim.engine.layout import Layout
+from nnsim.engine.shards import Shard, total
+from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.kernels import Call, aligned
 
@@ -48,6 +50,12 @@ def missing(layout: Layout, weights: Weights) -> list[str]:
     return [n.id for n in layout.order if layout.parameters.get(n.id) and n.id not in have]
 
 
+def fixed(layout: Layout, weights: Weights) -> Weights:
+    """Those of the weights that are given rather than learnt, which a fresh start must keep."""
+    frozen = layout.frozen().values()
+    return {id: arrays for id, arrays in fitting(layout, weights).items() if id in frozen}
+
+
 class Network:
     """Trained weights lie in one flat array, so that a rule updates them all in one loop.
 
@@ -71,16 +79,21 @@ class Network:
         self.flat = aligned((layout.weight_count(),), dtype)
         self.decaying = sum(prod(param.shape) for *_, param in self._params if param.decays)
         self.weights = self.views(self.flat)
+        given = fitting(layout, weights or {})
         for id, name, param in self._params:
+            if param.kind == "fixed":
+                if id not in given:
+                    title = layout.graph.node(id).layer.title
+                    raise NnsimError(f"{title} cannot run: its weights have not been loaded.")
+                self.weights[id][name] = np.ascontiguousarray(given[id][name], dtype)
+                continue
             if param.kind == "statistic":
                 self.weights[id][name] = aligned(param.shape, dtype)
+            if id in given:
+                self.weights[id][name][...] = given[id][name]
 
-        given = fitting(layout, weights or {})
         for node in layout.order:
-            if node.id in given:
-                for name, array in given[node.id].items():
-                    self.weights[node.id][name][...] = array
-            elif self.weights[node.id]:
+            if self.weights[node.id] and node.id not in given:
                 # A stream per node: adding a layer does not change the others' first weights.
                 rng = np.random.default_rng([seed, zlib.crc32(node.id.encode())])
                 node.layer.initialise(self.weights[node.id], rng)
@@ -104,25 +117,41 @@ class Network:
         return twin
 
     def snapshot(self) -> Weights:
-        """A read-only copy of the weights."""
-        copy = {
-            id: {name: array.copy() for name, array in arrays.items()}
-            for id, arrays in self.weights.items()
-            if arrays
-        }
-        for arrays in copy.values():
-            for array in arrays.values():
-                array.flags.writeable = False
-        return copy
+        """A read-only copy of the weights. Fixed ones are shared."""
+        weights: dict[str, dict[str, Array]] = {}
+        for id, name, param in self._params:
+            array = self.weights[id][name]
+            array = array if param.kind == "fixed" else array.copy()
+            array.flags.writeable = False
+            weights.setdefault(id, {})[name] = array
+        return weights
+
+    def head(self, id: str) -> "Network":
+        """The same weights, run only as far as one node. It is for answering."""
+        return self._part(self.layout.head(id))
+
+    def tail(self) -> "Network":
+        """The same weights, with the frozen layers' outputs as inputs."""
+        return self._part(self.layout.tail())
+
+    def _part(self, layout: Layout) -> "Network":
+        part = copy(self)
+        part.layout = layout
+        return part
 
     def bind(
-        self, size: int, gradient: Array | None = None, rng: np.random.Generator | None = None
+        self,
+        part: int | Shard,
+        gradient: Array | None = None,
+        rng: np.random.Generator | None = None,
+        everywhere: bool = False,
     ) -> Pass:
-        """Buffers and calls for batches of `size`.
+        """Buffers and calls for a whole batch of some size, or for one shard of a batch.
 
         With `gradient`, an array like `self.flat`, there is a backward pass that fills it. With
-        `rng`, layers behave as in training.
+        `rng`, layers behave as in training. `everywhere` takes the backward pass to the inputs.
         """
+        shard = part if isinstance(part, Shard) else Shard(0, part, part)
         layout, bound = self.layout, Pass()
         gradients = {} if gradient is None else self.views(gradient)
         readers = [source for node in layout.order for source in layout.sources[node.id]]
@@ -140,17 +169,17 @@ class Network:
         for node in layout.order:
             inputs, form = [read(id) for id in layout.sources[node.id]], layout.forms[node.id]
             own = gradients.get(node.id, {})
-            learns = own or any(value.gradient is not None for value in inputs)
-            shape = (size, *form.shape)
+            learns = own or everywhere or any(value.gradient is not None for value in inputs)
+            shape = (shard.size, *form.shape)
             output = Value(
                 aligned(shape, self.dtype), aligned(shape, self.dtype) if learns else None
             )
             weights, training = self.weights[node.id], rng is not None
             calls = node.layer.bind(
-                Site(inputs, output, form, weights, own, training, rng or _IDLE)
+                Site(inputs, output, form, weights, own, training, rng or _IDLE, shard)
             )
             if calls.fed:
-                output = Value(bound.inputs.setdefault(calls.fed, output.data), None)
+                output = Value(bound.inputs.setdefault(calls.fed, output.data), output.gradient)
             bound.values[node.id], bound.shown[node.id] = output, calls.shown
             bound.forward += calls.forward
             backward.append((node.id, calls.backward))

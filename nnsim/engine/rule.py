@@ -1,16 +1,17 @@
 """What every learning rule is, and the part that all gradient rules share."""
 
 from abc import ABC, abstractmethod
-from typing import Annotated, ClassVar, Protocol
+from typing import Annotated, ClassVar, Literal, Protocol
 
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS
-from nnsim.engine.batches import Feed
+from nnsim.engine.feed import Feed
 from nnsim.engine.layout import Layout
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network
-from nnsim.examples import Array, Examples, Rows
+from nnsim.engine.shards import add_to, together
+from nnsim.examples import Array
 from nnsim.kernels import Call, Program, aligned, kernel
 from nnsim.settings import Settings, setting
 
@@ -43,6 +44,15 @@ DecayField = Annotated[
         le=10,
     ),
 ]
+ScheduleField = Annotated[
+    Literal["constant", "one-cycle"],
+    setting(
+        "Rate schedule",
+        "One-cycle climbs to the rate and then falls to nothing by the last epoch, which gets the "
+        "most from a set number of epochs.",
+        more=True,
+    ),
+]
 AveragingField = Annotated[
     bool,
     setting(
@@ -59,7 +69,10 @@ class Learner(Protocol):
 
     network: Network  # holds the weights that are judged and kept
     steps_per_epoch: int
-    tally: Array  # (summed error, examples) since the epoch began
+    sharded: bool  # whether it runs threads of its own
+
+    def error(self) -> float:
+        """The mean since the epoch began."""
 
     def begin_epoch(self) -> None: ...
 
@@ -80,10 +93,16 @@ class Rule(Settings, ABC):
     def objection(self, layout: Layout, example_count: int) -> str | None:
         """Why this rule cannot train the graph, if it cannot."""
 
+    @property
+    def planned(self) -> bool:
+        """Whether it has to know the number of epochs, and needs them all."""
+        return False
+
     @abstractmethod
     def start(
-        self, network: Network, loss: Loss, examples: Examples, rows: Rows, rng: np.random.Generator
-    ) -> Learner: ...
+        self, network: Network, loss: Loss, feed: Feed, epochs: int, rng: np.random.Generator
+    ) -> Learner:
+        """`epochs` is the most that will be asked of it."""
 
 
 class GradientRule(Rule):
@@ -93,6 +112,11 @@ class GradientRule(Rule):
     batch_size: BatchSizeField
     decay: DecayField
     averaging: AveragingField
+    schedule: ScheduleField
+
+    @property
+    def planned(self) -> bool:
+        return self.schedule != "constant"
 
     @abstractmethod
     def update(self, network: Network, gradient: Array, rate: Array) -> Call:
@@ -114,9 +138,20 @@ class GradientRule(Rule):
         return None
 
     def start(
-        self, network: Network, loss: Loss, examples: Examples, rows: Rows, rng: np.random.Generator
+        self, network: Network, loss: Loss, feed: Feed, epochs: int, rng: np.random.Generator
     ) -> Learner:
-        return _GradientLearner(self, network, loss, Feed(examples, rows), rng)
+        return _GradientLearner(self, network, loss, feed, epochs, rng)
+
+
+WARM_UP = 0.15  # the share of one cycle in which the rate climbs
+
+
+@kernel
+def _one_cycle(peak: Array, steps: Array, planned: int, rate: Array) -> None:
+    """Straight up to the peak and straight down, taken at the middle of each step."""
+    done = (steps[0] + 0.5) / planned
+    steps[0] += 1
+    rate[0] = peak[0] * max(min(done / WARM_UP, (1 - done) / (1 - WARM_UP)), 0)
 
 
 @kernel
@@ -130,33 +165,57 @@ def _average(weights: Array, steps: Array, average: Array) -> None:
 
 class _GradientLearner:
     def __init__(
-        self, rule: GradientRule, network: Network, loss: Loss, feed: Feed, rng: np.random.Generator
+        self,
+        rule: GradientRule,
+        network: Network,
+        loss: Loss,
+        feed: Feed,
+        epochs: int,
+        rng: np.random.Generator,
     ) -> None:
         self.network = network.twin() if rule.averaging else network
-        self.tally = np.zeros(2)
         self._feed, self._rng, self._rate = feed, rng, np.array([rule.rate])
-        gradient = aligned(network.flat.shape, network.dtype)
-        update = [rule.update(network, gradient, self._rate)]
+        self._size = rule.batch(len(feed.order))
+        self._full_steps, left_over = divmod(len(feed.order), self._size)
+        self.steps_per_epoch = self._full_steps + bool(left_over)
+
+        tail = network.tail()
+        count = len(tail.layout.shards(self._size))
+        self.sharded = count > 1
+        gradients = [aligned(network.flat.shape, network.dtype) for _ in range(count)]
+        self._tallies = aligned((count, 8), np.float64)  # a cache line for each shard
+        rate, update = self._rate, []
+        if rule.planned:
+            rate, steps = np.zeros(1), epochs * self.steps_per_epoch
+            update.append(_one_cycle.bind(self._rate, np.zeros(1), steps, rate))
+        update.append(rule.update(network, gradients[0], rate))
         if rule.averaging:
             update.append(_average.bind(network.flat, np.zeros(1), self.network.flat))
 
         def step(size: int) -> Program:
-            bound = network.bind(size, gradient, rng)
-            batch, fill = feed.bind(bound, True, rng)
-            assert batch.target is not None and bound.output.gradient is not None
-            compare = loss.bind(bound.output.data, batch.target, bound.output.gradient, self.tally)
-            return Program([*fill, *bound.forward, compare, *bound.backward, *update])
+            shards = []
+            for i, shard in enumerate(tail.layout.shards(size)):
+                own_rng = rng.spawn(1)[0] if self.sharded else rng
+                bound = tail.bind(shard, gradients[i], own_rng)
+                batch, fill = feed.bind(bound, shard, True, own_rng)
+                output, tally = bound.output, self._tallies[i]
+                assert batch.target is not None and output.gradient is not None
+                compare = loss.bind(output.data, batch.target, output.gradient, tally, shard.share)
+                shards.append([*fill, *bound.forward, compare, *bound.backward])
+            joining = add_to(gradients[0], gradients[1 : len(shards)])
+            return Program([*together(shards), *joining, *update, feed.advance(size)])
 
-        self._size = rule.batch(len(feed.order))
-        self._full_steps, left_over = divmod(len(feed.order), self._size)
-        self.steps_per_epoch = self._full_steps + bool(left_over)
         self._full, self._last = step(self._size), step(left_over) if left_over else None
+
+    def error(self) -> float:
+        error, examples = self._tallies[:, :2].sum(axis=0)
+        return float(error / examples)
 
     def begin_epoch(self) -> None:
         if self.steps_per_epoch > 1:
             self._rng.shuffle(self._feed.order)
         self._feed.cursor[0] = 0
-        self.tally.fill(0)
+        self._tallies.fill(0)
 
     def run(self, steps: int) -> None:
         full = min(steps, self._full_steps - int(self._feed.cursor[0]) // self._size)

@@ -1,21 +1,22 @@
 """The one trainer. The command line, the API and the window all loop over it."""
 
 from collections.abc import Generator, Iterator, Sequence
-from functools import cache
 from math import nan, prod
 from time import perf_counter
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from nnsim.engine.batches import Sweep
+from nnsim.engine.feed import Feed
+from nnsim.engine.frozen import WithFeatures
 from nnsim.engine.layout import Layout
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network, Weights
 from nnsim.engine.patience import Patience
+from nnsim.engine.shards import blas
 from nnsim.engine.training import MAX_EPOCHS, Point, Progress, Stop, Training
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Examples, Rows, as_rows
+from nnsim.examples import Array, Examples, Rows, by_last_axis
 from nnsim.kernels import Chunks
 
 SAMPLE = 1024  # training examples that stand for all of them where a rough figure will do
@@ -28,6 +29,8 @@ def objection(layout: Layout, training: Training, example_count: int) -> str | N
         _loss(layout.checked(), training)
     except NnsimError as error:
         return str(error)
+    if training.rule.planned and not (training.epochs or training.most_epochs):
+        return "A rate schedule needs to know how long training lasts. Set Epochs or Most epochs."
     return training.rule.objection(layout, example_count)
 
 
@@ -63,7 +66,12 @@ class Trainer:
 
         rng = np.random.default_rng([training.seed, self._first_epoch])
         self._loss = _loss(network.layout, training)
-        self._learner = training.rule.start(network, self._loss, examples, rows, rng)
+        self._most = training.epochs or training.most_epochs or MAX_EPOCHS
+        self._features = WithFeatures(network, examples, varied=rows)
+        self._seen_rows = np.concatenate([rows, validation_rows])
+        self._preparing: float | None = None
+        feed = Feed(self._features, rows)
+        self._learner = training.rule.start(network, self._loss, feed, self._most, rng)
         self.network = self._learner.network
         self._sample = Sweep(self.network, examples, rows[:: -(-len(rows) // SAMPLE)], True)
         self._validation = None
@@ -82,8 +90,8 @@ class Trainer:
     def keeps_best(self) -> bool:
         if self.stop in ("settled", "diverged") or not np.isfinite(self.network.flat).all():
             return True
-        improved = self.best_epoch > self._first_epoch
-        return self.wants_best and self.stop != "target" and improved
+        had_its_chance = self.best_epoch > self._first_epoch or self.stop == "epochs"
+        return self.wants_best and self.stop != "target" and had_its_chance
 
     def end(self) -> None:
         """Stop here, if training has not stopped by itself."""
@@ -99,32 +107,40 @@ class Trainer:
 
     def dead_share(self) -> float:
         """The largest share of any hidden layer's neurons that no example makes stir."""
+        if self._preparing is not None:
+            return 0.0
         next(self._sample.pieces(), None)  # one batch is enough
         shares = [0.0]
         for node in self.network.layout.order:
-            outputs = as_rows(self._sample.bound.values[node.id].data)
-            if node.layer.place == "hidden" and node.layer.function() and len(outputs) > 1:
-                shares.append(float(np.mean(np.ptp(outputs, axis=0) < 1e-6)))
+            if node.layer.place == "hidden" and node.layer.function():
+                # A filter is one neuron, wherever in the picture it looks.
+                batch = [bound.values[node.id].data for bound in self._sample.passes]
+                outputs = by_last_axis(np.concatenate(batch))
+                if len(outputs) > 1:
+                    shares.append(float(np.mean(np.ptp(outputs, axis=0) < 1e-6)))
         return max(shares)
 
     def __iter__(self) -> Iterator[Progress]:
-        with _blas().limit(limits=self._threads()):
+        with blas().limit(limits=self._threads()):
             started = perf_counter()
             for epochs, point in self._train():
                 self._seconds += perf_counter() - started
                 learnt = round((epochs - self._first_epoch) * self._count)
-                yield Progress(epochs, learnt, self._seconds, point)
+                yield Progress(epochs, learnt, self._seconds, point, self._preparing)
                 started = perf_counter()
 
     def _threads(self) -> int | None:
         """A second thread costs more than it gives on small products, and the window needs one."""
-        layers = self.network.layout.parameters.values()
+        layers = self.network.tail().layout.parameters.values()
         largest = max(prod(param.shape) for params in layers for param in params.values())
         batch = self._count / self._learner.steps_per_epoch
-        return 1 if largest * batch < 4e6 else None
+        return 1 if self._learner.sharded or largest * batch < 4e6 else None
 
     def _train(self) -> Iterator[tuple[float, Point | None]]:
         learner, chunks, epoch = self._learner, Chunks(), self._first_epoch
+        for self._preparing in self._features.compute(self._seen_rows):  # noqa: B020
+            yield epoch, None
+        self._preparing = None
         error = yield from self._measure(self._sample, epoch)
         point = Point(epoch, error, (yield from self._measure(self._validation, epoch)))
         baseline = self._loss.of_average(self._sample.targets)
@@ -140,7 +156,7 @@ class Trainer:
             learner.begin_epoch()
             for piece in chunks.of(learner.steps_per_epoch, lambda: self.stepping):
                 chunks.run(learner.run, len(piece))
-                error = float(learner.tally[0] / learner.tally[1])
+                error = learner.error()
                 if not error <= limit:  # also true of NaN
                     self.stop = "diverged"
                     return
@@ -175,14 +191,9 @@ class Trainer:
         done, wanted = point.epoch - self._first_epoch, self.training
         if wanted.target_error is not None and point.training <= wanted.target_error:
             self.stop = "target"
-        elif done == (wanted.epochs or MAX_EPOCHS):
+        elif done == self._most:
             self.stop = "epochs"
-        elif wanted.epochs is None and patience.exhausted(point, wanted.target_error is not None):
+        elif not (wanted.epochs or wanted.rule.planned) and patience.exhausted(
+            point, wanted.target_error is not None
+        ):
             self.stop = "settled"
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    import scipy.linalg.cython_blas  # noqa: F401  kernels use this BLAS; it must be loaded to be seen
-
-    return ThreadpoolController().select(user_api="blas")

@@ -24,6 +24,17 @@ class Training(Settings):
             le=MAX_EPOCHS,
         ),
     ] = None
+    most_epochs: Annotated[
+        int | None,
+        setting(
+            "Most epochs",
+            "A limit for automatic training, which still keeps the best weights.",
+            unset="No limit",
+            more=True,
+            ge=1,
+            le=MAX_EPOCHS,
+        ),
+    ] = None
     target_error: Annotated[
         float | None,
         setting(
@@ -74,3 +85,4 @@ class Progress:
     examples: int  # learnt from so far, counting repeats
     seconds: float  # of work; pauses do not count
     point: Point | None = None  # set when an epoch has just ended
+    preparing: float | None = None  # the fraction done, while frozen layers' outputs are computed

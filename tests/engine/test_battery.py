@@ -30,7 +30,7 @@ from nnsim.project.project import Learnt, Project
 FORMS = [
     Form((4,)),  # a row of a table
     Form((5, 3)),  # a sequence: steps, channels
-    Form((6, 6, 2)),  # an image: height, width, channels
+    Form((6, 5, 3)),  # a picture: height, width, channels
 ]
 TARGETS = [Form((2,)), Form((3,), ((0, 3),)), Form((1,), ((0, 1),)), Form((4,), ((1, 4),))]
 ROWS = np.arange(50)
@@ -43,8 +43,16 @@ def choices(annotation):
 
 
 def variants(kind):
-    field = kind.model_fields.get("activation")
-    return [kind(activation=name) for name in choices(field.annotation)] if field else [kind()]
+    """With each activation, and with the example values that its fields declare.
+
+    A field that users do not see always takes its example, which keeps large layers small.
+    """
+    fields = kind.model_fields
+    examples = {name: field.examples[0] for name, field in fields.items() if field.examples}
+    unseen = {name: value for name, value in examples.items() if not fields[name].title}
+    names = choices(fields["activation"].annotation) if "activation" in fields else []
+    changes = [{}, examples, *({"activation": name} for name in names)]
+    return list(dict.fromkeys(kind(**unseen | change) for change in changes))
 
 
 def around(layer, tail=()):
@@ -56,6 +64,8 @@ def around(layer, tail=()):
         return Graph.chain([BatchNorm()], layer)
     if layer.place == "first":
         return Graph.chain(tail).with_layer("input", layer)
+    if layer.frozen:
+        return Graph.chain([layer, BatchNorm(), *tail])
     if not layer.merges:
         return Graph.chain([BatchNorm(), layer, *tail])
     graph = Graph.chain([BatchNorm(), BatchNorm(), layer, *tail])
@@ -90,19 +100,37 @@ every_case = pytest.mark.parametrize("case", CASES, ids=str)
 every_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 
 
+def network_for(layout, **settings):
+    """With random weights where a layer expects to be given them."""
+    rng = np.random.default_rng(3)
+    given = {
+        id: {
+            name: (rng.normal(size=p.shape) / np.sqrt(np.prod(p.shape[:-1] or 100))).astype("f4")
+            for name, p in layout.parameters[id].items()
+        }
+        for id in layout.frozen().values()
+    }
+    return Network(layout, given, **settings)
+
+
 def examples_for(case):
     """The target, between 0 and 1 so that every activation can reach it, follows the input."""
-    inputs = np.random.default_rng(0).normal(size=(len(ROWS), *case.form.shape))
-    mean = inputs.reshape(len(ROWS), -1).mean(axis=1) * np.sqrt(case.form.size)
+    rng, shape = np.random.default_rng(0), case.form.shape
+    mean = rng.normal(size=len(ROWS))
+    # The first channel shows it everywhere, so that it outlasts pooling.
+    inputs = rng.normal(0, 0.3, size=(len(ROWS), *shape))
+    inputs[..., 0] += mean.reshape(-1, *[1] * (len(shape) - 1))
     targets = 0.5 + 0.4 * np.tanh(np.stack([mean, -mean], axis=1))
     return ArrayExamples(inputs.astype(np.float32), targets.astype(np.float32))
 
 
-def trainer_for(case, rule, seed=0, epochs=3):
+def trainer_for(case, rule, seed=0, epochs=3, pace=1):
     """None where the rule objects to the graph, which it must do in words and by refusing."""
     sized = {"batch_size": 8} if "batch_size" in rule.model_fields else {}
+    if "rate" in rule.model_fields:
+        sized["rate"] = pace * rule().rate
     training = Training(rule=rule(**sized), epochs=epochs, seed=seed)
-    arguments = Network(case.layout(), seed=seed), training, examples_for(case), ROWS, ROWS[:0]
+    arguments = network_for(case.layout(), seed=seed), training, examples_for(case), ROWS, ROWS[:0]
     if reason := objection(case.layout(), training, len(ROWS)):
         with pytest.raises(NnsimError) as refusal:
             Trainer(*arguments)
@@ -143,7 +171,7 @@ def random_target(form, count, rng):
 
 
 def check_gradients(layout, loss, training):
-    rng, network = np.random.default_rng(1), Network(layout, dtype=np.float64)
+    rng, network = np.random.default_rng(1), network_for(layout, dtype=np.float64)
     network.flat += rng.normal(0, 0.1, network.flat.shape)
     inputs = rng.normal(size=(5, *layout.data.inputs[MAIN_INPUT].shape))
     target = random_target(layout.data.target, 5, rng)
@@ -188,7 +216,7 @@ def test_gradients_match_finite_differences(case, training):
 @every_case
 def test_shapes_are_as_laid_out_and_an_answer_ignores_its_batch(case):
     layout, examples = case.layout(), examples_for(case)
-    network = Network(layout)
+    network = network_for(layout)
     for id, value in network.bind(3).values.items():
         assert value.data.shape == (3, *layout.forms[id].shape)
     together = Sweep(network, examples, ROWS, targets=False).run()
@@ -202,7 +230,7 @@ def test_shapes_are_as_laid_out_and_an_answer_ignores_its_batch(case):
 def test_save_and_load(case, rule, tmp_path, same_weights):
     trainer = trainer_for(case, rule)
     list(trainer or ())
-    network = trainer.network if trainer else Network(case.layout())
+    network = trainer.network if trainer else network_for(case.layout())
     encoding = TableEncoding(targets=(), features=(), target_columns=(), names=(), had_header=True)
     learnt = Learnt(Model(encoding, case.graph, network.snapshot()), "", 1)
     project = Project(None, case.graph, Training(rule=rule()), learnt=learnt)
@@ -220,7 +248,7 @@ def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weigh
         monkeypatch.setattr(Chunks, "SECONDS", seconds)
         trainer = trainer_for(case, rule, seed)
         if trainer is None:
-            return Network(case.layout(), seed=seed).snapshot()
+            return network_for(case.layout(), seed=seed).snapshot()
         trainer.stepping = stepping
         for _ in trainer:
             if stepping:  # watching must not disturb it either
@@ -236,7 +264,10 @@ def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weigh
 @every_case
 @every_rule
 def test_it_learns_unless_the_rule_objects(case, rule):
-    if trainer := trainer_for(case, rule, epochs=120):
+    def learns(trainer):
         list(trainer)
-        assert trainer.stop == "epochs"
-        assert trainer.history[-1].training < 0.5 * trainer.baselines[0]
+        return trainer.stop == "epochs" and trainer.history[-1].training < trainer.baselines[0] / 2
+
+    if trainer := trainer_for(case, rule, epochs=120):
+        # Many inputs that move together are too steep a slope for a rule's usual rate.
+        assert learns(trainer) or learns(trainer_for(case, rule, epochs=120, pace=0.05))

@@ -17,6 +17,7 @@ from nnsim.engine.layers import (
     input,
     output,
     pooling,
+    pretrained,
 )
 
 _Registered = (
@@ -28,6 +29,7 @@ _Registered = (
     | pooling.AveragePool
     | pooling.GlobalPool
     | flatten.Flatten
+    | pretrained.Pretrained
     | dropout.Dropout
     | batchnorm.BatchNorm
     | add.Add

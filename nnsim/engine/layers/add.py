@@ -3,27 +3,9 @@
 from typing import Literal
 
 from nnsim.engine.layer import Calls, Layer, Site
+from nnsim.engine.shards import total
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms
-from nnsim.kernels import Call, kernel
-
-
-@kernel
-def _copy(values: Array, out: Array) -> None:
-    for i in range(len(out)):
-        out[i] = values[i]
-
-
-@kernel
-def _add(values: Array, out: Array) -> None:
-    for i in range(len(out)):
-        out[i] += values[i]
-
-
-def total(arrays: list[Array], out: Array) -> list[Call]:
-    """Calls that make `out` the sum of one or more arrays."""
-    first, *rest = (array.ravel() for array in arrays)
-    return [_copy.bind(first, out.ravel()), *(_add.bind(array, out.ravel()) for array in rest)]
+from nnsim.examples import Form, Forms
 
 
 class Add(Layer):

@@ -6,34 +6,52 @@ While training, mean and variance are the batch's own; afterwards, running avera
 """
 
 from collections.abc import Mapping
-from typing import Literal
+from math import prod
+from typing import Any, Literal
 
 import numpy as np
 
 from nnsim.engine.layer import Calls, Layer, Param, Site
-from nnsim.examples import Array, Form, Forms, by_last_axis
-from nnsim.kernels import kernel
+from nnsim.examples import Array, Form, Forms
+from nnsim.kernels import aligned, formula, kernel
 
 EPSILON = 1e-5
 FORGETTING = 0.05  # the newest batch's share in the running averages
 
 
+# The kernels go through a picture line by line, as loops over one pixel's few channels are slow.
+# `lines` is working space that holds a number for each place of a line.
+
+
+@formula
+def _gain(scale: Any, variance: Any) -> Any:
+    return scale / np.sqrt(variance + EPSILON)
+
+
 @kernel
-def measure(inputs: Array, mean: Array, variance: Array) -> None:
-    rows, channels = inputs.shape
-    mean.fill(0)
-    variance.fill(0)
-    for i in range(rows):
-        for c in range(channels):
-            mean[c] += inputs[i, c]
-    for c in range(channels):
-        mean[c] /= rows
-    for i in range(rows):
-        for c in range(channels):
-            away = inputs[i, c] - mean[c]
-            variance[c] += away * away
-    for c in range(channels):
-        variance[c] /= rows
+def add_up(factors: Array, inputs: Array, centre: Array, lines: Array, sums: Array) -> None:
+    """For each channel, Σ factor and Σ factor × (input - centre), in float64."""
+    plain, products, centres = lines[0], lines[1], lines[2]
+    for pixel in range(0, len(centres), len(centre)):
+        for c in range(len(centre)):
+            plain[pixel + c], products[pixel + c], centres[pixel + c] = 0, 0, centre[c]
+    for i in range(len(inputs)):
+        for j in range(len(centres)):
+            plain[j] += factors[i, j]
+            products[j] += factors[i, j] * (inputs[i, j] - centres[j])
+    sums.fill(0)
+    for pixel in range(0, len(centres), len(centre)):
+        for c in range(len(centre)):
+            sums[0, c] += plain[pixel + c]
+            sums[1, c] += products[pixel + c]
+
+
+@kernel
+def measure(sums: Array, count: int, mean: Array, variance: Array) -> None:
+    """From Σ input and Σ input²."""
+    for c in range(len(mean)):
+        mean[c] = average = sums[0, c] / count
+        variance[c] = max(sums[1, c] / count - average * average, 0)
 
 
 @kernel
@@ -44,46 +62,49 @@ def remember(newest: Array, share: float, running: Array) -> None:
 
 @kernel
 def normalise(
-    inputs: Array, mean: Array, variance: Array, scale: Array, shift: Array, gain: Array, out: Array
+    inputs: Array,
+    mean: Array,
+    variance: Array,
+    scale: Array,
+    shift: Array,
+    lines: Array,
+    out: Array,
 ) -> None:
-    for c in range(len(gain)):
-        gain[c] = scale[c] / np.sqrt(variance[c] + EPSILON)
-    for i in range(len(inputs)):
-        for c in range(len(gain)):
-            out[i, c] = (inputs[i, c] - mean[c]) * gain[c] + shift[c]
-
-
-@kernel
-def weight_gradients(
-    inputs: Array, errors: Array, mean: Array, variance: Array, of_scale: Array, of_shift: Array
-) -> None:
-    """dE/dscale = Σ error × normal, and dE/dshift = Σ error."""
-    of_scale.fill(0)
-    of_shift.fill(0)
-    for i in range(len(inputs)):
-        for c in range(len(mean)):
-            of_scale[c] += errors[i, c] * (inputs[i, c] - mean[c])
-            of_shift[c] += errors[i, c]
+    means, gains, shifts = lines[0], lines[1], lines[2]
     for c in range(len(mean)):
-        of_scale[c] /= np.sqrt(variance[c] + EPSILON)
+        gain = _gain(scale[c], variance[c])
+        for j in range(c, len(means), len(mean)):
+            means[j], gains[j], shifts[j] = mean[c], gain, shift[c]
+    for i in range(len(inputs)):
+        for j in range(len(means)):
+            out[i, j] = (inputs[i, j] - means[j]) * gains[j] + shifts[j]
 
 
 @kernel
-def batch_effects(variance: Array, of_scale: Array, of_shift: Array, rows: int, out: Array) -> None:
+def weight_gradients(sums: Array, variance: Array, of_scale: Array, of_shift: Array) -> None:
+    """dE/dshift = Σ error, and dE/dscale = Σ error × normal."""
+    for c in range(len(variance)):
+        of_shift[c], of_scale[c] = sums[0, c], _gain(sums[1, c], variance[c])
+
+
+@kernel
+def batch_effects(sums: Array, variance: Array, count: int, effects: Array) -> None:
     """Every input also moves the batch's mean (row 0) and its variance (row 1)."""
     for c in range(len(variance)):
-        out[0, c] = of_shift[c] / rows
-        out[1, c] = of_scale[c] / rows / np.sqrt(variance[c] + EPSILON)
+        of_mean, of_variance = sums[0, c] / count, sums[1, c] / count / (variance[c] + EPSILON)
+        for j in range(c, effects.shape[1], len(variance)):
+            effects[0, j], effects[1, j] = of_mean, of_variance
 
 
 @kernel
 def input_gradients(
-    inputs: Array, errors: Array, mean: Array, gain: Array, effects: Array, of_inputs: Array
+    inputs: Array, errors: Array, lines: Array, effects: Array, of_inputs: Array
 ) -> None:
+    means, gains = lines[0], lines[1]
     for i in range(len(inputs)):
-        for c in range(len(mean)):
-            through_batch = effects[0, c] + effects[1, c] * (inputs[i, c] - mean[c])
-            of_inputs[i, c] = gain[c] * (errors[i, c] - through_batch)
+        for j in range(len(means)):
+            through_batch = effects[0, j] + effects[1, j] * (inputs[i, j] - means[j])
+            of_inputs[i, j] = gains[j] * (errors[i, j] - through_batch)
 
 
 class BatchNorm(Layer):
@@ -108,33 +129,42 @@ class BatchNorm(Layer):
         weights["variance"].fill(1)
 
     def bind(self, site: Site) -> Calls:
-        (source,), output, weights = site.inputs, site.output, site.weights
-        inputs = by_last_axis(source.data)
-        rows, channels = inputs.shape
-        mean, variance, gain = weights["mean"], weights["variance"], site.buffer(channels)
-        calls = Calls()
+        (source,), output, weights, shard = site.inputs, site.output, site.weights, site.shard
+        channels, line = site.form.shape[-1], prod(site.form.shape[-2:])
+        inputs, count = source.data.reshape(-1, line), shard.batch_size * site.form.size // channels
+        mean, variance = weights["mean"], weights["variance"]
+        sums, partial_sums = aligned((2, channels), np.float64), aligned((3, line), np.float64)
+        calls, lines = Calls(), site.buffer(3, line)
         # An epoch's last batch may hold one example, which has no variance to measure.
-        measuring = site.training and rows > 1
+        measuring = site.training and shard.batch_size > 1
         if measuring:
             mean, variance = site.buffer(channels), site.buffer(channels)
             calls.forward = [
-                measure.bind(inputs, mean, variance),
-                remember.bind(mean, FORGETTING, weights["mean"]),
-                remember.bind(variance, FORGETTING, weights["variance"]),
+                add_up.bind(inputs, inputs, site.buffer(channels), partial_sums, sums),
+                *shard.pooling(sums),
+                measure.bind(sums, count, mean, variance),
             ]
-        scale, shift, out = weights["scale"], weights["shift"], by_last_axis(output.data)
-        calls.forward.append(normalise.bind(inputs, mean, variance, scale, shift, gain, out))
+            if shard.start == 0:
+                calls.forward += [
+                    remember.bind(mean, FORGETTING, weights["mean"]),
+                    remember.bind(variance, FORGETTING, weights["variance"]),
+                ]
+        scale, shift, out = weights["scale"], weights["shift"], output.data.reshape(-1, line)
+        calls.forward.append(normalise.bind(inputs, mean, variance, scale, shift, lines, out))
         if output.gradient is None:
             return calls
 
-        errors, effects = by_last_axis(output.gradient), site.buffer(2, channels)
-        of_scale, of_shift = site.gradients["scale"], site.gradients["shift"]
-        calls.backward = [weight_gradients.bind(inputs, errors, mean, variance, of_scale, of_shift)]
+        errors, effects = output.gradient.reshape(-1, line), site.buffer(2, line)
+        calls.backward = [
+            add_up.bind(errors, inputs, mean, partial_sums, sums),
+            weight_gradients.bind(sums, variance, site.gradients["scale"], site.gradients["shift"]),
+        ]
         if source.gradient is not None:
             if measuring:
-                calls.backward += [batch_effects.bind(variance, of_scale, of_shift, rows, effects)]
-            of_inputs = by_last_axis(source.gradient)
-            calls.backward += [input_gradients.bind(inputs, errors, mean, gain, effects, of_inputs)]
+                calls.backward += shard.pooling(sums)
+                calls.backward += [batch_effects.bind(sums, variance, count, effects)]
+            of_inputs = source.gradient.reshape(-1, line)
+            calls.backward += [input_gradients.bind(inputs, errors, lines, effects, of_inputs)]
         return calls
 
     def picture(self, weights: Mapping[str, Array]) -> Array:

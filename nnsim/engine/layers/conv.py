@@ -115,9 +115,9 @@ class Convolution(Layer):
     group = "Images"
     tiled = True
 
-    filters: Annotated[
-        int, setting("Filters", "How many patterns to look for.", ge=1, le=2048)
-    ] = 16
+    filters: Annotated[int, setting("Filters", "How many patterns to look for.", ge=1, le=2048)] = (
+        16
+    )
     size: Annotated[int, setting("Size", "A filter's side, in pixels.", ge=1, le=31)] = 3
     activation: ActivationField = "relu"
     stride: Annotated[

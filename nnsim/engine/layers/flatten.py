@@ -3,7 +3,7 @@
 from typing import Literal
 
 from nnsim.engine.layer import Calls, Layer, Site
-from nnsim.engine.layers.add import total
+from nnsim.engine.shards import total
 from nnsim.examples import Form, Forms
 
 

@@ -12,7 +12,14 @@ import numpy as np
 
 from nnsim.engine.activations import ONE, TINY, ZERO, f32
 from nnsim.engine.network import Network
-from nnsim.engine.rule import AveragingField, BatchSizeField, DecayField, GradientRule, RateField
+from nnsim.engine.rule import (
+    AveragingField,
+    BatchSizeField,
+    DecayField,
+    GradientRule,
+    RateField,
+    ScheduleField,
+)
 from nnsim.examples import Array
 from nnsim.kernels import Call, aligned, kernel
 
@@ -59,6 +66,7 @@ class Adam(GradientRule):
     batch_size: BatchSizeField = 32
     decay: DecayField = 0.0
     averaging: AveragingField = False
+    schedule: ScheduleField = "constant"
 
     def update(self, network: Network, gradient: Array, rate: Array) -> Call:
         means, squares = (aligned(gradient.shape, network.dtype) for _ in range(2))

@@ -9,7 +9,14 @@ import numpy as np
 
 from nnsim.engine.activations import TINY, ZERO
 from nnsim.engine.network import Network
-from nnsim.engine.rule import AveragingField, BatchSizeField, DecayField, GradientRule, RateField
+from nnsim.engine.rule import (
+    AveragingField,
+    BatchSizeField,
+    DecayField,
+    GradientRule,
+    RateField,
+    ScheduleField,
+)
 from nnsim.examples import Array
 from nnsim.kernels import Call, aligned, kernel
 from nnsim.settings import setting
@@ -44,6 +51,7 @@ class Backprop(GradientRule):
     ] = 0.9
     decay: DecayField = 0.0
     averaging: AveragingField = False
+    schedule: ScheduleField = "constant"
 
     def update(self, network: Network, gradient: Array, rate: Array) -> Call:
         changes = aligned(gradient.shape, network.dtype)

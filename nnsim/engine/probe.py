@@ -1,0 +1,66 @@
+"""Looking inside a network as it answers for one example."""
+
+import numpy as np
+
+from nnsim.engine.network import Network
+from nnsim.examples import Array, Batch, Examples
+from nnsim.kernels import Program
+
+
+class Probe:
+    """Bound once, and good for any number of examples. It is for one thread at a time."""
+
+    def __init__(self, network: Network) -> None:
+        self._layout = network.layout
+        self._bound = network.bind(1, np.zeros_like(network.flat), everywhere=True)
+        self._forward = Program(self._bound.forward)
+        self._backward: Program | None = None
+
+    def show(self, examples: Examples, row: int = 0) -> Array:
+        """Run one example, and return the network's outputs for it."""
+        for call in examples.fill(Batch(np.array([row], np.int64), self._bound.inputs, None)):
+            call()
+        self._forward()
+        return np.array(self._bound.output.data[0])
+
+    def maps(self, id: str) -> Array | None:
+        """A node's feature maps (height, width, channels), if it has any."""
+        if id not in self._bound.values:
+            return None
+        maps = self._bound.shown[id].get("maps", self._bound.values[id].data)
+        return np.array(maps[0]) if maps.ndim == 4 else None
+
+    def gradient(self, id: str, unit: int) -> Array | None:
+        """How a class's score changes with a node's output; None before a frozen layer.
+
+        The score is the output neuron's sum less the mean of the others', which, unlike a chance,
+        does not flatten out when the network is sure. Of a lone neuron, 1 is "yes" and 0 is "no".
+        """
+        bound, layout = self._bound, self._layout
+        if all(layout.graph.node(after).layer.frozen for after in layout.graph.targets(id)):
+            return None
+        deltas = bound.shown[layout.graph.output.id]["deltas"][0]
+        if len(deltas) == 1:
+            deltas[0] = 1 if unit else -1
+        else:
+            deltas.fill(-1 / (len(deltas) - 1))
+            deltas[unit] = 1
+        # The first call would make the deltas from the output's gradient.
+        self._backward = self._backward or Program(bound.backward[1:])
+        self._backward()
+        gradient = bound.values[id].gradient
+        return None if gradient is None else np.array(gradient[0])
+
+    def heat(self, unit: int) -> Array | None:
+        """Where the picture speaks for a class, from 0 to 1; None if there is no picture.
+
+        It is the maps times their gradient, summed over channels, in the last maps that have a few
+        pixels each way. Before global pooling, that is the class activation map (Grad-CAM).
+        """
+        found = [(node.id, self.maps(node.id)) for node in reversed(self._layout.order)]
+        pictures = [(id, maps) for id, maps in found if maps is not None]
+        for id, maps in sorted(pictures, key=lambda pair: min(pair[1].shape[:2]) < 4):
+            if (gradient := self.gradient(id, unit)) is not None:
+                heat = np.maximum((maps * gradient).sum(axis=-1), 0)
+                return np.array(heat / (heat.max() or 1))
+        return None

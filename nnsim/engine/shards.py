@@ -1,0 +1,145 @@
+"""Cutting a large batch into shards that run on several threads.
+
+The shards follow from the graph and the batch size alone, and whatever they add up is added in
+their order. So the number of cores changes the speed and never the result.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import pairwise
+
+from threadpoolctl import ThreadpoolController
+
+from nnsim.examples import Array
+from nnsim.kernels import Call, Program, kernel
+
+MOST_SHARDS = 8
+LEAST_WORK = 4e6  # multiply-adds of a shard's forward pass that repay waking a thread
+LEAST_REUSE = 100  # uses of each weight that repay a shard's own copy of the gradient
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Examples `start` to `stop` of a batch."""
+
+    start: int
+    stop: int
+    batch_size: int
+
+    @property
+    def size(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def share(self) -> float:
+        return self.size / self.batch_size
+
+    def pooling(self, array: Array) -> list[Call]:
+        """Calls that replace the array by its sum over all shards of the batch."""
+        return [] if self.share == 1 else [_Pooling(array)]
+
+
+@dataclass(frozen=True)
+class _Pooling:
+    """Marks where the shards wait for one another. `together` does the adding."""
+
+    array: Array
+
+    def __call__(self) -> None:
+        raise TypeError("the calls of shards must go through `together`")
+
+
+def cut(size: int, work: int, weights: int) -> list[Shard]:
+    """A batch's shards, given the multiply-adds for one example and the number of trained weights.
+
+    Networks that use each weight only once for an example stay whole: BLAS's threads suit them.
+    """
+    count = 1
+    if work >= 2 * weights:
+        repaid = max(2, work * size / (LEAST_REUSE * max(weights, 1)))
+        most = min(MOST_SHARDS, size, work * size / LEAST_WORK, repaid)
+        while 2 * count <= most:
+            count *= 2
+    edges = [size * i // count for i in range(count + 1)]
+    return [Shard(start, stop, size) for start, stop in pairwise(edges)]
+
+
+@kernel
+def _add(values: Array, out: Array) -> None:
+    for i in range(len(out)):
+        out[i] += values[i]
+
+
+@kernel
+def _copy(values: Array, out: Array) -> None:
+    for i in range(len(out)):
+        out[i] = values[i]
+
+
+def add_to(out: Array, arrays: Sequence[Array]) -> list[Call]:
+    return [_add.bind(array.ravel(), out.ravel()) for array in arrays]
+
+
+def total(arrays: Sequence[Array], out: Array) -> list[Call]:
+    """Calls that make `out` the sum of one or more arrays."""
+    return [_copy.bind(arrays[0].ravel(), out.ravel()), *add_to(out, arrays[1:])]
+
+
+def together(shards: Sequence[list[Call]]) -> list[Call]:
+    """Calls that run each shard's calls, side by side."""
+    if len(shards) == 1:
+        return shards[0]
+    calls: list[Call] = []
+    for stage in zip(*map(_stages, shards), strict=True):
+        calls.append(partial(_side_by_side, [program for program, _ in stage]))
+        if arrays := [array for _, array in stage if array is not None]:
+            calls += add_to(arrays[0], arrays[1:])
+            calls += [call for array in arrays[1:] for call in total(arrays[:1], array)]
+    return calls
+
+
+def _stages(calls: list[Call]) -> Iterator[tuple[Program, Array | None]]:
+    """The calls up to each pooling, with the array that is then pooled."""
+    start = 0
+    for stop, call in enumerate(calls):
+        if isinstance(call, _Pooling):
+            yield Program(calls[start:stop]), call.array
+            start = stop + 1
+    yield Program(calls[start:]), None
+
+
+def _side_by_side(programs: list[Program]) -> None:
+    waiting = iter(programs)
+
+    def work() -> None:
+        for program in waiting:
+            program()
+
+    helpers = [_threads().submit(work) for _ in range(min(cores(), len(programs)) - 1)]
+    try:
+        work()
+    finally:
+        for helper in helpers:
+            if not helper.cancel():  # on a busy machine it may never have started
+                helper.result()
+
+
+@cache
+def cores() -> int:
+    allowed = getattr(os, "sched_getaffinity", None)  # not on every system
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(MOST_SHARDS - 1, "shard")
+
+
+@cache
+def blas() -> ThreadpoolController:
+    import scipy.linalg.cython_blas  # noqa: F401  kernels use this BLAS; it must be loaded to be seen
+
+    return ThreadpoolController().select(user_api="blas")
