@@ -80,6 +80,8 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self)
         self.jobs = Jobs(self)
         self.loaded = Loaded()  # lags behind `project.dataset` while `loading`
+        self.example: int | Raw = 0  # the one looked at last: a row of the data, or one tried
+        self.camera: str | None = None  # its id; "" is any, and None that none was asked for yet
         self._loading: Job | None = None
         self._live: Weights | None = None
         self._layout: Layout | None = None
@@ -89,7 +91,7 @@ class Document(QObject):
     ) -> None:
         """Start afresh with another project. Its data is loaded unless it is given."""
         self.path, self.loaded, self._live = path, loaded or Loaded(), None
-        self.project = project
+        self.project, self.example, self.camera = project, 0, None
         self.undo_stack.clear()
         self._load()
         self.changed.emit()

@@ -11,20 +11,24 @@ from nnsim.gui.theme import Colours, colours, mix
 _STEPS = 127  # shades each side of zero, so that a pixel is one byte
 
 
-def heat_map(values: ArrayLike, limit: float | None = None) -> QImage:
+def heat_map(values: ArrayLike, limit: float | None = None, *, gaps: bool = False) -> QImage:
     """One pixel for each value of a 2-D array, at full colour from ±`limit` on.
 
-    The limit is the largest size in the array unless given. What is not finite shows as zero.
+    The limit is the largest size in the array unless given. What is not finite shows as zero,
+    except that with `gaps`, NaN is left clear.
     """
-    array = np.nan_to_num(np.atleast_2d(np.asarray(values, np.float64)), posinf=0, neginf=0)
+    given = np.atleast_2d(np.asarray(values, np.float64))
+    array = np.nan_to_num(given, posinf=0, neginf=0)
     limit = limit or float(np.abs(array).max(initial=0)) or 1.0
     shades = np.rint((np.clip(array / limit, -1, 1) + 1) * _STEPS).astype(np.uint8)
+    if gaps:
+        shades[np.isnan(given)] = 2 * _STEPS + 1
     height, width = shades.shape
     pixels = shades.tobytes()
     image = QImage(pixels, width, height, width, QImage.Format.Format_Indexed8)
-    image.setColorTable(_shades(colours()))
+    image.setColorTable([*_shades(colours()), 0])
     # Converting also copies the pixels, which the first image only borrows.
-    return image.convertToFormat(QImage.Format.Format_RGB32)
+    return image.convertToFormat(QImage.Format.Format_ARGB32)
 
 
 @cache

@@ -54,3 +54,10 @@ def _debian_package(library: str) -> str:
     """Debian's rule: libfoo.so.1 is in libfoo1, and libfoo2.so.1 in libfoo2-1."""
     name, _, number = library.lower().partition(".so.")
     return _ODD_NAMES.get(library, f"{name}{'-' * name[-1].isdigit()}{number}")
+
+
+def require_multimedia() -> None:
+    """Call before importing Qt's multimedia, which only cameras and videos need."""
+    if sys.platform == "linux":
+        require_libraries("lib/libQt6Multimedia.so.6")
+        require_libraries("plugins/multimedia/libffmpegmediaplugin.so")

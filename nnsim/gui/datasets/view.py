@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget, QVBoxLayout, QWidget
 
 from nnsim.data.dataset import Dataset
 from nnsim.gui.datasets.panel import Panel
-from nnsim.gui.datasets.work import Latest
 from nnsim.gui.document import Document, Loaded, load
+from nnsim.gui.latest import Latest
 from nnsim.gui.widgets import EmptyState, button
 from nnsim.progress import OnProgress
 
@@ -117,4 +117,4 @@ class DataView(QStackedWidget):
             else:
                 document.edit_dataset(text, loaded.dataset, loaded)
 
-        self._reading.run(work, arrive, f"Loading {dataset.name}")
+        self._reading.start(work, arrive, f"Loading {dataset.name}")

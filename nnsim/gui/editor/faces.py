@@ -69,17 +69,24 @@ def weight_sample(
     picture = layer.picture(weights) if weights else None
     if picture is None:
         return None
+    if layer.tiled:  # thinning would cut through its tiles
+        return scaled(picture)
     if picture.shape[1] == 1:  # the space for it is wide
         picture = picture.T
     down, across = -(-picture.shape[0] // rows), -(-picture.shape[1] // columns)
-    sample = np.nan_to_num(picture[::down, ::across].astype(np.float64), posinf=0, neginf=0)
+    return scaled(np.nan_to_num(picture[::down, ::across], posinf=0, neginf=0))
+
+
+def scaled(picture: Array) -> Array:
+    """With most values within ±1. Gaps stay NaN."""
+    sample = picture.astype(np.float64)
     # Scaling by the largest weight alone would let one outlier bleach the rest.
-    sizes = np.abs(sample)
-    scaled: Array = sample / (min(sizes.max(), 3 * sizes.mean()) or 1.0)
-    return scaled
+    sizes = np.abs(sample[np.isfinite(sample)])
+    limit = min(sizes.max(), 3 * sizes.mean()) if sizes.size else 0
+    return np.asarray(sample / (limit or 1.0))
 
 
 def same_sample(first: Array | None, second: Array | None) -> bool:
     if first is None or second is None:
         return first is second
-    return np.array_equal(first, second)
+    return np.array_equal(first, second, equal_nan=True)

@@ -60,22 +60,23 @@ class Curve(QWidget):
 
 
 class WeightPicture(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, name: str = "Picture of the weights", height: int = 72) -> None:
         super().__init__()
-        self.setFixedHeight(72)
-        self.setAccessibleName("Picture of the weights")
+        self.setFixedHeight(height)
+        self.setAccessibleName(name)
+        self._tiled = False
         self.sample: Array | None = None
 
-    def show_sample(self, sample: Array | None) -> None:
+    def show_sample(self, sample: Array | None, tiled: bool) -> None:
         if not same_sample(sample, self.sample):
-            self.sample = sample
+            self.sample, self._tiled = sample, tiled
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        image = None if self.sample is None else heat_map(self.sample, 1)
+        image = None if self.sample is None else heat_map(self.sample, 1, gaps=True)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_picture(painter, QRectF(self.rect()), image)
+            paint_picture(painter, QRectF(self.rect()), image, self._tiled)
 
 
 class SignKey(QWidget):

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWi
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.graph import Link, Node
 from nnsim.engine.network import Weights
+from nnsim.gui.editor.activity import Activity
 from nnsim.gui.editor.faces import count_of, description, weight_sample
 from nnsim.gui.editor.figures import Curve, SignKey, WeightPicture
 from nnsim.gui.editor.scene import Scene
@@ -23,10 +24,10 @@ NEXT_STEPS = (
 class Inspector(QFrame):
     edited = Signal(str, object)  # a node's id, and its new layer
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, activity: Activity) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self._scene = scene
+        self._scene, self.activity = scene, activity
         self._node: Node | None = None
         self._icon = IconLabel(icon("network"), 18)
         self.title = label(role="heading")
@@ -56,7 +57,7 @@ class Inspector(QFrame):
         column.setContentsMargins(14, 14, 14, 14)
         column.setSpacing(10)
         column.addLayout(heading)
-        for widget in (self.note, self.form, self.curve):
+        for widget in (self.note, self.activity, self.form, self.curve):
             column.addWidget(widget)
         column.addLayout(caption)
         column.addWidget(self.picture)
@@ -130,8 +131,11 @@ class Inspector(QFrame):
         self.words.setText(words)
 
     def show_weights(self, weights: Weights) -> None:
-        if node := self._node:
-            self.picture.show_sample(weight_sample(node.layer, weights.get(node.id), 36, 112))
+        node = self._node
+        self.activity.show_node(node.id if node else None)
+        if node:
+            sample = weight_sample(node.layer, weights.get(node.id), 36, 112)
+            self.picture.show_sample(sample, node.layer.tiled)
 
     def focus_settings(self) -> None:
         if self._node and self.form.fields:

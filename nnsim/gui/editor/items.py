@@ -72,19 +72,20 @@ class PictureItem(QGraphicsRectItem):
     def __init__(self, node: NodeItem) -> None:
         super().__init__(geometry.PICTURE, node)
         self.sample: Array | None = None
+        self._tiled = False
         self._image: QImage | None = None
 
-    def show_sample(self, sample: Array | None) -> None:
+    def show_sample(self, sample: Array | None, tiled: bool) -> None:
         if not same_sample(sample, self.sample):
-            self.sample = sample
+            self.sample, self._tiled = sample, tiled
             self.redraw()
 
     def redraw(self) -> None:
-        self._image = None if self.sample is None else heat_map(self.sample, 1)
+        self._image = None if self.sample is None else heat_map(self.sample, 1, gaps=True)
         self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        paint_picture(painter, geometry.PICTURE, self._image)
+        paint_picture(painter, geometry.PICTURE, self._image, self._tiled)
 
 
 class LinkItem(Item):

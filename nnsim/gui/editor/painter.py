@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPen
 
 from nnsim.gui.editor import geometry
@@ -80,11 +80,16 @@ def _paint_header(painter: QPainter, face: Face) -> None:
     _line(painter, geometry.SUBTITLE, face.subtitle, c.muted, geometry.font())
 
 
-def paint_picture(painter: QPainter, box: QRectF, image: QImage | None) -> None:
+def paint_picture(painter: QPainter, box: QRectF, image: QImage | None, tiled: bool) -> None:
     c = colours()
     if image is None:
         _rounded(painter, box, 4, QColor(mix(c.raised, c.canvas, 0.7)))
         _line(painter, box, "not trained yet", c.muted, geometry.font(10), Align.AlignHCenter)
+    elif tiled:
+        size = QSizeF(image.size()).scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        area = QRectF(QPointF(), size)
+        area.moveCenter(box.center())
+        painter.drawImage(area, image)
     else:
         painter.drawImage(box, image)
 

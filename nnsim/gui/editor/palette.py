@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QDrag, QKeyEvent, QPainter, QPixmap
+from PySide6.QtGui import QColor, QDrag, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
@@ -15,10 +15,13 @@ from PySide6.QtWidgets import (
 
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
+from nnsim.examples import Forms
 from nnsim.gui.editor import geometry
 from nnsim.gui.editor.faces import Face, description
 from nnsim.gui.editor.painter import paint_node
+from nnsim.gui.editor.suiting import suitability
 from nnsim.gui.icons import icon, layer_icon
+from nnsim.gui.theme import colours, on_change
 from nnsim.gui.widgets import label, plain_tooltip
 
 MIME_TYPE = "application/x-nnsim-layer"
@@ -71,6 +74,7 @@ class Palette(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "panel")
+        self._suits: dict[str, int] = {}
         self.search = QLineEdit(placeholderText="Search layers")
         self.search.setAccessibleName("Search layers")
         self.search.addAction(icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
@@ -92,7 +96,18 @@ class Palette(QFrame):
         for each in (self.search, self._nothing, self.list):
             column.addWidget(each)
         self._nothing.setMargin(6)
-        self._fill("")
+        on_change(self._refill)
+        self._refill()
+
+    def suit(self, data: Forms) -> None:
+        """List first what is made for this data, and dim what cannot take it."""
+        suits = {kind: suitability(layer, data) for kind, layer in offered().items()}
+        if suits != self._suits:
+            self._suits = suits
+            self._refill()
+
+    def _refill(self) -> None:
+        self._fill(self.search.text())
 
     def _fill(self, query: str) -> None:
         """Layers whose name matches; failing that, those whose group or description does."""
@@ -102,16 +117,17 @@ class Palette(QFrame):
             kind for kind, layer in layers.items() if _has(words, layer.group + description(layer))
         ]
         self.list.clear()
-        for group in dict.fromkeys(layers[kind].group for kind in kinds):
+        groups = dict.fromkeys((layers[kind].group for kind in kinds), 0)
+        for kind in kinds:
+            groups[layers[kind].group] += self._suits.get(kind, 0)
+        for group in sorted(groups, key=lambda group: -groups[group]):
             heading = QListWidgetItem(group, self.list)
             heading.setFlags(Qt.ItemFlag.NoItemFlags)
             heading.setFont(geometry.font(11))
             heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
             heading.setSizeHint(QSize(0, 30))
             for kind in (kind for kind in kinds if layers[kind].group == group):
-                item = QListWidgetItem(layer_icon(kind), layers[kind].title, self.list)
-                item.setData(KIND, kind)
-                item.setToolTip(plain_tooltip(description(layers[kind])))
+                self.list.addItem(_item(layers[kind], kind, self._suits.get(kind, 0) < 0))
         self._nothing.setVisible(not kinds)
         if words and kinds:
             self.list.setCurrentRow(1)
@@ -135,6 +151,15 @@ class Palette(QFrame):
         else:
             return False
         return True
+
+
+def _item(layer: type[Layer], kind: str, dim: bool) -> QListWidgetItem:
+    item = QListWidgetItem(layer_icon(kind, "faint" if dim else "text"), layer.title)
+    item.setData(KIND, kind)
+    item.setToolTip(plain_tooltip("It does not suit this data.\n\n" * dim + description(layer)))
+    if dim:
+        item.setForeground(QColor(colours().faint))
+    return item
 
 
 def _has(words: Sequence[str], text: str) -> bool:

@@ -72,7 +72,8 @@ class Scene(QGraphicsScene):
         for node in self.graph.nodes:
             item = self.nodes[node.id]
             if item.face.has_picture and item.box().intersects(area):
-                item.picture.show_sample(weight_sample(node.layer, weights.get(node.id), 12, 46))
+                sample = weight_sample(node.layer, weights.get(node.id), 12, 46)
+                item.picture.show_sample(sample, node.layer.tiled)
 
     def _recolour(self) -> None:
         for item in self.nodes.values():

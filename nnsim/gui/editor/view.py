@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 from nnsim.engine.graph import Graph
 from nnsim.engine.layer import Layer
 from nnsim.gui.document import Document
+from nnsim.gui.editor.activity import Activity
 from nnsim.gui.editor.canvas import Canvas
 from nnsim.gui.editor.commands import Commands, scoped_action
 from nnsim.gui.editor.inspector import Inspector
@@ -35,7 +36,7 @@ class NetworkEditor(QWidget):
         self.layers = Palette()
         self.canvas = Canvas(self.scene)
         self.commands = Commands(self.canvas)
-        self.inspector = Inspector(self.scene)
+        self.inspector = Inspector(self.scene, Activity(document))
         self.search = scoped_action("&Add a layer…", self, QKeySequence.StandardKey.Find)
         self._pictures = QTimer(self, singleShot=True, interval=PICTURE_INTERVAL_MS)
         self._arrange()
@@ -87,6 +88,7 @@ class NetworkEditor(QWidget):
         if wanted != self._shown:
             self._shown = wanted
             self.canvas.cancel()
+            self.layers.suit(layout.data)
             self.scene.show_layout(*wanted)
             self.canvas.keep_in_view()
         self._follow_selection()

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QSizePolicy, 
 from nnsim.data.dataset import Prepared
 from nnsim.data.split import PartName
 from nnsim.gui.document import Document
+from nnsim.gui.latest import Latest
 from nnsim.gui.results.chart import Chart
 from nnsim.gui.results.following import Absence, Following, data_absence, model_absence
 from nnsim.gui.results.inputs import InputsThatMatter
-from nnsim.gui.results.latest import Latest
 from nnsim.gui.results.summary import Summary
 from nnsim.gui.results.worst import WorstRows
 from nnsim.gui.widgets import ElidedLabel, Segmented

@@ -11,8 +11,8 @@ from nnsim.data.dataset import Prepared, Raw
 from nnsim.data.targets import Answers
 from nnsim.examples import Rows
 from nnsim.gui.document import Document
+from nnsim.gui.latest import Latest
 from nnsim.gui.results.examples import Cell, ExampleList
-from nnsim.gui.results.latest import Latest
 from nnsim.gui.widgets import Banner, ElidedLabel, EmptyState, button
 from nnsim.progress import OnProgress
 from nnsim.project.answering import save_answers

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 from nnsim.data.dataset import Prepared
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
-from nnsim.gui.results.latest import Latest
+from nnsim.gui.latest import Latest
 from nnsim.gui.try_it.answer import AnswerCard
 from nnsim.gui.try_it.entry import Entry, entry_for, order_tabs
 from nnsim.gui.widgets import Card, ElidedLabel, button, label

@@ -12,6 +12,7 @@ from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.notices import Notice, notices
 from nnsim.data.tables.summary import EncodedCell, encoded_row
 from nnsim.gui.datasets.panel import Panel
+from nnsim.gui.datasets.softening import SofteningControl, explanations
 from nnsim.gui.datasets.split import SplitControl
 from nnsim.gui.datasets.table.editing import Editing
 from nnsim.gui.datasets.table.grid import Grid
@@ -22,8 +23,9 @@ from nnsim.gui.datasets.table.reading import ReadingControl
 from nnsim.gui.datasets.table.row import RowStrip
 from nnsim.gui.datasets.table.summaries import Summaries
 from nnsim.gui.datasets.table.target import TargetChooser
-from nnsim.gui.datasets.work import Guesser, Latest
+from nnsim.gui.datasets.work import Guesser
 from nnsim.gui.document import Document
+from nnsim.gui.latest import Latest
 from nnsim.gui.widgets import Banner, Card
 
 _SIDE_WIDTH = 296
@@ -51,6 +53,7 @@ class TablePanel(Panel):
         self.strip = RowStrip()
         self.inspector = ColumnInspector()
         self.split = SplitControl()
+        self.softening = SofteningControl()
         self.reading = ReadingControl("How the file was read")
         self.remedy = ReadingControl("Read it another way")
         self._arrange()
@@ -67,6 +70,7 @@ class TablePanel(Panel):
         self.inspector.name.returnPressed.connect(self.grid.setFocus)
         self.inspector.scaling_shared.connect(self._share_scaling)
         self.split.edited.connect(self._change_split)
+        self.softening.form.edited.connect(self._soften)
         self.reading.edited.connect(self._change_reading)
         self.remedy.edited.connect(self._change_reading)
 
@@ -83,6 +87,7 @@ class TablePanel(Panel):
         column_card, split_card = Card(), Card()
         column_card.body.addWidget(self.inspector)
         split_card.body.addWidget(self.split)
+        split_card.body.addWidget(self.softening)
         split_card.body.addWidget(self.reading)
         split_card.body.setSpacing(2)
         cards = QVBoxLayout(holder := QWidget())
@@ -141,6 +146,7 @@ class TablePanel(Panel):
         self.target.show_targets(shown)
         self.editing.offer(shown.editable)
         self.split.show_split(shown.dataset.split, shown.prepared.parts if shown.prepared else None)
+        self.softening.show_dataset(shown.dataset, shown.prepared)
         self.reading.show_reading(shown.dataset.reading, shown.table)
         self.reading.setVisible(any(value is not None for _, value in shown.table.understood))
         self._show_selection()
@@ -149,7 +155,7 @@ class TablePanel(Panel):
             found = (shown.dataset, shown.table, shown.prepared, self.document.loaded.problem)
             if not shown.small:
                 self._show_notices([])
-            self._noticing.run(lambda _: notices(*found), self._show_notices, now=shown.small)
+            self._noticing.start(lambda _: notices(*found), self._show_notices, now=shown.small)
 
     def _show_notices(self, found: list[Notice]) -> None:
         self.board.show_notices(found)
@@ -168,10 +174,10 @@ class TablePanel(Panel):
             self._encoded_for = prepared, row
 
             def arrive(cells: list[EncodedCell]) -> None:
-                self.strip.show_row(row, cells)
+                self.strip.show_row(row, cells, explanations(prepared))
                 self.strip.point_at(self.model.shown.dataset.columns[self.grid.column].name)
 
-            self._encoding.run(lambda _: encoded_row(prepared, row), arrive)
+            self._encoding.start(lambda _: encoded_row(prepared, row), arrive)
 
     def _refuse(self, message: str) -> None:
         self.refusal.show_message(message, "warning")
@@ -196,6 +202,9 @@ class TablePanel(Panel):
 
     def _change_split(self, text: str, split: Split) -> None:
         self.document.edit_dataset(text, self.model.shown.dataset.changed(split=split))
+
+    def _soften(self, dataset: TableDataset) -> None:
+        self.document.edit_dataset("Soften classes", dataset)
 
     def _change_reading(self, reading: Reading) -> None:
         if dataset := self.document.project.dataset:

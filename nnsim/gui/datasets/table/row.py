@@ -1,6 +1,6 @@
 """The selected row twice: as it was read, and as the numbers that the network gets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -54,14 +54,17 @@ class _Cells(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
         self.cells: Sequence[EncodedCell] = ()
+        self.softened: Mapping[str, str] = {}  # what that means, by target
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.cells)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.ToolTipRole:
-            return plain_tooltip(_in_words(self.cells[index.row()]))
-        return _in_words(self.cells[index.row()]) if role == Role.AccessibleTextRole else None
+        if role not in (Role.ToolTipRole, Role.AccessibleTextRole):
+            return None
+        cell = self.cells[index.row()]
+        words = f"{_in_words(cell)}\n\n{self.softened.get(cell.column, '')}".strip()
+        return plain_tooltip(words) if role == Role.ToolTipRole else words
 
 
 class _CellPainter(QStyledItemDelegate):
@@ -77,7 +80,8 @@ class _CellPainter(QStyledItemDelegate):
         return QSize(max(min(title, _WIDEST_TITLE), chips) + 2 * _PAD, 2 * metrics.height() + 14)
 
     def _name(self, cell: EncodedCell) -> str:
-        return f"target {cell.column}" if cell.is_target else cell.column
+        kind = "softened target" if cell.column in self._model.softened else "target"
+        return f"{kind} {cell.column}" if cell.is_target else cell.column
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         c, cell, metrics = colours(), self._model.cells[index.row()], self._view.fontMetrics()
@@ -154,10 +158,10 @@ class RowStrip(QWidget):
         self.cards.setWrapping(lines > 1)
         self.setFixedHeight(lines * (2 * self.fontMetrics().height() + 18) + 11)
 
-    def show_row(self, row: int, cells: Sequence[EncodedCell]) -> None:
+    def show_row(self, row: int, cells: Sequence[EncodedCell], softened: Mapping[str, str]) -> None:
         self.title.setText(f"Row {row + 1:,}")
         self._model.beginResetModel()
-        self._model.cells = cells
+        self._model.cells, self._model.softened = cells, softened
         self._model.endResetModel()
 
     def point_at(self, column: str) -> None:

@@ -1,0 +1,1 @@
+"""The panel for a dataset of images."""

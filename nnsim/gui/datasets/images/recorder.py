@@ -1,0 +1,139 @@
+"""Making examples in the app: recording them from the camera, or drawing them."""
+
+from time import monotonic
+
+from PIL import Image
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from nnsim.gui.actions import action
+from nnsim.gui.document import Document
+from nnsim.gui.pictures.convert import to_picture
+from nnsim.gui.pictures.pad import Pad
+from nnsim.gui.pictures.screen import CameraScreen
+from nnsim.gui.widgets import button, plain_tooltip
+
+FRAMES_A_SECOND = 10  # more would only be near copies
+MOST_FRAMES = 300
+COUNTDOWN, TIMED_SECONDS = 3, 4
+SECOND_MS = 1000
+
+
+class Recorder(QWidget):
+    began = Signal()
+    recorded = Signal(object)  # the frames of one recording, as they came from the camera
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.frames: list[Image.Image] | None = None  # while recording
+        self._due = 0.0
+        self._seconds = 0  # of a timed recording: below 0 while it counts down
+        self._clock = QTimer(self, interval=SECOND_MS)
+        self.screen_ = CameraScreen(document, adjustable=True)
+        self.hold = button("Hold to record", "record", primary=True)
+        self.hold.setToolTip(plain_tooltip("Hold it down with the pointer or the space bar."))
+        self.timed = button("Countdown", "timer")
+        self.timed.setCheckable(True)
+        self.timed.setToolTip(
+            plain_tooltip(f"Hands free: wait {COUNTDOWN} seconds, then record for {TIMED_SECONDS}.")
+        )
+        self.setFocusProxy(self.hold)
+        _arrange(self, self.screen_, self.screen_.devices, self.timed, self.hold)
+
+        self.screen_.frame.connect(self._take)
+        self.screen_.stopped.connect(self._lose_camera)
+        self.hold.pressed.connect(self._begin)
+        self.hold.released.connect(self._end)
+        self.timed.clicked.connect(self._count_down)
+        self._clock.timeout.connect(self._tick)
+        self._enable(False)
+
+    def _enable(self, enabled: bool) -> None:
+        for each in (self.hold, self.timed):
+            each.setEnabled(enabled)
+
+    def _begin(self) -> None:
+        if self.frames is None:
+            self.frames, self._due = [], 0.0
+            self.began.emit()
+
+    def _take(self, image: QImage) -> None:
+        self._enable(True)
+        if self.frames is None or (now := monotonic()) < self._due:
+            return
+        self._due = max(self._due + 1 / FRAMES_A_SECOND, now + 0.5 / FRAMES_A_SECOND)
+        self.frames.append(to_picture(image))
+        self.screen_.show_sign(f"Recording · {len(self.frames)}")
+        if len(self.frames) == MOST_FRAMES:
+            self._end()
+
+    def _end(self) -> None:
+        frames, self.frames = self.frames, None
+        self._clock.stop()
+        self.timed.setChecked(False)
+        if self.screen_.sign:
+            self.screen_.show_sign("Camera on")
+        if frames:
+            self.recorded.emit(frames)
+
+    def _lose_camera(self) -> None:
+        """What was recorded until then is kept."""
+        self._end()
+        self._enable(False)
+
+    def _count_down(self, wanted: bool) -> None:
+        if wanted:
+            self._seconds = -COUNTDOWN - 1
+            self._clock.start()
+            self._tick()
+        else:
+            self._end()
+
+    def _tick(self) -> None:
+        self._seconds += 1
+        if self._seconds < 0:
+            self.screen_.show_sign(f"Recording in {-self._seconds}…")
+        elif self._seconds < TIMED_SECONDS:
+            self._begin()
+        else:
+            self._end()
+
+
+class Drawer(QWidget):
+    drawn = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pad = Pad()
+        self.clear, self.add = button("Clear", "trash"), button("Add drawing", "plus", primary=True)
+        self.add.setToolTip("Enter")
+        self.setFocusProxy(self.pad)
+        _arrange(self, self.pad, QWidget(), self.clear, self.add)
+        enter = action(self, "Add drawing", self.add.click, key="Return")
+        enter.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self.addAction(enter)
+        self.clear.clicked.connect(self.pad.clear)
+        self.add.clicked.connect(self._add)
+        self.pad.changed.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        for each in (self.clear, self.add):
+            each.setEnabled(not self.pad.blank)
+
+    def _add(self) -> None:
+        self.drawn.emit(to_picture(self.pad.paper))
+        self.pad.clear()
+
+
+def _arrange(owner: QWidget, view: QWidget, wide: QWidget, *buttons: QWidget) -> None:
+    row = QHBoxLayout()
+    row.addWidget(wide, 1)
+    for each in buttons:
+        row.addWidget(each)
+    column = QVBoxLayout(owner)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(8)
+    column.addWidget(view, 1)
+    column.addLayout(row)

@@ -1,0 +1,133 @@
+"""The pictures of one class. Only those in view are ever made, so any number stays quick."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractListModel, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
+
+from nnsim.data.split import PartName, Parts
+from nnsim.examples import Array, Rows
+from nnsim.gui.datasets.split import paint_part_dot
+from nnsim.gui.pictures.convert import to_qimage
+from nnsim.gui.results.bars import ROOT, Index
+from nnsim.gui.theme import colours
+from nnsim.gui.widgets import plain_tooltip
+
+_CELL = 62
+
+
+class _Model(QAbstractListModel):
+    def __init__(self, parent: QListView) -> None:
+        super().__init__(parent)
+        self.rows: Rows = np.zeros(0, np.int64)
+        self.pixels: Callable[[int], Array] = np.zeros
+        self.name: Callable[[int], str] = str
+        self.parts: Parts | None = None
+
+    def part(self, row: int) -> PartName | None:
+        return next((name for name, rows in self.parts or () if row in rows), None)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
+            return None
+        row = int(self.rows[index.row()])
+        words = self.name(row) + (f"\nIn the {part} part" if (part := self.part(row)) else "")
+        return plain_tooltip(words) if role == Qt.ItemDataRole.ToolTipRole else words
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, model: _Model) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def sizeHint(self, option: Any, index: Index) -> QSize:
+        return QSize(_CELL, _CELL)
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        c, row = colours(), int(self._model.rows[index.row()])
+        image, cell = to_qimage(self._model.pixels(row)), QRectF(option.rect).adjusted(3, 3, -3, -3)
+        size = QSizeF(image.size()).scaled(cell.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        area = QRectF(QPointF(), size)
+        area.moveCenter(cell.center())
+        painter.save()
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        painter.drawImage(area, image)
+        selected = option.state & QStyle.StateFlag.State_Selected
+        if selected or option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QPen(QColor(c.accent), 2.5 if selected else 1))
+            painter.drawRoundedRect(cell.adjusted(-1.5, -1.5, 1.5, 1.5), 4, 4)
+        if (part := self._model.part(row)) and part != "training":
+            centre = area.topRight() + QPointF(-7, 7)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(c.panel))
+            painter.drawEllipse(centre, 4.5, 4.5)
+            paint_part_dot(painter, centre, part)
+        painter.restore()
+
+
+class Thumbnails(QListView):
+    moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.words = ""  # for when there is no picture
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Painter(self._model))
+        self.setAccessibleName("Pictures of the class")
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setLayoutMode(QListView.LayoutMode.Batched)
+        self.setBatchSize(2000)
+        self.setUniformItemSizes(True)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.selectionModel().selectionChanged.connect(self.moved)
+
+    @property
+    def rows(self) -> Rows:
+        return self._model.rows
+
+    @property
+    def row(self) -> int | None:
+        """The current picture's row of the data or, failing that, the first one's."""
+        return int(self.rows[max(self.currentIndex().row(), 0)]) if len(self.rows) else None
+
+    @property
+    def selected(self) -> list[int]:
+        spans = self.selectionModel().selection().toList()
+        return [int(row) for span in spans for row in self.rows[span.top() : span.bottom() + 1]]
+
+    def show_rows(
+        self,
+        rows: Rows,
+        pixels: Callable[[int], Array],
+        name: Callable[[int], str],
+        parts: Parts | None,
+    ) -> None:
+        """The selection stays for as long as the rows do."""
+        model, others = self._model, not np.array_equal(rows, self.rows)
+        if others:
+            model.beginResetModel()
+        model.rows, model.pixels, model.name, model.parts = rows, pixels, name, parts
+        if others:
+            model.endResetModel()
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not len(self.rows):
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(colours().muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(24, 0, -24, 0), flags, self.words)

@@ -1,0 +1,25 @@
+"""How well each layer suits the data, found by asking the layers themselves."""
+
+from nnsim.engine.layer import Layer
+from nnsim.errors import NnsimError
+from nnsim.examples import MAIN_INPUT, Form, Forms
+
+
+def suitability(layer: type[Layer], data: Forms) -> int:
+    """1 if it is made for data of this shape, -1 if it cannot take it, and else 0."""
+    form = data.inputs.get(MAIN_INPUT)
+    if form is None or layer.merges:
+        return 0
+    if layer.wants and form.is_picture:  # it sets the pictures that it needs
+        return 1
+    if not _takes(layer, form, data):
+        return -1
+    return 0 if _takes(layer, Form((form.size,)), data) else 1
+
+
+def _takes(layer: type[Layer], form: Form, data: Forms) -> bool:
+    try:
+        layer.checked().output([form], data)
+    except NnsimError:
+        return False
+    return True

@@ -1,0 +1,134 @@
+"""Moving pictures in the window. A screen's source is on only while the screen can be seen."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent, QImage, QShowEvent
+from PySide6.QtWidgets import QComboBox, QStyledItemDelegate
+
+from nnsim.errors import NnsimError
+from nnsim.gui.document import Document
+from nnsim.gui.pictures.view import CropView
+from nnsim.gui.system import require_multimedia
+
+if TYPE_CHECKING:
+    from nnsim.gui.pictures.frames import Feed
+
+
+class Screen(CropView):
+    frame = Signal(QImage)
+    stopped = Signal()
+
+    def __init__(self, name: str, *, adjustable: bool = False) -> None:
+        super().__init__(name, adjustable=adjustable)
+        self.feed: Feed | None = None
+
+    def start(self, feed: "Feed") -> None:
+        raise NotImplementedError
+
+    def restart(self) -> None:
+        if not self.isVisible():
+            return
+        self._stop()
+        try:
+            self.start(self.feed or self._new_feed())
+        except NnsimError as error:
+            self._stop(str(error))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.restart()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._stop()
+
+    def _new_feed(self) -> "Feed":
+        require_multimedia()
+        from nnsim.gui.pictures.frames import Feed
+
+        self.feed = Feed(self)
+        self.feed.frame.connect(self._show_frame)
+        self.feed.failed.connect(self._stop)
+        return self.feed
+
+    def _show_frame(self, image: QImage) -> None:
+        self.show_image(image)
+        self.frame.emit(image)
+
+    def _stop(self, why: str = "") -> None:
+        if self.feed is not None:
+            self.feed.stop()
+        self.show_sign("")
+        self.show_image(None, why)
+        self.stopped.emit()
+
+
+class VideoScreen(Screen):
+    def __init__(self) -> None:
+        super().__init__("Video")
+        self.path: Path | None = None
+
+    def play(self, path: Path | None) -> None:
+        self.path = path
+        self.restart()
+
+    def start(self, feed: "Feed") -> None:
+        if self.path is None:
+            self.show_image(None, "Open a video, or drop one here.")
+        else:
+            feed.start_video(self.path, loop=True)
+
+
+class CameraScreen(Screen):
+    """Its owner finds a place for `devices`, where choosing a camera again also retries it."""
+
+    def __init__(self, document: Document, *, adjustable: bool = False) -> None:
+        super().__init__("Camera", adjustable=adjustable)
+        self._document = document
+        self.devices = QComboBox(placeholderText="No camera", minimumContentsLength=10)
+        self.devices.setAccessibleName("Which camera")
+        self.devices.setItemDelegate(QStyledItemDelegate(self.devices))
+        self.devices.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.devices.activated.connect(self._choose)
+
+    def start(self, feed: "Feed") -> None:
+        from nnsim.gui.pictures import frames
+
+        cameras, wanted = frames.cameras(), self._document.camera
+        self._list_devices()
+        # One that the user did not choose never comes on in place of one that they did.
+        camera = next((each for each in cameras if each.id == wanted or not wanted), None)
+        self._document.camera = camera.id if camera else wanted or ""
+        self.devices.setCurrentIndex(self.devices.findData(self._document.camera))
+        if camera is None:
+            raise NnsimError(frames.UNPLUGGED if wanted else frames.NO_CAMERA)
+        self.show_image(None, "Starting the camera…")
+        self.show_sign("Camera on")
+        feed.start_camera(camera)
+
+    def _new_feed(self) -> "Feed":
+        feed = super()._new_feed()
+        feed.cameras_changed.connect(self._follow_devices)
+        return feed
+
+    def _list_devices(self) -> None:
+        from nnsim.gui.pictures import frames
+
+        self.devices.clear()
+        for camera in frames.cameras():
+            self.devices.addItem(camera.name, camera.id)
+        self.devices.setPlaceholderText("Choose a camera" if self.devices.count() else "No camera")
+        self.devices.setEnabled(self.devices.count() > 0)
+        self.devices.setCurrentIndex(self.devices.findData(self._document.camera))
+
+    def _follow_devices(self) -> None:
+        if self.feed is not None and self.feed.on:
+            self._list_devices()
+        else:
+            self.restart()
+
+    def _choose(self) -> None:
+        self._document.camera = self.devices.currentData()
+        self.restart()
