@@ -25,7 +25,11 @@ class Paints(QObject):
         self.times: list[float] = []
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Paint:
+        # Paints in quick succession are one frame.
+        if (
+            event.type() == QEvent.Type.Paint
+            and perf_counter() > max(self.times[-1:], default=0) + 0.01
+        ):
             self.times.append(perf_counter())
         return False
 

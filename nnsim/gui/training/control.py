@@ -14,7 +14,7 @@ from nnsim.gui.jobs import Job
 from nnsim.gui.training.worker import Snapshot, Worker
 from nnsim.project.project import Run
 
-FRAME_MS = 33
+FRAME_MS = 31
 
 
 class TrainingControl(QObject):

@@ -64,6 +64,8 @@ class ErrorPlot(Plot):
         self.training.setData(*thinned(epochs.copy(), _drawable(training)))
         held_out = count == 0 or not np.isnan(validation[0])
         self.validation.setData(*thinned(epochs.copy(), _drawable(validation)) if held_out else ())
+        # Left until painting, a change of range would cause a second paint.
+        self.plotItem.vb.prepareForPaint()
         if held_out != self.validation.isVisible():
             self.validation.setVisible(held_out)
             legend = self.plotItem.legend

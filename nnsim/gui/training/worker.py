@@ -110,7 +110,7 @@ class Worker:
             return
         weights, progress = running.trainer.network.snapshot(), running.progress
         copied = perf_counter()
-        self._weights_due = copied + max(1 / 30, (copied - began) / _LOOKING_SHARE)
+        self._weights_due = copied + max(1 / 40, (copied - began) / _LOOKING_SHARE)
         known = known or Snapshot(
             running.number, progress, weights, Verdict("neutral", "Starting.")
         )
