@@ -164,6 +164,18 @@ class Chunks:
         self._size = max(1, min(fitting, 16 * self._size))
 
 
+def random_state(rng: np.random.Generator) -> NDArray[np.uint64]:
+    """What a kernel needs for `random_bits`."""
+    return rng.integers(2**63, size=1, dtype=np.uint64)
+
+
+@formula
+def random_bits(state: NDArray[np.uint64]) -> np.uint32:
+    """The next 32 bits from Knuth's linear congruential generator."""
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return np.uint32(state[0] >> np.uint64(32))
+
+
 def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> NDArray[Any]:
     """Zeros that start on a cache line, where vector loads and stores are quickest."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize

@@ -1,4 +1,4 @@
-"""Arithmetic on 16 neighbouring numbers at once, for use inside kernels.
+"""Arithmetic on 16 neighbouring numbers at once, for use inside a `@kernel`.
 
 The compiler vectorises long loops by itself, but not a loop over one pixel's few channels. These
 operations say it outright. They run on any processor; `native_lanes.py` holds their machine code.

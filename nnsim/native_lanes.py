@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import numba
+import numba.extending
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -16,30 +16,27 @@ from numba.core.registry import cpu_target
 from nnsim.lanes import LANES
 
 _INDEX, _INT = ir.IntType(64), ir.IntType(32)
-_target: Any = cpu_target
-_tools: Any = cgutils
-_extending: Any = numba.extending
 
 
-class _Lanes(types.Type):
+class _Lanes(types.Type):  # type: ignore[misc]
     def __init__(self, number: Any) -> None:
         self.number = number
-        super().__init__(f"lanes({number})")  # type: ignore[no-untyped-call]
+        super().__init__(f"lanes({number})")
 
 
 def _model(manager: Any, lanes: _Lanes) -> Any:
     vector = ir.VectorType(manager.lookup(lanes.number).get_value_type(), LANES)
-    return _extending.models.PrimitiveModel(manager, lanes, vector)
+    return numba.extending.models.PrimitiveModel(manager, lanes, vector)
 
 
-_extending.register_model(_Lanes)(_model)
+numba.extending.register_model(_Lanes)(_model)
 
 
 @cache
 def type_of(name: str) -> object:
-    operation = _extending.intrinsic(globals()[f"_{name}"])
-    _target.typing_context.refresh()
-    return _target.typing_context.resolve_value_type(operation)
+    operation = numba.extending.intrinsic(globals()[f"_{name}"])
+    cpu_target.typing_context.refresh()
+    return cpu_target.typing_context.resolve_value_type(operation)
 
 
 class _Code:
@@ -56,7 +53,7 @@ class _Code:
 
     def _call(self, name: str, result: Any, *values: Any) -> Any:
         kind = ir.FunctionType(result, [value.type for value in values])
-        function = _tools.get_or_insert_function(self.builder.module, kind, name)
+        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
         return self.builder.call(function, values)
 
     def spread(self, number: Any) -> Any:
@@ -100,7 +97,7 @@ class _Code:
 def _load(typing: Any, array: Any, start: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         code = _Code(context, builder, array.dtype)
-        data, slot = code.array(array, values[0]).data, _tools.alloca_once(builder, code.vector)
+        data, slot = code.array(array, values[0]).data, cgutils.alloca_once(builder, code.vector)
         code.whole_or_masked(
             values[2], lambda mask: builder.store(code.load(data, values[1], mask), slot)
         )
@@ -178,13 +175,13 @@ def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, width: int,
     """One strip of the product, in tiles of `height` rows and `width` vectors."""
     b, (left, rows, steps, right, first, out, starts) = code.builder, arrays
     columns = [b.add(column, _INDEX(j * LANES)) for j in range(width)]
-    sums = [[_tools.alloca_once(b, code.vector) for _ in columns] for _ in range(height)]
+    sums = [[cgutils.alloca_once(b, code.vector) for _ in columns] for _ in range(height)]
     fresh, last = b.icmp_signed(">", first.nitems, _INDEX(0)), b.sub(rows.nitems, _INDEX(1))
 
     def offset(data: Any, table: Any, index: Any) -> Any:
         return b.gep(data, [b.load(b.gep(table.data, [index]))])
 
-    with _tools.for_range_slice(b, _INDEX(0), rows.nitems, _INDEX(height)) as (top, _):
+    with cgutils.for_range_slice(b, _INDEX(0), rows.nitems, _INDEX(height)) as (top, _):
         numbers = [b.add(top, _INDEX(i)) for i in range(height)]
         real = [b.icmp_signed("<=", number, last) for number in numbers]
         # Rows past the end repeat the last one, and are not stored.
@@ -194,7 +191,7 @@ def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, width: int,
         ]
         for slot in (slot for row in sums for slot in row):
             b.store(code.zeros, slot)
-        with _tools.for_range(b, steps.nitems) as loop:
+        with cgutils.for_range(b, steps.nitems) as loop:
             line = b.gep(right.data, [b.mul(loop.index, b.extract_value(right.shape, 1))])
             factors = [code.load(line, j, mask) for j in columns]
             for source, row in zip(sources, sums, strict=True):

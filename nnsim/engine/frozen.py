@@ -12,7 +12,7 @@ import numpy as np
 from nnsim.engine.feed import Forward
 from nnsim.engine.network import Network
 from nnsim.examples import Array, Batch, Examples, Forms, Rows, as_rows, copy_rows
-from nnsim.kernels import Call, kernel
+from nnsim.kernels import Call, kernel, random_bits, random_state
 
 MOST_COPIES, COPIES_IN_ALL = 4, 1200  # few examples need variety most, and can afford it
 AT_ONCE = 512  # examples between one storing of outputs and the next
@@ -22,8 +22,7 @@ AT_ONCE = 512  # examples between one storing of outputs and the next
 def _swap_in_copies(copies: Array, rows: Rows, state: Array, out: Array) -> None:
     """Each example stays as it is or becomes one of its varied copies, all equally often."""
     for i in range(len(rows)):
-        state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-        choice = np.int64(state[0] >> np.uint64(33)) % (len(copies) + 1)
+        choice = np.int64(random_bits(state)) % (len(copies) + 1)
         if choice < len(copies):
             for j in range(out.shape[1]):
                 out[i, j] = copies[choice, rows[i], j]
@@ -100,7 +99,7 @@ class WithFeatures:
             calls.append(copy_rows.bind(outputs.plain, batch.rows, out))
             if batch.rng and self._varied is not None:
                 copies, _ = outputs.copies(self._varied)
-                state = batch.rng.integers(2**63, size=1, dtype=np.uint64)
+                state = random_state(batch.rng)
                 calls.append(_swap_in_copies.bind(copies, batch.rows, state, out))
         return calls
 

@@ -116,6 +116,10 @@ class Network:
                 twin.weights[id][name] = self.weights[id][name]
         return twin
 
+    def statistics(self) -> list[Array]:
+        """What layers measure while training. Set to zero, it is measured anew."""
+        return [self.weights[id][name] for id, name, p in self._params if p.kind == "statistic"]
+
     def snapshot(self) -> Weights:
         """A read-only copy of the weights. Fixed ones are shared."""
         weights: dict[str, dict[str, Array]] = {}

@@ -32,9 +32,9 @@ def places(title: str, form: Form, size: int, stride: int, padding: int = 0) -> 
     return (height - size) // stride + 1, (width - size) // stride + 1
 
 
-def _grid(*axes: tuple[int, int]) -> Rows:
+def _grid(*axes: tuple[int, int], start: int = 0) -> Rows:
     """Every sum of one multiple from each axis, given as (count, spacing)."""
-    offsets = np.zeros(1, np.int64)
+    offsets = np.array([start], np.int64)
     for count, spacing in axes:
         offsets = np.add.outer(offsets, np.arange(count) * spacing).ravel()
     return offsets
@@ -96,7 +96,7 @@ def copy_middle(source: Array, out: Array) -> Call:
 
     def starts(pictures: Array) -> Rows:
         line, margin = pictures.shape[2] * channels, (pictures.shape[1] - height) // 2
-        return _grid((batch, pictures[0].size), (height, line)) + margin * (line + channels)
+        return _grid((batch, pictures[0].size), (height, line), start=margin * (line + channels))
 
     length = width * channels
     return _copy_lines.bind(source.ravel(), starts(source), out.ravel(), starts(out), length)

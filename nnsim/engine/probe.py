@@ -12,22 +12,22 @@ class Probe:
 
     def __init__(self, network: Network) -> None:
         self._layout = network.layout
-        self._bound = network.bind(1, np.zeros_like(network.flat), everywhere=True)
-        self._forward = Program(self._bound.forward)
+        self.bound = network.bind(1, np.zeros_like(network.flat), everywhere=True)
+        self._forward = Program(self.bound.forward)
         self._backward: Program | None = None
 
     def show(self, examples: Examples, row: int = 0) -> Array:
         """Run one example, and return the network's outputs for it."""
-        for call in examples.fill(Batch(np.array([row], np.int64), self._bound.inputs, None)):
+        for call in examples.fill(Batch(np.array([row], np.int64), self.bound.inputs, None)):
             call()
         self._forward()
-        return np.array(self._bound.output.data[0])
+        return np.array(self.bound.output.data[0])
 
     def maps(self, id: str) -> Array | None:
         """A node's feature maps (height, width, channels), if it has any."""
-        if id not in self._bound.values:
+        if id not in self.bound.values:
             return None
-        maps = self._bound.shown[id].get("maps", self._bound.values[id].data)
+        maps = self.bound.shown[id].get("maps", self.bound.values[id].data)
         return np.array(maps[0]) if maps.ndim == 4 else None
 
     def gradient(self, id: str, unit: int) -> Array | None:
@@ -36,8 +36,9 @@ class Probe:
         The score is the output neuron's sum less the mean of the others', which, unlike a chance,
         does not flatten out when the network is sure. Of a lone neuron, 1 is "yes" and 0 is "no".
         """
-        bound, layout = self._bound, self._layout
-        if all(layout.graph.node(after).layer.frozen for after in layout.graph.targets(id)):
+        bound, layout = self.bound, self._layout
+        readers = [node for node in layout.order if id in layout.sources[node.id]]
+        if all(node.layer.frozen for node in readers):
             return None
         deltas = bound.shown[layout.graph.output.id]["deltas"][0]
         if len(deltas) == 1:

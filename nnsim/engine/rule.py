@@ -15,6 +15,8 @@ from nnsim.examples import Array
 from nnsim.kernels import Call, Program, aligned, kernel
 from nnsim.settings import Settings, setting
 
+MOST_BYTES = 4_000_000_000  # of one batch's buffers
+
 RateField = Annotated[
     float,
     setting(
@@ -126,6 +128,12 @@ class GradientRule(Rule):
         return min(self.batch_size or example_count, example_count)
 
     def objection(self, layout: Layout, example_count: int) -> str | None:
+        # Each number has an output, a sum, and a gradient of both, at 4 bytes each.
+        tail = layout.tail()
+        fitting = MOST_BYTES // (16 * sum(tail.forms[node.id].size for node in tail.order))
+        if self.batch(example_count) > fitting:
+            mend = f"a batch size of {fitting:,} or less" if fitting else "a smaller network"
+            return f"One batch would take over {MOST_BYTES / 1e9:.0f} GB of memory. Use {mend}."
         for node in layout.order:
             function = node.layer.function()
             if function and function[0] is ACTIVATIONS["step"]:
@@ -143,6 +151,7 @@ class GradientRule(Rule):
         return _GradientLearner(self, network, loss, feed, epochs, rng)
 
 
+MEASURED_BATCHES = 20  # after each epoch, for the statistics of averaged weights
 WARM_UP = 0.15  # the share of one cycle in which the rate climbs
 
 
@@ -206,6 +215,17 @@ class _GradientLearner:
             return Program([*together(shards), *joining, *update, feed.advance(size)])
 
         self._full, self._last = step(self._size), step(left_over) if left_over else None
+        self._statistics = self.network.statistics() if rule.averaging else []
+        self._measure = self._measuring() if self._statistics else None
+
+    def _measuring(self) -> Program:
+        """A forward pass of the averaged weights, which statistics of the raw ones do not fit."""
+        tail, shards = self.network.tail(), []
+        for shard in tail.layout.shards(self._size):
+            rng = self._rng.spawn(1)[0]
+            bound = tail.bind(shard, rng=rng)
+            shards.append([*self._feed.bind(bound, shard, False, rng)[1], *bound.forward])
+        return Program([*together(shards), self._feed.advance(self._size)])
 
     def error(self) -> float:
         error, examples = self._tallies[:, :2].sum(axis=0)
@@ -223,6 +243,11 @@ class _GradientLearner:
             self._full(full)
         if steps > full and self._last:
             self._last()
+        if self._measure and self._feed.cursor[0] == len(self._feed.order):
+            for statistic in self._statistics:
+                statistic.fill(0)
+            self._feed.cursor[0] = 0
+            self._measure(min(self._full_steps, MEASURED_BATCHES))
 
     def set_rate(self, rate: float) -> None:
         self._rate[0] = rate

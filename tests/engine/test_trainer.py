@@ -9,8 +9,8 @@ from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.backprop import Backprop
-from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.trainer import Trainer, objection
+from nnsim.engine.training import Point, Training
 from nnsim.errors import NnsimError
 from nnsim.examples import ArrayExamples
 
@@ -105,3 +105,51 @@ def test_what_cannot_be_trained_is_refused_with_the_reason(layer, cause):
 def test_batchnorm_bears_a_last_batch_of_one():
     trainer = trained(layer=BatchNorm(), rule=Adam(rate=0.05, batch_size=13), epochs=50)
     assert kept_error(trainer, HELD_OUT) < 0.4 * trainer.baselines[1]
+
+
+def test_most_epochs_is_a_limit_that_keeps_the_best():
+    trainer = trained(rule=Adam(rate=0.03), most_epochs=200)
+    best = min(trainer.history, key=lambda point: point.validation)
+    assert best.epoch < trainer.history[-1].epoch == 200
+    assert kept_error(trainer, HELD_OUT) == pytest.approx(best.validation, rel=1e-5)
+    assert trained(rule=Adam(rate=0.03), most_epochs=100_000).stop == "settled"
+
+
+@pytest.mark.parametrize("history", [[], [Point(30, 1, 1)]], ids=["fresh", "continued"])
+def test_one_cycle_climbs_and_falls_and_follows_a_changed_rate(history):
+    # Far below the target, absolute error has the gradient -1, so the bias moves by the rate.
+    examples = ArrayExamples(np.zeros((4, 1), np.float32), np.full((4, 1), 1e3, np.float32))
+    network = Network(lay_out(Graph.chain(), examples.forms))
+    rule = Backprop(rate=1, momentum=0, batch_size=2, schedule="one-cycle")
+    training = Training(rule=rule, most_epochs=10, loss="absolute")
+    trainer = Trainer(network, training, examples, np.arange(4), NONE, history)
+    trainer.stepping, biases = True, {0: 0.0}
+    for progress in trainer:
+        biases[progress.examples] = float(network.weights["output"]["bias"][0])
+        if progress.examples == 20:
+            trainer.set_rate(2)
+    cycle = np.interp(np.arange(20) + 0.5, [0, 3, 20], [0, 1, 0])
+    np.testing.assert_allclose(
+        np.diff([*biases.values()]), cycle * np.repeat([1, 2], 10), atol=1e-5
+    )
+
+
+def test_one_cycle_needs_a_length():
+    with pytest.raises(NnsimError, match="Set Epochs or Most epochs"):
+        trainer_of(rule=Adam(schedule="one-cycle"))
+
+
+def test_batchnorm_has_the_statistics_of_the_averaged_weights():
+    network = Network(lay_out(Graph.chain([WIDE, BatchNorm()]), EXAMPLES.forms))
+    training = Training(rule=Adam(rate=0.2, batch_size=20, averaging=True), epochs=10)
+    list(trainer := Trainer(network, training, EXAMPLES, FEW, NONE))
+    kept = trainer.weights()
+    outputs = (X[FEW] @ kept["dense1"]["weights"] + kept["dense1"]["bias"]).clip(0)
+    np.testing.assert_allclose(kept["batchnorm1"]["mean"], outputs.mean(axis=0), atol=1e-5)
+
+
+def test_a_batch_that_would_not_fit_in_memory_is_refused():
+    layout = lay_out(Graph.chain([Dense(units=9996)]), EXAMPLES.forms)
+    reason = objection(layout, Training(rule=Adam(batch_size=None)), 60_000)
+    assert reason.endswith("Use a batch size of 25,000 or less.")
+    assert objection(layout, Training(rule=Adam(batch_size=25_000)), 60_000) is None

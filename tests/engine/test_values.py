@@ -166,7 +166,12 @@ def test_batchnorm_uses_the_batch_in_training_and_its_running_averages_afterward
     steps = first_layer_output(network, inputs, training=True)
     np.testing.assert_allclose(next(steps), normal, atol=1e-4)
     running = network.weights["batchnorm1"]
-    np.testing.assert_allclose(running["mean"], FORGETTING * inputs.mean(axis=0), atol=1e-6)
+    np.testing.assert_allclose(running["mean"], inputs.mean(axis=0), atol=1e-6)
+    for _ in range(30):
+        next(steps)
+    running["mean"] += 1
+    next(steps)
+    np.testing.assert_allclose(running["mean"], inputs.mean(axis=0) + 1 - FORGETTING, atol=1e-5)
     for _ in range(400):
         next(steps)
     answers = next(first_layer_output(network, inputs[:2], training=False))

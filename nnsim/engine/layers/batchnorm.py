@@ -55,9 +55,13 @@ def measure(sums: Array, count: int, mean: Array, variance: Array) -> None:
 
 
 @kernel
-def remember(newest: Array, share: float, running: Array) -> None:
-    for c in range(len(running)):
-        running[c] += share * (newest[c] - running[c])
+def remember(mean: Array, variance: Array, batches: Array, means: Array, variances: Array) -> None:
+    """The first batches count equally, so that a short training owes nothing to the start."""
+    batches[0] += 1
+    share = max(1 / batches[0], FORGETTING)
+    for c in range(len(mean)):
+        means[c] += share * (mean[c] - means[c])
+        variances[c] += share * (variance[c] - variances[c])
 
 
 @kernel
@@ -122,7 +126,8 @@ class BatchNorm(Layer):
 
     def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
         trained, statistic = Param(output.shape[-1:]), Param(output.shape[-1:], "statistic")
-        return {"scale": trained, "shift": trained, "mean": statistic, "variance": statistic}
+        running = {"mean": statistic, "variance": statistic, "batches": Param((1,), "statistic")}
+        return {"scale": trained, "shift": trained, **running}
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         weights["scale"].fill(1)
@@ -145,10 +150,8 @@ class BatchNorm(Layer):
                 measure.bind(sums, count, mean, variance),
             ]
             if shard.start == 0:
-                calls.forward += [
-                    remember.bind(mean, FORGETTING, weights["mean"]),
-                    remember.bind(variance, FORGETTING, weights["variance"]),
-                ]
+                running = weights["batches"], weights["mean"], weights["variance"]
+                calls.forward.append(remember.bind(mean, variance, *running))
         scale, shift, out = weights["scale"], weights["shift"], output.data.reshape(-1, line)
         calls.forward.append(normalise.bind(inputs, mean, variance, scale, shift, lines, out))
         if output.gradient is None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from nnsim.engine.layer import Calls, Layer, Site
 from nnsim.examples import Array, Form, Forms
-from nnsim.kernels import kernel
+from nnsim.kernels import kernel, random_bits, random_state
 from nnsim.settings import setting
 
 u32 = np.uint32
@@ -15,8 +15,7 @@ u32 = np.uint32
 @kernel
 def draw_mask(state: Array, fraction: float, mask: Array) -> None:
     """Hash a counter instead of stepping a generator, so that the loop vectorises."""
-    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    start, threshold = u32(state[0] >> np.uint64(32)), u32(fraction * 2**32)
+    start, threshold = random_bits(state), u32(fraction * 2**32)
     kept, dropped = mask.dtype.type(1 / (1 - fraction)), mask.dtype.type(0)
     for i in range(len(mask)):
         bits = u32(start + u32(i))
@@ -54,7 +53,7 @@ class Dropout(Layer):
         mask = site.buffer(output.data.size)
         calls = Calls(shown={"mask": mask.reshape(output.data.shape)})
         if site.training:
-            state = site.rng.integers(2**63, size=1, dtype=np.uint64)
+            state = random_state(site.rng)
             calls.forward.append(draw_mask.bind(state, self.fraction, mask))
         else:
             mask.fill(1)

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+from nnsim.engine import shards
+from nnsim.engine.batches import Sweep
+from nnsim.engine.graph import Graph
+from nnsim.engine.layers.batchnorm import BatchNorm
+from nnsim.engine.layers.conv import Convolution
+from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layers.dropout import Dropout
+from nnsim.engine.layers.pooling import MaxPool
+from nnsim.engine.layout import lay_out
+from nnsim.engine.network import Network
+from nnsim.engine.rules.backprop import Backprop
+from nnsim.engine.trainer import Trainer
+from nnsim.engine.training import Training
+from nnsim.examples import MAIN_INPUT, ArrayExamples, Form, Forms
+
+rng = np.random.default_rng(0)
+EXAMPLES = ArrayExamples(rng.random((120, 20, 20, 3), "f4"), rng.random((120, 2), "f4"))
+ROWS = np.arange(120)
+LAYERS = [Convolution(), BatchNorm(), Convolution(), MaxPool(size=4), Dense(), BatchNorm()]
+
+
+def trained(layers=LAYERS, **rule):
+    network = Network(lay_out(Graph.chain(layers), EXAMPLES.forms))
+    # Batches of 45, 45 and 19: the shards are uneven, and the last batch has fewer.
+    training = Training(rule=Backprop(rate=0.002, batch_size=45, **rule), epochs=2)
+    list(trainer := Trainer(network, training, EXAMPLES, ROWS[:109], ROWS[109:]))
+    return trainer
+
+
+def test_shards_learn_and_answer_as_a_whole_batch_does(monkeypatch):
+    cut = trained()
+    assert [len(cut.network.layout.shards(size)) for size in (45, 19)] == [8, 2]
+    answers = Sweep(cut.network, EXAMPLES, ROWS, targets=False).run()
+    monkeypatch.setattr(shards, "MOST_SHARDS", 1)
+    whole = trained()
+    np.testing.assert_allclose(cut.history, whole.history, rtol=1e-4)
+    for id, arrays in whole.weights().items():
+        for name, array in arrays.items():
+            np.testing.assert_allclose(cut.weights()[id][name], array, atol=2e-5)
+    np.testing.assert_allclose(answers, Sweep(cut.network, EXAMPLES, ROWS, False).run(), atol=1e-5)
+
+
+def test_the_number_of_cores_changes_no_bit(monkeypatch, same_weights):
+    def weights(cores):
+        monkeypatch.setattr(shards, "cores", lambda: cores)
+        return trained([Dropout(), *LAYERS], averaging=True).weights()
+
+    assert same_weights(weights(1), weights(2))
+    assert same_weights(weights(1), weights(5))
+
+
+@pytest.mark.parametrize(
+    ("layers", "shape"), [([Dense(units=512)], (3072,)), ([Convolution(filters=4)], (8, 8, 1))]
+)
+def test_dense_and_small_networks_stay_whole(layers, shape):
+    layout = lay_out(Graph.chain(layers), Forms({MAIN_INPUT: Form(shape)}, Form((2,))))
+    assert len(layout.shards(128)) == 1
+
+
+def test_a_fault_in_any_shard_reaches_the_caller():
+    def fail():
+        raise ValueError("no such picture")
+
+    (call,) = shards.together([[], [], [fail], []])
+    with pytest.raises(ValueError, match="no such picture"):
+        call()
