@@ -1,10 +1,10 @@
 """The Python API. docs/python.md is its manual."""
 
 import re
+import sys
 import warnings
-from collections.abc import Mapping, Sequence
-from copy import copy
-from dataclasses import fields, replace
+from collections.abc import Mapping
+from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,8 +12,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnsim.data.dataset import Raw
-from nnsim.data.readers import table_from_memory
-from nnsim.data.table import Table, unique_names
 from nnsim.data.targets import Answer, Answers, ClassTarget
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
@@ -21,7 +19,7 @@ from nnsim.project import storage
 from nnsim.project.evaluation import evaluate
 from nnsim.project.project import Project
 from nnsim.project.running import Running
-from nnsim.project.starting import Options, doubts, start
+from nnsim.project.starting import Options, start
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,11 +35,11 @@ class TrainedModel:
     def predict(self, data: object) -> Any:
         """An array with an answer for each row, and a column for each target if there are several.
 
-        One row given as a dict gets its one answer, or a dict of them by target.
+        One row given as a dict, or one picture, gets its one answer, or a dict of them by target.
         """
         answers = self._answer(data)
         columns = {answer.target.name: _values(answer) for answer in answers.each}
-        if isinstance(data, Mapping) and all(np.ndim(cell) == 0 for cell in data.values()):
+        if self._model.encoding.is_one(data):
             row = {name: values.tolist()[0] for name, values in columns.items()}
             return row if len(row) > 1 else row.popitem()[1]
         if len(columns) == 1:
@@ -66,12 +64,15 @@ class TrainedModel:
     def evaluate(self, data: object, y: object = None) -> dict[str, Any]:
         """Figures on examples whose right answers are in `data`, or in `y`."""
         encoding = self._model.encoding
-        names = [target.name for target in encoding.targets]
-        raw = encoding.read(data) if y is None else _joined(data, y, names)[0]
+        raw = encoding.read(data) if y is None else encoding.labelled(data, y)
         return evaluate(self._model, _warned(raw)).figures()
 
     def save(self, path: str | PathLike[str]) -> None:
         storage.save(self.project, Path(path))
+
+    def export(self, path: str | PathLike[str]) -> None:
+        """Save the model alone, with no examples, recordings or paths."""
+        storage.export_model(self.project, Path(path))
 
     @property
     def figures(self) -> dict[str, dict[str, Any]]:
@@ -93,7 +94,7 @@ class TrainedModel:
 
 
 def train(data: object, y: object = None, **options: Any) -> TrainedModel:
-    """Learn from a file, a saved project, a DataFrame, or the arrays `data` and `y`.
+    """Learn from a path, a DataFrame, or arrays or pictures with their answers `y`.
 
     The options are those of `nnsim train`, such as `target="mpg"` or `batch_size=16`.
     """
@@ -103,12 +104,7 @@ def train(data: object, y: object = None, **options: Any) -> TrainedModel:
         if isinstance(options.get(name), str | int):
             options[name] = [options[name]]
     options = {name: value for name, value in options.items() if value is not None}
-    if y is not None:
-        source, options["target"] = _joined(data, y)
-        project, prepared = start(source, Options(**options))
-    else:
-        given = data if isinstance(data, str | PathLike) else table_from_memory(data)
-        project, prepared = start(given, Options(**options))
+    project, prepared = start(data, Options(**options), answers=y, say=_say)
     _warned(prepared.raw)
     running = Running(project, prepared)
     for _ in running:
@@ -123,27 +119,14 @@ def load(path: str | PathLike[str]) -> TrainedModel:
     return TrainedModel(storage.load(Path(path)))
 
 
+def _say(sentence: str) -> None:
+    print(sentence, file=sys.stderr)
+
+
 def _warned(raw: Raw) -> Raw:
-    for doubt in doubts(raw):
+    for doubt in raw.doubts:
         warnings.warn(doubt, stacklevel=3)
     return raw
-
-
-def _joined(x: object, y: object, known: Sequence[str] = ()) -> tuple[Table, list[str]]:
-    """One table of inputs and targets, and the targets' names: y, or y1, y2..., if unnamed."""
-    inputs, targets = table_from_memory(x), table_from_memory(y)
-    if len(inputs) != len(targets):
-        raise NnsimError(f"There are {len(inputs):,} rows of inputs but {len(targets):,} of y.")
-    names = [column.name for column in targets.columns]
-    if len(known) == len(names) and set(known) != set(names):
-        names = list(known)
-    elif not targets.has_header:
-        names = ["y"] if len(names) == 1 else [f"y{i + 1}" for i in range(len(names))]
-    names = unique_names(names, taken=[column.name for column in inputs.columns])
-    renamed = [copy(column) for column in targets.columns]
-    for column, name in zip(renamed, names, strict=True):
-        column.name = name
-    return replace(inputs, columns=(*inputs.columns, *renamed)), names
 
 
 def _values(answer: Answer) -> Array:

@@ -1,25 +1,25 @@
-"""`nnsim predict` and `nnsim evaluate`."""
+"""`nnsim predict`, `nnsim evaluate` and `nnsim export`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from nnsim.cli.terminal import csv_output, print_json, progress_bar, say, say_how_read
-from nnsim.data.dataset import Raw
-from nnsim.data.readers import read_table
-from nnsim.data.table import Reading
-from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.dataset import DataOptions
+from nnsim.data.kinds import DATASETS
 from nnsim.data.targets import plain_number
-from nnsim.progress import OnProgress
+from nnsim.files import refuse_overwrite
 from nnsim.project import storage
 from nnsim.project.answering import save_answers
 from nnsim.project.evaluation import Evaluation, evaluate
 from nnsim.project.model import Model
+from nnsim.project.project import Project
 
 
-def predict(model_path: Path, data: Path, output: Path | None, reading: dict[str, str]) -> None:
+def predict(model_path: Path, data: Path, output: Path | None, options: DataOptions) -> None:
     project = storage.load(model_path)
-    model = project.required_model()
+    model = _model(project, options)
     with progress_bar() as on_progress:
-        raw = _read(model, data, reading, on_progress)
+        raw = model.encoding.read(data, on_progress)
         answers = model.answer(raw, on_progress)
     say_how_read(raw)
     if output is None:
@@ -30,10 +30,10 @@ def predict(model_path: Path, data: Path, output: Path | None, reading: dict[str
     say(f"Saved {len(answers):,} answers to {output}")
 
 
-def check(model_path: Path, data: Path, reading: dict[str, str], as_json: bool) -> None:
-    model = storage.load(model_path).required_model()
+def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> None:
+    model = _model(storage.load(model_path), options)
     with progress_bar() as on_progress:
-        raw = _read(model, data, reading, on_progress)
+        raw = model.encoding.read(data, on_progress)
         evaluation = evaluate(model, raw, on_progress)
     say_how_read(raw)
     if left_out := len(raw) - len(evaluation.rows):
@@ -44,10 +44,16 @@ def check(model_path: Path, data: Path, reading: dict[str, str], as_json: bool) 
         print(summary(evaluation))
 
 
-def _read(model: Model, data: Path, reading: dict[str, str], on_progress: OnProgress) -> Raw:
-    if reading and isinstance(model.encoding, TableEncoding):
-        return read_table(data, Reading.checked(**reading), on_progress, names=model.encoding.names)
-    return model.encoding.read(data, on_progress)
+def export(model_path: Path, output: Path) -> None:
+    refuse_overwrite(output, model_path)
+    storage.export_model(storage.load(model_path), output)
+    say(f"Saved the model alone to {output}")
+
+
+def _model(project: Project, options: DataOptions) -> Model:
+    model = project.required_model()
+    options.refuse_others(DATASETS[model.encoding.kind])
+    return replace(model, encoding=model.encoding.with_options(options))
 
 
 def summary(evaluation: Evaluation) -> str:

@@ -21,7 +21,7 @@ def _option(help: str, metavar: str | None = None, *names: str) -> Any:
     return Option(*names, help=help, metavar=metavar, show_default=False)
 
 
-Data = Annotated[Path, Argument(metavar="DATA", help="A data file.")]
+Data = Annotated[Path, Argument(metavar="DATA", help="A data file, a folder or a zip.")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A trained .nnsim project.")]
 Json = Annotated[bool, _option("Print one JSON object.", None, "--json")]
 Word = str | None
@@ -34,6 +34,12 @@ Missing = Annotated[Words, _option("A cell value that means missing, such as -99
 Reading = Annotated[
     Words,
     _option("Set encoding, separator, header_row, decimal or sheet.", "SETTING=VALUE", "--read"),
+]
+Size = Annotated[int | None, _option("Pixels along each side of a picture.", "N")]
+Grey = Annotated[bool | None, _option("Guessed if left out.", None, "--grey/--colour")]
+Fit = Annotated[Word, _option("Make pictures square by crop, pad or stretch.", "HOW")]
+Ink = Annotated[
+    bool | None, _option("Invert, crop and centre handwriting.", None, "--ink/--no-ink")
 ]
 
 
@@ -88,6 +94,9 @@ def inspect(
     types: Types = None,
     missing: Missing = None,
     reading: Reading = None,
+    size: Size = None,
+    grey: Grey = None,
+    fit: Fit = None,
     as_json: Json = False,
 ) -> None:
     """Say what was understood of some data."""
@@ -108,12 +117,25 @@ def train(
     missing: Missing = None,
     reading: Reading = None,
     scaling: Annotated[Word, _option("bins, standard, 0..1, -1..1 or none.", "NAME")] = None,
+    size: Size = None,
+    grey: Grey = None,
+    fit: Fit = None,
+    ink: Ink = None,
+    augment: Annotated[
+        bool | None, _option("Vary the training pictures.", None, "--augment/--no-augment")
+    ] = None,
+    mirror: Annotated[
+        bool | None, _option("Also swap their left and right.", None, "--mirror/--no-mirror")
+    ] = None,
     validation: Annotated[
         float | None, _option("The fraction that says when to stop.", "F")
     ] = None,
     test: Annotated[float | None, _option("The fraction kept for the test.", "F")] = None,
     net: Annotated[
         Word, _option('A template, or layers: "dense:64:relu dropout:0.2".', "NET")
+    ] = None,
+    weights: Annotated[
+        Path | None, _option("A folder with the pretrained weights.", "FOLDER")
     ] = None,
     rule: Annotated[Word, _option("The learning rule, such as adam or backprop.", "NAME")] = None,
     rate: Annotated[float | None, _option("The learning rate.", "F")] = None,
@@ -139,19 +161,48 @@ def predict(
         Path | None, _option("Where to save the CSV.", "FILE", "-o", "--output")
     ] = None,
     reading: Reading = None,
+    ink: Ink = None,
 ) -> None:
-    """Answer every row, as CSV."""
+    """Answer every row or picture, as CSV."""
+    options = _options(locals())
     from nnsim.cli import answering
 
-    answering.predict(model, data, output, _pairs(reading))
+    answering.predict(model, data, output, options)
 
 
 @app.command()
-def evaluate(model: ModelFile, data: Data, reading: Reading = None, as_json: Json = False) -> None:
+def evaluate(
+    model: ModelFile, data: Data, reading: Reading = None, ink: Ink = None, as_json: Json = False
+) -> None:
     """Score a model on data whose right answers are known."""
+    options = _options(locals())
     from nnsim.cli import answering
 
-    answering.check(model, data, _pairs(reading), as_json)
+    answering.check(model, data, options, as_json)
+
+
+@app.command()
+def export(
+    model: ModelFile, output: Annotated[Path, Argument(metavar="OUT", help="A .nnsim file.")]
+) -> None:
+    """Save the model alone, with no examples, recordings or paths."""
+    from nnsim.cli import answering
+
+    answering.export(model, output)
+
+
+@app.command()
+def watch(
+    model: ModelFile,
+    video: Annotated[Path | None, Argument(help="A video file, in place of a camera.")] = None,
+    camera: Annotated[int | None, _option("Which camera, counting from 0.", "N")] = None,
+) -> None:
+    """Answer what a camera or a video shows, as JSON lines."""
+    if video is not None and camera is not None:
+        raise BadParameter("Give a video or --camera, not both.")
+    from importlib import import_module
+
+    raise Exit(import_module("nnsim.gui.watch").run(model, camera, video))
 
 
 COMMANDS = {

@@ -4,11 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from nnsim.cli.terminal import csv_output, print_json, progress_bar, say_how_read
-from nnsim.data.table import Table
-from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
 from nnsim.project import storage
-from nnsim.project.starting import Options, dataset_at, doubts, load_data
+from nnsim.project.starting import Options, dataset_at, load_data
 
 
 def inspect(path: Path, options: Options, as_csv: bool, as_json: bool) -> None:
@@ -20,12 +18,11 @@ def inspect(path: Path, options: Options, as_csv: bool, as_json: bool) -> None:
     with progress_bar() as on_progress:
         dataset, raw = load_data(dataset, options, on_progress)
     if as_csv:
-        assert isinstance(raw, Table)
         say_how_read(raw)
-        write_csv(raw, {}, csv_output(), clean=True)
+        dataset.write_clean(raw, csv_output())
         return
 
-    report = dataset.describe(raw) | {"remarks": list(doubts(raw))}
+    report = dataset.describe(raw) | {"remarks": list(raw.doubts)}
     try:
         with progress_bar() as on_progress:
             prepared = dataset.prepare(raw, on_progress)

@@ -9,7 +9,6 @@ from typing import Any, TextIO
 
 from nnsim.data.dataset import Raw
 from nnsim.progress import OnProgress, silent
-from nnsim.project.starting import doubts
 
 
 def say(message: str) -> None:
@@ -18,7 +17,7 @@ def say(message: str) -> None:
 
 def say_how_read(raw: Raw) -> None:
     """What was left out of the data, and what had to be guessed."""
-    for sentence in (*raw.skipped, *doubts(raw)):
+    for sentence in (*raw.skipped, *raw.doubts):
         say(sentence)
 
 

@@ -23,12 +23,11 @@ def train(source: Path, output: Path | None, options: Options, as_json: bool) ->
     if output is not None:
         _check_output(output, source)
     with progress_bar() as on_progress:
-        project, prepared = start(source, options, on_progress)
+        project, prepared = start(source, options, on_progress, say=say)
     say_how_read(prepared.raw)
     targets = [target.name for target in prepared.encoding.targets]
-    if not options.target and not storage.is_project(source):
-        say(f'Guessed the target "{", ".join(targets)}". Choose another with --target.')
-    for remark in (*prepared.remarks, *prepared.dataset.warnings(prepared).values()):
+    guesses = [] if storage.is_project(source) else prepared.dataset.guesses(options)
+    for remark in (*guesses, *prepared.remarks, *prepared.dataset.warnings(prepared).values()):
         say(remark)
 
     # Held until the file is written, so that a second Ctrl-C cannot lose the run.

@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Protocol, Self, TextIO
@@ -12,6 +12,7 @@ import numpy as np
 
 from nnsim.data.split import Parts, Split
 from nnsim.data.targets import Target
+from nnsim.errors import NnsimError
 from nnsim.examples import Array, Examples, Forms, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings, setting
@@ -28,6 +29,40 @@ class Raw(Protocol):
     @property
     def skipped(self) -> tuple[str, ...]:
         """A sentence for each thing that was left out."""
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """A sentence for each thing that the data did not settle, and that was guessed."""
+
+
+@dataclass(frozen=True)
+class DataOptions:
+    """What the command line and the API can say about data. None or empty leaves it alone."""
+
+    target: Sequence[str | int] = ()
+    ignore: Sequence[str | int] = ()
+    types: Mapping[str, str] = field(default_factory=dict)
+    missing: Sequence[str] = ()
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    scaling: str | None = None
+    size: int | None = None
+    grey: bool | None = None
+    fit: str | None = None
+    ink: bool | None = None
+    augment: bool | None = None
+    mirror: bool | None = None
+
+    def given(self, *names: str) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in names}
+        return {name: value for name, value in values.items() if value not in (None, (), [], {})}
+
+    def refuse_others(self, kind: "type[Dataset]") -> None:
+        others = [each.name for each in fields(DataOptions) if each.name not in kind.options]
+        if wrong := self.given(*others):
+            raise NnsimError(
+                f'The option "{next(iter(wrong))}" does not apply to this kind of dataset '
+                f"({kind.title.lower()})."
+            )
 
 
 @dataclass(frozen=True)
@@ -50,8 +85,22 @@ class Encoding(Settings, ABC):
     def read(self, data: object, on_progress: OnProgress = silent) -> Raw:
         """New examples from a path or from objects in memory."""
 
+    def with_options(self, options: DataOptions) -> Self:
+        """Reading new examples as the user says."""
+        return self
+
     @abstractmethod
-    def encode(self, raw: Any, truths: Sequence[Array] = ()) -> Encoded:
+    def is_one(self, data: object) -> bool:
+        """Whether what `read` is given is a lone example, rather than a collection."""
+
+    @abstractmethod
+    def labelled(self, data: object, answers: Any) -> Raw:
+        """New examples, with their right answers given apart."""
+
+    @abstractmethod
+    def encode(
+        self, raw: Any, truths: Sequence[Array] = (), on_progress: OnProgress = silent
+    ) -> Encoded:
         """With `truths`, the examples carry targets and can be learnt from."""
 
     @abstractmethod
@@ -76,6 +125,7 @@ class Dataset(Settings, ABC):
 
     kind: str
     title: ClassVar[str]
+    options: ClassVar[tuple[str, ...]]  # those of `DataOptions` that apply
 
     name: str  # what the window calls it
     path: Path | None = None  # None where the examples were made in the app or given in memory
@@ -91,8 +141,35 @@ class Dataset(Settings, ABC):
         ),
     ] = 0.1
 
+    @classmethod
+    @abstractmethod
+    def recognises(cls, source: object) -> bool:
+        """Whether a path, or what is given in memory, looks like data of this kind."""
+
+    @classmethod
+    @abstractmethod
+    def in_memory(cls, data: object, answers: object) -> tuple[Raw, Sequence[str]]:
+        """Examples from objects. With `answers` given apart, also the targets to ask for."""
+
     @abstractmethod
     def read(self, on_progress: OnProgress = silent) -> Raw: ...
+
+    def with_reading(self, options: DataOptions) -> Self:
+        """With the options that `read` depends on."""
+        return self
+
+    @abstractmethod
+    def with_options(self, raw: Any, options: DataOptions) -> Self:
+        """With the other options, on top of the guesses if those are still to be made."""
+
+    def suited(self, wants: Mapping[str, object]) -> Self:
+        """With those of the settings that a layer or a template asks for that this kind has."""
+        own = {name: value for name, value in wants.items() if name in type(self).model_fields}
+        return self.changed(**own) if own else self
+
+    def keeps_model_of(self, other: "Dataset") -> bool:
+        """Whether a model that was trained on `other` is still of use, until it is retrained."""
+        return self == other
 
     @abstractmethod
     def reads_like(self, other: "Dataset") -> bool:
@@ -109,6 +186,14 @@ class Dataset(Settings, ABC):
     @abstractmethod
     def describe(self, raw: Any) -> dict[str, Any]:
         """What `nnsim inspect` reports."""
+
+    def guesses(self, options: DataOptions) -> list[str]:
+        """Sentences on guesses that the command line should own up to."""
+        return []
+
+    def write_clean(self, raw: Any, file: TextIO) -> None:
+        """The examples as they were understood, as CSV."""
+        raise NnsimError(f"This kind of dataset ({self.title.lower()}) cannot be shown as CSV.")
 
     def warnings(self, prepared: "Prepared") -> dict[str, str]:
         """Sentences on what deserves a second look, each under the name of what it concerns."""

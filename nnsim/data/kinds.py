@@ -1,9 +1,36 @@
 """The registry of kinds of dataset."""
 
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
 from nnsim.data.dataset import Dataset
+from nnsim.data.images.dataset import ImageDataset
+from nnsim.data.images.encoding import ImageEncoding
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.encoding import TableEncoding
+from nnsim.errors import NnsimError
 
-AnyDataset = TableDataset
-AnyEncoding = TableEncoding
-DATASETS: dict[str, type[Dataset]] = {"table": TableDataset}
+AnyDataset = Annotated[TableDataset | ImageDataset, Field(discriminator="kind")]
+AnyEncoding = Annotated[TableEncoding | ImageEncoding, Field(discriminator="kind")]
+DATASETS: dict[str, type[Dataset]] = {"table": TableDataset, "images": ImageDataset}
+"""Later kinds are asked first whether a source is theirs. A table takes whatever is left."""
+
+
+def kind_for(source: object, kind: str | None = None) -> type[Dataset]:
+    """`source` is a path, or objects in memory. `kind` overrides the guess."""
+    if kind is None:
+        return next(each for each in reversed(DATASETS.values()) if each.recognises(source))
+    if kind not in DATASETS:
+        raise NnsimError(
+            f'"{kind}" is not a kind of dataset that nnsim knows. It knows: {", ".join(DATASETS)}.'
+        )
+    return DATASETS[kind]
+
+
+def dataset_at(path: Path, kind: str | None = None) -> Dataset:
+    """The dataset for a file or a folder, with nothing read or guessed yet."""
+    whole = path.absolute()
+    name = path.resolve().name if path.is_dir() else path.stem
+    return kind_for(path, kind).checked(name=name or "Data", path=whole)

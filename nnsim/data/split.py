@@ -14,7 +14,8 @@ from nnsim.settings import Settings, setting
 PartName = Literal["training", "validation", "test"]
 TINY = 30  # with fewer different examples than this, none can be spared
 _BLOCK = 10
-_GOLDEN = 0.6180339887498949
+_GIVEN_TEST, _GIVEN_VALIDATION = -2.0, -1.0  # in the place of a draw
+GOLDEN = 0.6180339887498949
 
 
 @dataclass(frozen=True)
@@ -67,23 +68,44 @@ class Split(Settings):
         Rows with equal `groups` stay together. `classes` indexes `names`. A row's part depends
         only on the rows before it, so it keeps its part when more are appended.
         """
-        _, first, group = np.unique(groups, return_index=True, return_inverse=True)
-        if len(first) < TINY:
-            return Parts(rows, rows[:0], rows[:0], tiny=True)
-        draws = np.empty(len(rows))
+        return self.cut(rows, groups, self.draws(classes, names))
+
+    def draws(self, classes: Array, names: Sequence[str]) -> Array:
+        """A number in 0..1 for each example. The lowest go to the test, the next to validation."""
+        draws = np.empty(len(classes))
         by_class = np.argsort(classes, kind="stable")
         ends = np.cumsum(np.bincount(classes, minlength=len(names)))
-        for name, members in zip(names, np.split(by_class, ends[:-1]), strict=True):
+        for name, members in zip(names, np.split(by_class, ends)[:-1], strict=True):
             draws[members] = self._draws(len(members), name)
-        draws = draws[first][group]
-        test, held = draws < self.test, draws < self.test + self.validation
+        return draws
+
+    def keeping(self, draws: Array, given: Array) -> Array:
+        """Draws that respect the parts that a source came in. Only absent parts are dealt."""
+        test, validation = given == "test", given == "validation"
+        if test.any():
+            draws = draws + self.test
+        if validation.any():
+            draws = np.where(draws < self.test, draws, 1.0)
+        return np.select([test, validation], [_GIVEN_TEST, _GIVEN_VALIDATION], draws)
+
+    def cut(self, rows: Rows, groups: Array, draws: Array) -> Parts:
+        """Each group goes where its first row's draw says."""
+        _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+        if len(first) < TINY and (draws >= 0).all():
+            return Parts(rows, rows[:0], rows[:0], tiny=True)
+        # A copy of an example that was given as held out is held out with it.
+        lowest = np.zeros(len(first))
+        np.minimum.at(lowest, group, draws)
+        draws = np.where(lowest < 0, lowest, draws[first])[group]
+        held = draws < self.test + self.validation
+        test = (draws < self.test) & (draws != _GIVEN_VALIDATION)
         return Parts(rows[~held], rows[held & ~test], rows[test])
 
     def _draws(self, count: int, name: str) -> Array:
         """Numbers in 0..1 in random order, but so that each run of ten covers the range evenly."""
         rng = np.random.default_rng([self.seed, zlib.crc32(name.encode())])
         blocks = -(-count // _BLOCK)
-        shifts = (rng.random() + _GOLDEN * np.arange(blocks)) % 1
+        shifts = (rng.random() + GOLDEN * np.arange(blocks)) % 1
         draws = (rng.random((blocks, _BLOCK)).argsort(axis=1) + shifts[:, None]) / _BLOCK
         if count:  # a class's first example gets the highest draw, so that every class is learnt
             top = draws[0].argmax()

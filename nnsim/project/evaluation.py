@@ -190,7 +190,7 @@ def evaluate_rows(
 
 def evaluate(model: Model, raw: Raw, on_progress: OnProgress = silent) -> Evaluation:
     """On new examples. Those with no right answer are left out."""
-    encoded, truths = model.encoding.encode(raw), model.encoding.truths(raw)
+    truths, encoded = model.encoding.truths(raw), model.encoding.encode(raw, (), on_progress)
     rows = known_rows(truths)
     if not len(rows):
         raise NnsimError("No example has a value for the target, so there is nothing to check.")

@@ -1,19 +1,19 @@
 """Encoding plus network: the one road from raw input to an answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from nnsim.data.dataset import Encoded, Encoding, Raw
 from nnsim.data.targets import Answers, decode_outputs
-from nnsim.engine.batches import Sweep
 from nnsim.engine.graph import Graph
 from nnsim.engine.layout import Layout, lay_out
 from nnsim.engine.network import Network, Weights
 from nnsim.errors import NnsimError
-from nnsim.examples import Rows
+from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
+from nnsim.project.familiar import STRANGE, Familiar, Traces, trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,12 @@ class Model:
     encoding: Encoding
     graph: Graph
     weights: Weights
+    familiar: Familiar | None = None
+
+    def with_graph(self, graph: Graph) -> "Model":
+        """What was familiar to one network says nothing of another."""
+        same = graph.same_network(self.graph)
+        return replace(self, graph=graph, familiar=self.familiar if same else None)
 
     @cached_property
     def layout(self) -> Layout:
@@ -34,11 +40,22 @@ class Model:
         """For examples from `self.encoding.read`."""
         if not len(raw):
             raise NnsimError("There is nothing to answer: the data has no examples.")
-        return self.answer_encoded(self.encoding.encode(raw), np.arange(len(raw)), on_progress)
+        encoded = self.encoding.encode(raw, (), on_progress)
+        return self.answer_encoded(encoded, np.arange(len(raw)), on_progress)
 
     def answer_encoded(
         self, encoded: Encoded, rows: Rows, on_progress: OnProgress = silent
     ) -> Answers:
         """For some of the examples that this model's encoding has already encoded."""
-        outputs = Sweep(self.network, encoded.examples, rows, targets=False).run(on_progress)
-        return Answers(decode_outputs(self.encoding.targets, outputs), encoded.unfamiliar[rows])
+        outputs, reasons, done = [], encoded.unfamiliar[rows], 0
+        for traces in trace(self.network, encoded.examples, rows, on_progress):
+            stretch = slice(done, done := done + len(traces.outputs))
+            reasons[stretch] = self.reasons(traces, reasons[stretch])
+            outputs.append(traces.outputs)
+        return Answers(decode_outputs(self.encoding.targets, np.concatenate(outputs)), reasons)
+
+    def reasons(self, traces: Traces, known: Array) -> Array:
+        """Why each example is unfamiliar, or "". What the encoding has `known` goes first."""
+        if self.familiar is None:
+            return known
+        return np.where(self.familiar.is_strange(traces) & (known == ""), STRANGE, known)

@@ -80,7 +80,7 @@ class Project:
             return None
         model = self.learnt.model
         if not self.graph.same_network(model.graph):
-            model = replace(model, graph=self.graph)
+            model = model.with_graph(self.graph)
         return None if model.layout.fault or missing(model.layout, model.weights) else model
 
     def required_model(self) -> Model:
@@ -111,17 +111,29 @@ class Project:
         return self.learnt is not None and self.learnt.fingerprint == prepared.fingerprint
 
     def with_graph(self, graph: Graph) -> "Project":
-        """Layers keep their weights for as long as the shapes fit."""
+        """Layers keep their weights for as long as the shapes fit.
+
+        A new layer that asks something of the dataset, such as a picture size, gets it.
+        """
         learnt, ids = self.learnt, {node.id for node in graph.nodes}
         if learnt and not ids >= set(self.weights):
             # A later layer may get a deleted one's id, and must not inherit its weights.
             kept = {id: arrays for id, arrays in self.weights.items() if id in ids}
-            learnt = replace(learnt, model=replace(learnt.model, graph=graph, weights=kept))
-        return replace(self, graph=graph, learnt=learnt)
+            learnt = replace(learnt, model=replace(learnt.model.with_graph(graph), weights=kept))
+        project = replace(self, graph=graph, learnt=learnt)
+        if self.dataset is None or graph.wants() == self.graph.wants():
+            return project
+        return project.with_dataset(self.dataset.suited(graph.wants()))
 
     def with_dataset(self, dataset: Dataset) -> "Project":
-        """Other data or another split resets the weights: no test example is ever a learnt one."""
-        return self if dataset == self.dataset else replace(self, dataset=dataset, learnt=None)
+        """Other data or another split resets the weights: no test example is ever a learnt one.
+
+        Where only examples were edited the model may stay in use, but `learnt_from` is false.
+        """
+        if dataset == self.dataset:
+            return self
+        keeps = self.dataset is not None and dataset.keeps_model_of(self.dataset)
+        return replace(self, dataset=dataset, learnt=self.learnt if keeps else None)
 
     def with_training(self, training: Training) -> "Project":
         return replace(self, training=training)
@@ -145,13 +157,18 @@ class Project:
         model = replace(model, encoding=model.encoding.changed(targets=targets))
         return replace(self, learnt=replace(self.learnt, model=model))
 
+    def model_alone(self) -> "Project":
+        """For sharing: no examples, recordings, paths or runs."""
+        learnt = Learnt(self.required_model(), "", 1)
+        return Project(None, self.graph, self.training, self.notes, learnt=learnt)
+
     def reset(self) -> "Project":
         return replace(self, learnt=None)
 
     def with_run(self, run: Run) -> "Project":
         """Keep a run. Its weights become the current ones if the data is still the same."""
         runs = (*(old for old in self.runs if old.number != run.number), run)
-        if run.dataset != self.dataset:
+        if self.dataset is None or not self.dataset.keeps_model_of(run.dataset):
             return replace(self, runs=runs)
         return replace(self, runs=runs, learnt=run.learnt).with_graph(self.graph)
 

@@ -13,7 +13,9 @@ from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Point, Progress
 from nnsim.progress import OnProgress, silent
 from nnsim.project.evaluation import Evaluation, evaluate_rows, score
+from nnsim.project.familiar import fit_familiar
 from nnsim.project.model import Model
+from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Learnt, Project, Run
 from nnsim.project.verdict import Verdict, judge
 
@@ -43,7 +45,10 @@ class Running:
         )
 
         layout = lay_out(project.graph, prepared.encoding.forms)
-        network = Network(layout, project.weights if resume else None, project.training.seed)
+        given = given_weights(layout.checked(), project.weights)
+        network = Network(
+            layout, {**(project.weights if resume else {}), **given}, project.training.seed
+        )
         examples, parts = prepared.encoded.examples, prepared.parts
         self.trainer = Trainer(
             network, project.training, examples, parts.training, parts.validation, history
@@ -84,6 +89,7 @@ class Running:
     def _run(self, weights: Weights, epoch: float, on_progress: OnProgress) -> Run:
         trainer, prepared = self.trainer, self._prepared
         model = Model(self._encoding, self._project.graph, weights)
+        model = replace(model, familiar=fit_familiar(model.network, prepared, on_progress))
         evaluations = self.evaluations
         for part, rows in prepared.parts:
             if part == "training":

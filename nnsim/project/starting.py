@@ -3,39 +3,33 @@
 The command line and the API take the same options, and the window makes the same guesses.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from nnsim.data.dataset import Dataset, Prepared, Raw
-from nnsim.data.table import Table
-from nnsim.data.tables.columns import find_column
-from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
+from nnsim.data.kinds import dataset_at, kind_for
 from nnsim.engine.rule import Rule
 from nnsim.engine.rules import RULES
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
-from nnsim.project import storage, templates
+from nnsim.project import pretrained, storage, templates
 from nnsim.project.project import Project
+
+__all__ = ["Options", "dataset_at", "load_data", "new_project", "start", "with_template"]
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(DataOptions):
     """What is None or empty is guessed, or left as a saved project has it."""
 
     kind: str | None = None
-    target: Sequence[str | int] = ()
-    ignore: Sequence[str | int] = ()
-    types: Mapping[str, str] = field(default_factory=dict)
-    missing: Sequence[str] = ()
-    reading: Mapping[str, Any] = field(default_factory=dict)
-    scaling: str | None = None
     validation: float | None = None
     test: float | None = None
     net: str | None = None
+    weights: str | PathLike[str] | None = None  # a folder that holds the pretrained ones
     rule: str | None = None
     rate: float | None = None
     batch_size: int | None = None  # 0 is the full batch
@@ -44,65 +38,53 @@ class Options:
     loss: str | None = None
     seed: int | None = None
 
-    def given(self, *names: str) -> dict[str, Any]:
-        return {name: value for name in names if (value := getattr(self, name)) is not None}
-
-
-def dataset_at(path: Path, kind: str | None = None) -> Dataset:
-    """The dataset for a file, with nothing read or guessed yet."""
-    if kind not in (None, "table"):
-        raise NnsimError(f'"{kind}" is not a kind of dataset that nnsim knows. It knows: table.')
-    return TableDataset(name=path.stem or path.name, path=path.absolute())
-
 
 def load_data(
     dataset: Dataset, options: Options, on_progress: OnProgress = silent, raw: Raw | None = None
 ) -> tuple[Dataset, Raw]:
     """Read the data unless `raw` is given, then make the guesses and apply the options."""
-    assert isinstance(dataset, TableDataset)
-    fresh = not dataset.columns or bool(options.reading)
-    dataset = dataset.changed(
-        reading=dataset.reading.changed(**options.reading),
-        split=dataset.split.changed(**options.given("validation", "test")),
-    )
-    table = dataset.read(on_progress) if raw is None else raw
-    assert isinstance(table, Table)
-    return _with_column_options(dataset.guessed(table) if fresh else dataset, table, options), table
-
-
-def _with_column_options(dataset: TableDataset, table: Table, options: Options) -> TableDataset:
-    ignored = [find_column(table, wanted).name for wanted in options.ignore]
-    if both := set(ignored) & {find_column(table, wanted).name for wanted in options.target}:
-        raise NnsimError(f'"{both.pop()}" cannot be both the target and ignored.')
-    if options.target:
-        dataset = dataset.with_targets(table, options.target)
-    if ignored:
-        columns = [dataset.column(name).choose(role="ignored") for name in ignored]
-        dataset = dataset.with_columns(*columns).guessed(table)
-    for wanted, kind in options.types.items():
-        column = dataset.column(find_column(table, wanted).name)
-        role = "input" if column.reason and kind != "text" else column.role
-        dataset = dataset.with_columns(column.choose(type=kind, role=role))
-    shared = options.given("scaling") | ({"missing": options.missing} if options.missing else {})
-    return dataset.with_columns(*(column.changed(**shared) for column in dataset.columns))
-
-
-def doubts(raw: Raw) -> tuple[str, ...]:
-    """A sentence for each thing that the data did not settle, and that was guessed."""
-    return raw.doubts if isinstance(raw, Table) else ()
+    options.refuse_others(type(dataset))
+    split = dataset.split.changed(**options.given("validation", "test"))
+    dataset = dataset.with_reading(options).changed(split=split)
+    raw = dataset.read(on_progress) if raw is None else raw
+    return dataset.with_options(raw, options), raw
 
 
 def new_project(dataset: Dataset, prepared: Prepared | None) -> Project:
-    return Project(dataset, *templates.suggested(prepared))
+    """With the suggested network. Its dataset differs from `dataset` if that network asks it to."""
+    template = templates.suggested(dataset, prepared)
+    dataset = dataset.suited(template.wants(dataset, prepared))
+    return Project(dataset, *template.build(dataset, prepared))
+
+
+def with_template(project: Project, name: str, prepared: Prepared | None) -> Project:
+    """The template's graph and training, and the settings that it asks of the dataset."""
+    assert project.dataset is not None
+    template = templates.of(project.dataset)[name]
+    dataset = project.dataset.suited(template.wants(project.dataset, prepared))
+    graph, training = template.build(dataset, prepared)
+    return replace(project, dataset=dataset, graph=graph, training=training, learnt=None)
 
 
 def start(
-    source: str | PathLike[str] | Table, options: Options, on_progress: OnProgress = silent
+    source: object,
+    options: Options,
+    on_progress: OnProgress = silent,
+    answers: object = None,
+    say: Callable[[str], object] = lambda sentence: None,
 ) -> tuple[Project, Prepared]:
-    """`source` is a data file, a saved project or a table in memory."""
-    saved, raw = None, source if isinstance(source, Table) else None
-    if isinstance(source, Table):
-        dataset: Dataset | None = TableDataset(name="Data")
+    """`source` is the path of data or of a saved project, or examples in memory.
+
+    Those may have their `answers` given apart. `say` gets what the user should know at once.
+    """
+    saved, raw = None, None
+    if not isinstance(source, str | PathLike):
+        kind = kind_for(source, options.kind)
+        raw, targets = kind.in_memory(source, answers)
+        options = replace(options, target=targets or options.target)
+        dataset: Dataset | None = kind.checked(name="Data")
+    elif answers is not None:
+        raise NnsimError("A file holds its own answers. Give y only with examples in memory.")
     elif storage.is_project(path := Path(source)):
         saved = storage.load(path)
         dataset = saved.dataset
@@ -110,12 +92,27 @@ def start(
         dataset = dataset_at(path, options.kind)
     if dataset is None:
         raise NnsimError("This file holds a model alone, with no data to train on.")
-    dataset, examples = load_data(dataset, options, on_progress, raw)
-    prepared = dataset.prepare(examples, on_progress)
-    project = saved.with_dataset(dataset) if saved else new_project(dataset, prepared)
-    if options.net is not None:
-        graph, training = templates.from_spelling(options.net, prepared)
-        project = replace(project, graph=graph, training=saved.training if saved else training)
+    if options.weights is not None:
+        pretrained.use_folder(Path(options.weights))
+    template = None if options.net is None else templates.from_spelling(options.net, dataset)
+    dataset, raw = load_data(dataset, options, on_progress, raw)
+    prepared = dataset.prepare(raw, on_progress)
+    if template is None and saved is None:
+        template = templates.suggested_offline(dataset, prepared, say)
+    if template is not None:
+        # What the user said goes before what the template asks for.
+        suited = dataset.suited(template.wants(dataset, prepared)).with_options(raw, options)
+        if suited != dataset:
+            dataset, prepared = suited, suited.prepare(raw, on_progress)
+        graph, training = template.build(dataset, prepared)
+        project = Project(dataset, graph, training)
+        if saved is not None:
+            project = replace(saved.with_dataset(dataset), graph=graph)
+    elif saved is not None:
+        project = saved.with_dataset(dataset)
+    if options.net is not None and pretrained.is_needed(project):  # asking for it is consent
+        say(f"Fetching {pretrained.DESCRIPTION}.")
+        pretrained.fetch(on_progress)
     return project.with_training(_with_training_options(project.training, options)), prepared
 
 

@@ -7,6 +7,7 @@ import json
 import os
 import zipfile
 import zlib
+from dataclasses import replace
 from io import BytesIO
 from math import prod
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
+from nnsim.data.blob import Blob
 from nnsim.data.dataset import Dataset
 from nnsim.data.kinds import AnyDataset, AnyEncoding
 from nnsim.engine.graph import Graph
@@ -22,6 +24,7 @@ from nnsim.engine.training import Stop, Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.files import refuse_overwrite, replacing
+from nnsim.project.familiar import Familiar
 from nnsim.project.model import Model
 from nnsim.project.project import Learnt, Pace, Project, Run
 from nnsim.project.verdict import Verdict
@@ -31,6 +34,7 @@ FORMAT = 1
 SUFFIX = ".nnsim"
 MAX_UNPACKED = 4 * 2**30
 _MAIN = "project.json"
+_KEPT = "kept/"
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
@@ -38,6 +42,7 @@ class _StoredLearnt(Settings):
     encoding: AnyEncoding
     graph: Graph
     weights: dict[str, dict[str, str]]  # the member that holds each array
+    familiar: dict[str, str] | None = None  # likewise
     fingerprint: str
     run: int
 
@@ -75,6 +80,13 @@ def save(project: Project, path: Path) -> None:
     refuse_overwrite(path, *(dataset.path for dataset in datasets if dataset))
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         _Writer(archive, path.resolve().parent).project(project)
+
+
+def export_model(project: Project, path: Path) -> None:
+    """The model alone, for sharing."""
+    if not is_project(path):
+        raise NnsimError(f"The output's name must end in {SUFFIX}, unlike {path.name}.")
+    save(project.model_alone(), path)
 
 
 def load(path: Path) -> Project:
@@ -117,7 +129,10 @@ class _Writer:
                 "learnt": project.learnt and self._learnt(project.learnt),
             }
         )
-        self._write(_MAIN, stored.model_dump_json().encode(), zipfile.ZIP_DEFLATED)
+        blobs: dict[str, Blob] = {}
+        self._write(_MAIN, stored.model_dump_json(context=blobs).encode(), zipfile.ZIP_DEFLATED)
+        for digest, blob in blobs.items():
+            self._write(_KEPT + digest, blob.content, zipfile.ZIP_STORED)
 
     def _run(self, run: Run) -> dict[str, Any]:
         return _fields(run, _StoredRun) | {
@@ -132,7 +147,13 @@ class _Writer:
             id: {name: self._array(array) for name, array in arrays.items()}
             for id, arrays in model.weights.items()
         }
-        stored = {"encoding": model.encoding, "graph": model.graph, "weights": weights}
+        stored: dict[str, Any] = {
+            "encoding": model.encoding,
+            "graph": model.graph,
+            "weights": weights,
+        }
+        if model.familiar is not None:
+            stored["familiar"] = {n: self._array(a) for n, a in model.familiar._asdict().items()}
         return stored | {"fingerprint": learnt.fingerprint, "run": learnt.run}
 
     def _dataset(self, dataset: Dataset) -> Dataset:
@@ -175,7 +196,9 @@ class _Reader:
                 f"{self._path.name} was saved by a newer nnsim (format {version}; this one reads "
                 f"up to {FORMAT}). Update nnsim to open it."
             )
-        stored = _StoredProject.model_validate(content)
+        names = [name for name in self._archive.namelist() if name.startswith(_KEPT)]
+        blobs = {name.removeprefix(_KEPT): Blob(self._archive.read(name)) for name in names}
+        stored = _StoredProject.model_validate(content, context=blobs)
         parts: dict[str, Any] = {
             "dataset": stored.dataset and self._dataset(stored.dataset),
             "runs": tuple(map(self._run, stored.runs)),
@@ -197,7 +220,11 @@ class _Reader:
             id: {name: self._array(member) for name, member in members.items()}
             for id, members in learnt.weights.items()
         }
-        return Learnt(Model(learnt.encoding, learnt.graph, weights), learnt.fingerprint, learnt.run)
+        model = Model(learnt.encoding, learnt.graph, weights)
+        if learnt.familiar is not None:
+            familiar = Familiar(*(self._array(learnt.familiar[name]) for name in Familiar._fields))
+            model = replace(model, familiar=familiar.checked(model.layout))
+        return Learnt(model, learnt.fingerprint, learnt.run)
 
     def _dataset(self, dataset: Dataset) -> Dataset:
         if dataset.path is None:

@@ -1,8 +1,8 @@
 """Starting points: the graph and training that suit a dataset, and `--net` spellings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from nnsim.data.dataset import Prepared
+from nnsim.data.dataset import Dataset, Prepared
 from nnsim.engine.graph import Graph
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
@@ -11,8 +11,10 @@ from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.backprop import Backprop
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
-
-Template = Callable[[Prepared | None], tuple[Graph, Training]]
+from nnsim.project import pretrained
+from nnsim.project.image_templates import IMAGES
+from nnsim.project.project import Project
+from nnsim.project.template import Family, Template
 
 
 def _batch_size(prepared: Prepared | None) -> int:
@@ -21,7 +23,7 @@ def _batch_size(prepared: Prepared | None) -> int:
     return min(max(1 << (examples // 200).bit_length(), 32), 512)
 
 
-def _mlp(prepared: Prepared | None) -> tuple[Graph, Training]:
+def _mlp(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
     hidden = [Dense(units=128, activation="silu"), Dense(units=64, activation="silu")]
     rate, batch_size = 0.005, _batch_size(prepared)
     # Decay alone would shrink a weight to a third in 100 epochs, however many steps those are.
@@ -31,28 +33,68 @@ def _mlp(prepared: Prepared | None) -> tuple[Graph, Training]:
     return Graph.chain(hidden), Training(rule=rule)
 
 
-def _lesson(prepared: Prepared | None) -> tuple[Graph, Training]:
+def _lesson(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
     """Few enough neurons, and a plain enough rule, to follow every number."""
     return Graph.chain([Dense(units=8, activation="tanh")]), Training(rule=Backprop(rate=0.1))
 
 
-def _linear(prepared: Prepared | None) -> tuple[Graph, Training]:
-    return Graph.chain(), _mlp(prepared)[1]
+def _linear(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
+    return Graph.chain(), _mlp(dataset, prepared)[1]
 
 
-TEMPLATES: dict[str, Template] = {"mlp": _mlp, "lesson": _lesson, "linear": _linear}
+def _for_table(dataset: Dataset, prepared: Prepared | None) -> str:
+    """A table that is typed in the app starts out tiny."""
+    tiny = prepared.parts.tiny if prepared else dataset.path is None
+    return "lesson" if tiny else "mlp"
 
 
-def suggested(prepared: Prepared | None) -> tuple[Graph, Training]:
+_TABLES = Family(
+    {
+        "mlp": Template("Dense layers", _mlp),
+        "lesson": Template("Small network for a lesson", _lesson),
+        "linear": Template("No hidden layer", _linear),
+    },
+    _for_table,
+    lambda _, *given: suggested(*given).build(*given)[1],
+    fallback="mlp",
+)
+FAMILIES: dict[str, Family] = {"table": _TABLES, "images": IMAGES}  # by kind of dataset
+
+
+def of(dataset: Dataset) -> Mapping[str, Template]:
+    """The templates that suit a dataset's kind, by name."""
+    return FAMILIES[dataset.kind].templates
+
+
+def suggested(dataset: Dataset, prepared: Prepared | None) -> Template:
     """`prepared` is None where the data cannot be learnt from as it stands."""
-    return TEMPLATES["lesson" if prepared and prepared.parts.tiny else "mlp"](prepared)
+    return of(dataset)[FAMILIES[dataset.kind].suggest(dataset, prepared)]
 
 
-def from_spelling(net: str, prepared: Prepared) -> tuple[Graph, Training]:
+def suggested_offline(
+    dataset: Dataset, prepared: Prepared, say: Callable[[str], object] = lambda sentence: None
+) -> Template:
+    """The suggested template, unless it would need a download."""
+    template, fallback = suggested(dataset, prepared), FAMILIES[dataset.kind].fallback
+    if not pretrained.is_needed(Project(dataset, *template.build(dataset, prepared))):
+        return template
+    say(
+        f"Using --net {fallback}. --net pretrained is usually better for these, and fetches "
+        f"{pretrained.DESCRIPTION} once."
+    )
+    return of(dataset)[fallback]
+
+
+def from_spelling(net: str, dataset: Dataset) -> Template:
     """A template's name, or hidden layers such as `dense:64:relu dropout:0.2`."""
-    if template := TEMPLATES.get(net.strip().lower()):
-        return template(prepared)
-    return Graph.chain([_spelt_layer(word) for word in net.split()]), suggested(prepared)[1]
+    if template := of(dataset).get(net.strip().lower()):
+        return template
+    graph = Graph.chain([_spelt_layer(word, of(dataset)) for word in net.split()])
+
+    def build(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
+        return graph, FAMILIES[dataset.kind].training(graph, dataset, prepared)
+
+    return Template(net, build, lambda *_: graph.wants())
 
 
 def spelt_fields(layer: type[Layer]) -> list[str]:
@@ -60,12 +102,12 @@ def spelt_fields(layer: type[Layer]) -> list[str]:
     return [name for name, field in layer.model_fields.items() if field.title]
 
 
-def _spelt_layer(word: str) -> Layer:
+def _spelt_layer(word: str, templates: Mapping[str, Template]) -> Layer:
     kind, *values = word.lower().split(":")
     chainable = {k: c for k, c in LAYERS.items() if c.place == "hidden" and not c.merges}
     if kind not in chainable:
         raise NnsimError(
-            f'"{kind}" is neither a template ({", ".join(TEMPLATES)}) '
+            f'"{kind}" is neither a template ({", ".join(templates)}) '
             f"nor a layer ({', '.join(chainable)})."
         )
     fields = spelt_fields(chainable[kind])

@@ -1,12 +1,12 @@
 """A table as a dataset: from a file, typed in the app, or given in memory."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TextIO
 
 import numpy as np
 
-from nnsim.data.dataset import Dataset, Prepared, known_rows
-from nnsim.data.readers import read_table, table_from_cells
+from nnsim.data.dataset import DataOptions, Dataset, Prepared, known_rows
+from nnsim.data.readers import read_table, table_from_cells, table_from_memory
 from nnsim.data.split import TINY, Parts
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.columns import (
@@ -20,7 +20,9 @@ from nnsim.data.tables.columns import (
 from nnsim.data.tables.encoding import TableEncoding, class_truth
 from nnsim.data.tables.features import fit_feature, fit_scaling, in_order
 from nnsim.data.tables.giveaways import giveaways, stand_in_warning, stand_ins
+from nnsim.data.tables.joining import joined_table
 from nnsim.data.targets import MAX_CLASSES, ClassTarget, NumberTarget, Target
+from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
@@ -41,10 +43,52 @@ class TableDataset(Dataset):
 
     kind: Literal["table"] = "table"
     title = "Table"
+    options = ("target", "ignore", "types", "missing", "reading", "scaling")
 
     typed: Typed | None = None
     reading: Reading = Reading()
     columns: tuple[ColumnSettings, ...] = ()
+
+    @classmethod
+    def recognises(cls, source: object) -> bool:
+        return True
+
+    @classmethod
+    def in_memory(cls, data: object, answers: object) -> tuple[Table, Sequence[str]]:
+        if answers is not None:
+            return joined_table(data, answers)
+        return data if isinstance(data, Table) else table_from_memory(data), ()
+
+    def with_reading(self, options: DataOptions) -> Self:
+        return self.changed(reading=self.reading.changed(**options.reading))
+
+    def with_options(self, raw: Table, options: DataOptions) -> Self:
+        dataset = self.guessed(raw) if not self.columns or options.reading else self
+        ignored = [find_column(raw, wanted).name for wanted in options.ignore]
+        if both := set(ignored) & {find_column(raw, wanted).name for wanted in options.target}:
+            raise NnsimError(f'"{both.pop()}" cannot be both the target and ignored.')
+        if options.target:
+            dataset = dataset.with_targets(raw, options.target)
+        if ignored:
+            columns = [dataset.column(name).choose(role="ignored") for name in ignored]
+            dataset = dataset.with_columns(*columns).guessed(raw)
+        for wanted, kind in options.types.items():
+            column = dataset.column(find_column(raw, wanted).name)
+            role = "input" if column.reason and kind != "text" else column.role
+            dataset = dataset.with_columns(column.choose(type=kind, role=role))
+        shared = options.given("scaling", "missing")
+        return dataset.with_columns(*(column.changed(**shared) for column in dataset.columns))
+
+    def guesses(self, options: DataOptions) -> list[str]:
+        names = ", ".join(column.name for column in self.with_role("target"))
+        return (
+            []
+            if options.target
+            else [f'Guessed the target "{names}". Choose another with --target.']
+        )
+
+    def write_clean(self, raw: Table, file: TextIO) -> None:
+        write_csv(raw, {}, file, clean=True)
 
     def read(self, on_progress: OnProgress = silent) -> Table:
         if self.typed is not None:
@@ -142,6 +186,7 @@ class TableDataset(Dataset):
             target_columns=tuple(targets),
             names=tuple(column.name for column in raw.columns),
             had_header=raw.has_header,
+            reading=Reading(decimal=self.reading.decimal),
         )
         encoded = encoding.encode(raw, truths)
         return Prepared(self, raw, parts, encoding, encoded, truths, _remarks(raw, rows, parts))

@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import Any, Literal, Self, TextIO
 
 import numpy as np
 
-from nnsim.data.dataset import Encoded, Encoding
+from nnsim.data.dataset import DataOptions, Encoded, Encoding
 from nnsim.data.readers import read_table, table_from_memory
-from nnsim.data.table import Column, Table
+from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.examples import Bins, TableExamples
 from nnsim.data.tables.features import (
@@ -22,6 +22,7 @@ from nnsim.data.tables.features import (
     NumberFeature,
     match_labels,
 )
+from nnsim.data.tables.joining import joined_table
 from nnsim.data.targets import ClassTarget, encode_targets, plain_number, target_form
 from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
@@ -35,6 +36,7 @@ class TableEncoding(Encoding):
     target_columns: tuple[ColumnSettings, ...]
     names: tuple[str, ...]  # of all the training table's columns, to match a file with no header
     had_header: bool
+    reading: Reading = Reading()  # what the user chose that holds for later files too
 
     @cached_property
     def _plain_places(self) -> dict[str, slice]:
@@ -67,10 +69,21 @@ class TableEncoding(Encoding):
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Table:
         if isinstance(data, str | PathLike):
-            return read_table(Path(data), on_progress=on_progress, names=self.names)
+            return read_table(Path(data), self.reading, on_progress, names=self.names)
         return table_from_memory(data)
 
-    def encode(self, raw: Table, truths: Sequence[Array] = ()) -> Encoded:
+    def with_options(self, options: DataOptions) -> Self:
+        return self.changed(reading=self.reading.changed(**options.reading))
+
+    def is_one(self, data: object) -> bool:
+        return isinstance(data, Mapping) and all(np.ndim(cell) == 0 for cell in data.values())
+
+    def labelled(self, data: object, answers: Any) -> Table:
+        return joined_table(data, answers, [target.name for target in self.targets])[0]
+
+    def encode(
+        self, raw: Table, truths: Sequence[Array] = (), on_progress: OnProgress = silent
+    ) -> Encoded:
         columns = self._matched(raw, [feature.column for feature in self.features])
         width = max((place.stop for place in self._plain_places.values()), default=0)
         plain = np.empty((width, len(raw)), np.float32)  # transposed below: columns fill faster

@@ -1,0 +1,126 @@
+"""From any picture to the inputs of one network."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TextIO
+
+import numpy as np
+from PIL import Image
+from pydantic import Field
+
+from nnsim.data.cells import label_key
+from nnsim.data.dataset import DataOptions, Encoded, Encoding
+from nnsim.data.images.examples import ImageExamples
+from nnsim.data.images.pictures import Pictures
+from nnsim.data.images.pixels import Fit, Look
+from nnsim.data.images.sources import is_one_picture, pictures_from_memory, read_pictures
+from nnsim.data.targets import ClassTarget, encode_targets, target_form
+from nnsim.data.writing import harmless
+from nnsim.errors import NnsimError
+from nnsim.examples import MAIN_INPUT, Array, Form, Forms, Rows
+from nnsim.progress import OnProgress, silent
+from nnsim.settings import Settings, setting
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Looking(Settings):
+    """The settings that decide what a network gets of a picture."""
+
+    size: Annotated[
+        int,
+        setting(
+            "Size", "Pixels along each side. Larger shows more, and learns slower.", ge=2, le=512
+        ),
+    ] = 32
+    colour: Annotated[
+        bool, setting("Colour", "Three inputs a pixel (red, green, blue) instead of one grey.")
+    ] = True
+    fit: Annotated[
+        Fit,
+        setting("Fit", "How a picture becomes square: cut its ends off, add margins, or squeeze."),
+    ] = "crop"
+    ink: Annotated[
+        bool,
+        setting(
+            "Handwriting",
+            "Turn ink on paper, or a drawing, into light strokes centred on black. Pictures that "
+            "look like that already are left alone.",
+        ),
+    ] = False
+    box: tuple[Share, Share, Share, Share] = (0, 0, 1, 1)  # of frames: left, top, right, bottom
+
+    def framed(self, frame: Image.Image) -> Image.Image:
+        """The part of a camera's or a video's frame that lies in the crop box."""
+        sides = frame.size * 2
+        left, top, right, bottom = (round(a * b) for a, b in zip(self.box, sides, strict=True))
+        return frame.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+
+    @property
+    def look(self) -> Look:
+        return Look(self.size, self.colour, self.fit, self.ink)
+
+
+class ImageEncoding(Encoding, Looking):
+    kind: Literal["images"] = "images"
+
+    @property
+    def forms(self) -> Forms:
+        return Forms({MAIN_INPUT: Form(self.look.shape)}, target_form(self.targets))
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return next((t.classes for t in self.targets if isinstance(t, ClassTarget)), ())
+
+    def read(self, data: object, on_progress: OnProgress = silent) -> Pictures:
+        if isinstance(data, str | PathLike):
+            return read_pictures(Path(data), on_progress, self.classes)
+        return pictures_from_memory(data)
+
+    def with_options(self, options: DataOptions) -> Self:
+        return self.changed(**options.given("ink"))
+
+    def is_one(self, data: object) -> bool:
+        return is_one_picture(data)
+
+    def labelled(self, data: object, answers: Any) -> Pictures:
+        return with_labels(self.read(data), answers)
+
+    def encode(
+        self, raw: Pictures, truths: Sequence[Array] = (), on_progress: OnProgress = silent
+    ) -> Encoded:
+        targets = encode_targets(self.targets, truths) if truths else None
+        examples = ImageExamples(self.forms, raw.fitted(self.look, on_progress), targets)
+        return Encoded(examples, np.full(len(raw), "", object))
+
+    def truths(self, raw: Pictures) -> tuple[Array, ...]:
+        places = {label_key(name): place for place, name in enumerate(self.classes)}
+        truth = np.full(len(raw), np.nan)
+        for label, rows in raw.by_class.items():
+            if label_key(label) not in places:
+                known = ", ".join(self.classes[:10]) + ", …" * (len(self.classes) > 10)
+                raise NnsimError(f'The folder "{label}" is none of the model\'s classes ({known}).')
+            truth[rows] = places[label_key(label)]
+        return (truth,)
+
+    def write(
+        self,
+        raw: Pictures,
+        added: Mapping[str, Sequence[str]],
+        file: TextIO,
+        rows: Rows | None = None,
+    ) -> None:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["file", *added])
+        order = range(len(raw)) if rows is None else rows.tolist()
+        for row, *cells in zip(order, *added.values(), strict=True):
+            writer.writerow(map(harmless, [raw.items[row].name, *cells]))
+
+
+def with_labels(pictures: Pictures, labels: Any) -> Pictures:
+    names = [str(label) for label in np.ravel(labels).tolist()]
+    if len(names) != len(pictures):
+        raise NnsimError(f"There are {len(pictures):,} pictures but {len(names):,} of y.")
+    return Pictures(pictures.items, names)

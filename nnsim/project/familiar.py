@@ -1,0 +1,168 @@
+"""Telling when an example is unlike anything that a network learnt from.
+
+Two signs are watched, for every kind of data: the last hidden layer's sums lie far from those of
+every class (by Mahalanobis distance), or no output neuron responds strongly. How far is too far is
+set by examples that were held out of training.
+"""
+
+from collections.abc import Iterator
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.targets import ClassTarget
+from nnsim.engine.batches import Sweep
+from nnsim.engine.layout import Layout
+from nnsim.engine.network import Network, Pass
+from nnsim.examples import Array, Examples, Rows
+from nnsim.progress import OnProgress, silent
+
+STRANGE = "I have not seen anything like this."
+ALARMS = 0.015  # the share of ordinary examples that each sign may flag
+_WIDEST = 512  # wider layers are folded to this
+_MOST_FITTED = 5000
+_FEWEST_HELD_OUT = 10
+_FOLDS = 5
+
+
+class Traces(NamedTuple):
+    """What a network made of some examples, one row each."""
+
+    outputs: Array
+    hidden: Array
+    sums: Array  # of the output neurons
+
+
+def _watched(layout: Layout) -> str:
+    """The node before the output, looking back past those that only pass values on."""
+    id = layout.sources[layout.graph.output.id][0]
+    while not layout.parameters[id] and len(sources := layout.sources[id]) == 1:
+        if layout.forms[sources[0]].shape != layout.forms[id].shape:
+            break
+        id = sources[0]
+    return id
+
+
+def buffers(layout: Layout, bound: Pass) -> tuple[Array, Array]:
+    """Those of a pass that hold the hidden values, and the output's sums."""
+    id, output = _watched(layout), layout.graph.output.id
+    return bound.shown[id].get("sums", bound.values[id].data), bound.shown[output]["sums"]
+
+
+def traces_of(outputs: Array, hidden: Array, sums: Array) -> Traces:
+    hidden = hidden.reshape(len(hidden), -1)
+    if hidden.shape[1] > _WIDEST:
+        starts = np.arange(_WIDEST) * hidden.shape[1] // _WIDEST
+        hidden = np.add.reduceat(hidden, starts, axis=1)
+    return Traces(outputs, hidden, sums)
+
+
+def trace(
+    network: Network, examples: Examples, rows: Rows, on_progress: OnProgress = silent
+) -> Iterator[Traces]:
+    """In stretches of rows, so that the hidden values never take much memory."""
+    layout = network.layout
+    step = max(2**22 // layout.forms[_watched(layout)].size, 256)
+    for start in range(0, len(rows), step):
+        sweep = Sweep(network, examples, rows[start : start + step], targets=False)
+        kept = sweep.keep(_watched(layout), _shown(sweep, _watched(layout)))
+        sums = sweep.keep(layout.graph.output.id, "sums")
+        for fraction in sweep.pieces():
+            on_progress("Answering", (start + fraction * len(sweep.rows)) / len(rows))
+        yield traces_of(sweep.outputs, kept, sums)
+
+
+def _shown(sweep: Sweep, id: str) -> str | None:
+    return "sums" if "sums" in sweep.passes[0].shown[id] else None
+
+
+class Familiar(NamedTuple):
+    whitening: Array  # (hidden, hidden): makes the spread within classes the same every way
+    centres: Array  # (classes, hidden), whitened
+    middle: Array  # (hidden,), taken off first
+    limits: Array  # for the two signs
+
+    def signs(self, traces: Traces) -> Array:
+        """(examples, 2), each higher the stranger the example."""
+        with np.errstate(all="ignore"):
+            points = (traces.hidden - self.middle) @ self.whitening
+            nearest = ((self.centres**2).sum(axis=1) - 2 * points @ self.centres.T).min(axis=1)
+            distances = np.sqrt(np.maximum((points**2).sum(axis=1) + nearest, 0))
+            weakness = traces.sums.mean(axis=1) - traces.sums.max(axis=1)
+        return np.stack([distances, weakness], axis=1)
+
+    def is_strange(self, traces: Traces) -> Array:
+        return np.asarray(~(self.signs(traces) <= self.limits).all(axis=1))
+
+    def checked(self, layout: Layout) -> "Familiar":
+        """For one that was read from a file."""
+        width = _WIDEST if layout.fault else min(layout.forms[_watched(layout)].size, _WIDEST)
+        shapes = self.whitening.shape, self.centres.shape[1:], self.middle.shape, self.limits.shape
+        if shapes != ((width, width), (width,), (width,), (2,)) or not len(self.centres):
+            raise ValueError("what is familiar to the model does not fit its network")
+        return self
+
+
+def fit_familiar(
+    network: Network, prepared: Prepared, on_progress: OnProgress = silent
+) -> Familiar | None:
+    """None where the network's values are not finite."""
+
+    def sample(rows: Rows) -> tuple[Rows, Traces]:
+        rows = rows[:: len(rows) // _MOST_FITTED + 1]
+        pieces = trace(network, prepared.encoded.examples, rows, on_progress)
+        return rows, Traces(*map(np.concatenate, zip(*pieces, strict=True)))
+
+    parts, targets = prepared.parts, prepared.encoding.targets
+    rows, training = sample(parts.training)
+    if not all(np.isfinite(values).all() for values in training):
+        return None
+    by_class = len(targets) == 1 and isinstance(targets[0], ClassTarget)
+    classes = prepared.truths[0][rows] if by_class else np.zeros(len(rows))
+    familiar = _spread(training.hidden, classes)
+    own = familiar.signs(training)
+
+    held_out = np.concatenate([parts.validation, parts.test])
+    enough = len(held_out) >= _FEWEST_HELD_OUT
+    if enough:
+        signs = familiar.signs(sample(held_out)[1])
+    else:  # each fifth stands in as held out, though the network has seen it
+        signs, folds = own.copy(), np.arange(len(rows)) % _FOLDS
+        for fold in np.unique(folds) if len(rows) > 2 else ():
+            rest = _spread(training.hidden[folds != fold], classes[folds != fold])
+            signs[folds == fold] = rest.signs(training)[folds == fold]
+    floors = np.quantile(own, 1 - ALARMS, axis=0) if enough else own.max(axis=0)
+    limits = np.maximum([_limit(sign) for sign in signs.T], floors) + 1e-2
+    # Between two classes a weak response is mere doubt, and for numbers it means nothing.
+    if not (enough and by_class and training.sums.shape[1] > 2):
+        limits[1] = np.inf
+    return familiar._replace(limits=limits)
+
+
+def _spread(hidden: Array, classes: Array) -> Familiar:
+    middle = hidden.mean(axis=0, dtype=np.float64)
+    points, codes = hidden - middle, np.unique(classes, return_inverse=True)[1]
+    centres = np.array([points[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
+    within = points - centres[codes]
+    # The fewer the examples for the width, the less their own covariance is trusted.
+    ridge = (1e-3 + points.shape[1] / len(points) / 10) * points.var(axis=0).mean() + 1e-8
+    values, vectors = np.linalg.eigh(within.T @ within / len(points))
+    whitening = vectors / np.sqrt(values.clip(0) + ridge)
+    arrays = whitening, centres @ whitening, middle, np.zeros(2)
+    return Familiar(*(np.ascontiguousarray(array, np.float32) for array in arrays))
+
+
+def _limit(values: Array) -> float:
+    """What only `ALARMS` of further examples should pass.
+
+    A new example beats the k-th highest of n with chance k / (n + 1). Where even the highest is
+    beaten too often, the tail is taken to go on falling exponentially.
+    """
+    ordered = np.sort(values)
+    allowed = ALARMS * (len(values) + 1)
+    if allowed >= 1:
+        return float(ordered[-int(allowed)])
+    upper = ordered[len(values) // 2 :]
+    return float(ordered[-1] - log(allowed) * (upper - np.median(ordered)).mean())

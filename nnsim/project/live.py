@@ -1,0 +1,82 @@
+"""Answers for one picture after another, as from a camera."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from nnsim.data.images.encoding import ImageEncoding
+from nnsim.data.images.examples import ImageExamples
+from nnsim.data.targets import Answers, decode_outputs
+from nnsim.engine.probe import Probe
+from nnsim.errors import NnsimError
+from nnsim.examples import Array
+from nnsim.project.familiar import buffers, traces_of
+from nnsim.project.model import Model
+
+STEADYING = 5  # frames
+
+
+@dataclass(frozen=True)
+class Seen:
+    answers: Answers  # of one example
+    pixels: Array  # what the network saw: (size, size, channels), 8-bit
+    heat: Array | None  # from 0 to 1, to be stretched over `pixels`: what spoke for the answer
+
+    def facts(self) -> dict[str, Any]:
+        """What `nnsim watch` prints of a frame."""
+        (answer,) = self.answers.each
+        assert answer.chances is not None
+        names = answer.target.texts(np.arange(answer.chances.shape[1]))
+        chances = {
+            name: round(float(c), 4) for name, c in zip(names, answer.chances[0], strict=True)
+        }
+        prediction = names[answer.values[0]]
+        return {
+            "prediction": prediction,
+            "confidence": chances[prediction],
+            "unfamiliar": bool(self.answers.unfamiliar[0]),
+            "chances": chances,
+        }
+
+
+class Live:
+    """Bound once for a model. It is for one thread at a time."""
+
+    def __init__(self, model: Model) -> None:
+        if not isinstance(model.encoding, ImageEncoding):
+            raise NnsimError("This model does not answer pictures.")
+        self.model, self.encoding = model, model.encoding
+        self.probe = Probe(model.network)
+        self._recent: deque[tuple[Array, str]] = deque(maxlen=STEADYING)
+
+    def still(self, picture: object, heat: bool = False) -> Seen:
+        """For a path, a PIL image or an array, on its own."""
+        self.forget()
+        seen = self._answer(picture, heat)
+        self.forget()
+        return seen
+
+    def frame(self, frame: Image.Image, heat: bool = False) -> Seen:
+        """Cut to the crop box, and steadied: the mean of the last few frames' outputs."""
+        return self._answer(self.encoding.framed(frame), heat)
+
+    def forget(self) -> None:
+        """Call it when the frames start to come from somewhere else."""
+        self._recent.clear()
+
+    def _answer(self, picture: object, heat: bool) -> Seen:
+        encoded = self.encoding.encode(self.encoding.read([picture]))
+        assert isinstance(encoded.examples, ImageExamples)
+        outputs = self.probe.show(encoded.examples)
+        traces = traces_of(outputs[None], *buffers(self.model.layout, self.probe.bound))
+        self._recent.append((outputs, self.model.reasons(traces, encoded.unfamiliar)[0]))
+
+        recent, reasons = zip(*self._recent, strict=True)
+        each = decode_outputs(self.encoding.targets, np.mean(recent, axis=0)[None])
+        usual = sorted(reasons)[len(reasons) // 2]  # unfamiliar if at least half of them were
+        answers = Answers(each, np.array([usual], object))
+        drove = self.probe.heat(int(each[0].values[0])) if heat else None
+        return Seen(answers, encoded.examples.pixels[0], drove)
