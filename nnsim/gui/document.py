@@ -70,6 +70,7 @@ class Document(QObject):
     """`changed` follows every edit, undo and redo, and also each time data finishes loading."""
 
     changed = Signal()
+    closing = Signal()  # this project is about to give way to another
     opened = Signal()  # another project took the place of this one; sent after `changed`
     weights_changed = Signal()  # live weights arrived, or training ended
 
@@ -90,6 +91,7 @@ class Document(QObject):
         self, project: Project, path: Path | None = None, loaded: Loaded | None = None
     ) -> None:
         """Start afresh with another project. Its data is loaded unless it is given."""
+        self.closing.emit()
         self.path, self.loaded, self._live = path, loaded or Loaded(), None
         self.project, self.example, self.camera = project, 0, None
         self.undo_stack.clear()

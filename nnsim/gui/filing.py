@@ -1,6 +1,7 @@
 """Starting, opening and saving projects, without ever losing the open one."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
@@ -8,8 +9,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from nnsim.data.dataset import Dataset
+from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.tables.typed import typed_dataset
 from nnsim.errors import NnsimError
+from nnsim.files import refuse_overwrite
 from nnsim.gui.document import Document, Loaded, load
 from nnsim.gui.jobs import Job
 from nnsim.progress import OnProgress
@@ -27,6 +30,7 @@ class Filing(QObject):
     leaving = Signal()  # the open project may be about to go: anything unfinished must be put in it
     arriving = Signal()  # another project is about to open
     failed = Signal(str)
+    told = Signal(str)
     filed = Signal()  # the project's file or the recent files changed
 
     def __init__(self, document: Document, preferences: QSettings, window: QWidget) -> None:
@@ -44,6 +48,11 @@ class Filing(QObject):
         if name := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()))[0]:
             self.open(Path(name))
 
+    def choose_folder(self) -> None:
+        title = "Open a folder with a subfolder of pictures for each class"
+        if name := QFileDialog.getExistingDirectory(self._window, title, str(self._folder())):
+            self.open(Path(name))
+
     def open(self, path: Path) -> None:
         """A saved project, or data to start one from."""
         path = path.absolute()
@@ -56,7 +65,11 @@ class Filing(QObject):
 
     def open_sample(self, sample: Sample) -> None:
         """It gets no path, so that saving cannot change the sample."""
-        self._open(sample.card.title, lambda _: (storage.load(sample.project), None))
+        self._open(sample.card.title, partial(_from_sample, sample))
+
+    def start_with_camera(self) -> None:
+        dataset = ImageDataset(name="Camera", added=("Class 1", "Class 2", "Class 3"))
+        self._open("a new project", partial(_from_data, dataset))
 
     def type_table(self) -> None:
         self._open("a new table", lambda report: _from_data(typed_dataset(None), report))
@@ -76,6 +89,20 @@ class Filing(QObject):
         path = self._document.path or self._folder() / f"{self._document.name}{storage.SUFFIX}"
         chosen = choose_output(self._window, "Save the project", path, _PROJECTS)
         return chosen is not None and self._save(chosen)
+
+    def export_model(self) -> None:
+        """The model alone, with no examples, recordings or paths."""
+        document, project = self._document, self._document.project
+        suggestion = self._folder() / f"{document.name}-model{storage.SUFFIX}"
+        own = document.path, project.dataset.path if project.dataset else None
+
+        def work(path: Path, on_progress: OnProgress) -> None:
+            refuse_overwrite(path, *own)
+            storage.export_model(project, path)
+
+        if path := choose_output(self._window, "Export the model", suggestion, _PROJECTS):
+            words = f"Exported the model to {path}, without any examples or recordings."
+            document.jobs.start("Exporting", partial(work, path), lambda _: self.told.emit(words))
 
     def may_leave(self) -> bool:
         """Whether the open project is saved, or the user has agreed to lose the changes."""
@@ -140,6 +167,11 @@ def choose_output(parent: QWidget, title: str, suggestion: Path, kinds: str) -> 
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return chosen
+
+
+def _from_sample(sample: Sample, on_progress: OnProgress) -> Opened:
+    project = storage.load(sample.project)
+    return project, load(project.dataset, on_progress, Loaded()) if project.dataset else None
 
 
 def _from_data(dataset: Dataset, on_progress: OnProgress) -> Opened:

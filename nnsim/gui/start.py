@@ -21,6 +21,7 @@ from nnsim.gui.widgets import IconLabel, button, label, plain_tooltip
 from nnsim.project.samples import Sample, samples
 
 _COLUMNS = 4
+_RECENT_ICONS = {".nnsim": "network", ".zip": "picture", "": "picture"}
 _CENTRED = Qt.AlignmentFlag.AlignHCenter
 
 
@@ -114,7 +115,7 @@ class StartPage(QScrollArea):
         self._recent_heading.setVisible(bool(paths))
         for index, path in enumerate(paths[:_COLUMNS]):
             name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 160)
-            link = button(name, "network" if path.suffix == ".nnsim" else "table")
+            link = button(name, _RECENT_ICONS.get(path.suffix, "table"))
             link.setProperty("role", "link")
             link.setToolTip(plain_tooltip(str(path)))
             link.clicked.connect(lambda _=False, path=path: self.file_chosen.emit(path))
@@ -143,7 +144,10 @@ def _drop_zone(ways_in: Sequence[QAction]) -> QFrame:
     column.setSpacing(6)
     column.addWidget(IconLabel(icons.icon("upload", "accent"), 30), 0, _CENTRED)
     column.addWidget(label("Drop your data here", "title"), 0, _CENTRED)
-    kinds = "A table (CSV, Excel, ODS or ARFF), or a saved project. It stays on this computer."
+    kinds = (
+        "A table (CSV, Excel, ODS, ARFF), a folder or zip of pictures, or a saved project. "
+        "It stays on this computer."
+    )
     column.addWidget(label(kinds, "muted"), 0, _CENTRED)
     column.addSpacing(8)
     column.addLayout(buttons)

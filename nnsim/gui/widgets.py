@@ -36,6 +36,11 @@ def plain_tooltip(text: str) -> str:
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
+def first_few(sentences: Sequence[str], most: int = 3) -> str:
+    more = len(sentences) - most
+    return " ".join(sentences[:most]) + f" And {more:,} more." * (more > 0)
+
+
 def button(text: str, icon: str | None = None, primary: bool = False) -> QPushButton:
     """A push button. The primary one, at most one in a view, has the accent colour."""
     widget = QPushButton(text.replace("&", "&&"))
@@ -192,6 +197,10 @@ class Banner(QFrame):
             self._actions.addWidget(new)
             self.buttons.append(new)
         self.setVisible(bool(text))
+
+    def reword(self, text: str) -> None:
+        """The buttons stay as they are, even in mid-click."""
+        self._words.setText(text)
 
     def clear(self) -> None:
         self.show_message("")

@@ -2,11 +2,10 @@
 
 from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -29,6 +28,7 @@ from PySide6.QtWidgets import (
 from nnsim.gui import icons, theme
 from nnsim.gui.actions import action
 from nnsim.gui.document import EMPTY, Document
+from nnsim.gui.drops import accept_as_copy, dropped_paths
 from nnsim.gui.filing import Filing
 from nnsim.gui.start import StartPage
 from nnsim.gui.status import StatusBar
@@ -66,10 +66,13 @@ class MainWindow(QMainWindow):
         self.start_page.file_chosen.connect(self.filing.open)
         self.filing.arriving.connect(self._show_workspace)
         self.filing.failed.connect(self.show_error)
+        self.filing.told.connect(self.banner.show_message)
+        self.document.changed.connect(self._offer_export)
         self.filing.filed.connect(self._follow_files)
         self.document.jobs.failed.connect(self.show_error)
         self.document.undo_stack.cleanChanged.connect(self._follow_files)
         self._follow_files()
+        self._offer_export()
 
     def warm_up(self) -> None:
         """Load or compile the engine's kernels while the user is still choosing data."""
@@ -100,17 +103,20 @@ class MainWindow(QMainWindow):
         filing, stack, bar = self.filing, self.document.undo_stack, self.menuBar()
         self._ways_in = [
             action(self, "&Open a file…", filing.choose_and_open, "open", Keys.Open),
+            action(self, "Open a &folder…", filing.choose_folder, "picture", "Ctrl+Shift+O"),
+            action(self, "Use the ca&mera", filing.start_with_camera, "camera"),
             action(self, "&Type a table", filing.type_table, "new", Keys.New),
             action(self, "&Paste a table", filing.paste_table, "paste", "Ctrl+Shift+V"),
         ]
         self.save = action(self, "&Save", filing.save, "save", Keys.Save)
         self.save_as = action(self, "Save &as…", filing.save_as, None, "Ctrl+Shift+S")
+        self.export = action(self, "&Export model…", filing.export_model, "download")
         self.go_home = action(self, "&Close project", self._close_project, "home", "Ctrl+W")
         file = bar.addMenu("&File")
         file.addActions(self._ways_in)
         self._recent = file.addMenu("Open &recent")
         file.addSeparator()
-        file.addActions([self.save, self.save_as])
+        file.addActions([self.save, self.save_as, self.export])
         file.addSeparator()
         file.addActions([self.go_home, action(self, "&Quit", self.close, None, "Ctrl+Q")])
 
@@ -153,6 +159,7 @@ class MainWindow(QMainWindow):
             self._network.addActions(space.control.all)
             self._network.addSeparator()
             self._network.addAction(space.editor.search)
+            self._network.addMenu(space.templates)
             self.filing.leaving.connect(space.control.end_now)
             space.refused.connect(self.show_error)
             space.control.began.connect(self.banner.clear)
@@ -182,6 +189,9 @@ class MainWindow(QMainWindow):
             name = path.name.replace("&", "&&")
             self._recent.addAction(action(self._recent, name, partial(self.filing.open, path)))
 
+    def _offer_export(self) -> None:
+        self.export.setEnabled(self.document.project.model is not None)
+
     def _about(self) -> None:
         about = f"nnsim {version('nnsim')}\nDraw a neural network, watch it learn, and use it."
         QMessageBox.about(self, "About nnsim", f"{about}\n\nFree software under the MIT licence.")
@@ -190,8 +200,8 @@ class MainWindow(QMainWindow):
         self.dragMoveEvent(event)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        if _dropped_path(event.mimeData()):
-            _accept_as_copy(event)
+        if dropped_paths(event.mimeData()):
+            accept_as_copy(event)
             self.start_page.light_up(True)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
@@ -199,9 +209,9 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.start_page.light_up(False)
-        if path := _dropped_path(event.mimeData()):
-            _accept_as_copy(event)
-            self.filing.open(path)
+        if paths := dropped_paths(event.mimeData()):
+            accept_as_copy(event)
+            self.filing.open(paths[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.filing.may_leave():
@@ -209,13 +219,3 @@ class MainWindow(QMainWindow):
             return
         self._preferences.setValue("geometry", self.saveGeometry())
         self.document.close()
-
-
-def _accept_as_copy(event: QDropEvent) -> None:
-    """A file manager may delete a file whose move was accepted."""
-    event.setDropAction(Qt.DropAction.CopyAction)
-    event.accept()
-
-
-def _dropped_path(mime: QMimeData) -> Path | None:
-    return next((Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile()), None)

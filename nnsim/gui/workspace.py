@@ -21,9 +21,12 @@ from nnsim.gui.document import Document
 from nnsim.gui.editor.view import NetworkEditor
 from nnsim.gui.notes import Notes
 from nnsim.gui.results.view import ResultsView
+from nnsim.gui.templates import TemplateMenu
 from nnsim.gui.training.control import TrainingControl
 from nnsim.gui.training.dock import TrainingDock
 from nnsim.gui.try_it.view import TryItView
+from nnsim.gui.weights import WeightsOffer
+from nnsim.project import pretrained
 
 
 class Workspace(QWidget):
@@ -36,6 +39,7 @@ class Workspace(QWidget):
         self.data, self.editor = DataView(document), NetworkEditor(document)
         self.results, self.try_it = ResultsView(document), TryItView(document)
         self.notes, self.dock = Notes(document), TrainingDock(document, self.control)
+        self.weights, self.templates = WeightsOffer(document), TemplateMenu(document, self)
         self.tabs, self._pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Views")
         self.tab_actions: list[QAction] = []
@@ -54,7 +58,9 @@ class Workspace(QWidget):
 
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         self.control.refused.connect(self._refuse)
-        self.control.began.connect(self._show_dock)
+        self.control.began.connect(self._follow_start)
+        self.weights.settled.connect(self.control.train.trigger)
+        self.templates.used.connect(self._show_network)
         self.control.changed.connect(self._swap_buttons)
         for view in (self.results, self.try_it):
             view.train_requested.connect(self.control.train.trigger)
@@ -119,7 +125,8 @@ class Workspace(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(header)
-        column.addWidget(self.down)
+        column.addWidget(self.weights)
+        column.addWidget(self.down, 1)
 
     def _swap_buttons(self) -> None:
         """Train and Stop share one place."""
@@ -130,10 +137,19 @@ class Workspace(QWidget):
             going.hide()
             coming.show()
 
-    def _show_dock(self) -> None:
+    def _follow_start(self) -> None:
         self.show_dock.setChecked(True)
+        if self.data.making:
+            self.show_tab("Try it")
+
+    def _show_network(self) -> None:
+        self.show_tab("Network")
+        self.editor.canvas.fit()
 
     def _refuse(self, reason: str, tab: str) -> None:
+        if not tab and pretrained.is_needed(self._document.project):
+            self.weights.offer()
+            return
         if tab:
             self.show_tab(tab)
         self.refused.emit(f"Cannot train. {reason}")
@@ -142,4 +158,7 @@ class Workspace(QWidget):
         project = self._document.project
         self.show_notes.setChecked(bool(project.notes))
         self.show_dock.setChecked(project.dataset is not None)
-        self.show_tab("Try it" if project.model else "Network" if project.notes else "Data")
+        # A lesson begins with its network, unless its examples are still to be made.
+        loaded = self._document.loaded
+        lesson = project.notes and (loaded.prepared or not loaded.problem)
+        self.show_tab("Try it" if project.model else "Network" if lesson else "Data")

@@ -11,9 +11,16 @@ class Panel(QWidget):
     remedy: QWidget | None = None
     """Settings that may help where the data cannot be read. The tab shows them by the message."""
 
+    reads_folders = False
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
+
+    @property
+    def making(self) -> bool:
+        """Whether the user is making examples, and so will want to try the model at once."""
+        return False
 
     def follow(self) -> bool:
         """Show the document as it is now. False if there are no examples to show."""

@@ -15,7 +15,10 @@ from nnsim.gui.latest import Latest
 from nnsim.gui.widgets import EmptyState, button
 from nnsim.progress import OnProgress
 
-PANELS = {"table": "nnsim.gui.datasets.table.panel:TablePanel"}
+PANELS = {
+    "table": "nnsim.gui.datasets.table.panel:TablePanel",
+    "images": "nnsim.gui.datasets.images.panel:ImagePanel",
+}
 """By kind of dataset. Each is imported when it is first needed."""
 
 
@@ -35,8 +38,9 @@ class DataView(QStackedWidget):
         self.loading = EmptyState("table", "Loading", "")
         self.retry = button("Try again", "reset")
         self.find_file = button("Find the file…", "open")
+        self.find_folder = button("Find the folder…", "open")
         self.unreadable = EmptyState(
-            "warning", "The data cannot be read", "", [self.retry, self.find_file]
+            "warning", "The data cannot be read", "", [self.retry, self.find_file, self.find_folder]
         )
         self._failure = QWidget()
         self._remedies = QVBoxLayout(self._failure)
@@ -47,9 +51,15 @@ class DataView(QStackedWidget):
             self.addWidget(page)
 
         self.retry.clicked.connect(self._retry)
-        self.find_file.clicked.connect(self._find_file)
+        self.find_file.clicked.connect(lambda: self._find(folder=False))
+        self.find_folder.clicked.connect(lambda: self._find(folder=True))
         document.changed.connect(self._follow)
         document.opened.connect(self._start_afresh)
+
+    @property
+    def making(self) -> bool:
+        panel = self.currentWidget()
+        return self.isVisible() and isinstance(panel, Panel) and panel.making
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -70,6 +80,7 @@ class DataView(QStackedWidget):
             self.unreadable.text.setText(self._document.loaded.problem)
             for each in (self.retry, self.find_file):
                 each.setVisible(dataset.path is not None)
+            self.find_folder.setVisible(dataset.path is not None and panel.reads_folders)
             for other in self.panels.values():
                 if other.remedy:
                     other.remedy.setVisible(other is panel and dataset.path is not None)
@@ -91,11 +102,16 @@ class DataView(QStackedWidget):
         if dataset := self._document.project.dataset:
             self._read("Read the data again", dataset)
 
-    def _find_file(self) -> None:
+    def _find(self, folder: bool) -> None:
         dataset = self._document.project.dataset
         assert dataset is not None and dataset.path is not None
         title = f"Find {dataset.path.name}"
-        if name := QFileDialog.getOpenFileName(self, title, str(dataset.path.parent))[0]:
+        near = str(dataset.path.parent)
+        if name := (
+            QFileDialog.getExistingDirectory(self, title, near)
+            if folder
+            else QFileDialog.getOpenFileName(self, title, near)[0]
+        ):
             self._read("Find the file", dataset.changed(path=Path(name)))
 
     def _read(self, text: str, dataset: Dataset) -> None:

@@ -106,6 +106,10 @@ class Bars(QListView):
         return self.fontMetrics().height() + 17
 
     def show_bars(self, bars: Sequence[Bar]) -> None:
+        if bars and len(bars) == len(self.bars):  # as with live answers: keep the scroll position
+            self._model.bars = bars
+            self._model.dataChanged.emit(self._model.index(0), self._model.index(len(bars) - 1))
+            return
         self._model.beginResetModel()
         self._model.bars = bars
         self._model.endResetModel()

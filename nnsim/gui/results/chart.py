@@ -29,7 +29,7 @@ class Chart(Card):
         if isinstance(score, ClassScore):
             self.heading.setText("Confusion matrix")
             self.caption.setText(
-                "Recall is beside each row, precision above each column. Click a cell for its rows."
+                "Recall is beside each row, precision above each column. Click a cell to list it."
             )
             self.matrix.show_score(score)
             self.threshold.show_target(score.target)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from nnsim.data.dataset import Encoding, Raw
@@ -16,11 +17,15 @@ from nnsim.gui.widgets import plain_tooltip
 
 Cell = Callable[[int], str]
 
-LISTINGS = {"table": "nnsim.gui.results.table_listing:listing"}
+LISTINGS = {
+    "table": "nnsim.gui.results.table_listing:listing",
+    "images": "nnsim.gui.results.image_listing:listing",
+}
 """By kind of encoding: a function from raw examples and that encoding to a `Listing`."""
 
 _MOST_FITTED = 30
 _WIDEST = 220
+_PICTURE = 48
 
 
 class Listing(NamedTuple):
@@ -28,6 +33,7 @@ class Listing(NamedTuple):
 
     place: Cell  # where the user finds it in the source
     columns: Mapping[str, Cell]
+    picture: Callable[[int], QImage] | None = None
 
 
 class _Model(QAbstractTableModel):
@@ -37,6 +43,7 @@ class _Model(QAbstractTableModel):
         self._columns: list[tuple[str, Cell]] = []
         self._added = 0
         self._place: Cell = str
+        self._listing, self._rows = Listing(str, {}), np.zeros(0, np.int64)
 
     def show(self, listing: Listing, rows: Rows, added: Mapping[str, Cell]) -> None:
         def by_position(cell: Cell) -> Cell:
@@ -46,6 +53,7 @@ class _Model(QAbstractTableModel):
         own = [(name, by_position(cell)) for name, cell in listing.columns.items()]
         self._columns, self._added = [*added.items(), *own], len(added)
         self._count, self._place = len(rows), by_position(listing.place)
+        self._listing, self._rows = listing, rows
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -58,6 +66,8 @@ class _Model(QAbstractTableModel):
         cell = self._columns[index.column()][1]
         if role == Qt.ItemDataRole.DisplayRole:
             return cell(index.row())
+        if role == Qt.ItemDataRole.DecorationRole and self._listing.picture and not index.column():
+            return QIcon(QPixmap.fromImage(self._listing.picture(int(self._rows[index.row()]))))
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tooltip(cell(index.row()))
         if role == Qt.ItemDataRole.BackgroundRole and index.column() < self._added:
@@ -92,7 +102,7 @@ class ExampleList(QTableView):
         across.setTextElideMode(Qt.TextElideMode.ElideRight)
         across.setStyleSheet("QHeaderView::section { padding: 3px; }")
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        down.setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.setIconSize(QSize(_PICTURE, _PICTURE))
         for header in (across, down):
             header.setHighlightSections(False)
             header.setResizeContentsPrecision(20)
@@ -102,6 +112,11 @@ class ExampleList(QTableView):
     ) -> None:
         """The `added` columns come first. Their functions take a position in `rows`."""
         listing: Listing = resolve_name(LISTINGS[encoding.kind])(raw, encoding)
+        down = self.verticalHeader()
+        down.setDefaultSectionSize(
+            _PICTURE + 4 if listing.picture else self.fontMetrics().height() + 8
+        )
+        down.setVisible(listing.picture is None)
         self._model.show(listing, rows, added)
         headings = [*added, *listing.columns]
         if headings != self._headings and len(rows):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout
 
@@ -54,6 +55,11 @@ class _Shown(NamedTuple):
     score: Score  # of the chosen target, at its present threshold
 
 
+def _has_named_inputs(prepared: Prepared) -> bool:
+    examples, row = prepared.encoded.examples, prepared.parts.training[:1]
+    return any(prepared.encoding.scrambled(examples, row, np.random.default_rng(0)))
+
+
 class ResultsView(Following):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "results")
@@ -78,6 +84,7 @@ class ResultsView(Following):
         top.addWidget(self.note, 1)
         self._grid = QGridLayout()
         self._tall = False
+        self._weighable = True  # pixels have no names, so they have no card
         self._arrange()
         column = QVBoxLayout(self.contents)
         column.setContentsMargins(12, 8, 12, 12)
@@ -103,6 +110,8 @@ class ResultsView(Following):
         if not (found and found.prepared is prepared and same_outputs(found.model, model)):
             found = self._findings = _Findings(model, prepared)
             self._offer_choices(prepared)
+            self._weighable = _has_named_inputs(prepared)
+            self._arrange()
         if found.problem:
             return Absence("The results could not be worked out", found.problem)
         part = self._part(prepared)
@@ -158,7 +167,8 @@ class ResultsView(Following):
     def _ask(self, found: _Findings, part: PartName) -> None:
         """Start on what is still missing: the answers first, as weighing the inputs is slower."""
         wanted = (part, "inputs" if part in found.evaluations else "answers")
-        if part in found.importances or found.asked == wanted:
+        done = found.importances if self._weighable else found.evaluations
+        if part in done or found.asked == wanted:
             return
         found.asked = wanted
         model, data, rows = found.model, found.prepared, dict(found.prepared.parts)[part]
@@ -245,7 +255,11 @@ class ResultsView(Following):
             grid.addWidget(card, 0, place)
         if self._tall:
             grid.addWidget(self.worst, 1, 0, 1, 3)
-        for place, stretch in enumerate((25, 52, 23, 0) if self._tall else (20, 33, 30, 17)):
+        stretches = [25, 52, 23, 0] if self._tall else [20, 33, 30, 17]
+        self.inputs.setHidden(not self._weighable)
+        if not self._weighable:
+            stretches = [25, 75, 0, 0] if self._tall else [21, 44, 35, 0]
+        for place, stretch in enumerate(stretches):
             grid.setColumnStretch(place, stretch)
         grid.setRowStretch(0, 5)
         grid.setRowStretch(1, 3 if self._tall else 0)

@@ -44,7 +44,7 @@ class WorstRows(Card):
         def text(values: Array) -> Cell:
             return lambda position: score.target.texts(values[places[position], None])[0]
 
-        heading = "Worst rows first"
+        heading = "Worst examples first"
         added = {"True": text(score.truth), "Answer": text(score.answer.values)}
         if (confidence := score.answer.confidence) is not None:
             added["Probability"] = lambda position: percent(confidence[places[position]])

@@ -54,6 +54,7 @@ class AnswerCard(Card):
     def __init__(self) -> None:
         super().__init__("Answer")
         self.banner = Banner(closable=False)
+        self.invitation = label(role="muted", wrap=True)
         self.each: list[TargetAnswer] = []
         self._holder = QWidget()
         self._column = QVBoxLayout(self._holder)
@@ -65,6 +66,8 @@ class AnswerCard(Card):
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(self._holder)
         self.body.addWidget(self.banner)
+        self.body.addWidget(self.invitation)
+        self.invitation.hide()
         self.body.addWidget(scroll, 1)
 
     def show_answers(
@@ -82,10 +85,24 @@ class AnswerCard(Card):
             # The test says nothing of an input that is unlike all its examples.
             miss = None if why else usual_misses.get(answer.target.name)
             self.each[place].show_answer(answer, truth, miss)
-        self.banner.show_message(why and f"{why} Treat the answer as a guess.", "warning")
+        words = why and f"{why} Treat the answer as a guess."
+        if words != self.banner.text():  # restyling it for every frame would be slow
+            self.banner.show_message(words, "warning")
+        self.invitation.hide()
         self._holder.show()
+
+    def keep_still(self) -> None:
+        """For live answers: a warning that comes and goes must not move them about."""
+        self.body.removeWidget(self.banner)
+        self.body.addWidget(self.banner)
+
+    def show_nothing(self, invitation: str) -> None:
+        self.show_problem("")
+        self.invitation.setText(invitation)
+        self.invitation.show()
 
     def show_problem(self, problem: str) -> None:
         """In place of the answer, which would be for an input that is no longer there."""
         self._holder.hide()
+        self.invitation.hide()
         self.banner.show_message(problem, "error")

@@ -13,7 +13,7 @@ from nnsim.examples import Rows
 from nnsim.gui.document import Document
 from nnsim.gui.latest import Latest
 from nnsim.gui.results.examples import Cell, ExampleList
-from nnsim.gui.widgets import Banner, ElidedLabel, EmptyState, button
+from nnsim.gui.widgets import Banner, ElidedLabel, EmptyState, button, first_few
 from nnsim.progress import OnProgress
 from nnsim.project.answering import save_answers
 from nnsim.project.evaluation import unanswered_rows
@@ -23,6 +23,10 @@ _INVITATION = (
     "Drop a file here",
     "It needs the same inputs as the training data; the target may be absent. "
     "Every row gets an answer, and you can save them as CSV.",
+)
+_FOLDER_INVITATION = (
+    "Drop a folder or a zip here",
+    "Everything in it, to any depth, gets an answer, and you can save them as CSV.",
 )
 
 
@@ -60,6 +64,8 @@ class Batch(QWidget):
         self._latest = Latest(document.jobs, self._failed)
 
         self.file_button = button("Choose a file…", "open")
+        self.folder_button = button("Choose a folder…", "open")
+        self._invitation = _INVITATION
         self.blank_button = button("Rows with no target", "table")
         self.save_button = button("Save as CSV…", "download", primary=True)
         self.status = ElidedLabel(role="muted")
@@ -67,10 +73,12 @@ class Batch(QWidget):
         self.empty = EmptyState("upload", *_INVITATION)
         self.list = ExampleList("Answers")
         self.file_button.clicked.connect(self._choose_file)
+        self.folder_button.clicked.connect(self._choose_folder)
         self.blank_button.clicked.connect(lambda: self.answer(self._prepared))
         self.save_button.clicked.connect(self._save)
 
         top = QHBoxLayout()
+        top.addWidget(self.folder_button)
         top.addWidget(self.file_button)
         top.addWidget(self.blank_button)
         top.addWidget(self.status, 1)
@@ -84,6 +92,10 @@ class Batch(QWidget):
         column.addLayout(top)
         column.addWidget(self.banner)
         column.addLayout(self._pages, 1)
+
+    def offer_folders(self, offered: bool) -> None:
+        self.folder_button.setVisible(offered)
+        self._invitation = _FOLDER_INVITATION if offered else _INVITATION
 
     def show_model(self, model: Model, prepared: Prepared | None) -> None:
         """Answers again, so that what is shown and saved is always this model's."""
@@ -114,7 +126,7 @@ class Batch(QWidget):
         self.banner.clear()
         self.status.setText("")
         self.save_button.setEnabled(False)
-        self.empty.show_text(*_INVITATION)
+        self.empty.show_text(*self._invitation)
         self._pages.setCurrentWidget(self.empty)
 
     def _failed(self, problem: str) -> None:
@@ -127,7 +139,7 @@ class Batch(QWidget):
         status = f"{_count(len(done.rows))} answered"
         if isinstance(self._source, Path):
             status += f" from {self._name}"
-            self.banner.show_message(" ".join(done.raw.skipped))
+            self.banner.show_message(first_few(done.raw.skipped))
         if strange := int(np.count_nonzero(done.answers.unfamiliar)):
             status += f"; {strange:,} unfamiliar"
             added["why unfamiliar"] = lambda position: str(done.answers.unfamiliar[position])
@@ -146,6 +158,10 @@ class Batch(QWidget):
         folder = next((str(path.parent) for path in self._paths()), "")
         name, _ = QFileDialog.getOpenFileName(self, "Choose a file to answer", folder)
         if name:
+            self.answer(Path(name))
+
+    def _choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Choose a folder to answer"):
             self.answer(Path(name))
 
     def _save(self) -> None:

@@ -3,28 +3,26 @@
 import random
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from nnsim.data.dataset import Prepared
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.latest import Latest
-from nnsim.gui.try_it.answer import AnswerCard
 from nnsim.gui.try_it.entry import Entry, entry_for, order_tabs
-from nnsim.gui.widgets import Card, ElidedLabel, button, label
+from nnsim.gui.try_it.trial import Trial
+from nnsim.gui.widgets import ElidedLabel, button, label
 from nnsim.project.evaluation import usual_misses
 from nnsim.project.model import Model
 
 
-class Single(QWidget):
+class Single(Trial):
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self._document = document
+        super().__init__(document)
         self._model: Model | None = None
         self._prepared: Prepared | None = None
         self._row: int | None = None  # the example of the data that is entered, until it is edited
         self.entry: Entry | None = None
-        self.answer = AnswerCard()
         self._latest = Latest(document.jobs, self.answer.show_problem)
 
         self.origin = ElidedLabel(role="muted")
@@ -37,18 +35,9 @@ class Single(QWidget):
         top.addWidget(self.origin, 1)
         top.addWidget(self.example_button)
         top.addWidget(self.reset_button)
-        self._inputs = Card()
-        self._inputs.body.addLayout(top)
-
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(8)
-        for card, stretch in ((self._inputs, 7), (self.answer, 3)):
-            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            row.addWidget(card, stretch)
+        self.inputs.body.addLayout(top)
 
     def show_model(self, model: Model, prepared: Prepared | None) -> None:
-        """`prepared` is the data that it learnt from, if that is at hand."""
         if (
             self.entry is None
             or self._model is None
@@ -58,7 +47,7 @@ class Single(QWidget):
                 self.entry.deleteLater()
             self.entry = entry_for(model.encoding.kind)
             self.entry.edited.connect(self._edited)
-            self._inputs.body.addWidget(self.entry, 1)
+            self.inputs.body.addWidget(self.entry, 1)
             order_tabs(self.reset_button, self.entry.findChildren(QWidget))
         if prepared is not self._prepared:
             self._row = None
@@ -99,5 +88,5 @@ class Single(QWidget):
             self._latest.cancel()
             self.answer.show_problem(str(error))
         else:
-            misses = usual_misses(self._document.project)
+            misses = usual_misses(self.document.project)
             self._latest.start(work, lambda found: self.answer.show_answers(found, truths, misses))

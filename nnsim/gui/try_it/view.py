@@ -1,15 +1,18 @@
 """The Try it tab."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QStackedLayout, QVBoxLayout
 
 from nnsim.data.dataset import Prepared
 from nnsim.gui.document import Document
+from nnsim.gui.drops import accept_as_copy, dropped_paths
 from nnsim.gui.results.following import Absence, Following, model_absence
 from nnsim.gui.try_it.batch import Batch
 from nnsim.gui.try_it.single import Single
+from nnsim.gui.try_it.trial import TRIALS, Trial
 from nnsim.gui.widgets import Segmented
 from nnsim.project.evaluation import same_outputs
 from nnsim.project.model import Model
@@ -20,9 +23,11 @@ class TryItView(Following):
         super().__init__(document, "try")
         self._model: Model | None = None
         self._prepared: Prepared | None = None
-        self.mode = Segmented(["One example", "A whole file"])
+        self.mode = Segmented(Trial.modes)
         self.mode.setAccessibleName("What to answer")
         self.single, self.batch = Single(document), Batch(document)
+        self.trial: Trial = self.single
+        self.trials: dict[str, Trial] = {}
         self._modes = QStackedLayout()
         column = QVBoxLayout(self.contents)
         column.setContentsMargins(12, 8, 12, 12)
@@ -31,7 +36,7 @@ class TryItView(Following):
         column.addLayout(self._modes, 1)
         self._modes.addWidget(self.single)
         self._modes.addWidget(self.batch)
-        self.mode.chosen.connect(self._modes.setCurrentIndex)
+        self.mode.chosen.connect(self._show_mode)
         document.opened.connect(self._start_afresh)
 
     def follow(self) -> Absence | None:
@@ -46,31 +51,45 @@ class TryItView(Following):
         same = before and same_outputs(before, model) and before.encoding is model.encoding
         if not same or prepared is not self._prepared:
             self._model, self._prepared = model, prepared
-            self.single.show_model(model, prepared)
+            self._choose_trial(model.encoding.kind)
+            self.trial.show_model(model, prepared)
             self.batch.show_model(model, prepared)
         return None
 
     def answer_file(self, path: Path) -> None:
-        self._show_mode(1)
-        self.batch.answer(path)
+        one = self.trial.take(path)
+        self._show_mode(0 if one else 1)
+        if not one:
+            self.batch.answer(path)
+
+    def _choose_trial(self, kind: str) -> None:
+        if kind in TRIALS and kind not in self.trials:
+            new = self.trials[kind] = resolve_name(TRIALS[kind])(self.document)
+            new.train_requested.connect(self.train_requested)
+            self._modes.addWidget(new)
+        self.trial = self.trials.get(kind, self.single)
+        for choice, words in zip(self.mode.buttons, self.trial.modes, strict=True):
+            choice.setText(words)
+        self.batch.offer_folders(self.trial.takes_folders)
+        self._show_mode(self.mode.index())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         self.dragMoveEvent(event)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.acceptProposedAction()
+        if dropped_paths(event.mimeData()):
+            accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        event.acceptProposedAction()
-        first = next(url for url in event.mimeData().urls() if url.isLocalFile())
-        self.answer_file(Path(first.toLocalFile()))
+        accept_as_copy(event)
+        self.answer_file(dropped_paths(event.mimeData())[0])
 
     def _show_mode(self, index: int) -> None:
         self.mode.set_index(index)
-        self._modes.setCurrentIndex(index)
+        self._modes.setCurrentWidget(self.batch if index else self.trial)
 
     def _start_afresh(self) -> None:
         self._show_mode(0)
         self.batch.answer(None)
-        self.single.reset()
+        for trial in (self.single, *self.trials.values()):
+            trial.reset()

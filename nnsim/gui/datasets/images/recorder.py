@@ -2,11 +2,13 @@
 
 from time import monotonic
 
-from PIL import Image
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from nnsim.data.blob import Blob
+from nnsim.data.images.dataset import ImageDataset
+from nnsim.data.images.edits import keep
 from nnsim.gui.actions import action
 from nnsim.gui.document import Document
 from nnsim.gui.pictures.convert import to_picture
@@ -22,11 +24,12 @@ SECOND_MS = 1000
 
 class Recorder(QWidget):
     began = Signal()
-    recorded = Signal(object)  # the frames of one recording, as they came from the camera
+    recorded = Signal(object)  # the frames of one recording
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.frames: list[Image.Image] | None = None  # while recording
+        self.frames: list[Blob] | None = None  # while recording
+        self._document = document
         self._due = 0.0
         self._seconds = 0  # of a timed recording: below 0 while it counts down
         self._clock = QTimer(self, interval=SECOND_MS)
@@ -49,6 +52,10 @@ class Recorder(QWidget):
         self._clock.timeout.connect(self._tick)
         self._enable(False)
 
+    def discard(self) -> None:
+        self.frames = None
+        self._end()
+
     def _enable(self, enabled: bool) -> None:
         for each in (self.hold, self.timed):
             each.setEnabled(enabled)
@@ -63,7 +70,9 @@ class Recorder(QWidget):
         if self.frames is None or (now := monotonic()) < self._due:
             return
         self._due = max(self._due + 1 / FRAMES_A_SECOND, now + 0.5 / FRAMES_A_SECOND)
-        self.frames.append(to_picture(image))
+        dataset = self._document.project.dataset
+        assert isinstance(dataset, ImageDataset)
+        self.frames.append(keep(dataset.framed(to_picture(image)), exact=False))
         self.screen_.show_sign(f"Recording · {len(self.frames)}")
         if len(self.frames) == MOST_FRAMES:
             self._end()
@@ -123,7 +132,7 @@ class Drawer(QWidget):
             each.setEnabled(not self.pad.blank)
 
     def _add(self) -> None:
-        self.drawn.emit(to_picture(self.pad.paper))
+        self.drawn.emit(keep(to_picture(self.pad.paper)))
         self.pad.clear()
 
 

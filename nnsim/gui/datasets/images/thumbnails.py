@@ -1,30 +1,34 @@
 """The pictures of one class. Only those in view are ever made, so any number stays quick."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
 
+from nnsim.data.images.pictures import Picture, Pictures
 from nnsim.data.split import PartName, Parts
-from nnsim.examples import Array, Rows
+from nnsim.examples import Rows
 from nnsim.gui.datasets.split import paint_part_dot
-from nnsim.gui.pictures.convert import to_qimage
+from nnsim.gui.jobs import Jobs
+from nnsim.gui.latest import Stream
+from nnsim.gui.pictures.thumbnail import thumbnail
 from nnsim.gui.results.bars import ROOT, Index
 from nnsim.gui.theme import colours
 from nnsim.gui.widgets import plain_tooltip
 
 _CELL = 62
+_AT_A_TIME, _MOST_HELD = 32, 2000
 
 
 class _Model(QAbstractListModel):
     def __init__(self, parent: QListView) -> None:
         super().__init__(parent)
         self.rows: Rows = np.zeros(0, np.int64)
-        self.pixels: Callable[[int], Array] = np.zeros
-        self.name: Callable[[int], str] = str
+        self.album = Pictures([], [])
+        self.images: dict[Picture, QImage] = {}
+        self.missing: list[Picture] = []  # those that the last painting lacked
         self.parts: Parts | None = None
 
     def part(self, row: int) -> PartName | None:
@@ -37,7 +41,9 @@ class _Model(QAbstractListModel):
         if role not in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
             return None
         row = int(self.rows[index.row()])
-        words = self.name(row) + (f"\nIn the {part} part" if (part := self.part(row)) else "")
+        words = self.album.items[row].name
+        if part := self.part(row):
+            words += f"\nIn the {part} part"
         return plain_tooltip(words) if role == Qt.ItemDataRole.ToolTipRole else words
 
 
@@ -51,7 +57,13 @@ class _Painter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         c, row = colours(), int(self._model.rows[index.row()])
-        image, cell = to_qimage(self._model.pixels(row)), QRectF(option.rect).adjusted(3, 3, -3, -3)
+        picture, cell = self._model.album.items[row], QRectF(option.rect).adjusted(3, 3, -3, -3)
+        image = self._model.images.get(picture)
+        if image is None:
+            self._model.missing.append(picture)
+        if image is None or image.isNull():
+            image = QImage(1, 1, QImage.Format.Format_RGB32)
+            image.fill(QColor(c.canvas))
         size = QSizeF(image.size()).scaled(cell.size(), Qt.AspectRatioMode.KeepAspectRatio)
         area = QRectF(QPointF(), size)
         area.moveCenter(cell.center())
@@ -76,8 +88,10 @@ class _Painter(QStyledItemDelegate):
 class Thumbnails(QListView):
     moved = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
+        self._making = Stream(jobs, self)  # a large photo may have to be read again
+        self._making.arrived.connect(self._keep)
         self.words = ""  # for when there is no picture
         self._model = _Model(self)
         self.setModel(self._model)
@@ -108,24 +122,25 @@ class Thumbnails(QListView):
         spans = self.selectionModel().selection().toList()
         return [int(row) for span in spans for row in self.rows[span.top() : span.bottom() + 1]]
 
-    def show_rows(
-        self,
-        rows: Rows,
-        pixels: Callable[[int], Array],
-        name: Callable[[int], str],
-        parts: Parts | None,
-    ) -> None:
+    def show_rows(self, album: Pictures, rows: Rows, parts: Parts | None) -> None:
         """The selection stays for as long as the rows do."""
         model, others = self._model, not np.array_equal(rows, self.rows)
         if others:
             model.beginResetModel()
-        model.rows, model.pixels, model.name, model.parts = rows, pixels, name, parts
+        model.rows, model.album, model.parts = rows, album, parts
         if others:
             model.endResetModel()
         self.viewport().update()
 
+    def _keep(self, made: dict[Picture, QImage]) -> None:
+        self._model.images = dict([*self._model.images.items()][-_MOST_HELD:]) | made
+        self.viewport().update()
+
     def paintEvent(self, event: QPaintEvent) -> None:
+        missing = self._model.missing = []
         super().paintEvent(event)
+        if missing:
+            self._making.offer(lambda: {each: thumbnail(each) for each in missing[:_AT_A_TIME]})
         if not len(self.rows):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(colours().muted))
