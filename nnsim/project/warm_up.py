@@ -13,15 +13,22 @@ from time import sleep
 
 import numpy as np
 
+from nnsim.data.images.examples import ImageExamples
 from nnsim.data.readers import table_from_memory
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.graph import Graph
+from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
+from nnsim.engine.layers.conv import Convolution
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
+from nnsim.engine.probe import Probe
 from nnsim.engine.rules import RULES
-from nnsim.examples import MAIN_INPUT, Form, Forms
+from nnsim.engine.rules.adam import Adam
+from nnsim.engine.trainer import Trainer, objection
+from nnsim.engine.training import Training
+from nnsim.examples import MAIN_INPUT, ArrayExamples, Examples, Form, Forms
 from nnsim.files import PACKAGE, kernel_cache
 from nnsim.progress import OnProgress
 from nnsim.project.running import Running
@@ -62,24 +69,56 @@ def _train_once(rule: str) -> None:
     rng = np.random.default_rng(0)
     columns = {name: rng.choice(list("abc"), 200) for name in ("kind", "class")}
     table = table_from_memory({"size": rng.random(200), **columns})
-    running = Running(*start(table, Options(target=["class"], rule=rule, epochs=1)))
+    _run(Running(*start(table, Options(target=["class"], rule=rule, epochs=1))))
+
+
+def _train_on_pictures() -> None:
+    pictures = np.random.default_rng(0).integers(256, size=(40, 8, 8, 3), dtype=np.uint8)
+    _run(Running(*start(pictures, Options(net="cnn", epochs=1), answers=["a", "b"] * 20)))
+
+
+def _run(running: Running) -> None:
     list(running)
     running.finish()
 
 
+def _bind(layers: list[Layer], examples: Examples) -> None:
+    """Binding compiles all that a training would run, if the layers suit the examples."""
+    layout = lay_out(Graph.chain(layers), examples.forms)
+    if layout.fault:
+        return
+    given = {
+        id: {
+            name: np.zeros(param.shape, np.float32) for name, param in layout.parameters[id].items()
+        }
+        for id in layout.frozen().values()
+    }
+    network, rows = Network(layout, given), np.arange(len(examples))
+    training = Training(rule=Adam(schedule="one-cycle"), epochs=1)
+    if not objection(layout, training, len(rows)):
+        Trainer(network, training, examples, rows, rows)
+    Probe(network)
+
+
 def _bind_every_layer() -> None:
-    layers = [layer.checked() for layer in LAYERS.values() if layer.place == "hidden"]
-    data = Forms({MAIN_INPUT: Form((4,))}, Form((2,)))
-    for layer in (*(Dense(activation=name) for name in ACTIVATIONS), *layers):
-        layout = lay_out(Graph.chain([Dense(), layer]), data)
-        if not layout.fault:
-            network = Network(layout)
-            network.bind(2, np.zeros_like(network.flat), np.random.default_rng(0))
+    targets = np.zeros((2, 2), np.float32)
+    forms = Forms({MAIN_INPUT: Form((8, 8, 3))}, Form((2,)), augmented=True)
+    pictures = ImageExamples(forms, np.zeros((2, 8, 8, 3), np.uint8), targets)
+    table = ArrayExamples(targets, targets)
+    for kind in LAYERS.values():
+        if kind.place == "hidden":
+            # Behind a layer with weights, so that the error has to be passed back too.
+            before: list[Layer] = [] if kind.frozen else [Convolution(padding=1)]
+            _bind([*before, kind.checked()], pictures)
+            _bind([Dense(), kind.checked()], table)
+    for name in ACTIVATIONS:
+        _bind([Dense(activation=name)], table)
 
 
 def _fill_cache(folder: Path) -> None:
     _train_once("adam")
     (folder / _USUAL).touch()
+    _train_on_pictures()
     for rule in RULES:
         _train_once(rule)
     _bind_every_layer()
