@@ -175,7 +175,9 @@ class TrainingControl(QObject):
         self.train.setEnabled(has_data and not active)
         self.stop.setEnabled(active)
         self.pause.setEnabled(active and not self.paused)
-        self.go_on.setEnabled(self.paused if active else has_data and project.learnt is not None)
+        prepared = self._document.prepared
+        can_go_on = prepared is not None and project.learnt_from(prepared)
+        self.go_on.setEnabled(self.paused if active else can_go_on)
         self.step.setEnabled(has_data)
         self.reset.setEnabled(active or (has_data and project.learnt is not None))
 

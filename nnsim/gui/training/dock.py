@@ -95,6 +95,10 @@ class TrainingDock(QFrame):
         progress, verdict = snapshot.progress, snapshot.verdict
         if snapshot.paused:
             verdict = Verdict("neutral", "Paused. Look around, then Step or Continue.")
+        elif progress.preparing is not None:
+            verdict = Verdict(
+                "neutral", f"Computing features, once for each example: {progress.preparing:.0%}"
+            )
         self._say(verdict)
         # A fraction shows how far single steps have come.
         epochs = (
@@ -121,12 +125,15 @@ class TrainingDock(QFrame):
             self._say(Verdict("neutral", "Press Train, and watch the error fall here."))
             self.status_changed.emit("")
             return
-        if project.graph.same_network(run.learnt.model.graph):
-            self._say(run.verdict)
-        else:
-            self._say(
-                Verdict("neutral", f"The network has changed since run {run.number}. Press Train.")
-            )
+        prepared, changed = self._document.prepared, ""
+        if not project.graph.same_network(run.learnt.model.graph):
+            changed = "network"
+        elif prepared is not None and not project.learnt_from(prepared):
+            changed = "data"
+        outdated = Verdict(
+            "neutral", f"The {changed} has changed since run {run.number}. Press Train."
+        )
+        self._say(outdated if changed else run.verdict)
         part = "validation" if "validation" in run.figures else "training"
         facts = f"Run {run.number}", f"{run.epochs:,} epochs in {run.seconds:.2f} s"
         self.status_changed.emit(" · ".join([*facts, f"{run.headline}, on the {part} examples"]))

@@ -140,9 +140,9 @@ class Worker:
                 raise Cancelled
 
         with suppress(Cancelled):
-            self.paused_runs.append(run := running.so_far(give_way))
-            assert self.latest is not None
-            self.latest = replace(self.latest, verdict=run.verdict, headline=run.headline)
+            if running.progress.examples and self.latest:
+                self.paused_runs.append(run := running.so_far(give_way))
+                self.latest = replace(self.latest, verdict=run.verdict, headline=run.headline)
         with self._orders:
             self._orders.wait_for(self._wanted)
         self._publish(running)
