@@ -6,7 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from synthetic_camera import COLOURS, SyntheticCamera
 
+from nnsim.gui.pictures import frames
+from nnsim.gui.templates import use_template
 from nnsim.gui.window import MainWindow
 from nnsim.project.samples import samples
 
@@ -46,6 +49,33 @@ def tables(window: MainWindow) -> None:
     shoot(window, "Network", "network")
 
 
+def camera(window: MainWindow) -> None:
+    """With drawn things before a synthetic camera, and the network that needs no download."""
+    device = SyntheticCamera()
+    frames.cameras = lambda: [device]
+    window.document.undo_stack.setClean()
+    window.filing.start_with_camera()
+    settle(window)
+    space = window.workspace
+    panel = space.data.panels["images"]
+    panel.record.trigger()
+    for row, thing in enumerate(COLOURS):
+        panel.classes.setCurrentRow(row)
+        panel.editing.rename_class(panel.classes.chosen, thing)
+        device.hold_up(thing, (480, 360))
+        QTest.qWait(300)
+        panel.side.recorder.timed.click()
+        while panel.side.recorder.timed.isChecked():
+            QTest.qWait(100)
+    use_template(window.document, "cnn")
+    shoot(window, "Data", "recording")
+    space.control.train.trigger()
+    while window.document.project.model is None:
+        QTest.qWait(300)
+    QTest.qWait(1000)
+    window.grab().save(str(FOLDER / "live.png"))
+
+
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     app = QApplication([])
@@ -54,7 +84,7 @@ def main() -> None:
         window.resize(1280, 720)
         window.show()
         window.warm_up()
-        for scene in (tables,):
+        for scene in (tables, camera):
             scene(window)
         window.document.close()
     app.quit()

@@ -69,8 +69,8 @@ class SyntheticCamera:
         self.sessions = 0  # that are running
         self._every_ms = every_ms
 
-    def hold_up(self, thing: str | None, size=(320, 240), make=exact) -> None:
-        self.frames = [make(scene(thing, self.sent + seed, size)) for seed in range(12)]
+    def hold_up(self, thing: str | None, size=(320, 240), make=exact, count=60) -> None:
+        self.frames = [make(scene(thing, self.sent + seed, size)) for seed in range(count)]
 
     def start(self, session, on_error) -> None:
         source = QVideoFrameInput(session)

@@ -61,3 +61,7 @@ def require_multimedia() -> None:
     if sys.platform == "linux":
         require_libraries("lib/libQt6Multimedia.so.6")
         require_libraries("plugins/multimedia/libffmpegmediaplugin.so")
+    from PySide6.QtCore import QLoggingCategory
+
+    # It reports every optional library that it lacks. Failures that matter are told in place.
+    QLoggingCategory.setFilterRules("qt.multimedia*=false")

@@ -26,13 +26,12 @@ def run(model_path: Path, camera: int | None, video: Path | None) -> int:
         raise NnsimError(f"There is no file {video}.")
     require_multimedia()
     from PIL import Image
-    from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
+    from PySide6.QtCore import QEventLoop, QTimer
     from PySide6.QtGui import QGuiApplication, QImage
 
     from nnsim.gui.pictures.convert import to_picture
     from nnsim.gui.pictures.frames import Feed
 
-    QLoggingCategory.setFilterRules("qt.multimedia*=false")
     # macOS hands out its cameras only to a program with the usual platform.
     screenless = ["-platform", "offscreen"] * (sys.platform == "linux")
     app = QGuiApplication.instance() or QGuiApplication(["nnsim", *screenless])

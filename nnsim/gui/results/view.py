@@ -85,12 +85,12 @@ class ResultsView(Following):
         self._grid = QGridLayout()
         self._tall = False
         self._weighable = True  # pixels have no names, so they have no card
-        self._arrange()
         column = QVBoxLayout(self.contents)
         column.setContentsMargins(12, 8, 12, 12)
         column.setSpacing(8)
         column.addLayout(top)
         column.addLayout(self._grid, 1)
+        self._arrange()
 
         self.part.chosen.connect(self._choose_part)
         self.target.currentIndexChanged.connect(self.refresh)

@@ -29,6 +29,7 @@ class TargetAnswer(QWidget):
     def show_answer(self, answer: Answer, truth: float | None, usual_miss: float | None) -> None:
         target, value = answer.target, answer.values[0]
         self.name.setText(target.name)
+        self.name.setVisible(target.name != "class")  # which would say nothing
         self.value.setText(target.texts(answer.values)[0])
         self.value.setAccessibleName(f"Answer for {target.name}: {self.value.text()}")
         remarks = []

@@ -84,14 +84,15 @@ class Batch(QWidget):
         top.addWidget(self.status, 1)
         top.addWidget(self.save_button)
         self._pages = QStackedLayout()
-        self._pages.addWidget(self.empty)
-        self._pages.addWidget(self.list)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(8)
         column.addLayout(top)
         column.addWidget(self.banner)
         column.addLayout(self._pages, 1)
+        # Only now: a page with no parent would flash up as a window and take the focus.
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self.list)
 
     def offer_folders(self, offered: bool) -> None:
         self.folder_button.setVisible(offered)

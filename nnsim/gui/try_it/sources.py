@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from nnsim.data.images.pictures import Picture
 from nnsim.data.images.sources import is_one_picture, pictures_from_memory
+from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.gui import icons
 from nnsim.gui.actions import action
@@ -32,7 +33,10 @@ _INVITATION = "Open a picture, drop one here, or paste one."
 def _read(find: Callable[[], Picture], on_progress: OnProgress) -> tuple[Array, Array]:
     """For the screen, and for the model just as the command line would read it."""
     picture = find()
-    return picture.original(), picture.reduced()
+    try:
+        return picture.original(), picture.reduced()
+    except NnsimError as error:
+        raise NnsimError(f"Cannot read {picture.name}. {error}") from None
 
 
 class Sources(QStackedWidget):
@@ -70,6 +74,7 @@ class Sources(QStackedWidget):
         for (page, controls), tab, drawing in zip(
             self._controls.items(), self.choice.buttons, drawings, strict=True
         ):
+            tab.setText(f" {tab.text()}")  # Qt leaves no gap after an icon
             tab.setIcon(icons.icon(drawing, "muted"))
             self.addWidget(page)
             for control in controls:

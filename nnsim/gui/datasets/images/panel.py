@@ -45,6 +45,7 @@ class ImagePanel(Panel):
         self.refusal, self.notice = Banner(), Banner(closable=False)
         self.nothing = button("Add a “nothing” class", "plus")
         self.nothing.setToolTip("Record the empty scene, or an empty view gets some thing's name.")
+        self.buttons: dict[QAction, QWidget] = {}
         self._make_actions()
         self._arrange()
         self.setFocusProxy(self.classes)
@@ -70,7 +71,8 @@ class ImagePanel(Panel):
             on: QWidget, text: str, act: Callable[[], object], icon: str | None, key: str, tip: str
         ) -> QAction:
             made = action(self, text, act, icon, key, tip)
-            made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            if on is not self:  # the panel's own keys work whenever it is in view
+                made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             on.addAction(made)
             return made
 
@@ -101,6 +103,7 @@ class ImagePanel(Panel):
             row.addWidget(first, 1)
             for each in (*worded, *plain):
                 row.addWidget(tool := tool_button(each))
+                self.buttons[each] = tool
                 if each in worded:
                     tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             return row
