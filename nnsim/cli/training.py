@@ -62,12 +62,15 @@ def _run(
     project: Project, prepared: Prepared, on_progress: OnProgress, interrupted: Event
 ) -> tuple[Run, list[str]]:
     on_progress("Preparing the engine", None)
-    running, wanted, shown = Running(project, prepared), project.training.epochs, monotonic()
+    running, shown = Running(project, prepared), monotonic()
+    wanted = project.training.epochs or project.training.most_epochs
     for progress in running:
         if interrupted.is_set():
             running.trainer.wants_best = True
             break
-        if progress.point and monotonic() - shown > 0.25:
+        if progress.preparing is not None:
+            on_progress("Computing features", progress.preparing)
+        elif progress.point and monotonic() - shown > 0.25:
             doing = f"Epoch {progress.point.epoch:,}: {running.headline()}"
             on_progress(doing, progress.epochs / wanted if wanted else None)
             shown = monotonic()

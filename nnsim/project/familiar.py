@@ -23,7 +23,7 @@ STRANGE = "I have not seen anything like this."
 ALARMS = 0.015  # the share of ordinary examples that each sign may flag
 _WIDEST = 512  # wider layers are folded to this
 _MOST_FITTED = 5000
-_FEWEST_HELD_OUT = 10
+_FEWEST_HELD_OUT = 30
 _FOLDS = 5
 
 
@@ -126,15 +126,15 @@ def fit_familiar(
 
     held_out = np.concatenate([parts.validation, parts.test])
     enough = len(held_out) >= _FEWEST_HELD_OUT
-    if enough:
-        signs = familiar.signs(sample(held_out)[1])
-    else:  # each fifth stands in as held out, though the network has seen it
-        signs, folds = own.copy(), np.arange(len(rows)) % _FOLDS
-        for fold in np.unique(folds) if len(rows) > 2 else ():
+    witnesses = [own, *([familiar.signs(sample(held_out)[1])] if len(held_out) else [])]
+    if not enough and len(rows) > 2:
+        # Each fifth also stands in as held out, though the network has seen it.
+        crossed, folds = own.copy(), np.arange(len(rows)) % _FOLDS
+        for fold in np.unique(folds):
             rest = _spread(training.hidden[folds != fold], classes[folds != fold])
-            signs[folds == fold] = rest.signs(training)[folds == fold]
-    floors = np.quantile(own, 1 - ALARMS, axis=0) if enough else own.max(axis=0)
-    limits = np.maximum([_limit(sign) for sign in signs.T], floors) + 1e-2
+            crossed[folds == fold] = rest.signs(training)[folds == fold]
+        witnesses.append(crossed)
+    limits = np.max([[_limit(sign) for sign in signs.T] for signs in witnesses], axis=0) + 1e-2
     # Between two classes a weak response is mere doubt, and for numbers it means nothing.
     if not (enough and by_class and training.sums.shape[1] > 2):
         limits[1] = np.inf

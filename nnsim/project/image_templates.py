@@ -19,7 +19,7 @@ from nnsim.engine.training import Training
 from nnsim.examples import MAIN_INPUT, Form, Forms
 from nnsim.project.template import Family, Template
 
-_WORK = 4e11  # forward multiply-adds of a whole training: about half a minute on two cores
+_WORK = 8e11  # forward multiply-adds of a whole training: about half a minute on two cores
 _PHOTO = 96  # pictures with a short side of at least this have detail to spare
 
 
@@ -38,7 +38,7 @@ def _cycle(
     """As many epochs as a fixed amount of arithmetic buys, so that no clock decides the weights."""
     count = _count(prepared)
     forms = Forms({MAIN_INPUT: Form(dataset.look.shape)}, Form((10,)))
-    epochs = min(max(round(_WORK / max(lay_out(graph, forms).work(), 10**6) / count), 5), 80)
+    epochs = min(max(round(_WORK / max(lay_out(graph, forms).work(), 10**6) / count), 5), 100)
     batch_size = 64 if count > 10_000 else 32 if count > 200 else 16
     rule = Adam(rate=rate, batch_size=batch_size, decay=0.05, schedule="one-cycle")
     return Training(rule=rule, most_epochs=epochs)
@@ -69,7 +69,7 @@ def _cnn_wants(dataset: ImageDataset, prepared: Prepared | None) -> Mapping[str,
 
 
 def _pretrained(dataset: ImageDataset, prepared: Prepared | None) -> tuple[Graph, Training]:
-    rule = Adam(rate=0.003, batch_size=32, decay=0.05, schedule="one-cycle")
+    rule = Adam(rate=0.01, batch_size=32, decay=0.5, schedule="one-cycle")
     graph = Graph.chain([Pretrained(), Dropout(fraction=0.3)])
     return graph, Training(rule=rule, epochs=60)
 

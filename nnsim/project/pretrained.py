@@ -28,7 +28,7 @@ _INSTEAD = f'Use the small convolutional network ("cnn"), or choose a folder tha
 
 
 def _place() -> Path:
-    return platformdirs.user_cache_path("nnsim") / "weights" / REPOSITORY / FILE
+    return platformdirs.user_data_path("nnsim") / "weights" / REPOSITORY / FILE
 
 
 def available() -> bool:

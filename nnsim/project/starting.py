@@ -98,7 +98,7 @@ def start(
     dataset, raw = load_data(dataset, options, on_progress, raw)
     prepared = dataset.prepare(raw, on_progress)
     if template is None and saved is None:
-        template = templates.suggested_offline(dataset, prepared, say)
+        template = templates.unasked(prepared, lambda each: each.with_options(raw, options), say)
     if template is not None:
         # What the user said goes before what the template asks for.
         suited = dataset.suited(template.wants(dataset, prepared)).with_options(raw, options)

@@ -71,18 +71,23 @@ def suggested(dataset: Dataset, prepared: Prepared | None) -> Template:
     return of(dataset)[FAMILIES[dataset.kind].suggest(dataset, prepared)]
 
 
-def suggested_offline(
-    dataset: Dataset, prepared: Prepared, say: Callable[[str], object] = lambda sentence: None
+def unasked(
+    prepared: Prepared, chosen: Callable[[Dataset], Dataset], say: Callable[[str], object]
 ) -> Template:
-    """The suggested template, unless it would need a download."""
-    template, fallback = suggested(dataset, prepared), FAMILIES[dataset.kind].fallback
-    if not pretrained.is_needed(Project(dataset, *template.build(dataset, prepared))):
+    """The suggested template, unless it needs a download or settings other than those `chosen`."""
+    dataset, family = prepared.dataset, FAMILIES[prepared.dataset.kind]
+    template = suggested(dataset, prepared)
+    project = Project(dataset, *template.build(dataset, prepared))
+    wants = project.graph.wants()
+    if wants and (settled := chosen(dataset.suited(wants))).suited(wants) != settled:
+        return family.templates[family.fallback]
+    if not pretrained.is_needed(project):
         return template
     say(
-        f"Using --net {fallback}. --net pretrained is usually better for these, and fetches "
-        f"{pretrained.DESCRIPTION} once."
+        f"Using --net {family.fallback}. --net pretrained is usually better for these, and "
+        f"fetches {pretrained.DESCRIPTION} once."
     )
-    return of(dataset)[fallback]
+    return family.templates[family.fallback]
 
 
 def from_spelling(net: str, dataset: Dataset) -> Template:

@@ -93,7 +93,10 @@ class ImageEncoding(Encoding, Looking):
     ) -> Encoded:
         targets = encode_targets(self.targets, truths) if truths else None
         examples = ImageExamples(self.forms, raw.fitted(self.look, on_progress), targets)
-        return Encoded(examples, np.full(len(raw), "", object))
+        unfamiliar = np.full(len(raw), "", object)
+        if self.ink:
+            unfamiliar[~examples.pixels.any(axis=(1, 2, 3))] = "I cannot find any writing."
+        return Encoded(examples, unfamiliar)
 
     def truths(self, raw: Pictures) -> tuple[Array, ...]:
         places = {label_key(name): place for place, name in enumerate(self.classes)}
