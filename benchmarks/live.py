@@ -2,9 +2,9 @@
 
     python benchmarks/live.py [--minutes M] [--net cnn|pretrained]
 
-It needs a screen (Xvfb will do), Linux, and the pretrained weights already fetched. 720p YUYV frames
-go through Qt's capture session at 30 a second. Each carries its number in its top row of blocks, so
-that lag is from sending a frame to showing its answer.
+It needs a screen (Xvfb will do), Linux, and the pretrained weights already fetched. 720p YUYV
+frames go through Qt's capture session at 30 a second. Each carries its number in a row of blocks,
+so that lag is from sending a frame to showing its answer.
 """
 
 import argparse
@@ -99,8 +99,8 @@ def measure(window: MainWindow, camera: TimedCamera, net: str, seconds: float) -
         answers, sent = watch(seconds / 5)
         median, worst = np.percentile(lags, (50, 99)) * 1e3
         print(
-            f"  to {seconds * fifth / 5:4.0f} s: {answers:.1f} answers of {sent:.1f} frames a second,"
-            f" lag {median:.0f} ms (99%: {worst:.0f}), {megabytes():.0f} MB"
+            f"  to {seconds * fifth / 5:4.0f} s: {answers:.1f} answers of {sent:.1f} frames a "
+            f"second, lag {median:.0f} ms (99%: {worst:.0f}), {megabytes():.0f} MB"
         )
     trial.answered.disconnect(note)
     window.workspace.show_tab("Data")

@@ -1,4 +1,4 @@
-"""Writes the pictures in docs/images by working the real window. It needs a screen (Xvfb will do)."""
+"""Writes the pictures in docs/images by working the real window. It needs a screen, or Xvfb."""
 
 import tempfile
 from pathlib import Path

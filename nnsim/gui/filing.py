@@ -14,6 +14,7 @@ from nnsim.data.tables.typed import typed_dataset
 from nnsim.errors import NnsimError
 from nnsim.files import refuse_overwrite
 from nnsim.gui.document import Document, Loaded, load
+from nnsim.gui.editor.tidy import folded
 from nnsim.gui.jobs import Job
 from nnsim.progress import OnProgress
 from nnsim.project import storage
@@ -169,8 +170,12 @@ def choose_output(parent: QWidget, title: str, suggestion: Path, kinds: str) -> 
     return chosen
 
 
+def _readable(project: Project) -> Project:
+    return project.with_graph(folded(project.graph))
+
+
 def _from_sample(sample: Sample, on_progress: OnProgress) -> Opened:
-    project = storage.load(sample.project)
+    project = _readable(storage.load(sample.project))
     return project, load(project.dataset, on_progress, Loaded()) if project.dataset else None
 
 
@@ -179,4 +184,4 @@ def _from_data(dataset: Dataset, on_progress: OnProgress) -> Opened:
     loaded = load(dataset, on_progress, Loaded(), guess=True)
     if loaded.raw is None or loaded.dataset is None:
         raise NnsimError(loaded.problem)
-    return new_project(loaded.dataset, loaded.prepared), loaded
+    return _readable(new_project(loaded.dataset, loaded.prepared)), loaded

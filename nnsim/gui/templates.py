@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from nnsim.gui.actions import action
 from nnsim.gui.document import Document
+from nnsim.gui.editor.tidy import folded
 from nnsim.project import templates
 from nnsim.project.starting import with_template
 
 
 def use_template(document: Document, name: str) -> None:
     project = with_template(document.project, name, document.loaded.prepared)
-    document.edit("Start from a template", project)
+    document.edit("Start from a template", project.with_graph(folded(project.graph)))
 
 
 class TemplateMenu(QMenu):

@@ -5,6 +5,7 @@ A layer takes part by giving out pictures, or by naming a stack of them "maps" i
 
 from collections.abc import Callable
 from functools import lru_cache, partial
+from math import ceil, sqrt
 from operator import is_
 
 import numpy as np
@@ -84,4 +85,8 @@ class Activity(QWidget):
         some = f"{_MOST_MAPS} of {count}" if count > _MOST_MAPS else str(count)
         which = f"example {example + 1:,}" if isinstance(example, int) else "what you tried"
         self.caption.setText(f"{some} map{'s' * (count > 1)} of {which}")
-        self.picture.show_sample(scaled(tiles(np.moveaxis(maps, -1, 0)[:_MOST_MAPS])), tiled=True)
+        stack = np.moveaxis(maps, -1, 0)[:_MOST_MAPS]
+        # Empty places round the grid up to twice as wide as high, so that it fills the room.
+        spare = 2 * ceil(sqrt(len(stack) / 2)) ** 2 - len(stack) if count > 4 else 0
+        stack = np.pad(stack, ((0, spare), (0, 0), (0, 0)), constant_values=np.nan)
+        self.picture.show_sample(scaled(tiles(stack)), tiled=True)

@@ -18,6 +18,8 @@ def added_on(graph: Graph, layer: Layer, link: Link) -> tuple[Graph, str]:
 def inserted(graph: Graph, id: str, link: Link) -> Graph:
     """With a link led through an unlinked node. What follows moves right to make room."""
     (left, high), (right, low) = (graph.node(end).position for end in (link.source, link.target))
+    if right < left and low > high:  # at the break of a folded line, there is room at its end
+        return _settled(graph.inserted(id, link), id, (left + SPACING, high))
     graph = _pushed(graph, [link.target], left + 2 * SPACING - right, keep=link.source)
     middle = max(left + SPACING, (left + right) / 2), (high + low) / 2
     return _settled(graph.inserted(id, link), id, middle)

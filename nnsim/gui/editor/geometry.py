@@ -52,7 +52,9 @@ def link_path(start: QPointF, end: QPointF, nodes: Iterable[QRectF] = ()) -> QPa
     _curve_to(path, end)
     span = end.x() - start.x()
     if span < -WIDTH and abs(end.y() - start.y()) < HEADER:
-        return _loop_back(start, end)
+        return _loop_back(start, end, min(start.y(), end.y()) - HEADER)
+    if span < -WIDTH and end.y() - start.y() >= ROW:  # to the start of the next line
+        return _loop_back(start, end, end.y() - HEADER / 2 - 16)
     if span < WIDTH:
         return path
     between = [box for box in nodes if start.x() < box.left() and box.right() < end.x()]
@@ -76,8 +78,7 @@ def _detour(start: QPointF, end: QPointF, blocking: list[QRectF]) -> QPainterPat
     return path
 
 
-def _loop_back(start: QPointF, end: QPointF) -> QPainterPath:
-    lane = min(start.y(), end.y()) - HEADER
+def _loop_back(start: QPointF, end: QPointF, lane: float) -> QPainterPath:
     path = QPainterPath(start)
     path.cubicTo(start.x() + 32, start.y(), start.x() + 32, lane, start.x(), lane)
     path.lineTo(end.x(), lane)

@@ -8,6 +8,9 @@ from statistics import mean
 from nnsim.engine.graph import SPACING, Graph, Position
 from nnsim.gui.editor.geometry import ROW
 
+_LONGEST_LINE, _FOLDED_LINE = 8, 5
+_WIDE = SPACING + 20  # long networks are for pictures, whose shapes take room on a link
+
 
 def tidied(graph: Graph) -> Graph:
     """Each node goes one column after its last source, as nearly level with its sources as it can.
@@ -24,7 +27,18 @@ def tidied(graph: Graph) -> Graph:
     drop = max(rows.values()) + 1 - min(spare.values(), default=0)
     rows |= {id: row + drop for id, row in spare.items()}
     positions: dict[str, Position] = {id: (column[id] * SPACING, rows[id] * ROW) for id in ids}
-    return graph.moved(positions)
+    return folded(graph.moved(positions))
+
+
+def folded(graph: Graph) -> Graph:
+    """A long straight line of layers, broken into lines like text so that it stays readable."""
+    if len(graph.nodes) <= _LONGEST_LINE or len({node.position[1] for node in graph.nodes}) > 1:
+        return graph
+    line = sorted(graph.nodes, key=lambda node: node.position[0])
+    if len(graph.links) >= len(line):  # branches would cross the breaks
+        return graph
+    places = {node.id: divmod(place, _FOLDED_LINE) for place, node in enumerate(line)}
+    return graph.moved({id: (x * _WIDE, y * ROW) for id, (y, x) in places.items()})
 
 
 def _columns(graph: Graph) -> dict[str, int]:

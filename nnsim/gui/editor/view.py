@@ -75,7 +75,7 @@ class NetworkEditor(QWidget):
             widget.setMinimumWidth(least)
             splitter.addWidget(widget)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([168, 300, 264])
+        splitter.setSizes([188, 300, 264])
         whole = QHBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 0)
         whole.addWidget(splitter)

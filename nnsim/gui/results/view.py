@@ -141,6 +141,9 @@ class ResultsView(Following):
         if absence := data_absence(document):
             return absence._replace(text=f"{absence.text} Try it works without the data.".strip())
         if document.prepared and not document.project.learnt_from(document.prepared):
+            if document.project.current_run is None:
+                text = "So there is no fair test of them here. Try it works all the same."
+                return Absence("These weights were learnt from other data", text)
             return Absence(
                 "The data changed after training",
                 "Examples that the network learnt from may now be in the test part, so no fair "

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -75,6 +76,8 @@ class PictureTrial(Trial):
         self._sees = Captioned(self.sees)
         self.heat = QCheckBox("Heat map")
         self.heat.setToolTip(plain_tooltip("Bright where the picture speaks for the answer."))
+        self.ink = QCheckBox("Handwriting")
+        self.ink.setToolTip(plain_tooltip(ImageEncoding.model_fields["ink"].description or ""))
 
         body, below = QHBoxLayout(), QHBoxLayout()
         body.setSpacing(12)
@@ -82,6 +85,7 @@ class PictureTrial(Trial):
         body.addWidget(self._sees, 2)
         below.addWidget(self.correction, 1)
         below.addStretch()
+        below.addWidget(self.ink)
         below.addWidget(self.heat)
         self.inputs.body.addLayout(self.sources.bar)
         self.inputs.body.addLayout(body, 1)
@@ -94,6 +98,7 @@ class PictureTrial(Trial):
         self.sources.emptied.connect(self._empty)
         self.sources.example.clicked.connect(self._show_example)
         self.heat.toggled.connect(self.sources.offer)
+        self.ink.clicked.connect(self._change_ink)
         self.correction.chosen.connect(self._correct)
         self._stream.arrived.connect(self._show)
         self._stream.failed.connect(self.answer.show_problem)
@@ -114,6 +119,8 @@ class PictureTrial(Trial):
         self._looker = _Looker(model)
         encoding, sources = self._encoding, self.sources
         self.notice.clear()
+        self.ink.setChecked(encoding.ink)
+        self.ink.setVisible(encoding.ink or not encoding.colour)
         self._offer_classes()
         self._sees.caption.setText(f"What the network sees: {encoding.size} × {encoding.size}")
         for screen in (sources.camera, sources.video):
@@ -170,6 +177,15 @@ class PictureTrial(Trial):
         self.correction.setEnabled(True)
         self.document.example = self._encoding.read([sight.given])
         self.answered.emit()
+
+    def _change_ink(self, ink: bool) -> None:
+        """It becomes part of the model, so that every other road gives the same answers."""
+        project = self.document.project
+        assert project.learnt is not None
+        model = project.learnt.model
+        model = replace(model, encoding=model.encoding.changed(ink=ink))
+        learnt = replace(project.learnt, model=model)
+        self.document.edit("Change handwriting", replace(project, learnt=learnt))
 
     def _show_example(self) -> None:
         assert self._prepared and isinstance(self._prepared.raw, Pictures)

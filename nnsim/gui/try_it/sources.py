@@ -10,8 +10,7 @@ from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from nnsim.data.images.pictures import Picture
-from nnsim.data.images.sources import is_one_picture, pictures_from_memory
-from nnsim.errors import NnsimError
+from nnsim.data.images.sources import is_one_picture, pictures_from_memory, read_pictures
 from nnsim.examples import Array
 from nnsim.gui import icons
 from nnsim.gui.actions import action
@@ -33,10 +32,7 @@ _INVITATION = "Open a picture, drop one here, or paste one."
 def _read(find: Callable[[], Picture], on_progress: OnProgress) -> tuple[Array, Array]:
     """For the screen, and for the model just as the command line would read it."""
     picture = find()
-    try:
-        return picture.original(), picture.reduced()
-    except NnsimError as error:
-        raise NnsimError(f"Cannot read {picture.name}. {error}") from None
+    return picture.original(), picture.reduced()
 
 
 class Sources(QStackedWidget):
@@ -137,7 +133,7 @@ class Sources(QStackedWidget):
             self.video.play(path)
             self.turn_to(self.video)
         else:
-            self.show_picture(lambda: pictures_from_memory(path).items[0])
+            self.show_picture(lambda: read_pictures(path).items[0])
 
     def _paste(self) -> None:
         clipboard = QGuiApplication.clipboard()

@@ -149,6 +149,14 @@ def test_results_list_thumbnails_and_nodes_show_their_maps(app, trial):
     assert not np.array_equal(activity.picture.sample, of_a_ball, equal_nan=True)
 
 
+def test_a_long_template_is_folded_into_lines(app, things):
+    app.drop_file(things)
+    next(a for a in app.space.templates.actions() if "convolutional" in a.text()).trigger()
+    places = [node.position for node in app.project.graph.nodes]
+    assert len(places) > 8 and len({x for x, _ in places}) == 5
+    assert places == sorted(set(places), key=lambda place: place[::-1])
+
+
 def test_export_leaves_the_examples_out_and_the_project_alone(app, trial, trained, monkeypatch):
     before, out = trained.read_bytes(), trained.with_name("exported.nnsim")
     for path, words in ((trained, "overwrite"), (out, "Exported")):
@@ -193,4 +201,7 @@ def test_the_digit_sample_opens_on_the_pad_and_reads_a_one(app):
     trial = app.space.try_it.trial
     assert trial.sources.pad.isVisible() and trial.sources.camera.feed is None
     stroke(app, trial.sources.pad)
-    assert trial.answer.each[0].value.text() == "1"
+    assert trial.answer.each[0].value.text() == "1" and trial.sight.seen.pixels[0, 0] == 0
+    trial.ink.click()
+    app.settle()
+    assert trial.sight.seen.pixels[0, 0] == 255 and not app.project.model.encoding.ink
