@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnsim.data.dataset import Raw
-from nnsim.data.targets import Answer, Answers, ClassTarget
+from nnsim.data.targets import Answer, ClassTarget
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.project import storage
@@ -37,7 +37,7 @@ class TrainedModel:
 
         One row given as a dict, or one picture, gets its one answer, or a dict of them by target.
         """
-        answers = self._answer(data)
+        answers = self._model.answer(_warned(self._model.encoding.read(data)))
         columns = {answer.target.name: _values(answer) for answer in answers.each}
         if self._model.encoding.is_one(data):
             row = {name: values.tolist()[0] for name, values in columns.items()}
@@ -51,7 +51,8 @@ class TrainedModel:
         """The columns that `nnsim predict` adds, and each class's chance."""
         import pandas as pd
 
-        answers, columns = self._answer(data), {}
+        raw = _warned(self._model.encoding.read(data))
+        answers, columns = self._model.answer(raw), {}
         for answer in answers.each:
             columns[answers.heading("prediction", answer)] = _values(answer)
             if isinstance(answer.target, ClassTarget) and answer.chances is not None:
@@ -59,7 +60,8 @@ class TrainedModel:
                 for name, chances in zip(answer.target.classes, answer.chances.T, strict=True):
                     columns[f"{answers.heading('chance', answer)}_{name}"] = chances
         columns["unfamiliar"] = answers.unfamiliar != ""
-        return pd.DataFrame(columns, index=data.index if isinstance(data, pd.DataFrame) else None)
+        index = data.index if isinstance(data, pd.DataFrame) else self._model.encoding.files(raw)
+        return pd.DataFrame(columns, index=index)
 
     def evaluate(self, data: object, y: object = None) -> dict[str, Any]:
         """Figures on examples whose right answers are in `data`, or in `y`."""
@@ -88,9 +90,6 @@ class TrainedModel:
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self._model.encoding.targets)
         return f"<nnsim model of {targets}, with {self._model.layout.weight_count():,} weights>"
-
-    def _answer(self, data: object) -> Answers:
-        return self._model.answer(_warned(self._model.encoding.read(data)))
 
 
 def train(data: object, y: object = None, **options: Any) -> TrainedModel:
@@ -124,8 +123,8 @@ def _say(sentence: str) -> None:
 
 
 def _warned(raw: Raw) -> Raw:
-    for doubt in raw.doubts:
-        warnings.warn(doubt, stacklevel=3)
+    for sentence in (*raw.skipped, *raw.doubts):
+        warnings.warn(sentence, stacklevel=3)
     return raw
 
 

@@ -24,7 +24,9 @@ class Blob:
         writer = core_schema.plain_serializer_function_ser_schema(
             _stored, info_arg=True, when_used="json"
         )
-        return core_schema.with_info_plain_validator_function(_found, serialization=writer)
+        return core_schema.with_info_plain_validator_function(
+            _found, serialization=writer, json_schema_input_schema=core_schema.str_schema()
+        )
 
 
 def _stored(blob: Blob, info: Any) -> str:

@@ -113,6 +113,10 @@ class Encoding(Settings, ABC):
     ) -> None:
         """The examples as CSV, each followed by its `added` cells."""
 
+    def files(self, raw: Any) -> list[str] | None:
+        """Each example's file, where each came from one."""
+        return None
+
     def scrambled(
         self, examples: Examples, rows: Rows, rng: np.random.Generator
     ) -> Iterator[tuple[str, Examples]]:

@@ -51,11 +51,15 @@ def buffers(layout: Layout, bound: Pass) -> tuple[Array, Array]:
     return bound.shown[id].get("sums", bound.values[id].data), bound.shown[output]["sums"]
 
 
-def traces_of(outputs: Array, hidden: Array, sums: Array) -> Traces:
+def traces_of(layout: Layout, outputs: Array, hidden: Array, sums: Array) -> Traces:
     hidden = hidden.reshape(len(hidden), -1)
     if hidden.shape[1] > _WIDEST:
         starts = np.arange(_WIDEST) * hidden.shape[1] // _WIDEST
         hidden = np.add.reduceat(hidden, starts, axis=1)
+    id = _watched(layout)
+    if not layout.weight_count(id) and any(layout.forms[s].is_picture for s in layout.sources[id]):
+        # Pooled maps all fade together on a foreign picture, which would put it near every class.
+        hidden = hidden / (np.linalg.norm(hidden, axis=1, keepdims=True) + 1e-6)
     return Traces(outputs, hidden, sums)
 
 
@@ -71,7 +75,7 @@ def trace(
         sums = sweep.keep(layout.graph.output.id, "sums")
         for fraction in sweep.pieces():
             on_progress("Answering", (start + fraction * len(sweep.rows)) / len(rows))
-        yield traces_of(sweep.outputs, kept, sums)
+        yield traces_of(layout, sweep.outputs, kept, sums)
 
 
 def _shown(sweep: Sweep, id: str) -> str | None:

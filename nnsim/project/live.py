@@ -71,7 +71,8 @@ class Live:
         encoded = self.encoding.encode(self.encoding.read([picture]))
         assert isinstance(encoded.examples, ImageExamples)
         outputs = self.probe.show(encoded.examples)
-        traces = traces_of(outputs[None], *buffers(self.model.layout, self.probe.bound))
+        layout = self.model.layout
+        traces = traces_of(layout, outputs[None], *buffers(layout, self.probe.bound))
         self._recent.append((outputs, self.model.reasons(traces, encoded.unfamiliar)[0]))
 
         recent, reasons = zip(*self._recent, strict=True)

@@ -44,7 +44,7 @@ def is_needed(project: Project) -> bool:
 
 def fetch(on_progress: OnProgress = silent) -> None:
     from httpx2 import HTTPError
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[misc]
@@ -59,6 +59,7 @@ def fetch(on_progress: OnProgress = silent) -> None:
 
     on_progress("Fetching the weights", None)
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # a failure is told once, below
+    constants.HF_HUB_DISABLE_XET = True  # plain HTTP reports on this thread, so it can be cancelled
     with TemporaryDirectory() as folder:
         try:
             hf_hub_download(REPOSITORY, FILE, local_dir=folder, token=False, tqdm_class=Bar)

@@ -33,6 +33,10 @@ def test_from_a_folder_to_answers(cli, shades):
     with Image.open(rows[-1]["file"]) as image:
         assert nnsim.load("alone.nnsim").predict(image) == "light"
 
+    (shades / "dark/broken.png").touch()
+    with pytest.warns(UserWarning, match="broken.png"):
+        assert list(nnsim.load("m.nnsim").answers("shades").index) == [r["file"] for r in rows]
+
     (shades / "dark").rename(shades.parent / "elsewhere")
     figures = json.loads(cli("evaluate", "m.nnsim", shades, "--json").out)
     assert (figures["examples"], figures["accuracy"]) == (20, 1)

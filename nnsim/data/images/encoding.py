@@ -108,6 +108,10 @@ class ImageEncoding(Encoding, Looking):
             truth[rows] = places[label_key(label)]
         return (truth,)
 
+    def files(self, raw: Pictures) -> list[str] | None:
+        names = [picture.name for picture in raw.items]
+        return names if all(map(is_one_picture, names)) else None
+
     def write(
         self,
         raw: Pictures,
