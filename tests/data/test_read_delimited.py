@@ -286,6 +286,12 @@ def test_any_table_reads_back(rows, separator, quoting, newline, mark, threshold
     assert list(zip(size.numbers(), texts, count.numbers(), strict=True)) == rows
 
 
+@pytest.mark.parametrize("words", ["w\nz", "w\tz", "w,z"])
+def test_quoted_names_with_spaces_between_settle_the_separator(words):
+    table = table_from_text('"size" "words" "count"\n' + f'"0.5" "{words}" "0"\n' * 2)
+    assert [column.cell(1) for column in table.columns] == ["0.5", words, "0"]
+
+
 @given(st.lists(st.sampled_from([*',;\t "\n\n1a', "2.5", "Total", "\xa0", "kg"]), max_size=40))
 def test_any_text_is_a_table_or_a_message(pieces):
     try:

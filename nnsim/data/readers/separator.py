@@ -12,12 +12,15 @@ from nnsim.data.table import Separator
 
 _MARKED: tuple[Separator, ...] = ("tab", "semicolon", "comma", "bar")
 _ANY_MARK = re.compile(r"[\t;,|]")
+_QUOTED_NAMES = re.compile(r'"[^"]*"(?: +"[^"]*")+\s*')  # with only spaces between them
 _FILLED_LINE = re.compile(rb"^[^\S\n]*+\S.*", re.MULTILINE)
 _HEAD_BYTES = 300_000
 
 
 def guess_separator(text: bytes, names: Sequence[str]) -> Separator:
     lines = _first_lines(text)
+    if _QUOTED_NAMES.fullmatch("".join(lines[:1])):
+        return "spaces"
     if _is_one_column(lines, names):
         return "none"
     splits = {separator: _split(lines, separator) for separator in _MARKED}
