@@ -7,6 +7,7 @@ from nnsim.engine.graph import Graph
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layers.dropout import Dropout
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.backprop import Backprop
 from nnsim.engine.training import Training
@@ -24,7 +25,11 @@ def _batch_size(prepared: Prepared | None) -> int:
 
 
 def _mlp(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
-    hidden = [Dense(units=128, activation="silu"), Dense(units=64, activation="silu")]
+    hidden = [
+        Dense(units=128, activation="silu"),
+        Dropout(fraction=0.2),
+        Dense(units=64, activation="silu"),
+    ]
     rate, batch_size = 0.005, _batch_size(prepared)
     # Decay alone would shrink a weight to a third in 100 epochs, however many steps those are.
     steps = max(len(prepared.parts.training) / batch_size, 1) if prepared else 100
