@@ -3,8 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 from synthetic_camera import COLOURS, SyntheticCamera
 
@@ -16,10 +15,17 @@ from nnsim.project.samples import samples
 FOLDER = Path(__file__).parent.parent / "docs" / "images"
 
 
+def wait(milliseconds: int) -> None:
+    """`QTest.qWait` would keep Python's lock from the jobs."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 def settle(window: MainWindow) -> None:
-    QTest.qWait(300)
+    wait(300)
     while window.document.jobs.running:
-        QTest.qWait(300)
+        wait(300)
 
 
 def open_sample(window: MainWindow, name: str, train: bool = True) -> None:
@@ -63,16 +69,16 @@ def camera(window: MainWindow) -> None:
         panel.classes.setCurrentRow(row)
         panel.editing.rename_class(panel.classes.chosen, thing)
         device.hold_up(thing, (480, 360))
-        QTest.qWait(300)
+        wait(300)
         panel.side.recorder.timed.click()
         while panel.side.recorder.timed.isChecked():
-            QTest.qWait(100)
+            wait(100)
     use_template(window.document, "cnn")
     shoot(window, "Data", "recording")
     space.control.train.trigger()
     while window.document.project.model is None:
-        QTest.qWait(300)
-    QTest.qWait(1000)
+        wait(300)
+    wait(1000)
     window.grab().save(str(FOLDER / "live.png"))
 
 
