@@ -1,0 +1,1 @@
+"""Writes the samples folder. Each topic is a module with `SAMPLES`: {name: function}."""
