@@ -98,8 +98,12 @@ class ClassTarget(Settings):
         chances += 1e-12
         chances /= chances.sum(axis=1, keepdims=True)
         if self.width == 1:
-            return Answer(self, (chances[:, 1] >= self.threshold).astype(np.int64), chances)
+            return self.decide(chances)
         return Answer(self, outputs.argmax(axis=1), chances)
+
+    def decide(self, chances: Array) -> "Answer":
+        """Between two classes, by the threshold."""
+        return Answer(self, (chances[:, 1] >= self.threshold).astype(np.int64), chances)
 
     def texts(self, values: Array) -> list[str]:
         """An unknown value gives an empty text."""

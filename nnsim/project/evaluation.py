@@ -129,9 +129,9 @@ def score(answer: Answer, truth: Array) -> Score:
 
 def rescored(old: Score, target: Target) -> Score:
     """For the same target with another threshold, without running the network again."""
-    if target == old.target or old.answer.chances is None:
+    if target == old.target or not isinstance(target, ClassTarget) or old.answer.chances is None:
         return old
-    return score(target.decode(old.answer.chances[:, -target.width :]), old.truth)
+    return score(target.decide(old.answer.chances), old.truth)
 
 
 def standing(of: Score) -> tuple[bool, str]:
