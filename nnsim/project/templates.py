@@ -25,11 +25,11 @@ def _batch_size(prepared: Prepared | None) -> int:
 
 
 def _mlp(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
-    hidden = [
-        Dense(units=128, activation="silu"),
-        Dropout(fraction=0.2),
-        Dense(units=64, activation="silu"),
-    ]
+    hidden: list[Layer] = [Dense(units=128, activation="silu"), Dense(units=64, activation="silu")]
+    target = prepared.encoding.forms.target if prepared else None
+    # Dropout helps with classes, but its noise would keep an exact number about 2% off.
+    if target and sum(stop - start for start, stop in target.chances) == target.size:
+        hidden.insert(1, Dropout(fraction=0.2))
     rate, batch_size = 0.005, _batch_size(prepared)
     # Decay alone would shrink a weight to a third in 100 epochs, however many steps those are.
     steps = max(len(prepared.parts.training) / batch_size, 1) if prepared else 100

@@ -56,14 +56,14 @@ def test_drop_draw_train_ask_save_reopen(start_app, houses, tmp_path):
 
     app.tab("Network")
     editor = app.space.editor
-    link = editor.scene.item(Link(source="dense1", target="dropout1"))
+    link = editor.scene.item(Link(source="dense1", target="dense2"))
     app.drop(
         editor.canvas.viewport(),
         layer_mime("dense"),
         editor.canvas.mapFromScene(link.box().center()),
     )
     order = [node.id for node in app.document.layout.order]
-    assert order == ["input", "dense1", "dense3", "dropout1", "dense2", "output"]
+    assert order == ["input", "dense1", "dense3", "dense2", "output"]
 
     app.train()
     errors = app.space.dock.plot.validation.yData

@@ -36,6 +36,7 @@ class ErrorPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Epoch", "Error", legend=True)
         self.plotItem.legend.setColumnCount(2)
+        self.plotItem.vb.setLimits(minXRange=4, xMin=-0.5)  # no fractions of an epoch
         self._history = np.empty((1024, 3))  # filled up to `_count`, and doubled when full
         self._count = 0
         self._others: dict[Run, pg.PlotDataItem] = {}

@@ -122,7 +122,9 @@ class TrainingDock(QFrame):
             self._plotted = run
             self.plot.show_run(run)
         if run is None:
-            self._say(Verdict("neutral", "Press Train, and watch the error fall here."))
+            again = "This network is trained already. Train starts afresh; Undo brings it back."
+            first = "Press Train, and watch the error fall here."
+            self._say(Verdict("neutral", again if project.model else first))
             self.status_changed.emit("")
             return
         prepared, changed = self._document.prepared, ""
