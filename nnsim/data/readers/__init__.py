@@ -2,9 +2,11 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from zipfile import BadZipFile
 
 from nnsim.data.readers.arff import is_arff, read_arff
 from nnsim.data.readers.delimited import read_delimited
@@ -14,7 +16,15 @@ from nnsim.data.table import AUTOMATIC, Reading, Table
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 
-__all__ = ["read_table", "table_from_cells", "table_from_memory", "table_from_text"]
+__all__ = [
+    "decoded",
+    "read_table",
+    "read_text",
+    "reading_of",
+    "table_from_cells",
+    "table_from_memory",
+    "table_from_text",
+]
 
 MAX_BYTES = 2_000_000_000
 
@@ -38,13 +48,9 @@ def read_table(
     `names` are the columns that a model expects. They help to find the header and the separator
     in a file that shows little, such as one with a single row.
     """
-    try:
-        on_progress("Reading", 0.0)
-        if path.is_dir():
-            raise NnsimError("It is a folder, not a table.")
-        if path.stat().st_size > MAX_BYTES:
-            raise NnsimError(f"It is larger than the limit of {MAX_BYTES / 1e9:g} GB.")
-        data = path.read_bytes()
+    on_progress("Reading", 0.0)
+    with reading_of(path):
+        data = _bytes_of(path)
         if is_workbook(data):
             table = read_workbook(data, reading, on_progress, names)
         else:
@@ -52,15 +58,41 @@ def read_table(
             data = _as_utf8(data, encoding)
             table = _read_text(data, reading, on_progress, names)
             table = replace(table, understood=table.understood.changed(encoding=encoding))
-    except OSError as error:
-        raise NnsimError(f"Cannot read {path}: {error.strerror}.") from None
-    except NnsimError as error:
-        raise NnsimError(f"Cannot read {path.name}. {error}") from None
     # Typing is lazy. Done here, it has progress and stays off the window's thread.
     for done, column in enumerate(table.columns):
         on_progress("Looking at the columns", done / len(table.columns))
         _ = column.problem
     return table
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """A whole text file, as `decoded` gives it."""
+    with reading_of(path):
+        return decoded(_bytes_of(path), encoding)
+
+
+def decoded(data: bytes, encoding: str | None = None) -> str:
+    """With plain line ends and no byte order mark. The encoding is guessed unless it is given."""
+    return _tidied(_as_utf8(data, encoding or detect_encoding(data))).decode()
+
+
+@contextmanager
+def reading_of(path: Path) -> Iterator[None]:
+    """Puts the file's name to whatever goes wrong inside."""
+    try:
+        yield
+    except OSError as error:
+        raise NnsimError(f"Cannot read {path}: {error.strerror}.") from None
+    except (NnsimError, BadZipFile) as error:
+        raise NnsimError(f"Cannot read {path.name}. {error}") from None
+
+
+def _bytes_of(path: Path) -> bytes:
+    if path.is_dir():
+        raise NnsimError("It is a folder, not a table.")
+    if path.stat().st_size > MAX_BYTES:
+        raise NnsimError(f"It is larger than the limit of {MAX_BYTES / 1e9:g} GB.")
+    return path.read_bytes()
 
 
 def table_from_text(text: str, reading: Reading = AUTOMATIC) -> Table:
@@ -90,14 +122,18 @@ def _as_utf8(data: bytes, encoding: str) -> bytes:
         raise NnsimError(f"It is not {encoding} text. Choose another text encoding.") from None
 
 
+def _tidied(text: bytes) -> bytes:
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # Fixed-width exports pad with NUL, and DOS programs end a file with Ctrl-Z.
+    return text.replace(b"\0", b"").removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+
+
 def _read_text(
     text: bytes, reading: Reading, on_progress: OnProgress, names: Sequence[str]
 ) -> Table:
     """Text stays in UTF-8 from here on, which NumPy and pandas read without a copy."""
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    # Fixed-width exports pad with NUL, and DOS programs end a file with Ctrl-Z.
-    text = text.replace(b"\0", b"").removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+    text = _tidied(text)
     if not text or text.isspace():
         raise NnsimError("It is empty.")
     if _MARKUP.match(text):
