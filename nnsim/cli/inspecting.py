@@ -10,13 +10,12 @@ from nnsim.project.starting import Options, dataset_at, load_data
 
 
 def inspect(path: Path, options: Options, as_csv: bool, as_json: bool) -> None:
-    dataset = (
-        storage.load(path).dataset if storage.is_project(path) else dataset_at(path, options.kind)
-    )
+    saved = storage.is_project(path)
+    dataset = storage.load(path).dataset if saved else dataset_at(path, options.kind)
     if dataset is None:
         raise NnsimError("This file holds a model alone, with no data.")
     with progress_bar() as on_progress:
-        dataset, raw = load_data(dataset, options, on_progress)
+        dataset, raw = load_data(dataset, options, on_progress, guess_kind=not saved)
     if as_csv:
         say_how_read(raw)
         dataset.write_clean(raw, csv_output())

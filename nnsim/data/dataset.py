@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Protocol, Self, TextIO
 import numpy as np
 
 from nnsim.data.split import Parts, Split
-from nnsim.data.targets import Target
+from nnsim.data.targets import Answer, Target, decode_outputs
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Examples, Forms, Rows
 from nnsim.progress import OnProgress, silent
@@ -51,14 +51,24 @@ class DataOptions:
     ink: bool | None = None
     augment: bool | None = None
     mirror: bool | None = None
+    window: int | None = None
+    spacing: int | None = None
+    ahead: int | None = None
+    values: str | None = None
+    time: str | int | None = None
+    input: Sequence[str | int] = ()
+    group: Mapping[str, str] = field(default_factory=dict)
 
     def given(self, *names: str) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in names}
         return {name: value for name, value in values.items() if value not in (None, (), [], {})}
 
+    def others(self, kind: "type[Dataset]") -> dict[str, Any]:
+        """Those that were given, but do not apply to a kind."""
+        return self.given(*(f.name for f in fields(DataOptions) if f.name not in kind.options))
+
     def refuse_others(self, kind: "type[Dataset]") -> None:
-        others = [each.name for each in fields(DataOptions) if each.name not in kind.options]
-        if wrong := self.given(*others):
+        if wrong := self.others(kind):
             raise NnsimError(
                 f'The option "{next(iter(wrong))}" does not apply to this kind of dataset '
                 f"({kind.title.lower()})."
@@ -103,6 +113,10 @@ class Encoding(Settings, ABC):
     ) -> Encoded:
         """With `truths`, the examples carry targets and can be learnt from."""
 
+    def decode(self, outputs: Array, examples: Examples, rows: Rows) -> tuple[Answer, ...]:
+        """The network's outputs for those `rows` of `examples`, as answers in the user's units."""
+        return decode_outputs(self.targets, outputs)
+
     @abstractmethod
     def truths(self, raw: Any) -> tuple[Array, ...]:
         """The right answer for each target and example, as `nnsim.data.targets` describes."""
@@ -130,6 +144,7 @@ class Dataset(Settings, ABC):
     kind: str
     title: ClassVar[str]
     options: ClassVar[tuple[str, ...]]  # those of `DataOptions` that apply
+    source_fields: ClassVar[tuple[str, ...]] = ("name", "path")  # where the examples come from
 
     name: str  # what the window calls it
     path: Path | None = None  # None where the examples were made in the app or given in memory
@@ -149,6 +164,20 @@ class Dataset(Settings, ABC):
     @abstractmethod
     def recognises(cls, source: object) -> bool:
         """Whether a path, or what is given in memory, looks like data of this kind."""
+
+    @classmethod
+    def claims(cls, dataset: "Dataset", raw: Any, options: DataOptions) -> "Dataset | None":
+        """This kind in place of `dataset`, a plain table just read as `raw`, if it looks like one.
+
+        It goes on with the same `raw`, so that no file is read twice.
+        """
+        return None
+
+    @classmethod
+    def from_source(cls, other: "Dataset") -> Self:
+        """The same source as this kind, with nothing guessed yet."""
+        shared = set(cls.source_fields) & set(other.source_fields)
+        return cls.checked(**{name: getattr(other, name) for name in shared})
 
     @classmethod
     @abstractmethod

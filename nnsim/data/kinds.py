@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from nnsim.data.dataset import Dataset
+from nnsim.data.dataset import DataOptions, Dataset, Raw
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.encoding import ImageEncoding
 from nnsim.data.tables.dataset import TableDataset
@@ -27,6 +27,14 @@ def kind_for(source: object, kind: str | None = None) -> type[Dataset]:
             f'"{kind}" is not a kind of dataset that nnsim knows. It knows: {", ".join(DATASETS)}.'
         )
     return DATASETS[kind]
+
+
+def refined(dataset: Dataset, raw: Raw, options: DataOptions) -> Dataset:
+    """What was taken for a table may show itself as another kind, once it has been read."""
+    if type(dataset) is not TableDataset:
+        return dataset
+    suitable = (kind for kind in reversed(DATASETS.values()) if not options.others(kind))
+    return next(filter(None, (kind.claims(dataset, raw, options) for kind in suitable)), dataset)
 
 
 def dataset_at(path: Path, kind: str | None = None) -> Dataset:

@@ -6,7 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from nnsim.data.dataset import Dataset, Prepared, Raw
+from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
+from nnsim.data.kinds import refined
 from nnsim.engine.graph import Graph
 from nnsim.engine.layout import NO_DATA, Layout, lay_out
 from nnsim.engine.network import Weights, fitting
@@ -29,12 +30,20 @@ class Loaded:
     problem: str = ""  # why `raw` or `prepared` is missing
 
 
-def load(dataset: Dataset, on_progress: OnProgress, known: Loaded, guess: bool = False) -> Loaded:
+def load(
+    dataset: Dataset,
+    on_progress: OnProgress,
+    known: Loaded,
+    guess: bool = False,
+    guess_kind: bool = False,
+) -> Loaded:
     """Read the data, unless `known` has it already, and prepare it."""
     raw = known.raw if known.dataset and dataset.reads_like(known.dataset) else None
     try:
         if raw is None:
             raw = dataset.read(on_progress)
+        if guess_kind:
+            dataset = refined(dataset, raw, DataOptions())
         if guess:
             dataset = dataset.guessed(raw)
         prepared = dataset.prepare(raw, on_progress)

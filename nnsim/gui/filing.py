@@ -181,7 +181,7 @@ def _from_sample(sample: Sample, on_progress: OnProgress) -> Opened:
 
 def _from_data(dataset: Dataset, on_progress: OnProgress) -> Opened:
     """Data that is read but cannot be learnt from yet still opens, with its problem in place."""
-    loaded = load(dataset, on_progress, Loaded(), guess=True)
+    loaded = load(dataset, on_progress, Loaded(), guess=True, guess_kind=True)
     if loaded.raw is None or loaded.dataset is None:
         raise NnsimError(loaded.problem)
     return _readable(new_project(loaded.dataset, loaded.prepared)), loaded

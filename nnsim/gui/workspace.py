@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from nnsim.gui import icons
 from nnsim.gui.actions import action, tool_button
+from nnsim.gui.datasets.read_as import ReadAs
 from nnsim.gui.datasets.view import DataView
 from nnsim.gui.document import Document
 from nnsim.gui.editor.view import NetworkEditor
@@ -40,6 +41,7 @@ class Workspace(QWidget):
         self.results, self.try_it = ResultsView(document), TryItView(document)
         self.notes, self.dock = Notes(document), TrainingDock(document, self.control)
         self.weights, self.templates = WeightsOffer(document), TemplateMenu(document, self)
+        self.read_as = ReadAs(document)
         self.tabs, self._pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Views")
         self.tab_actions: list[QAction] = []
@@ -57,6 +59,7 @@ class Workspace(QWidget):
         self._arrange()
 
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        self.tabs.currentChanged.connect(lambda index: self.read_as.setVisible(index == 0))
         self.control.refused.connect(self._refuse)
         self.control.began.connect(self._follow_start)
         self.weights.settled.connect(self.control.train.trigger)
@@ -99,6 +102,7 @@ class Workspace(QWidget):
         row.setContentsMargins(8, 0, 12, 0)
         row.setSpacing(4)
         row.addWidget(self.tabs, 0, Qt.AlignmentFlag.AlignBottom)
+        row.addWidget(self.read_as)
         row.addStretch()
         for each in (*self.control.all, self.show_notes):
             tool = self._buttons[each] = tool_button(each)

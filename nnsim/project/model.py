@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nnsim.data.dataset import Encoded, Encoding, Raw
-from nnsim.data.targets import Answers, decode_outputs
+from nnsim.data.targets import Answers
 from nnsim.engine.graph import Graph
 from nnsim.engine.layout import Layout, lay_out
 from nnsim.engine.network import Network, Weights
@@ -52,7 +52,8 @@ class Model:
             stretch = slice(done, done := done + len(traces.outputs))
             reasons[stretch] = self.reasons(traces, reasons[stretch])
             outputs.append(traces.outputs)
-        return Answers(decode_outputs(self.encoding.targets, np.concatenate(outputs)), reasons)
+        each = self.encoding.decode(np.concatenate(outputs), encoded.examples, rows)
+        return Answers(each, reasons)
 
     def reasons(self, traces: Traces, known: Array) -> Array:
         """Why each example is unfamiliar, or "". What the encoding has `known` goes first."""

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from nnsim.data.dataset import Prepared
-from nnsim.data.targets import decode_outputs
 from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network, Weights
 from nnsim.engine.trainer import Trainer
@@ -71,7 +70,7 @@ class Running:
     def headline(self) -> str:
         """How good the latest epoch is, in the user's units."""
         rows, outputs = self.trainer.latest_outputs()
-        answers = decode_outputs(self._encoding.targets, outputs)
+        answers = self._encoding.decode(outputs, self._prepared.encoded.examples, rows)
         scores = map(score, answers, [truth[rows] for truth in self._prepared.truths])
         return "; ".join(each.headline() for each in scores)
 

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
-from nnsim.data.kinds import dataset_at, kind_for
+from nnsim.data.kinds import dataset_at, kind_for, refined
 from nnsim.engine.rule import Rule
 from nnsim.engine.rules import RULES
 from nnsim.engine.training import Training
@@ -40,14 +40,20 @@ class Options(DataOptions):
 
 
 def load_data(
-    dataset: Dataset, options: Options, on_progress: OnProgress = silent, raw: Raw | None = None
+    dataset: Dataset,
+    options: Options,
+    on_progress: OnProgress = silent,
+    raw: Raw | None = None,
+    guess_kind: bool = False,
 ) -> tuple[Dataset, Raw]:
     """Read the data unless `raw` is given, then make the guesses and apply the options."""
+    dataset = dataset.with_reading(options)
+    raw = dataset.read(on_progress) if raw is None else raw
+    if guess_kind and options.kind is None:
+        dataset = refined(dataset, raw, options)
     options.refuse_others(type(dataset))
     split = dataset.split.changed(**options.given("validation", "test"))
-    dataset = dataset.with_reading(options).changed(split=split)
-    raw = dataset.read(on_progress) if raw is None else raw
-    return dataset.with_options(raw, options), raw
+    return dataset.changed(split=split).with_options(raw, options), raw
 
 
 def new_project(dataset: Dataset, prepared: Prepared | None) -> Project:
@@ -94,8 +100,8 @@ def start(
         raise NnsimError("This file holds a model alone, with no data to train on.")
     if options.weights is not None:
         pretrained.use_folder(Path(options.weights))
+    dataset, raw = load_data(dataset, options, on_progress, raw, guess_kind=saved is None)
     template = None if options.net is None else templates.from_spelling(options.net, dataset)
-    dataset, raw = load_data(dataset, options, on_progress, raw)
     prepared = dataset.prepare(raw, on_progress)
     if template is None and saved is None:
         template = templates.unasked(prepared, lambda each: each.with_options(raw, options), say)

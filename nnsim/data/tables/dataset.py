@@ -1,12 +1,11 @@
 """A table as a dataset: from a file, typed in the app, or given in memory."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self, TextIO
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from nnsim.data.dataset import DataOptions, Dataset, Prepared, known_rows
-from nnsim.data.readers import read_table, table_from_cells, table_from_memory
+from nnsim.data.dataset import DataOptions, Prepared, known_rows
 from nnsim.data.split import TINY, Parts
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.columns import (
@@ -20,47 +19,27 @@ from nnsim.data.tables.columns import (
 from nnsim.data.tables.encoding import TableEncoding, class_truth
 from nnsim.data.tables.features import fit_feature, fit_scaling, in_order
 from nnsim.data.tables.giveaways import giveaways, stand_in_warning, stand_ins
-from nnsim.data.tables.joining import joined_table
+from nnsim.data.tables.source import TableSource
 from nnsim.data.targets import MAX_CLASSES, ClassTarget, NumberTarget, Target
-from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
-from nnsim.settings import Settings
 
 MOST_BINNED_COLUMNS = 100  # beyond this, bins would multiply the weights for little gain
 
 
-class Typed(Settings):
-    """Cells that are kept inside the project."""
-
-    names: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]
-
-
-class TableDataset(Dataset):
+class TableDataset(TableSource):
     """Rows are examples; columns are inputs and targets."""
 
     kind: Literal["table"] = "table"
     title = "Table"
     options = ("target", "ignore", "types", "missing", "reading", "scaling")
 
-    typed: Typed | None = None
-    reading: Reading = Reading()
     columns: tuple[ColumnSettings, ...] = ()
 
     @classmethod
     def recognises(cls, source: object) -> bool:
         return True
-
-    @classmethod
-    def in_memory(cls, data: object, answers: object) -> tuple[Table, Sequence[str]]:
-        if answers is not None:
-            return joined_table(data, answers)
-        return data if isinstance(data, Table) else table_from_memory(data), ()
-
-    def with_reading(self, options: DataOptions) -> Self:
-        return self.changed(reading=self.reading.changed(**options.reading))
 
     def with_options(self, raw: Table, options: DataOptions) -> Self:
         dataset = self.guessed(raw) if not self.columns or options.reading else self
@@ -75,7 +54,7 @@ class TableDataset(Dataset):
         for wanted, kind in options.types.items():
             column = dataset.column(find_column(raw, wanted).name)
             role = "input" if column.reason and kind != "text" else column.role
-            dataset = dataset.with_columns(column.choose(type=kind, role=role))
+            dataset = dataset.with_columns(dataset._chosen(column, type=kind, role=role))
         shared = options.given("scaling", "missing")
         return dataset.with_columns(*(column.changed(**shared) for column in dataset.columns))
 
@@ -86,23 +65,6 @@ class TableDataset(Dataset):
             if options.target
             else [f'Guessed the target "{names}". Choose another with --target.']
         )
-
-    def write_clean(self, raw: Table, file: TextIO) -> None:
-        write_csv(raw, {}, file, clean=True)
-
-    def read(self, on_progress: OnProgress = silent) -> Table:
-        if self.typed is not None:
-            return table_from_cells(self.typed.names, self.typed.rows)
-        if self.path is None:
-            raise NnsimError(
-                "This model was trained from Python, and its data is not kept with it."
-            )
-        return read_table(self.path, self.reading, on_progress)
-
-    def reads_like(self, other: Dataset) -> bool:
-        if not isinstance(other, TableDataset):
-            return False
-        return (self.path, self.reading, self.typed) == (other.path, other.reading, other.typed)
 
     def guessed(self, raw: Table) -> Self:
         plain = len(raw) < TINY or len(raw.columns) > MOST_BINNED_COLUMNS
@@ -116,6 +78,11 @@ class TableDataset(Dataset):
     def with_role(self, role: str) -> list[ColumnSettings]:
         return [column for column in self.columns if column.role == role]
 
+    @property
+    def feature_columns(self) -> list[ColumnSettings]:
+        """The inputs that are numbers, dates or categories."""
+        return [column for column in self.with_role("input") if column.type != "text"]
+
     def with_columns(self, *changed: ColumnSettings) -> Self:
         new = {column.name: column for column in changed}
         return self.changed(columns=[new.get(column.name, column) for column in self.columns])
@@ -127,7 +94,10 @@ class TableDataset(Dataset):
             settings = as_target(settings, column)
         elif settings.reason and fields.get("type", "text") != "text":
             fields = {"role": "input", **fields}  # it was ignored only for what it seemed to be
-        return self.with_columns(settings.choose(**fields))
+        return self.with_columns(self._chosen(settings, **fields))
+
+    def _chosen(self, settings: ColumnSettings, **fields: object) -> ColumnSettings:
+        return settings.choose(**fields)
 
     def scaled_like(self, name: str) -> Self:
         """With one column's scaling for every number and date column in use."""
@@ -171,10 +141,10 @@ class TableDataset(Dataset):
         if len(rows) < 2:
             raise NnsimError("Fewer than two rows have a value for every target.")
         strata = truths[0][rows].astype(np.int64) if classes[0] else np.zeros(len(rows), np.int64)
-        parts = self.split.deal(rows, _row_hashes(inputs, raw)[rows], strata, classes[0] or [""])
+        parts = self._parts(raw, rows, self.split.draws(strata, classes[0] or [""]), on_progress)
 
         features = []
-        for done, column in enumerate(inputs):
+        for done, column in enumerate(self.feature_columns):
             on_progress("Encoding", done / len(inputs))
             features.append(fit_feature(column, raw.column(column.name), parts.training))
         encoding = TableEncoding(
@@ -188,8 +158,18 @@ class TableDataset(Dataset):
             had_header=raw.has_header,
             reading=Reading(decimal=self.reading.decimal),
         )
-        encoded = encoding.encode(raw, truths)
+        encoding = self._completed(encoding, raw, parts.training, on_progress)
+        encoded = encoding.encode(raw, truths, on_progress)
         return Prepared(self, raw, parts, encoding, encoded, truths, _remarks(raw, rows, parts))
+
+    def _parts(self, raw: Table, rows: Rows, draws: Array, on_progress: OnProgress) -> Parts:
+        return self.split.cut(rows, row_hashes(self.feature_columns, raw)[rows], draws)
+
+    def _completed(
+        self, encoding: TableEncoding, raw: Table, training: Rows, on_progress: OnProgress
+    ) -> TableEncoding:
+        """For kinds whose inputs are more than features."""
+        return encoding
 
     def warnings(self, prepared: Prepared) -> dict[str, str]:
         """By column: why an input deserves a second look."""
@@ -197,7 +177,7 @@ class TableDataset(Dataset):
         assert isinstance(table, Table)
         found = stand_ins(self.columns, table)
         doubts = {name: stand_in_warning(name, cell) for name, cell in found.items()}
-        return doubts | giveaways(self.with_role("input"), table, prepared)
+        return doubts | giveaways(self.feature_columns, table, prepared)
 
     def describe(self, raw: Table) -> dict[str, Any]:
         columns = []
@@ -257,7 +237,7 @@ def _fit_target(
     return NumberTarget(name=settings.name, offset=offset, scale=scale, mean=float(truth.mean()))
 
 
-def _row_hashes(inputs: Sequence[ColumnSettings], table: Table) -> Array:
+def row_hashes(inputs: Sequence[ColumnSettings], table: Table) -> Array:
     """Equal for rows that the network could not tell apart."""
     hashes = np.zeros(len(table), np.uint64)
     for settings in inputs:

@@ -8,7 +8,8 @@ from itertools import count, islice
 from nnsim.data.cells import parse_number, spell_number
 from nnsim.data.readers import table_from_text
 from nnsim.data.table import Column, Table
-from nnsim.data.tables.dataset import TableDataset, Typed
+from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.tables.source import Typed
 from nnsim.errors import NnsimError
 
 MAX_TYPED_CELLS = 200_000  # each edit reads them all again, and each undo step holds them

@@ -1,0 +1,55 @@
+"""What every kind of dataset that is read from a table has in common."""
+
+from collections.abc import Sequence
+from typing import Self, TextIO
+
+from nnsim.data.dataset import DataOptions, Dataset
+from nnsim.data.readers import read_table, table_from_cells, table_from_memory
+from nnsim.data.table import Reading, Table
+from nnsim.data.tables.joining import joined_table
+from nnsim.data.writing import write_csv
+from nnsim.errors import NnsimError
+from nnsim.progress import OnProgress, silent
+from nnsim.settings import Settings
+
+
+class Typed(Settings):
+    """Cells that are kept inside the project."""
+
+    names: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+class TableSource(Dataset):
+    """A table from a file, typed in the app, or given in memory."""
+
+    source_fields = (*Dataset.source_fields, "typed", "reading")
+
+    typed: Typed | None = None
+    reading: Reading = Reading()
+
+    @classmethod
+    def in_memory(cls, data: object, answers: object) -> tuple[Table, Sequence[str]]:
+        if answers is not None:
+            return joined_table(data, answers)
+        return data if isinstance(data, Table) else table_from_memory(data), ()
+
+    def with_reading(self, options: DataOptions) -> Self:
+        return self.changed(reading=self.reading.changed(**options.reading))
+
+    def read(self, on_progress: OnProgress = silent) -> Table:
+        if self.typed is not None:
+            return table_from_cells(self.typed.names, self.typed.rows)
+        if self.path is None:
+            raise NnsimError(
+                "This model was trained from Python, and its data is not kept with it."
+            )
+        return read_table(self.path, self.reading, on_progress)
+
+    def reads_like(self, other: Dataset) -> bool:
+        if not isinstance(other, TableSource):
+            return False
+        return (self.path, self.reading, self.typed) == (other.path, other.reading, other.typed)
+
+    def write_clean(self, raw: Table, file: TextIO) -> None:
+        write_csv(raw, {}, file, clean=True)

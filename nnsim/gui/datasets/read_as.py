@@ -1,0 +1,65 @@
+"""The kind of dataset that was guessed, and the way to choose another."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+
+from nnsim.data.dataset import Dataset
+from nnsim.data.kinds import DATASETS
+from nnsim.gui.document import Document, Loaded, load
+from nnsim.gui.editor.tidy import folded
+from nnsim.gui.latest import Latest
+from nnsim.gui.widgets import label, plain_tooltip
+from nnsim.project.starting import new_project
+
+
+class ReadAs(QWidget):
+    """Another kind also gets the network that suits it, all in one undo step."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._latest = Latest(document.jobs, lambda _: self._follow())
+        self.kinds = QComboBox()
+        self.kinds.setAccessibleName("Read as")
+        self.kinds.setToolTip(
+            plain_tooltip("The kind of dataset. Another kind starts with a network that suits it.")
+        )
+        for kind, declaration in DATASETS.items():
+            self.kinds.addItem(declaration.title, kind)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(16, 0, 0, 0)
+        row.addWidget(label("Read as", "muted"))
+        row.addWidget(self.kinds)
+        self.kinds.activated.connect(self._choose)
+        document.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        dataset = self._document.project.dataset
+        self.kinds.setCurrentIndex(self.kinds.findData(dataset.kind if dataset else None))
+        # Examples that are kept in the project would be lost to a kind that cannot hold them.
+        typed = getattr(dataset, "typed", None)
+        self.setEnabled(dataset is not None and (dataset.path is not None or typed is not None))
+
+    def _choose(self) -> None:
+        before, kind = self._document.project.dataset, DATASETS[self.kinds.currentData()]
+        self._latest.cancel()
+        if before is None or type(before) is kind:
+            return
+        if before.path is None and not set(before.source_fields) <= set(kind.source_fields):
+            self._follow()
+            return
+        work = partial(load, kind.from_source(before), known=self._document.loaded, guess=True)
+        text = f"Read as {kind.title.lower()}"
+        self._latest.start(work, partial(self._arrive, text, before), text)
+
+    def _arrive(self, text: str, before: Dataset, loaded: Loaded) -> None:
+        document = self._document
+        if document.project.dataset is not before or loaded.dataset is None:
+            self._follow()
+            return
+        new = new_project(loaded.dataset, loaded.prepared)
+        document.loaded = loaded
+        fresh = replace(document.project.reset(), dataset=new.dataset, training=new.training)
+        document.edit(text, replace(fresh, graph=folded(new.graph)))
