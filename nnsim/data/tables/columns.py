@@ -90,6 +90,8 @@ class ColumnSettings(Settings):
 def missing_count(settings: ColumnSettings, column: Column) -> int:
     if column.type == "number" and not column.problem:
         return int(np.isnan(column.numbers(settings.missing)).sum())
+    if settings.type == "text":
+        return sum(is_missing(column.cell(row)) for row in range(len(column)))
     return int((column.categories(settings.missing)[0] < 0).sum())
 
 

@@ -141,7 +141,7 @@ class TableDataset(TableSource):
         if len(rows) < 2:
             raise NnsimError("Fewer than two rows have a value for every target.")
         strata = truths[0][rows].astype(np.int64) if classes[0] else np.zeros(len(rows), np.int64)
-        parts = self._parts(raw, rows, self.split.draws(strata, classes[0] or [""]), on_progress)
+        parts = self._parts(raw, rows, strata, classes[0] or [""], on_progress)
 
         features = []
         for done, column in enumerate(self.feature_columns):
@@ -162,8 +162,10 @@ class TableDataset(TableSource):
         encoded = encoding.encode(raw, truths, on_progress)
         return Prepared(self, raw, parts, encoding, encoded, truths, _remarks(raw, rows, parts))
 
-    def _parts(self, raw: Table, rows: Rows, draws: Array, on_progress: OnProgress) -> Parts:
-        return self.split.cut(rows, row_hashes(self.feature_columns, raw)[rows], draws)
+    def _parts(
+        self, raw: Table, rows: Rows, strata: Array, names: Sequence[str], on_progress: OnProgress
+    ) -> Parts:
+        return self.split.deal(rows, row_hashes(self.feature_columns, raw)[rows], strata, names)
 
     def _completed(
         self, encoding: TableEncoding, raw: Table, training: Rows, on_progress: OnProgress

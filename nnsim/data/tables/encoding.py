@@ -64,7 +64,15 @@ class TableEncoding(Encoding):
         return plain + hot + bins
 
     @property
+    def input_columns(self) -> list[ColumnSettings]:
+        return [feature.column for feature in self.features]
+
+    @property
     def forms(self) -> Forms:
+        return self._feature_forms
+
+    @property
+    def _feature_forms(self) -> Forms:
         return Forms({MAIN_INPUT: Form((len(self.input_names),))}, target_form(self.targets))
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Table:
@@ -102,7 +110,7 @@ class TableEncoding(Encoding):
             else:
                 unfamiliar[strange] = f"This {name} is not one that the network was trained on."
         examples = TableExamples(
-            self.forms,
+            self._feature_forms,
             np.ascontiguousarray(plain.T),
             np.ascontiguousarray(np.array(hot, np.int32).reshape(len(hot), len(raw)).T),
             self._bins(),
@@ -154,11 +162,7 @@ class TableEncoding(Encoding):
 
     def _matched(self, table: Table, wanted: Sequence[ColumnSettings]) -> list[Column]:
         """The table's columns for these: by name, or by position where one side had no header."""
-        names = [column.name for column in table.columns]
-        needed = [feature.column.name for feature in self.features]
-        if not table.has_header or not (self.had_header or set(needed) <= set(names)):
-            names = self._by_position(len(names))
-        exact = dict(zip(names, table.columns, strict=True))
+        exact = dict(zip(self._names_in(table), table.columns, strict=True))
         loose = {name.strip().casefold(): column for name, column in exact.items()}
         found = [exact.get(w.name) or loose.get(w.name.strip().casefold()) for w in wanted]
         if absent := [f'"{w.name}"' for w, c in zip(wanted, found, strict=True) if c is None]:
@@ -167,9 +171,17 @@ class TableEncoding(Encoding):
             )
         return [column for column in found if column is not None]
 
+    def _names_in(self, table: Table) -> list[str]:
+        """What each of a table's columns is to the model."""
+        names = [column.name for column in table.columns]
+        needed = {column.name for column in self.input_columns}
+        if not table.has_header or not (self.had_header or needed <= set(names)):
+            return self._by_position(len(names))
+        return names
+
     def _by_position(self, count: int) -> list[str]:
         targets = {column.name for column in self.target_columns}
-        inputs = [feature.column.name for feature in self.features]
+        inputs = [column.name for column in self.input_columns]
         for names in (list(self.names), [n for n in self.names if n not in targets], inputs):
             if len(names) == count:
                 return names

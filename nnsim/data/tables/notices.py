@@ -29,7 +29,7 @@ def notices(
 ) -> list[Notice]:
     found = _obstacles(dataset, table, problem) if problem else []
     if prepared:
-        for name, text in giveaways(dataset.with_role("input"), table, prepared).items():
+        for name, text in giveaways(dataset.feature_columns, table, prepared).items():
             found.append(Notice(text, "warning", name, _IGNORE))
         for name, cell in stand_ins(dataset.columns, table).items():
             mends = _as_missing(dataset.column(name), (cell,))

@@ -25,6 +25,11 @@ class Summary:
 
 
 def summarise(settings: ColumnSettings, column: Column) -> Summary:
+    if settings.type == "text":
+        lengths = np.array([len(column.cell(row).strip()) for row in range(len(column))] or [0])
+        span = f"{lengths.min():,} to {counted(lengths.max(), 'character')}"
+        bars = np.histogram(lengths, BARS)[0]
+        return Summary(tuple(bars.tolist()), missing_count(settings, column), span)
     if not settings.is_numeric:
         codes, labels = column.categories(settings.missing)
         absent, *counts = np.bincount(codes + 1, minlength=len(labels) + 1).tolist()
