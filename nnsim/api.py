@@ -55,8 +55,9 @@ class TrainedModel:
         answers, columns = self._model.answer(raw), {}
         for answer in answers.each:
             columns[answers.heading("prediction", answer)] = _values(answer)
+            if answer.confidence is not None:
+                columns[answers.heading("confidence", answer)] = answer.confidence
             if isinstance(answer.target, ClassTarget) and answer.chances is not None:
-                columns[answers.heading("confidence", answer)] = np.asarray(answer.confidence)
                 for name, chances in zip(answer.target.classes, answer.chances.T, strict=True):
                     columns[f"{answers.heading('chance', answer)}_{name}"] = chances
         columns["unfamiliar"] = answers.unfamiliar != ""
@@ -130,7 +131,7 @@ def _warned(raw: Raw) -> Raw:
 
 def _values(answer: Answer) -> Array:
     """Classes come back as pandas would read them: whole numbers, True and False, or text."""
-    if not isinstance(answer.target, ClassTarget):
+    if not isinstance(answer.target, ClassTarget) or answer.values.dtype == object:
         return answer.values
     names = answer.target.classes
     if names == ("False", "True"):

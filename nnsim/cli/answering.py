@@ -36,7 +36,7 @@ def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> 
         raw = model.encoding.read(data, on_progress)
         evaluation = evaluate(model, raw, on_progress)
     say_how_read(raw)
-    if left_out := len(raw) - len(evaluation.rows):
+    if (left_out := len(raw) - len(evaluation.rows)) > 0 and not model.encoding.no_answers:
         say(f"Left out, as they have no target: {left_out:,} of the examples.")
     if as_json:
         print_json(evaluation.figures())
@@ -52,7 +52,7 @@ def export(model_path: Path, output: Path) -> None:
 
 def _model(project: Project, options: DataOptions) -> Model:
     model = project.required_model()
-    options.refuse_others(DATASETS[model.encoding.kind])
+    options.refuse_others(DATASETS[model.encoding.dataset_kind])
     return replace(model, encoding=model.encoding.with_options(options))
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Protocol, Self, TextIO
 import numpy as np
 
 from nnsim.data.split import Parts, Split
-from nnsim.data.targets import Answer, Target, decode_outputs
+from nnsim.data.targets import Answer, Answers, Target, decode_outputs
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Examples, Forms, Rows
 from nnsim.progress import OnProgress, silent
@@ -86,6 +86,12 @@ class Encoding(Settings, ABC):
 
     kind: str
     targets: tuple[Target, ...]
+    judges_strangeness: ClassVar[bool] = True  # whether odd hidden values mark an answer unfamiliar
+    no_answers: ClassVar[str] = ""  # what to do instead, if it gives no answer for each example
+
+    @property
+    def dataset_kind(self) -> str:
+        return self.kind
 
     @property
     @abstractmethod
@@ -116,6 +122,10 @@ class Encoding(Settings, ABC):
     def decode(self, outputs: Array, examples: Examples, rows: Rows) -> tuple[Answer, ...]:
         """The network's outputs for those `rows` of `examples`, as answers in the user's units."""
         return decode_outputs(self.targets, outputs)
+
+    def gathered(self, raw: Any, answers: Answers) -> Answers:
+        """One answer for each item of `raw`, where an item is encoded as several examples."""
+        return answers
 
     @abstractmethod
     def truths(self, raw: Any) -> tuple[Array, ...]:
@@ -257,4 +267,5 @@ class Prepared:
 
 def known_rows(truths: Sequence[Array]) -> Rows:
     """The examples whose every target is known."""
-    return np.flatnonzero(~np.isnan(truths).any(axis=0))
+    known = ~np.isnan(truths).any(axis=0)
+    return np.flatnonzero(known.any(axis=1) if known.ndim > 1 else known)  # at one step or more

@@ -111,6 +111,19 @@ class ClassTarget(Settings):
         return list(names[np.nan_to_num(values, nan=-1).astype(np.int64)])
 
 
+class LetterTarget(ClassTarget):
+    """A class at every step. Its truth is (examples, steps), with NaN past the end of the text."""
+
+    counts: tuple[Annotated[int, Field(ge=0)], ...]  # in the training part: the chances to beat
+
+    def decode(self, outputs: Array) -> "Answer":
+        return Answer(self, outputs.argmax(axis=-1), outputs)
+
+    def usual_chances(self) -> Array:
+        """Each letter counts once more, so that none has the chance 0."""
+        return (np.array(self.counts) + 1) / (sum(self.counts) + len(self.counts))
+
+
 Target = Annotated[NumberTarget | ClassTarget, Field(discriminator="kind")]
 
 
@@ -128,6 +141,9 @@ class Answer:
             return None
         return self.chances[np.arange(len(self.values)), self.values]
 
+    def texts(self) -> list[str]:
+        return self.target.texts(self.values)
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -144,7 +160,7 @@ class Answers:
         """The cells that `predict` adds to each row."""
         columns = {}
         for answer in self.each:
-            columns[self.heading("prediction", answer)] = answer.target.texts(answer.values)
+            columns[self.heading("prediction", answer)] = answer.texts()
             if (confidence := answer.confidence) is not None:
                 cells = [f"{chance:.4f}" for chance in confidence.tolist()]
                 columns[self.heading("confidence", answer)] = cells
@@ -172,4 +188,4 @@ def encode_targets(targets: Sequence[Target], truths: Sequence[Array]) -> Array:
 
 def decode_outputs(targets: Sequence[Target], outputs: Array) -> tuple[Answer, ...]:
     pairs = zip(targets, _spans(targets), strict=True)
-    return tuple(target.decode(outputs[:, start:stop]) for target, (start, stop) in pairs)
+    return tuple(target.decode(outputs[..., start:stop]) for target, (start, stop) in pairs)

@@ -1,13 +1,22 @@
 """How good a model's answers are, in the user's units and beside a trivial baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from nnsim.data.dataset import Encoded, Prepared, Raw, known_rows
-from nnsim.data.targets import Answer, Answers, ClassTarget, NumberTarget, Target, plain_number
+from nnsim.data.targets import (
+    Answer,
+    Answers,
+    ClassTarget,
+    LetterTarget,
+    NumberTarget,
+    Target,
+    plain_number,
+)
+from nnsim.engine.batches import Sweep
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
@@ -118,10 +127,63 @@ class ClassScore:
         return f"always answering {commonest} is {self.figures()['baseline_accuracy']:.1%} right"
 
 
+@dataclass(frozen=True)
+class _Guesses(Answer):
+    """A long text's chances are too many to keep, so only those of the answers are."""
+
+    sureness: Array
+
+    @property
+    def confidence(self) -> Array:
+        return self.sureness
+
+
+@dataclass(frozen=True, eq=False)
+class LetterScore(ClassScore):
+    """A letter costs -log2 of the chance that it was given. The baseline goes by frequencies."""
+
+    target: LetterTarget
+    given: Array  # the chance of each true letter
+
+    @classmethod
+    def of(cls, target: LetterTarget, pieces: Iterable[tuple[Array, Array]]) -> "LetterScore":
+        """Each piece is outputs (examples, steps, letters) and their truth (examples, steps)."""
+        kept = []
+        for outputs, truth in pieces:
+            letters = truth[~np.isnan(truth)].astype(np.int64)  # NaN only ends a text
+            chances = outputs.reshape(-1, outputs.shape[-1])[: len(letters)].clip(1e-12, 1)
+            chances /= chances.sum(axis=1, keepdims=True)  # not every activation's add up to 1
+            guesses, places = chances.argmax(axis=1), np.arange(len(letters))
+            kept.append((letters, guesses, chances[places, guesses], chances[places, letters]))
+        letters, guesses, sureness, given = map(np.concatenate, zip(*kept, strict=True))
+        return cls(target, letters, _Guesses(target, guesses, None, sureness), given)
+
+    @property
+    def misses(self) -> Array:
+        return -np.log2(self.given, dtype=np.float64)
+
+    def errors(self) -> tuple[float, float]:
+        """The bits a letter of the network, and of the baseline."""
+        usual = -np.log2(self.target.usual_chances())
+        return float(self.misses.mean()), float(usual[self.truth].mean())
+
+    def figures(self) -> dict[str, float]:
+        bits, usual = self.errors()
+        return {"bits_per_letter": bits, "baseline_bits_per_letter": usual, **super().figures()}
+
+    def headline(self) -> str:
+        return f"{self.errors()[0]:.2f} bits a letter"
+
+    def baseline(self) -> str:
+        return f"letter frequencies alone need {self.errors()[1]:.2f}"
+
+
 Score = NumberScore | ClassScore
 
 
 def score(answer: Answer, truth: Array) -> Score:
+    if isinstance(answer.target, LetterTarget) and answer.chances is not None:
+        return LetterScore.of(answer.target, [(answer.chances, truth)])
     if isinstance(answer.target, ClassTarget):
         return ClassScore(answer.target, truth.astype(np.int64), answer)
     return NumberScore(answer.target, truth, answer)
@@ -144,7 +206,7 @@ def standing(of: Score) -> tuple[bool, str]:
         return False, "The network is barely better than the baseline."
     # Rounded down, so that 100% is said only where no error is left.
     percent = int(round(100 * gain, 6))
-    if isinstance(of, NumberScore):
+    if isinstance(of, NumberScore | LetterScore):
         return True, f"The network's error is {percent}% smaller than the baseline's."
     if not error:
         return True, "The network makes no mistakes on these examples."
@@ -184,8 +246,29 @@ def evaluate_rows(
     rows: Rows,
     on_progress: OnProgress = silent,
 ) -> Evaluation:
+    if isinstance(target := model.encoding.targets[0], LetterTarget):
+        return _evaluate_stream(model, target, encoded, truths[0], rows, on_progress)
     answers = model.answer_encoded(encoded, rows, on_progress)
     return Evaluation(rows, answers, tuple(map(score, answers.each, [t[rows] for t in truths])))
+
+
+def _evaluate_stream(
+    model: Model,
+    target: LetterTarget,
+    encoded: Encoded,
+    truth: Array,
+    rows: Rows,
+    on_progress: OnProgress,
+) -> Evaluation:
+    """`rows` are passages, taken in stretches to save memory. The evaluation's rows are letters."""
+    steps = truth.shape[1]
+    stretches = np.array_split(rows, len(rows) * steps * target.width // 2**24 + 1)
+    sweeps = (Sweep(model.network, encoded.examples, some, False) for some in stretches)
+    found = LetterScore.of(target, ((each.run(on_progress), truth[each.rows]) for each in sweeps))
+    letters = np.add.outer(rows * steps, np.arange(steps)).ravel()[: len(found.truth)]
+    return Evaluation(
+        letters, Answers((found.answer,), np.full(len(letters), "", object)), (found,)
+    )
 
 
 def evaluate(model: Model, raw: Raw, on_progress: OnProgress = silent) -> Evaluation:

@@ -112,7 +112,9 @@ class Familiar(NamedTuple):
 def fit_familiar(
     network: Network, prepared: Prepared, on_progress: OnProgress = silent
 ) -> Familiar | None:
-    """None where the network's values are not finite."""
+    """None where the network's values are not finite, or say nothing of this kind of data."""
+    if not prepared.encoding.judges_strangeness:
+        return None
 
     def sample(rows: Rows) -> tuple[Rows, Traces]:
         rows = rows[:: len(rows) // _MOST_FITTED + 1]

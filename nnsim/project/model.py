@@ -38,10 +38,15 @@ class Model:
 
     def answer(self, raw: Raw, on_progress: OnProgress = silent) -> Answers:
         """For examples from `self.encoding.read`."""
+        if self.encoding.no_answers:
+            raise NnsimError(self.encoding.no_answers)
         if not len(raw):
             raise NnsimError("There is nothing to answer: the data has no examples.")
         encoded = self.encoding.encode(raw, (), on_progress)
-        return self.answer_encoded(encoded, np.arange(len(raw)), on_progress)
+        if not len(encoded.unfamiliar):
+            raise NnsimError("There is nothing to answer: every example is empty.")
+        answers = self.answer_encoded(encoded, np.arange(len(encoded.unfamiliar)), on_progress)
+        return self.encoding.gathered(raw, answers)
 
     def answer_encoded(
         self, encoded: Encoded, rows: Rows, on_progress: OnProgress = silent

@@ -16,6 +16,7 @@ class Template:
     title: str
     build: Callable[[Any, Prepared | None], tuple[Graph, Training]]
     wants: Callable[[Any, Prepared | None], Mapping[str, object]] = lambda *_: {}  # of the dataset
+    suits: Callable[[Any], bool] = lambda dataset: True  # whether it is offered at all
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,8 @@ FAMILIES: dict[str, Family] = {"table": _TABLES, "images": IMAGES}  # by kind of
 
 def of(dataset: Dataset) -> Mapping[str, Template]:
     """The templates that suit a dataset's kind, by name."""
-    return FAMILIES[dataset.kind].templates
+    offered = FAMILIES[dataset.kind].templates
+    return {name: template for name, template in offered.items() if template.suits(dataset)}
 
 
 def suggested(dataset: Dataset, prepared: Prepared | None) -> Template:
