@@ -70,6 +70,8 @@ def _run(
             break
         if progress.preparing is not None:
             on_progress("Computing features", progress.preparing)
+        elif progress.relearning is not None:
+            on_progress("Learning again with the validation examples", progress.relearning)
         elif progress.point and monotonic() - shown > 0.25:
             doing = f"Epoch {progress.point.epoch:,}: {running.headline()}"
             on_progress(doing, progress.epochs / wanted if wanted else None)

@@ -42,7 +42,8 @@ def _watched(layout: Layout) -> str:
         if layout.forms[sources[0]].shape != layout.forms[id].shape:
             break
         id = sources[0]
-    return id
+    # Words or letters that go straight into the output have no hidden values.
+    return id if layout.forms[id].kind == "dense" else layout.graph.output.id
 
 
 def buffers(layout: Layout, bound: Pass) -> tuple[Array, Array]:

@@ -26,6 +26,7 @@ class Learnt:
     model: Model  # as it was trained
     fingerprint: str  # of the prepared data
     run: int  # its number
+    fair: Weights | None = None  # from before the validation examples were learnt too, if they were
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,13 @@ class Project:
             model = model.with_graph(self.graph)
         return None if model.layout.fault or missing(model.layout, model.weights) else model
 
+    @cached_property
+    def fair_model(self) -> Model | None:
+        """The model as it was while the validation examples were still held out."""
+        if self.model is None or self.learnt is None or self.learnt.fair is None:
+            return self.model
+        return replace(self.model, weights=self.learnt.fair, familiar=None)
+
     def required_model(self) -> Model:
         if self.model is not None:
             return self.model
@@ -119,7 +127,9 @@ class Project:
         if learnt and not ids >= set(self.weights):
             # A later layer may get a deleted one's id, and must not inherit its weights.
             kept = {id: arrays for id, arrays in self.weights.items() if id in ids}
-            learnt = replace(learnt, model=replace(learnt.model.with_graph(graph), weights=kept))
+            fair = learnt.fair and {id: each for id, each in learnt.fair.items() if id in ids}
+            model = replace(learnt.model.with_graph(graph), weights=kept)
+            learnt = replace(learnt, model=model, fair=fair)
         project = replace(self, graph=graph, learnt=learnt)
         if self.dataset is None or graph.wants() == self.graph.wants():
             return project

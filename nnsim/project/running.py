@@ -19,6 +19,7 @@ from nnsim.project.project import Learnt, Project, Run
 from nnsim.project.verdict import Verdict, judge
 
 _MOST_SCORED = 10_000  # training examples in a run's figures; validation and test count in full
+_RELEARNT = "Then learnt again with the validation examples added."
 
 
 class Running:
@@ -45,9 +46,9 @@ class Running:
 
         layout = lay_out(project.graph, prepared.encoding.forms)
         given = given_weights(layout.checked(), project.weights)
-        network = Network(
-            layout, {**(project.weights if resume else {}), **given}, project.training.seed
-        )
+        # Weights that have learnt the validation examples would make those useless from here on.
+        start = (project.learnt.fair or project.weights) if resume and project.learnt else {}
+        network = Network(layout, {**start, **given}, project.training.seed)
         examples, parts = prepared.encoded.examples, prepared.parts
         self.trainer = Trainer(
             network, project.training, examples, parts.training, parts.validation, history
@@ -65,7 +66,10 @@ class Running:
         self._project = replace(self._project, training=changed)
 
     def verdict(self) -> Verdict:
-        return judge(self.trainer, self.trainer.dead_share())
+        verdict = judge(self.trainer, self.trainer.dead_share())
+        if self.trainer.relearnt:
+            return replace(verdict, text=f"{verdict.text} {_RELEARNT}")
+        return verdict
 
     def headline(self) -> str:
         """How good the latest epoch is, in the user's units."""
@@ -79,27 +83,44 @@ class Running:
         trainer = self.trainer
         trainer.end()
         epoch = trainer.best_epoch if trainer.keeps_best() else self.progress.epochs
-        return self._run(trainer.weights(), epoch, on_progress)
+        fair = trainer.fair_weights() if trainer.relearnt else None
+        return self._run(trainer.weights(), epoch, on_progress, fair)
 
     def so_far(self, on_progress: OnProgress = silent) -> Run:
         """The run as it stands in a pause, with the weights of this moment. It can go on."""
+        if self.progress.relearning is not None:  # its weights are of no use until it ends
+            return self.finish(on_progress)
         return self._run(self.trainer.network.snapshot(), self.progress.epochs, on_progress)
 
-    def _run(self, weights: Weights, epoch: float, on_progress: OnProgress) -> Run:
-        trainer, prepared = self.trainer, self._prepared
+    def _model(self, weights: Weights, on_progress: OnProgress) -> Model:
         model = Model(self._encoding, self._project.graph, weights)
-        model = replace(model, familiar=fit_familiar(model.network, prepared, on_progress))
+        return replace(model, familiar=fit_familiar(model.network, self._prepared, on_progress))
+
+    def _run(
+        self, weights: Weights, epoch: float, on_progress: OnProgress, fair: Weights | None = None
+    ) -> Run:
+        """`fair` is given where `weights` have learnt the validation examples too."""
+        trainer, prepared = self.trainer, self._prepared
+        model = first = self._model(weights, on_progress)
+        if fair is not None:
+            first = self._model(fair, on_progress)
+            # Learnt examples look more familiar than new ones, and would set the limits too low.
+            if model.familiar and first.familiar:
+                model = replace(
+                    model, familiar=model.familiar._replace(limits=first.familiar.limits)
+                )
         evaluations = self.evaluations
         for part, rows in prepared.parts:
             if part == "training":
                 rows = rows[:: len(rows) // _MOST_SCORED + 1]
             if len(rows):
                 encoded, truths = prepared.encoded, prepared.truths
-                evaluations[part] = evaluate_rows(model, encoded, truths, rows, on_progress)
+                judged = first if part == "validation" else model
+                evaluations[part] = evaluate_rows(judged, encoded, truths, rows, on_progress)
         return Run(
             dataset=prepared.dataset,
             training=self._project.training,
-            learnt=Learnt(model, prepared.fingerprint, self.number),
+            learnt=Learnt(model, prepared.fingerprint, self.number, fair),
             history=np.array(trainer.history or [Point(0, np.nan, np.nan)], np.float64),
             kept_epoch=epoch,
             stop=trainer.stop or "asked",

@@ -7,6 +7,7 @@ import json
 import os
 import zipfile
 import zlib
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from io import BytesIO
 from math import prod
@@ -42,6 +43,7 @@ class _StoredLearnt(Settings):
     encoding: AnyEncoding
     graph: Graph
     weights: dict[str, dict[str, str]]  # the member that holds each array
+    fair: dict[str, dict[str, str]] | None = None  # likewise
     familiar: dict[str, str] | None = None  # likewise
     fingerprint: str
     run: int
@@ -143,14 +145,11 @@ class _Writer:
 
     def _learnt(self, learnt: Learnt) -> dict[str, Any]:
         model = learnt.model
-        weights = {
-            id: {name: self._array(array) for name, array in arrays.items()}
-            for id, arrays in model.weights.items()
-        }
         stored: dict[str, Any] = {
             "encoding": model.encoding,
             "graph": model.graph,
-            "weights": weights,
+            "weights": _by_layer(self._array, model.weights),
+            "fair": learnt.fair and _by_layer(self._array, learnt.fair),
         }
         if model.familiar is not None:
             stored["familiar"] = {n: self._array(a) for n, a in model.familiar._asdict().items()}
@@ -173,6 +172,12 @@ class _Writer:
     def _write(self, name: str, content: bytes, method: int) -> None:
         # ZipInfo's fixed date makes equal projects equal files.
         self._archive.writestr(zipfile.ZipInfo(name), content, method)
+
+
+def _by_layer(
+    change: Callable[[Any], Any], layers: Mapping[str, Mapping[str, Any]]
+) -> dict[str, dict[str, Any]]:
+    return {id: {name: change(each) for name, each in own.items()} for id, own in layers.items()}
 
 
 def _fields(value: object, stored: type[Settings], *without: str) -> dict[str, Any]:
@@ -216,15 +221,12 @@ class _Reader:
         return Run(**fields)
 
     def _learnt(self, learnt: _StoredLearnt) -> Learnt:
-        weights = {
-            id: {name: self._array(member) for name, member in members.items()}
-            for id, members in learnt.weights.items()
-        }
-        model = Model(learnt.encoding, learnt.graph, weights)
+        model = Model(learnt.encoding, learnt.graph, _by_layer(self._array, learnt.weights))
+        fair = _by_layer(self._array, learnt.fair) if learnt.fair else None
         if learnt.familiar is not None:
             familiar = Familiar(*(self._array(learnt.familiar[name]) for name in Familiar._fields))
             model = replace(model, familiar=familiar.checked(model.layout))
-        return Learnt(model, learnt.fingerprint, learnt.run)
+        return Learnt(model, learnt.fingerprint, learnt.run, fair)
 
     def _dataset(self, dataset: Dataset) -> Dataset:
         if dataset.path is None:

@@ -34,6 +34,7 @@ _PARTS: dict[PartName, str] = {
     "validation": "that were not learnt from, but that chose when to stop: a little flattering.",
     "training": "that the network learnt from. New examples will usually do worse.",
 }
+_RELEARNT = "as answered while they were held out. The final network has learnt them too."
 _TALL = 600  # from this height on, the rows get the full width below the other cards
 
 
@@ -42,6 +43,7 @@ class _Findings:
     """What has been worked out so far for one model and one set of data, by part."""
 
     model: Model
+    fair_model: Model  # answers the validation part
     prepared: Prepared
     evaluations: dict[PartName, Evaluation] = field(default_factory=dict)
     importances: dict[PartName, dict[str, tuple[float, ...]]] = field(default_factory=dict)
@@ -108,7 +110,9 @@ class ResultsView(Following):
         assert model is not None and prepared is not None
         found = self._findings
         if not (found and found.prepared is prepared and same_outputs(found.model, model)):
-            found = self._findings = _Findings(model, prepared)
+            found = self._findings = _Findings(
+                model, self.document.project.fair_model or model, prepared
+            )
             self._offer_choices(prepared)
             self._weighable = _has_named_inputs(prepared)
             self._arrange()
@@ -174,7 +178,8 @@ class ResultsView(Following):
         if part in done or found.asked == wanted:
             return
         found.asked = wanted
-        model, data, rows = found.model, found.prepared, dict(found.prepared.parts)[part]
+        model = found.fair_model if part == "validation" else found.model
+        data, rows = found.prepared, dict(found.prepared.parts)[part]
 
         def keep(store: dict[PartName, Any], result: object) -> None:
             store[part] = result
@@ -209,7 +214,9 @@ class ResultsView(Following):
 
     def _note(self, found: _Findings, part: PartName) -> str:
         parts, learnt = dict(found.prepared.parts), self.document.project.learnt
-        note = f"{len(parts[part]):,} example{'s' * (len(parts[part]) != 1)} {_PARTS[part]}"
+        relearnt = part == "validation" and found.fair_model is not found.model
+        about = _RELEARNT if relearnt else _PARTS[part]
+        note = f"{len(parts[part]):,} example{'s' * (len(parts[part]) != 1)} {about}"
         if found.prepared.parts.tiny:
             note = f"There is no test part: the data is too small to spare any. {note}"
         elif not len(parts["test"]):

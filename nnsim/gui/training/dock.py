@@ -99,6 +99,10 @@ class TrainingDock(QFrame):
             verdict = Verdict(
                 "neutral", f"Computing features, once for each example: {progress.preparing:.0%}"
             )
+        elif progress.relearning is not None:
+            verdict = Verdict(
+                "good", f"Learning again with the validation examples: {progress.relearning:.0%}"
+            )
         self._say(verdict)
         # A fraction shows how far single steps have come.
         epochs = (

@@ -81,8 +81,8 @@ class Worker:
         for progress in running:
             if progress.point:
                 self.points.append(progress.point)
-            if running.trainer.stop:
-                break
+            if running.trainer.stop and progress.relearning is None:
+                continue  # to the end, or to learning again with the validation examples
             self._publish(running)
             if progress.point and self.pace != "full":
                 self._rest(epoch_began + 1 / EPOCHS_A_SECOND[self.pace])

@@ -17,6 +17,8 @@ from nnsim.project.model import Model
 
 
 class Single(Trial):
+    invitation = "Change a value and the answer follows."
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._model: Model | None = None
@@ -77,10 +79,12 @@ class Single(Trial):
 
     def _ask(self) -> None:
         assert self._model is not None and self.entry is not None
-        truths, origin = [], "Change a value and the answer follows."
+        truths, origin = [], self.invitation
         if self._prepared is not None and self._row is not None:
             truths = [float(truth[self._row]) for truth in self._prepared.truths]
-            origin = f"An example from the {self._prepared.parts.fairest[0]} part."
+            part, learnt = self._prepared.parts.fairest[0], self.document.project.learnt
+            relearnt = part == "validation" and learnt is not None and learnt.fair is not None
+            origin = f"An example from the {part} part{', which was learnt too' * relearnt}."
         self.origin.setText(origin)
         try:
             work = partial(self._model.answer, self.entry.raw())
