@@ -1,5 +1,6 @@
 """The Python API. docs/python.md is its manual."""
 
+import os
 import re
 import sys
 import warnings
@@ -67,6 +68,8 @@ class TrainedModel:
     def evaluate(self, data: object, y: object = None) -> dict[str, Any]:
         """Figures on examples whose right answers are in `data`, or in `y`."""
         encoding = self._model.encoding
+        if y is None and isinstance(data, str) and os.path.exists(data):  # noqa: PTH110  any length
+            data = Path(data)  # a lone text holds no right answer
         raw = encoding.read(data) if y is None else encoding.labelled(data, y)
         return evaluate(self._model, _warned(raw)).figures()
 

@@ -29,7 +29,9 @@ Words = list[str] | None
 Kind = Annotated[Word, _option("The kind of dataset. Guessed if left out.", "KIND", "--as")]
 Target = Annotated[Words, _option("What to predict: a name, or a number from 1.", "COLUMN")]
 Ignore = Annotated[Words, _option("A column to leave out.", "COLUMN")]
-Types = Annotated[Words, _option("Read as number, category or date.", "COLUMN=TYPE", "--type")]
+Types = Annotated[
+    Words, _option("Read as number, category, date or text.", "COLUMN=TYPE", "--type")
+]
 Missing = Annotated[Words, _option("A cell value that means missing, such as -999.", "VALUE")]
 Reading = Annotated[
     Words,
@@ -127,6 +129,11 @@ def train(
     mirror: Annotated[
         bool | None, _option("Also swap their left and right.", None, "--mirror/--no-mirror")
     ] = None,
+    weighting: Annotated[Word, _option("Of words: tf-idf, counts or presence.", "NAME")] = None,
+    pairs: Annotated[
+        bool | None, _option("Also count pairs of words.", None, "--pairs/--no-pairs")
+    ] = None,
+    dictionary: Annotated[int | None, _option("The most words and pairs to know.", "N")] = None,
     validation: Annotated[
         float | None, _option("The fraction that says when to stop.", "F")
     ] = None,

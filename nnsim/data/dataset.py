@@ -51,6 +51,9 @@ class DataOptions:
     ink: bool | None = None
     augment: bool | None = None
     mirror: bool | None = None
+    weighting: str | None = None
+    pairs: bool | None = None
+    dictionary: int | None = None
     window: int | None = None
     spacing: int | None = None
     ahead: int | None = None

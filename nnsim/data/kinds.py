@@ -10,11 +10,17 @@ from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.encoding import ImageEncoding
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.text.dataset import TextDataset
+from nnsim.data.text.encoding import TextEncoding
 from nnsim.errors import NnsimError
 
-AnyDataset = Annotated[TableDataset | ImageDataset, Field(discriminator="kind")]
-AnyEncoding = Annotated[TableEncoding | ImageEncoding, Field(discriminator="kind")]
-DATASETS: dict[str, type[Dataset]] = {"table": TableDataset, "images": ImageDataset}
+AnyDataset = Annotated[TableDataset | ImageDataset | TextDataset, Field(discriminator="kind")]
+AnyEncoding = Annotated[TableEncoding | ImageEncoding | TextEncoding, Field(discriminator="kind")]
+DATASETS: dict[str, type[Dataset]] = {
+    "table": TableDataset,
+    "images": ImageDataset,
+    "text": TextDataset,
+}
 """Later kinds are asked first whether a source is theirs. A table takes whatever is left."""
 
 

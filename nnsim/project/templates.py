@@ -16,6 +16,7 @@ from nnsim.project import pretrained
 from nnsim.project.image_templates import IMAGES
 from nnsim.project.project import Project
 from nnsim.project.template import Family, Template
+from nnsim.project.text_templates import TEXT
 
 
 def _batch_size(prepared: Prepared | None) -> int:
@@ -63,7 +64,11 @@ _TABLES = Family(
     lambda _, *given: suggested(*given).build(*given)[1],
     fallback="mlp",
 )
-FAMILIES: dict[str, Family] = {"table": _TABLES, "images": IMAGES}  # by kind of dataset
+FAMILIES: dict[str, Family] = {
+    "table": _TABLES,
+    "images": IMAGES,
+    "text": TEXT,
+}  # by kind of dataset
 
 
 def of(dataset: Dataset) -> Mapping[str, Template]:

@@ -18,6 +18,7 @@ from nnsim.progress import OnProgress
 PANELS = {
     "table": "nnsim.gui.datasets.table.panel:TablePanel",
     "images": "nnsim.gui.datasets.images.panel:ImagePanel",
+    "text": "nnsim.gui.datasets.text.panel:TextPanel",
 }
 """By kind of dataset. Each is imported when it is first needed."""
 

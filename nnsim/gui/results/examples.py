@@ -20,6 +20,7 @@ Cell = Callable[[int], str]
 LISTINGS = {
     "table": "nnsim.gui.results.table_listing:listing",
     "images": "nnsim.gui.results.image_listing:listing",
+    "text": "nnsim.gui.results.text_listing:listing",
 }
 """By kind of encoding: a function from raw examples and that encoding to a `Listing`."""
 
@@ -34,6 +35,7 @@ class Listing(NamedTuple):
     place: Cell  # where the user finds it in the source
     columns: Mapping[str, Cell]
     picture: Callable[[int], QImage] | None = None
+    prose: tuple[str, ...] = ()  # the columns that hold sentences, and need the room
 
 
 class _Model(QAbstractTableModel):
@@ -124,4 +126,5 @@ class ExampleList(QTableView):
             self._headings = headings
             for column in range(min(len(headings), _MOST_FITTED)):
                 self.resizeColumnToContents(column)
-                self.setColumnWidth(column, min(self.columnWidth(column) + 6, _WIDEST))
+                widest = _WIDEST * (3 if headings[column] in listing.prose else 1)
+                self.setColumnWidth(column, min(self.columnWidth(column) + 6, widest))

@@ -9,7 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.data.dataset import Raw
 
-ENTRIES = {"table": "nnsim.gui.try_it.table_form:TableForm"}
+ENTRIES = {
+    "table": "nnsim.gui.try_it.table_form:TableForm",
+    "text": "nnsim.gui.try_it.texts:TextForm",
+}
 """By kind of encoding: its `Entry`."""
 
 

@@ -11,7 +11,10 @@ from nnsim.gui.try_it.answer import AnswerCard
 from nnsim.gui.widgets import Card
 from nnsim.project.model import Model
 
-TRIALS = {"images": "nnsim.gui.try_it.pictures:PictureTrial"}
+TRIALS = {
+    "images": "nnsim.gui.try_it.pictures:PictureTrial",
+    "text": "nnsim.gui.try_it.texts:TextTrial",
+}
 """By kind of encoding. Any other kind gets `Single`, and brings only an `Entry`."""
 
 

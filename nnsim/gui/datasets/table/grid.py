@@ -66,6 +66,7 @@ class Grid(QTableView):
     def __init__(self, model: TableModel, summaries: Summaries) -> None:
         super().__init__()
         self._model = model
+        self._widened: list[int] = []
         self._tabbed_from: int | None = None  # the column that Enter returns to
         self.setAccessibleName("Table")
         self.column_header, self.row_header = ColumnHeader(model, summaries), RowHeader(model)
@@ -185,3 +186,13 @@ class Grid(QTableView):
         width = min(max(room // max(self._model.columnCount(), 1), narrowest), narrowest * 3 // 2)
         if width != self.column_header.defaultSectionSize():
             self.column_header.setDefaultSectionSize(width)
+        # Texts that are learnt from get what the other columns can spare.
+        count = self._model.columnCount()
+        columns = self._model.shown.dataset.columns if count else ()
+        texts = [i for i, c in enumerate(columns) if (c.type, c.role) == ("text", "input")]
+        for place in self._widened:
+            self.column_header.resizeSection(place, width)
+        for place in texts:
+            spare = (room - (count - len(texts)) * width) // len(texts)
+            self.column_header.resizeSection(place, max(spare, 2 * width))
+        self._widened = texts

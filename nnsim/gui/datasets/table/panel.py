@@ -78,11 +78,16 @@ class TablePanel(Panel):
         top = QHBoxLayout()
         top.addWidget(self.target, 1)
         top.addWidget(self.editing)
-        main = QVBoxLayout()
+        main = self.main = QVBoxLayout()
         main.setSpacing(6)
         main.addLayout(top)
-        for widget in (self.refusal, self.board, self.grid, self.strip):
-            main.addWidget(widget, int(widget is self.grid))
+        self.beside_grid = QHBoxLayout()
+        self.beside_grid.setSpacing(10)
+        self.beside_grid.addWidget(self.grid, 1)
+        main.addWidget(self.refusal)
+        main.addWidget(self.board)
+        main.addLayout(self.beside_grid, 1)
+        main.addWidget(self.strip)
 
         column_card, split_card = Card(), Card()
         column_card.body.addWidget(self.inspector)
@@ -90,7 +95,7 @@ class TablePanel(Panel):
         split_card.body.addWidget(self.softening)
         split_card.body.addWidget(self.reading)
         split_card.body.setSpacing(2)
-        cards = QVBoxLayout(holder := QWidget())
+        cards = self.cards = QVBoxLayout(holder := QWidget())
         cards.setContentsMargins(0, 0, 0, 8)
         cards.setSpacing(8)
         cards.addWidget(column_card)
@@ -168,6 +173,11 @@ class TablePanel(Panel):
         column, prepared = self.grid.column, shown.prepared
         self.inspector.show_column(shown, column, self.summaries.of(shown, column))
         self.strip.setVisible(prepared is not None)
+        self._show_encoded()
+
+    def _show_encoded(self) -> None:
+        shown = self.model.shown
+        column, prepared = self.grid.column, shown.prepared
         self.strip.point_at(shown.dataset.columns[column].name)
         row = min(self.grid.row, len(shown.table) - 1)
         if prepared and self._encoded_for != (prepared, row):

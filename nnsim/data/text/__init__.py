@@ -1,0 +1,1 @@
+"""Texts with labels, as a bag of words or as a sequence of words."""

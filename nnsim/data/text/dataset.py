@@ -1,0 +1,182 @@
+"""Texts with labels as a dataset. It is a table, of which some inputs are columns of text."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import numpy as np
+
+from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
+from nnsim.data.split import Parts
+from nnsim.data.table import Column, Table
+from nnsim.data.tables.columns import ColumnSettings, find_column
+from nnsim.data.tables.dataset import TableDataset, row_hashes
+from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.text.dictionary import Dictionary
+from nnsim.data.text.encoding import TextEncoding, Wording, words_in
+from nnsim.data.text.prose import is_prose, word_count
+from nnsim.data.text.sources import (
+    TextFiles,
+    holds_texts,
+    is_collection,
+    read_files,
+)
+from nnsim.data.text.words import Words, is_meaningful
+from nnsim.errors import NnsimError
+from nnsim.examples import Array, Rows
+from nnsim.progress import OnProgress, silent
+from nnsim.settings import setting
+
+MAX_TERMS = 1_000_000
+_PHRASE, _SENTENCE = 2, 4  # words
+
+
+class TextDataset(TableDataset, Wording):
+    """Texts with a class or a number each, and perhaps other columns."""
+
+    kind: Literal["text"] = "text"  # type: ignore[assignment]
+    title = "Text"
+    options = (*TableDataset.options, "weighting", "pairs", "dictionary")
+
+    pairs: Annotated[
+        bool,
+        setting(
+            "Word pairs",
+            'Also count neighbours such as "not good" as terms of their own.',
+            when=("encoding", "bag"),
+        ),
+    ] = True
+    dictionary: Annotated[
+        int,
+        setting(
+            "Most terms",
+            "The dictionary keeps the terms that are in the most training texts.",
+            ge=1,
+            le=MAX_TERMS,
+        ),
+    ] = 50_000
+
+    @classmethod
+    def recognises(cls, source: object) -> bool:
+        """Texts in one file or in memory are told from a table once they are read: see `claims`."""
+        return isinstance(source, Path) and holds_texts(source)
+
+    @classmethod
+    def claims(cls, dataset: Dataset, raw: Raw, options: DataOptions) -> Self | None:
+        """A table is text where its sentences outweigh its other inputs."""
+        assert isinstance(raw, Table)
+        unwanted = [find_column(raw, name) for name in (*options.target, *options.ignore)]
+        prose = [c for c in raw.columns if c not in unwanted and is_prose(c, _PHRASE)]
+        if not prose or len(raw.columns) < 2:
+            return None
+        text = cls.from_source(dataset)
+        guess = text.with_options(raw, options)
+        others, words = len(guess.feature_columns), sum(map(word_count, prose))
+        main = words >= max(others, _SENTENCE) or not others
+        return text if main and guess.with_role("target") else None
+
+    def read(self, on_progress: OnProgress = silent) -> Table:
+        if self.path is not None and self.typed is None and is_collection(self.path):
+            return read_files(self.path, self.reading, on_progress)
+        return super().read(on_progress)
+
+    @property
+    def text_columns(self) -> list[ColumnSettings]:
+        return [column for column in self.with_role("input") if column.type == "text"]
+
+    def guessed(self, raw: Table) -> Self:
+        known = {column.name: column for column in self.columns}
+        settled = {c.name for c in self.columns if c.chosen or c.role == "target"}
+        free = [c for c in raw.columns if c.name not in settled]
+        chosen = any(c.chosen for c in self.text_columns)
+        found = _texts_among(free, must=not chosen and not isinstance(raw, TextFiles))
+        if isinstance(raw, TextFiles):
+            found = [column for column in free if column is raw.columns[0]]
+        # For the table's guesses they count as chosen, so that they are left as they are.
+        texts = [ColumnSettings(name=column.name, type="text") for column in found]
+        held = self.changed(
+            columns=[*(known | {c.name: c.changed(chosen=True) for c in texts}).values()]
+        )
+        return TableDataset.guessed(held, raw).with_columns(*texts)
+
+    def with_options(self, raw: Table, options: DataOptions) -> Self:
+        dataset = super().with_options(raw, options)
+        # To call a column text is to ask for its words.
+        named = [find_column(raw, name) for name, kind in options.types.items() if kind == "text"]
+        for column in named:
+            dataset = dataset.with_choice(column, role="input", type="text")
+        return dataset.changed(**options.given("weighting", "pairs", "dictionary"))
+
+    def _chosen(self, settings: ColumnSettings, **fields: object) -> ColumnSettings:
+        column = settings.changed(**fields, chosen=True, reason="")
+        return column if column.role == "input" else settings.choose(**fields)
+
+    def guesses(self, options: DataOptions) -> list[str]:
+        return super().guesses(options) if self.feature_columns else []
+
+    def prepare(self, raw: Table, on_progress: OnProgress = silent) -> Prepared:
+        if len(raw.columns) < 2:
+            raise NnsimError(
+                "The file lacks either words or labels. Write each line as a label, a tab and a "
+                "text, or put the texts in one subfolder for each class."
+            )
+        if isinstance(raw, TextFiles) and len(raw.columns[1].categories()[1]) < 2:
+            raise NnsimError("At least two classes need texts. Put each class in a subfolder.")
+        if not self.text_columns:
+            raise NnsimError(
+                "No input is a column of text. Give one the type text and the role input, or read "
+                "the data as a table."
+            )
+        return super().prepare(raw, on_progress)
+
+    def _words(self, raw: Table, on_progress: OnProgress) -> Words:
+        return words_in(raw, [raw.column(c.name) for c in self.text_columns], on_progress)
+
+    def _parts(
+        self, raw: Table, rows: Rows, strata: Array, names: Sequence[str], on_progress: OnProgress
+    ) -> Parts:
+        """Copies of a text stay together, whatever their case, spacing and other columns."""
+        words = self._words(raw, on_progress)
+        empty = np.diff(words.bounds) == 0
+        groups = np.where(empty, row_hashes(self.feature_columns, raw), words.hashes())
+        if self.feature_columns and len(np.unique(groups)) < len(groups) / 2:
+            groups ^= row_hashes(self.feature_columns, raw)  # stock phrases are no copies
+        draws = self.split.draws(strata, names)
+        if isinstance(raw, TextFiles) and raw.given:
+            draws = self.split.keeping(draws, np.array(raw.given, object)[rows])
+        return self.split.cut(rows, groups[rows], draws)
+
+    def _completed(
+        self, encoding: TableEncoding, raw: Table, training: Rows, on_progress: OnProgress
+    ) -> TextEncoding:
+        words = self._words(raw, on_progress)
+        if (
+            not any(map(is_meaningful, words.spellings))
+            or not np.diff(words.bounds)[training].any()
+        ):
+            raise NnsimError(
+                f'There are no words to learn from in "{self.text_columns[0].name}". Choose the '
+                "column that holds the texts, or write a text beside each label."
+            )
+        pairs = self.pairs and self.encoding == "bag"
+        return TextEncoding.checked(
+            **{**dict(encoding), "kind": self.kind},
+            **{name: getattr(self, name) for name in Wording.model_fields},
+            text_columns=self.text_columns,
+            dictionary=Dictionary.fit(words, training, pairs, self.dictionary, on_progress),
+        )
+
+
+def _texts_among(columns: Sequence[Column], must: bool) -> list[Column]:
+    """Those that hold prose or, if there `must` be one, whichever comes nearest."""
+    prose = [column for column in columns if is_prose(column, _PHRASE)]
+    # A label may be a phrase too, such as "lost or stolen card", but it repeats.
+    if found := [column for column in prose if column.type == "text"] or prose:
+        return found if found[0].type == "text" else [max(found, key=word_count)]
+    if not (must and columns):
+        return []
+    return [max(reversed(columns), key=lambda c: (c.type == "text", _variety(c), word_count(c)))]
+
+
+def _variety(column: Column) -> int:
+    return 0 if column.type in ("number", "date") else len(column.categories()[1])

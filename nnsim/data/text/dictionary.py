@@ -1,0 +1,156 @@
+"""The terms that a network knows, and texts as vectors or sequences of them.
+
+A term is a word, or a pair of neighbouring words with a space between. While terms are counted,
+each is one number: the first word's id in the upper half, and the second's id + 1 in the lower.
+"""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from nnsim.data.text.words import Words, is_meaningful
+from nnsim.examples import Array, Rows
+from nnsim.progress import OnProgress, silent
+from nnsim.settings import Settings
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Weighting = Literal["tf-idf", "counts", "presence"]
+UNKNOWN = -1
+_HALF = 32
+_AT_ONCE = 3_000_000  # words whose terms are counted together
+
+
+def _terms(ids: Array, owners: Rows, pairs: bool) -> tuple[Array, Rows]:
+    """Every term among these words, and the text that it is in. Unknown words make none."""
+    known, keys = ids != UNKNOWN, ids.astype(np.int64) << _HALF
+    if not pairs:
+        return keys[known], owners[known]
+    paired = known[:-1] & known[1:] & (owners[:-1] == owners[1:])
+    both = np.append(keys[known], keys[:-1][paired] + ids[1:][paired] + 1)
+    return both, np.append(owners[known], owners[1:][paired])
+
+
+def _commonest(keys: Array, counts: Array, most: int) -> tuple[Array, Array]:
+    """Of terms that are as common, single words go first."""
+    order = np.lexsort((keys, keys % (1 << _HALF) > 0, -counts))[:most]
+    return keys[order], counts[order]
+
+
+class _Lookup:
+    def __init__(self, terms: tuple[str, ...]) -> None:
+        self.ids: dict[str, int] = {}
+        keys = []
+        for term in terms:
+            first, *second = (self.ids.setdefault(w, len(self.ids)) for w in term.split(" ", 1))
+            keys.append((first << _HALF) + (second[0] + 1 if second else 0))
+        self.order = np.argsort(keys).astype(np.int32)
+        self.keys = np.array(keys, np.int64)[self.order]
+        self.pairs = any(" " in term for term in terms)
+
+    def places(self, keys: Array) -> Array:
+        found = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[found] == keys, self.order[found], np.int32(UNKNOWN))
+
+    def renumbered(self, words: Words) -> Array:
+        """This dictionary's id for each of the spellings."""
+        return np.array([self.ids.get(word, UNKNOWN) for word in words.spellings], np.int32)
+
+
+class Dictionary(Settings):
+    terms: tuple[str, ...]  # in the order of the alphabet
+    counts: tuple[int, ...]  # of the training texts that hold each
+    texts: int  # training texts in all
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if not self.terms or len(self.terms) != len(self.counts) or min(self.counts) < 1:
+            raise ValueError("A dictionary has terms, and a count for each.")
+        return self
+
+    @classmethod
+    def fit(
+        cls, words: Words, rows: Rows, pairs: bool, most: int, on_progress: OnProgress = silent
+    ) -> Self:
+        """The terms that are in the most of these texts."""
+        keys, counts = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        # All the different pairs of a large collection would not fit in memory. So they are counted
+        # in shares, by first word, and only the commonest are carried on.
+        shares = len(words.ids) // _AT_ONCE + 1
+        for share in range(shares):
+            found = []
+            for block in words.blocks(rows):
+                on_progress("Making the dictionary", share / shares)
+                own, owners = _terms(block.ids, block.owners(), pairs)
+                wanted = (own >> _HALF) % shares == share
+                own, owners = own[wanted], owners[wanted]
+                order = np.argsort(own, kind="stable")
+                own, owners = own[order], owners[order]
+                found.append(own[(np.diff(own, prepend=-1) | np.diff(owners, prepend=-1)) != 0])
+            new, uses = np.unique(np.concatenate(found), return_counts=True)
+            keys, counts = _commonest(np.append(keys, new), np.append(counts, uses), most)
+
+        def spelt(key: int) -> str:
+            first, second = divmod(key, 1 << _HALF)
+            return words.spellings[first] + (f" {words.spellings[second - 1]}" if second else "")
+
+        terms, uses = zip(
+            *sorted(zip(map(spelt, keys.tolist()), counts.tolist(), strict=True)), strict=True
+        )
+        return cls(terms=terms, counts=uses, texts=len(rows))
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    @cached_property
+    def _lookup(self) -> _Lookup:
+        return _Lookup(self.terms)
+
+    def rarities(self) -> Array:
+        """The IDF of each term: 1 + ln((1 + texts) / (1 + texts that hold it))."""
+        return 1 + np.log((1 + self.texts) / (1 + np.array(self.counts, np.float32)))
+
+    def bags(
+        self, words: Words, weighting: Weighting, on_progress: OnProgress = silent
+    ) -> "csr_array":
+        """(texts, terms). TF-IDF is (1 + ln count) × rarity, with each text scaled to length 1."""
+        from scipy.sparse import csr_array, vstack
+
+        lookup, bags, rarities = self._lookup, [], self.rarities()
+        ids = lookup.renumbered(words)
+        for block in words.blocks(np.arange(len(words))):
+            on_progress("Counting the words", None)
+            keys, owners = _terms(ids[block.ids], block.owners(), lookup.pairs)
+            places = lookup.places(keys)
+            known = places != UNKNOWN
+            cells = owners[known].astype(np.int32), places[known]
+            bag = csr_array((np.ones(known.sum(), np.float32), cells), (len(block), len(self)))
+            if weighting == "presence":
+                bag.data[:] = 1
+            elif weighting == "tf-idf":
+                bag.data[:] = (1 + np.log(bag.data)) * rarities[bag.indices]
+                bag.data /= np.repeat(np.sqrt(bag.power(2).sum(axis=1)), np.diff(bag.indptr))
+            bags.append(bag.copy())  # without the room that repeated words took
+        return csr_array(vstack(bags, format="csr"))
+
+    def sequences(self, words: Words) -> Array:
+        """The place of each of `words.ids` among the terms, or `UNKNOWN`."""
+        places: Array = self._word_places(words)[words.ids]
+        return places
+
+    def known_counts(self, words: Words) -> tuple[Array, Array]:
+        """For each text: its words that are more than punctuation, and how many are terms."""
+        meaningful = np.array(list(map(is_meaningful, words.spellings)), bool)
+        kinds = meaningful, meaningful & (self._word_places(words) != UNKNOWN)
+        counts = [
+            [np.bincount(block.owners()[kind[block.ids]], minlength=len(block)) for kind in kinds]
+            for block in words.blocks(np.arange(len(words)))
+        ]
+        every, known = np.concatenate(counts, axis=1)
+        return every, known
+
+    def _word_places(self, words: Words) -> Array:
+        return self._lookup.places(self._lookup.renumbered(words).astype(np.int64) << _HALF)

@@ -1,0 +1,106 @@
+"""Cutting texts into words, in any script.
+
+A word is a run of letters and digits, with their accents and inner apostrophes. Any other sign
+that shows, such as "!" or an emoji, is a word by itself. So is each character of a script that is
+written without spaces: there, pairs of neighbours do the work of words.
+"""
+
+import unicodedata
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nnsim.examples import Array, Rows
+from nnsim.progress import OnProgress, silent
+
+if TYPE_CHECKING:
+    import regex
+
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}\p{Tibetan}ーｰ]"
+_APOSTROPHES = "’‘ʼ´`＇"
+_UNSEEN = "\ufe0e\ufe0f\u00ad\u200b\u200e\u200f\ufeff"  # hints on drawing and line breaking
+_PLAIN = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES), _UNSEEN)
+
+
+@cache
+def _pattern() -> "regex.Pattern[str]":
+    import regex
+
+    # ASCII comes first only because it is quicker to check.
+    letters = rf"(?:[a-zA-Z0-9]++|[\w--{UNSPACED}--[\x00-\x7f\ufe0e\ufe0f]])++"
+    word = rf"{letters}(?:['{_APOSTROPHES}\u00ad]{letters})*+"
+    return regex.compile(rf"(?=[^\s{_UNSEEN}])(?:{word}|\X)", regex.VERSION1)
+
+
+def plain(word: str) -> str:
+    """One spelling for `Don’t` and `don't`, and for an accent that is typed in either way."""
+    if word.isascii() and "`" not in word:
+        return word.lower()
+    folded = unicodedata.normalize("NFKC", word.translate(_PLAIN)).casefold()
+    return "".join(unicodedata.normalize("NFKC", folded).split())
+
+
+def spans(text: str) -> Iterator[tuple[int, int, str]]:
+    """Where each word starts and stops, and its plain spelling."""
+    return ((*match.span(), plain(match[0])) for match in _pattern().finditer(text))
+
+
+def is_meaningful(word: str) -> bool:
+    """Whether it is more than punctuation."""
+    return any(sign.isalnum() or unicodedata.category(sign) == "So" for sign in word)
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """Many texts, as numbers. Text i is `ids[bounds[i]:bounds[i + 1]]`, places in `spellings`."""
+
+    spellings: Sequence[str]
+    ids: Array  # int32
+    bounds: Rows
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def blocks(self, rows: Rows, size: int = 500_000) -> Iterator["Words"]:
+        """These texts, about `size` words at a time, so that working on them takes no memory."""
+        lengths = np.diff(self.bounds)[rows]
+        cuts = np.flatnonzero(np.diff(np.cumsum(lengths) // size)) + 1
+        for some, own in zip(np.split(rows, cuts), np.split(lengths, cuts), strict=True):
+            bounds = np.append(0, np.cumsum(own))
+            places = np.repeat(self.bounds[some] - bounds[:-1], own) + np.arange(bounds[-1])
+            yield Words(self.spellings, self.ids[places], bounds)
+
+    def owners(self) -> Rows:
+        """For each word, the text that it is in."""
+        return np.repeat(np.arange(len(self)), np.diff(self.bounds))
+
+    def hashes(self) -> Array:
+        """Equal for texts that have the same words in the same order."""
+        pairs = zip(self.bounds[:-1].tolist(), self.bounds[1:].tolist(), strict=True)
+        return np.array([hash(self.ids[a:b].tobytes()) for a, b in pairs], np.int64).view(np.uint64)
+
+
+class _Numbering(dict[str, int]):
+    """From a word as it was typed to its number, so that each is made plain only once."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def __missing__(self, typed: str) -> int:
+        number = self[typed] = self.numbers.setdefault(plain(typed), len(self.numbers))
+        return number
+
+
+def words_of(texts: Sequence[str], on_progress: OnProgress = silent) -> Words:
+    numbering, find = _Numbering(), _pattern().findall
+    ids, bounds = array("i"), [0]
+    for done, text in enumerate(texts):
+        if done % 1000 == 0:
+            on_progress("Finding the words", done / len(texts))
+        ids.extend(map(numbering.__getitem__, find(text)))
+        bounds.append(len(ids))
+    return Words(list(numbering.numbers), np.frombuffer(ids, np.int32), np.array(bounds, np.int64))

@@ -1,0 +1,124 @@
+"""The dictionary, to browse and search."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QVBoxLayout, QWidget
+
+from nnsim.data.text.dictionary import Dictionary
+from nnsim.data.text.words import spans
+from nnsim.gui import icons
+from nnsim.gui.results.bars import ROOT, Index
+from nnsim.gui.widgets import ElidedLabel, plain_tooltip
+
+Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
+_HEADINGS = {
+    "No.": "Its place among the network's inputs.",
+    "Term": "A word, or a pair of neighbours.",
+    "Texts": "How many training texts hold it.",
+}
+_TERM, _TEXTS = 1, 2
+
+
+class _Terms(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.dictionary: Dictionary | None = None
+        self.places: list[int] = []
+
+    def show(self, dictionary: Dictionary | None, places: list[int]) -> None:
+        self.beginResetModel()
+        self.dictionary, self.places = dictionary, places
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.places)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(_HEADINGS)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return _alignment(index.column())
+        if role != Role.DisplayRole or self.dictionary is None:
+            return None
+        place, known = self.places[index.row()], self.dictionary
+        return (str(place + 1), known.terms[place], f"{known.counts[place]:,}")[index.column()]
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        heading, meaning = list(_HEADINGS.items())[section]
+        by_role: dict[int, object] = {
+            Role.DisplayRole: heading,
+            Role.ToolTipRole: plain_tooltip(f"{meaning} Click to sort."),
+            Role.TextAlignmentRole: _alignment(section),
+        }
+        return by_role.get(role)
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    return (Align.AlignLeft if column == _TERM else Align.AlignRight) | Align.AlignVCenter
+
+
+class DictionaryView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._dictionary: Dictionary | None = None
+        self._terms = _Terms(self)
+        self.search = QLineEdit(placeholderText="Search the dictionary", clearButtonEnabled=True)
+        self.search.setAcceptDrops(False)
+        self.search.setAccessibleName("Search the dictionary")
+        self.search.addAction(
+            icons.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition
+        )
+        self.count = ElidedLabel(role="muted")
+        self.list = QTableView()
+        self.list.setAccessibleName("Dictionary")
+        self.list.setModel(self._terms)
+        self.list.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.list.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.list.setTabKeyNavigation(False)
+        self.list.setWordWrap(False)
+        across, down = self.list.horizontalHeader(), self.list.verticalHeader()
+        down.hide()
+        down.setDefaultSectionSize(self.fontMetrics().height() + 6)
+        across.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("000,000") + 10)
+        across.setSectionResizeMode(_TERM, QHeaderView.ResizeMode.Stretch)
+        across.setHighlightSections(False)
+        across.setSortIndicator(_TEXTS, Qt.SortOrder.DescendingOrder)
+        across.setSortIndicatorShown(True)
+
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        for widget in (self.search, self.list, self.count):
+            column.addWidget(widget)
+        self.search.textChanged.connect(self._list)
+        across.sortIndicatorChanged.connect(self._list)
+
+    def show_dictionary(self, dictionary: Dictionary | None) -> None:
+        if dictionary is not self._dictionary:
+            self._dictionary = dictionary
+            self._list()
+
+    def _list(self) -> None:
+        dictionary, header = self._dictionary, self.list.horizontalHeader()
+        if dictionary is None:
+            self._terms.show(None, [])
+            self.count.setText("No dictionary yet")
+            return
+        wanted = " ".join(word for *_, word in spans(self.search.text()))
+        places = np.flatnonzero([wanted in term for term in dictionary.terms])
+        keys = (
+            np.array(dictionary.counts)[places]
+            if header.sortIndicatorSection() == _TEXTS
+            else places
+        )
+        sign = -1 if header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else 1
+        self._terms.show(dictionary, places[np.argsort(sign * keys, kind="stable")].tolist())
+        some = f"{len(places):,} of " * bool(wanted)
+        self.count.setText(f"{some}{len(dictionary):,} terms, from the training texts")

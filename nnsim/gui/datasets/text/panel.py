@@ -1,0 +1,96 @@
+"""The table panel, with the encoding of words, the dictionary and a sentence as its vector."""
+
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit
+
+from nnsim.data.tables.summary import EncodedCell
+from nnsim.data.text.dataset import TextDataset
+from nnsim.data.text.encoding import TextEncoding, text_of
+from nnsim.data.text.summary import encoded_text
+from nnsim.gui.datasets.table.model import Shown
+from nnsim.gui.datasets.table.panel import TablePanel
+from nnsim.gui.datasets.text.dictionary import DictionaryView
+from nnsim.gui.document import Document
+from nnsim.gui.editor.tidy import folded
+from nnsim.gui.form import SettingsForm
+from nnsim.gui.widgets import Card, label
+from nnsim.project.starting import new_project
+
+_FIELDS = ("encoding", "weighting", "length", "pairs", "dictionary")
+_NAMES = {"bag": "bag of words", "sequence": "word sequence", "tf-idf": "TF-IDF"}
+_DICTIONARY_WIDTH = 260
+_LONGEST = 30_000  # characters that a line edit takes
+
+
+class TextPanel(TablePanel):
+    reads_folders = True
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._from_row: tuple[object, int] | None = None  # what filled the sentence last
+        self.form = SettingsForm(only=_FIELDS, names=_NAMES)
+        self.dictionary = DictionaryView()
+        self.dictionary.setFixedWidth(_DICTIONARY_WIDTH)
+        self.sentence = QLineEdit(placeholderText="Type a sentence to see its vector")
+        self.sentence.setAcceptDrops(False)
+        self.sentence.setAccessibleName("A sentence to show as its vector")
+        self.about = label(role="muted")
+
+        card = Card("Words")
+        card.body.addWidget(self.form)
+        self.cards.insertWidget(0, card)
+        self.beside_grid.addWidget(self.dictionary)
+        line = QHBoxLayout()
+        line.setSpacing(10)
+        line.addWidget(self.sentence, 1)
+        line.addWidget(self.about)
+        self.main.insertLayout(self.main.indexOf(self.strip), line)
+        order = self.grid, self.dictionary.search, self.dictionary.list, self.sentence
+        for before, after in zip(order, order[1:], strict=False):
+            self.setTabOrder(before, after)
+
+        self.form.edited.connect(self._change_words)
+        self.sentence.textEdited.connect(self._show_vector)
+
+    @property
+    def _text_encoding(self) -> TextEncoding | None:
+        prepared = self.model.shown.prepared
+        return (
+            prepared.encoding if prepared and isinstance(prepared.encoding, TextEncoding) else None
+        )
+
+    def _show(self, shown: Shown) -> None:
+        super()._show(shown)
+        encoding = self._text_encoding
+        self.form.show_settings(shown.dataset)
+        self.dictionary.show_dictionary(encoding.dictionary if encoding else None)
+        self.sentence.setEnabled(encoding is not None)
+        self.about.setVisible(encoding is not None)
+
+    def _show_encoded(self) -> None:
+        table, encoding = self.model.shown.table, self._text_encoding
+        row = min(self.grid.row, len(table) - 1)
+        if encoding and self._from_row != (table, row):
+            self._from_row = table, row
+            self.sentence.setText(" ".join(text_of(encoding.texts(table), row)[:_LONGEST].split()))
+            self.sentence.setCursorPosition(0)
+            self.document.example = row
+        self._show_vector()
+
+    def _show_vector(self) -> None:
+        encoding, text = self._text_encoding, self.sentence.text()
+
+        def arrive(found: tuple[list[EncodedCell], str]) -> None:
+            self.strip.show_row(0, found[0], {})
+            self.strip.title.setText("Vector")
+            self.about.setText(found[1])
+
+        if encoding is not None:
+            self._encoding.start(lambda _: encoded_text(encoding, text), arrive)
+
+    def _change_words(self, dataset: TextDataset) -> None:
+        project = self.document.project.with_dataset(dataset)
+        if dataset.encoding != project.graph.wants().get("encoding", "bag"):
+            # No network reads both a bag and a sequence, so it follows, in the same undo step.
+            suggested = new_project(dataset, self.document.loaded.prepared)
+            project = project.with_graph(folded(suggested.graph)).with_training(suggested.training)
+        self.document.edit("Change the encoding", project)

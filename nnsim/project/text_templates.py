@@ -1,0 +1,71 @@
+"""The graphs and trainings that suit texts."""
+
+from collections.abc import Callable, Sequence
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.text.dataset import TextDataset
+from nnsim.data.text.examples import COLUMNS_INPUT
+from nnsim.engine.graph import SPACING, Graph, Link
+from nnsim.engine.layer import Layer
+from nnsim.engine.layers.concatenate import Concatenate
+from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layers.dropout import Dropout
+from nnsim.engine.layers.embedding import Embedding
+from nnsim.engine.layers.gru import Gru
+from nnsim.engine.layers.input import Input
+from nnsim.engine.layers.lstm import Lstm
+from nnsim.engine.layers.tdnn import TimeDelay
+from nnsim.engine.layers.timepool import TimePool
+from nnsim.engine.rules.adam import Adam
+from nnsim.engine.training import Training
+from nnsim.project.template import Family, Template
+
+
+def _training(graph: Graph, dataset: TextDataset, prepared: Prepared | None) -> Training:
+    """Words are rare, so every example counts: the validation part is learnt too, at the end."""
+    count = len(prepared.parts.training) if prepared else 0
+    return Training(rule=Adam(rate=0.002, batch_size=64 if count > 20_000 else 32), relearn=True)
+
+
+def _with_columns(graph: Graph) -> Graph:
+    """A second input for the table's other columns, which joins just before the output."""
+    output = graph.output
+    x, y = output.position
+    graph, join = graph.added(Concatenate(), (x, y))
+    graph = graph.inserted(join, Link(source=graph.sources(output.id)[0], target=output.id))
+    graph, columns = graph.added(Input(name=COLUMNS_INPUT), (x - 2 * SPACING, y + SPACING * 0.8))
+    graph, dense = graph.added(Dense(units=16), (x - SPACING, y + SPACING * 0.8))
+    graph = graph.linked(Link(source=columns, target=dense)).linked(Link(source=dense, target=join))
+    return graph.moved({output.id: (x + SPACING, y)})
+
+
+def _template(title: str, encoding: str, layers: Callable[[], Sequence[Layer]]) -> Template:
+    def build(dataset: TextDataset, prepared: Prepared | None) -> tuple[Graph, Training]:
+        graph = Graph.chain(layers())
+        if encoding == "sequence" and dataset.feature_columns:
+            graph = _with_columns(graph)
+        return graph, _training(graph, dataset, prepared)
+
+    return Template(title, build, lambda *_: {"encoding": encoding})
+
+
+def _reading(*layers: Layer) -> list[Layer]:
+    return [Embedding(size=32), *layers, TimePool(keep="largest"), Dropout(fraction=0.3)]
+
+
+TEXT = Family(
+    {
+        "mlp": _template("Bag of words", "bag", lambda: [Dense(units=32, activation="relu")]),
+        "linear": _template("Bag of words, no hidden layer", "bag", list),
+        "lstm": _template("Word sequence, LSTM", "sequence", lambda: _reading(Lstm(units=32))),
+        "gru": _template("Word sequence, GRU", "sequence", lambda: _reading(Gru(units=32))),
+        "tdnn": _template(
+            "Word sequence, time delay",
+            "sequence",
+            lambda: _reading(TimeDelay(filters=64, width=3, padding=2)),
+        ),
+    },
+    lambda dataset, _: "mlp" if dataset.encoding == "bag" else "lstm",
+    _training,
+    fallback="mlp",
+)
