@@ -26,13 +26,14 @@ from nnsim.engine.graph import Graph
 from nnsim.engine.layers.batchnorm import BatchNorm
 from nnsim.engine.layers.conv import Convolution
 from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layers.lstm import Lstm
 from nnsim.engine.layers.pooling import MaxPool
 from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
-from nnsim.examples import ArrayExamples
+from nnsim.examples import ArrayExamples, Examples, StreamExamples
 
 EPOCHS, RATE = 3, 0.001
 THREADS = sorted({1, os.cpu_count() or 1})
@@ -83,6 +84,43 @@ class Pictures:
         return nn.Sequential(*layers).to(memory_format=torch.channels_last)
 
 
+@dataclass(frozen=True)
+class Sequences:
+    units: int
+    steps: int
+    symbols: int  # 0: a window of numbers gives one class; else a stream, answered at every step
+    batch: int
+    rows: int
+
+    def data(self) -> tuple[np.ndarray, np.ndarray]:
+        rng = np.random.default_rng(0)
+        if not self.symbols:
+            x = rng.standard_normal((self.rows, self.steps, 1), np.float32)
+            return x, (x[:, -3:, 0].sum(axis=1) > 0).astype(np.int64)
+        # Four times in five, a symbol is followed by the next in the alphabet.
+        ids = np.cumsum(1 + (rng.random(self.rows * self.steps + 1) < 0.2)) % self.symbols
+        return ids[:-1].reshape(self.rows, -1), ids[1:].reshape(self.rows, -1)
+
+    def graph(self) -> Graph:
+        return Graph.chain([Lstm(units=self.units)])
+
+
+class TorchLstm(torch.nn.Module):
+    """Letters go in one-hot, which lets PyTorch use its fused LSTM. It carries no state."""
+
+    def __init__(self, work: Sequences) -> None:
+        super().__init__()
+        self.one_hot = torch.eye(work.symbols) if work.symbols else None
+        self.lstm = torch.nn.LSTM(work.symbols or 1, work.units)
+        self.output = torch.nn.Linear(work.units, work.symbols or 2)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        if self.one_hot is None:
+            return self.output(self.lstm(x.transpose(0, 1))[0][-1])
+        states = self.lstm(torch.nn.functional.embedding(x.T, self.one_hot))[0]
+        return self.output(states.transpose(0, 1)).flatten(0, 1)
+
+
 WORKLOADS = {
     "online": Workload((9, 10, 2), 1, 2000),
     "table": Workload((20, 64, 32, 5), 32, 16000),
@@ -92,6 +130,8 @@ WORKLOADS = {
     "cnn-odd": Pictures((29, 27, 1), ((6, 5, 1, 2), (21, 3, 1, 0)), 50, 2500),
     "cnn-strided": Pictures((48, 48, 3), ((24, 5, 2, 2), (48, 3, 2, 1)), 32, 1280, pool=False),
     "cnn-deep": Pictures((48, 48, 3), tuple((16 << i, 3, 1, 1) for i in range(4)), 32, 640, True),
+    "series": Sequences(32, 24, 0, 32, 9600),
+    "letters": Sequences(128, 50, 65, 32, 1600),
 }
 
 # Each contender gives (seconds an epoch, the share of training examples that it then gets right).
@@ -113,17 +153,19 @@ def run_torch(work: Workload, x: np.ndarray, y: np.ndarray, threads: int, fused:
     return time_torch(network, torch.from_numpy(x), torch.from_numpy(y), work.batch, threads, fused)
 
 
-def run_nnsim_pictures(work: Pictures, x: np.ndarray, y: np.ndarray) -> Result:
-    examples, rows = (
-        ArrayExamples(x, np.eye(10, dtype=np.float32)[y], ((0, 10),)),
-        np.arange(len(x)),
-    )
+def run_nnsim_arrays(work: Pictures | Sequences, x: np.ndarray, y: np.ndarray) -> Result:
+    classes, rows = int(y.max()) + 1, np.arange(len(x))
+    examples: Examples
+    if y.ndim == 1:
+        examples = ArrayExamples(x, np.eye(classes, dtype=np.float32)[y], ((0, classes),))
+    else:
+        examples = StreamExamples(np.append(x, y[-1, -1]), classes, x.shape[1])
     network = Network(lay_out(work.graph(), examples.forms))
     training = Training(rule=Adam(rate=RATE, batch_size=work.batch), epochs=EPOCHS)
     # The trainer checks each epoch's weights, which PyTorch's loop does not: one batch will do.
-    trainer = Trainer(network, training, examples, rows, rows[: work.batch])
+    trainer = Trainer(network, training, examples, rows, rows[: 1 if y.ndim > 1 else work.batch])
     ends = [progress.seconds for progress in trainer if progress.point]
-    answers = Sweep(network, examples, rows, targets=False).run().argmax(axis=1)
+    answers = Sweep(network, examples, rows, targets=False).run().argmax(axis=-1)
     return (ends[-1] - ends[0]) / EPOCHS, float(np.mean(answers == y))
 
 
@@ -136,6 +178,13 @@ def run_torch_pictures(
     return time_torch(network, torch.from_numpy(x), torch.from_numpy(y), work.batch, threads, fused)
 
 
+def run_torch_sequences(
+    work: Sequences, x: np.ndarray, y: np.ndarray, threads: int, fused: bool
+) -> Result:
+    given = torch.from_numpy(x), torch.from_numpy(y)
+    return time_torch(TorchLstm(work), *given, work.batch, threads, fused)
+
+
 def time_torch(network, x, y, batch: int, threads: int, fused: bool) -> Result:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
@@ -145,12 +194,12 @@ def time_torch(network, x, y, batch: int, threads: int, fused: bool) -> Result:
         for rows in torch.randperm(len(x)).split(batch):
             optimiser.zero_grad()
             outputs = network(x.index_select(0, rows))
-            torch.nn.functional.cross_entropy(outputs, y.index_select(0, rows)).backward()
+            torch.nn.functional.cross_entropy(outputs, y.index_select(0, rows).ravel()).backward()
             optimiser.step()
     seconds = (perf_counter() - started) / EPOCHS
     torch.set_flush_denormal(False)
     with torch.no_grad():
-        return seconds, float((network(x).argmax(dim=1) == y).float().mean())
+        return seconds, float((network(x).argmax(dim=1) == y.ravel()).float().mean())
 
 
 def run_sklearn(work: Workload, x: np.ndarray, y: np.ndarray, threads: int) -> Result:
@@ -189,7 +238,9 @@ def main() -> None:
         work = WORKLOADS[name]
         given = work, *work.data()
         dense = isinstance(work, Workload)
-        ours, peer = (run_nnsim, run_torch) if dense else (run_nnsim_pictures, run_torch_pictures)
+        ours = run_nnsim if dense else run_nnsim_arrays
+        peers = {Workload: run_torch, Pictures: run_torch_pictures, Sequences: run_torch_sequences}
+        peer = peers[type(work)]
         runs = {
             "nnsim": [partial(ours, *given)],
             "PyTorch": [partial(peer, *given, n, f) for n in THREADS for f in (True, False)],

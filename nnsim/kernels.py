@@ -9,9 +9,9 @@ first kernel is bound.
 import struct
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from time import perf_counter
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,14 +95,56 @@ def _packed(argument: object) -> tuple[str, bytes]:
 class _KernelCall:
     def __init__(self, loop: Kernel[...], arguments: tuple[object, ...]) -> None:
         signature, blocks = zip(*map(_packed, arguments), strict=True)
-        self._arguments = arguments  # keeps the arrays alive: the block holds bare addresses
-        self._block = np.frombuffer(b"".join(blocks), np.int64)
+        self.arguments = arguments  # keeps the arrays alive: the block holds bare addresses
+        self.block = np.frombuffer(bytearray().join(blocks), np.int64)
+        self.places = [0, *accumulate(len(block) // 8 for block in blocks[:-1])]
+        self.inner: list[Call] = []  # keeps alive the calls that this one makes
         compiled = _compiled(loop, signature)
         self._function = compiled.run
-        self.addresses = (compiled.address, self._block.ctypes.data)
+        self.addresses = (compiled.address, self.block.ctypes.data)
 
     def __call__(self) -> None:
         self._function(self.addresses[1])
+
+
+class Spans(NamedTuple):
+    """Stretches of rows, which kernels may change from one batch to the next."""
+
+    bounds: NDArray[np.int64]  # (most, 2): start and stop
+    used: NDArray[np.int64]  # one number: how many of them count
+
+    @classmethod
+    def room_for(cls, count: int) -> "Spans":
+        return cls(np.zeros((count, 2), np.int64), np.array([count], np.int64))
+
+    def only(self, call: Call, *arrays: NDArray[Any]) -> Call:
+        """A bound kernel, run once for each span on just those rows of `arrays`.
+
+        The kernel may have been given the arrays in any shape, flat for instance.
+        """
+        assert isinstance(call, _KernelCall)
+        rows = {(array.ctypes.data, array.nbytes): len(array) for array in arrays}
+        cuts = [
+            (place, given.ctypes.data, given.size // count, len(given) // count)
+            for place, given in zip(call.places, call.arguments, strict=True)
+            if isinstance(given, np.ndarray)
+            and (count := rows.get((given.ctypes.data, given.nbytes)))
+        ]
+        table = np.array(cuts, np.int64)
+        return _calling([call], "run_sliced", call.addresses[0], call.block, table, *self)
+
+
+def repeated(calls: Iterable[Call], times: NDArray[np.int64]) -> Call:
+    """Bound kernels in a loop. `times` holds one number, which may change."""
+    inner = list(calls)
+    table = np.array([cast(_KernelCall, call).addresses for call in inner], np.int64)
+    return _calling(inner, "run_table", table, times)
+
+
+def _calling(inner: list[Call], runner: str, *arguments: object) -> Call:
+    call = _KernelCall(_runner(runner), arguments)
+    call.inner = inner
+    return call
 
 
 class Program:
@@ -115,11 +157,7 @@ class Program:
         self._stretches: list[Call] = []
         for compiled, group in groupby(self._calls, _is_kernel):
             stretch = list(group)
-            self._stretches += [self._joined(stretch)] if compiled else stretch
-
-    def _joined(self, stretch: Iterable[Call]) -> Call:
-        table = np.array([cast(_KernelCall, call).addresses for call in stretch], np.int64)
-        return _runner().bind(table, self._repeats)
+            self._stretches += [repeated(stretch, self._repeats)] if compiled else stretch
 
     def __call__(self, times: int = 1) -> None:
         if self._all_kernels:
@@ -134,10 +172,10 @@ def _is_kernel(call: Call) -> bool:
 
 
 @cache
-def _runner() -> Kernel[[NDArray[np.int64], NDArray[np.int64]]]:
+def _runner(name: str) -> Kernel[...]:
     from nnsim import native
 
-    return Kernel(native.run_table)
+    return Kernel(getattr(native, name))
 
 
 class Chunks:

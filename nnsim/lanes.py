@@ -8,7 +8,14 @@ operations say it outright. They run on any processor; `native_lanes.py` holds t
     add_scaled(a, b, factor)             a + b × factor
     larger(a, b)                         the larger of each pair
     where_equal(a, b, values)            values where a equals b, and 0 elsewhere
+    largest(a), summed(a)                one number from all 16
+    filled(a, count, number)             a, with the number in every lane from `count` on
+    power_of_two(a)                      2 to the power of whole numbers from -126 to 127
+    whole(a)                             each rounded to the nearest whole number
     multiply_strip(...)                  the inner loop of `nnsim.engine.patches.multiply`
+
+Lanes also take + - * / min and max, with other lanes or with a number, so a `@formula` without
+branches works on them as it stands.
 """
 
 from typing import Any
@@ -37,3 +44,8 @@ add_scaled = _Operation("add_scaled")
 larger = _Operation("larger")
 where_equal = _Operation("where_equal")
 multiply_strip = _Operation("multiply_strip")
+largest = _Operation("largest")
+summed = _Operation("summed")
+filled = _Operation("filled")
+power_of_two = _Operation("power_of_two")
+whole = _Operation("whole")

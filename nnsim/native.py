@@ -15,6 +15,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from nnsim import native_lanes  # noqa: F401  teaches Numba the arithmetic of lanes
 from nnsim.files import kernel_cache
 
 # Every fast-math licence but "no NaN" and "no infinity", so that divergence stays visible.
@@ -93,3 +94,20 @@ def run_table(table: NDArray[np.int64], repeats: NDArray[np.int64]) -> None:
     for _ in range(repeats[0]):
         for row in range(len(table)):
             _call(table[row, 0], table[row, 1])
+
+
+def run_sliced(
+    address: int,
+    block: NDArray[np.int64],
+    cuts: NDArray[np.int64],
+    bounds: NDArray[np.int64],
+    count: NDArray[np.int64],
+) -> None:
+    """Before each call, the arrays in the block of arguments are pointed at one span of rows."""
+    for span in range(count[0]):
+        start, rows = bounds[span, 0], bounds[span, 1] - bounds[span, 0]
+        for cut in range(len(cuts)):
+            at, data, numbers, length = cuts[cut, 0], cuts[cut, 1], cuts[cut, 2], cuts[cut, 3]
+            block[at + 2], block[at + 5] = rows * numbers, rows * length
+            block[at + 4] = data + start * numbers * block[at + 3]
+        _call(address, block.ctypes.data)

@@ -3,6 +3,7 @@
 Each function gets the types of its arguments and returns a signature and a code generator.
 """
 
+import operator
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -84,6 +85,9 @@ class _Code:
     def add_product(self, total: Any, a: Any, b: Any) -> Any:
         return self._call(f"llvm.fmuladd.{self._suffix}", self.vector, a, b, total)
 
+    def rounded(self, lanes: Any) -> Any:
+        return self._call(f"llvm.rint.{self._suffix}", self.vector, lanes)
+
     def whole_or_masked(self, count: Any, write: Callable[[Any], object]) -> None:
         """Masks are slow on some processors, so whole vectors go without."""
         whole = self.builder.icmp_signed(">=", count, _INDEX(LANES))
@@ -136,6 +140,92 @@ def _where_equal(typing: Any, a: Any, b: Any, chosen: Any) -> Any:
         return builder.select(equal, values[2], ir.Constant(values[2].type, None))
 
     return a(a, b, chosen), generate
+
+
+def _teach(function: Callable[..., Any], write: Callable[[Any, Any, Any], Any]) -> None:
+    """Make a function of two numbers work on lanes, or on lanes and a number."""
+
+    def typed(typing: Any, a: Any, b: Any) -> Any:
+        lanes = a if isinstance(a, _Lanes) else b
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            code = _Code(context, builder, lanes.number)
+            pair = [
+                value
+                if kind == lanes
+                else code.spread(context.cast(builder, value, kind, lanes.number))
+                for kind, value in zip(signature.args, values, strict=True)
+            ]
+            return write(builder, *pair)
+
+        return lanes(a, b), generate
+
+    operation = numba.extending.intrinsic(typed)
+
+    def choose(a: Any, b: Any) -> Any:
+        if isinstance(a, _Lanes) or isinstance(b, _Lanes):
+            return lambda a, b: operation(a, b)
+        return None
+
+    numba.extending.overload(function, strict=False)(choose)
+
+
+_FUSED = ("contract",)
+_teach(operator.add, lambda code, a, b: code.fadd(a, b, flags=_FUSED))
+_teach(operator.sub, lambda code, a, b: code.fsub(a, b, flags=_FUSED))
+_teach(operator.mul, lambda code, a, b: code.fmul(a, b, flags=_FUSED))
+_teach(operator.truediv, lambda code, a, b: code.fdiv(a, b))
+# As in Python, a NaN in the first place stays.
+_teach(min, lambda code, a, b: code.select(code.fcmp_ordered("<", b, a), b, a))
+_teach(max, lambda code, a, b: code.select(code.fcmp_ordered(">", b, a), b, a))
+
+
+def _folded(lanes: _Lanes, join: Callable[[Any, Any, Any], Any]) -> Any:
+    """Joins the two halves of the lanes again and again, until one number is left."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector, half = values[0], LANES
+        while half := half // 2:
+            other = ir.Constant(ir.VectorType(_INT, LANES), [i ^ half for i in range(LANES)])
+            vector = join(builder, vector, builder.shuffle_vector(vector, vector, other))
+        return builder.extract_element(vector, _INT(0))
+
+    return lanes.number(lanes), generate
+
+
+def _largest(typing: Any, a: Any) -> Any:
+    return _folded(a, lambda code, x, y: code.select(code.fcmp_ordered(">", x, y), x, y))
+
+
+def _summed(typing: Any, a: Any) -> Any:
+    return _folded(a, lambda code, x, y: code.fadd(x, y))
+
+
+def _filled(typing: Any, a: Any, count: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        code = _Code(context, builder, a.number)
+        return builder.select(code.mask(values[1]), values[0], code.spread(values[2]))
+
+    return a(a, types.int64, a.number), generate
+
+
+def _whole(typing: Any, a: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _Code(context, builder, a.number).rounded(values[0])
+
+    return a(a), generate
+
+
+def _power_of_two(typing: Any, a: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        code, integer = _Code(context, builder, a.number), ir.IntType(a.number.bitwidth)
+        bias, shift = (127, 23) if a.number.bitwidth == 32 else (1023, 52)
+        # The power is written straight into the exponent's bits.
+        power = builder.fptosi(values[0], ir.VectorType(integer, LANES))
+        power = builder.add(power, code.spread(integer(bias)))
+        return builder.bitcast(builder.shl(power, code.spread(integer(shift))), code.vector)
+
+    return a(a), generate
 
 
 def _multiply_strip(

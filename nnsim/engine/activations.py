@@ -8,6 +8,7 @@ import numpy as np
 
 from nnsim.examples import Array, Span, by_last_axis
 from nnsim.kernels import Call, Kernel, formula, kernel
+from nnsim.lanes import LANES, filled, largest, load, power_of_two, store, summed, whole
 from nnsim.settings import setting
 
 Name = Literal[
@@ -168,6 +169,16 @@ def _elementwise(
     return Elementwise(title, text, gain, value, forward, backward)
 
 
+@formula
+def _exp(x: Any) -> Any:
+    """For lanes up to 0: exp(x) = 2ⁿ × exp(rest), where the rest is small enough for a series."""
+    x = max(x, -69.0)  # exp(-69) is about TINY
+    n = whole(x * 1.4426950408889634)
+    rest = x - n * 0.6931471805599453
+    series = ((rest * (1 / 5040) + 1 / 720) * rest + 1 / 120) * rest + 1 / 24
+    return ((((series * rest + 1 / 6) * rest + 0.5) * rest + 1) * rest + 1) * power_of_two(n)
+
+
 @kernel
 def _softmax_forward(sums: Array, spans: Array, out: Array) -> None:
     for i in range(len(sums)):
@@ -178,14 +189,15 @@ def _softmax_forward(sums: Array, spans: Array, out: Array) -> None:
             if len(x) == 1:
                 y[0] = sigmoid(x[0], ONE)
                 continue
-            top, total = x[0], ZERO
-            for j in range(len(x)):
-                top = max(top, x[j])  # subtracted so that exp cannot overflow
-            for j in range(len(x)):
-                y[j] = np.exp(x[j] - top)
-                total += y[j]
-            for j in range(len(x)):
-                y[j] = max(y[j] / total, TINY)
+            tops, totals = filled(load(x, 0, 0), 0, x[0]), load(x, 0, 0)
+            for j in range(0, len(x), LANES):
+                tops = max(tops, filled(load(x, j, len(x) - j), len(x) - j, x[0]))
+            top = largest(tops)  # subtracted so that exp cannot overflow
+            for j in range(0, len(x), LANES):
+                totals = totals + filled(_exp(load(x, j, len(x) - j) - top), len(x) - j, 0)
+            share = ONE / summed(totals)
+            for j in range(0, len(x), LANES):
+                store(y, j, len(x) - j, max(_exp(load(x, j, len(x) - j) - top) * share, TINY))
 
 
 @kernel
@@ -199,11 +211,13 @@ def _softmax_backward(out: Array, spans: Array, errors: Array, deltas: Array) ->
             if stop - start == 1:
                 deltas[i, start] *= out[i, start] * (ONE - out[i, start])
                 continue
-            shared = ZERO
-            for j in range(start, stop):
-                shared += errors[i, j] * out[i, j]
-            for j in range(start, stop):
-                deltas[i, j] = out[i, j] * (errors[i, j] - shared)
+            y, error, products = out[i], errors[i], load(out, 0, 0)
+            for j in range(start, stop, LANES):
+                products = products + load(error, j, stop - j) * load(y, j, stop - j)
+            shared = summed(products)
+            for j in range(start, stop, LANES):
+                delta = load(y, j, stop - j) * (load(error, j, stop - j) - shared)
+                store(deltas[i], j, stop - j, delta)
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
+from dataclasses import replace
+from math import prod
 
 import numpy as np
 
 from nnsim.engine.network import Network, Pass
 from nnsim.engine.shards import Shard, blas, together
 from nnsim.examples import Array, Batch, Examples, Rows, as_rows
-from nnsim.kernels import Call, Chunks, Program, aligned, kernel
+from nnsim.kernels import Call, Chunks, Program, kernel
+
+LEAST_LANE = 32  # examples of a stream that are measured on end, as a lane starts with no state
 
 
 @kernel
@@ -18,16 +22,37 @@ def _next_rows(order: Rows, cursor: Rows, start: int, rows: Rows) -> None:
 
 
 @kernel
+def _note_carried(rows: Rows, expected: Rows, carried: Rows) -> None:
+    for i in range(len(rows)):
+        carried[i], expected[i] = rows[i] == expected[i], rows[i] + 1
+
+
+@kernel
+def _mask_padding(lengths: Rows, weighted: int, weights: Array) -> None:
+    for i in range(len(weights)):
+        for step in range(weights.shape[1]):
+            weights[i, step] = 0 if step >= lengths[i] else weights[i, step] if weighted else 1
+
+
+@kernel
 def _advance(cursor: Rows, size: int) -> None:
     cursor[0] += size
 
 
 @kernel
-def _keep(values: Array, cursor: Rows, start: int, kept: Array) -> None:
+def _keep(values: Array, places: Rows, cursor: Rows, start: int, kept: Array) -> None:
     for i in range(len(values)):
-        row, into = values[i], kept[cursor[0] + start + i]
+        row, into = values[i], kept[places[cursor[0] + start + i]]
         for j in range(len(row)):
             into[j] = row[j]
+
+
+def in_lanes(rows: Rows, lanes: int) -> Rows:
+    """An order in which each place of a batch reads on through its own stretch of the rows.
+
+    The last lane is made up with rows from the start.
+    """
+    return np.resize(rows, (lanes, -(-len(rows) // lanes))).T.ravel()
 
 
 class Feed:
@@ -42,11 +67,29 @@ class Feed:
         self, bound: Pass, shard: Shard, targets: bool, rng: np.random.Generator | None = None
     ) -> tuple[Batch, list[Call]]:
         """A batch on the pass's buffers, and the calls that fill it with the shard's examples."""
-        output = bound.output.data
-        target = aligned(output.shape, output.dtype.type) if targets else None
-        batch = Batch(np.zeros(shard.size, np.int64), bound.inputs, target, rng)
-        step = _next_rows.bind(self.order, self.cursor, shard.start, batch.rows)
-        return batch, [step, *self.examples.fill(batch)]
+        forms, output = self.examples.forms, bound.output
+        batch = replace(bound.batch(np.zeros(shard.size, np.int64)), rng=rng)
+        calls = [_next_rows.bind(self.order, self.cursor, shard.start, batch.rows)]
+        if bound.carried is not None:
+            calls.append(_note_carried.bind(batch.rows, np.full(shard.size, -1), bound.carried))
+        if targets and forms.target:
+            dtype = output.data.dtype.type
+            batch = replace(batch, target=forms.target.buffer(shard.size, dtype))
+            if forms.weighted or output.lengths is not None:
+                shape = shard.size, *forms.target.shape[:-1]
+                batch = replace(batch, weights=np.ones(shape, dtype))
+        return batch, [*calls, *self.examples.fill(batch)]
+
+    def forward(
+        self, bound: Pass, shard: Shard, targets: bool, rng: np.random.Generator | None = None
+    ) -> tuple[Batch, list[Call]]:
+        """The same, followed by the forward pass. Padding in the output gets no weight."""
+        batch, calls = self.bind(bound, shard, targets, rng)
+        calls += bound.forward
+        lengths, weighted = bound.output.lengths, self.examples.forms.weighted
+        if lengths is not None and batch.weights is not None:
+            calls.append(_mask_padding.bind(lengths, weighted, batch.weights))
+        return batch, calls
 
     def advance(self, size: int) -> Call:
         return _advance.bind(self.cursor, size)
@@ -65,23 +108,33 @@ class Forward:
     ) -> None:
         """With `rng`, the examples are varied as in training."""
         layout = network.layout
-        widest = max(layout.forms[node.id].size for node in layout.order)
+        widest = max(prod(layout.forms[node.id].held) for node in layout.order)
         most = min(max(2**17 // widest, 8), 256)  # batches whose buffers stay in the cache
         if len(layout.shards(4 * most)) > 1 and layout.work() < 2e7:
             most *= 4  # each shard has buffers of its own
+        if layout.has_feedback:
+            most = max(most, 32)  # the weights are read anew at every step
+        if layout.data.stream:
+            most = min(max(len(rows) // LEAST_LANE, 1), 32)
         self._batches = -(-len(rows) // most)
         self._size = size = -(-len(rows) // self._batches)
         # The last batch is made up with repeats, so that one set of buffers serves throughout.
-        self._feed = Feed(examples, np.resize(rows, size * self._batches))
+        self._places = np.arange(size * self._batches)
+        if layout.data.stream:
+            self._places = in_lanes(self._places, size)
+        self._feed = Feed(examples, rows[self._places % len(rows)])
         self.rows, self._chunks, self._shards = rows, Chunks(), layout.shards(size)
         self.passes = [network.bind(shard.size) for shard in self._shards]
-        self._calls, target_buffers = [], []
+        self._calls, batches = [], []
         for shard, bound in zip(self._shards, self.passes, strict=True):
-            batch, fill = self._feed.bind(bound, shard, targets, rng and rng.spawn(1)[0])
-            self._calls.append([*fill, *bound.forward])
-            target_buffers += [] if batch.target is None else [batch.target]
+            batch, calls = self._feed.forward(bound, shard, targets, rng and rng.spawn(1)[0])
+            self._calls.append(calls)
+            batches.append(batch)
         self.outputs = self.keep(layout.order[-1].id)
-        self.targets = self._kept(target_buffers) if targets else self.outputs[:0]
+        wanted = [batch.target for batch in batches if batch.target is not None]
+        self.targets = self._kept(wanted) if wanted else self.outputs[:0]
+        weights = [batch.weights for batch in batches if batch.weights is not None]
+        self.weights = self._kept(weights) if weights else None
 
     def keep(self, id: str, shown: str | None = None) -> Array:
         """An array that each run fills with a node's output, or a value that it shows."""
@@ -92,7 +145,8 @@ class Forward:
     def _kept(self, buffers: list[Array]) -> Array:
         kept = np.zeros((len(self._feed.order), *buffers[0].shape[1:]), buffers[0].dtype)
         for shard, calls, buffer in zip(self._shards, self._calls, buffers, strict=True):
-            calls.append(_keep.bind(as_rows(buffer), self._feed.cursor, shard.start, as_rows(kept)))
+            place = self._places, self._feed.cursor, shard.start
+            calls.append(_keep.bind(as_rows(buffer), *place, as_rows(kept)))
         self._program = Program([*together(self._calls), self._feed.advance(self._size)])
         return kept[: len(self.rows)]
 

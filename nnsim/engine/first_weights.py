@@ -33,7 +33,7 @@ RangeField = Annotated[
 
 
 def draw_first_weights(
-    arrays: Mapping[str, Array], method: Method, limit: float, gain: float, rng: np.random.Generator
+    arrays: Mapping[str, Array], method: str, limit: float, gain: float, rng: np.random.Generator
 ) -> None:
     """Fill `arrays["weights"]`, whose last axis is the neurons, and `arrays["bias"]`."""
     weights, bias = arrays["weights"], arrays["bias"]

@@ -10,8 +10,8 @@ import numpy as np
 
 from nnsim.engine.activations import Function
 from nnsim.engine.shards import Shard
-from nnsim.examples import Array, Form, Forms
-from nnsim.kernels import Call, aligned
+from nnsim.examples import Array, Entries, Form, Forms, Kind, Rows, by_last_axis
+from nnsim.kernels import Call, Spans, aligned
 from nnsim.settings import Settings
 
 
@@ -22,6 +22,8 @@ class Param:
     shape: tuple[int, ...]
     kind: Literal["trained", "statistic", "fixed"] = "trained"  # fixed: given, shared, read-only
     decays: bool = False  # weight decay suits connections, not biases and scales
+    locked: bool = False  # has a gradient like any other, but no update moves it
+    by_row: bool = False  # a batch uses few of its rows, and only those are updated
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Value:
 
     data: Array
     gradient: Array | None  # None where no weight before this point needs it
+    # Of ragged sequences. Past its length, a sequence's data and gradient may hold anything.
+    lengths: Rows | None = None
+    real: Spans | None = None  # the same, as stretches of the rows (batch × steps, channels)
+    entries: Entries | None = None  # of sparse data
 
 
 @dataclass(frozen=True)
@@ -44,10 +50,24 @@ class Site:
     training: bool
     rng: np.random.Generator
     shard: Shard  # the part of the batch that these buffers hold
+    sources: list[Form]  # of the inputs
+    carried: Rows | None  # in a stream, 1 for each example that goes on from the last batch's
 
     def buffer(self, *shape: int) -> Array:
         """Working space in the network's number type."""
         return aligned(shape, self.output.data.dtype.type)
+
+    def real_steps(self, calls: list[Call], *arrays: Array) -> list[Call]:
+        """Calls that treat each step alone, made to skip the padding of ragged sequences.
+
+        The inputs, the output and their gradients are cut short, and so are `arrays`.
+        """
+        if (real := self.output.real) is None:
+            return calls
+        values = [*self.inputs, self.output]
+        own = [value.data for value in values] + [value.gradient for value in values]
+        rows = [by_last_axis(array) for array in (*own, *arrays) if array is not None]
+        return [real.only(call, *rows) for call in calls]
 
 
 @dataclass
@@ -58,6 +78,7 @@ class Calls:
     backward: list[Call] = field(default_factory=list)
     shown: dict[str, Array] = field(default_factory=dict)  # inner values worth looking at
     fed: str | None = None  # the input of the data that is to be written into the output
+    touched: dict[str, Spans] = field(default_factory=dict)  # the rows that backward has written
 
 
 class Layer(Settings, ABC):
@@ -71,17 +92,31 @@ class Layer(Settings, ABC):
     tiled: ClassVar[bool] = False  # its picture is a grid of small pictures, with NaN between
     frozen: ClassVar[bool] = False  # learns nothing and passes no error back: it follows the input
     wants: ClassVar[Mapping[str, object]] = {}  # settings of the dataset that suit it, by name
+    takes: ClassVar[tuple[Kind, ...]] = ("dense",)
+    feedback: ClassVar[bool] = False  # what it computes in one step comes back to it in the next
+    reads_steps: ClassVar[bool] = False  # the layers before it should keep every step
+    resizes: ClassVar[bool] = False  # it writes its output's lengths, which are not its input's
 
     @abstractmethod
     def output(self, inputs: list[Form], data: Forms) -> Form:
         """The form that comes out. Raises `NnsimError` with the reason if the inputs do not fit."""
+
+    def output_by_step(self, inputs: list[Form], data: Forms) -> Form:
+        """Asked instead of `output` where a later layer, or the target, wants every step."""
+        return self.output(inputs, data)
+
+    @property
+    def fitted(self) -> bool:
+        """Whether its first weights are to be fitted to the target by least squares."""
+        return False
 
     def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
         return {}
 
     def work(self, inputs: list[Form], output: Form) -> int:
         """Roughly the multiply-adds for one example: each weight, at each place of the output."""
-        weights = sum(prod(param.shape) for param in self.parameters(inputs, output).values())
+        params = self.parameters(inputs, output).values()
+        weights = sum(prod(param.shape[param.by_row :]) for param in params)
         return weights * prod(output.shape[:-1])
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:

@@ -13,6 +13,11 @@ from nnsim.examples import Form, Forms
 
 MAX_WEIGHTS = 200_000_000
 NO_DATA = Forms({}, None)
+_UNFIT = {
+    "dense": "numbers: it needs letters or words, straight from the input.",
+    "ids": "letters or words as they are. Put an Embedding before it.",
+    "sparse": "a bag of words as it is. Put a Dense layer before it.",
+}
 
 
 @dataclass
@@ -42,7 +47,14 @@ class Layout:
         )
 
     def shards(self, batch_size: int) -> list[Shard]:
-        return cut(batch_size, self.work(), self.weight_count())
+        params = [param for node in self.order for param in self.parameters[node.id].values()]
+        if any(param.by_row for param in params):  # adding up whole gradients would undo the gain
+            return [Shard(0, batch_size, batch_size)]
+        return cut(batch_size, self.work(), self.weight_count(), self.has_feedback)
+
+    @property
+    def has_feedback(self) -> bool:
+        return any(node.layer.feedback for node in self.order)
 
     def frozen(self) -> dict[str, str]:
         """The frozen nodes' ids, each under the name of the input that stands for it in `tail`."""
@@ -82,6 +94,11 @@ def lay_out(graph: Graph, data: Forms) -> Layout:
         layout.sources[link.target].append(link.source)
     layout.unused = set(nodes) - graph.upstream(graph.output.id)
 
+    stepwise = set(nodes) if data.target and data.target.is_sequence else set()
+    for node in graph.nodes:
+        if node.layer.reads_steps and node.id not in layout.unused:
+            stepwise |= graph.upstream(node.id) - {node.id}
+
     sorter = TopologicalSorter(layout.sources)
     try:
         sorter.prepare()
@@ -90,7 +107,7 @@ def lay_out(graph: Graph, data: Forms) -> Layout:
         layout.faults |= dict.fromkeys(cycle, _cycle_message([nodes[id] for id in cycle]))
     while ready := sorter.get_ready():
         for id in sorted(ready):
-            _place(nodes[id], layout)
+            _place(nodes[id], layout, id in stepwise)
         sorter.done(*ready)
 
     if not layout.fault and graph.output.id not in layout.forms:
@@ -103,7 +120,7 @@ def lay_out(graph: Graph, data: Forms) -> Layout:
     return layout
 
 
-def _place(node: Node, layout: Layout) -> None:
+def _place(node: Node, layout: Layout, stepwise: bool) -> None:
     layer, sources = node.layer, layout.sources[node.id]
     if node.id not in layout.unused:
         layout.order.append(node)
@@ -117,7 +134,10 @@ def _place(node: Node, layout: Layout) -> None:
             raise NnsimError(f"Too many links lead into {layer.title}.")
         if layer.frozen and layout.graph.node(sources[0]).layer.place != "first":
             raise NnsimError(f"{layer.title} must come straight after the input.")
-        form = layer.output(inputs, layout.data)
+        for source in inputs:
+            if source.kind not in layer.takes:
+                raise NnsimError(f"{layer.title} cannot take {_UNFIT[source.kind]}")
+        form = (layer.output_by_step if stepwise else layer.output)(inputs, layout.data)
         layout.parameters[node.id] = layer.parameters(inputs, form)
         layout.forms[node.id] = form
     except NnsimError as error:

@@ -5,48 +5,99 @@
     cross-entropy   -t log y among competing classes, and also -(1 - t) log(1 - y) for yes or no
 
 Where a target is softened, the least cross-entropy that it allows is subtracted, so that a perfect
-answer always scores 0. A batch's error is the mean over its examples.
+answer always scores 0. A batch's error is the mean over its examples, or over their steps, each
+times its weight. Those of weight 0, or with the class index -1, are not counted.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from nnsim.engine.activations import EDGE, HALF, ONE, ZERO
+from nnsim.engine.shards import Shard
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, by_last_axis
-from nnsim.kernels import Call, kernel
+from nnsim.kernels import Call, formula, kernel
 
 Name = Literal["auto", "squared", "absolute", "cross-entropy"]
 SQUARED, ABSOLUTE, COMPETING, YES_OR_NO = range(4)
 
 
+@formula
+def _error_and_slope(y: Any, t: Any, which: int) -> tuple[Any, Any]:
+    if which == SQUARED:
+        return HALF * (y - t) * (y - t), y - t
+    if which == ABSOLUTE:
+        return abs(y - t), ONE if y > t else -ONE if y < t else ZERO
+    error, slope = ZERO, ZERO
+    if t > 0:
+        error -= t * np.log(y / t)
+        slope -= t / y
+    if t < 1 and which == YES_OR_NO:
+        error -= (ONE - t) * np.log((ONE - y) / (ONE - t))
+        slope += (ONE - t) / (ONE - y)
+    return error, slope
+
+
 @kernel
 def _compare(
-    outputs: Array, targets: Array, formulas: Array, part: float, gradient: Array, tally: Array
+    outputs: Array,
+    targets: Array,
+    weights: Array,
+    formulas: Array,
+    count: Array,
+    gradient: Array,
+    tally: Array,
 ) -> None:
-    share = outputs.dtype.type(part / len(outputs))
-    error = 0.0
+    total, counted = 0.0, 0
     for i in range(len(outputs)):
+        if weights[i] == 0:
+            gradient[i].fill(0)
+            continue
+        share = outputs.dtype.type(weights[i] / count[0])
         for j in range(len(formulas)):
-            y, t = outputs[i, j], targets[i, j]
-            if formulas[j] == SQUARED:
-                error += HALF * (y - t) * (y - t)
-                slope = y - t
-            elif formulas[j] == ABSOLUTE:
-                error += abs(y - t)
-                slope = ONE if y > t else -ONE if y < t else ZERO
-            else:
-                slope = ZERO
-                if t > 0:
-                    error -= t * np.log(y / t)
-                    slope -= t / y
-                if t < 1 and formulas[j] == YES_OR_NO:
-                    error -= (ONE - t) * np.log((ONE - y) / (ONE - t))
-                    slope += (ONE - t) / (ONE - y)
+            error, slope = _error_and_slope(outputs[i, j], targets[i, j], formulas[j])
+            total += weights[i] * error
             gradient[i, j] = slope * share
-    tally[0] += error
-    tally[1] += len(outputs)
+        counted += 1
+    tally[0] += total
+    tally[1] += counted
+
+
+@kernel
+def _compare_with_classes(
+    outputs: Array,
+    classes: Array,
+    weights: Array,
+    formulas: Array,
+    count: Array,
+    gradient: Array,
+    tally: Array,
+) -> None:
+    """The target is 1 at the class's index and 0 elsewhere."""
+    total, counted = 0.0, 0
+    gradient.fill(0)
+    for i in range(len(outputs)):
+        right = classes[i, 0]
+        if weights[i] == 0 or right < 0:
+            continue
+        share = outputs.dtype.type(weights[i] / count[0])
+        # Among competing classes, only the right one's chance is in the formula.
+        start, stop = (right, right + 1) if formulas[right] == COMPETING else (0, len(formulas))
+        for j in range(start, stop):
+            error, slope = _error_and_slope(outputs[i, j], ONE if j == right else ZERO, formulas[j])
+            total += weights[i] * error
+            gradient[i, j] = slope * share
+        counted += 1
+    tally[0] += total
+    tally[1] += counted
+
+
+@kernel
+def _count(weights: Array, count: Array) -> None:
+    count[0] = 0
+    for i in range(len(weights)):
+        count[0] += weights[i] != 0
 
 
 class Loss:
@@ -54,7 +105,7 @@ class Loss:
 
     def __init__(self, name: Name, output: Form, target: Form) -> None:
         """Raises `NnsimError` if the output or the target does not suit the loss."""
-        width = output.shape[-1]
+        width, self._indexed = output.shape[-1], target.kind == "ids"
         classes, chances = np.zeros(width, bool), np.full(width, SQUARED, np.int64)
         for start, stop in target.chances:
             classes[start:stop] = True
@@ -73,25 +124,51 @@ class Loss:
             )
         self._formulas = np.where(classes, chances, SQUARED)
 
-    def bind(
-        self, outputs: Array, targets: Array, gradient: Array, tally: Array, share: float = 1.0
-    ) -> Call:
-        """Writes dE/d(output), and adds (summed error, examples) to the two-number `tally`.
+    def bind(self, outputs: Array, targets: Array, gradient: Array, tally: Array) -> Call:
+        """Writes dE/d(output), and adds (summed error, examples) to the two-number `tally`."""
+        whole = Shard(0, len(outputs), len(outputs))
+        return self.bind_shard(outputs, targets, None, gradient, tally, whole)[0]
 
-        `share` is the part of the batch that these outputs are.
-        """
-        outputs, targets, gradient = map(by_last_axis, (outputs, targets, gradient))
-        return _compare.bind(outputs, targets, self._formulas, share, gradient, tally)
+    def bind_shard(
+        self,
+        outputs: Array,
+        targets: Array,
+        weights: Array | None,
+        gradient: Array,
+        tally: Array,
+        shard: Shard,
+    ) -> list[Call]:
+        """The same for a part of a batch, with a weight for each example or step, if given."""
+        outputs, gradient = by_last_axis(outputs), by_last_axis(gradient)
+        count, calls = np.array([len(outputs) / shard.share]), []
+        if weights is None:
+            weights = np.ones(len(outputs), outputs.dtype)
+        else:
+            calls = [_count.bind(weights.ravel(), count), *shard.pooling(count)]
+        compare = _compare_with_classes if self._indexed else _compare
+        given = outputs, targets.reshape(len(outputs), -1), weights.ravel()
+        return [*calls, compare.bind(*given, self._formulas, count, gradient, tally)]
 
-    def __call__(self, outputs: Array, targets: Array) -> float:
+    def __call__(self, outputs: Array, targets: Array, weights: Array | None = None) -> float:
         """The mean error."""
-        tally = np.zeros(2)
-        self.bind(outputs, targets, np.empty_like(outputs), tally)()
-        return float(tally[0] / tally[1])
+        tally, whole = np.zeros(2), Shard(0, len(outputs), len(outputs))
+        for call in self.bind_shard(
+            outputs, targets, weights, np.empty_like(outputs), tally, whole
+        ):
+            call()
+        return float(tally[0] / max(tally[1], 1))
 
-    def of_average(self, targets: Array) -> float:
+    def of_average(self, targets: Array, weights: Array | None = None) -> float:
         """The error of giving the average target as the answer to everything."""
-        average = by_last_axis(targets).mean(axis=0)
+        width = len(self._formulas)
+        rows = targets.ravel() if self._indexed else by_last_axis(targets)
+        shares = np.ones(len(rows)) if weights is None else weights.ravel()
+        counted = (shares != 0) & (rows >= 0 if self._indexed else True)
+        if not counted.any():
+            return 0.0
+        rows, shares = rows[counted], shares[counted]
+        sums = np.bincount(rows, shares, width) if self._indexed else shares @ rows
+        average = (sums / shares.sum()).astype(np.float32)
         is_chance = self._formulas >= COMPETING
         average[is_chance] = average[is_chance].clip(EDGE, 1 - EDGE)
-        return self(np.broadcast_to(average, targets.shape).copy(), targets)
+        return self(np.tile(average, (len(rows), 1)), rows, shares.astype(np.float32))

@@ -3,17 +3,18 @@
 import zlib
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 
 import numpy as np
 
-from nnsim.engine.layer import Site, Value
+from nnsim.engine.layer import Param, Site, Value
 from nnsim.engine.layout import Layout
 from nnsim.engine.shards import Shard, total
+from nnsim.engine.steps import spans_of
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
-from nnsim.kernels import Call, aligned
+from nnsim.examples import Array, Batch, Entries, Form, Rows
+from nnsim.kernels import Call, Spans, aligned
 
 Weights = Mapping[str, Mapping[str, Array]]
 """Arrays by node id and parameter name."""
@@ -23,11 +24,23 @@ Weights = Mapping[str, Mapping[str, Array]]
 class Pass:
     """A network bound to buffers for one batch size."""
 
-    inputs: dict[str, Array] = field(default_factory=dict)  # by the data's name for each
+    carried: Rows | None = None  # in a stream, 1 where an example goes on from the last batch's
+    fed: dict[str, Value] = field(default_factory=dict)  # by the data's name for each input
     values: dict[str, Value] = field(default_factory=dict)  # each node's output
     shown: dict[str, dict[str, Array]] = field(default_factory=dict)
     forward: list[Call] = field(default_factory=list)
     backward: list[Call] = field(default_factory=list)  # starts from the output's gradient
+    touched: dict[tuple[str, str], Spans] = field(default_factory=dict)  # by node and parameter
+
+    @property
+    def inputs(self) -> dict[str, Array]:
+        return {name: value.data for name, value in self.fed.items()}
+
+    def batch(self, rows: Rows) -> Batch:
+        """The pass's inputs, for examples to fill."""
+        lengths = {name: v.lengths for name, v in self.fed.items() if v.lengths is not None}
+        entries = {name: v.entries for name, v in self.fed.items() if v.entries}
+        return Batch(rows, self.inputs, None, lengths=lengths, entries=entries)
 
     @property
     def output(self) -> Value:
@@ -56,10 +69,16 @@ def fixed(layout: Layout, weights: Weights) -> Weights:
     return {id: arrays for id, arrays in fitting(layout, weights).items() if id in frozen}
 
 
+def _rank(param: Param) -> int:
+    """Where a parameter lies in the flat array."""
+    return 2 if param.locked or param.by_row else 0 if param.decays else 1
+
+
 class Network:
     """Trained weights lie in one flat array, so that a rule updates them all in one loop.
 
-    Those that decay come first. Layers get views of it, and of the gradient beside it.
+    Those that decay come first, and those that the loop leaves alone, locked or updated by row,
+    last. Layers get views of it, and of the gradient beside it.
     """
 
     def __init__(
@@ -77,7 +96,9 @@ class Network:
             for name, param in layout.parameters[node.id].items()
         ]
         self.flat = aligned((layout.weight_count(),), dtype)
-        self.decaying = sum(prod(param.shape) for *_, param in self._params if param.decays)
+        trained = [param for *_, param in self._params if param.kind == "trained"]
+        self.decaying = sum(prod(param.shape) for param in trained if _rank(param) == 0)
+        self.moving = self.flat[: sum(prod(param.shape) for param in trained if _rank(param) < 2)]
         self.weights = self.views(self.flat)
         given = fitting(layout, weights or {})
         for id, name, param in self._params:
@@ -92,6 +113,7 @@ class Network:
             if id in given:
                 self.weights[id][name][...] = given[id][name]
 
+        self.unfitted = [n.id for n in layout.order if n.layer.fitted and n.id not in given]
         for node in layout.order:
             if self.weights[node.id] and node.id not in given:
                 # A stream per node: adding a layer does not change the others' first weights.
@@ -102,11 +124,15 @@ class Network:
         """An array shaped like `self.flat`, cut up by node and parameter."""
         views: dict[str, dict[str, Array]] = {node.id: {} for node in self.layout.order}
         start = 0
-        for id, name, param in sorted(self._params, key=lambda entry: not entry[2].decays):
+        for id, name, param in sorted(self._params, key=lambda entry: _rank(entry[2])):
             if param.kind == "trained":
                 views[id][name] = flat[start : start + prod(param.shape)].reshape(param.shape)
                 start += prod(param.shape)
         return views
+
+    def by_row(self) -> list[tuple[str, str]]:
+        """The node and name of each parameter that is updated one row at a time."""
+        return [(id, name) for id, name, p in self._params if p.by_row and not p.locked]
 
     def twin(self) -> "Network":
         """A network with its own copy of the trained weights, and the same statistics."""
@@ -132,13 +158,14 @@ class Network:
 
     def head(self, id: str) -> "Network":
         """The same weights, run only as far as one node. It is for answering."""
-        return self._part(self.layout.head(id))
+        return self.on(self.layout.head(id))
 
     def tail(self) -> "Network":
         """The same weights, with the frozen layers' outputs as inputs."""
-        return self._part(self.layout.tail())
+        return self.on(self.layout.tail())
 
-    def _part(self, layout: Layout) -> "Network":
+    def on(self, layout: Layout) -> "Network":
+        """The same weights, in another layout that they fit."""
         part = copy(self)
         part.layout = layout
         return part
@@ -156,7 +183,8 @@ class Network:
         `rng`, layers behave as in training. `everywhere` takes the backward pass to the inputs.
         """
         shard = part if isinstance(part, Shard) else Shard(0, part, part)
-        layout, bound = self.layout, Pass()
+        layout = self.layout
+        bound = Pass(np.zeros(shard.size, np.int64) if layout.data.stream else None)
         gradients = {} if gradient is None else self.views(gradient)
         readers = [source for node in layout.order for source in layout.sources[node.id]]
         branches: dict[str, list[Array]] = {}
@@ -168,22 +196,29 @@ class Network:
             if value.gradient is None or readers.count(id) == 1:
                 return value
             branches.setdefault(id, []).append(aligned(value.data.shape, self.dtype))
-            return Value(value.data, branches[id][-1])
+            return replace(value, gradient=branches[id][-1])
 
         for node in layout.order:
             inputs, form = [read(id) for id in layout.sources[node.id]], layout.forms[node.id]
             own = gradients.get(node.id, {})
             learns = own or everywhere or any(value.gradient is not None for value in inputs)
-            shape = (shard.size, *form.shape)
-            output = Value(
-                aligned(shape, self.dtype), aligned(shape, self.dtype) if learns else None
-            )
-            weights, training = self.weights[node.id], rng is not None
+            output = self._value(form, shard.size, bool(learns))
+            if form.ragged and inputs and not node.layer.resizes:
+                output = replace(output, lengths=inputs[0].lengths, real=inputs[0].real)
+            sources = [layout.forms[id] for id in layout.sources[node.id]]
+            mode = rng is not None, rng or _IDLE, shard
             calls = node.layer.bind(
-                Site(inputs, output, form, weights, own, training, rng or _IDLE, shard)
+                Site(
+                    inputs, output, form, self.weights[node.id], own, *mode, sources, bound.carried
+                )
             )
             if calls.fed:
-                output = Value(bound.inputs.setdefault(calls.fed, output.data), output.gradient)
+                held = output.data.reshape(shard.size, *layout.data.inputs[calls.fed].held)
+                fed = bound.fed.setdefault(calls.fed, replace(output, data=held))
+                data = fed.data.reshape(output.data.shape)
+                output = replace(fed, data=data, gradient=output.gradient)
+                bound.forward += spans_of(output)
+            bound.touched |= {(node.id, name): rows for name, rows in calls.touched.items()}
             bound.values[node.id], bound.shown[node.id] = output, calls.shown
             bound.forward += calls.forward
             backward.append((node.id, calls.backward))
@@ -194,6 +229,16 @@ class Network:
                 bound.backward += total(branches[id], joined)
             bound.backward += layer_calls
         return bound
+
+    def _value(self, form: Form, size: int, learns: bool) -> Value:
+        data = form.buffer(size, self.dtype)
+        if form.kind == "sparse":  # room for full rows, of which only the part in use takes memory
+            entries = Entries(np.zeros(size + 1, np.int64), np.zeros(data.size, np.int32))
+            return Value(data, None, entries=entries)
+        gradient = form.buffer(size, self.dtype) if learns and form.kind == "dense" else None
+        if form.ragged:
+            return Value(data, gradient, np.zeros(size, np.int64), Spans.room_for(size))
+        return Value(data, gradient)
 
 
 _IDLE = np.random.default_rng(0)  # layers draw nothing outside training

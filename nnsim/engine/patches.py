@@ -9,7 +9,7 @@ import numpy as np
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Rows
 from nnsim.kernels import Call, kernel
-from nnsim.lanes import multiply_strip
+from nnsim.lanes import LANES, multiply_strip
 
 ROW_BLOCK, STEP_BLOCK = 192, 160  # parts of a product that stay in the cache
 
@@ -74,6 +74,16 @@ def multiply(
             start, j = first[: 0 if k else len(first)], 0
             while j < right.shape[1]:
                 j += multiply_strip(left, some, part, factors, start, out, into, j)
+
+
+@kernel
+def transpose(matrix: Array, out: Array) -> None:
+    for top in range(0, len(matrix), LANES):  # a few rows at a time, which stay in the cache
+        rows = matrix[top : top + LANES]
+        for j in range(len(out)):
+            into = out[j, top:]
+            for i in range(len(rows)):
+                into[i] = rows[i, j]
 
 
 @kernel

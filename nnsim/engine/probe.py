@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnsim.engine.network import Network
-from nnsim.examples import Array, Batch, Examples
+from nnsim.examples import Array, Examples, by_last_axis
 from nnsim.kernels import Program
 
 
@@ -18,7 +18,7 @@ class Probe:
 
     def show(self, examples: Examples, row: int = 0) -> Array:
         """Run one example, and return the network's outputs for it."""
-        for call in examples.fill(Batch(np.array([row], np.int64), self.bound.inputs, None)):
+        for call in examples.fill(self.bound.batch(np.array([row], np.int64))):
             call()
         self._forward()
         return np.array(self.bound.output.data[0])
@@ -30,17 +30,35 @@ class Probe:
         maps = self.bound.shown[id].get("maps", self.bound.values[id].data)
         return np.array(maps[0]) if maps.ndim == 4 else None
 
+    def steps(self, id: str) -> dict[str, Array]:
+        """A node's values across the sequence, by name, each (steps, units).
+
+        A recurrent layer gives its state and gates, and any other its output, if that has steps.
+        """
+        if id not in self.bound.values:
+            return {}
+        value, form, found = self.bound.values[id], self._layout.forms[id], {}
+        if self._layout.graph.node(id).layer.feedback:
+            value, found = self.bound.values[self._layout.sources[id][0]], self.bound.shown[id]
+        elif form.is_sequence and form.kind == "dense":
+            found = {"output": value.data}
+        length = None if value.lengths is None else value.lengths[0]
+        return {name: np.array(array[0, :length]) for name, array in found.items()}
+
     def gradient(self, id: str, unit: int) -> Array | None:
         """How a class's score changes with a node's output; None before a frozen layer.
 
         The score is the output neuron's sum less the mean of the others', which, unlike a chance,
         does not flatten out when the network is sure. Of a lone neuron, 1 is "yes" and 0 is "no".
+        With an answer at every step, it is the last one's.
         """
         bound, layout = self.bound, self._layout
         readers = [node for node in layout.order if id in layout.sources[node.id]]
         if all(node.layer.frozen for node in readers):
             return None
-        deltas = bound.shown[layout.graph.output.id]["deltas"][0]
+        every_step = by_last_axis(bound.shown[layout.graph.output.id]["deltas"])
+        every_step.fill(0)
+        deltas = every_step[-1 if bound.output.lengths is None else bound.output.lengths[0] - 1]
         if len(deltas) == 1:
             deltas[0] = 1 if unit else -1
         else:

@@ -1,21 +1,24 @@
 """What every learning rule is, and the part that all gradient rules share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from math import prod
 from typing import Annotated, ClassVar, Literal, Protocol
 
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS
-from nnsim.engine.feed import Feed
+from nnsim.engine.feed import Feed, in_lanes
 from nnsim.engine.layout import Layout
 from nnsim.engine.losses import Loss
-from nnsim.engine.network import Network
+from nnsim.engine.network import Network, Pass
 from nnsim.engine.shards import add_to, together
 from nnsim.examples import Array
 from nnsim.kernels import Call, Program, aligned, kernel
 from nnsim.settings import Settings, setting
 
 MOST_BYTES = 4_000_000_000  # of one batch's buffers
+USUAL_CLIP = 1.0  # for networks with feedback
 
 RateField = Annotated[
     float,
@@ -64,6 +67,20 @@ AveragingField = Annotated[
         more=True,
     ),
 ]
+ClipField = Annotated[
+    float | None,
+    setting(
+        "Clip gradient",
+        "A gradient longer than this is shortened to it, so that one steep batch cannot undo what "
+        f"was learnt. Automatic is {USUAL_CLIP:g} with a recurrent layer, and otherwise no limit.",
+        unset="Automatic",
+        more=True,
+        gt=0,
+        le=1_000_000,
+    ),
+]
+RowUpdate = Callable[[], tuple[Call, list[Array]]]
+"""Binds a kernel that updates one row, and names the arrays that it wants that row of."""
 
 
 class Learner(Protocol):
@@ -115,6 +132,7 @@ class GradientRule(Rule):
     decay: DecayField
     averaging: AveragingField
     schedule: ScheduleField
+    clip: ClipField
 
     @property
     def planned(self) -> bool:
@@ -122,7 +140,11 @@ class GradientRule(Rule):
 
     @abstractmethod
     def update(self, network: Network, gradient: Array, rate: Array) -> Call:
-        """The call that changes `network.flat`. `rate` holds one number, which may change."""
+        """The call that changes `network.moving`. `rate` holds one number, which may change."""
+
+    @abstractmethod
+    def row_update(self, weights: Array, gradient: Array, rate: Array, step: Array) -> RowUpdate:
+        """For weights whose rows are updated only when a batch uses them. `step` counts from 1."""
 
     def batch(self, example_count: int) -> int:
         return min(self.batch_size or example_count, example_count)
@@ -130,7 +152,7 @@ class GradientRule(Rule):
     def objection(self, layout: Layout, example_count: int) -> str | None:
         # Each number has an output, a sum, and a gradient of both, at 4 bytes each.
         tail = layout.tail()
-        fitting = MOST_BYTES // (16 * sum(tail.forms[node.id].size for node in tail.order))
+        fitting = MOST_BYTES // (16 * sum(prod(tail.forms[node.id].held) for node in tail.order))
         if self.batch(example_count) > fitting:
             mend = f"a batch size of {fitting:,} or less" if fitting else "a smaller network"
             return f"One batch would take over {MOST_BYTES / 1e9:.0f} GB of memory. Use {mend}."
@@ -172,6 +194,72 @@ def _average(weights: Array, steps: Array, average: Array) -> None:
         average[i] += share * (weights[i] - average[i])
 
 
+@kernel
+def _begin_update(step: Array, squared: Array) -> None:
+    step[0] += 1
+    squared[0] = 0
+
+
+@kernel
+def _add_squares(gradient: Array, squared: Array) -> None:
+    total = gradient.dtype.type(0)
+    for i in range(len(gradient)):
+        total += gradient[i] * gradient[i]
+    squared[0] += total
+
+
+@kernel
+def _shorten(gradient: Array, squared: Array, limit: float) -> None:
+    if squared[0] > limit * limit:
+        factor = gradient.dtype.type(limit / np.sqrt(squared[0]))
+        for i in range(len(gradient)):
+            gradient[i] *= factor
+
+
+class _Update:
+    """All that follows backpropagation in a step: clipping, the rule's update and averaging."""
+
+    def __init__(
+        self, rule: GradientRule, network: Network, averaged: Network, gradient: Array, rate: Array
+    ) -> None:
+        self._limit = rule.clip or (USUAL_CLIP if network.layout.has_feedback else None)
+        self._gradient, self._step = gradient[: len(network.moving)], np.zeros(1)
+        self._shared = [rule.update(network, self._gradient, rate)]
+        if rule.averaging:
+            self._shared.append(_average.bind(network.moving, np.zeros(1), averaged.moving))
+
+        def row_average(weights: Array, average: Array) -> RowUpdate:
+            arrays = [weights, np.zeros(len(weights)), average]  # each row counts its own steps
+            return lambda: (_average.bind(*(array.ravel() for array in arrays)), arrays)
+
+        self._by_row: dict[tuple[str, str], tuple[Array, list[RowUpdate]]] = {}
+        for id, name in network.by_row():
+            weights, of_weights = network.weights[id][name], network.views(gradient)[id][name]
+            updates = [rule.row_update(weights, of_weights, rate, self._step)]
+            if rule.averaging:
+                updates.append(row_average(weights, averaged.weights[id][name]))
+            self._by_row[id, name] = of_weights, updates
+
+    def after(self, bound: Pass) -> list[Call]:
+        squared = np.zeros(1)
+        calls = [_begin_update.bind(self._step, squared)] if self._limit or self._by_row else []
+
+        def on_gradient(bind: Callable[[Array], Call]) -> list[Call]:
+            return [bind(self._gradient)] + [
+                bound.touched[key].only(bind(gradient.ravel()), gradient)
+                for key, (gradient, _) in self._by_row.items()
+            ]
+
+        if limit := self._limit:
+            calls += on_gradient(lambda part: _add_squares.bind(part, squared))
+            calls += on_gradient(lambda part: _shorten.bind(part, squared, limit))
+        for key, (_, updates) in self._by_row.items():
+            for update in updates:
+                call, arrays = update()
+                calls.append(bound.touched[key].only(call, *arrays))
+        return calls + self._shared
+
+
 class _GradientLearner:
     def __init__(
         self,
@@ -185,6 +273,9 @@ class _GradientLearner:
         self.network = network.twin() if rule.averaging else network
         self._feed, self._rng, self._rate = feed, rng, np.array([rule.rate])
         self._size = rule.batch(len(feed.order))
+        self._stream = feed.order if network.layout.data.stream else None
+        if self._stream is not None:
+            feed.order = in_lanes(self._stream, self._size)
         self._full_steps, left_over = divmod(len(feed.order), self._size)
         self.steps_per_epoch = self._full_steps + bool(left_over)
 
@@ -193,26 +284,27 @@ class _GradientLearner:
         self.sharded = count > 1
         gradients = [aligned(network.flat.shape, network.dtype) for _ in range(count)]
         self._tallies = aligned((count, 8), np.float64)  # a cache line for each shard
-        rate, update = self._rate, []
+        rate, schedule = self._rate, []
         if rule.planned:
             rate, steps = np.zeros(1), epochs * self.steps_per_epoch
-            update.append(_one_cycle.bind(self._rate, np.zeros(1), steps, rate))
-        update.append(rule.update(network, gradients[0], rate))
-        if rule.averaging:
-            update.append(_average.bind(network.flat, np.zeros(1), self.network.flat))
+            schedule.append(_one_cycle.bind(self._rate, np.zeros(1), steps, rate))
+        update = _Update(rule, network, self.network, gradients[0], rate)
 
         def step(size: int) -> Program:
             shards = []
             for i, shard in enumerate(tail.layout.shards(size)):
                 own_rng = rng.spawn(1)[0] if self.sharded else rng
                 bound = tail.bind(shard, gradients[i], own_rng)
-                batch, fill = feed.bind(bound, shard, True, own_rng)
+                batch, forward = feed.forward(bound, shard, True, own_rng)
                 output, tally = bound.output, self._tallies[i]
                 assert batch.target is not None and output.gradient is not None
-                compare = loss.bind(output.data, batch.target, output.gradient, tally, shard.share)
-                shards.append([*fill, *bound.forward, compare, *bound.backward])
+                compared = output.data, batch.target, batch.weights, output.gradient
+                shards.append(
+                    [*forward, *loss.bind_shard(*compared, tally, shard), *bound.backward]
+                )
             joining = add_to(gradients[0], gradients[1 : len(shards)])
-            return Program([*together(shards), *joining, *update, feed.advance(size)])
+            updating = [*schedule, *update.after(bound), feed.advance(size)]
+            return Program([*together(shards), *joining, *updating])
 
         self._full, self._last = step(self._size), step(left_over) if left_over else None
         self._statistics = self.network.statistics() if rule.averaging else []
@@ -224,15 +316,18 @@ class _GradientLearner:
         for shard in tail.layout.shards(self._size):
             rng = self._rng.spawn(1)[0]
             bound = tail.bind(shard, rng=rng)
-            shards.append([*self._feed.bind(bound, shard, False, rng)[1], *bound.forward])
+            shards.append(self._feed.forward(bound, shard, False, rng)[1])
         return Program([*together(shards), self._feed.advance(self._size)])
 
     def error(self) -> float:
         error, examples = self._tallies[:, :2].sum(axis=0)
-        return float(error / examples)
+        return float(error / max(examples, 1))
 
     def begin_epoch(self) -> None:
-        if self.steps_per_epoch > 1:
+        if self._stream is not None:  # the lanes start somewhere else in each epoch
+            rows = np.roll(self._stream, self._rng.integers(len(self._stream)))
+            self._feed.order[:] = in_lanes(rows, self._size)
+        elif self.steps_per_epoch > 1:
             self._rng.shuffle(self._feed.order)
         self._feed.cursor[0] = 0
         self._tallies.fill(0)

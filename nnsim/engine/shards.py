@@ -19,6 +19,7 @@ from nnsim.kernels import Call, Program, kernel
 MOST_SHARDS = 8
 LEAST_WORK = 4e6  # multiply-adds of a shard's forward pass that repay waking a thread
 LEAST_REUSE = 100  # uses of each weight that repay a shard's own copy of the gradient
+LEAST_LANES = 16  # examples that repay reading a recurrent layer's weights at every step
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class _Pooling:
         raise TypeError("the calls of shards must go through `together`")
 
 
-def cut(size: int, work: int, weights: int) -> list[Shard]:
+def cut(size: int, work: int, weights: int, recurrent: bool = False) -> list[Shard]:
     """A batch's shards, given the multiply-adds for one example and the number of trained weights.
 
     Networks that use each weight only once for an example stay whole: BLAS's threads suit them.
@@ -60,7 +61,9 @@ def cut(size: int, work: int, weights: int) -> list[Shard]:
     count = 1
     if work >= 2 * weights:
         repaid = max(2, work * size / (LEAST_REUSE * max(weights, 1)))
-        most = min(MOST_SHARDS, size, work * size / LEAST_WORK, repaid)
+        most = min(
+            MOST_SHARDS, size / (LEAST_LANES if recurrent else 1), work * size / LEAST_WORK, repaid
+        )
         while 2 * count <= most:
             count *= 2
     edges = [size * i // count for i in range(count + 1)]

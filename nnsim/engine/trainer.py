@@ -1,15 +1,18 @@
 """The one trainer. The command line, the API and the window all loop over it."""
 
 from collections.abc import Generator, Iterator, Sequence
+from itertools import chain
 from math import nan, prod
 from time import perf_counter
 
 import numpy as np
 
+from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.batches import Sweep
 from nnsim.engine.feed import Feed
 from nnsim.engine.frozen import WithFeatures
 from nnsim.engine.layout import Layout
+from nnsim.engine.least_squares import fit_least_squares
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network, Weights
 from nnsim.engine.patience import Patience
@@ -21,6 +24,7 @@ from nnsim.kernels import Chunks
 
 SAMPLE = 1024  # training examples that stand for all of them where a rough figure will do
 BLOWN_UP = 1e4  # times the first error
+LEAST_THREADED = 65_000  # weights of a layer; below this, BLAS's threads cost more than they give
 
 
 def objection(layout: Layout, training: Training, example_count: int) -> str | None:
@@ -53,8 +57,12 @@ class Trainer:
         rows: Rows,
         validation_rows: Rows,
         history: Sequence[Point] = (),
+        final_rows: Rows | None = None,
     ) -> None:
-        """Trains `network` in place. Give the `history` so far to continue a run."""
+        """Trains `network` in place. Give the `history` so far to continue a run.
+
+        `final_rows` are those to learn again from, by default the training and validation rows.
+        """
         if reason := objection(network.layout, training, len(rows)):
             raise NnsimError(reason)
         self.training, self.history = training, list(history)
@@ -73,24 +81,45 @@ class Trainer:
         feed = Feed(self._features, rows)
         self._learner = training.rule.start(network, self._loss, feed, self._most, rng)
         self.network = self._learner.network
-        self._sample = Sweep(self.network, examples, rows[:: -(-len(rows) // SAMPLE)], True)
+        sample = rows[:: -(-len(rows) // SAMPLE)]
+        if examples.forms.stream:
+            sample = rows[:SAMPLE]  # unbroken, so that state is carried
+        self._sample = Sweep(self.network, examples, sample, True)
         self._validation = None
         if len(validation_rows):
             self._validation = Sweep(self.network, examples, validation_rows, True)
         self._best = self.network.snapshot()
         self._count, self._seconds = len(rows), 0.0
+        self._raw, self._examples, self._rows = network, examples, rows
+        self._unfitted, self._first_weights = list(network.unfitted), self._best
+        self._final_rows = np.sort(self._seen_rows) if final_rows is None else final_rows
+        self._second: Trainer | None = None
+        self._final: Weights | None = None
+        self._relearning: float | None = None
+        self._rate: float | None = None
 
     def set_rate(self, rate: float) -> None:
-        self._learner.set_rate(rate)
+        self._rate = rate
+        (self._second or self)._learner.set_rate(rate)
 
     def weights(self) -> Weights:
-        """The weights to keep: the best so far, unless the user chose where training ends."""
+        """The weights to keep: those learnt again, once that is finished, or else the fair ones."""
+        return self._final or self.fair_weights()
+
+    def fair_weights(self) -> Weights:
+        """From the training rows alone: the best so far, unless the user chose where it ends."""
         return self._best if self.keeps_best() else self.network.snapshot()
+
+    @property
+    def relearnt(self) -> bool:
+        """Whether `weights` have learnt from the validation examples."""
+        return self._final is not None
 
     def keeps_best(self) -> bool:
         if self.stop in ("settled", "diverged") or not np.isfinite(self.network.flat).all():
             return True
         had_its_chance = self.best_epoch > self._first_epoch or self.stop == "epochs"
+        had_its_chance |= bool(self._unfitted)  # a fitted start is a candidate in its own right
         return self.wants_best and self.stop != "target" and had_its_chance
 
     def end(self) -> None:
@@ -112,7 +141,9 @@ class Trainer:
         next(self._sample.pieces(), None)  # one batch is enough
         shares = [0.0]
         for node in self.network.layout.order:
-            if node.layer.place == "hidden" and node.layer.function():
+            function = node.layer.function()
+            # Linear neurons cannot die: an error always reaches their weights.
+            if node.layer.place == "hidden" and function and function[0] != ACTIVATIONS["linear"]:
                 # A filter is one neuron, wherever in the picture it looks.
                 batch = [bound.values[node.id].data for bound in self._sample.passes]
                 outputs = by_last_axis(np.concatenate(batch))
@@ -123,28 +154,68 @@ class Trainer:
     def __iter__(self) -> Iterator[Progress]:
         with blas().limit(limits=self._threads()):
             started = perf_counter()
-            for epochs, point in self._train():
+            for epochs, point in chain(self._train(), self._learn_again()):
                 self._seconds += perf_counter() - started
                 learnt = round((epochs - self._first_epoch) * self._count)
-                yield Progress(epochs, learnt, self._seconds, point, self._preparing)
+                yield Progress(
+                    epochs, learnt, self._seconds, point, self._preparing, self._relearning
+                )
                 started = perf_counter()
 
     def _threads(self) -> int | None:
         """A second thread costs more than it gives on small products, and the window needs one."""
         layers = self.network.tail().layout.parameters.values()
-        largest = max(prod(param.shape) for params in layers for param in params.values())
-        batch = self._count / self._learner.steps_per_epoch
-        return 1 if self._learner.sharded or largest * batch < 4e6 else None
+        sizes = [prod(p.shape) for params in layers for p in params.values() if not p.by_row]
+        largest, batch = max(sizes, default=0), self._count / self._learner.steps_per_epoch
+        small = largest < LEAST_THREADED or largest * batch < 4e6
+        return 1 if self._learner.sharded or small else None
+
+    def _prepare(self) -> Iterator[tuple[float, None]]:
+        for self._preparing in self._features.compute(self._seen_rows):  # noqa: B020
+            yield self._first_epoch, None
+        self._preparing = None
+        for id in self._raw.unfitted:
+            for _ in fit_least_squares(self._raw, id, self._examples, self._rows):
+                yield self._first_epoch, None
+            for name, array in self._raw.weights[id].items():
+                self.network.weights[id][name][...] = array
+            self._best = self.network.snapshot()
+        self._raw.unfitted = []
+
+    def _learn_again(self) -> Iterator[tuple[float, None]]:
+        """From the same start, on more examples, for as many epochs as proved best."""
+        more = len(self._final_rows) > self._count
+        if not (self.training.relearn and more) or self.stop in ("diverged", "asked"):
+            return
+        last = self.history[-1].epoch
+        # A schedule only works whole.
+        chosen = self.best_epoch if self.keeps_best() else last
+        epochs = chosen - self._first_epoch
+        if epochs and self.training.rule.planned:
+            epochs = last - self._first_epoch
+        network = Network(self.network.layout, self._first_weights, dtype=self.network.dtype)
+        network.unfitted = list(self._unfitted)
+        training = self.training.changed(epochs=epochs or 1, target_error=None)
+        rows = self._final_rows
+        second = self._second = Trainer(network, training, self._examples, rows, rows[:0])
+        if self._rate:
+            second.set_rate(self._rate)
+        self._relearning = 0.0
+        yield last, None
+        for done, _ in second._train() if epochs else second._prepare():
+            self._relearning = done / (epochs or 1)
+            yield last, None
+        if second.stop != "diverged":
+            self._final = second.network.snapshot()
 
     def _train(self) -> Iterator[tuple[float, Point | None]]:
         learner, chunks, epoch = self._learner, Chunks(), self._first_epoch
-        for self._preparing in self._features.compute(self._seen_rows):  # noqa: B020
-            yield epoch, None
-        self._preparing = None
+        yield from self._prepare()
         error = yield from self._measure(self._sample, epoch)
         point = Point(epoch, error, (yield from self._measure(self._validation, epoch)))
-        baseline = self._loss.of_average(self._sample.targets)
-        held_out = self._loss.of_average(self._validation.targets) if self._validation else nan
+        baseline = self._loss.of_average(self._sample.targets, self._sample.weights)
+        held = self._validation
+        held_out = self._loss.of_average(held.targets, held.weights) if held else nan
         self.baselines = baseline, held_out
         patience = Patience(point, learner.steps_per_epoch, baseline)
         if not self.history:
@@ -183,7 +254,7 @@ class Trainer:
         for _ in sweep.pieces():
             if not self.stepping:
                 yield epoch, None
-        return self._loss(sweep.outputs, sweep.targets)
+        return self._loss(sweep.outputs, sweep.targets, sweep.weights)
 
     def _judge(self, point: Point, judged: Point, patience: Patience) -> None:
         if patience.is_best(judged):

@@ -45,6 +45,15 @@ class Training(Settings):
             gt=0,
         ),
     ] = None
+    relearn: Annotated[
+        bool,
+        setting(
+            "Learn again with validation",
+            "Once the validation examples have chosen the number of epochs, start again and learn "
+            "from them too. The plot and the validation figures stay those of the first time.",
+            more=True,
+        ),
+    ] = False
     loss: Annotated[
         losses.Name,
         setting(
@@ -86,3 +95,4 @@ class Progress:
     seconds: float  # of work; pauses do not count
     point: Point | None = None  # set when an epoch has just ended
     preparing: float | None = None  # the fraction done, while frozen layers' outputs are computed
+    relearning: float | None = None  # the fraction done, while learning again with more examples

@@ -21,14 +21,16 @@ from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.conv import Convolution
 from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layers.tdnn import TimeDelay
 from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
 from nnsim.engine.probe import Probe
+from nnsim.engine.projection import MOST_UPDATED
 from nnsim.engine.rules import RULES
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.trainer import Trainer, objection
 from nnsim.engine.training import Training
-from nnsim.examples import MAIN_INPUT, ArrayExamples, Examples, Form, Forms
+from nnsim.examples import MAIN_INPUT, ArrayExamples, Examples, Form, Forms, StreamExamples
 from nnsim.files import PACKAGE, kernel_cache
 from nnsim.progress import OnProgress
 from nnsim.project.running import Running
@@ -105,12 +107,16 @@ def _bind_every_layer() -> None:
     forms = Forms({MAIN_INPUT: Form((8, 8, 3))}, Form((2,)), augmented=True)
     pictures = ImageExamples(forms, np.zeros((2, 8, 8, 3), np.uint8), targets)
     table = ArrayExamples(targets, targets)
+    windows = ArrayExamples(np.zeros((2, 8, 1), np.float32), targets)
+    letters = StreamExamples(np.zeros(9, np.int32), MOST_UPDATED + 1, 4)
     for kind in LAYERS.values():
         if kind.place == "hidden":
             # Behind a layer with weights, so that the error has to be passed back too.
             before: list[Layer] = [] if kind.frozen else [Convolution(padding=1)]
             _bind([*before, kind.checked()], pictures)
             _bind([Dense(), kind.checked()], table)
+            _bind([TimeDelay(), kind.checked()], windows)
+            _bind([kind.checked()], letters)
     for name in ACTIVATIONS:
         _bind([Dense(activation=name)], table)
 

@@ -9,30 +9,45 @@ import pytest
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.engine import losses
 from nnsim.engine.batches import Sweep
+from nnsim.engine.feed import Feed
 from nnsim.engine.graph import Graph, Link
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.batchnorm import BatchNorm
 from nnsim.engine.layers.output import Output
+from nnsim.engine.layers.tdnn import TimeDelay
 from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
 from nnsim.engine.rules import RULES
+from nnsim.engine.shards import Shard
 from nnsim.engine.trainer import Trainer, objection
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, ArrayExamples, Form, Forms
+from nnsim.examples import MAIN_INPUT, Form, Forms
 from nnsim.kernels import Chunks, Program
 from nnsim.project import storage
 from nnsim.project.model import Model
 from nnsim.project.project import Learnt, Project
+from tests.engine.held_examples import Held
 
 # A layer is tried on each of these that it accepts. A new kind of input is one more line.
 FORMS = [
     Form((4,)),  # a row of a table
     Form((5, 3)),  # a sequence: steps, channels
     Form((6, 5, 3)),  # a picture: height, width, channels
+    Form((5, 3), ragged=True),  # sequences of differing lengths
+    Form((5, 4), kind="ids"),  # a window of letters
+    Form((5, 1200), kind="ids", ragged=True),  # words, of too many kinds to update them all
+    Form((1200,), kind="sparse"),  # a bag of words
 ]
-TARGETS = [Form((2,)), Form((3,), ((0, 3),)), Form((1,), ((0, 1),)), Form((4,), ((1, 4),))]
+TARGETS = [
+    Form((2,)),
+    Form((3,), ((0, 3),), "ids"),
+    Form((3,), ((0, 3),)),
+    Form((1,), ((0, 1),)),
+    Form((4,), ((1, 4),)),
+]
+STEP_TARGETS = [Form((5, 2)), Form((5, 3), ((0, 3),), "ids")]  # an answer at every step
 ROWS = np.arange(50)
 
 
@@ -43,32 +58,39 @@ def choices(annotation):
 
 
 def variants(kind):
-    """With each activation, and with the example values that its fields declare.
+    """With each choice of its common fields, and with the example values that its fields declare.
 
     A field that users do not see always takes its example, which keeps large layers small.
     """
     fields = kind.model_fields
     examples = {name: field.examples[0] for name, field in fields.items() if field.examples}
     unseen = {name: value for name, value in examples.items() if not fields[name].title}
-    names = choices(fields["activation"].annotation) if "activation" in fields else []
-    changes = [{}, examples, *({"activation": name} for name in names)]
+    changes = [{}, examples] + [
+        {name: choice}
+        for name, field in fields.items()
+        if field.title and not field.json_schema_extra["more"]
+        for choice in choices(field.annotation)
+    ]
     return list(dict.fromkeys(kind(**unseen | change) for change in changes))
 
 
-def around(layer, tail=()):
+def around(layer, form, tail=()):
     """The layer behind one with weights, so that the gradient of its input has to be right too.
 
     A merging layer gets two branches of the same source.
     """
+    lead = [TimeDelay(filters=3, width=1, activation="linear") if form.ragged else BatchNorm()]
+    if form.kind != "dense":
+        lead = []  # only the input gives these
     if layer.place == "last":
-        return Graph.chain([BatchNorm()], layer)
+        return Graph.chain(lead, layer)
     if layer.place == "first":
         return Graph.chain(tail).with_layer("input", layer)
     if layer.frozen:
         return Graph.chain([layer, BatchNorm(), *tail])
-    if not layer.merges:
-        return Graph.chain([BatchNorm(), layer, *tail])
-    graph = Graph.chain([BatchNorm(), BatchNorm(), layer, *tail])
+    if not (layer.merges and lead):
+        return Graph.chain([*lead, layer, *tail])
+    graph = Graph.chain([*lead, *lead, layer, *tail])
     return graph.linked(Link(source=graph.nodes[1].id, target=graph.nodes[3].id))
 
 
@@ -78,24 +100,35 @@ class Case:
     form: Form
     graph: Graph
 
-    def layout(self, target=TARGETS[0]):
-        return lay_out(self.graph, Forms({MAIN_INPUT: self.form}, target))
+    def layout(self, target=TARGETS[0], **flags):
+        return lay_out(self.graph, Forms({MAIN_INPUT: self.form}, target, **flags))
 
     def __str__(self):
-        return f"{self.layer.kind}-{getattr(self.layer, 'activation', '')}-{self.form.shape}"
+        form = f"{self.form}-{self.form.kind}{'-ragged' * self.form.ragged}"
+        return f"{self.layer.kind}-{getattr(self.layer, 'activation', '')}-{form}"
 
 
 def cases_of(layer):
     """One for each form from which a way leads to the output, at once or through one more layer."""
     plain = [kind() for kind in LAYERS.values() if kind.place == "hidden" and not kind.merges]
     for form in FORMS:
-        tries = (Case(layer, form, around(layer, tail)) for tail in [(), *zip(plain)])
+        tries = (Case(layer, form, around(layer, form, tail)) for tail in [(), *zip(plain)])
         if case := next((case for case in tries if not case.layout().fault), None):
             yield case
 
 
+def has_usual_activation(layer):
+    field = type(layer).model_fields.get("activation")
+    return field is None or layer.activation == field.default
+
+
 VARIANTS = [layer for kind in LAYERS.values() for layer in variants(kind)]
-CASES = [case for layer in VARIANTS for case in cases_of(layer)]
+CASES = [
+    case
+    for layer in VARIANTS
+    # An activation is the same on every form, so the others are tried on the first.
+    for case in list(cases_of(layer))[: None if has_usual_activation(layer) else 1]
+]
 every_case = pytest.mark.parametrize("case", CASES, ids=str)
 every_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 
@@ -120,8 +153,13 @@ def examples_for(case):
     # The first channel shows it everywhere, so that it outlasts pooling.
     inputs = rng.normal(0, 0.3, size=(len(ROWS), *shape))
     inputs[..., 0] += mean.reshape(-1, *[1] * (len(shape) - 1))
+    if case.form.kind == "ids":
+        inputs = np.digitize(inputs[..., 0], [-0.7, 0, 0.7])
+    if case.form.kind == "sparse":
+        inputs[:, 1:] *= rng.random(inputs[:, 1:].shape) < 0.005
     targets = 0.5 + 0.4 * np.tanh(np.stack([mean, -mean], axis=1))
-    return ArrayExamples(inputs.astype(np.float32), targets.astype(np.float32))
+    lengths = rng.integers(1, shape[0] + 1, len(ROWS))
+    return Held(case.layout().data, {MAIN_INPUT: inputs}, targets, lengths)
 
 
 def trainer_for(case, rule, seed=0, epochs=3, pace=1):
@@ -162,30 +200,41 @@ def suitable_losses(layout):
             assert name == "cross-entropy"
 
 
-def random_target(form, count, rng):
-    target = rng.normal(size=(count, form.size))
+def random_values(form, count, rng):
+    if form.kind == "ids":
+        return rng.integers(-1, form.shape[-1], size=(count, *form.held))
+    values = rng.normal(size=(count, *form.shape))
     for start, stop in form.chances:
         classes = np.eye(max(stop - start, 2))
-        target[:, start:stop] = classes[rng.integers(len(classes), size=count), : stop - start]
-    return target
+        values[:, start:stop] = classes[rng.integers(len(classes), size=count), : stop - start]
+    return values * (rng.random(values.shape) < 0.02) if form.kind == "sparse" else values
 
 
 def check_gradients(layout, loss, training):
     rng, network = np.random.default_rng(1), network_for(layout, dtype=np.float64)
     network.flat += rng.normal(0, 0.1, network.flat.shape)
-    inputs = rng.normal(size=(5, *layout.data.inputs[MAIN_INPUT].shape))
-    target = random_target(layout.data.target, 5, rng)
+    data, whole = layout.data, Shard(0, 5, 5)
+    inputs, target = (
+        random_values(data.inputs[MAIN_INPUT], 5, rng),
+        random_values(data.target, 5, rng),
+    )
+    if data.target.kind == "ids" and not data.weighted:
+        target = abs(target)
+    shares = rng.integers(3, size=(5, *data.target.shape[:-1]))
+    if data.target.kind == "ids":
+        shares *= target >= 0
+    examples = Held(data, {MAIN_INPUT: inputs}, target, np.array([2, 5, 0, 4, 1]), shares)
 
     def forward(gradient=None):
         # Binding anew with one seed repeats whatever is drawn at random.
         bound = network.bind(5, gradient, np.random.default_rng(2) if training else None)
-        bound.inputs[MAIN_INPUT][...] = inputs
-        Program(bound.forward)()
-        return bound
+        batch, calls = Feed(examples, np.arange(5)).forward(bound, whole, True)
+        Program(calls)()
+        return bound, (bound.output.data, batch.target, batch.weights)
 
     gradient = np.full_like(network.flat, np.nan)
-    bound = forward(gradient)
-    loss.bind(bound.output.data, target, bound.output.gradient, np.zeros(2))()
+    bound, compared = forward(gradient)
+    Program(loss.bind_shard(*compared, bound.output.gradient, np.zeros(2), whole))()
     Program(bound.backward)(2)  # twice: backward must overwrite, not add
 
     # One random direction for each array tests all its numbers at the price of two passes.
@@ -195,7 +244,7 @@ def check_gradients(layout, loss, training):
             kept, direction = weights.copy(), rng.normal(size=weights.shape)
             for step in (1e-6, -1e-6):
                 weights[...] = kept + step * direction
-                errors.append(loss(forward().output.data, target))
+                errors.append(loss(*forward()[1]))
             weights[...] = kept
             expected = (errors[0] - errors[1]) / 2e-6
             assert (claimed * direction).sum() == pytest.approx(expected, rel=2e-4, abs=2e-5), (
@@ -213,12 +262,29 @@ def test_gradients_match_finite_differences(case, training):
             check_gradients(layout, loss, training)
 
 
+@pytest.mark.parametrize("stream", [False, True], ids=["apart", "stream"])
+@pytest.mark.parametrize("target", STEP_TARGETS, ids=["numbers", "classes"])
+def test_gradients_with_a_weighted_answer_at_every_step(target, stream):
+    cases = [
+        Case(layer, form, around(layer, form))
+        for layer in filter(has_usual_activation, VARIANTS)
+        for form in FORMS
+    ]
+    layouts = [case.layout(target, weighted=True, stream=stream) for case in cases]
+    layouts = [layout for layout in layouts if not layout.fault]
+    tried = {type(node.layer) for layout in layouts for node in layout.order}
+    assert tried >= {kind for kind in LAYERS.values() if kind.feedback}
+    for layout in layouts:
+        for loss in suitable_losses(layout):
+            check_gradients(layout, loss, training=True)
+
+
 @every_case
 def test_shapes_are_as_laid_out_and_an_answer_ignores_its_batch(case):
     layout, examples = case.layout(), examples_for(case)
     network = network_for(layout)
     for id, value in network.bind(3).values.items():
-        assert value.data.shape == (3, *layout.forms[id].shape)
+        assert value.data.shape == (3, *layout.forms[id].held)
     together = Sweep(network, examples, ROWS, targets=False).run()
     alone = Sweep(network, examples, ROWS[7:8], targets=False).run()
     assert together.shape == (len(ROWS), 2)

@@ -13,11 +13,18 @@ from nnsim.engine.layers import (
     conv,
     dense,
     dropout,
+    elman,
+    embedding,
     flatten,
+    gru,
     input,
+    jordan,
+    lstm,
     output,
     pooling,
     pretrained,
+    tdnn,
+    timepool,
 )
 
 _Registered = (
@@ -30,6 +37,13 @@ _Registered = (
     | pooling.GlobalPool
     | flatten.Flatten
     | pretrained.Pretrained
+    | tdnn.TimeDelay
+    | elman.Elman
+    | jordan.Jordan
+    | lstm.Lstm
+    | gru.Gru
+    | embedding.Embedding
+    | timepool.TimePool
     | dropout.Dropout
     | batchnorm.BatchNorm
     | add.Add

@@ -26,11 +26,12 @@ class Activation(Layer):
     def bind(self, site: Site) -> Calls:
         (source,), output = site.inputs, site.output
         function, slope = self.function()
-        calls = Calls([function.forward(source.data, output.data, slope)])
+        calls = Calls(site.real_steps([function.forward(source.data, output.data, slope)]))
         if output.gradient is not None and source.gradient is not None:
-            calls.backward = [
-                function.backward(source.data, output.data, slope, output.gradient, source.gradient)
-            ]
+            back = function.backward(
+                source.data, output.data, slope, output.gradient, source.gradient
+            )
+            calls.backward = site.real_steps([back])
         return calls
 
     def summary(self) -> str:

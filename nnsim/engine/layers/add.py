@@ -20,7 +20,7 @@ class Add(Layer):
     merges = True
 
     def output(self, inputs: list[Form], data: Forms) -> Form:
-        if len({form.shape for form in inputs}) > 1:
+        if len({(form.shape, form.ragged) for form in inputs}) > 1:
             sizes = " and ".join(map(str, inputs))
             raise NnsimError(f"Add needs inputs of one size, but gets {sizes}.")
         return inputs[0]
@@ -30,4 +30,4 @@ class Add(Layer):
         for source in site.inputs:
             if site.output.gradient is not None and source.gradient is not None:
                 calls.backward += total([site.output.gradient], source.gradient)
-        return calls
+        return Calls(site.real_steps(calls.forward), site.real_steps(calls.backward))

@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from nnsim.engine.layer import Calls, Layer, Param, Site
+from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms
 from nnsim.kernels import aligned, formula, kernel
 
@@ -122,6 +123,11 @@ class BatchNorm(Layer):
     group = "Steadying"
 
     def output(self, inputs: list[Form], data: Forms) -> Form:
+        if inputs[0].ragged:
+            raise NnsimError(
+                "BatchNorm cannot take sequences of differing lengths. Put it after the layer "
+                "that sums them up."
+            )
         return inputs[0]
 
     def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:

@@ -26,7 +26,7 @@ class Concatenate(Layer):
     merges = True
 
     def output(self, inputs: list[Form], data: Forms) -> Form:
-        if len({form.shape[:-1] for form in inputs}) > 1:
+        if len({(form.shape[:-1], form.ragged) for form in inputs}) > 1:
             sizes = " and ".join(map(str, inputs))
             raise NnsimError(f"Only the last size may differ, but Concatenate gets {sizes}.")
         width = sum(form.shape[-1] for form in inputs)
@@ -42,4 +42,4 @@ class Concatenate(Layer):
                 part, whole = by_last_axis(source.gradient), by_last_axis(site.output.gradient)
                 calls.backward.append(copy_columns.bind(whole, start, part, 0, width))
             start += width
-        return calls
+        return Calls(site.real_steps(calls.forward), site.real_steps(calls.backward))

@@ -60,16 +60,6 @@ def bias_gradients(deltas: Array, of_bias: Array) -> None:
         store(of_bias, f, filters - f, total)
 
 
-@kernel
-def _transpose(matrix: Array, out: Array) -> None:
-    for top in range(0, len(matrix), LANES):  # a few rows at a time, which stay in the cache
-        rows = matrix[top : top + LANES]
-        for j in range(len(out)):
-            into = out[j, top:]
-            for i in range(len(rows)):
-                into[i] = rows[i, j]
-
-
 def input_gradients(deltas: Array, weights: Array, stride: int, of_pictures: Array) -> list[Call]:
     """One product for each line of the window, as a line of a patch is one stretch of memory."""
     size, filters = len(weights), weights.shape[-1]
@@ -79,7 +69,7 @@ def input_gradients(deltas: Array, weights: Array, stride: int, of_pictures: Arr
     calls = [patches.clear.bind(of_pictures.ravel())]
     for line, start in zip(weights, patches.taps(of_pictures, size, 1), strict=True):
         calls += [
-            _transpose.bind(by_last_axis(line), turned),
+            patches.transpose.bind(by_last_axis(line), turned),
             multiply.bind(*left, turned, adding, of_pictures.ravel()[start:], corners),
         ]
     return calls

@@ -10,20 +10,28 @@ that into each neuron's delta, dE/d(sum), and everything else follows from the d
     deltas      = dE/d(output) × f'(sums)
     dE/dweights = inputsᵀ · deltas          dE/dbias = the deltas, summed over the batch
     dE/dinputs  = deltas · weightsᵀ         which is what the layer before is told
+
+The same formulas at every step of a sequence, or on words and letters, are in `projection.py`.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
+from math import prod
 from typing import Annotated, Literal
 
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
-from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first_weights
+from nnsim.engine.first_weights import Method, RangeField, draw_first_weights
 from nnsim.engine.layer import Calls, Layer, Param, Site
+from nnsim.engine.projection import bind_windows, connections
+from nnsim.engine.steps import flat_size, with_channels
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, as_rows
 from nnsim.kernels import kernel
 from nnsim.settings import setting
+
+MOST_FITTED = 4096  # inputs of a least-squares fit
 
 
 @kernel
@@ -56,6 +64,9 @@ def _as_lists(values: Array) -> Array:
 def bind_neurons(site: Site, function: Function, slope: float) -> Calls:
     """The six formulas at the top of this file, as calls on the site's buffers."""
     (source,), output = site.inputs, site.output
+    if site.form.is_sequence or site.sources[0].kind != "dense":
+        width = 1 if site.form.is_sequence else prod(site.sources[0].shape[:-1])
+        return bind_windows(site, source, width, function, slope)
     weights, bias = site.weights["weights"], site.weights["bias"]
     inputs, sums = _as_lists(source.data), site.buffer(*output.data.shape)
     calls = Calls(shown={"sums": sums})
@@ -78,17 +89,15 @@ def bind_neurons(site: Site, function: Function, slope: float) -> Calls:
 class Neurons(Layer):
     """What Dense and Output share: every neuron is connected to every input."""
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
-        (source,) = inputs
-        if len(source.shape) != 1 and not source.is_picture:
-            raise NnsimError(f"{self.title} needs a flat list of numbers, but gets {source}.")
-        return {
-            "weights": Param((source.size, output.size), decays=True),
-            "bias": Param((output.size,)),
-        }
+    takes = ("dense", "ids", "sparse")
 
-    def picture(self, weights: Mapping[str, Array]) -> Array:
-        return weights["weights"]
+    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+        (source,), units = inputs, output.shape[-1]
+        count = source.shape[-1] if output.is_sequence else flat_size(self.title, source)
+        return {"weights": connections(source, count, units), "bias": Param((units,))}
+
+    def picture(self, weights: Mapping[str, Array]) -> Array | None:
+        return weights.get("weights")
 
 
 class Dense(Neurons):
@@ -101,14 +110,65 @@ class Dense(Neurons):
     title = "Dense"
     group = "Neurons"
 
-    units: Annotated[int, setting("Units", "How many neurons.", ge=1, le=16384)] = 16
+    units: Annotated[
+        int, setting("Units", "How many neurons.", when=("sized_by", "units"), ge=1, le=16384)
+    ] = 16
     activation: ActivationField = "relu"
     slope: SlopeField = 1.0
-    first_weights: FirstWeightsField = "suited"
+    first_weights: Annotated[
+        Method | Literal["least-squares"],
+        setting(
+            "First weights",
+            "Where training starts: random and sized to suit the activation, random in a range "
+            "that you give, all zeros, or the straight-line fit to the target (least squares).",
+            more=True,
+        ),
+    ] = "suited"
     weight_range: RangeField = 0.5
+    sized_by: Annotated[
+        Literal["units", "target"],
+        setting("Size", "As many neurons as Units says, or as the target needs.", more=True),
+    ] = "units"
+    locked: Annotated[
+        bool, setting("Frozen", "Training leaves this layer's weights as they are.", more=True)
+    ] = False
 
     def output(self, inputs: list[Form], data: Forms) -> Form:
-        return Form((self.units,))
+        form = Form((self._units(data),))
+        if not self.fitted:
+            return form
+        target = data.target
+        if (
+            not target
+            or target.chances
+            or (target.shape, self.activation) != (form.shape, "linear")
+        ):
+            raise NnsimError(
+                "Least squares needs a target of numbers, and a linear layer of the target's size."
+            )
+        if inputs[0].kind != "dense" or inputs[0].size > MOST_FITTED:
+            raise NnsimError(f"Least squares needs plain numbers, at most {MOST_FITTED:,} of them.")
+        return form
+
+    def output_by_step(self, inputs: list[Form], data: Forms) -> Form:
+        if not inputs[0].is_sequence:
+            return self.output(inputs, data)
+        if self.fitted:
+            raise NnsimError(
+                "Least squares fits one answer to a whole window, not one to each step."
+            )
+        return with_channels(inputs[0], self._units(data))
+
+    def _units(self, data: Forms) -> int:
+        return data.target.shape[-1] if self.sized_by == "target" and data.target else self.units
+
+    @property
+    def fitted(self) -> bool:
+        return self.first_weights == "least-squares"
+
+    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+        params = super().parameters(inputs, output)
+        return {name: replace(param, locked=self.locked) for name, param in params.items()}
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         gain = ACTIVATIONS[self.activation].gain
@@ -118,7 +178,8 @@ class Dense(Neurons):
         return bind_neurons(site, *self.function())
 
     def summary(self) -> str:
-        return f"{self.units} × {ACTIVATIONS[self.activation].title}"
+        size = f"{self.units} × " if self.sized_by == "units" else ""
+        return size + ACTIVATIONS[self.activation].title + (", frozen" if self.locked else "")
 
     def function(self) -> tuple[Function, float]:
         return ACTIVATIONS[self.activation], self.slope

@@ -60,6 +60,9 @@ class Dropout(Layer):
         calls.forward.append(multiply.bind(source.data.ravel(), mask, output.data.ravel()))
         if output.gradient is not None and source.gradient is not None:
             calls.backward = [multiply.bind(output.gradient.ravel(), mask, source.gradient.ravel())]
+        steps = calls.shown["mask"]
+        calls.forward = site.real_steps(calls.forward, steps)
+        calls.backward = site.real_steps(calls.backward, steps)
         return calls
 
     def summary(self) -> str:

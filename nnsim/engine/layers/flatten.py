@@ -4,11 +4,12 @@ from typing import Literal
 
 from nnsim.engine.layer import Calls, Layer, Site
 from nnsim.engine.shards import total
+from nnsim.engine.steps import flat_size
 from nnsim.examples import Form, Forms
 
 
 class Flatten(Layer):
-    """Lays a picture out as one list of numbers, row after row.
+    """Lays a picture or a window out as one list of numbers, row after row.
 
     Dense does this by itself. Flatten shows the step, and lets a picture join a list.
     """
@@ -18,7 +19,7 @@ class Flatten(Layer):
     group = "Images"
 
     def output(self, inputs: list[Form], data: Forms) -> Form:
-        return Form((inputs[0].size,))
+        return Form((flat_size(self.title, inputs[0]),))
 
     def bind(self, site: Site) -> Calls:
         (source,), output = site.inputs, site.output

@@ -22,5 +22,10 @@ class Input(Layer):
             raise NnsimError("The data gives no inputs yet. See the Data tab.")
         return data.inputs[self.name]
 
+    def output_by_step(self, inputs: list[Form], data: Forms) -> Form:
+        """A row of numbers is read as a sequence, one number a step."""
+        form = self.output(inputs, data)
+        return Form((form.size, 1)) if form == Form((form.size,)) else form
+
     def bind(self, site: Site) -> Calls:
         return Calls(fed=self.name)

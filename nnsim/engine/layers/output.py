@@ -7,7 +7,7 @@ import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS, Function, Name, SlopeField, Softmax
 from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first_weights
-from nnsim.engine.layer import Calls, Site
+from nnsim.engine.layer import Calls, Param, Site
 from nnsim.engine.layers.dense import Neurons, bind_neurons
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, Span
@@ -35,26 +35,59 @@ class Output(Neurons):
     slope: SlopeField = 1.0
     first_weights: FirstWeightsField = "suited"
     weight_range: RangeField = 0.5
+    weighs: Annotated[
+        bool,
+        setting(
+            "Has weights",
+            "Without weights of its own, it only applies its activation to what it is given, such "
+            "as the sum of two branches.",
+            more=True,
+        ),
+    ] = True
 
     def output(self, inputs: list[Form], data: Forms) -> Form:
         if data.target is None:
             raise NnsimError("The data has no target yet. Choose one on the Data tab.")
-        size = data.target.size
+        (source,), shape, size = inputs, data.target.shape, data.target.shape[-1]
+        if data.target.is_sequence and source.shape[:-1] != shape[:-1]:
+            raise NnsimError(
+                f"The target needs an answer at each of {shape[0]} steps, but Output gets "
+                f"{source}. Every layer before it has to keep all the steps."
+            )
+        if not self.weighs and (source.shape, source.kind) != (shape, "dense"):
+            raise NnsimError(
+                f"With no weights, Output needs the target's size, {data.target}, "
+                f"but gets {source}."
+            )
         chances: dict[str, tuple[Span, ...]] = {
             "auto": data.target.chances,
             "softmax": data.target.chances or ((0, size),),
             "sigmoid": tuple((unit, unit + 1) for unit in range(size)),
         }
-        return Form((size,), chances.get(self.activation, ()))
+        ragged = source.ragged and data.target.is_sequence
+        return Form(shape, chances.get(self.activation, ()), ragged=ragged)
+
+    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+        return super().parameters(inputs, output) if self.weighs else {}
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         # Small first answers start near "no idea" rather than confidently wrong.
         draw_first_weights(weights, self.first_weights, self.weight_range, 0.25, rng)
 
     def bind(self, site: Site) -> Calls:
-        if self.activation == "auto" or self.activation == "softmax":
-            return bind_neurons(site, Softmax(site.form.chances), self.slope)
-        return bind_neurons(site, ACTIVATIONS[self.activation], self.slope)
+        function: Function = Softmax(site.form.chances)
+        if self.activation != "auto" and self.activation != "softmax":
+            function = ACTIVATIONS[self.activation]
+        if self.weighs:
+            return bind_neurons(site, function, self.slope)
+        sums, output = site.inputs[0].data, site.output
+        calls = Calls([function.forward(sums, output.data, self.slope)], shown={"sums": sums})
+        if output.gradient is not None and (deltas := site.inputs[0].gradient) is not None:
+            calls.backward = [
+                function.backward(sums, output.data, self.slope, output.gradient, deltas)
+            ]
+            calls.shown["deltas"] = deltas
+        return calls
 
     def summary(self) -> str:
         return "" if self.activation == "auto" else ACTIVATIONS[self.activation].title

@@ -4,6 +4,9 @@
     weight = weight - rate × (mean / (sqrt(square) + ε) + decay × weight)
 
 Both averages start at zero, so in step t each is first divided by 1 - β^t.
+
+A row of weights that few batches use, such as a word's, is updated only by those batches. It takes
+at once the move that `mean` would spread over the next steps, and makes up for the steps it missed.
 """
 
 from typing import Literal
@@ -15,9 +18,11 @@ from nnsim.engine.network import Network
 from nnsim.engine.rule import (
     AveragingField,
     BatchSizeField,
+    ClipField,
     DecayField,
     GradientRule,
     RateField,
+    RowUpdate,
     ScheduleField,
 )
 from nnsim.examples import Array
@@ -53,6 +58,28 @@ def adam(
         weights[i] = kept - step * mean / (np.sqrt(square) + epsilon)
 
 
+@kernel
+def adam_row(
+    weights: Array,
+    gradient: Array,
+    squares: Array,
+    last: Array,
+    rate: Array,
+    now: Array,
+    decay: float,
+) -> None:
+    number, missed = weights.dtype.type, now[0] - last[0]
+    last[0] = now[0]
+    warmth = np.sqrt(1 - np.exp(now[0] * np.log(BETA_SQUARE)))
+    step, epsilon = number(rate[0] * warmth), number(EPSILON * warmth)
+    fading = number(np.exp(missed * np.log(BETA_SQUARE)))
+    shrink = number(np.exp(-rate[0] * decay * missed))
+    for i in range(len(weights)):
+        g = gradient[i]
+        squares[i] = square = max(fading * squares[i] + f32(1 - BETA_SQUARE) * g * g, TINY)
+        weights[i] = weights[i] * shrink - step * g / (np.sqrt(square) + epsilon)
+
+
 class Adam(GradientRule):
     """Gives every weight its own step size, from the recent size of its gradient.
 
@@ -67,8 +94,15 @@ class Adam(GradientRule):
     decay: DecayField = 0.0
     averaging: AveragingField = False
     schedule: ScheduleField = "constant"
+    clip: ClipField = None
 
     def update(self, network: Network, gradient: Array, rate: Array) -> Call:
         means, squares = (aligned(gradient.shape, network.dtype) for _ in range(2))
         state = means, squares, np.zeros(2)
-        return adam.bind(network.flat, gradient, *state, rate, self.decay, network.decaying)
+        return adam.bind(network.moving, gradient, *state, rate, self.decay, network.decaying)
+
+    def row_update(self, weights: Array, gradient: Array, rate: Array, step: Array) -> RowUpdate:
+        squares, last = aligned(weights.shape, weights.dtype.type), np.zeros(len(weights))
+        flat = weights.ravel(), gradient.ravel(), squares.ravel(), last
+        arrays = [weights, gradient, squares, last]
+        return lambda: (adam_row.bind(*flat, rate, step, self.decay), arrays)

@@ -1,6 +1,9 @@
 """Gradient descent with momentum:
 
 change = momentum × last change - rate × (gradient + decay × weight)
+
+A row of weights that few batches use, such as a word's, is updated only by those batches. It takes
+at once the move that momentum would spread over the next steps, and the decay that it missed.
 """
 
 from typing import Annotated, Literal
@@ -12,9 +15,11 @@ from nnsim.engine.network import Network
 from nnsim.engine.rule import (
     AveragingField,
     BatchSizeField,
+    ClipField,
     DecayField,
     GradientRule,
     RateField,
+    RowUpdate,
     ScheduleField,
 )
 from nnsim.examples import Array
@@ -32,6 +37,17 @@ def descend(
         change = momentum * changes[i] - step * pull
         changes[i] = ZERO if abs(change) < TINY else change  # subnormal numbers are very slow
         weights[i] += change
+
+
+@kernel
+def descend_row(
+    weights: Array, gradient: Array, last: Array, rate: Array, now: Array, constants: Array
+) -> None:
+    step = weights.dtype.type(rate[0] / (1 - constants[0]))
+    shrink = weights.dtype.type(np.exp(-step * constants[1] * (now[0] - last[0])))
+    last[0] = now[0]
+    for i in range(len(weights)):
+        weights[i] = weights[i] * shrink - step * gradient[i]
 
 
 class Backprop(GradientRule):
@@ -52,8 +68,14 @@ class Backprop(GradientRule):
     decay: DecayField = 0.0
     averaging: AveragingField = False
     schedule: ScheduleField = "constant"
+    clip: ClipField = None
 
     def update(self, network: Network, gradient: Array, rate: Array) -> Call:
         changes = aligned(gradient.shape, network.dtype)
         constants = np.array([self.momentum, self.decay], network.dtype)
-        return descend.bind(network.flat, gradient, changes, rate, constants, network.decaying)
+        return descend.bind(network.moving, gradient, changes, rate, constants, network.decaying)
+
+    def row_update(self, weights: Array, gradient: Array, rate: Array, step: Array) -> RowUpdate:
+        last, constants = np.zeros(len(weights)), np.array([self.momentum, self.decay])
+        flat, arrays = (weights.ravel(), gradient.ravel(), last), [weights, gradient, last]
+        return lambda: (descend_row.bind(*flat, rate, step, constants), arrays)

@@ -1,0 +1,74 @@
+"""Jordan's network (1986): context units keep a copy of the outputs for the next step.
+
+state   = f(input · weights + context · feedback + bias)
+readout = state · readout weights + readout bias
+context = readout + memory depth × context
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from nnsim.engine.first_weights import draw_first_weights
+from nnsim.engine.layer import Param, Value
+from nnsim.engine.layers.elman import WithContext
+from nnsim.engine.recurrence import Cell, GivesField, Walk
+from nnsim.examples import Array, Form, Forms
+from nnsim.settings import setting
+
+
+class Jordan(WithContext):
+    """Neurons that see the input and, through context units, the outputs of the step before.
+
+    The outputs are a linear readout of the neurons, so the layer remembers what it has answered.
+    """
+
+    kind: Literal["jordan"] = "jordan"
+    title = "Jordan"
+
+    outputs: Annotated[
+        int | None,
+        setting(
+            "Outputs",
+            "How many values are read out and fed back.",
+            unset="As the target",
+            ge=1,
+            le=4096,
+        ),
+        Field(examples=[3]),
+    ] = None
+    gives: GivesField = "auto"
+
+    @property
+    def steps_given(self) -> str:
+        return self.gives
+
+    def width(self, data: Forms) -> int:
+        return self.outputs or (data.target.shape[-1] if data.target else 1)
+
+    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+        return super().parameters(inputs, output) | {
+            "readout": Param((self.units, output.shape[-1]), decays=True),
+            "readout_bias": Param(output.shape[-1:]),
+        }
+
+    def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
+        super().initialise(weights, rng)
+        readout = {"weights": weights["readout"], "bias": weights["readout_bias"]}
+        draw_first_weights(readout, "suited", 0, 1, rng)
+
+    def cell(self, walk: Walk, sums: Array, deltas: Array) -> Cell:
+        cell, bias = self.neurons(walk, sums, deltas), walk.site.weights["readout_bias"]
+        state, of_state = cell.given
+        product = walk.product(Value(state.new, of_state.new), self.units, "readout", None)
+        readout, of_readout = cell.given = walk.state(len(bias))
+        cell.forward.append(product.forward(bias, readout.new, walk.now))
+        cell.shown["readout"] = readout.new
+        if gradients := walk.site.gradients:
+            turning, handing_back = product.input_gradients(of_readout.new, rows=walk.now)
+            cell.first, cell.backward = [turning], [handing_back, *cell.backward]
+            of_weights = gradients["readout"], gradients["readout_bias"]
+            cell.last = product.weight_gradients(of_readout.new, *of_weights)
+        return self.with_context(walk, cell)
