@@ -133,7 +133,12 @@ def train(
     pairs: Annotated[
         bool | None, _option("Also count pairs of words.", None, "--pairs/--no-pairs")
     ] = None,
-    dictionary: Annotated[int | None, _option("The most words and pairs to know.", "N")] = None,
+    stems: Annotated[
+        bool | None, _option("Also count the beginnings of words.", None, "--stems/--no-stems")
+    ] = None,
+    dictionary: Annotated[
+        int | None, _option("The most terms that a text model knows.", "N")
+    ] = None,
     validation: Annotated[
         float | None, _option("The fraction that says when to stop.", "F")
     ] = None,

@@ -53,6 +53,7 @@ class DataOptions:
     mirror: bool | None = None
     weighting: str | None = None
     pairs: bool | None = None
+    stems: bool | None = None
     dictionary: int | None = None
     window: int | None = None
     spacing: int | None = None

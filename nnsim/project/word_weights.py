@@ -7,9 +7,8 @@ import numpy as np
 from nnsim.data.readers import table_from_cells
 from nnsim.data.table import Table
 from nnsim.data.targets import ClassTarget
-from nnsim.data.text.dictionary import UNKNOWN
 from nnsim.data.text.encoding import TextEncoding
-from nnsim.data.text.words import spans, words_of
+from nnsim.data.text.words import spans
 from nnsim.engine.batches import Sweep
 from nnsim.progress import OnProgress, silent
 from nnsim.project.model import Model
@@ -38,9 +37,7 @@ def word_weights(
     assert isinstance(encoding, TextEncoding)
     found = {column.name: list(spans(column.cell(0))) for column in encoding.texts(raw)}
     every = [word for own in found.values() for *_, word in own]
-    words = words_of([" ".join(dict.fromkeys(every))])
-    places = encoding.dictionary.sequences(words)
-    known = [words.spellings[i] for i in words.ids[places != UNKNOWN]]
+    known = list(filter(encoding.dictionary.has_use_for, dict.fromkeys(every)))
     tried = known[: _MOST_WORK // max(len(every), 1)]
 
     def without(word: str | None, name: str) -> str:

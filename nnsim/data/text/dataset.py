@@ -36,13 +36,22 @@ class TextDataset(TableDataset, Wording):
 
     kind: Literal["text"] = "text"  # type: ignore[assignment]
     title = "Text"
-    options = (*TableDataset.options, "weighting", "pairs", "dictionary")
+    options = (*TableDataset.options, "weighting", "pairs", "stems", "dictionary")
 
     pairs: Annotated[
         bool,
         setting(
             "Word pairs",
             'Also count neighbours such as "not good" as terms of their own.',
+            when=("encoding", "bag"),
+        ),
+    ] = True
+    stems: Annotated[
+        bool,
+        setting(
+            "Word stems",
+            'Also count the first four letters of each word, so that "loved" gains from what was '
+            'learnt about "lovely".',
             when=("encoding", "bag"),
         ),
     ] = True
@@ -105,7 +114,7 @@ class TextDataset(TableDataset, Wording):
         named = [find_column(raw, name) for name, kind in options.types.items() if kind == "text"]
         for column in named:
             dataset = dataset.with_choice(column, role="input", type="text")
-        return dataset.changed(**options.given("weighting", "pairs", "dictionary"))
+        return dataset.changed(**options.given("weighting", "pairs", "stems", "dictionary"))
 
     def _chosen(self, settings: ColumnSettings, **fields: object) -> ColumnSettings:
         column = settings.changed(**fields, chosen=True, reason="")
@@ -158,12 +167,13 @@ class TextDataset(TableDataset, Wording):
                 f'There are no words to learn from in "{self.text_columns[0].name}". Choose the '
                 "column that holds the texts, or write a text beside each label."
             )
-        pairs = self.pairs and self.encoding == "bag"
+        bag = self.encoding == "bag"
+        extras = {"pairs": self.pairs and bag, "stems": self.stems and bag}
         return TextEncoding.checked(
             **{**dict(encoding), "kind": self.kind},
             **{name: getattr(self, name) for name in Wording.model_fields},
             text_columns=self.text_columns,
-            dictionary=Dictionary.fit(words, training, pairs, self.dictionary, on_progress),
+            dictionary=Dictionary.fit(words, training, self.dictionary, on_progress, **extras),
         )
 
 

@@ -1,16 +1,18 @@
 """The terms that a network knows, and texts as vectors or sequences of them.
 
-A term is a word, or a pair of neighbouring words with a space between. While terms are counted,
-each is one number: the first word's id in the upper half, and the second's id + 1 in the lower.
+A term is a word, a stem such as "love…", or two neighbouring words with a space between. While
+terms are counted, each is one number: the id of the word or stem in the upper half, and any second
+word's id + 1 in the lower.
 """
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from nnsim.data.text.words import Words, is_meaningful
+from nnsim.data.text.words import Words, is_meaningful, stem
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings
@@ -24,14 +26,17 @@ _HALF = 32
 _AT_ONCE = 3_000_000  # words whose terms are counted together
 
 
-def _terms(ids: Array, owners: Rows, pairs: bool) -> tuple[Array, Rows]:
-    """Every term among these words, and the text that it is in. Unknown words make none."""
-    known, keys = ids != UNKNOWN, ids.astype(np.int64) << _HALF
-    if not pairs:
-        return keys[known], owners[known]
-    paired = known[:-1] & known[1:] & (owners[:-1] == owners[1:])
-    both = np.append(keys[known], keys[:-1][paired] + ids[1:][paired] + 1)
-    return both, np.append(owners[known], owners[1:][paired])
+def _terms(block: Words, word_ids: Array, stem_ids: Array, pairs: bool) -> tuple[Array, Rows]:
+    """Every term in these texts, and the text that it is in.
+
+    The ids are by spelling. What is `UNKNOWN` there makes no term.
+    """
+    words, stems, owners = word_ids[block.ids], stem_ids[block.ids], block.owners()
+    known, stemmed = words != UNKNOWN, stems != UNKNOWN
+    paired = known[:-1] & known[1:] & (owners[:-1] == owners[1:]) & pairs
+    pair_keys = (words[:-1][paired] << _HALF) + words[1:][paired] + 1
+    keys = np.concatenate([words[known] << _HALF, stems[stemmed] << _HALF, pair_keys])
+    return keys, np.concatenate([owners[known], owners[stemmed], owners[1:][paired]])
 
 
 def _commonest(keys: Array, counts: Array, most: int) -> tuple[Array, Array]:
@@ -55,9 +60,8 @@ class _Lookup:
         found = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         return np.where(self.keys[found] == keys, self.order[found], np.int32(UNKNOWN))
 
-    def renumbered(self, words: Words) -> Array:
-        """This dictionary's id for each of the spellings."""
-        return np.array([self.ids.get(word, UNKNOWN) for word in words.spellings], np.int32)
+    def ids_of(self, spellings: Iterable[str]) -> Array:
+        return np.array([self.ids.get(each, UNKNOWN) for each in spellings], np.int64)
 
 
 class Dictionary(Settings):
@@ -73,9 +77,22 @@ class Dictionary(Settings):
 
     @classmethod
     def fit(
-        cls, words: Words, rows: Rows, pairs: bool, most: int, on_progress: OnProgress = silent
+        cls,
+        words: Words,
+        rows: Rows,
+        most: int,
+        on_progress: OnProgress = silent,
+        *,
+        pairs: bool,
+        stems: bool,
     ) -> Self:
         """The terms that are in the most of these texts."""
+        ids = {word: id for id, word in enumerate(words.spellings)}
+        word_ids, stem_ids = np.arange(len(ids)), np.full(len(ids), UNKNOWN)
+        for id, beginning in enumerate(map(stem, words.spellings if stems else ())):
+            if beginning:
+                stem_ids[id] = ids.setdefault(beginning, len(ids))
+        spellings = list(ids)
         keys, counts = np.zeros(0, np.int64), np.zeros(0, np.int64)
         # All the different pairs of a large collection would not fit in memory. So they are counted
         # in shares, by first word, and only the commonest are carried on.
@@ -84,7 +101,7 @@ class Dictionary(Settings):
             found = []
             for block in words.blocks(rows):
                 on_progress("Making the dictionary", share / shares)
-                own, owners = _terms(block.ids, block.owners(), pairs)
+                own, owners = _terms(block, word_ids, stem_ids, pairs)
                 wanted = (own >> _HALF) % shares == share
                 own, owners = own[wanted], owners[wanted]
                 order = np.argsort(own, kind="stable")
@@ -95,7 +112,7 @@ class Dictionary(Settings):
 
         def spelt(key: int) -> str:
             first, second = divmod(key, 1 << _HALF)
-            return words.spellings[first] + (f" {words.spellings[second - 1]}" if second else "")
+            return spellings[first] + (f" {spellings[second - 1]}" if second else "")
 
         terms, uses = zip(
             *sorted(zip(map(spelt, keys.tolist()), counts.tolist(), strict=True)), strict=True
@@ -109,6 +126,10 @@ class Dictionary(Settings):
     def _lookup(self) -> _Lookup:
         return _Lookup(self.terms)
 
+    def has_use_for(self, word: str) -> bool:
+        """Whether the word or its stem is a term."""
+        return word in self._lookup.ids or stem(word) in self._lookup.ids
+
     def rarities(self) -> Array:
         """The IDF of each term: 1 + ln((1 + texts) / (1 + texts that hold it))."""
         return 1 + np.log((1 + self.texts) / (1 + np.array(self.counts, np.float32)))
@@ -120,10 +141,10 @@ class Dictionary(Settings):
         from scipy.sparse import csr_array, vstack
 
         lookup, bags, rarities = self._lookup, [], self.rarities()
-        ids = lookup.renumbered(words)
+        ids = lookup.ids_of(words.spellings), lookup.ids_of(map(stem, words.spellings))
         for block in words.blocks(np.arange(len(words))):
             on_progress("Counting the words", None)
-            keys, owners = _terms(ids[block.ids], block.owners(), lookup.pairs)
+            keys, owners = _terms(block, *ids, lookup.pairs)
             places = lookup.places(keys)
             known = places != UNKNOWN
             cells = owners[known].astype(np.int32), places[known]
@@ -153,4 +174,4 @@ class Dictionary(Settings):
         return every, known
 
     def _word_places(self, words: Words) -> Array:
-        return self._lookup.places(self._lookup.renumbered(words).astype(np.int64) << _HALF)
+        return self._lookup.places(self._lookup.ids_of(words.spellings) << _HALF)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}\p{Tibetan}ーｰ]"
 _APOSTROPHES = "’‘ʼ´`＇"
 _UNSEEN = "\ufe0e\ufe0f\u00ad\u200b\u200e\u200f\ufeff"  # hints on drawing and line breaking
+_STEM = 4  # letters
 _PLAIN = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES), _UNSEEN)
 
 
@@ -47,6 +48,11 @@ def plain(word: str) -> str:
 def spans(text: str) -> Iterator[tuple[int, int, str]]:
     """Where each word starts and stops, and its plain spelling."""
     return ((*match.span(), plain(match[0])) for match in _pattern().finditer(text))
+
+
+def stem(word: str) -> str:
+    """The beginning that `love`, `loved` and `lovely` share, or "" for a short word or a sign."""
+    return f"{word[:_STEM]}…" if len(word) >= _STEM and word[0].isalnum() else ""
 
 
 def is_meaningful(word: str) -> bool:

@@ -15,7 +15,7 @@ from nnsim.gui.widgets import ElidedLabel, plain_tooltip
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _HEADINGS = {
     "No.": "Its place among the network's inputs.",
-    "Term": "A word, or a pair of neighbours.",
+    "Term": "A word, a stem that ends in …, or a pair of neighbours.",
     "Texts": "How many training texts hold it.",
 }
 _TERM, _TEXTS = 1, 2

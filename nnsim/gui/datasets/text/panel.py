@@ -1,5 +1,7 @@
 """The table panel, with the encoding of words, the dictionary and a sentence as its vector."""
 
+from itertools import pairwise
+
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit
 
 from nnsim.data.tables.summary import EncodedCell
@@ -15,7 +17,7 @@ from nnsim.gui.form import SettingsForm
 from nnsim.gui.widgets import Card, label
 from nnsim.project.starting import new_project
 
-_FIELDS = ("encoding", "weighting", "length", "pairs", "dictionary")
+_FIELDS = ("encoding", "weighting", "length", "pairs", "stems", "dictionary")
 _NAMES = {"bag": "bag of words", "sequence": "word sequence", "tf-idf": "TF-IDF"}
 _DICTIONARY_WIDTH = 260
 _LONGEST = 30_000  # characters that a line edit takes
@@ -45,7 +47,7 @@ class TextPanel(TablePanel):
         line.addWidget(self.about)
         self.main.insertLayout(self.main.indexOf(self.strip), line)
         order = self.grid, self.dictionary.search, self.dictionary.list, self.sentence
-        for before, after in zip(order, order[1:], strict=False):
+        for before, after in pairwise(order):
             self.setTabOrder(before, after)
 
         self.form.edited.connect(self._change_words)
