@@ -194,5 +194,5 @@ class Grid(QTableView):
             self.column_header.resizeSection(place, width)
         for place in texts:
             spare = (room - (count - len(texts)) * width) // len(texts)
-            self.column_header.resizeSection(place, max(spare, 2 * width))
+            self.column_header.resizeSection(place, max(spare, 2 * narrowest))
         self._widened = texts
