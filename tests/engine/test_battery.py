@@ -148,7 +148,7 @@ def network_for(layout, **settings):
 
 def examples_for(case):
     """The target, between 0 and 1 so that every activation can reach it, follows the input."""
-    rng, shape = np.random.default_rng(0), case.form.shape
+    rng, shape = np.random.default_rng(0), case.layout().forms["input"].shape
     mean = rng.normal(size=len(ROWS))
     # The first channel shows it everywhere, so that it outlasts pooling.
     inputs = rng.normal(0, 0.3, size=(len(ROWS), *shape))
