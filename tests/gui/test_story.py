@@ -132,7 +132,7 @@ def test_a_cycle_is_refused_by_name(app, houses):
     graph = app.project.graph
     app.document.edit_graph("", graph.linked(Link(source="dense2", target="dense1")))
     assert app.train() is None
-    assert "cycle (Dense → Dropout → Dense → Dense)" in app.window.banner.text()
+    assert "cycle (Dense → Dense → Dense)" in app.window.banner.text()
     assert app.space.editor.isVisible()
 
 
