@@ -19,6 +19,7 @@ PANELS = {
     "table": "nnsim.gui.datasets.table.panel:TablePanel",
     "images": "nnsim.gui.datasets.images.panel:ImagePanel",
     "text": "nnsim.gui.datasets.text.panel:TextPanel",
+    "letters": "nnsim.gui.datasets.letters.panel:LetterPanel",
 }
 """By kind of dataset. Each is imported when it is first needed."""
 

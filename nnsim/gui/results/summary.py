@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy
 from nnsim.data.targets import plain_number
 from nnsim.gui.results.bars import Bar, Bars, percent
 from nnsim.gui.widgets import Banner, Card, ElidedLabel, label, plain_tooltip
-from nnsim.project.evaluation import ClassScore, NumberScore, Score, standing
+from nnsim.project.evaluation import ClassScore, LetterScore, NumberScore, Score, standing
 
 _ADVICE = " Train for longer, or check that the inputs say something about the target."
 
@@ -30,7 +30,9 @@ class Summary(Card):
 
     def show_score(self, score: Score) -> None:
         self.heading.setText(score.target.name)
-        if isinstance(score, ClassScore):
+        if isinstance(score, LetterScore):
+            self._show_bits(score)
+        elif isinstance(score, ClassScore):
             self._show_classes(score)
         else:
             self._show_numbers(score)
@@ -61,6 +63,23 @@ class Summary(Card):
                 "R² is the share of the target's variation that the network explains; 1 is all."
             )
         )
+
+    def _show_bits(self, score: LetterScore) -> None:
+        bits, baseline = score.errors()
+        most = max(bits, baseline)
+        self.figure.setText(f"{bits:.2f} bits")
+        self.caption.setText("a letter; fewer is better")
+        self.bars.show_bars(
+            [
+                Bar("Network", bits / most, f"{bits:.2f}"),
+                Bar("Baseline: letter frequencies", baseline / most, f"{baseline:.2f}", False),
+            ]
+        )
+        right = percent(score.figures()["accuracy"])
+        self.details.setText(
+            f"Its first guess is right for {right} of {len(score.truth):,} letters."
+        )
+        self.details.setToolTip("A letter that was given a chance of 1 in 8 costs 3 bits.")
 
     def _show_classes(self, score: ClassScore) -> None:
         figures, count = score.figures(), len(score.truth)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from nnsim.data.dataset import Prepared
+from nnsim.engine.network import missing
 from nnsim.gui.document import Document
 from nnsim.gui.try_it.answer import AnswerCard
 from nnsim.gui.widgets import Card
@@ -14,14 +15,25 @@ from nnsim.project.model import Model
 TRIALS = {
     "images": "nnsim.gui.try_it.pictures:PictureTrial",
     "text": "nnsim.gui.try_it.texts:TextTrial",
+    "letters": "nnsim.gui.try_it.writing:WritingTrial",
+    "word-letters": "nnsim.gui.try_it.pronouncing:WordTrial",
 }
 """By kind of encoding. Any other kind gets `Single`, and brings only an `Entry`."""
+
+
+def learning_model(document: Document) -> Model | None:
+    """With the live weights, while a network trains that is worth watching at work."""
+    prepared, layout = document.prepared, document.layout
+    if not (document.training and prepared and prepared.encoding.forms.stream) or layout.fault:
+        return None
+    weights = document.weights
+    return None if missing(layout, weights) else Model(prepared.encoding, layout.graph, weights)
 
 
 class Trial(QWidget):
     train_requested = Signal()
 
-    modes = ("One example", "A whole file")
+    modes: tuple[str, ...] = ("One example", "A whole file")  # none, if it answers no files
     takes_folders = False
 
     def __init__(self, document: Document) -> None:

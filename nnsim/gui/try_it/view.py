@@ -12,7 +12,7 @@ from nnsim.gui.drops import accept_as_copy, dropped_paths
 from nnsim.gui.results.following import Absence, Following, model_absence
 from nnsim.gui.try_it.batch import Batch
 from nnsim.gui.try_it.single import Single
-from nnsim.gui.try_it.trial import TRIALS, Trial
+from nnsim.gui.try_it.trial import TRIALS, Trial, learning_model
 from nnsim.gui.widgets import Segmented
 from nnsim.project.evaluation import same_outputs
 from nnsim.project.model import Model
@@ -41,9 +41,9 @@ class TryItView(Following):
 
     def follow(self) -> Absence | None:
         project, prepared = self.document.project, self.document.prepared
-        model, before = project.model, self._model
+        model, before = project.model or learning_model(self.document), self._model
         # With no model, a dropped file goes on to the window, which opens it as data.
-        self.setAcceptDrops(model is not None)
+        self.setAcceptDrops(False)
         if model is None:
             return model_absence(self.document, "give it inputs of your own and see its answers")
         if prepared is not None and not project.learnt_from(prepared):
@@ -54,6 +54,7 @@ class TryItView(Following):
             self._choose_trial(model.encoding.kind)
             self.trial.show_model(model, prepared)
             self.batch.show_model(model, prepared)
+        self.setAcceptDrops(bool(self.trial.modes))
         return None
 
     def answer_file(self, path: Path) -> None:
@@ -68,8 +69,11 @@ class TryItView(Following):
             new.train_requested.connect(self.train_requested)
             self._modes.addWidget(new)
         self.trial = self.trials.get(kind, self.single)
-        for choice, words in zip(self.mode.buttons, self.trial.modes, strict=True):
+        for choice, words in zip(self.mode.buttons, self.trial.modes, strict=False):
             choice.setText(words)
+        self.mode.setVisible(bool(self.trial.modes))
+        if not self.trial.modes:
+            self.mode.set_index(0)
         self.batch.offer_folders(self.trial.takes_folders)
         self._show_mode(self.mode.index())
 

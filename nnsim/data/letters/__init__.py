@@ -1,0 +1,1 @@
+"""Text letter by letter: one long stream, or words with a symbol for each letter."""
