@@ -16,8 +16,9 @@ from nnsim.engine.layers.conv import tiles
 from nnsim.engine.probe import Probe
 from nnsim.examples import Array
 from nnsim.gui.document import Document
-from nnsim.gui.editor.faces import scaled
+from nnsim.gui.editor.faces import count_of, scaled
 from nnsim.gui.editor.figures import WeightPicture
+from nnsim.gui.editor.steps import StepPictures, Steps
 from nnsim.gui.latest import Latest
 from nnsim.gui.widgets import ElidedLabel
 from nnsim.progress import OnProgress
@@ -26,23 +27,25 @@ from nnsim.project.model import Model
 _MOST_MAPS = 32
 
 
-def _maps(
+def _look(
     probe_of: Callable[[Model], Probe],
     model: Model,
     prepared: Prepared | None,
     example: int | Raw,
     id: str,
     on_progress: OnProgress,
-) -> Array | None:
+) -> Array | Steps | None:
+    """The node's feature maps or, if it has none, its values at each step."""
     if not isinstance(example, int):
         examples, row = model.encoding.encode(example).examples, 0
     elif prepared and prepared.encoding.forms == model.encoding.forms:
-        examples, row = prepared.encoded.examples, min(example, len(prepared.raw) - 1)
+        examples, row = prepared.encoded.examples, min(example, len(prepared.encoded.examples) - 1)
     else:
         return None
     probe = probe_of(model)
     probe.show(examples, row)
-    return probe.maps(id)
+    maps = probe.maps(id)
+    return probe.steps(id) or None if maps is None else maps
 
 
 class Activity(QWidget):
@@ -54,11 +57,13 @@ class Activity(QWidget):
         self._asked: tuple[object, ...] = ()
         self.caption = ElidedLabel()
         self.picture = WeightPicture("Feature maps", 116)
+        self.steps = StepPictures()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(6)
         column.addWidget(self.caption)
         column.addWidget(self.picture)
+        column.addWidget(self.steps)
         self.hide()
 
     def show_node(self, node: str | None) -> None:
@@ -74,16 +79,24 @@ class Activity(QWidget):
             self._latest.cancel()
             self.hide()
         else:
-            work = partial(_maps, self._probe_of, model, prepared, example, node)
+            work = partial(_look, self._probe_of, model, prepared, example, node)
             self._latest.start(work, self._show)
 
-    def _show(self, maps: Array | None) -> None:
-        self.setVisible(maps is not None)
-        if maps is None:
-            return
-        count, example = maps.shape[-1], self._document.example
-        some = f"{_MOST_MAPS} of {count}" if count > _MOST_MAPS else str(count)
+    def _show(self, seen: Array | Steps | None) -> None:
+        self.setVisible(seen is not None)
+        self.steps.setVisible(isinstance(seen, dict))
+        self.picture.setVisible(not isinstance(seen, dict))
+        example = self._document.example
         which = f"example {example + 1:,}" if isinstance(example, int) else "what you tried"
+        if isinstance(seen, dict):
+            self.caption.setText(f"{count_of(len(next(iter(seen.values()))), 'step')} of {which}")
+            self.steps.show_steps(seen)
+        elif seen is not None:
+            self._show_maps(seen, which)
+
+    def _show_maps(self, maps: Array, which: str) -> None:
+        count = maps.shape[-1]
+        some = f"{_MOST_MAPS} of {count}" if count > _MOST_MAPS else str(count)
         self.caption.setText(f"{some} map{'s' * (count > 1)} of {which}")
         stack = np.moveaxis(maps, -1, 0)[:_MOST_MAPS]
         # Empty places round the grid up to twice as wide as high, so that it fills the room.

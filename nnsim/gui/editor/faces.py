@@ -24,6 +24,7 @@ class Face:
     unused: str = ""  # why, if it is
     takes_input: bool = True
     gives_output: bool = True
+    feedback: bool = False
 
     @property
     def note(self) -> str:
@@ -50,6 +51,7 @@ def face_of(node: Node, layout: Layout, names: Mapping[str, str]) -> Face:
         unused=(LOOSE if loose else UNUSED) if unused else "",
         takes_input=layer.place != "first",
         gives_output=layer.place != "last",
+        feedback=layer.feedback,
     )
 
 

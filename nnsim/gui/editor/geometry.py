@@ -13,6 +13,7 @@ HEADER = 48.0
 ROW = 140.0  # from one node to the next below it
 GRID = 10.0
 PORT_RADIUS = 4.5
+LOOP = 14.0  # how far a feedback loop rises above its node
 
 BADGE = QRectF(10, 10, 28, 28)
 TITLE = QRectF(46, 8, WIDTH - 54, 17)
@@ -44,6 +45,21 @@ def body(face: Face) -> QRectF:
     if face.note:
         return QRectF(0, 0, WIDTH, note_box(face.note).bottom() + 9)
     return QRectF(0, 0, WIDTH, CAPTION.bottom() + 4 if face.has_picture else HEADER)
+
+
+def feedback_path() -> QPainterPath:
+    """Out of the top of a node near its output, and back in near its input, with an arrowhead."""
+    left, right, bend = 24, WIDTH - 24, 8
+    path = QPainterPath(QPointF(right, 0))
+    path.lineTo(right, bend - LOOP)
+    path.quadTo(right, -LOOP, right - bend, -LOOP)
+    path.lineTo(left + bend, -LOOP)
+    path.quadTo(left, -LOOP, left, bend - LOOP)
+    path.lineTo(left, -1)
+    path.moveTo(left - 3.5, -5)
+    path.lineTo(left, -1)
+    path.lineTo(left + 3.5, -5)
+    return path
 
 
 def link_path(start: QPointF, end: QPointF, nodes: Iterable[QRectF] = ()) -> QPainterPath:

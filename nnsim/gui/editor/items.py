@@ -47,7 +47,7 @@ class NodeItem(Item):
     def show_face(self, face: Face) -> None:
         self.face = face
         self._body = geometry.body(face)
-        self.setRect(self._body.adjusted(-8, -6, 8, 6))
+        self.setRect(self._body.adjusted(-8, -6 - geometry.LOOP * face.feedback, 8, 6))
         self.setToolTip(plain_tooltip(face.subtitle))
         self.picture.setVisible(face.has_picture)
         self.update()

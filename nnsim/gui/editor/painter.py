@@ -30,6 +30,8 @@ def paint_node(painter: QPainter, face: Face, ring: str | None, hovered: bool) -
     body = geometry.body(face)
     edge = c.danger if face.fault else c.faint if hovered or face.unused else c.outline
     _paint_body(painter, body, ring, edge, bool(face.unused))
+    if face.feedback:
+        painter.strokePath(geometry.feedback_path(), QPen(QColor(ring or c.faint), 1.5))
 
     painter.setOpacity(0.6 if face.unused else 1)
     _paint_header(painter, face)
