@@ -27,3 +27,4 @@ class Family:
     suggest: Callable[[Any, Prepared | None], str]
     training: Callable[[Graph, Any, Prepared | None], Training]  # for layers that the user spelt
     fallback: str  # needs nothing fetched
+    completed: Callable[[Graph, Any], Graph] = lambda graph, dataset: graph  # a spelt chain
