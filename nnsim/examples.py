@@ -64,6 +64,12 @@ class Forms:
     augmented: bool = field(default=False, compare=False)  # inputs are varied while training
     stream: bool = False  # each example goes on where the one before it ends
     weighted: bool = False  # the examples, or their steps, say how much each counts in the error
+    mirrored: bool = False  # the data has no target, so its own inputs stand in for one
+    signs: bool = False  # the inputs are patterns of +1 and -1, with 0 for "not known"
+
+    @classmethod
+    def mirroring(cls, form: Form) -> "Forms":
+        return cls({MAIN_INPUT: form}, Form((form.size,)), mirrored=True)
 
 
 MAIN_INPUT = "main"

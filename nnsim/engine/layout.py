@@ -134,6 +134,8 @@ def _place(node: Node, layout: Layout, stepwise: bool) -> None:
             raise NnsimError(f"Too many links lead into {layer.title}.")
         if layer.frozen and layout.graph.node(sources[0]).layer.place != "first":
             raise NnsimError(f"{layer.title} must come straight after the input.")
+        if layer.frozen and layout.data.mirrored:
+            raise NnsimError(f"{layer.title} needs data with a target.")
         for source in inputs:
             if source.kind not in layer.takes:
                 raise NnsimError(f"{layer.title} cannot take {_UNFIT[source.kind]}")

@@ -1,6 +1,6 @@
 """Every registered layer and rule, crossed with every check. Nothing here names a layer to skip."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args, get_origin
 
 import numpy as np
@@ -99,8 +99,11 @@ class Case:
     layer: Layer
     form: Form
     graph: Graph
+    mirrored: bool = False  # on patterns that are their own target
 
     def layout(self, target=TARGETS[0], **flags):
+        if self.mirrored:
+            return lay_out(self.graph, replace(Forms.mirroring(self.form), signs=True))
         return lay_out(self.graph, Forms({MAIN_INPUT: self.form}, target, **flags))
 
     def __str__(self):
@@ -115,6 +118,10 @@ def cases_of(layer):
         tries = (Case(layer, form, around(layer, form, tail)) for tail in [(), *zip(plain)])
         if case := next((case for case in tries if not case.layout().fault), None):
             yield case
+        elif layer.place == "last" and form.kind == "dense":
+            case = Case(layer, form, Graph.chain([], layer), mirrored=True)
+            if not case.layout().fault:
+                yield case
 
 
 def has_usual_activation(layer):
@@ -158,6 +165,9 @@ def examples_for(case):
     if case.form.kind == "sparse":
         inputs[:, 1:] *= rng.random(inputs[:, 1:].shape) < 0.005
     targets = 0.5 + 0.4 * np.tanh(np.stack([mean, -mean], axis=1))
+    if case.mirrored:  # one pattern and its opposite, with noise
+        pattern = rng.choice([-1, 1], shape)
+        inputs = np.multiply.outer(np.sign(mean), pattern) + rng.normal(0, 0.1, inputs.shape)
     lengths = rng.integers(1, shape[0] + 1, len(ROWS))
     return Held(case.layout().data, {MAIN_INPUT: inputs}, targets, lengths)
 
@@ -287,7 +297,7 @@ def test_shapes_are_as_laid_out_and_an_answer_ignores_its_batch(case):
         assert value.data.shape == (3, *layout.forms[id].held)
     together = Sweep(network, examples, ROWS, targets=False).run()
     alone = Sweep(network, examples, ROWS[7:8], targets=False).run()
-    assert together.shape == (len(ROWS), 2)
+    assert together.shape == (len(ROWS), layout.data.target.size)
     np.testing.assert_allclose(alone[0], together[7], atol=1e-5)
 
 
@@ -324,7 +334,8 @@ def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weigh
     whole = weights()
     assert same_weights(whole, weights(seconds=0))
     assert same_weights(whole, weights(stepping=True))
-    assert not same_weights(whole, weights(seed=1))
+    if network_for(case.layout()).flat.any():  # from all zeros, nothing need be left to chance
+        assert not same_weights(whole, weights(seed=1))
 
 
 @every_case

@@ -9,6 +9,7 @@ from nnsim.engine.layers import (
     activation,
     add,
     batchnorm,
+    competitive,
     concatenate,
     conv,
     dense,
@@ -20,6 +21,7 @@ from nnsim.engine.layers import (
     input,
     jordan,
     lstm,
+    memory,
     output,
     pooling,
     pretrained,
@@ -48,6 +50,10 @@ _Registered = (
     | batchnorm.BatchNorm
     | add.Add
     | concatenate.Concatenate
+    | competitive.Competitive
+    | competitive.Map
+    | memory.Hopfield
+    | memory.Bidirectional
     | output.Output
 )
 

@@ -5,9 +5,11 @@ from typing import Annotated, get_args
 from pydantic import Field
 
 from nnsim.engine.rule import Rule
-from nnsim.engine.rules import adam, backprop
+from nnsim.engine.rules import adam, backprop, kohonen, storage
 
-_Registered = adam.Adam | backprop.Backprop
+_Registered = (
+    adam.Adam | backprop.Backprop | kohonen.Kohonen | storage.Hebbian | storage.PseudoInverse
+)
 
 AnyRule = Annotated[_Registered, Field(discriminator="kind")]
 RULES: dict[str, type[Rule]] = {

@@ -1,0 +1,147 @@
+"""Neurons that compete for each example. The one whose weights lie nearest to it wins:
+
+    sums = -|input - prototype|²            output = the winner's prototype
+
+The output is thus the example as the layer remembers it, and the error is how far off that is.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+import numpy as np
+
+from nnsim.engine.layer import Calls, Layer, Param, Site
+from nnsim.errors import NnsimError
+from nnsim.examples import Array, Form, Forms, as_rows, by_last_axis
+from nnsim.kernels import kernel
+from nnsim.settings import setting
+
+GROUP = "Maps and memories"
+
+
+@kernel
+def _compete(inputs: Array, prototypes: Array, sums: Array, winners: Array, out: Array) -> None:
+    for example in range(len(inputs)):
+        row, winner = inputs[example], 0
+        for unit in range(len(prototypes)):
+            prototype, total = prototypes[unit], inputs.dtype.type(0)
+            for i in range(len(row)):
+                total -= (row[i] - prototype[i]) * (row[i] - prototype[i])
+            sums[example, unit] = total
+            if total > sums[example, winner]:
+                winner = unit
+        winners[example] = winner
+        for i in range(len(row)):
+            out[example, i] = prototypes[winner, i]
+
+
+@kernel
+def _blame_winners(gradient: Array, winners: Array, of_prototypes: Array) -> None:
+    of_prototypes.fill(0)
+    for example in range(len(gradient)):
+        for i in range(gradient.shape[1]):
+            of_prototypes[winners[example], i] += gradient[example, i]
+
+
+class Rebuilding(Layer):
+    """A last layer that gives back its version of the input, and so is a network by itself."""
+
+    group = GROUP
+    place = "last"
+
+    def output(self, inputs: list[Form], data: Forms) -> Form:
+        if not (data.mirrored and data.target):
+            raise NnsimError(
+                f"{self.title} needs data with no target. Choose that on the Data tab."
+            )
+        if inputs[0].size != data.target.size or inputs[0].ragged:
+            raise NnsimError(f"{self.title} must come straight after the input.")
+        return data.target
+
+    def passing_nothing_back(self, site: Site) -> Calls:
+        """The output is flat wherever it does not jump, so every slope starts as 0."""
+        gradients = [*site.gradients.values(), site.inputs[0].gradient]
+        return Calls(backward=[_clear.bind(each.ravel()) for each in gradients if each is not None])
+
+
+@kernel
+def _clear(values: Array) -> None:
+    values.fill(0)
+
+
+class _Competing(Rebuilding):
+    @property
+    def grid(self) -> tuple[int, ...]:
+        raise NotImplementedError
+
+    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+        return {"prototypes": Param((*self.grid, output.size))}
+
+    def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
+        weights["prototypes"][...] = rng.uniform(-0.1, 0.1, weights["prototypes"].shape)
+
+    def bind(self, site: Site) -> Calls:
+        inputs, prototypes = as_rows(site.inputs[0].data), by_last_axis(site.weights["prototypes"])
+        sums, winners = site.buffer(len(inputs), len(prototypes)), np.zeros(len(inputs), np.int64)
+        calls = self.passing_nothing_back(site)
+        calls.shown = {"sums": sums, "winners": winners}
+        calls.forward = [_compete.bind(inputs, prototypes, sums, winners, site.output.data)]
+        if site.output.gradient is not None and site.gradients:
+            of_prototypes = by_last_axis(site.gradients["prototypes"])
+            calls.backward.append(_blame_winners.bind(site.output.gradient, winners, of_prototypes))
+        return calls
+
+    def objection(self, batch_size: int) -> str | None:
+        return (
+            f"In {self.title} only the winner would get an error, so most neurons would never "
+            "learn. Use the Kohonen rule."
+        )
+
+
+class Competitive(_Competing):
+    """Sorts examples into groups with no target: each neuron comes to stand for one group.
+
+    It takes the place of the output layer, and learns by the Kohonen rule.
+    """
+
+    kind: Literal["competitive"] = "competitive"
+    title = "Competitive layer"
+
+    units: Annotated[int, setting("Groups", "How many neurons compete.", ge=2, le=1000)] = 4
+
+    @property
+    def grid(self) -> tuple[int, ...]:
+        return (self.units,)
+
+    def summary(self) -> str:
+        return f"{self.units} groups"
+
+    def picture(self, weights: Mapping[str, Array]) -> Array:
+        return weights["prototypes"]
+
+
+class Map(_Competing):
+    """A grid of competing neurons in which neighbours learn alike, so like examples land together.
+
+    It takes the place of the output layer, needs no target, and learns by the Kohonen rule.
+    """
+
+    kind: Literal["som"] = "som"
+    title = "Self-organising map"
+    tiled = True
+
+    rows: Annotated[int, setting("Rows", "Neurons down the map. 1 is a chain.", ge=1, le=30)] = 8
+    columns: Annotated[int, setting("Columns", "Neurons across the map.", ge=2, le=30)] = 8
+
+    @property
+    def grid(self) -> tuple[int, ...]:
+        return self.rows, self.columns
+
+    def summary(self) -> str:
+        return f"{self.rows} × {self.columns}"
+
+    def picture(self, weights: Mapping[str, Array]) -> Array:
+        """The map of each of the first few inputs, side by side."""
+        maps = weights["prototypes"][..., :3].transpose(0, 2, 1)  # (rows, inputs, columns)
+        spaced = np.pad(maps, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan)
+        return as_rows(spaced)[:, :-1]
