@@ -24,6 +24,7 @@ class Param:
     decays: bool = False  # weight decay suits connections, not biases and scales
     locked: bool = False  # has a gradient like any other, but no update moves it
     by_row: bool = False  # a batch uses few of its rows, and only those are updated
+    role: str = ""  # for views: "centres" are points among the inputs, "widths" their reach
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,7 @@ class Layer(Settings, ABC):
     takes: ClassVar[tuple[Kind, ...]] = ("dense",)
     feedback: ClassVar[bool] = False  # what it computes in one step comes back to it in the next
     reads_steps: ClassVar[bool] = False  # the layers before it should keep every step
+    samples: ClassVar[bool] = False  # its first weights come from the training examples
     resizes: ClassVar[bool] = False  # it writes its output's lengths, which are not its input's
 
     @abstractmethod
@@ -121,6 +123,11 @@ class Layer(Settings, ABC):
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         """Write the first weights into arrays that start as zeros."""
+
+    def from_sample(
+        self, weights: Mapping[str, Array], sample: Array, rng: np.random.Generator
+    ) -> None:
+        """Where it `samples`: write the first weights, given its input for some examples."""
 
     @abstractmethod
     def bind(self, site: Site) -> Calls:

@@ -39,6 +39,14 @@ def _error_and_slope(y: Any, t: Any, which: int) -> tuple[Any, Any]:
     return error, slope
 
 
+@formula
+def curvature(y: Any, which: int) -> Any:
+    """How sharply the error curves at an output, on average over the targets that y expects."""
+    if which == COMPETING:
+        return ONE / y
+    return ONE / (y * (ONE - y)) if which == YES_OR_NO else ONE
+
+
 @kernel
 def _compare(
     outputs: Array,
@@ -113,7 +121,7 @@ class Loss:
             chances[start:stop] = YES_OR_NO if stop - start == 1 else COMPETING
 
         if name in ("squared", "absolute"):
-            self._formulas = np.full(width, SQUARED if name == "squared" else ABSOLUTE, np.int64)
+            self.formulas = np.full(width, SQUARED if name == "squared" else ABSOLUTE, np.int64)
             return
         if name == "cross-entropy" and not classes.any():
             raise NnsimError("Cross-entropy is for classes. For a number, use squared error.")
@@ -122,7 +130,7 @@ class Loss:
                 "Cross-entropy needs chances: set the output's activation to auto, sigmoid or "
                 "softmax, or use squared error."
             )
-        self._formulas = np.where(classes, chances, SQUARED)
+        self.formulas = np.where(classes, chances, SQUARED)
 
     def bind(self, outputs: Array, targets: Array, gradient: Array, tally: Array) -> Call:
         """Writes dE/d(output), and adds (summed error, examples) to the two-number `tally`."""
@@ -147,7 +155,7 @@ class Loss:
             calls = [_count.bind(weights.ravel(), count), *shard.pooling(count)]
         compare = _compare_with_classes if self._indexed else _compare
         given = outputs, targets.reshape(len(outputs), -1), weights.ravel()
-        return [*calls, compare.bind(*given, self._formulas, count, gradient, tally)]
+        return [*calls, compare.bind(*given, self.formulas, count, gradient, tally)]
 
     def __call__(self, outputs: Array, targets: Array, weights: Array | None = None) -> float:
         """The mean error."""
@@ -160,7 +168,7 @@ class Loss:
 
     def of_average(self, targets: Array, weights: Array | None = None) -> float:
         """The error of giving the average target as the answer to everything."""
-        width = len(self._formulas)
+        width = len(self.formulas)
         rows = targets.ravel() if self._indexed else by_last_axis(targets)
         shares = np.ones(len(rows)) if weights is None else weights.ravel()
         counted = (shares != 0) & (rows >= 0 if self._indexed else True)
@@ -169,6 +177,6 @@ class Loss:
         rows, shares = rows[counted], shares[counted]
         sums = np.bincount(rows, shares, width) if self._indexed else shares @ rows
         average = (sums / shares.sum()).astype(np.float32)
-        is_chance = self._formulas >= COMPETING
+        is_chance = self.formulas >= COMPETING
         average[is_chance] = average[is_chance].clip(EDGE, 1 - EDGE)
         return self(np.tile(average, (len(rows), 1)), rows, shares.astype(np.float32))

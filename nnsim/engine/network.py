@@ -113,7 +113,9 @@ class Network:
             if id in given:
                 self.weights[id][name][...] = given[id][name]
 
-        self.unfitted = [n.id for n in layout.order if n.layer.fitted and n.id not in given]
+        self.unfitted = [
+            n.id for n in layout.order if (n.layer.fitted or n.layer.samples) and n.id not in given
+        ]
         for node in layout.order:
             if self.weights[node.id] and node.id not in given:
                 # A stream per node: adding a layer does not change the others' first weights.
@@ -129,6 +131,15 @@ class Network:
                 views[id][name] = flat[start : start + prod(param.shape)].reshape(param.shape)
                 start += prod(param.shape)
         return views
+
+    def free(self) -> Array:
+        """Which weights of `self.flat` a rule may move."""
+        free = np.ones(len(self.flat), bool)
+        views = self.views(free)
+        for id, name, param in self._params:
+            if param.locked:
+                views[id][name].fill(False)
+        return free
 
     def by_row(self) -> list[tuple[str, str]]:
         """The node and name of each parameter that is updated one row at a time."""

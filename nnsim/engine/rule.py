@@ -107,6 +107,12 @@ class Rule(Settings, ABC):
 
     kind: str
     title: ClassVar[str]
+    stride: ClassVar[int] = 1  # the plain steps that one update is worth, when waiting for a gain
+    descends: ClassVar[bool] = True  # its error should fall smoothly, so jumps are a bad sign
+
+    @property
+    def has_rate(self) -> bool:
+        return "rate" in type(self).model_fields
 
     @abstractmethod
     def objection(self, layout: Layout, example_count: int) -> str | None:
@@ -122,6 +128,21 @@ class Rule(Settings, ABC):
         self, network: Network, loss: Loss, feed: Feed, epochs: int, rng: np.random.Generator
     ) -> Learner:
         """`epochs` is the most that will be asked of it."""
+
+
+def backward_objection(layout: Layout, batch_size: int) -> str | None:
+    """Why backpropagation cannot find this graph's gradient, if it cannot."""
+    for node in layout.order:
+        function = node.layer.function()
+        if function and function[0] is ACTIVATIONS["step"]:
+            return (
+                f"The step activation in {node.layer.title} is flat, so no error can flow back "
+                "through it. The perceptron rule trains one layer of steps; with more, use a "
+                "sigmoid, which a low slope makes nearly a step."
+            )
+        if objection := node.layer.objection(batch_size):
+            return objection
+    return None
 
 
 class GradientRule(Rule):
@@ -150,21 +171,16 @@ class GradientRule(Rule):
         return min(self.batch_size or example_count, example_count)
 
     def objection(self, layout: Layout, example_count: int) -> str | None:
+        too_large = self.memory_objection(layout, example_count)
+        return too_large or backward_objection(layout, self.batch(example_count))
+
+    def memory_objection(self, layout: Layout, example_count: int) -> str | None:
         # Each number has an output, a sum, and a gradient of both, at 4 bytes each.
         tail = layout.tail()
         fitting = MOST_BYTES // (16 * sum(prod(tail.forms[node.id].held) for node in tail.order))
         if self.batch(example_count) > fitting:
             mend = f"a batch size of {fitting:,} or less" if fitting else "a smaller network"
             return f"One batch would take over {MOST_BYTES / 1e9:.0f} GB of memory. Use {mend}."
-        for node in layout.order:
-            function = node.layer.function()
-            if function and function[0] is ACTIVATIONS["step"]:
-                return (
-                    f"The step activation in {node.layer.title} is flat, so no error can flow back "
-                    "through it. Train with a sigmoid; a low slope makes it nearly a step."
-                )
-            if objection := node.layer.objection(self.batch(example_count)):
-                return objection
         return None
 
     def start(

@@ -1,6 +1,7 @@
 """The one trainer. The command line, the API and the window all loop over it."""
 
 from collections.abc import Generator, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from math import nan, prod
 from time import perf_counter
@@ -16,6 +17,9 @@ from nnsim.engine.least_squares import fit_least_squares
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network, Weights
 from nnsim.engine.patience import Patience
+from nnsim.engine.rule import Rule
+from nnsim.engine.rules import RULES
+from nnsim.engine.sampling import take_from_sample
 from nnsim.engine.shards import blas
 from nnsim.engine.training import MAX_EPOCHS, Point, Progress, Stop, Training
 from nnsim.errors import NnsimError
@@ -35,7 +39,17 @@ def objection(layout: Layout, training: Training, example_count: int) -> str | N
         return str(error)
     if training.rule.planned and not (training.epochs or training.most_epochs):
         return "A rate schedule needs to know how long training lasts. Set Epochs or Most epochs."
-    return training.rule.objection(layout, example_count)
+    reason = training.rule.objection(layout, example_count)
+    if reason and (other := working_rule(layout, example_count)):
+        if other.kind != training.rule.kind:
+            return f'{reason} The rule "{other.kind}" can train this network.'
+    return reason
+
+
+def working_rule(layout: Layout, example_count: int) -> Rule | None:
+    """The first that can train a sound layout with its usual settings."""
+    rules = (kind.checked() for kind in RULES.values())
+    return next((rule for rule in rules if not rule.objection(layout, example_count)), None)
 
 
 def _loss(layout: Layout, training: Training) -> Loss:
@@ -119,7 +133,10 @@ class Trainer:
         if self.stop in ("settled", "diverged") or not np.isfinite(self.network.flat).all():
             return True
         had_its_chance = self.best_epoch > self._first_epoch or self.stop == "epochs"
-        had_its_chance |= bool(self._unfitted)  # a fitted start is a candidate in its own right
+        # A start fitted to the target is a candidate in its own right.
+        had_its_chance |= any(
+            self.network.layout.graph.node(id).layer.fitted for id in self._unfitted
+        )
         return self.wants_best and self.stop != "target" and had_its_chance
 
     def end(self) -> None:
@@ -175,7 +192,11 @@ class Trainer:
             yield self._first_epoch, None
         self._preparing = None
         for id in self._raw.unfitted:
-            for _ in fit_least_squares(self._raw, id, self._examples, self._rows):
+            samples = self._raw.layout.graph.node(id).layer.samples
+            fit = (
+                partial(take_from_sample, seed=self.training.seed) if samples else fit_least_squares
+            )
+            for _ in fit(self._raw, id, self._examples, self._rows):
                 yield self._first_epoch, None
             for name, array in self._raw.weights[id].items():
                 self.network.weights[id][name][...] = array
@@ -217,7 +238,7 @@ class Trainer:
         held = self._validation
         held_out = self._loss.of_average(held.targets, held.weights) if held else nan
         self.baselines = baseline, held_out
-        patience = Patience(point, learner.steps_per_epoch, baseline)
+        patience = Patience(point, learner.steps_per_epoch * self.training.rule.stride, baseline)
         if not self.history:
             self.history.append(point)
             yield epoch, point
@@ -264,7 +285,8 @@ class Trainer:
             self.stop = "target"
         elif done == self._most:
             self.stop = "epochs"
-        elif not (wanted.epochs or wanted.rule.planned) and patience.exhausted(
-            point, wanted.target_error is not None
+        elif (point.training == 0 and not (wanted.epochs or wanted.rule.planned)) or (
+            not (wanted.epochs or wanted.rule.planned)
+            and patience.exhausted(point, wanted.target_error is not None)
         ):
             self.stop = "settled"

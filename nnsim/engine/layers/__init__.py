@@ -25,6 +25,7 @@ from nnsim.engine.layers import (
     output,
     pooling,
     pretrained,
+    rbf,
     tdnn,
     timepool,
 )
@@ -32,6 +33,7 @@ from nnsim.engine.layers import (
 _Registered = (
     input.Input
     | dense.Dense
+    | rbf.RadialBasis
     | activation.Activation
     | conv.Convolution
     | pooling.MaxPool

@@ -1,0 +1,73 @@
+"""Resilient backpropagation (Riedmiller and Braun, 1993; the form iRPROP⁻ of Igel and Hüsken).
+
+Each weight has its own step, and moves by it against the sign of its gradient:
+
+    the sign is as last time    step = step × growth
+    the sign has changed        step = step × shrinking, and the weight rests for this epoch
+"""
+
+from typing import Annotated, Literal
+
+import numpy as np
+
+from nnsim.engine.feed import Feed
+from nnsim.engine.layout import Layout
+from nnsim.engine.losses import Loss
+from nnsim.engine.network import Network
+from nnsim.engine.rule import Learner, Rule
+from nnsim.engine.whole_set import WholeSetLearner, whole_set_objection
+from nnsim.settings import setting
+
+
+class Rprop(Rule):
+    """Uses only the sign of each gradient over all the examples, with a step for every weight.
+
+    There is no rate to choose, and it is quick on small tables. Dropout and augmentation rest.
+    """
+
+    kind: Literal["rprop"] = "rprop"
+    title = "RPROP"
+    stride = 4
+
+    first_step: Annotated[
+        float, setting("First step", "How far each weight moves at first.", gt=0, le=100)
+    ] = 0.1
+    growth: Annotated[
+        float,
+        setting("Growth", "Multiplies a step while its direction holds.", more=True, ge=1, le=10),
+    ] = 1.2
+    shrinking: Annotated[
+        float,
+        setting("Shrinking", "Multiplies a step when its direction turns.", more=True, gt=0, le=1),
+    ] = 0.5
+    least_step: Annotated[
+        float, setting("Least step", "No step shrinks below this.", more=True, gt=0, le=1)
+    ] = 1e-6
+    largest_step: Annotated[
+        float, setting("Largest step", "No step grows beyond this.", more=True, gt=0, le=1000)
+    ] = 50.0
+
+    def objection(self, layout: Layout, example_count: int) -> str | None:
+        return whole_set_objection(self.title, layout, example_count)
+
+    def start(
+        self, network: Network, loss: Loss, feed: Feed, epochs: int, rng: np.random.Generator
+    ) -> Learner:
+        return _Learner(self, network, loss, feed)
+
+
+class _Learner(WholeSetLearner):
+    def __init__(self, rule: Rprop, network: Network, loss: Loss, feed: Feed) -> None:
+        super().__init__(network, loss, feed)
+        self._rule = rule
+        self._steps = np.full(len(network.flat), rule.first_step)
+        self._signs = np.zeros(len(network.flat))
+
+    def update(self, error: float) -> None:
+        rule, signs = self._rule, np.sign(self.gradient) * self.network.free()
+        held, turned = signs * self._signs > 0, signs * self._signs < 0
+        self._steps[held] *= rule.growth
+        self._steps[turned] *= rule.shrinking
+        self._steps = self._steps.clip(rule.least_step, rule.largest_step)
+        self._signs = np.where(turned, 0, signs)
+        self.network.flat -= self._signs * self._steps

@@ -1,0 +1,106 @@
+"""What the rules share that look at every training example before they move a weight."""
+
+from abc import ABC, abstractmethod
+from math import prod
+
+import numpy as np
+
+from nnsim.engine.feed import Feed
+from nnsim.engine.layout import Layout
+from nnsim.engine.losses import Loss
+from nnsim.engine.network import Network
+from nnsim.engine.rule import backward_objection
+from nnsim.engine.shards import Shard
+from nnsim.examples import Array
+from nnsim.kernels import Program, aligned, kernel
+
+MOST_AT_ONCE = 256  # examples: the set is added up in pieces whose buffers stay in the cache
+
+
+def _piece_size(layout: Layout, example_count: int) -> int:
+    tail = layout.tail()
+    widest = max(prod(tail.forms[node.id].held) for node in tail.order)
+    return min(max(2**17 // widest, 1), MOST_AT_ONCE, example_count)
+
+
+def whole_set_objection(title: str, layout: Layout, example_count: int) -> str | None:
+    """These rules compare one epoch with the next, so the same weights must give the same error."""
+    if layout.data.stream:
+        return f"{title} needs separate examples, and this is one running text."
+    for node in layout.order:
+        if any(param.kind == "statistic" for param in layout.parameters[node.id].values()):
+            return f"{title} uses no batches, which {node.layer.title} has to measure."
+    return backward_objection(layout, _piece_size(layout, example_count))
+
+
+@kernel
+def clear(values: Array) -> None:
+    values.fill(0)
+
+
+@kernel
+def _add_piece(gradient: Array, tally: Array, summed: Array, totals: Array) -> None:
+    """A piece's gradient is a mean over the `tally[1]` examples that counted."""
+    for i in range(len(gradient)):
+        summed[i] += tally[1] * gradient[i]
+    for i in range(2):
+        totals[i], tally[i] = totals[i] + tally[i], 0
+
+
+class WholeSetLearner(ABC):
+    """One update an epoch. Layers run as when answering: nothing is dropped or varied."""
+
+    steps_per_epoch = 1
+    sharded = False
+
+    def __init__(self, network: Network, loss: Loss, feed: Feed) -> None:
+        self.network, self.feed = network, feed
+        self.gradient = np.zeros(len(network.flat))  # summed over the examples
+        self._totals, self._error = np.zeros(2), 0.0
+        size = _piece_size(network.layout, len(feed.order))
+        self._full_pieces, left_over = divmod(len(feed.order), size)
+        tail, gradient, tally = (
+            network.tail(),
+            aligned(network.flat.shape, network.dtype),
+            np.zeros(2),
+        )
+
+        def piece(size: int) -> Program:
+            bound, whole = tail.bind(size, gradient), Shard(0, size, size)
+            batch, calls = feed.forward(bound, whole, True)
+            output = bound.output
+            assert batch.target is not None and output.gradient is not None
+            compared = output.data, batch.target, batch.weights, output.gradient
+            calls += loss.bind_shard(*compared, tally, whole)
+            # Backward leaves alone the rows of words that these examples do not use.
+            calls += [clear.bind(gradient), *bound.backward]
+            adding = _add_piece.bind(gradient, tally, self.gradient, self._totals)
+            return Program([*calls, adding, feed.advance(size)])
+
+        self._full, self._last = piece(size), piece(left_over) if left_over else Program([])
+
+    def measure(self) -> float:
+        """The mean error of the weights as they are now. It also fills `gradient`."""
+        self.feed.cursor[0] = 0
+        self.gradient.fill(0)
+        self._totals.fill(0)
+        self._full(self._full_pieces)
+        self._last()
+        return float(self._totals[0] / max(self._totals[1], 1))
+
+    @abstractmethod
+    def update(self, error: float) -> None:
+        """Move the weights, which have this error and `self.gradient`."""
+
+    def run(self, steps: int) -> None:
+        self._error = self.measure()
+        self.update(self._error)
+
+    def error(self) -> float:
+        return self._error
+
+    def begin_epoch(self) -> None:
+        self._error = 0.0
+
+    def set_rate(self, rate: float) -> None:
+        raise TypeError("this rule has no rate")
