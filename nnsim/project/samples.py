@@ -2,15 +2,28 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from nnsim.files import shipped
 from nnsim.settings import Settings
+
+Section = Literal["course", "classics", "tables", "images", "series", "text"]
+SECTIONS: dict[Section, str] = {
+    "course": "A first course",
+    "classics": "Classic networks",
+    "tables": "Tables",
+    "images": "Images",
+    "series": "Series",
+    "text": "Text",
+}
 
 
 class Card(Settings):
     title: str
     summary: str
-    order: int
+    order: int  # within its section
+    section: Section = "tables"
+    tab: str = ""  # where its first step happens; empty leaves the choice to the window
 
 
 @dataclass(frozen=True)
@@ -30,4 +43,4 @@ class Sample:
 def samples() -> list[Sample]:
     files = shipped("samples").glob("*/sample.json")
     found = [Sample(Card.model_validate_json(file.read_bytes()), file.parent) for file in files]
-    return sorted(found, key=lambda sample: sample.card.order)
+    return sorted(found, key=lambda s: (list(SECTIONS).index(s.card.section), s.card.order))

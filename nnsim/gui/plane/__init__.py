@@ -1,0 +1,1 @@
+"""The decision plane: what the network answers, drawn under the examples."""

@@ -1,0 +1,107 @@
+"""The controls around the plane: a chip for each class, and the patterns that can be generated."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QToolButton, QWidget
+
+from nnsim.data.tables.points import PATTERNS, REACH
+from nnsim.gui import icons, theme
+from nnsim.gui.plane.canvas import ERASER
+from nnsim.gui.plane.shading import class_colour
+from nnsim.gui.plots import pen
+from nnsim.gui.widgets import label, plain_tooltip
+
+_MOST_CHIPS = 4
+
+
+class PatternButton(QAbstractButton):
+    """A small picture of a pattern."""
+
+    def __init__(self, pattern: str) -> None:
+        super().__init__()
+        self._places, self._classes = PATTERNS[pattern](150, np.random.default_rng(0))
+        self.setText(pattern)
+        self.setAccessibleName(f"Generate {pattern}")
+        self.setToolTip(f"{pattern}: new points in place of these")
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFixedSize(44, 44)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, whole = theme.colours(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            lit = self.underMouse() or self.hasFocus()
+            painter.setPen(pen(colours.accent if lit else colours.outline, 1))
+            painter.setBrush(QColor(colours.raised))
+            painter.drawRoundedRect(whole, 6, 6)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for (x, y), index in zip(self._places * 18 / REACH, self._classes, strict=True):
+                painter.setBrush(class_colour(index, colours))
+                painter.drawEllipse(whole.center() + QPointF(x, -y), 1.2, 1.2)
+
+
+class Chips(QWidget):
+    """The key to the colours. Where points can be painted, each chip is also a brush."""
+
+    chosen = Signal(object)  # a class's index, the eraser, or None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.buttons = {brush: self._button(brush) for brush in (*range(_MOST_CHIPS), ERASER)}
+        self.buttons[ERASER].setText("Erase")
+        self.buttons[ERASER].setIcon(icons.icon("trash", "muted"))
+        self._heading, self._more = label("Paint", "muted"), label("", "muted")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(2)
+        *chips, eraser = self.buttons.values()
+        for widget in (self._heading, *chips, self._more, eraser):
+            row.addWidget(widget)
+        self._heading.setContentsMargins(0, 0, 4, 0)
+        self._colours: Sequence[int] = ()
+        theme.on_change(self._recolour)
+
+    def show_names(self, names: Sequence[str], colours: Sequence[int], paintable: bool) -> None:
+        room = 200 // max(min(len(names), _MOST_CHIPS), 1)
+        for brush, chip in self.buttons.items():
+            chip.setVisible(paintable if brush == ERASER else brush < len(names))
+            chip.setCheckable(paintable)
+            chip.setFocusPolicy(Qt.FocusPolicy.TabFocus if paintable else Qt.FocusPolicy.NoFocus)
+            if 0 <= brush < len(names):
+                short = self.fontMetrics().elidedText(
+                    names[brush], Qt.TextElideMode.ElideRight, room
+                )
+                chip.setText(short.replace("&", "&&"))
+                chip.setAccessibleName("Paint " * paintable + names[brush])
+                chip.setToolTip(plain_tooltip(chip.accessibleName()))
+        self._heading.setVisible(paintable)
+        self._more.setText(f"+{len(names) - _MOST_CHIPS}" * (len(names) > _MOST_CHIPS))
+        self._colours = colours
+        self._recolour()
+
+    def choose(self, brush: int | None) -> None:
+        for each, chip in self.buttons.items():
+            chip.setChecked(each == brush)
+        self.chosen.emit(brush)
+
+    def _button(self, brush: int) -> QToolButton:
+        chip = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        chip.setIconSize(QSize(12, 12))
+        chip.clicked.connect(lambda checked: self.choose(brush if checked else None))
+        return chip
+
+    def _recolour(self) -> None:
+        for brush, index in enumerate(self._colours[:_MOST_CHIPS]):
+            dot = QPixmap(48, 48)
+            dot.fill(Qt.GlobalColor.transparent)
+            with QPainter(dot) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(class_colour(index, theme.colours()))
+                painter.drawEllipse(2, 2, 44, 44)
+            self.buttons[brush].setIcon(QIcon(dot))

@@ -1,0 +1,282 @@
+"""The decision plane with its controls. It follows the document only while it is in view."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QSpinBox,
+    QStackedLayout,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnsim.data.cells import spell_number
+from nnsim.data.tables import points
+from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.targets import plain_number
+from nnsim.engine.network import missing
+from nnsim.errors import NnsimError
+from nnsim.examples import Array
+from nnsim.gui.datasets.work import Guesser
+from nnsim.gui.document import Document, Loaded
+from nnsim.gui.latest import Stream
+from nnsim.gui.plane.canvas import Canvas
+from nnsim.gui.plane.scene import Scene, scene_of, table_of
+from nnsim.gui.plane.tools import Chips, PatternButton
+from nnsim.gui.widgets import ElidedLabel, EmptyState
+from nnsim.project.plane import Axis, Plane, Survey, numbers_of, side_for
+
+MOST_WORK = 5_000_000  # multiply-adds an example; past this, drawing would hold up the training
+
+
+def applies(document: Document) -> bool:
+    """Whether the data is a table with a number among its inputs, or an empty one to paint."""
+    return table_of(document.loaded) is not None
+
+
+class PlaneView(QFrame):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self._document, self._guesser = document, Guesser(document)
+        self._loaded: Loaded | None = None  # what the scene was made from
+        self.scene: Scene | None = None
+        self._generated: tuple[str, int, object] = ("", 0, None)  # pattern, seed and cells
+        self._planes: list[Plane] = []  # the last one, which only the stream's thread touches
+        self._stream = Stream(document.jobs, self)
+
+        self.canvas, self.chips, self.caption = Canvas(), Chips(), ElidedLabel(role="muted")
+        self.lines = QCheckBox("Lines", checked=True)
+        self.lines.setToolTip("Each first-layer neuron's dividing line, or its prototype")
+        self.patterns = {name: PatternButton(name) for name in points.PATTERNS}
+        self.count = _spin("Points to generate", 10, 2000, 50, 200, suffix=" points")
+        self.noise = _spin("Noise", 0, 100, 5, 0, suffix="% noise")
+        self.across, self.up, self.target = map(_choice, ("Across", "Up", "Target shown"))
+        self._pages = QStackedLayout(self)
+        self._arrange()
+
+        for name, each in self.patterns.items():
+            each.clicked.connect(lambda _=False, name=name: self._generate(name, fresh=True))
+        for spin in (self.count, self.noise):
+            spin.valueChanged.connect(self._generate_again)
+        for choice in (self.across, self.up, self.target):
+            choice.activated.connect(self._choose_axes)
+        self.lines.toggled.connect(self._show_lines)
+        self.chips.chosen.connect(self.canvas.use_brush)
+        self.canvas.painted.connect(self._paint)
+        self.canvas.erased.connect(self._erase)
+        self._stream.arrived.connect(self._show_survey)
+        self._stream.failed.connect(self._clear)
+        document.closing.connect(self._start_afresh)
+        document.changed.connect(self._follow)
+        document.weights_changed.connect(self._follow)
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        """The inputs that are drawn, and how far."""
+        return self.scene.input_axes if self.scene else ()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(380, 280)
+
+    def sizeHint(self) -> QSize:
+        return QSize(460, 420)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def _arrange(self) -> None:
+        top, middle, strip, bottom = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(), QHBoxLayout()
+        top.addWidget(self.chips)
+        top.addStretch()
+        top.addWidget(self.lines)
+        strip.addSpacing(10)
+        for each in self.patterns.values():
+            strip.addWidget(each)
+        strip.addStretch()
+        middle.addWidget(self.canvas, 1)
+        middle.addLayout(strip)
+        for choice in (self.across, self.up, self.target):
+            bottom.addWidget(choice)
+        bottom.addWidget(self.caption, 1)
+        bottom.addWidget(self.count)
+        bottom.addWidget(self.noise)
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.setContentsMargins(10, 6, 10, 6)
+        column.setSpacing(0)
+        for row, stretch in ((top, 0), (middle, 1), (bottom, 0)):
+            row.setSpacing(6)
+            column.addLayout(row, stretch)
+        strip.setSpacing(6)
+        words = "It needs a table with a number among its inputs."
+        self._pages.addWidget(EmptyState("results", "No plane", words))
+        self._pages.addWidget(page)
+
+    def _start_afresh(self) -> None:
+        self.scene = self._loaded = None
+        self._stream.forget()
+        self.chips.choose(None)
+        for choice in (self.across, self.up, self.target):
+            choice.clear()
+
+    def _follow(self) -> None:
+        if not self.isVisible():
+            return
+        if self._document.loaded is not self._loaded:
+            self._set_scene()
+        if self.scene is not None:
+            self._ask(self.scene)
+
+    def _choose_axes(self) -> None:
+        if self.scene and self.across.currentText() == self.up.currentText():  # they change places
+            self.across.setCurrentText(self.scene.axes[1].name)
+            self.up.setCurrentText(self.scene.axes[0].name)
+        self._loaded = None
+        self._follow()
+
+    def _set_scene(self) -> None:
+        self._loaded, wanted = self._document.loaded, [self.across, self.up]
+        names = [choice.currentText() for choice in wanted]
+        scene = self.scene = scene_of(self._loaded, names, self.target.currentText(), self.scene)
+        self._stream.forget()
+        self._pages.setCurrentIndex(scene is not None)
+        if scene is None:
+            return
+        self.canvas.show_scene(scene)
+        for choice, axis in zip(wanted, scene.axes, strict=True):
+            _offer(choice, scene.inputs, axis.name, len(scene.inputs) > 2)
+        _offer(self.target, scene.targets, scene.target, len(scene.targets) > 1)
+        self.chips.show_names(*_key(scene), scene.paintable)
+        if not scene.paintable or not len(scene.places):
+            self.chips.choose(0 if scene.paintable else None)
+        for widget in (self.count, self.noise, *self.patterns.values()):
+            widget.setVisible(scene.paintable)
+        remarks = ["○ test example"] * bool(scene.tested.any())
+        self.caption.setText(" · ".join(remarks + ["others held typical"] * bool(scene.held)))
+
+    def _ask(self, scene: Scene) -> None:
+        document, learnt = self._document, self._document.project.learnt
+        layout, weights, prepared = document.layout, document.weights, document.prepared
+        source = learnt.model if learnt and not document.training else prepared
+        encoding = source.encoding if source else None
+        if document.loading:
+            self._clear("")
+        elif not isinstance(encoding, TableEncoding):
+            self._clear("Paint two classes, or pick a pattern" * scene.paintable)
+        elif layout.fault:
+            self._clear("The network has a fault: see the Network tab")
+        elif layout.work() > MOST_WORK:
+            self._clear("This network is too large to draw")
+        elif missing(layout, weights) or not {a.name for a in self.axes} <= {*numbers_of(encoding)}:
+            self._clear("Press Train to see what it learns")
+        else:
+            axes, side, planes = self.axes, side_for(layout), self._planes
+
+            def work() -> Survey:
+                if not any(plane.suits(encoding, axes, side) for plane in planes):
+                    planes[:] = [Plane(encoding, axes, side)]
+                return planes[0].survey(layout, weights)
+
+            self._stream.offer(work)
+
+    def _clear(self, hint: str) -> None:
+        if self._planes or self._document.jobs.running:
+            self._stream.forget()
+        self.canvas.hint = hint
+        self.canvas.show_survey(None)
+        self.lines.hide()
+
+    def _show_survey(self, survey: Survey) -> None:
+        self.canvas.hint = ""
+        self.canvas.show_survey(survey)
+        self.lines.setText("Prototypes" if len(survey.prototypes) else "Lines")
+        self.lines.setVisible(
+            len(self.axes) == 2 and len(survey.lines) + len(survey.prototypes) > 0
+        )
+
+    def _show_lines(self, shown: bool) -> None:
+        self.canvas.with_lines = shown
+        self.canvas.viewport().update()
+
+    def _generate(self, pattern: str, fresh: bool) -> None:
+        seed = self._generated[1] + fresh
+        made = points.generated(pattern, self.count.value(), self.noise.value() / 100, seed)
+        self._generated = pattern, seed, made.typed
+        self._edit(f"Generate {pattern}", lambda old: made.changed(split=old.split))
+
+    def _generate_again(self) -> None:
+        """Points that were painted or typed since are not replaced unasked."""
+        pattern, _, cells = self._generated
+        if self.scene and self.scene.dataset.typed == cells:
+            self._generate(pattern, fresh=False)
+
+    def _paint(self, places: Array) -> None:
+        scene, brush = self.scene, self.canvas.brush
+        if scene is None or brush is None:
+            return
+        label = {scene.target: scene.classes[brush]} if brush < len(scene.classes) else {}
+        new = [
+            label | {axis.name: _cell(axis, v) for axis, v in zip(scene.axes, place, strict=True)}
+            for place in places.tolist()
+        ]
+        self._edit("Paint points", partial(points.with_points, points=new))
+
+    def _erase(self, rows: Collection[int]) -> None:
+        self._edit("Erase points", partial(points.without_points, rows=rows))
+
+    def _edit(self, text: str, change: Callable[[TableDataset], TableDataset]) -> None:
+        scene = self.scene
+        if scene is None or not scene.paintable or self._document.loading:
+            return
+        try:  # at once, so that the next stroke finds this one's points in place
+            self._guesser.edit(text, lambda: change(scene.dataset), now=True)
+        except NnsimError as error:
+            self.caption.setText(str(error))
+
+
+def _key(scene: Scene) -> tuple[Sequence[str], Sequence[int]]:
+    """The names beside the colours, and which colours they are."""
+    known = scene.truth[~np.isnan(scene.truth)]
+    if scene.classes or not len(known):
+        return scene.classes, range(len(scene.classes))
+    if scene.curve:
+        return ["Examples"], [1]
+    return [f"{scene.target} {plain_number(v, 3)}" for v in (known.min(), known.max())], [0, 1]
+
+
+def _cell(axis: Axis, value: float) -> str:
+    """As exact as a pixel."""
+    return spell_number(round(value, 3 - math.floor(math.log10(axis.high - axis.low))) + 0.0)
+
+
+def _spin(name: str, low: int, high: int, step: int, value: int, suffix: str) -> QSpinBox:
+    spin = QSpinBox(minimum=low, maximum=high, singleStep=step, value=value, suffix=suffix)
+    spin.setKeyboardTracking(False)
+    spin.setAccessibleName(name)
+    spin.setToolTip(f"{name}, for the patterns above")
+    return spin
+
+
+def _choice(name: str) -> QComboBox:
+    choice = QComboBox(minimumContentsLength=10)
+    choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    choice.setAccessibleName(name)
+    choice.setToolTip(name)
+    return choice
+
+
+def _offer(choice: QComboBox, names: Sequence[str], current: str, shown: bool) -> None:
+    choice.clear()
+    choice.addItems(names)
+    choice.setCurrentText(current)
+    choice.setVisible(shown)
