@@ -1,6 +1,6 @@
 """The graphs and trainings that suit texts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.text.dataset import TextDataset
@@ -24,11 +24,14 @@ from nnsim.project.template import Family, Template
 def _training(graph: Graph, dataset: TextDataset, prepared: Prepared | None) -> Training:
     """Words are rare, so every example counts: the validation part is learnt too, at the end."""
     count = len(prepared.parts.training) if prepared else 0
-    return Training(rule=Adam(rate=0.002, batch_size=64 if count > 20_000 else 32), relearn=True)
+    rate = 0.002 if len(graph.nodes) > 2 else 0.02  # one layer alone has further to go
+    return Training(rule=Adam(rate=rate, batch_size=64 if count > 20_000 else 32), relearn=True)
 
 
-def _with_columns(graph: Graph) -> Graph:
+def _with_columns(graph: Graph, dataset: TextDataset) -> Graph:
     """A second input for the table's other columns, which joins just before the output."""
+    if graph.wants().get("encoding") != "sequence" or not dataset.feature_columns:
+        return graph
     output = graph.output
     x, y = output.position
     graph, join = graph.added(Concatenate(), (x, y))
@@ -39,11 +42,9 @@ def _with_columns(graph: Graph) -> Graph:
     return graph.moved({output.id: (x + SPACING, y)})
 
 
-def _template(title: str, encoding: str, layers: Callable[[], Sequence[Layer]]) -> Template:
+def _template(title: str, encoding: str, layers: Sequence[Layer]) -> Template:
     def build(dataset: TextDataset, prepared: Prepared | None) -> tuple[Graph, Training]:
-        graph = Graph.chain(layers())
-        if encoding == "sequence" and dataset.feature_columns:
-            graph = _with_columns(graph)
+        graph = _with_columns(Graph.chain(layers), dataset)
         return graph, _training(graph, dataset, prepared)
 
     return Template(title, build, lambda *_: {"encoding": encoding})
@@ -55,17 +56,20 @@ def _reading(*layers: Layer) -> list[Layer]:
 
 TEXT = Family(
     {
-        "mlp": _template("Bag of words", "bag", lambda: [Dense(units=32, activation="relu")]),
-        "linear": _template("Bag of words, no hidden layer", "bag", list),
-        "lstm": _template("Word sequence, LSTM", "sequence", lambda: _reading(Lstm(units=32))),
-        "gru": _template("Word sequence, GRU", "sequence", lambda: _reading(Gru(units=32))),
+        "mlp": _template(
+            "Bag of words", "bag", [Dense(units=32, activation="relu"), Dropout(fraction=0.5)]
+        ),
+        "linear": _template("Bag of words, no hidden layer", "bag", []),
+        "lstm": _template("Word sequence, LSTM", "sequence", _reading(Lstm(units=32))),
+        "gru": _template("Word sequence, GRU", "sequence", _reading(Gru(units=32))),
         "tdnn": _template(
             "Word sequence, time delay",
             "sequence",
-            lambda: _reading(TimeDelay(filters=64, width=3, padding=2)),
+            _reading(TimeDelay(filters=64, width=3, padding=2)),
         ),
     },
     lambda dataset, _: "mlp" if dataset.encoding == "bag" else "lstm",
     _training,
     fallback="mlp",
+    completed=_with_columns,
 )

@@ -1,7 +1,7 @@
 """A table as a dataset: from a file, typed in the app, or given in memory."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -33,7 +33,14 @@ class TableDataset(TableSource):
 
     kind: Literal["table"] = "table"
     title = "Table"
-    options = ("target", "ignore", "types", "missing", "reading", "scaling")
+    options: ClassVar[tuple[str, ...]] = (
+        "target",
+        "ignore",
+        "types",
+        "missing",
+        "reading",
+        "scaling",
+    )
 
     columns: tuple[ColumnSettings, ...] = ()
 

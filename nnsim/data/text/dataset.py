@@ -1,6 +1,7 @@
 """Texts with labels as a dataset. It is a table, of which some inputs are columns of text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -29,6 +30,10 @@ from nnsim.settings import setting
 
 MAX_TERMS = 1_000_000
 _PHRASE, _SENTENCE = 2, 4  # words
+_SECOND_INPUT = (
+    "Beside a word sequence, the other columns reach the network through a second Input, which "
+    "every template for sequences has."
+)
 
 
 class TextDataset(TableDataset, Wording):
@@ -38,6 +43,8 @@ class TextDataset(TableDataset, Wording):
     title = "Text"
     options = (*TableDataset.options, "weighting", "pairs", "stems", "dictionary")
 
+    # Softening flattens the validation error of texts, so that it no longer says when to stop.
+    softening: Annotated[float, Dataset.model_fields["softening"]] = 0.0
     pairs: Annotated[
         bool,
         setting(
@@ -136,7 +143,10 @@ class TextDataset(TableDataset, Wording):
                 "No input is a column of text. Give one the type text and the role input, or read "
                 "the data as a table."
             )
-        return super().prepare(raw, on_progress)
+        prepared = super().prepare(raw, on_progress)
+        if self.encoding == "sequence" and self.feature_columns:
+            return replace(prepared, remarks=(*prepared.remarks, _SECOND_INPUT))
+        return prepared
 
     def _words(self, raw: Table, on_progress: OnProgress) -> Words:
         return words_in(raw, [raw.column(c.name) for c in self.text_columns], on_progress)

@@ -107,8 +107,8 @@ class Dictionary(Settings):
                 order = np.argsort(own, kind="stable")
                 own, owners = own[order], owners[order]
                 found.append(own[(np.diff(own, prepend=-1) | np.diff(owners, prepend=-1)) != 0])
-            new, uses = np.unique(np.concatenate(found), return_counts=True)
-            keys, counts = _commonest(np.append(keys, new), np.append(counts, uses), most)
+            new, found_in = np.unique(np.concatenate(found), return_counts=True)
+            keys, counts = _commonest(np.append(keys, new), np.append(counts, found_in), most)
 
         def spelt(key: int) -> str:
             first, second = divmod(key, 1 << _HALF)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,18 +12,20 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from nnsim.data.dataset import Encoded
-from nnsim.data.readers import read_text, table_from_memory
-from nnsim.data.table import Column, Table, label_key
+from nnsim.data.readers import read_table, read_text, table_from_memory
+from nnsim.data.table import Column, Table, label_key, unique_names
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.examples import TableExamples
 from nnsim.data.targets import ClassTarget
 from nnsim.data.text.dictionary import Dictionary, Weighting
 from nnsim.data.text.examples import COLUMNS_INPUT, TextExamples, beside
-from nnsim.data.text.prose import word_count
+from nnsim.data.text.prose import sample, word_count
 from nnsim.data.text.sources import (
     TextFiles,
+    holds_workbook,
     is_collection,
+    is_heading,
     one_a_line,
     read_files,
 )
@@ -121,63 +122,79 @@ class TextEncoding(TableEncoding, Wording):
         if not isinstance(data, str | PathLike):
             return table_from_memory(data)
         if is_collection(path := Path(data)):
-            known = self.targets[0].classes if isinstance(self.targets[0], ClassTarget) else ()
-            return read_files(path, self.reading, on_progress, known)
-        if len(self.input_columns) > 1:
+            return read_files(path, self.reading, on_progress, self._classes)
+        if len(self.input_columns) > 1 or holds_workbook(path):
             return super().read(path, on_progress)
+        return self._read_file(path, on_progress)
+
+    @property
+    def _classes(self) -> tuple[str, ...]:
+        return self.targets[0].classes if isinstance(self.targets[0], ClassTarget) else ()
+
+    def _read_file(self, path: Path, on_progress: OnProgress) -> Table:
+        """For a model of one text: a table if the file has real columns, or else plain lines."""
+        name, reading = self.text_columns[0].name, self.reading
+        content = read_text(path, reading.encoding)
+        first = content.partition("\n")[0]
+        cells = [cell.strip('" ') for cell in re.split(r"[\t,;|]", first)]
+        headed = any(is_heading(cell, name) for cell in cells) and not self._are_labels(cells, 0)
+        if headed and len(cells) == 1:
+            return one_a_line(content, name, headed=True)
+        if headed and reading.header_row is None:
+            reading = reading.changed(header_row=1)
+        sure = headed or "\t" in first or reading.separator is not None
+        names = self.names if self.had_header else unique_names([""] * len(self.names))
         try:
-            table = super().read(path, on_progress)
-            if self._is_table(table):
+            table = read_table(path, reading, on_progress, names=names)
+            if sure or self._has_columns(table):
                 return table
         except NnsimError:
             # Commas in sentences make a ragged table, which is no fault of a file of plain lines.
-            if self._opens_as_table(read_text(path, self.reading.encoding)):
+            if sure:
                 raise
-        return one_a_line(read_text(path, self.reading.encoding), self.text_columns[0].name)
+        return one_a_line(content, name, headed=False)
 
-    def _is_table(self, table: Table) -> bool:
-        """Whether a file has real columns, as opposed to sentences with commas and spaces."""
-        if len(table.columns) < 2:
+    def _has_columns(self, table: Table) -> bool:
+        """As opposed to sentences that only seem to be cut by their commas or spaces."""
+        separator, name = table.understood.separator, self.text_columns[0].name
+        if separator in (None, "tab") or any(
+            is_heading(c.name, name) for c in table.columns if table.has_header
+        ):
+            return len(table.columns) > 1 or separator is None
+        if separator in ("spaces", "none") or len(table.columns) != len(self.names):
             return False
-        names = {label_key(column.name) for column in table.columns}
-        named = table.has_header and label_key(self.text_columns[0].name) in names
-        if named or self.reading.separator or table.understood.separator in (None, "tab"):
-            return True
-        with suppress(NnsimError):
-            return table.understood.separator != "spaces" and not np.isnan(self.truths(table)).all()
-        return False
+        if not self._classes:
+            return any(column.type == "number" for column in table.columns)
+        return any(self._are_labels(sample(column)) for column in table.columns)
 
-    def _opens_as_table(self, content: str) -> bool:
-        first = content.lstrip().partition("\n")[0]
-        cells = {label_key(cell.strip('" ')) for cell in re.split("[,;|]", first)}
-        return "\t" in first or (
-            len(cells) > 1 and not cells.isdisjoint(map(label_key, self.names))
-        )
+    def _are_labels(self, cells: Sequence[str], share: float = 0.5) -> bool:
+        """Whether more than this share of the cells are classes of the model."""
+        classes = set(map(label_key, self._classes))
+        return sum(label_key(cell) in classes for cell in cells) > share * len(cells)
 
     def _names_in(self, table: Table) -> list[str]:
-        """With one input, the text is known by its words, whatever it is called and wherever."""
-        names, text = [column.name for column in table.columns], self.text_columns[0].name
+        """A lone text is known by its heading or its words, and its label as the other column."""
+        text, target = self.text_columns[0].name, self.targets[0].name
         if len(self.input_columns) > 1:
             return super()._names_in(table)
-        if not (table.has_header and label_key(text) in map(label_key, names)):
-            if len(names) > 2 and not isinstance(table, TextFiles):
+        if isinstance(table, TextFiles):
+            return [text, target, ""]
+        names = [column.name if table.has_header else "" for column in table.columns]
+        keys = list(map(label_key, names))
+        if label_key(text) not in keys:
+            headed = [
+                c for c, name in zip(table.columns, names, strict=True) if is_heading(name, text)
+            ]
+            if len(names) > 2 and not headed:
                 return super()._names_in(table)
-            own = (
-                table.columns[0]
-                if isinstance(table, TextFiles)
-                else max(table.columns, key=self._wordiness)
+            own = max(
+                headed or table.columns,
+                key=lambda c: (not self._are_labels(sample(c)), word_count(c)),
             )
-            names[names.index(own.name)] = text
-        target = self.targets[0].name
-        lone = len(names) == 2 or isinstance(table, TextFiles)
-        if lone and label_key(target) not in map(label_key, names):
+            names[table.columns.index(own)] = text
+        if len(names) == 2 and label_key(target) not in map(label_key, names):
             names[int(label_key(names[0]) == label_key(text))] = target
         return names
-
-    def _wordiness(self, column: Column) -> tuple[bool, float]:
-        classes = map(label_key, getattr(self.targets[0], "classes", ()))
-        cells = {label_key(column.cell(row)) for row in range(min(len(column), 20))}
-        return not cells <= {"", *classes}, word_count(column)
 
     def files(self, raw: Table) -> list[str] | None:
         if not isinstance(raw, TextFiles):

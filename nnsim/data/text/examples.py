@@ -36,6 +36,7 @@ class TextExamples:
         if (out := batch.inputs.get(COLUMNS_INPUT)) is not None:
             calls += self.columns.fill(replace(batch, inputs={MAIN_INPUT: out}, target=None))
         if batch.target is not None:
+            assert self.columns.targets is not None
             calls.append(copy_rows.bind(self.columns.targets, batch.rows, batch.target))
         return calls
 

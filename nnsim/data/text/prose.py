@@ -11,7 +11,7 @@ _LONGEST = 2000  # characters of a cell that are looked at
 _NAME_WORDS = 7  # names and addresses are shorter, on average
 
 
-def _sample(column: Column) -> list[str]:
+def sample(column: Column) -> list[str]:
     rows = range(0, len(column), len(column) // _SAMPLE + 1)
     return [column.cell(row)[:_LONGEST] for row in rows]
 
@@ -30,14 +30,14 @@ def _words(cell: str) -> float:
 
 def word_count(column: Column) -> float:
     """The mean over its rows."""
-    return mean(map(_words, _sample(column))) if len(column) else 0
+    return mean(map(_words, sample(column))) if len(column) else 0
 
 
 def is_prose(column: Column, least_words: float) -> bool:
     """Whether its cells are sentences or phrases, of so many words on average."""
     if column.type in ("number", "date") or (words := word_count(column)) < least_words:
         return False
-    cells = [cell for cell in _sample(column) if not is_missing(cell)]
+    cells = [cell for cell in sample(column) if not is_missing(cell)]
     if column.type == "category" and (words < 3 or len(set(cells)) < min(len(cells) / 2, 20)):
         return False
     initials = [word[0] for cell in cells for word in cell.split()[1:] if word[0].isalpha()]

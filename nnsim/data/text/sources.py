@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from nnsim.data.folders import files_in, names_in, places
 from nnsim.data.readers import decoded, reading_of, table_from_cells
 from nnsim.data.readers.records import CHARACTERS
+from nnsim.data.readers.workbook import is_workbook
 from nnsim.data.split import PartName
 from nnsim.data.storage import Texts
 from nnsim.data.table import Column, Reading, Table
@@ -20,6 +21,7 @@ from nnsim.progress import OnProgress
 
 FILE, TEXT, LABEL = "file", "text", "label"
 _HEADINGS = {TEXT, "texts", "message", "messages", "sentence", "sentences", "review", "comment"}
+_HEADINGS |= {"body", "content", "tweet", "sms"}
 # Collections of mail and news name their files by numbers, with no suffix.
 _TEXT_FILE = re.compile(r"[^.]*|.*\.(txt|text|md|rst|eml|\d+|[0-9a-f]{16,})", re.IGNORECASE)
 _CLUTTER = re.compile(
@@ -39,6 +41,11 @@ def is_collection(path: Path) -> bool:
     """Whether it is a folder, or a zip that is not a workbook."""
     with reading_of(path):
         return path.is_dir() or any(names_in(path))
+
+
+def holds_workbook(path: Path) -> bool:
+    with reading_of(path), path.open("rb") as file:
+        return is_workbook(file.read(100))
 
 
 def holds_texts(path: Path) -> bool:
@@ -90,10 +97,15 @@ def _printable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def one_a_line(content: str, name: str) -> Table:
+def is_heading(cell: str, name: str) -> bool:
+    """Whether it is the name of a model's column of text, or a usual name for one."""
+    return cell.strip().casefold() in {name.casefold(), *_HEADINGS}
+
+
+def one_a_line(content: str, name: str, headed: bool) -> Table:
     """Every line is a text, an empty one too, so that the answers line up with the file."""
-    lines = content.removesuffix("\n").split("\n")
-    if len(lines) > 1 and lines[0].strip(' "').casefold() in {name.casefold(), *_HEADINGS}:
+    lines = content.rstrip().split("\n") if content.strip() else []
+    if headed and len(lines) > 1:
         # Under a heading it is a CSV file of one column, unless its quotes say otherwise.
         try:
             rows = csv.reader(
@@ -102,6 +114,4 @@ def one_a_line(content: str, name: str) -> Table:
             lines = ["".join(row) for row in rows]
         except csv.Error:
             lines = lines[1:]
-    while lines and not lines[-1].strip():
-        lines.pop()
     return table_from_cells([name], [[line] for line in lines])

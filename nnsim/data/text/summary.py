@@ -20,8 +20,8 @@ def encoded_text(encoding: TextEncoding, text: str) -> tuple[list[EncodedCell], 
 
     def cell(term: str, place: int, value: float) -> EncodedCell:
         if place == UNKNOWN:
-            return EncodedCell(term, False, "unknown", ())
-        return EncodedCell(term, False, f"#{place + 1}", ((f"term {place + 1:,}", value),))
+            return EncodedCell("unknown", False, term, ())
+        return EncodedCell(f"#{place + 1}", False, term, ((f"term {place + 1:,}", value),))
 
     if encoding.encoding == "sequence":
         cells = [cell(word, place, place + 1) for word, place in placed[: encoding.length]]
@@ -30,7 +30,9 @@ def encoded_text(encoding: TextEncoding, text: str) -> tuple[list[EncodedCell], 
         vector = dictionary.bags(words, encoding.weighting).toarray()[0]
         places = np.flatnonzero(vector).tolist()
         about = f"{counted(len(vector), 'input')}, {len(places):,} of them not 0"
-        shown = range(len(vector)) if len(vector) <= _WHOLE else places
+        # The words come first, as they were written, and then their stems and pairs.
+        in_order = dict.fromkeys([*(place for _, place in placed if place != UNKNOWN), *places])
+        shown = range(len(vector)) if len(vector) <= _WHOLE else in_order
         cells = [cell(dictionary.terms[place], place, float(vector[place])) for place in shown]
         cells += [cell(word, UNKNOWN, 0) for word in unknown]
     return cells[:_MOST_CELLS], about + f" · {counted(len(unknown), 'unknown word')}" * bool(

@@ -24,7 +24,7 @@ from nnsim.project.word_weights import WordWeight, word_weights
 _FAINTEST = 0.15  # of the strongest word's weight: weaker ones are not marked
 _NAMED = 6
 _MOST_MARKED = 2000
-_LEGEND = "Blue words speak for the answer and orange ones against. Dotted ones are unknown."
+_LEGEND = "Blue words speak for the answer and orange ones against. Grey ones are unknown."
 
 
 class TextBox(QPlainTextEdit):
@@ -48,8 +48,7 @@ class TextBox(QPlainTextEdit):
         for word in words[:_MOST_MARKED]:
             look = QTextCharFormat()
             if word.weight is None:
-                look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
-                look.setUnderlineColor(QColor(colours().muted))
+                look.setForeground(QColor(colours().faint))
             elif abs(word.weight) > _FAINTEST * strongest:
                 tint = QColor(colours().positive if word.weight > 0 else colours().negative)
                 tint.setAlphaF(0.08 + 0.42 * abs(word.weight) / strongest)
