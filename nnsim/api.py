@@ -17,6 +17,7 @@ from nnsim.data.targets import Answer, ClassTarget
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.project import storage
+from nnsim.project.continuing import check_continues, continued
 from nnsim.project.evaluation import evaluate
 from nnsim.project.project import Project
 from nnsim.project.running import Running
@@ -73,6 +74,15 @@ class TrainedModel:
         raw = encoding.read(data) if y is None else encoding.labelled(data, y)
         return evaluate(self._model, _warned(raw)).figures()
 
+    def forecast(self, data: object, steps: int, **options: Any) -> Any:
+        """What follows `data`: a DataFrame for a series, and a string for a letter stream."""
+        check_continues(self.project)
+        raw = _warned(self._model.encoding.read(data))
+        continuation = continued(self.project, raw, steps, **options)
+        for remark in continuation.remarks:
+            _say(remark)
+        return continuation.value()
+
     def save(self, path: str | PathLike[str]) -> None:
         storage.save(self.project, Path(path))
 
@@ -103,7 +113,7 @@ def train(data: object, y: object = None, **options: Any) -> TrainedModel:
     """
     if unknown := options.keys() - {field.name for field in fields(Options)}:
         raise NnsimError(f'There is no option "{unknown.pop()}".')
-    for name in ("target", "ignore", "missing"):
+    for name in ("target", "ignore", "missing", "input"):
         if isinstance(options.get(name), str | int):
             options[name] = [options[name]]
     options = {name: value for name, value in options.items() if value is not None}

@@ -10,14 +10,14 @@ from nnsim.data.targets import plain_number
 from nnsim.files import refuse_overwrite
 from nnsim.project import storage
 from nnsim.project.answering import save_answers
-from nnsim.project.evaluation import Evaluation, evaluate
+from nnsim.project.evaluation import Evaluation, SeriesScore, evaluate
 from nnsim.project.model import Model
 from nnsim.project.project import Project
 
 
 def predict(model_path: Path, data: Path, output: Path | None, options: DataOptions) -> None:
     project = storage.load(model_path)
-    model = _model(project, options)
+    model = model_with_options(project, options)
     with progress_bar() as on_progress:
         raw = model.encoding.read(data, on_progress)
         answers = model.answer(raw, on_progress)
@@ -31,13 +31,14 @@ def predict(model_path: Path, data: Path, output: Path | None, options: DataOpti
 
 
 def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> None:
-    model = _model(storage.load(model_path), options)
+    model = model_with_options(storage.load(model_path), options)
     with progress_bar() as on_progress:
         raw = model.encoding.read(data, on_progress)
         evaluation = evaluate(model, raw, on_progress)
     say_how_read(raw)
     if (left_out := len(raw) - len(evaluation.rows)) > 0 and not model.encoding.no_answers:
-        say(f"Left out, as they have no target: {left_out:,} of the examples.")
+        say(f"Left out, as {model.encoding.unscored}: {left_out:,} of the examples.")
+    say_standing(evaluation)
     if as_json:
         print_json(evaluation.figures())
     else:
@@ -50,10 +51,17 @@ def export(model_path: Path, output: Path) -> None:
     say(f"Saved the model alone to {output}")
 
 
-def _model(project: Project, options: DataOptions) -> Model:
+def model_with_options(project: Project, options: DataOptions) -> Model:
     model = project.required_model()
     options.refuse_others(DATASETS[model.encoding.dataset_kind])
     return replace(model, encoding=model.encoding.with_options(options))
+
+
+def say_standing(evaluation: Evaluation) -> None:
+    """A small error proves little in a series, where the last value is often as good."""
+    for score in evaluation.scores:
+        if isinstance(score, SeriesScore):
+            say(score.standing()[1])
 
 
 def summary(evaluation: Evaluation) -> str:

@@ -37,6 +37,8 @@ Reading = Annotated[
     Words,
     _option("Set encoding, separator, header_row, decimal or sheet.", "SETTING=VALUE", "--read"),
 ]
+Time = Annotated[Word, _option("The column that puts a series in order.", "COLUMN")]
+Output = Annotated[Path | None, _option("Where to save it.", "FILE", "-o", "--output")]
 Size = Annotated[int | None, _option("Pixels along each side of a picture.", "N")]
 Grey = Annotated[bool | None, _option("Guessed if left out.", None, "--grey/--colour")]
 Fit = Annotated[Word, _option("Make pictures square by crop, pad or stretch.", "HOW")]
@@ -56,7 +58,7 @@ def _options(arguments: dict[str, Any]) -> "Options":
     from nnsim.project.starting import Options
 
     given = {name: arguments.get(name) for name in Options.__dataclass_fields__}
-    given |= {name: _pairs(given[name]) for name in ("types", "reading")}
+    given |= {name: _pairs(given[name]) for name in ("types", "reading", "group")}
     return Options(**{name: value for name, value in given.items() if value is not None})
 
 
@@ -96,6 +98,7 @@ def inspect(
     types: Types = None,
     missing: Missing = None,
     reading: Reading = None,
+    time: Time = None,
     size: Size = None,
     grey: Grey = None,
     fit: Fit = None,
@@ -111,7 +114,7 @@ def inspect(
 @app.command()
 def train(
     data: Annotated[Path, Argument(metavar="DATA|PROJECT", help="Data, or a saved project.")],
-    output: Annotated[Path | None, _option("Where to save it.", "FILE", "-o", "--output")] = None,
+    output: Output = None,
     kind: Kind = None,
     target: Target = None,
     ignore: Ignore = None,
@@ -139,6 +142,13 @@ def train(
     dictionary: Annotated[
         int | None, _option("The most terms that a text model knows.", "N")
     ] = None,
+    window: Annotated[int | None, _option("How many values or letters it sees.", "N")] = None,
+    spacing: Annotated[int | None, _option("Steps between a window's taps.", "N")] = None,
+    ahead: Annotated[int | None, _option("Steps of a series to predict at once.", "N")] = None,
+    values: Annotated[Word, _option("A series as plain, differences or percent.", "HOW")] = None,
+    time: Time = None,
+    input: Annotated[Words, _option("A column that a series is predicted from.", "COLUMN")] = None,
+    group: Annotated[Words, _option("The one group of rows to keep.", "COLUMN=VALUE")] = None,
     validation: Annotated[
         float | None, _option("The fraction that says when to stop.", "F")
     ] = None,
@@ -191,6 +201,23 @@ def evaluate(
     from nnsim.cli import answering
 
     answering.check(model, data, options, as_json)
+
+
+@app.command()
+def forecast(
+    model: ModelFile,
+    data: Data,
+    steps: Annotated[int, _option("How many steps or letters to add.", "N")],
+    output: Output = None,
+    reading: Reading = None,
+    temperature: Annotated[float | None, _option("For letters: higher is bolder.", "F")] = None,
+    seed: Annotated[int | None, _option("For letters: another gives another text.", "N")] = None,
+) -> None:
+    """Continue a series, as CSV, or a letter stream."""
+    options = _options(locals())
+    from nnsim.cli import forecasting
+
+    forecasting.forecast(model, data, steps, output, options, temperature=temperature, seed=seed)
 
 
 @app.command()

@@ -7,13 +7,14 @@ from pathlib import Path
 from threading import Event
 from time import monotonic
 
-from nnsim.cli.answering import summary
+from nnsim.cli.answering import say_standing, summary
 from nnsim.cli.terminal import print_json, progress_bar, say, say_how_read
 from nnsim.data.dataset import Prepared
 from nnsim.errors import NnsimError
 from nnsim.files import refuse_overwrite
 from nnsim.progress import OnProgress
 from nnsim.project import storage
+from nnsim.project.evaluation import Evaluation
 from nnsim.project.project import Project, Run
 from nnsim.project.running import Running
 from nnsim.project.starting import Options, start
@@ -33,16 +34,18 @@ def train(source: Path, output: Path | None, options: Options, as_json: bool) ->
     # Held until the file is written, so that a second Ctrl-C cannot lose the run.
     with _interruption() as interrupted:
         with progress_bar() as on_progress:
-            run, lines = _run(project, prepared, on_progress, interrupted)
+            run, evaluations = _run(project, prepared, on_progress, interrupted)
         if output is not None:
             storage.save(project.with_run(run), output)
 
     say(run.verdict.text)
+    say_standing(evaluations[prepared.parts.fairest[0]])
     say(f"Saved {output}" if output else "Not saved: give -o FILE.nnsim to keep the model.")
     if as_json:
         facts = {"epochs": run.epochs, "train_seconds": run.seconds, "stopped": run.stop}
         print_json({"targets": targets, **facts, **run.figures})
     else:
+        lines = [f"{part.capitalize():10}  {summary(each)}" for part, each in evaluations.items()]
         print(f"{run.epochs:,} epochs in {run.seconds:.2f} s", *lines, sep="\n")
     if run.stop == "diverged":
         raise SystemExit(1)
@@ -60,7 +63,7 @@ def _check_output(output: Path, source: Path) -> None:
 
 def _run(
     project: Project, prepared: Prepared, on_progress: OnProgress, interrupted: Event
-) -> tuple[Run, list[str]]:
+) -> tuple[Run, dict[str, Evaluation]]:
     on_progress("Preparing the engine", None)
     running, shown = Running(project, prepared), monotonic()
     wanted = project.training.epochs or project.training.most_epochs
@@ -76,11 +79,7 @@ def _run(
             doing = f"Epoch {progress.point.epoch:,}: {running.headline()}"
             on_progress(doing, progress.epochs / wanted if wanted else None)
             shown = monotonic()
-    run = running.finish()
-    return run, [
-        f"{part.capitalize():10}  {summary(evaluation)}"
-        for part, evaluation in running.evaluations.items()
-    ]
+    return running.finish(), running.evaluations
 
 
 @contextmanager

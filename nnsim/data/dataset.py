@@ -91,6 +91,7 @@ class Encoding(Settings, ABC):
     kind: str
     targets: tuple[Target, ...]
     judges_strangeness: ClassVar[bool] = True  # whether odd hidden values mark an answer unfamiliar
+    unscored: ClassVar[str] = "they have no target"  # why `truths` leaves examples out
     no_answers: ClassVar[str] = ""  # what to do instead, if it gives no answer for each example
 
     @property

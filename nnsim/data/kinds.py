@@ -8,18 +8,31 @@ from pydantic import Field
 from nnsim.data.dataset import DataOptions, Dataset, Raw
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.encoding import ImageEncoding
+from nnsim.data.letters.dataset import LetterDataset
+from nnsim.data.letters.stream import StreamEncoding
+from nnsim.data.letters.words import WordEncoding
+from nnsim.data.series.dataset import SeriesDataset
+from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.text.dataset import TextDataset
 from nnsim.data.text.encoding import TextEncoding
 from nnsim.errors import NnsimError
 
-AnyDataset = Annotated[TableDataset | ImageDataset | TextDataset, Field(discriminator="kind")]
-AnyEncoding = Annotated[TableEncoding | ImageEncoding | TextEncoding, Field(discriminator="kind")]
+AnyDataset = Annotated[
+    TableDataset | ImageDataset | SeriesDataset | TextDataset | LetterDataset,
+    Field(discriminator="kind"),
+]
+AnyEncoding = Annotated[
+    TableEncoding | ImageEncoding | SeriesEncoding | TextEncoding | StreamEncoding | WordEncoding,
+    Field(discriminator="kind"),
+]
 DATASETS: dict[str, type[Dataset]] = {
     "table": TableDataset,
+    "series": SeriesDataset,
     "images": ImageDataset,
     "text": TextDataset,
+    "letters": LetterDataset,
 }
 """Later kinds are asked first whether a source is theirs. A table takes whatever is left."""
 

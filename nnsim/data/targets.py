@@ -4,8 +4,8 @@ A target's truth is one float64 an example: the number itself or the index of it
 where it is not known.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -134,6 +134,8 @@ class Answer:
     target: Target
     values: Array  # numbers in the user's units, or indexes of classes
     chances: Array | None  # (examples, classes)
+    rivals: Mapping[str, Array] = field(default_factory=dict, kw_only=True)
+    """Answers that take no network, by what they repeat, such as "last value"."""
 
     @property
     def confidence(self) -> Array | None:

@@ -23,7 +23,7 @@ from nnsim.progress import OnProgress, silent
 from nnsim.project.model import Model
 from nnsim.project.project import Project
 
-_CLEAR_GAIN = 0.05  # a smaller share of the baseline's error is easily luck
+CLEAR_GAIN = 0.05  # a smaller share of the baseline's error is easily luck
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,14 @@ class NumberScore:
         """How wrong each example is."""
         return np.asarray(np.abs(self.answer.values - self.truth))
 
+    def baselines(self) -> dict[str, Array]:
+        """How wrong each baseline is on each example, by its name."""
+        return {
+            f"always {plain_number(self.target.mean, 3)}": np.abs(self.target.mean - self.truth)
+        }
+
     def figures(self) -> dict[str, float]:
-        misses, guessed = self.misses, np.abs(self.target.mean - self.truth)
+        misses, guessed = self.misses, min(self.baselines().values(), key=lambda each: each.mean())
         spread = self.truth.var()
         figures = {
             "rmse": np.sqrt(np.mean(misses**2)),
@@ -69,6 +75,33 @@ class NumberScore:
             plain_number(x, 3) for x in (self.target.mean, self.figures()["baseline_mae"])
         )
         return f"always answering {mean} is off by {miss}"
+
+
+class SeriesScore(NumberScore):
+    """The baselines repeat an earlier value. The network is judged against the best of them."""
+
+    def baselines(self) -> dict[str, Array]:
+        rivals = self.answer.rivals.items()
+        return {f"same as {name}": np.abs(values - self.truth) for name, values in rivals}
+
+    def figures(self) -> dict[str, float]:
+        figures = super().figures()
+        for name, misses in zip(self.answer.rivals, self.baselines().values(), strict=True):
+            figures[f"{name.replace(' ', '_')}_rmse"] = float(np.sqrt(np.mean(misses**2)))
+        return figures
+
+    def baseline(self) -> str:
+        misses = self.baselines().items()
+        return ", ".join(f"{name}: off by {plain_number(each.mean(), 3)}" for name, each in misses)
+
+    def standing(self) -> tuple[bool, str]:
+        name, rival = min(self.baselines().items(), key=lambda pair: pair[1].mean())
+        error, baseline = self.misses.mean(), rival.mean()
+        if error < (1 - CLEAR_GAIN) * baseline:
+            percent = int(round(100 * (1 - error / baseline), 6))
+            return True, f'The network\'s error is {percent}% smaller than that of "{name}".'
+        clearly = " by more than luck could" * bool(error < baseline)
+        return False, f'The network does not beat "{name}"{clearly}. Use that instead.'
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +219,7 @@ def score(answer: Answer, truth: Array) -> Score:
         return LetterScore.of(answer.target, [(answer.chances, truth)])
     if isinstance(answer.target, ClassTarget):
         return ClassScore(answer.target, truth.astype(np.int64), answer)
-    return NumberScore(answer.target, truth, answer)
+    return (SeriesScore if answer.rivals else NumberScore)(answer.target, truth, answer)
 
 
 def rescored(old: Score, target: Target) -> Score:
@@ -198,11 +231,13 @@ def rescored(old: Score, target: Target) -> Score:
 
 def standing(of: Score) -> tuple[bool, str]:
     """Whether the network clearly beats the baseline, and a sentence that says how they compare."""
+    if isinstance(of, SeriesScore):
+        return of.standing()
     error, baseline = of.errors()
     if not error < baseline:
         return False, "The network does not beat the baseline."
     gain = 1 - error / baseline
-    if gain < _CLEAR_GAIN:
+    if gain < CLEAR_GAIN:
         return False, "The network is barely better than the baseline."
     # Rounded down, so that 100% is said only where no error is left.
     percent = int(round(100 * gain, 6))

@@ -14,7 +14,9 @@ from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.project import pretrained
 from nnsim.project.image_templates import IMAGES
+from nnsim.project.letter_templates import LETTERS
 from nnsim.project.project import Project
+from nnsim.project.series_templates import SERIES
 from nnsim.project.template import Family, Template
 from nnsim.project.text_templates import TEXT
 
@@ -66,8 +68,10 @@ _TABLES = Family(
 )
 FAMILIES: dict[str, Family] = {
     "table": _TABLES,
+    "series": SERIES,
     "images": IMAGES,
     "text": TEXT,
+    "letters": LETTERS,
 }  # by kind of dataset
 
 

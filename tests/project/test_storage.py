@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nnsim
-from nnsim.data.tables.dataset import TableDataset, Typed
+from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.tables.source import Typed
 from nnsim.errors import NnsimError
 from nnsim.project import storage
 from nnsim.project.project import Run

@@ -19,6 +19,7 @@ Cell = Callable[[int], str]
 
 LISTINGS = {
     "table": "nnsim.gui.results.table_listing:listing",
+    "series": "nnsim.gui.results.series_listing:listing",
     "images": "nnsim.gui.results.image_listing:listing",
     "text": "nnsim.gui.results.text_listing:listing",
 }

@@ -1,0 +1,22 @@
+"""A series' examples are listed by their time and values."""
+
+from functools import partial
+
+from nnsim.data.series.encoding import SeriesEncoding
+from nnsim.data.series.series import Series
+from nnsim.data.targets import plain_number
+from nnsim.gui.results.examples import Listing
+
+
+def listing(series: Series, encoding: SeriesEncoding) -> Listing:
+    """Where a time has several rows, the values are their sums."""
+
+    def time(example: int) -> str:
+        point = series.points[example]
+        return series.spell(series.times[point]) if point >= 0 else "–"
+
+    def value(column: int, example: int) -> str:
+        point = series.points[example]
+        return plain_number(series.values[point, column], 7) if point >= 0 else ""
+
+    return Listing(time, {name: partial(value, i) for i, name in enumerate(series.names)})
