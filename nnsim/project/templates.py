@@ -112,7 +112,9 @@ def from_spelling(net: str, dataset: Dataset) -> Template:
     graph = Graph.chain([_spelt_layer(word, of(dataset)) for word in net.split()])
 
     def build(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
-        return graph, FAMILIES[dataset.kind].training(graph, dataset, prepared)
+        family = FAMILIES[dataset.kind]
+        whole = family.completed(graph, dataset)
+        return whole, family.training(whole, dataset, prepared)
 
     return Template(net, build, lambda *_: graph.wants())
 

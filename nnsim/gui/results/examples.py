@@ -92,6 +92,7 @@ class ExampleList(QTableView):
         super().__init__()
         self._model = _Model(self)
         self._headings: list[str] = []
+        self.has_prose = False
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -100,7 +101,6 @@ class ExampleList(QTableView):
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
         self.setWordWrap(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         across, down = self.horizontalHeader(), self.verticalHeader()
         across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         across.setTextElideMode(Qt.TextElideMode.ElideRight)
@@ -116,6 +116,9 @@ class ExampleList(QTableView):
     ) -> None:
         """The `added` columns come first. Their functions take a position in `rows`."""
         listing: Listing = resolve_name(LISTINGS[encoding.kind])(raw, encoding)
+        self.has_prose = bool(listing.prose)
+        elide = Qt.TextElideMode
+        self.setTextElideMode(elide.ElideRight if self.has_prose else elide.ElideMiddle)
         down = self.verticalHeader()
         down.setDefaultSectionSize(
             _PICTURE + 4 if listing.picture else self.fontMetrics().height() + 8

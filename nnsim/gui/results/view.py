@@ -207,6 +207,7 @@ class ResultsView(Following):
             self.summary.show_score(score)
             self.chart.show_score(score)
             self._list_rows()
+            self._arrange()
         if growth is None:
             self.inputs.show_message("Weighing the inputs…")
         else:
@@ -269,6 +270,8 @@ class ResultsView(Following):
         self.inputs.setHidden(not self._weighable)
         if not self._weighable:
             stretches = [25, 75, 0, 0] if self._tall else [21, 44, 35, 0]
+        if self.worst.list.has_prose and not self._tall:
+            stretches = [18, 26, 42, 14] if self._weighable else [19, 28, 53, 0]
         for place, stretch in enumerate(stretches):
             grid.setColumnStretch(place, stretch)
         grid.setRowStretch(0, 5)
