@@ -4,10 +4,12 @@ import zlib
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import prod
 
 import numpy as np
 
+from nnsim.engine.hand import NO_HAND, Hand, Marks, restore
 from nnsim.engine.layer import Param, Site, Value
 from nnsim.engine.layout import Layout
 from nnsim.engine.shards import Shard, total
@@ -87,9 +89,11 @@ class Network:
         weights: Weights | None = None,
         seed: int = 0,
         dtype: type[np.floating] = np.float32,
+        hand: Hand = NO_HAND,
     ) -> None:
         """Layers that find no fitting arrays in `weights` draw first weights from the seed."""
         self.layout, self.dtype = layout.checked(), dtype
+        self.hand = hand
         self._params = [
             (node.id, name, param)
             for node in layout.order
@@ -121,6 +125,36 @@ class Network:
                 # A stream per node: adding a layer does not change the others' first weights.
                 rng = np.random.default_rng([seed, zlib.crc32(node.id.encode())])
                 node.layer.initialise(self.weights[node.id], rng)
+                self.impose(node.id)
+            self._write(hand.frozen, node.id, self.weights)
+
+    def impose(self, id: str) -> None:
+        """Put what was set by hand over a node's first weights."""
+        for marks in (self.hand.first, self.hand.frozen):
+            self._write(marks, id, self.weights)
+
+    def _write(self, marks: Marks, id: str, into: Weights) -> None:
+        """Marks of another shape were made before the layer was changed, and do not count."""
+        for name, marked in marks.get(id, {}).items():
+            param = self.layout.parameters[id].get(name)
+            if param and (param.kind, param.shape) == ("trained", marked.shape):
+                np.copyto(into[id][name], marked, where=~np.isnan(marked))
+
+    @cached_property
+    def frozen(self) -> Rows:
+        """The places in `self.flat` of the weights that were frozen by hand."""
+        if not self.hand.frozen:
+            return np.zeros(0, np.int64)
+        marked = np.full_like(self.flat, np.nan)
+        views = self.views(marked)
+        for id in views:
+            self._write(self.hand.frozen, id, views)
+        return np.flatnonzero(~np.isnan(marked))
+
+    def holding(self) -> list[Call]:
+        """The calls that have to follow every update, to keep frozen weights as they are now."""
+        places = self.frozen
+        return [restore.bind(places, self.flat[places], self.flat)] if len(places) else []
 
     def views(self, flat: Array) -> dict[str, dict[str, Array]]:
         """An array shaped like `self.flat`, cut up by node and parameter."""
@@ -147,7 +181,7 @@ class Network:
 
     def twin(self) -> "Network":
         """A network with its own copy of the trained weights, and the same statistics."""
-        twin = Network(self.layout, self.weights, dtype=self.dtype)
+        twin = Network(self.layout, self.weights, dtype=self.dtype, hand=self.hand)
         for id, name, param in self._params:
             if param.kind == "statistic":
                 twin.weights[id][name] = self.weights[id][name]
