@@ -243,6 +243,8 @@ class _Update:
         self._shared = [rule.update(network, self._gradient, rate)]
         if rule.averaging:
             self._shared.append(_average.bind(network.moving, np.zeros(1), averaged.moving))
+            self._shared += averaged.holding()
+        self._shared += network.holding()
 
         def row_average(weights: Array, average: Array) -> RowUpdate:
             arrays = [weights, np.zeros(len(weights)), average]  # each row counts its own steps
