@@ -198,6 +198,7 @@ class Trainer:
             )
             for _ in fit(self._raw, id, self._examples, self._rows):
                 yield self._first_epoch, None
+            self._raw.impose(id)
             for name, array in self._raw.weights[id].items():
                 self.network.weights[id][name][...] = array
             self._best = self.network.snapshot()
@@ -214,7 +215,9 @@ class Trainer:
         epochs = chosen - self._first_epoch
         if epochs and self.training.rule.planned:
             epochs = last - self._first_epoch
-        network = Network(self.network.layout, self._first_weights, dtype=self.network.dtype)
+        network = Network(
+            self.network.layout, self._first_weights, dtype=self.network.dtype, hand=self._raw.hand
+        )
         network.unfitted = list(self._unfitted)
         training = self.training.changed(epochs=epochs or 1, target_error=None)
         rows = self._final_rows
