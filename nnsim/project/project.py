@@ -8,7 +8,8 @@ from typing import Any, Literal
 from nnsim.data.dataset import Dataset, Prepared
 from nnsim.data.targets import ClassTarget
 from nnsim.engine.graph import Graph
-from nnsim.engine.network import Weights, missing
+from nnsim.engine.hand import NO_HAND, Hand
+from nnsim.engine.network import Network, Weights, fixed, missing
 from nnsim.engine.training import Stop, Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
@@ -17,6 +18,7 @@ from nnsim.project.verdict import Verdict
 
 Pace = Literal["full", "fast", "slow"]
 """How fast the window trains. Slower paces are for watching; the weights come out the same."""
+BY_HAND = 0  # in place of a run's number
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,7 @@ class Learnt:
 
     model: Model  # as it was trained
     fingerprint: str  # of the prepared data
-    run: int  # its number
+    run: int  # its number, or BY_HAND
     fair: Weights | None = None  # from before the validation examples were learnt too, if they were
 
 
@@ -43,6 +45,7 @@ class Run:
     verdict: Verdict
     headline: str  # how good it is on the validation examples, in the user's units
     figures: dict[str, dict[str, Any]]  # by part of the split
+    hand: Hand = NO_HAND
 
     @property
     def number(self) -> int:
@@ -68,6 +71,12 @@ class Project:
     pace: Pace = "full"
     runs: tuple[Run, ...] = ()
     learnt: Learnt | None = None  # the current weights
+    hand: Hand = NO_HAND  # single weights that every run starts from, or leaves alone
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether the current weights were last changed by hand, and so are no run's."""
+        return self.learnt is not None and self.learnt.run == BY_HAND
 
     @property
     def weights(self) -> Weights:
@@ -76,13 +85,24 @@ class Project:
 
     @cached_property
     def model(self) -> Model | None:
-        """The graph as it is now with the current weights, if every layer has some."""
+        """The graph as it is now with the current weights, if every layer has some.
+
+        Among weights set by hand, a new layer's first weights will do.
+        """
         if self.learnt is None:
             return None
         model = self.learnt.model
         if not self.graph.same_network(model.graph):
             model = model.with_graph(self.graph)
-        return None if model.layout.fault or missing(model.layout, model.weights) else model
+        layout = model.layout
+        if layout.fault or len(fixed(layout, model.weights)) < len(layout.frozen()):
+            return None
+        if not missing(layout, model.weights):
+            return model
+        if not self.by_hand:
+            return None
+        network = Network(layout, model.weights, self.training.seed, hand=self.hand)
+        return replace(model, weights=network.snapshot())
 
     @cached_property
     def fair_model(self) -> Model | None:
@@ -130,7 +150,10 @@ class Project:
             fair = learnt.fair and {id: each for id, each in learnt.fair.items() if id in ids}
             model = replace(learnt.model.with_graph(graph), weights=kept)
             learnt = replace(learnt, model=model, fair=fair)
-        project = replace(self, graph=graph, learnt=learnt)
+        hand = self.hand
+        if not ids >= {*hand.first, *hand.frozen}:
+            hand = hand.mapped(lambda marks: {id: marks[id] for id in marks if id in ids})
+        project = replace(self, graph=graph, learnt=learnt, hand=hand)
         if self.dataset is None or graph.wants() == self.graph.wants():
             return project
         return project.with_dataset(self.dataset.suited(graph.wants()))
@@ -169,8 +192,8 @@ class Project:
 
     def model_alone(self) -> "Project":
         """For sharing: no examples, recordings, paths or runs."""
-        learnt = Learnt(self.required_model(), "", 1)
-        return Project(None, self.graph, self.training, self.notes, learnt=learnt)
+        learnt = Learnt(self.required_model(), "", BY_HAND if self.by_hand else 1)
+        return Project(None, self.graph, self.training, self.notes, learnt=learnt, hand=self.hand)
 
     def reset(self) -> "Project":
         return replace(self, learnt=None)
@@ -185,7 +208,8 @@ class Project:
     def brought_back(self, run: Run) -> "Project":
         """With the data settings, graph, training settings and weights of an earlier run."""
         graph, learnt = run.learnt.model.graph, run.learnt
-        return replace(self, dataset=run.dataset, graph=graph, training=run.training, learnt=learnt)
+        settings = replace(self, dataset=run.dataset, graph=graph, training=run.training)
+        return replace(settings, learnt=learnt, hand=run.hand)
 
     def without_run(self, run: Run) -> "Project":
         return replace(self, runs=tuple(old for old in self.runs if old is not run))
