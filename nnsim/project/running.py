@@ -48,7 +48,7 @@ class Running:
         given = given_weights(layout.checked(), project.weights)
         # Weights that have learnt the validation examples would make those useless from here on.
         start = (project.learnt.fair or project.weights) if resume and project.learnt else {}
-        network = Network(layout, {**start, **given}, project.training.seed)
+        network = Network(layout, {**start, **given}, project.training.seed, hand=project.hand)
         examples, parts = prepared.encoded.examples, prepared.parts
         self.trainer = Trainer(
             network, project.training, examples, parts.training, parts.validation, history
@@ -128,4 +128,5 @@ class Running:
             verdict=self.verdict(),
             headline=evaluations.get("validation", evaluations["training"]).headline(),
             figures={part: evaluation.figures() for part, evaluation in evaluations.items()},
+            hand=self._project.hand,
         )
