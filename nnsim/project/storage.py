@@ -15,12 +15,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from nnsim.data.blob import Blob
 from nnsim.data.dataset import Dataset
 from nnsim.data.kinds import AnyDataset, AnyEncoding
 from nnsim.engine.graph import Graph
+from nnsim.engine.hand import Hand
 from nnsim.engine.training import Stop, Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
@@ -49,6 +50,11 @@ class _StoredLearnt(Settings):
     run: int
 
 
+class _StoredHand(Settings):
+    first: dict[str, dict[str, str]] = Field(default_factory=dict)
+    frozen: dict[str, dict[str, str]] = Field(default_factory=dict)
+
+
 class _StoredRun(Settings):
     dataset: AnyDataset
     training: Training
@@ -60,6 +66,7 @@ class _StoredRun(Settings):
     verdict: Verdict
     headline: str
     figures: dict[str, dict[str, Any]]
+    hand: _StoredHand = _StoredHand()
 
 
 class _StoredProject(Settings):
@@ -71,6 +78,7 @@ class _StoredProject(Settings):
     pace: Pace
     runs: tuple[_StoredRun, ...]
     learnt: _StoredLearnt | None
+    hand: _StoredHand = _StoredHand()
 
 
 def is_project(path: Path) -> bool:
@@ -129,6 +137,7 @@ class _Writer:
                 "dataset": project.dataset and self._dataset(project.dataset),
                 "runs": [self._run(run) for run in project.runs],
                 "learnt": project.learnt and self._learnt(project.learnt),
+                "hand": _marks(self._array, project.hand),
             }
         )
         blobs: dict[str, Blob] = {}
@@ -141,6 +150,7 @@ class _Writer:
             "dataset": self._dataset(run.dataset),
             "learnt": self._learnt(run.learnt),
             "history": self._array(run.history),
+            "hand": _marks(self._array, run.hand),
         }
 
     def _learnt(self, learnt: Learnt) -> dict[str, Any]:
@@ -180,6 +190,10 @@ def _by_layer(
     return {id: {name: change(each) for name, each in own.items()} for id, own in layers.items()}
 
 
+def _marks(change: Callable[[Any], Any], hand: Hand | _StoredHand) -> dict[str, Any]:
+    return {name: _by_layer(change, getattr(hand, name)) for name in _StoredHand.model_fields}
+
+
 def _fields(value: object, stored: type[Settings], *without: str) -> dict[str, Any]:
     return {name: getattr(value, name) for name in stored.model_fields if name not in without}
 
@@ -208,6 +222,7 @@ class _Reader:
             "dataset": stored.dataset and self._dataset(stored.dataset),
             "runs": tuple(map(self._run, stored.runs)),
             "learnt": stored.learnt and self._learnt(stored.learnt),
+            "hand": Hand(**_marks(self._array, stored.hand)),
         }
         return Project(**_fields(stored, _StoredProject, "format") | parts)
 
@@ -216,7 +231,7 @@ class _Reader:
         if history.shape[1:] != (3,) or not len(history):
             raise ValueError("an error history has the wrong shape")
         fields = _fields(run, _StoredRun)
-        fields["history"] = history
+        fields.update(history=history, hand=Hand(**_marks(self._array, run.hand)))
         fields.update(dataset=self._dataset(run.dataset), learnt=self._learnt(run.learnt))
         return Run(**fields)
 
