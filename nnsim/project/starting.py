@@ -10,6 +10,7 @@ from pathlib import Path
 
 from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
 from nnsim.data.kinds import dataset_at, kind_for, refined
+from nnsim.engine.hand import NO_HAND
 from nnsim.engine.rule import Rule
 from nnsim.engine.rules import RULES
 from nnsim.engine.training import Training
@@ -69,7 +70,9 @@ def with_template(project: Project, name: str, prepared: Prepared | None) -> Pro
     template = templates.of(project.dataset)[name]
     dataset = project.dataset.suited(template.wants(project.dataset, prepared))
     graph, training = template.build(dataset, prepared)
-    return replace(project, dataset=dataset, graph=graph, training=training, learnt=None)
+    return replace(
+        project, dataset=dataset, graph=graph, training=training, learnt=None, hand=NO_HAND
+    )
 
 
 def start(
@@ -113,7 +116,7 @@ def start(
         graph, training = template.build(dataset, prepared)
         project = Project(dataset, graph, training)
         if saved is not None:
-            project = replace(saved.with_dataset(dataset), graph=graph)
+            project = replace(saved.with_dataset(dataset), graph=graph, hand=NO_HAND)
     elif saved is not None:
         project = saved.with_dataset(dataset)
     if options.net is not None and pretrained.is_needed(project):  # asking for it is consent
