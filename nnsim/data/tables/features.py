@@ -43,6 +43,7 @@ class NumberFeature(Settings):
     highest: float
     marks_missing: bool = False
     edges: tuple[float, ...] = ()
+    fitted: bool = True  # if not, there was no training data for a value to be far from
 
     @classmethod
     def fit(cls, settings: ColumnSettings, column: Column, rows: Rows) -> Self:
@@ -76,7 +77,7 @@ class NumberFeature(Settings):
         absent, margin = np.isnan(values), (self.highest - self.lowest) / 2
         scaled = (np.where(absent, self.typical, values) - self.offset) / self.scale
         far = (values < self.lowest - margin) | (values > self.highest + margin)
-        return [scaled.clip(-1e18, 1e18), *[absent] * self.marks_missing], far
+        return [scaled.clip(-1e18, 1e18), *[absent] * self.marks_missing], far & self.fitted
 
 
 def _edges(scaled: Array) -> tuple[float, ...]:
