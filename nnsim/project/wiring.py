@@ -1,0 +1,184 @@
+"""A network as columns of neurons and bundles of connections.
+
+It goes by the names and shapes of a layer's parameters, never by the layer's kind.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nnsim.data.dataset import Encoding
+from nnsim.data.targets import ClassTarget
+from nnsim.engine.activations import ACTIVATIONS, Function
+from nnsim.engine.layer import Param
+from nnsim.engine.layout import Layout
+from nnsim.project.by_hand import Place
+
+_LETTERS = "hklmnpqrsuv"  # for hidden columns, in their order
+
+
+class Unit(NamedTuple):
+    column: str
+    number: int
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str  # the node's id, and a suffix where a node has several columns
+    node: str
+    title: str
+    size: int
+    depth: int
+    letter: str
+    names: tuple[str, ...] = ()
+    shown: str | None = None  # its name in `Calls.shown`; None for the node's output
+    bias: str | None = None
+    last_step: bool = False  # of a sequence, rather than all its steps
+    is_context: bool = False
+
+    def name(self, number: int) -> str:
+        return self.names[number] if self.names else f"{self.letter}{number + 1}"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """With `weights`, each to each. With `start`, one to one. With neither, too tangled to draw."""
+
+    source: str
+    target: str
+    weights: str | None = None
+    start: int | None = None
+
+
+class Connection(NamedTuple):
+    source: Unit | None  # None is the bias, whose input is always 1
+    place: Place
+
+
+class Wiring:
+    def __init__(self, layout: Layout, encoding: Encoding) -> None:
+        self.layout = layout
+        self.columns: dict[str, Column] = {}
+        self.bundles: list[Bundle] = []
+        self.inputs = [node.id for node in layout.order if not layout.sources[node.id]]
+        self.output = layout.graph.output.id
+        self._names = {
+            self.inputs[0]: tuple(text for _, text in getattr(encoding, "input_names", ())),
+            self.output: _output_names(encoding),
+        }
+        for node in layout.order:
+            self._add(node.id)
+
+    def name(self, unit: Unit) -> str:
+        return self.columns[unit.column].name(unit.number)
+
+    def into(self, column: str) -> list[Bundle]:
+        return [bundle for bundle in self.bundles if bundle.target == column]
+
+    def connections(self, unit: Unit) -> list[Connection]:
+        """The weights that make a neuron's sum, with its bias last."""
+        column = self.columns[unit.column]
+        found = [
+            Connection(Unit(b.source, i), Place(column.node, b.weights, (i, unit.number)))
+            for b in self.into(column.key)
+            if b.weights
+            for i in range(self.columns[b.source].size)
+        ]
+        if found and column.bias:
+            found.append(Connection(None, Place(column.node, column.bias, (unit.number,))))
+        return found
+
+    def function(self, unit: Unit) -> tuple[Function, float] | None:
+        column = self.columns[unit.column]
+        if column.is_context or column.bias == "readout_bias":
+            return None
+        own = self.layout.graph.node(column.node).layer.function()
+        if own or column.key != self.output or not column.bias:
+            return own
+        for start, stop in self.layout.forms[column.node].chances:
+            if start <= unit.number < stop:
+                return ACTIVATIONS["sigmoid" if stop - start == 1 else "softmax"], 1.0
+        return ACTIVATIONS["linear"], 1.0
+
+    def has_threshold(self, unit: Unit) -> bool:
+        """A neuron that fires or not is told by its threshold, which is minus its bias."""
+        return self.function(unit) == (ACTIVATIONS["step"], 1.0)
+
+    def _add(self, id: str) -> None:
+        layout = self.layout
+        layer, form, params = layout.graph.node(id).layer, layout.forms[id], layout.parameters[id]
+        sources = [self.columns[source] for source in layout.sources[id]]
+        readers = [node for node in layout.order if id in layout.sources[node.id]]
+        flattened = any(
+            not (node.layer.feedback or layout.forms[node.id].is_sequence) for node in readers
+        )
+        last_step = form.is_sequence and not flattened
+        size = form.shape[-1] if last_step else form.size
+        depth = max((source.depth + 1 for source in sources), default=0)
+        key = id
+        if readout := params.get("readout"):  # the neurons come first, then what is read from them
+            key = f"{id} state"
+            self._column(key, id, layer.title, readout.shape[0], depth, "bias", "state")
+            self._column(id, id, "Readout", size, depth + 1, "readout_bias", None, last_step)
+            self.bundles.append(Bundle(key, id, "readout"))
+        else:
+            bias = "bias" if _fits(params.get("bias"), size) else None
+            self._column(id, id, layer.title, size, depth, bias, None, last_step)
+        own, start = self.columns[key], 0
+        side_by_side = sum(source.size for source in sources) == own.size
+        for source in sources:
+            name = next(
+                (n for n, param in params.items() if _fits(param, source.size, own.size)), None
+            )
+            plain = all(len(param.shape) == 1 for param in params.values())
+            straight = plain and (side_by_side or source.size == own.size)
+            name = None if name == "feedback" else name
+            self.bundles.append(Bundle(source.key, key, name, start if straight else None))
+            start += source.size * side_by_side
+        if feedback := params.get("feedback"):
+            context = f"{id} context"
+            self.columns[context] = Column(
+                context, id, "Context", size, depth - 1, "c", shown="context", is_context=True
+            )
+            self.bundles.append(
+                Bundle(context, key, "feedback" if _fits(feedback, size, own.size) else None)
+            )
+
+    def _column(
+        self,
+        key: str,
+        id: str,
+        title: str,
+        size: int,
+        depth: int,
+        bias: str | None,
+        shown: str | None,
+        last_step: bool = False,
+    ) -> None:
+        hidden = sum(column.letter in _LETTERS for column in self.columns.values())
+        letter = _LETTERS[hidden % len(_LETTERS)]
+        letter = "y" if key == self.output else "x" if key in self.inputs else letter
+        names = self._names.get(key, ())
+        names = names if len(names) == size else ()
+        self.columns[key] = Column(
+            key, id, title, size, depth, letter, names, shown, bias, last_step
+        )
+
+
+def _fits(param: Param | None, *shape: int) -> bool:
+    return param is not None and (param.kind, param.shape) == ("trained", shape)
+
+
+def _output_names(encoding: Encoding) -> tuple[str, ...]:
+    names: list[str] = []
+    for target in encoding.targets:
+        if not isinstance(target, ClassTarget):
+            names.append(target.name)
+        elif target.width == len(target.classes):
+            names += target.classes
+        elif target.width > 1:
+            names += [f"{target.name}, bit {bit + 1}" for bit in range(target.width)]
+        elif target.classes == ("0", "1"):
+            names.append(target.name)
+        else:
+            names.append(f"{target.name} is {target.classes[1]}")
+    return tuple(names)
