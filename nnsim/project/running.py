@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from nnsim.project.familiar import fit_familiar
 from nnsim.project.model import Model
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Learnt, Project, Run
+from nnsim.project.separability import is_inseparable
 from nnsim.project.verdict import Verdict, judge
 
 _MOST_SCORED = 10_000  # training examples in a run's figures; validation and test count in full
@@ -65,8 +67,14 @@ class Running:
         self.trainer.set_rate(rate)
         self._project = replace(self._project, training=changed)
 
+    @cached_property
+    def _inseparable(self) -> bool:
+        examples, rows = self._prepared.encoded.examples, self._prepared.parts.training
+        return is_inseparable(self.trainer.network, examples, rows)
+
     def verdict(self) -> Verdict:
-        verdict = judge(self.trainer, self.trainer.dead_share())
+        inseparable = self.trainer.stop is not None and self._inseparable
+        verdict = judge(self.trainer, self.trainer.dead_share(), inseparable)
         if self.trainer.relearnt:
             return replace(verdict, text=f"{verdict.text} {_RELEARNT}")
         return verdict

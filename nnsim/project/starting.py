@@ -136,5 +136,10 @@ def _with_training_options(training: Training, options: Options) -> Training:
     changes = options.given("rate", "batch_size")
     if options.batch_size == 0:
         changes["batch_size"] = None
+    fields = type(rule).model_fields
+    if options.batch_size == 0 and "batch_size" not in fields:
+        del changes["batch_size"]  # it takes all the examples anyway
+    if lacking := [name.replace("_", " ") for name in changes if name not in fields]:
+        raise NnsimError(f"{rule.title} has no {lacking[0]}. Leave it out, or choose another rule.")
     others = options.given("epochs", "target_error", "loss", "seed")
     return training.changed(rule=rule.changed(**changes), **others)

@@ -16,17 +16,32 @@ Mood = Literal["good", "neutral", "warning", "danger"]
 class Verdict:
     mood: Mood
     text: str
+    needs_hidden_layer: bool = False
 
 
-def judge(trainer: Trainer, dead_share: float) -> Verdict:
+_BLEW_UP_BY_RATE = (
+    "Stopped: the error blew up, because the rate is too high or the inputs are not scaled. "
+    "The last good weights are kept. Try a tenth of the rate."
+)
+_BLEW_UP = (
+    "Stopped: the error blew up. The last good weights are kept. Check that the inputs are "
+    "scaled, or try another rule."
+)
+_INSEPARABLE = (
+    "No straight line separates these classes, so a single layer can never get them all right. "
+    "That takes a hidden layer."
+)
+
+
+def judge(trainer: Trainer, dead_share: float, inseparable: bool = False) -> Verdict:
     """The most pressing thing that the error history and the neurons show."""
     if trainer.stop == "diverged":
-        return Verdict(
-            "danger",
-            "Stopped: the error blew up, because the rate is too high or the inputs are not "
-            "scaled. The last good weights are kept. Try a tenth of the rate.",
-        )
+        return Verdict("danger", _BLEW_UP_BY_RATE if trainer.training.rule.has_rate else _BLEW_UP)
     ending = _ending(trainer)
+    if inseparable:
+        return Verdict("warning", ending + _INSEPARABLE, needs_hidden_layer=True)
+    if trainer.stop == "settled" and trainer.history[-1].training == 0:
+        return Verdict("good", f"Stopped: a whole epoch passed without a mistake.{_kept(trainer)}")
     if len(trainer.history) < (2 if trainer.stop else 3):
         return Verdict("neutral", ending.strip() or "Starting.")
 
@@ -76,12 +91,13 @@ class _Errors:
 
 
 def _trouble(trainer: Trainer, errors: _Errors, dead_share: float) -> str | None:
-    if errors.jumping():
+    rule = trainer.training.rule
+    if rule.has_rate and rule.descends and errors.jumping():
         return "The error jumps about or climbs: the rate is too high. Try a third of it."
     if dead_share > 0.5:
         return (
             f"{dead_share:.0%} of one layer's units are dead: they give the same output for every "
-            "example. Lower the rate, or try SiLU."
+            f"example. {'Lower the rate, or try' if rule.has_rate else 'Try'} SiLU."
         )
     # A network that once beat guessing and then lost it has overfitted, which is said below.
     if errors.watched.min() > 0.97 * errors.guessing and (trainer.stop or not errors.improving()):
@@ -95,8 +111,12 @@ def _trouble(trainer: Trainer, errors: _Errors, dead_share: float) -> str | None
     return None
 
 
+def _kept(trainer: Trainer) -> str:
+    return f" Kept the best weights, from epoch {trainer.best_epoch:,}." * trainer.keeps_best()
+
+
 def _ending(trainer: Trainer) -> str:
-    kept = f" Kept the best weights, from epoch {trainer.best_epoch:,}." * trainer.keeps_best()
+    kept = _kept(trainer)
     return {
         "settled": f"Stopped: no longer improving.{kept} ",
         "epochs": "Finished the epochs. ",

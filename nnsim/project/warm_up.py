@@ -21,6 +21,7 @@ from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.conv import Convolution
 from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layers.output import Output
 from nnsim.engine.layers.tdnn import TimeDelay
 from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
@@ -49,7 +50,7 @@ def warm_up(on_progress: OnProgress, ready: Event) -> None:
             environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
             child = subprocess.Popen([sys.executable, "-P", "-m", __name__], env=environment)
             _wait(child, folder / _USUAL, on_progress)
-        _train_once("adam")
+        _train_once()
         ready.set()
         if folder is not None and child is not None:
             _wait(child, folder / _ALL, on_progress)
@@ -66,12 +67,12 @@ def _wait(child: subprocess.Popen[bytes], mark: Path, on_progress: OnProgress) -
         sleep(0.05)
 
 
-def _train_once(rule: str) -> None:
+def _train_once() -> None:
     """On a table with numbers and categories, as a first dropped file would be."""
     rng = np.random.default_rng(0)
     columns = {name: rng.choice(list("abc"), 200) for name in ("kind", "class")}
     table = table_from_memory({"size": rng.random(200), **columns})
-    _run(Running(*start(table, Options(target=["class"], rule=rule, epochs=1))))
+    _run(Running(*start(table, Options(target=["class"], epochs=1))))
 
 
 def _train_on_pictures() -> None:
@@ -121,12 +122,23 @@ def _bind_every_layer() -> None:
         _bind([Dense(activation=name)], table)
 
 
+def _bind_every_rule() -> None:
+    """On each of the simplest networks that it accepts."""
+    values, rows = np.eye(2, dtype=np.float32), np.arange(2)
+    examples = ArrayExamples(values, values, ((0, 2),))
+    for kind in RULES.values():
+        for output in (Output(), Output(activation="step"), Output(activation="linear")):
+            layout = lay_out(Graph.chain(output=output), examples.forms)
+            training = Training.checked(rule=kind.checked(), epochs=1)
+            if not objection(layout, training, len(rows)):
+                Trainer(Network(layout), training, examples, rows, rows)
+
+
 def _fill_cache(folder: Path) -> None:
-    _train_once("adam")
+    _train_once()
     (folder / _USUAL).touch()
     _train_on_pictures()
-    for rule in RULES:
-        _train_once(rule)
+    _bind_every_rule()
     _bind_every_layer()
     (folder / _ALL).touch()
 
