@@ -297,6 +297,7 @@ def _evaluate_stream(
 ) -> Evaluation:
     """`rows` are passages, taken in stretches to save memory. The evaluation's rows are letters."""
     steps = truth.shape[1]
+    rows = rows[0] + np.arange(len(rows))  # a thinned sample would tear the stream
     stretches = np.array_split(rows, len(rows) * steps * target.width // 2**24 + 1)
     sweeps = (Sweep(model.network, encoded.examples, some, False) for some in stretches)
     found = LetterScore.of(target, ((each.run(on_progress), truth[each.rows]) for each in sweeps))
@@ -327,7 +328,7 @@ def usual_misses(project: Project) -> dict[str, float]:
 
 def unanswered_rows(prepared: Prepared) -> Rows:
     """The examples that lack a target, and so are in no part of the split."""
-    return np.flatnonzero(np.isnan(prepared.truths).any(axis=0))
+    return np.setdiff1d(np.arange(len(prepared.truths[0])), known_rows(prepared.truths), True)
 
 
 def _importance_sample(model: Model) -> int:

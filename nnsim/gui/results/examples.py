@@ -22,6 +22,8 @@ LISTINGS = {
     "series": "nnsim.gui.results.series_listing:listing",
     "images": "nnsim.gui.results.image_listing:listing",
     "text": "nnsim.gui.results.text_listing:listing",
+    "letters": "nnsim.gui.results.letter_listing:listing",
+    "word-letters": "nnsim.gui.results.letter_listing:listing",
 }
 """By kind of encoding: a function from raw examples and that encoding to a `Listing`."""
 
