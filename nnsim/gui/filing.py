@@ -17,7 +17,7 @@ from nnsim.gui.document import Document, Loaded, load
 from nnsim.gui.editor.tidy import folded
 from nnsim.gui.jobs import Job
 from nnsim.progress import OnProgress
-from nnsim.project import storage
+from nnsim.project import lesson, storage
 from nnsim.project.project import Project
 from nnsim.project.samples import Sample
 from nnsim.project.starting import dataset_at, new_project
@@ -30,6 +30,7 @@ Opened = tuple[Project, Loaded | None]
 class Filing(QObject):
     leaving = Signal()  # the open project may be about to go: anything unfinished must be put in it
     arriving = Signal()  # another project is about to open
+    tab_wanted = Signal(str)  # by the sample that has just opened
     failed = Signal(str)
     told = Signal(str)
     filed = Signal()  # the project's file or the recent files changed
@@ -66,7 +67,7 @@ class Filing(QObject):
 
     def open_sample(self, sample: Sample) -> None:
         """It gets no path, so that saving cannot change the sample."""
-        self._open(sample.card.title, partial(_from_sample, sample))
+        self._open(sample.card.title, partial(_from_sample, sample), tab=sample.card.tab)
 
     def start_with_camera(self) -> None:
         dataset = ImageDataset(name="Camera", added=("Class 1", "Class 2", "Class 3"))
@@ -93,17 +94,32 @@ class Filing(QObject):
 
     def export_model(self) -> None:
         """The model alone, with no examples, recordings or paths."""
+        words = "Exported the model to {}, without any examples or recordings."
+        self._save_copy("Export the model", "model", storage.export_model, words)
+
+    def save_with_data(self) -> None:
+        """A copy to hand out. The open project goes on following its file."""
+
+        def write(project: Project, path: Path) -> None:
+            storage.save(lesson.with_data_inside(project), path)
+
+        words = "Saved a copy to {}, with the whole table inside, ignored columns too."
+        self._save_copy("Save with the data inside", "lesson", write, words)
+
+    def _save_copy(
+        self, title: str, ending: str, write: Callable[[Project, Path], None], words: str
+    ) -> None:
         document, project = self._document, self._document.project
-        suggestion = self._folder() / f"{document.name}-model{storage.SUFFIX}"
+        suggestion = self._folder() / f"{document.name}-{ending}{storage.SUFFIX}"
         own = document.path, project.dataset.path if project.dataset else None
 
         def work(path: Path, on_progress: OnProgress) -> None:
             refuse_overwrite(path, *own)
-            storage.export_model(project, path)
+            write(project, path)
 
-        if path := choose_output(self._window, "Export the model", suggestion, _PROJECTS):
-            words = f"Exported the model to {path}, without any examples or recordings."
-            document.jobs.start("Exporting", partial(work, path), lambda _: self.told.emit(words))
+        if path := choose_output(self._window, title, suggestion, _PROJECTS):
+            told = words.format(path)
+            document.jobs.start("Saving", partial(work, path), lambda _: self.told.emit(told))
 
     def may_leave(self) -> bool:
         """Whether the open project is saved, or the user has agreed to lose the changes."""
@@ -127,6 +143,7 @@ class Filing(QObject):
         work: Callable[[OnProgress], Opened],
         path: Path | None = None,
         remember: Path | None = None,
+        tab: str = "",
     ) -> None:
         # The open project goes only once the new one has been read whole.
         def arrive(opened: Opened) -> None:
@@ -134,6 +151,8 @@ class Filing(QObject):
                 self.arriving.emit()
                 self._document.open(opened[0], path, opened[1])
                 self._remember(remember)
+                if tab:
+                    self.tab_wanted.emit(tab)
 
         if self._opening is not None:
             self._opening.cancel()

@@ -1,6 +1,8 @@
 """The start page: somewhere to drop a file, the samples, and recent files."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
@@ -18,19 +20,17 @@ from PySide6.QtWidgets import (
 
 from nnsim.gui import icons, theme
 from nnsim.gui.widgets import IconLabel, button, label, plain_tooltip
-from nnsim.project.samples import Sample, samples
+from nnsim.project.samples import SECTIONS, Sample, samples
 
-_COLUMNS = 4
+_COLUMNS = 5
 _RECENT_ICONS = {".nnsim": "network", ".zip": "picture", "": "picture"}
 _CENTRED = Qt.AlignmentFlag.AlignHCenter
 
 
 class SampleCard(QAbstractButton):
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, number: int | None = None) -> None:
         super().__init__()
-        self.sample = sample
-        self._picture = QSvgRenderer(str(sample.picture), self)
-        self._picture.setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
+        self.sample, self.number = sample, number
         self.setText(sample.card.title)
         self.setAccessibleDescription(sample.card.summary)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -38,13 +38,20 @@ class SampleCard(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumSize(self.sizeHint())
 
+    @cached_property
+    def _picture(self) -> QSvgRenderer:
+        """Read when first drawn: most cards start out of view."""
+        picture = QSvgRenderer(str(self.sample.picture), self)
+        picture.setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
+        return picture
+
     def sizeHint(self) -> QSize:
-        return QSize(200, 128 + 3 * self.fontMetrics().lineSpacing())
+        return QSize(190, 108 + 3 * self.fontMetrics().lineSpacing())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, whole = theme.colours(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        picture = QRectF(6, 6, self.width() - 12, 100)
-        words = QRectF(12, 114, self.width() - 24, self.height() - 118)
+        picture = QRectF(6, 6, self.width() - 12, 84)
+        words = QRectF(12, 96, self.width() - 24, self.height() - 100)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             lit = self.underMouse() or self.hasFocus()
@@ -63,6 +70,13 @@ class SampleCard(QAbstractButton):
             painter.setFont(bold)
             painter.setPen(QColor(colours.text))
             painter.drawText(words, 0, self.text())
+            if self.number is not None:
+                badge = QRectF(12, 12, 22, 22)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(colours.accent))
+                painter.drawEllipse(badge)
+                painter.setPen(QColor(colours.on_accent))
+                painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(self.number))
 
 
 class StartPage(QScrollArea):
@@ -73,14 +87,9 @@ class StartPage(QScrollArea):
         """`ways_in` become the drop zone's buttons; the first is the main one."""
         super().__init__(widgetResizable=True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.cards = [SampleCard(sample) for sample in samples()]
+        self.cards: list[SampleCard] = []
         self.drop_zone = _drop_zone(ways_in)
         self._recent_heading, self._recent = label("Recent", "heading"), QGridLayout()
-        grid = QGridLayout()
-        grid.setSpacing(12)
-        for index, card in enumerate(self.cards):
-            grid.addWidget(card, *divmod(index, _COLUMNS))
-            card.clicked.connect(lambda _=False, card=card: self.sample_chosen.emit(card.sample))
 
         heading = QHBoxLayout()
         heading.setSpacing(10)
@@ -88,7 +97,7 @@ class StartPage(QScrollArea):
         heading.addWidget(label("nnsim", "title"))
         heading.addWidget(label("Draw a neural network, watch it learn, and use it.", "muted"), 1)
         middle = QWidget()
-        middle.setMaximumWidth(960)
+        middle.setMaximumWidth(1160)
         column = QVBoxLayout(middle)
         column.setSpacing(10)
         column.addStretch(1)
@@ -98,8 +107,7 @@ class StartPage(QScrollArea):
         column.addSpacing(8)
         column.addWidget(self._recent_heading)
         column.addLayout(self._recent)
-        column.addWidget(label("Or start from a sample", "heading"))
-        column.addLayout(grid)
+        self._add_sections(column)
         column.addStretch(2)
         page = QWidget()
         row = QHBoxLayout(page)
@@ -107,6 +115,22 @@ class StartPage(QScrollArea):
         row.addWidget(middle, 100)
         row.addStretch(1)
         self.setWidget(page)
+
+    def _add_sections(self, column: QVBoxLayout) -> None:
+        for section, members in groupby(samples(), lambda sample: sample.card.section):
+            grid = QGridLayout()
+            grid.setSpacing(12)
+            grid.setContentsMargins(0, 0, 0, 12)
+            for index, sample in enumerate(members):
+                card = SampleCard(sample, index + 1 if section == "course" else None)
+                card.clicked.connect(lambda _=False, sample=sample: self.sample_chosen.emit(sample))
+                grid.addWidget(card, *divmod(index, _COLUMNS))
+                self.cards.append(card)
+            for place in range(_COLUMNS):
+                grid.setColumnStretch(place, 1)
+                grid.setColumnMinimumWidth(place, card.minimumWidth())
+            column.addWidget(label(SECTIONS[section], "heading"))
+            column.addLayout(grid)
 
     def show_recent(self, paths: Sequence[Path]) -> None:
         while (item := self._recent.takeAt(0)) is not None:
@@ -140,15 +164,19 @@ def _drop_zone(ways_in: Sequence[QAction]) -> QFrame:
         buttons.addWidget(each)
     buttons.addStretch()
     column = QVBoxLayout(zone)
-    column.setContentsMargins(16, 22, 16, 22)
+    column.setContentsMargins(16, 14, 16, 14)
     column.setSpacing(6)
-    column.addWidget(IconLabel(icons.icon("upload", "accent"), 30), 0, _CENTRED)
-    column.addWidget(label("Drop your data here", "title"), 0, _CENTRED)
+    title = QHBoxLayout()
+    title.addStretch()
+    title.addWidget(IconLabel(icons.icon("upload", "accent"), 24))
+    title.addWidget(label("Drop your data here", "title"))
+    title.addStretch()
+    column.addLayout(title)
     kinds = (
-        "A table (CSV, Excel, ODS, ARFF), a folder or zip of pictures, or a saved project. "
-        "It stays on this computer."
+        "A table or series (CSV, Excel, ODS, ARFF), text, a folder or zip of pictures or texts, "
+        "or a saved project. It stays on this computer."
     )
     column.addWidget(label(kinds, "muted"), 0, _CENTRED)
-    column.addSpacing(8)
+    column.addSpacing(4)
     column.addLayout(buttons)
     return zone

@@ -33,6 +33,7 @@ from nnsim.gui.filing import Filing
 from nnsim.gui.start import StartPage
 from nnsim.gui.status import StatusBar
 from nnsim.gui.widgets import Banner
+from nnsim.project.lesson import refers_to_table
 from nnsim.project.warm_up import warm_up
 
 if TYPE_CHECKING:
@@ -110,13 +111,14 @@ class MainWindow(QMainWindow):
         ]
         self.save = action(self, "&Save", filing.save, "save", Keys.Save)
         self.save_as = action(self, "Save &as…", filing.save_as, None, "Ctrl+Shift+S")
+        self.save_inside = action(self, "Save with the &data inside…", filing.save_with_data)
         self.export = action(self, "&Export model…", filing.export_model, "download")
         self.go_home = action(self, "&Close project", self._close_project, "home", "Ctrl+W")
         file = bar.addMenu("&File")
         file.addActions(self._ways_in)
         self._recent = file.addMenu("Open &recent")
         file.addSeparator()
-        file.addActions([self.save, self.save_as, self.export])
+        file.addActions([self.save, self.save_as, self.save_inside, self.export])
         file.addSeparator()
         file.addActions([self.go_home, action(self, "&Quit", self.close, None, "Ctrl+Q")])
 
@@ -161,6 +163,7 @@ class MainWindow(QMainWindow):
             self._network.addAction(space.editor.search)
             self._network.addMenu(space.templates)
             self.filing.leaving.connect(space.control.end_now)
+            self.filing.tab_wanted.connect(space.show_tab)
             space.refused.connect(self.show_error)
             space.control.began.connect(self.banner.clear)
             space.dock.status_changed.connect(self.status.text.setText)
@@ -190,6 +193,7 @@ class MainWindow(QMainWindow):
             self._recent.addAction(action(self._recent, name, partial(self.filing.open, path)))
 
     def _offer_export(self) -> None:
+        self.save_inside.setEnabled(refers_to_table(self.document.project))
         self.export.setEnabled(self.document.project.model is not None)
 
     def _about(self) -> None:

@@ -67,6 +67,7 @@ class Survey:
     answers: tuple[Answer, ...]  # for each target, one for each cell
     lines: Array  # (neurons, 3): a, b, c of a·x + b·y + c = 0, in the user's units
     prototypes: Array  # (neurons, axes), in the user's units
+    widths: Array  # the same shape: how far each prototype reaches along each axis
 
 
 class Plane:
@@ -118,13 +119,12 @@ class Plane:
         inputs = {node.id for node in layout.order if node.layer.place == "first"}
         first = [node.id for node in layout.order if inputs & set(layout.sources[node.id])]
         lines = [np.empty((0, 3)), *map(self._lines, first)]
-        prototypes = [np.empty((0, len(self.axes)))] + [
-            self._in_units(weights[id][name])
-            for id in first
-            for name, param in layout.parameters[id].items()
-            if getattr(param, "role", "") == "prototypes"
-        ]
-        return Survey(self, answers, np.concatenate(lines), np.concatenate(prototypes))
+        prototypes = [np.empty((2, 0, len(self.axes)))]
+        for id in first:
+            roles = {param.role: weights[id][name] for name, param in layout.parameters[id].items()}
+            if "centres" in roles:
+                prototypes.append(self._in_units(roles["centres"], roles.get("widths")))
+        return Survey(self, answers, np.concatenate(lines), *np.concatenate(prototypes, axis=1))
 
     def _lines(self, id: str) -> Array:
         """Where each neuron's sum is zero, for those whose sum is flat over the plane.
@@ -144,16 +144,11 @@ class Plane:
         slopes = fit[:2].T / spans
         return np.asarray(np.column_stack([slopes, fit[2] - slopes @ origin])[flat])
 
-    def _in_units(self, prototypes: Array) -> Array:
-        """From (network inputs, neurons) to (neurons, axes)."""
-        columns, numbers = (
-            [name for name, _ in self.encoding.input_names],
-            numbers_of(self.encoding),
-        )
-        return np.column_stack(
-            [
-                prototypes[columns.index(name)].astype(np.float64) * numbers[name].scale
-                + numbers[name].offset
-                for name in (axis.name for axis in self.axes)
-            ]
-        )
+    def _in_units(self, centres: Array, widths: Array | None) -> Array:
+        """Centres (neurons, network inputs) and widths (neurons,), as (2, neurons, axes)."""
+        columns = [name for name, _ in self.encoding.input_names]
+        features = [numbers_of(self.encoding)[axis.name] for axis in self.axes]
+        scales, offsets = np.array([(feature.scale, feature.offset) for feature in features]).T
+        places = centres[:, [columns.index(axis.name) for axis in self.axes]] * scales + offsets
+        reaches = np.outer(np.zeros(len(centres)) if widths is None else widths, scales)
+        return np.nan_to_num(np.stack([places, np.abs(reaches)]))

@@ -128,8 +128,11 @@ def _with_cells(dataset: TableDataset, names: Sequence[str], rows: Block) -> Tab
 
 def _holding(dataset: TableDataset, table: Table) -> TableDataset:
     _check_size(len(table), len(table.columns))
-    names = [column.name for column in table.columns]
-    return _with_cells(dataset.changed(columns=()), names, _rows(table))
+    return dataset.changed(columns=(), typed=typed_cells(table))
+
+
+def typed_cells(table: Table) -> Typed:
+    return Typed.checked(names=[column.name for column in table.columns], rows=_rows(table))
 
 
 def _rows(table: Table) -> Block:

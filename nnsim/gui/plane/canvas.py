@@ -16,6 +16,14 @@ from nnsim.project.plane import Survey
 MOST_DOTS = 3000  # more would hide the regions
 ERASER = -1  # in the place of a class
 _SPACING, _ERASER_REACH = 13, 14  # in pixels
+_MOST = 128  # lines or prototypes
+
+
+def _faint_pen(lines: int) -> QPen:
+    """The more lines there are, the fainter each one."""
+    colour = QColor(theme.colours().text)
+    colour.setAlphaF(min(max(1.1 / max(lines, 1) ** 0.5, 0.14), 0.85))
+    return QPen(colour, 1.6 if lines < 4 else 1.0)
 
 
 class Canvas(Plot):
@@ -102,7 +110,7 @@ class Canvas(Plot):
                 [QLineF(*ends) for ends in np.hstack([curve[:-1], curve[1:]]).tolist()]
             )
         if survey and self.with_lines and survey.prototypes.shape[1] == 2:
-            self._draw_prototypes(painter, survey.prototypes)
+            self._draw_prototypes(painter, survey.prototypes[:_MOST], survey.widths[:_MOST])
         if self.brush not in (None, ERASER):
             colour = shading.class_colour(1 if scene.curve else self.brush or 0, colours)
             painter.setPen(pen(colours.panel, 1))
@@ -114,11 +122,9 @@ class Canvas(Plot):
         painter.restore()
 
     def _draw_lines(self, painter: QPainter, scene: Scene, lines: Array) -> None:
-        colour = QColor(theme.colours().text)
-        colour.setAlphaF(min(max(1.1 / max(len(lines), 1) ** 0.5, 0.14), 0.85))
-        painter.setPen(QPen(colour, 1.6 if len(lines) < 4 else 1.0))
+        painter.setPen(_faint_pen(len(lines)))
         across, up = scene.axes
-        for a, b, c in lines[:128].tolist():
+        for a, b, c in lines[:_MOST].tolist():
             # From side to side, or from top to bottom for a steep one.
             if abs(b) * (up.high - up.low) > abs(a) * (across.high - across.low):
                 ends = [(x, -(a * x + c) / b) for x in (across.low, across.high)]
@@ -126,12 +132,17 @@ class Canvas(Plot):
                 ends = [(-(b * y + c) / a, y) for y in (up.low, up.high)]
             painter.drawLine(QLineF(*self.pixels(np.array(ends)).ravel().tolist()))
 
-    def _draw_prototypes(self, painter: QPainter, places: Array) -> None:
-        colours = theme.colours()
+    def _draw_prototypes(self, painter: QPainter, places: Array, widths: Array) -> None:
+        colours, centres = theme.colours(), self.pixels(places)
+        radii = np.abs(self.pixels(places + widths) - centres)
+        painter.setPen(_faint_pen(2 * len(places)))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for x, y, across, up in np.hstack([centres, radii])[: _MOST // 4].tolist():
+            painter.drawEllipse(QPointF(x, y), across, up)
         painter.setPen(pen(colours.panel, 1.2))
         painter.setBrush(QColor(colours.text))
         diamond = QPolygonF([QPointF(-6, 0), QPointF(0, -6), QPointF(6, 0), QPointF(0, 6)])
-        for x, y in self.pixels(places[:MOST_DOTS]).tolist():
+        for x, y in centres.tolist():
             painter.drawPolygon(diamond.translated(x, y))
 
     def _draw_hint(self, painter: QPainter) -> None:
