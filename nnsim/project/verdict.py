@@ -29,7 +29,7 @@ _BLEW_UP = (
 )
 _INSEPARABLE = (
     "No straight line separates these classes, so a single layer can never get them all right. "
-    "That takes a hidden layer."
+    "A hidden layer can bend the line."
 )
 
 

@@ -160,8 +160,9 @@ class TrainingControl(QObject):
         if worker is not None:
             worker.pace, started = project.pace, worker.project
             same = project.dataset == started.dataset and project.graph.same_network(started.graph)
+            same = same and project.hand is started.hand
             if same and _but_for_rate(project.training) == _but_for_rate(started.training):
-                worker.rate = project.training.rule.rate
+                worker.rate = project.training.rule.model_dump().get("rate")
             else:
                 worker.stop()
         elif self._waiting and not self._document.loading:

@@ -3,13 +3,15 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QVBoxLayout
 
+from nnsim.engine.trainer import objection
 from nnsim.gui import icons
 from nnsim.gui.document import Document
 from nnsim.gui.training.control import TrainingControl
 from nnsim.gui.training.curves import ErrorPlot
 from nnsim.gui.training.runs import RunList
 from nnsim.gui.training.settings import TrainingSettings
-from nnsim.gui.widgets import IconLabel, label
+from nnsim.gui.widgets import IconLabel, button, label
+from nnsim.project import remedies
 from nnsim.project.project import Run
 from nnsim.project.verdict import Verdict
 
@@ -39,8 +41,11 @@ class TrainingDock(QFrame):
         self._mood = IconLabel(icons.icon("info"))
         self.verdict = label(wrap=True)
         self.log = QCheckBox("Log scale")
+        self.remedy = button("")
+        self._remedy: remedies.Remedy | None = None
         self._arrange()
 
+        self.remedy.clicked.connect(self._take_remedy)
         self.log.toggled.connect(self.plot.set_log)
         self.runs.comparison_changed.connect(self._compare)
         self.runs.bringing_back.connect(control.end_now)
@@ -56,6 +61,7 @@ class TrainingDock(QFrame):
         top.setSpacing(8)
         top.addWidget(self._mood, 0, Qt.AlignmentFlag.AlignTop)
         top.addWidget(self.verdict, 1)
+        top.addWidget(self.remedy, 0, Qt.AlignmentFlag.AlignTop)
         top.addWidget(self.log, 0, Qt.AlignmentFlag.AlignTop)
         middle = QVBoxLayout()
         middle.setSpacing(0)
@@ -78,10 +84,36 @@ class TrainingDock(QFrame):
         self.plot.compare_with(self.runs.compared())
 
     def _follow(self) -> None:
+        self._remedy = None
         if self._control.worker is None:
             self._show_ended(self._document.project.current_run)
+            self._advise()
         else:
             self._show_live()
+        self._show_remedy()
+
+    def _advise(self) -> None:
+        """Say beforehand why Train would be refused, and find what would mend that or the run."""
+        document = self._document
+        project, prepared, layout = document.project, document.prepared, document.layout
+        if prepared is None or layout.fault:  # those show on the data and on the node
+            return
+        count = len(prepared.parts.training)
+        if reason := objection(layout, project.training, count):
+            self._say(Verdict("warning", reason))
+            self._remedy = remedies.for_refusal(project, layout, count)
+        elif self._said and self._said.needs_hidden_layer:
+            self._remedy = remedies.hidden_layer(project, layout, count)
+
+    def _show_remedy(self) -> None:
+        if self._remedy:
+            self.remedy.setText(self._remedy.title)
+        self.remedy.setVisible(self._remedy is not None)
+        self.log.setVisible(self._remedy is None)  # the sentence needs the room
+
+    def _take_remedy(self) -> None:
+        if self._remedy:
+            self._document.edit(*self._remedy)
 
     def _show_live(self) -> None:
         control, snapshot = self._control, self._control.snapshot
@@ -127,6 +159,11 @@ class TrainingDock(QFrame):
             self.plot.show_run(run)
         if run is None:
             again = "This network is trained already. Train starts afresh; Undo brings it back."
+            if project.by_hand:
+                again = (
+                    "These weights were set by hand. Train starts from those you set; Continue "
+                    "goes on from all as they are."
+                )
             first = "Press Train, and watch the error fall here."
             self._say(Verdict("neutral", again if project.model else first))
             self.status_changed.emit("")

@@ -129,9 +129,10 @@ def _description(run: Run) -> str:
     hidden = [node.layer for node in run.learnt.model.layout.order if node.layer.place == "hidden"]
     layers = ", ".join(f"{layer.title} {layer.summary()}".strip() for layer in hidden[:8])
     rule = run.training.rule
+    rate = f", rate {rule.model_dump()['rate']:g}" if rule.has_rate else ""
     return (
         f"{layers or 'No hidden layer'}{', …' * (len(hidden) > 8)}\n"
-        f"{rule.title}, rate {rule.rate:g}; {run.epochs:,} epochs in {run.seconds:.2f} s\n"
+        f"{rule.title}{rate}; {run.epochs:,} epochs in {run.seconds:.2f} s\n"
         f"{run.verdict.text}"
     )
 

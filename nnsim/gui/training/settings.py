@@ -1,9 +1,10 @@
 """The dock's left part: the rule with its settings, when to stop, and how fast to go."""
 
 from inspect import getdoc
-from typing import get_args
+from typing import cast, get_args
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollArea, QWidget
 
 from nnsim.engine.rule import Rule
@@ -24,9 +25,8 @@ class TrainingSettings(QScrollArea):
         self._document = document
         self.rule, self.pace = QComboBox(), QComboBox()
         self.rule.setAccessibleName("Learning rule")
-        for index, (kind, rule) in enumerate(RULES.items()):
+        for kind, rule in RULES.items():
             self.rule.addItem(f"Rule: {rule.title}", kind)
-            self.rule.setItemData(index, _tip(rule), Qt.ItemDataRole.ToolTipRole)
         self.pace.setAccessibleName("Speed")
         self.pace.setToolTip("Slow it down to watch. The weights come out the same.")
         for pace in _PACES:
@@ -60,11 +60,25 @@ class TrainingSettings(QScrollArea):
 
     def _follow(self) -> None:
         project = self._document.project
+        self._offer_rules()
         self.rule.setCurrentIndex(self.rule.findData(project.training.rule.kind))
         self.rule.setToolTip(_tip(type(project.training.rule)))
         self.pace.setCurrentIndex(_PACES.index(project.pace))
         self.rule_form.show_settings(project.training.rule)
         self.training_form.show_settings(project.training)
+
+    def _offer_rules(self) -> None:
+        """Dim those that cannot train this graph, and say why."""
+        prepared, layout = self._document.prepared, self._document.layout
+        items = cast(QStandardItemModel, self.rule.model())
+        for index, rule in enumerate(RULES.values()):
+            reason = None
+            if prepared is not None and not layout.fault:
+                reason = rule.checked().objection(layout, len(prepared.parts.training))
+            item = items.item(index)
+            item.setEnabled(reason is None)
+            item.setToolTip(plain_tooltip(reason) if reason else _tip(rule))
+            item.setAccessibleDescription(reason or "")
 
     def _choose_rule(self) -> None:
         if (kind := self.rule.currentData()) != self._document.project.training.rule.kind:
