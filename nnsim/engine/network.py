@@ -173,6 +173,7 @@ class Network:
         for id, name, param in self._params:
             if param.locked:
                 views[id][name].fill(False)
+        free[self.frozen] = False
         return free
 
     def by_row(self) -> list[tuple[str, str]]:
