@@ -13,6 +13,7 @@ from nnsim.engine.rules.backprop import Backprop
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.project import pretrained
+from nnsim.project.classic_templates import CLASSIC
 from nnsim.project.image_templates import IMAGES
 from nnsim.project.letter_templates import LETTERS
 from nnsim.project.project import Project
@@ -61,6 +62,7 @@ _TABLES = Family(
         "mlp": Template("Dense layers", _mlp),
         "lesson": Template("Small network for a lesson", _lesson),
         "linear": Template("No hidden layer", _linear),
+        **CLASSIC,
     },
     _for_table,
     lambda _, *given: suggested(*given).build(*given)[1],
