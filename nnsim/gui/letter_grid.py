@@ -10,7 +10,7 @@ from nnsim.gui.theme import colours
 
 
 class LetterGrid(QTableWidget):
-    def __init__(self, name: str, cell: int = 26) -> None:
+    def __init__(self, name: str, cell: int, stretched: bool = False) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -25,7 +25,11 @@ class LetterGrid(QTableWidget):
             header.setHighlightSections(False)
             header.setMinimumSectionSize(cell)
             header.setDefaultSectionSize(cell)
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        mode = QHeaderView.ResizeMode
+        self.horizontalHeader().setSectionResizeMode(
+            mode.Stretch if stretched else mode.ResizeToContents
+        )
+        self.verticalHeader().setSectionResizeMode(mode.Fixed)
 
     def show_cells(
         self,
@@ -48,7 +52,6 @@ class LetterGrid(QTableWidget):
                 if marked(row, column):
                     item.setBackground(tint)
                 self.setItem(row, column, item)
-        self.resizeColumnsToContents()
 
     def texts(self, row: int) -> list[str]:
         items = (self.item(row, column) for column in range(self.columnCount()))

@@ -1,7 +1,5 @@
 """The graphs and trainings that suit letters."""
 
-from collections.abc import Callable
-
 from nnsim.data.dataset import Prepared
 from nnsim.data.letters.dataset import LetterDataset
 from nnsim.engine.graph import Graph
@@ -16,8 +14,9 @@ from nnsim.engine.rules.adam import Adam
 from nnsim.engine.training import Training
 from nnsim.project.template import Family, Template
 
-_STREAM_WORK = 1e12  # forward multiply-adds of a whole training: about 45 s on two cores
+_STREAM_WORK = 1.5e12  # forward multiply-adds of a whole training: about 40 s
 _WORD_WORK = 2e11
+_LONG = 300_000  # letters that a larger layer has enough to learn from
 
 
 def _cycle(graph: Graph, dataset: LetterDataset, prepared: Prepared | None) -> Training:
@@ -30,39 +29,39 @@ def _cycle(graph: Graph, dataset: LetterDataset, prepared: Prepared | None) -> T
     if dataset.of_words:
         rule = Adam(rate=0.005, batch_size=min(max(count // 500, 8), 128), decay=0.05)
     else:
-        rule = Adam(rate=0.01, batch_size=min(max(count // 200, 4), 32), decay=0.05)
+        rule = Adam(rate=0.01, batch_size=min(max(count // 200, 4), 16), decay=0.02)
     return Training(rule=rule.changed(schedule="one-cycle"), most_epochs=epochs)
 
 
-def _template(title: str, *layers: Layer, suits: Callable[[LetterDataset], bool]) -> Template:
+def _over_words(title: str, *layers: Layer) -> Template:
     def build(dataset: LetterDataset, prepared: Prepared | None) -> tuple[Graph, Training]:
         graph = Graph.chain(layers)
         return graph, _cycle(graph, dataset, prepared)
 
-    return Template(title, build, suits=suits)
+    return Template(title, build, suits=lambda dataset: dataset.of_words)
 
 
-def _words(dataset: LetterDataset) -> bool:
-    return dataset.of_words
+def _recurrent(title: str, layer: type[Layer]) -> Template:
+    def build(dataset: LetterDataset, prepared: Prepared | None) -> tuple[Graph, Training]:
+        long = prepared and not dataset.of_words and len(prepared.raw) > _LONG
+        graph = Graph.chain([layer.checked(units=192 if long else 128)])
+        return graph, _cycle(graph, dataset, prepared)
 
-
-def _any(dataset: LetterDataset) -> bool:
-    return True
+    return Template(title, build)
 
 
 LETTERS = Family(
     {
-        "mlp": _template(
+        "mlp": _over_words(
             "Dense layers",
             Dense(units=256, activation="relu"),
             Dropout(fraction=0.1),
             Dense(units=128, activation="relu"),
-            suits=_words,
         ),
-        "nettalk": _template("NETtalk", Dense(units=120, activation="sigmoid"), suits=_words),
-        "lstm": _template("LSTM", Lstm(units=128), suits=_any),
-        "gru": _template("GRU", Gru(units=128), suits=_any),
-        "elman": _template("Elman network", Elman(units=128), suits=_any),
+        "nettalk": _over_words("NETtalk", Dense(units=120, activation="sigmoid")),
+        "lstm": _recurrent("LSTM", Lstm),
+        "gru": _recurrent("GRU", Gru),
+        "elman": _recurrent("Elman network", Elman),
     },
     lambda dataset, _: "mlp" if dataset.of_words else "lstm",
     _cycle,

@@ -140,7 +140,8 @@ class LetterDataset(Dataset):
         if count < TINY:
             return Parts(rows, rows[:0], rows[:0], tiny=True)
         test = count - round(count * self.split.test)
-        return Parts(*np.split(rows, [test - round(count * self.split.validation), test]))
+        validation = test - round(count * self.split.validation)
+        return Parts(rows[:validation], rows[validation:test], rows[test:])
 
     def _words(self, raw: Words) -> Prepared:
         known = np.flatnonzero([bool(symbols) for symbols in raw.symbols])

@@ -93,7 +93,8 @@ def text_at(path: Path) -> str:
 def names_a_file(data: object) -> bool:
     """A string is text, unless it is spelt like a file's name: "cat" is never a file."""
     if isinstance(data, str):
-        return bool(_FILE_NAME.fullmatch(data)) or (not data.isalpha() and os.path.isfile(data))
+        exists = not data.isalpha() and os.path.isfile(data)  # noqa: PTH113  of any length
+        return exists or bool(_FILE_NAME.fullmatch(data))
     return isinstance(data, os.PathLike)
 
 
@@ -118,7 +119,7 @@ def paired(words: object, symbols: object) -> Words:
 
 
 def words_in(text: str) -> Words | None:
-    """If most lines, after any notice, are a word, a tab and its symbols. Further fields may follow."""
+    """If most lines, after any notice, start with a word, a tab and its symbols."""
     rows = [[*line.split("\t", 2), ""] for line in text.split("\n") if line.strip()]
     words = [row[0].strip() for row in rows]
     symbols = [aligned(word, row[1]) for word, row in zip(words, rows, strict=True)]

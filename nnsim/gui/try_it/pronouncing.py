@@ -59,7 +59,8 @@ class WordTrial(Trial):
         self._enter("")
 
     def _fill(self) -> None:
-        assert self._prepared is not None and isinstance(raw := self._prepared.raw, WordLetters)
+        assert self._prepared is not None and isinstance(self._prepared.raw, WordLetters)
+        raw = self._prepared.raw
         number, _ = raw.locate(int(random.choice(self._prepared.parts.fairest[1])))
         self._enter(raw.words.words[number], raw.words.symbols[number])
 

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPlainTextEdit, QSlider
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.letters.sources import Prose, composed
-from nnsim.data.targets import Answers
+from nnsim.data.letters.stream import StreamEncoding
+from nnsim.data.targets import Answer, Answers
 from nnsim.gui.document import Document
 from nnsim.gui.latest import Latest
 from nnsim.gui.try_it.trial import Trial, learning_model
@@ -28,9 +29,11 @@ def _write(
 ) -> tuple[str, Answers]:
     """The writing, and the chances that its first letter was drawn from."""
     writer = Writer(model, opening)
-    answer = model.encoding.targets[0].decode(writer.chances[None])
-    first = Answers((answer,), np.array([writer.unfamiliar], object))
-    return "".join(islice(writer.letters(temperature, seed), _LETTERS)), first
+    encoding, chances = model.encoding, writer.chances[None]
+    assert isinstance(encoding, StreamEncoding)
+    text = "".join(islice(writer.letters(temperature, seed), _LETTERS))
+    first = Answer(encoding.targets[0], encoding.ids(text[0]), chances)
+    return text, Answers((first,), np.array([writer.unfamiliar], object))
 
 
 class WritingTrial(Trial):
@@ -99,12 +102,11 @@ class WritingTrial(Trial):
             if live
             else "Each letter is drawn by its probability, and then read back in."
         )
-        if len(opening) > 1:  # a passage needs a letter to follow its last one
-            self.document.example = Prose(opening + " ")
         work = partial(_write, model, opening, temperature, self._seed)
         self._latest.start(work, lambda written: self._show(opening, *written))
 
     def _show(self, opening: str, text: str, first: Answers) -> None:
+        self.document.example = Prose(opening + text)
         self.page.clear()
         cursor, typed = QTextCursor(self.page.document()), QTextCharFormat()
         typed.setFontWeight(QFont.Weight.Bold)

@@ -4,7 +4,14 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QScrollArea,
+    QStackedWidget,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.letters.alphabet import visible
@@ -35,9 +42,13 @@ class LetterPanel(Panel):
         self.total, self.lines = ElidedLabel(role="heading"), Lines()
         self.jump = Segmented(["Training", "Validation", "Test"])
         self.jump.setAccessibleName("Go to a part")
-        self.caption, self.example = label(role="muted", wrap=True), LetterGrid("The example", 24)
+        self.caption, self.example = (
+            label(role="muted", wrap=True),
+            LetterGrid("The example", 22, True),
+        )
         self.example.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.alphabet_size = ElidedLabel(role="heading")
+        self.side = Segmented(["Settings", "Alphabet"])
+        self.side.setAccessibleName("Settings or alphabet")
         self.alphabet = Bars("Letters of the training part, with their counts")
         self.form, self.split = SettingsForm(only=["window"]), SplitControl()
         self.softening, self.remarks = SofteningControl(), label(role="muted", wrap=True)
@@ -58,11 +69,9 @@ class LetterPanel(Panel):
         left.addLayout(top)
         left.addWidget(self.problem)
         left.addWidget(self.lines, 1)
-        example, alphabet, side = Card("Example"), Card(), Card()
+        example, side, pages = Card("Example"), Card(), QStackedWidget()
         example.body.addWidget(self.caption)
         example.body.addWidget(self.example, 1)
-        alphabet.body.addWidget(self.alphabet_size)
-        alphabet.body.addWidget(self.alphabet, 1)
         settings = QVBoxLayout(holder := QWidget())
         settings.setContentsMargins(0, 0, 0, 0)
         settings.setSpacing(10)
@@ -72,12 +81,16 @@ class LetterPanel(Panel):
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(holder)
-        side.body.addWidget(scroll)
+        pages.addWidget(scroll)
+        pages.addWidget(self.alphabet)
+        side.body.addWidget(self.side)
+        side.body.addWidget(pages, 1)
+        self.side.chosen.connect(pages.setCurrentIndex)
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 8, 12, 10)
         row.setSpacing(8)
         row.addLayout(left, 1)
-        for card, width in ((example, 360), (alphabet, 136), (side, 276)):
+        for card, width in ((example, 340), (side, 280)):
             card.setFixedWidth(width)
             row.addWidget(card)
 
@@ -95,7 +108,9 @@ class LetterPanel(Panel):
         if loaded is not self._loaded:
             self._loaded, self._prepared = loaded, prepared
             self.problem.show_message(loaded.problem, "warning")
-            remarks = *loaded.raw.skipped, *(prepared.remarks if prepared else ())
+            counted = "letters, and keeps words whole" if dataset.of_words else "passages, in order"
+            remarks = [f"The split counts {counted}.", *loaded.raw.skipped]
+            remarks += prepared.remarks if prepared else ()
             self.remarks.setText("\n\n".join(remarks))
             unit = "words" if dataset.of_words else "letters"
             self.total.setText(f"{len(loaded.raw):,} {unit}")
@@ -116,7 +131,7 @@ class LetterPanel(Panel):
         most = max(counts.values(), default=1)
         ranked = sorted(counts.items(), key=lambda pair: -pair[1])
         self.alphabet.show_bars([Bar(visible(x), n / most, f"{n:,}") for x, n in ranked if n])
-        self.alphabet_size.setText(f"Alphabet of {len(self.alphabet.bars)}")
+        self.side.buttons[1].setText(f"Alphabet ({len(self.alphabet.bars)})")
         for place, choice in enumerate(self.jump.buttons):
             choice.setEnabled(prepared is not None and len(list(prepared.parts)[place][1]) > 0)
         self.lines.selectRow(min(max(before, 0), self.lines.source.rowCount() - 1))
