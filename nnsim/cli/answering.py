@@ -10,7 +10,7 @@ from nnsim.data.targets import plain_number
 from nnsim.files import refuse_overwrite
 from nnsim.project import storage
 from nnsim.project.answering import save_answers
-from nnsim.project.evaluation import Evaluation, SeriesScore, evaluate
+from nnsim.project.evaluation import ClassScore, Evaluation, SeriesScore, evaluate
 from nnsim.project.model import Model
 from nnsim.project.project import Project
 
@@ -70,4 +70,6 @@ def summary(evaluation: Evaluation) -> str:
         rmse = score.figures().get("rmse")
         detail = "" if rmse is None else f", RMSE {plain_number(rmse, 3)}"
         sentences.append(f"{score.headline()}{detail} ({score.baseline()})")
+        if isinstance(score, ClassScore) and (unclear := score.unclear()):
+            sentences[-1] += f". {unclear.removesuffix('.')}"
     return f"{len(evaluation.rows):,} examples: {'; '.join(sentences)}"

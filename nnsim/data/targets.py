@@ -5,7 +5,7 @@ where it is not known.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from nnsim.examples import Array, Form
 from nnsim.settings import Settings
 
 MAX_CLASSES = 1000
+Coding = Literal["auto", "one-per-class", "binary"]
 
 
 def plain_number(value: float, digits: int = 6) -> str:
@@ -52,7 +53,9 @@ class NumberTarget(Settings):
 
 
 class ClassTarget(Settings):
-    """One output for two classes (the chance of the second), else one for each class.
+    """One output for each class, or for each bit of the class's number (a binary code).
+
+    Auto is the binary code for two classes, whose one output is the chance of the second.
 
     With `softening` s, each of K outputs learns (1 - s) × chance + s / K instead of 0 or 1 (label
     smoothing), and decoding takes that floor off again.
@@ -64,6 +67,7 @@ class ClassTarget(Settings):
     commonest: int  # among the training examples: the answer to beat
     threshold: Annotated[float, Field(ge=0, le=1)] = 0.5  # for the second of two classes
     softening: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    coding: Coding = "auto"
 
     @model_validator(mode="after")
     def _known(self) -> Self:
@@ -73,33 +77,81 @@ class ClassTarget(Settings):
 
     @classmethod
     def fit(
-        cls, name: str, classes: Sequence[str], training_truth: Array, softening: float
+        cls,
+        name: str,
+        classes: Sequence[str],
+        training_truth: Array,
+        softening: float,
+        coding: Coding = "auto",
     ) -> Self:
-        commonest = np.bincount(training_truth.astype(np.int64)).argmax()
-        return cls(name=name, classes=tuple(classes), commonest=int(commonest), softening=softening)
+        commonest = int(np.bincount(training_truth.astype(np.int64)).argmax())
+        return cls(
+            name=name,
+            classes=tuple(classes),
+            commonest=commonest,
+            softening=softening,
+            coding=coding,
+        )
+
+    @property
+    def binary(self) -> bool:
+        return self.coding == "binary" or (self.coding == "auto" and len(self.classes) == 2)
 
     @property
     def width(self) -> int:
-        return 1 if len(self.classes) == 2 else len(self.classes)
+        return (len(self.classes) - 1).bit_length() if self.binary else len(self.classes)
+
+    @property
+    def floor(self) -> float:
+        """What an output learns in place of 0."""
+        return self.softening / (2 if self.binary else len(self.classes))
+
+    def codes(self, truth: Array) -> Array:
+        """(examples, outputs): which outputs should fire. None should for an unknown class."""
+        if not self.binary:
+            return np.equal.outer(truth, np.arange(self.width))
+        places = 2 ** np.arange(self.width)[::-1]
+        return np.bitwise_and.outer(np.nan_to_num(truth).astype(np.int64), places) > 0
+
+    def output_names(self) -> list[str]:
+        if self.binary and self.width > 1:
+            return [f"{self.name}, bit {2**place}" for place in reversed(range(self.width))]
+        return [f"{self.name} is {label}" for label in self.classes[-self.width :]]
 
     def encode(self, truth: Array) -> Array:
-        hot = np.equal.outer(truth, np.arange(len(self.classes))[-self.width :])
-        floor = np.float32(self.softening / len(self.classes))
-        return np.where(hot, floor + np.float32(1 - self.softening), floor)
+        floor = np.float32(self.floor)
+        return np.where(self.codes(truth), floor + np.float32(1 - self.softening), floor)
 
     def decode(self, outputs: Array) -> "Answer":
         # Output activations other than auto need not stay within 0..1 or add up to 1.
         chances = outputs.clip(0, 1)
-        if self.width == 1:
-            chances = np.hstack([1 - chances, chances])
-        if floor := self.softening / len(self.classes):
+        if self.binary:  # a class's chance is that of all its bits together
+            bits = np.log(self._sharpened(np.stack([1 - chances, chances], axis=-1)))
+            codes = self.codes(np.arange(len(self.classes))).T
+            logs = bits[..., 0] @ ~codes + bits[..., 1] @ codes
+            chances = np.exp(logs - logs.max(axis=1, keepdims=True))
+            chances /= chances.sum(axis=1, keepdims=True)
+        else:
+            chances = self._sharpened(chances)
+        best = (chances if self.binary else outputs).argmax(axis=1)
+        answer = self.decide(chances) if len(self.classes) == 2 else Answer(self, best, chances)
+        return replace(answer, fired=outputs > 0.5) if self.width > 1 else answer
+
+    def _sharpened(self, chances: Array) -> Array:
+        """With the softening taken off, and adding up to 1 along the last axis."""
+        if self.floor:
             # max(chance - floor, 0) with a rounded corner, so that the order of chances survives.
-            chances = np.logaddexp(0, 4 * (chances / floor - 1))
-        chances += 1e-12
-        chances /= chances.sum(axis=1, keepdims=True)
-        if self.width == 1:
-            return self.decide(chances)
-        return Answer(self, outputs.argmax(axis=1), chances)
+            chances = np.logaddexp(0, 4 * (chances / self.floor - 1))
+        chances = chances + 1e-12
+        return np.asarray(chances / chances.sum(axis=-1, keepdims=True))
+
+    def classes_named(self, fired: Array) -> Array:
+        """For each example, how many classes its firing outputs stand for."""
+        if self.binary:
+            return np.asarray(
+                fired @ 2 ** np.arange(self.width)[::-1] < len(self.classes), np.int64
+            )
+        return np.asarray(fired.sum(axis=1))
 
     def decide(self, chances: Array) -> "Answer":
         """Between two classes, by the threshold."""
@@ -136,6 +188,8 @@ class Answer:
     chances: Array | None  # (examples, classes)
     rivals: Mapping[str, Array] = field(default_factory=dict, kw_only=True)
     """Answers that take no network, by what they repeat, such as "last value"."""
+    fired: Array | None = field(default=None, kw_only=True)
+    """(examples, outputs): which are above a half, where each output decides for itself."""
 
     @property
     def confidence(self) -> Array | None:
@@ -178,7 +232,11 @@ def target_form(targets: Sequence[Target]) -> Form | None:
     if not targets:
         return None
     spans = _spans(targets)
-    chances = [span for span, t in zip(spans, targets, strict=True) if isinstance(t, ClassTarget)]
+    chances: list[tuple[int, int]] = []
+    for (start, stop), target in zip(spans, targets, strict=True):
+        if isinstance(target, ClassTarget):
+            bits = [(bit, bit + 1) for bit in range(start, stop)]
+            chances += bits if target.binary else [(start, stop)]
     return Form((spans[-1][1],), tuple(chances))
 
 

@@ -1,7 +1,7 @@
 """How good a model's answers are, in the user's units and beside a trivial baseline."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -134,7 +134,21 @@ class ClassScore:
     def figures(self) -> dict[str, float]:
         right = float(np.mean(self.answer.values == self.truth))
         guessed = float(np.mean(self.truth == self.target.commonest))
-        return {"accuracy": right, "error_rate": 1 - right, "baseline_accuracy": guessed}
+        figures = {"accuracy": right, "error_rate": 1 - right, "baseline_accuracy": guessed}
+        if self.answer.fired is not None:
+            named = self.target.classes_named(self.answer.fired)
+            figures["none_fired"] = int(np.sum(named == 0))
+            figures["several_fired"] = int(np.sum(named > 1))
+        return figures
+
+    def unclear(self) -> str:
+        """How often independent outputs did not name just one class; empty for other outputs."""
+        if "none_fired" not in (figures := self.figures()):
+            return ""
+        none, several = figures["none_fired"], figures["several_fired"]
+        if self.target.binary:
+            return f"The outputs spelt a code that no class has for {none:,} of the examples."
+        return f"No output fired for {none:,} of the examples, and several for {several:,}."
 
     def errors(self) -> tuple[float, float]:
         """The share of wrong answers of the network, and of the baseline."""
@@ -226,7 +240,7 @@ def rescored(old: Score, target: Target) -> Score:
     """For the same target with another threshold, without running the network again."""
     if target == old.target or not isinstance(target, ClassTarget) or old.answer.chances is None:
         return old
-    return score(target.decide(old.answer.chances), old.truth)
+    return score(replace(target.decide(old.answer.chances), fired=old.answer.fired), old.truth)
 
 
 def standing(of: Score) -> tuple[bool, str]:

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from nnsim.data.dataset import Encoded, Encoding, Raw
-from nnsim.data.targets import Answers
+from nnsim.data.targets import Answer, Answers, ClassTarget
+from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.graph import Graph
 from nnsim.engine.layout import Layout, lay_out
 from nnsim.engine.network import Network, Weights
@@ -58,7 +59,15 @@ class Model:
             reasons[stretch] = self.reasons(traces, reasons[stretch])
             outputs.append(traces.outputs)
         each = self.encoding.decode(np.concatenate(outputs), encoded.examples, rows)
-        return Answers(each, reasons)
+        return Answers(tuple(map(self._with_firing, each)), reasons)
+
+    def _with_firing(self, answer: Answer) -> Answer:
+        """Outputs that compete, or give any number, cannot be said to fire or not."""
+        function, target = self.graph.output.layer.function(), answer.target
+        if function and function[0] in (ACTIVATIONS["step"], ACTIVATIONS["sigmoid"]):
+            return answer
+        binary = isinstance(target, ClassTarget) and target.binary
+        return answer if binary else replace(answer, fired=None)
 
     def reasons(self, traces: Traces, known: Array) -> Array:
         """Why each example is unfamiliar, or "". What the encoding has `known` goes first."""

@@ -55,8 +55,8 @@ def word_weights(
     sums, target = sweep.keep(model.graph.output.id, "sums"), encoding.targets[0]
     sweep.run()
     scores = sums[:, 0]
-    if isinstance(target, ClassTarget) and target.width == 1:
-        scores = scores if answer else -scores
+    if isinstance(target, ClassTarget) and target.binary:
+        scores = sums[:, : target.width] @ np.where(target.codes(np.array([answer]))[0], 1, -1)
     elif isinstance(target, ClassTarget):
         others = np.delete(sums[:, : target.width], answer, axis=1)
         scores = sums[:, answer] - np.logaddexp.reduce(others, axis=1)

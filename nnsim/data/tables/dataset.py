@@ -1,7 +1,7 @@
 """A table as a dataset: from a file, typed in the app, or given in memory."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -20,10 +20,11 @@ from nnsim.data.tables.encoding import TableEncoding, class_truth
 from nnsim.data.tables.features import fit_feature, fit_scaling, in_order
 from nnsim.data.tables.giveaways import giveaways, stand_in_warning, stand_ins
 from nnsim.data.tables.source import TableSource
-from nnsim.data.targets import MAX_CLASSES, ClassTarget, NumberTarget, Target
+from nnsim.data.targets import MAX_CLASSES, ClassTarget, Coding, NumberTarget, Target
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
+from nnsim.settings import setting
 
 MOST_BINNED_COLUMNS = 100  # beyond this, bins would multiply the weights for little gain
 
@@ -43,6 +44,14 @@ class TableDataset(TableSource):
     )
 
     columns: tuple[ColumnSettings, ...] = ()
+    coding: Annotated[
+        Coding,
+        setting(
+            "Coding",
+            "One output for each class, or the class's number as a binary code, in which three "
+            "outputs tell eight classes apart. Auto is binary for two classes only.",
+        ),
+    ] = "auto"
 
     @classmethod
     def recognises(cls, source: object) -> bool:
@@ -157,7 +166,13 @@ class TableDataset(TableSource):
         encoding = TableEncoding(
             features=tuple(features),
             targets=tuple(
-                _fit_target(column, own, truth[parts.training], 0 if parts.tiny else self.softening)
+                _fit_target(
+                    column,
+                    own,
+                    truth[parts.training],
+                    0 if parts.tiny else self.softening,
+                    self.coding,
+                )
                 for column, own, truth in zip(targets, classes, truths, strict=True)
             ),
             target_columns=tuple(targets),
@@ -238,10 +253,14 @@ def _truth(settings: ColumnSettings, table: Table) -> tuple[tuple[str, ...], Arr
 
 
 def _fit_target(
-    settings: ColumnSettings, classes: tuple[str, ...], truth: Array, softening: float
+    settings: ColumnSettings,
+    classes: tuple[str, ...],
+    truth: Array,
+    softening: float,
+    coding: Coding,
 ) -> Target:
     if classes:
-        return ClassTarget.fit(settings.name, classes, truth, softening)
+        return ClassTarget.fit(settings.name, classes, truth, softening, coding)
     offset, scale = fit_scaling(settings, truth)
     return NumberTarget(name=settings.name, offset=offset, scale=scale, mean=float(truth.mean()))
 

@@ -124,5 +124,5 @@ def encoded_row(prepared: Prepared, row: int) -> list[EncodedCell]:
 
 def _output_names(target: Target) -> list[str]:
     if isinstance(target, ClassTarget):
-        return [f"{target.name} is {label}" for label in target.classes[-target.width :]]
+        return target.output_names()
     return [target.name]

@@ -1,4 +1,4 @@
-"""The control for how sure a network is taught to be, for any kind of dataset with classes."""
+"""The control for how classes are coded, and how sure a network is taught to be of them."""
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -13,7 +13,7 @@ def explanations(prepared: Prepared | None) -> dict[str, str]:
     found = {}
     for target in prepared.encoding.targets if prepared else ():
         if isinstance(target, ClassTarget) and target.softening:
-            floor = target.softening / len(target.classes)
+            floor = target.floor
             yes, no = (plain_number(each, 3) for each in (1 - target.softening + floor, floor))
             found[target.name] = (
                 f"Classes are taught as {yes} and {no} instead of 1 and 0, so that the network "
@@ -27,7 +27,10 @@ class SofteningControl(Fold):
 
     def __init__(self) -> None:
         super().__init__(contents := QWidget(), "Class targets")
-        self.form = SettingsForm(only=("softening",))
+        self.form = SettingsForm(
+            only=("coding", "softening"),
+            names={"one-per-class": "One output per class", "binary": "Binary code"},
+        )
         self.words = label(role="muted", wrap=True)
         column = QVBoxLayout(contents)
         column.setContentsMargins(0, 0, 0, 0)

@@ -93,5 +93,7 @@ class Summary(Card):
                 Bar(f"Baseline: always {commonest}", guessed, percent(guessed), False),
             ]
         )
-        self.details.clear()
-        self.details.setToolTip("")
+        self.details.setText(unclear := score.unclear())
+        self.details.setToolTip(
+            unclear and "An output fires above 0.5. These examples get the nearest class."
+        )

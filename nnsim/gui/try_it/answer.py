@@ -7,8 +7,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
 from nnsim.data.targets import Answer, Answers, ClassTarget, plain_number
+from nnsim.examples import Array
 from nnsim.gui.results.bars import ChanceBars
 from nnsim.gui.widgets import Banner, Card, ElidedLabel, label
+
+
+def _firing(target: ClassTarget, fired: Array) -> list[str]:
+    """What to say where one example's independent outputs do not simply name its class."""
+    (named,) = target.classes_named(fired)
+    if target.binary:
+        code = "".join(str(int(bit)) for bit in fired[0])
+        doubt = "" if named else ", which no class has. This is the nearest"
+        return [f"The outputs spell {code}{doubt}."]
+    if named > 1:
+        names = ", ".join(target.texts(np.flatnonzero(fired[0])))
+        return [f"Several outputs fire: {names}. The answer is a guess among them."]
+    return [] if named else ["No output fires, so the answer is only a guess."]
 
 
 class TargetAnswer(QWidget):
@@ -45,6 +59,8 @@ class TargetAnswer(QWidget):
         self.bars.setVisible(answer.chances is not None)
         if isinstance(target, ClassTarget) and answer.chances is not None:
             self.bars.show_chances(target.classes, answer.chances[0], int(value))
+            if answer.fired is not None:
+                remarks += _firing(target, answer.fired[:1])
             if target.threshold != 0.5:
                 remarks.append(f"The threshold for {target.classes[1]} is {target.threshold:.0%}.")
         self.remark.setText("\n".join(remarks))
