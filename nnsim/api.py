@@ -19,6 +19,7 @@ from nnsim.examples import Array
 from nnsim.project import storage
 from nnsim.project.continuing import check_continues, continued
 from nnsim.project.evaluation import evaluate
+from nnsim.project.groups import list_groups
 from nnsim.project.project import Project
 from nnsim.project.running import Running
 from nnsim.project.starting import Options, start
@@ -66,6 +67,14 @@ class TrainedModel:
         index = data.index if isinstance(data, pd.DataFrame) else self._model.encoding.files(raw)
         return pd.DataFrame(columns, index=index)
 
+    def groups(self, data: object) -> "pd.DataFrame":
+        """Of a map or a competitive layer: each group's size and typical values in `data`."""
+        import pandas as pd
+
+        headings, rows = list_groups(self._model, _warned(self._model.encoding.read(data)))
+        numbered = [[int(group), int(size), *cells] for group, size, *cells in rows]
+        return pd.DataFrame(numbered, columns=headings)
+
     def evaluate(self, data: object, y: object = None) -> dict[str, Any]:
         """Figures on examples whose right answers are in `data`, or in `y`."""
         encoding = self._model.encoding
@@ -103,7 +112,7 @@ class TrainedModel:
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self._model.encoding.targets)
-        return f"<nnsim model of {targets}, with {self._model.layout.weight_count():,} weights>"
+        return f"<nnsim model of {targets or 'its own inputs'}, with {self._model.layout.weight_count():,} weights>"
 
 
 def train(data: object, y: object = None, **options: Any) -> TrainedModel:

@@ -117,6 +117,9 @@ def train(
     output: Output = None,
     kind: Kind = None,
     target: Target = None,
+    no_target: Annotated[
+        bool | None, _option("Learn groups or a code from the inputs alone.", None, "--no-target")
+    ] = None,
     ignore: Ignore = None,
     types: Types = None,
     missing: Missing = None,

@@ -15,9 +15,13 @@ from nnsim.files import refuse_overwrite
 from nnsim.progress import OnProgress
 from nnsim.project import storage
 from nnsim.project.evaluation import Evaluation
+from nnsim.project.groups import list_groups
 from nnsim.project.project import Project, Run
+from nnsim.project.rebuilding import group_grid
 from nnsim.project.running import Running
 from nnsim.project.starting import Options, start
+
+_MOST_LISTED = 10
 
 
 def train(source: Path, output: Path | None, options: Options, as_json: bool) -> None:
@@ -47,8 +51,21 @@ def train(source: Path, output: Path | None, options: Options, as_json: bool) ->
     else:
         lines = [f"{part.capitalize():10}  {summary(each)}" for part, each in evaluations.items()]
         print(f"{run.epochs:,} epochs in {run.seconds:.2f} s", *lines, sep="\n")
+        if group_grid(run.learnt.model.layout):
+            _print_groups(*list_groups(run.learnt.model, prepared.raw))
     if run.stop == "diverged":
         raise SystemExit(1)
+
+
+def _print_groups(headings: list[str], rows: list[list[str]]) -> None:
+    """The largest ones, in their first few columns."""
+    ordered = sorted(rows, key=lambda row: -int(row[1]))
+    lines = [row[:_MOST_LISTED] for row in (headings, *ordered[:_MOST_LISTED])]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    if len(rows) > _MOST_LISTED:
+        print(f"And {len(rows) - _MOST_LISTED:,} smaller groups.")
 
 
 def _check_output(output: Path, source: Path) -> None:

@@ -41,6 +41,7 @@ class DataOptions:
 
     target: Sequence[str | int] = ()
     ignore: Sequence[str | int] = ()
+    no_target: bool | None = None
     types: Mapping[str, str] = field(default_factory=dict)
     missing: Sequence[str] = ()
     reading: Mapping[str, Any] = field(default_factory=dict)

@@ -11,6 +11,8 @@ from nnsim.data.images.encoding import ImageEncoding
 from nnsim.data.letters.dataset import LetterDataset
 from nnsim.data.letters.stream import StreamEncoding
 from nnsim.data.letters.words import WordEncoding
+from nnsim.data.patterns.dataset import PatternDataset
+from nnsim.data.patterns.encoding import PatternEncoding
 from nnsim.data.series.dataset import SeriesDataset
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.tables.dataset import TableDataset
@@ -20,11 +22,17 @@ from nnsim.data.text.encoding import TextEncoding
 from nnsim.errors import NnsimError
 
 AnyDataset = Annotated[
-    TableDataset | ImageDataset | SeriesDataset | TextDataset | LetterDataset,
+    TableDataset | PatternDataset | ImageDataset | SeriesDataset | TextDataset | LetterDataset,
     Field(discriminator="kind"),
 ]
 AnyEncoding = Annotated[
-    TableEncoding | ImageEncoding | SeriesEncoding | TextEncoding | StreamEncoding | WordEncoding,
+    TableEncoding
+    | PatternEncoding
+    | ImageEncoding
+    | SeriesEncoding
+    | TextEncoding
+    | StreamEncoding
+    | WordEncoding,
     Field(discriminator="kind"),
 ]
 DATASETS: dict[str, type[Dataset]] = {
@@ -33,6 +41,7 @@ DATASETS: dict[str, type[Dataset]] = {
     "images": ImageDataset,
     "text": TextDataset,
     "letters": LetterDataset,
+    "patterns": PatternDataset,
 }
 """Later kinds are asked first whether a source is theirs. A table takes whatever is left."""
 

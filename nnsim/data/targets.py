@@ -11,7 +11,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from nnsim.examples import Array, Form
+from nnsim.examples import MAIN_INPUT, Array, Form, Forms
 from nnsim.settings import Settings
 
 MAX_CLASSES = 1000
@@ -35,6 +35,11 @@ class NumberTarget(Settings):
     offset: float
     scale: float
     mean: float  # of the training examples: the answer to beat
+
+    @classmethod
+    def plain(cls, name: str) -> Self:
+        """For an answer that was no target of training, and needs only a name."""
+        return cls(name=name, offset=0, scale=1, mean=0)
 
     @property
     def width(self) -> int:
@@ -238,6 +243,11 @@ def target_form(targets: Sequence[Target]) -> Form | None:
             bits = [(bit, bit + 1) for bit in range(start, stop)]
             chances += bits if target.binary else [(start, stop)]
     return Form((spans[-1][1],), tuple(chances))
+
+
+def forms_for(inputs: Form, targets: Sequence[Target]) -> Forms:
+    """With no target, a network is to give back its inputs."""
+    return Forms({MAIN_INPUT: inputs}, target_form(targets)) if targets else Forms.mirroring(inputs)
 
 
 def encode_targets(targets: Sequence[Target], truths: Sequence[Array]) -> Array:

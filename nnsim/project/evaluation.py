@@ -17,11 +17,13 @@ from nnsim.data.targets import (
     plain_number,
 )
 from nnsim.engine.batches import Sweep
+from nnsim.engine.network import Network
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Rows
+from nnsim.examples import Array, Examples, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.project.model import Model
 from nnsim.project.project import Project
+from nnsim.project.rebuilding import rebuild, stretches
 
 CLEAR_GAIN = 0.05  # a smaller share of the baseline's error is easily luck
 
@@ -225,6 +227,58 @@ class LetterScore(ClassScore):
         return f"letter frequencies alone need {self.errors()[1]:.2f}"
 
 
+@dataclass(frozen=True, eq=False)
+class RebuildScore(NumberScore):
+    """For data with no target. The baseline answers the mean of these examples for each."""
+
+    variance: float  # of the scaled inputs, on average
+
+    def figures(self) -> dict[str, float]:
+        squared = float(np.mean(self.misses**2))
+        kept = {"variation_kept": 1 - squared / self.variance} if self.variance > 1e-12 else {}
+        return {"error": squared**0.5, "baseline_error": self.variance**0.5, **kept}
+
+    def errors(self) -> tuple[float, float]:
+        return self.figures()["error"], self.variance**0.5
+
+    def headline(self) -> str:
+        if (kept := self.figures().get("variation_kept")) is None:
+            return f"rebuilds the inputs to within {plain_number(self.errors()[0], 3)}"
+        return f"keeps {max(kept, 0):.1%} of the variation"
+
+    def baseline(self) -> str:
+        return "one average for all would keep none"
+
+
+class MemoryScore(RebuildScore):
+    def figures(self) -> dict[str, float]:
+        return {"stable": float(np.mean(self.misses == 0))}
+
+    def errors(self) -> tuple[float, float]:
+        return 1 - self.figures()["stable"], 1.0
+
+    def headline(self) -> str:
+        return f"{np.sum(self.misses == 0):,} of {len(self.misses):,} patterns stable"
+
+    def baseline(self) -> str:
+        return "a stable one stays as it is when it is given"
+
+
+def rebuild_score(
+    network: Network, examples: Examples, rows: Rows, on_progress: OnProgress = silent
+) -> RebuildScore:
+    misses, sums, squares = [], np.zeros(1), np.zeros(1)
+    for some in stretches(network.layout, rows):
+        rebuilt = rebuild(network, examples, some, on_progress)
+        misses.append(rebuilt.misses)
+        sums = sums + rebuilt.inputs.sum(axis=0, dtype=float)
+        squares = squares + np.square(rebuilt.inputs, dtype=float).sum(axis=0)
+    variance = max(float(np.mean(squares / len(rows) - (sums / len(rows)) ** 2)), 0)
+    answer = Answer(target := NumberTarget.plain("error"), np.concatenate(misses), None)
+    kind = MemoryScore if examples.forms.signs else RebuildScore
+    return kind(target, np.zeros(len(rows)), answer, variance)
+
+
 Score = NumberScore | ClassScore
 
 
@@ -295,6 +349,9 @@ def evaluate_rows(
     rows: Rows,
     on_progress: OnProgress = silent,
 ) -> Evaluation:
+    if not model.encoding.targets:
+        scored = rebuild_score(model.network, encoded.examples, rows, on_progress)
+        return Evaluation(rows, model.answer_encoded(encoded, rows, on_progress), (scored,))
     if isinstance(target := model.encoding.targets[0], LetterTarget):
         return _evaluate_stream(model, target, encoded, truths[0], rows, on_progress)
     answers = model.answer_encoded(encoded, rows, on_progress)
@@ -312,8 +369,8 @@ def _evaluate_stream(
     """`rows` are passages, taken in stretches to save memory. The evaluation's rows are letters."""
     steps = truth.shape[1]
     rows = rows[0] + np.arange(len(rows))  # a thinned sample would tear the stream
-    stretches = np.array_split(rows, len(rows) * steps * target.width // 2**24 + 1)
-    sweeps = (Sweep(model.network, encoded.examples, some, False) for some in stretches)
+    pieces = np.array_split(rows, len(rows) * steps * target.width // 2**24 + 1)
+    sweeps = (Sweep(model.network, encoded.examples, some, False) for some in pieces)
     found = LetterScore.of(target, ((each.run(on_progress), truth[each.rows]) for each in sweeps))
     letters = np.add.outer(rows * steps, np.arange(steps)).ravel()[: len(found.truth)]
     return Evaluation(
@@ -324,7 +381,7 @@ def _evaluate_stream(
 def evaluate(model: Model, raw: Raw, on_progress: OnProgress = silent) -> Evaluation:
     """On new examples. Those with no right answer are left out."""
     truths, encoded = model.encoding.truths(raw), model.encoding.encode(raw, (), on_progress)
-    rows = known_rows(truths)
+    rows = known_rows(truths) if truths else np.arange(len(raw))
     if not len(rows):
         raise NnsimError("No example has a value for the target, so there is nothing to check.")
     return evaluate_rows(model, encoded, truths, rows, on_progress)
@@ -333,7 +390,9 @@ def evaluate(model: Model, raw: Raw, on_progress: OnProgress = silent) -> Evalua
 def usual_misses(project: Project) -> dict[str, float]:
     """For each number target, the mean miss of the project's model on the test part, if known."""
     run = project.current_run
-    if run is None or not run.learnt.model.graph.same_network(project.graph):
+    if run is None or not run.learnt.model.encoding.targets:
+        return {}
+    if not run.learnt.model.graph.same_network(project.graph):
         return {}
     figures, first = run.figures.get("test", {}), run.learnt.model.encoding.targets[0]
     by_target = figures.get("targets", {first.name: figures})

@@ -17,6 +17,7 @@ from nnsim.engine.layout import lay_out
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.training import Training
 from nnsim.examples import MAIN_INPUT, Form, Forms
+from nnsim.project.rebuilding_templates import NO_TARGET
 from nnsim.project.template import Family, Template
 
 _WORK = 8e11  # forward multiply-adds of a whole training: about half a minute on two cores
@@ -79,13 +80,18 @@ def _mlp(dataset: ImageDataset, prepared: Prepared | None) -> tuple[Graph, Train
     return graph, _cycle(graph, dataset, prepared, 0.002)
 
 
+def _suggest(dataset: ImageDataset, prepared: Prepared | None) -> str:
+    return "autoencoder" if dataset.no_target else "pretrained" if _are_photos(dataset) else "cnn"
+
+
 IMAGES = Family(
     {
         "pretrained": Template("Pretrained features", _pretrained, lambda *_: Pretrained.wants),
         "cnn": Template("Small convolutional network", _cnn, _cnn_wants),
         "mlp": Template("Dense layers", _mlp, lambda *given: {"size": min(32, given[0].size)}),
+        **NO_TARGET,
     },
-    lambda dataset, _: "pretrained" if _are_photos(dataset) else "cnn",
+    _suggest,
     _cycle,
     fallback="cnn",
 )

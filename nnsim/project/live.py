@@ -15,6 +15,7 @@ from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.project.familiar import buffers, traces_of
 from nnsim.project.model import Model
+from nnsim.project.rebuilding import findings
 
 STEADYING = 5  # frames
 
@@ -27,8 +28,10 @@ class Seen:
 
     def facts(self) -> dict[str, Any]:
         """What `nnsim watch` prints of a frame."""
-        (answer,) = self.answers.each
-        assert answer.chances is not None
+        answer = self.answers.each[0]
+        if answer.chances is None:  # the data had no target
+            said = {self.answers.heading("prediction", a): a.texts()[0] for a in self.answers.each}
+            return {**said, "unfamiliar": bool(self.answers.unfamiliar[0])}
         names = answer.target.texts(np.arange(answer.chances.shape[1]))
         chances = {
             name: round(float(c), 4) for name, c in zip(names, answer.chances[0], strict=True)
@@ -78,6 +81,7 @@ class Live:
         recent, reasons = zip(*self._recent, strict=True)
         each = decode_outputs(self.encoding.targets, np.mean(recent, axis=0)[None])
         usual = sorted(reasons)[len(reasons) // 2]  # unfamiliar if at least half of them were
+        drove = self.probe.heat(int(each[0].values[0])) if heat and each else None
+        each = each or findings(self.model.network, encoded.examples, np.arange(1))
         answers = Answers(each, np.array([usual], object))
-        drove = self.probe.heat(int(each[0].values[0])) if heat else None
         return Seen(answers, encoded.examples.pixels[0], drove)

@@ -11,14 +11,15 @@ from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network, Weights
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Point, Progress
+from nnsim.examples import Rows
 from nnsim.progress import OnProgress, silent
-from nnsim.project.evaluation import Evaluation, evaluate_rows, score
+from nnsim.project.evaluation import Evaluation, RebuildScore, evaluate_rows, rebuild_score, score
 from nnsim.project.familiar import fit_familiar
 from nnsim.project.model import Model
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Learnt, Project, Run
 from nnsim.project.separability import is_inseparable
-from nnsim.project.verdict import Verdict, judge
+from nnsim.project.verdict import Verdict, judge, judge_memory
 
 _MOST_SCORED = 10_000  # training examples in a run's figures; validation and test count in full
 _RELEARNT = "Then learnt again with the validation examples added."
@@ -72,7 +73,12 @@ class Running:
         examples, rows = self._prepared.encoded.examples, self._prepared.parts.training
         return is_inseparable(self.trainer.network, examples, rows)
 
+    def _rebuilt(self, rows: Rows) -> RebuildScore:
+        return rebuild_score(self.trainer.network, self._prepared.encoded.examples, rows)
+
     def verdict(self) -> Verdict:
+        if self._encoding.forms.signs and self.trainer.stop in ("epochs", "settled", "target"):
+            return judge_memory(self._rebuilt(self._prepared.parts.training).misses)
         inseparable = self.trainer.stop is not None and self._inseparable
         verdict = judge(self.trainer, self.trainer.dead_share(), inseparable)
         if self.trainer.relearnt:
@@ -82,6 +88,8 @@ class Running:
     def headline(self) -> str:
         """How good the latest epoch is, in the user's units."""
         rows, outputs = self.trainer.latest_outputs()
+        if not self._encoding.targets:
+            return self._rebuilt(rows[:: len(rows) // 1001 + 1]).headline()
         answers = self._encoding.decode(outputs, self._prepared.encoded.examples, rows)
         scores = map(score, answers, [truth[rows] for truth in self._prepared.truths])
         return "; ".join(each.headline() for each in scores)

@@ -18,6 +18,7 @@ from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.project import pretrained, storage, templates
 from nnsim.project.project import Project
+from nnsim.project.rebuilding_templates import IMPLIED
 
 __all__ = ["Options", "dataset_at", "load_data", "new_project", "start", "with_template"]
 
@@ -68,7 +69,9 @@ def with_template(project: Project, name: str, prepared: Prepared | None) -> Pro
     """The template's graph and training, and the settings that it asks of the dataset."""
     assert project.dataset is not None
     template = templates.of(project.dataset)[name]
-    dataset = project.dataset.suited(template.wants(project.dataset, prepared))
+    dataset = project.dataset.suited(
+        {"no_target": False, **template.wants(project.dataset, prepared)}
+    )
     graph, training = template.build(dataset, prepared)
     return replace(
         project, dataset=dataset, graph=graph, training=training, learnt=None, hand=NO_HAND
@@ -87,6 +90,8 @@ def start(
     Those may have their `answers` given apart. `say` gets what the user should know at once.
     """
     saved, raw = None, None
+    implied = IMPLIED.get((options.net or "").strip().lower(), {})
+    options = replace(options, **implied | options.given(*implied))
     if not isinstance(source, str | PathLike):
         kind = kind_for(source, options.kind)
         raw, targets = kind.in_memory(source, answers)

@@ -17,6 +17,7 @@ from nnsim.project.classic_templates import CLASSIC
 from nnsim.project.image_templates import IMAGES
 from nnsim.project.letter_templates import LETTERS
 from nnsim.project.project import Project
+from nnsim.project.rebuilding_templates import NO_TARGET, PATTERNS
 from nnsim.project.series_templates import SERIES
 from nnsim.project.template import Family, Template
 from nnsim.project.text_templates import TEXT
@@ -53,8 +54,15 @@ def _linear(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Trainin
 
 def _for_table(dataset: Dataset, prepared: Prepared | None) -> str:
     """A table that is typed in the app starts out tiny."""
+    if getattr(dataset, "no_target", False):
+        return "som"
     tiny = prepared.parts.tiny if prepared else dataset.path is None
     return "lesson" if tiny else "mlp"
+
+
+def _for_layers(graph: Graph, dataset: Dataset, prepared: Prepared | None) -> Training:
+    name = _for_table(dataset, prepared)
+    return of(dataset)["autoencoder" if name in NO_TARGET else name].build(dataset, prepared)[1]
 
 
 _TABLES = Family(
@@ -63,9 +71,10 @@ _TABLES = Family(
         "lesson": Template("Small network for a lesson", _lesson),
         "linear": Template("No hidden layer", _linear),
         **CLASSIC,
+        **NO_TARGET,
     },
     _for_table,
-    lambda _, *given: suggested(*given).build(*given)[1],
+    _for_layers,
     fallback="mlp",
 )
 FAMILIES: dict[str, Family] = {
@@ -74,6 +83,7 @@ FAMILIES: dict[str, Family] = {
     "images": IMAGES,
     "text": TEXT,
     "letters": LETTERS,
+    "patterns": PATTERNS,
 }  # by kind of dataset
 
 

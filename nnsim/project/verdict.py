@@ -57,6 +57,18 @@ def judge(trainer: Trainer, dead_share: float, inseparable: bool = False) -> Ver
     return Verdict("neutral", "Levelling off.")
 
 
+def judge_memory(misses: Array) -> Verdict:
+    """From how far each stored pattern moves when the memory is given it."""
+    if not (lost := int(np.count_nonzero(misses))):
+        return Verdict("good", "Every stored pattern is stable: it stays as it is when given.")
+    return Verdict(
+        "warning",
+        f"Over capacity: {lost:,} of the {len(misses):,} stored patterns "
+        f"{'is' if lost == 1 else 'are'} not stable. Store fewer, or ones that are less alike. "
+        "Pseudo-inverse storage holds more than Hebbian storage.",
+    )
+
+
 class _Errors:
     """The history, thinned so that judging a long run stays quick."""
 

@@ -205,7 +205,7 @@ def test_declarations_describe_themselves(kind):
 def suitable_losses(layout):
     for name in get_args(losses.Name):
         try:
-            yield losses.Loss(name, layout.forms["output"], layout.data.target)
+            yield losses.Loss(name, layout.forms[layout.graph.output.id], layout.data.target)
         except NnsimError:
             assert name == "cross-entropy"
 

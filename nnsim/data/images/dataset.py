@@ -36,7 +36,7 @@ class ImageDataset(Dataset, Edits, Looking):
 
     kind: Literal["images"] = "images"
     title = "Images"
-    options = ("size", "grey", "fit", "ink", "augment", "mirror")
+    options = ("no_target", "size", "grey", "fit", "ink", "augment", "mirror")
 
     augment: Annotated[
         bool,
@@ -62,6 +62,7 @@ class ImageDataset(Dataset, Edits, Looking):
             "Also swap left and right. Good for most photos; wrong for digits, letters and arrows.",
         ),
     ] = False
+    no_target: bool = False  # the classes are not learnt, and there need be none
     side: int | None = None  # the usual short side of the source's pictures, once they were seen
 
     @classmethod
@@ -77,7 +78,7 @@ class ImageDataset(Dataset, Edits, Looking):
     @classmethod
     def in_memory(cls, data: object, answers: object) -> tuple[Pictures, Sequence[str]]:
         if answers is None:
-            raise NnsimError("Give each picture's class too, as y.")
+            return pictures_from_memory(data), ()
         return with_labels(pictures_from_memory(data), answers), ()
 
     def read(self, on_progress: OnProgress = silent) -> Pictures:
@@ -103,7 +104,7 @@ class ImageDataset(Dataset, Edits, Looking):
         return self.changed(side=side, size=max(min(side, _USUAL_SIZE), 2), colour=colour)
 
     def with_options(self, raw: Pictures, options: DataOptions) -> Self:
-        changes = options.given("size", "fit", "ink", "augment", "mirror")
+        changes = options.given("no_target", "size", "fit", "ink", "augment", "mirror")
         if options.grey is not None:
             changes["colour"] = not options.grey
         return self.guessed(raw).changed(**changes)
@@ -115,6 +116,8 @@ class ImageDataset(Dataset, Edits, Looking):
 
     def prepare(self, raw: Pictures, on_progress: OnProgress = silent) -> Prepared:
         album = self.album(raw)
+        if self.no_target:
+            return self._without_target(raw, album, on_progress)
         classes = self._learnable(raw, album)
         target = ClassTarget(name="class", classes=classes, commonest=0)
         encoding = ImageEncoding(targets=(target,), box=self.box, **self.look._asdict())
@@ -141,6 +144,17 @@ class ImageDataset(Dataset, Edits, Looking):
         encoded = replace(encoded, examples=examples)
         return Prepared(self, album, parts, encoding, encoded, truths, remarks)
 
+    def _without_target(self, raw: Pictures, album: Pictures, on_progress: OnProgress) -> Prepared:
+        parts = self._parts(raw, album, np.arange(len(album))) if len(album) else None
+        if parts is None or len(parts.training) < 2:
+            raise NnsimError("At least two pictures are needed to train on.")
+        encoding = ImageEncoding(targets=(), box=self.box, **self.look._asdict())
+        encoded = encoding.encode(album, (), on_progress)
+        assert isinstance(encoded.examples, ImageExamples)
+        forms = replace(encoding.forms, augmented=self.augment)
+        examples = ImageExamples(forms, encoded.examples.pixels, None, self.strength, self.mirror)
+        return Prepared(self, album, parts, encoding, replace(encoded, examples=examples), ())
+
     def _learnable(self, source: Pictures, album: Pictures) -> tuple[str, ...]:
         """The classes that have pictures. Spellings such as `Cat` and `cat` are one class."""
         spellings: dict[str, str] = {}
@@ -153,7 +167,7 @@ class ImageDataset(Dataset, Edits, Looking):
             how = (
                 "Put each class in a subfolder; IDX pictures need their labels file beside them."
                 if self.path
-                else "Record, draw or add some."
+                else "Record, draw or add some. In Python, give their classes as y."
             )
             raise NnsimError(f"At least two classes need pictures. {how}")
         return tuple(spellings.values())

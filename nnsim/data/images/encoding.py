@@ -16,10 +16,10 @@ from nnsim.data.images.examples import ImageExamples
 from nnsim.data.images.pictures import Pictures
 from nnsim.data.images.pixels import Fit, Look
 from nnsim.data.images.sources import is_one_picture, pictures_from_memory, read_pictures
-from nnsim.data.targets import ClassTarget, encode_targets, target_form
+from nnsim.data.targets import ClassTarget, encode_targets, forms_for
 from nnsim.data.writing import harmless
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, Array, Form, Forms, Rows
+from nnsim.examples import Array, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings, setting
 
@@ -68,7 +68,7 @@ class ImageEncoding(Encoding, Looking):
 
     @property
     def forms(self) -> Forms:
-        return Forms({MAIN_INPUT: Form(self.look.shape)}, target_form(self.targets))
+        return forms_for(Form(self.look.shape), self.targets)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -99,6 +99,8 @@ class ImageEncoding(Encoding, Looking):
         return Encoded(examples, unfamiliar)
 
     def truths(self, raw: Pictures) -> tuple[Array, ...]:
+        if not self.targets:
+            return ()
         places = {label_key(name): place for place, name in enumerate(self.classes)}
         truth = np.full(len(raw), np.nan)
         for label, rows in raw.by_class.items():

@@ -110,7 +110,12 @@ def find_column(table: Table, wanted: str | int) -> Column:
 
 
 def guess_columns(
-    table: Table, name: str, known: Sequence[ColumnSettings], scaling: Scaling, growing: bool
+    table: Table,
+    name: str,
+    known: Sequence[ColumnSettings],
+    scaling: Scaling,
+    growing: bool,
+    needs_target: bool = True,
 ) -> tuple[ColumnSettings, ...]:
     """Settings for every column. What the user chose stays, and so does the target.
 
@@ -130,7 +135,7 @@ def guess_columns(
             start = old or ColumnSettings(name=column.name, scaling=scaling)
             columns.append(start.changed(role=role, type=column.type, reason=reason))
 
-    if not any(column.role == "target" for column in columns):
+    if needs_target and not any(column.role == "target" for column in columns):
         for index in _likely_targets(table, name, columns):
             columns[index] = as_target(columns[index], table.columns[index])
     if not any(column.role == "input" for column in columns):

@@ -1,6 +1,6 @@
 """A table as a dataset: from a file, typed in the app, or given in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -44,6 +44,7 @@ class TableDataset(TableSource):
     )
 
     columns: tuple[ColumnSettings, ...] = ()
+    no_target: bool = False  # by the user's choice, so that none is guessed
     coding: Annotated[
         Coding,
         setting(
@@ -58,12 +59,15 @@ class TableDataset(TableSource):
         return True
 
     def with_options(self, raw: Table, options: DataOptions) -> Self:
-        dataset = self.guessed(raw) if not self.columns or options.reading else self
+        dataset = self.without_target() if options.no_target else self
+        dataset = dataset.guessed(raw) if not self.columns or options.reading else dataset
         ignored = [find_column(raw, wanted).name for wanted in options.ignore]
         if both := set(ignored) & {find_column(raw, wanted).name for wanted in options.target}:
             raise NnsimError(f'"{both.pop()}" cannot be both the target and ignored.')
         if options.target:
             dataset = dataset.with_targets(raw, options.target)
+            if options.no_target:  # what was named is then only looked at afterwards
+                dataset = dataset.without_target()
         if ignored:
             columns = [dataset.column(name).choose(role="ignored") for name in ignored]
             dataset = dataset.with_columns(*columns).guessed(raw)
@@ -74,7 +78,32 @@ class TableDataset(TableSource):
         shared = options.given("scaling", "missing")
         return dataset.with_columns(*(column.changed(**shared) for column in dataset.columns))
 
+    def without_target(self) -> Self:
+        """A former target is ignored, unless it was only a guess at a number.
+
+        Bins would count a column many times over in a distance, so they go too.
+        """
+        columns = []
+        for column in self.columns:
+            if column.role == "target":
+                known = column.chosen or column.type != "number"
+                column = column.choose(role="ignored") if known else column.changed(role="input")
+            columns.append(
+                column.changed(scaling="standard") if column.scaling == "bins" else column
+            )
+        return self.changed(columns=columns, no_target=True)
+
+    def suited(self, wants: Mapping[str, object]) -> Self:
+        """Only choosing a column gives a table its target back."""
+        rest = {name: value for name, value in wants.items() if name != "no_target"}
+        dataset = super().suited(rest)
+        return (
+            dataset.without_target() if wants.get("no_target") and not self.no_target else dataset
+        )
+
     def guesses(self, options: DataOptions) -> list[str]:
+        if self.no_target:
+            return [f'There is no target, so "{name}" is left out.' for name in options.target]
         names = ", ".join(column.name for column in self.with_role("target"))
         return (
             []
@@ -83,10 +112,14 @@ class TableDataset(TableSource):
         )
 
     def guessed(self, raw: Table) -> Self:
-        plain = len(raw) < TINY or len(raw.columns) > MOST_BINNED_COLUMNS
+        plain = self.no_target or len(raw) < TINY or len(raw.columns) > MOST_BINNED_COLUMNS
         scaling: Scaling = "standard" if plain else "bins"
         growing = self.typed is not None and len(raw) < TINY
-        return self.changed(columns=guess_columns(raw, self.name, self.columns, scaling, growing))
+        return self.changed(
+            columns=guess_columns(
+                raw, self.name, self.columns, scaling, growing, not self.no_target
+            )
+        )
 
     def column(self, name: str) -> ColumnSettings:
         return next(column for column in self.columns if column.name == name)
@@ -101,7 +134,9 @@ class TableDataset(TableSource):
 
     def with_columns(self, *changed: ColumnSettings) -> Self:
         new = {column.name: column for column in changed}
-        return self.changed(columns=[new.get(column.name, column) for column in self.columns])
+        columns = [new.get(column.name, column) for column in self.columns]
+        none = self.no_target and not any(column.role == "target" for column in columns)
+        return self.changed(columns=columns, no_target=none)
 
     def with_choice(self, column: Column, **fields: object) -> Self:
         """With some of a column's settings as the user chose them."""
@@ -139,25 +174,34 @@ class TableDataset(TableSource):
         columns = [find_column(table, each) for each in wanted]
         targets = [as_target(self.column(column.name), column).choose() for column in columns]
         former = [c.changed(role="input", chosen=False) for c in self.with_role("target")]
-        return self.with_columns(*former, *targets).guessed(table)
+        dataset = self.with_columns(*former, *targets)
+        if self.no_target:  # the scaling that suits a target is guessed again
+            dataset = dataset.changed(columns=[c for c in dataset.columns if c.chosen])
+        return dataset.guessed(table)
 
     def prepare(self, raw: Table, on_progress: OnProgress = silent) -> Prepared:
         inputs, targets = self.with_role("input"), self.with_role("target")
         present = {column.name for column in raw.columns}
         if gone := [column.name for column in inputs + targets if column.name not in present]:
             raise NnsimError(f'The column "{gone[0]}" is no longer in the data.')
-        if not targets:
+        if not targets and not self.no_target:
             raise NnsimError("No column is the target. Choose the one to be predicted.")
-        classes, truths = zip(*(_truth(column, raw) for column in targets), strict=True)
+        found = [_truth(column, raw) for column in targets]
+        classes, truths = [own for own, _ in found], tuple(truth for _, truth in found)
         if not inputs:
             raise NnsimError("No column is an input. Choose at least one to predict from.")
 
         on_progress("Splitting", None)
-        rows = known_rows(truths)
+        rows = known_rows(truths) if targets else np.arange(len(raw))
         if len(rows) < 2:
-            raise NnsimError("Fewer than two rows have a value for every target.")
-        strata = truths[0][rows].astype(np.int64) if classes[0] else np.zeros(len(rows), np.int64)
-        parts = self._parts(raw, rows, strata, classes[0] or [""], on_progress)
+            raise NnsimError(
+                "Fewer than two rows have a value for every target."
+                if targets
+                else "There are fewer than two rows to learn from."
+            )
+        names = classes[0] if targets else ()
+        strata = truths[0][rows].astype(np.int64) if names else np.zeros(len(rows), np.int64)
+        parts = self._parts(raw, rows, strata, names or [""], on_progress)
 
         features = []
         for done, column in enumerate(self.feature_columns):

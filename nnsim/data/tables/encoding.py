@@ -23,10 +23,10 @@ from nnsim.data.tables.features import (
     match_labels,
 )
 from nnsim.data.tables.joining import joined_table
-from nnsim.data.targets import ClassTarget, encode_targets, plain_number, target_form
+from nnsim.data.targets import ClassTarget, encode_targets, forms_for, plain_number
 from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, Array, Examples, Form, Forms, Rows
+from nnsim.examples import Array, Examples, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
 
 
@@ -73,7 +73,7 @@ class TableEncoding(Encoding):
 
     @property
     def _feature_forms(self) -> Forms:
-        return Forms({MAIN_INPUT: Form((len(self.input_names),))}, target_form(self.targets))
+        return forms_for(Form((len(self.input_names),)), self.targets)
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Table:
         if isinstance(data, str | PathLike):

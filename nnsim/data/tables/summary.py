@@ -63,6 +63,8 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def task(targets: tuple[Target, ...]) -> str:
     """What kind of learning these targets ask for."""
+    if not targets:
+        return "finding groups or a short code"
     classes = [target for target in targets if isinstance(target, ClassTarget)]
     if len(targets) == 1:
         return f"classification, {len(classes[0].classes)} classes" if classes else "regression"
@@ -104,7 +106,9 @@ def encoded_row(prepared: Prepared, row: int) -> list[EncodedCell]:
     assert isinstance(table, Table) and isinstance(encoding, TableEncoding)
     inputs = np.empty((1, len(encoding.input_names)), np.float32)
     outputs = np.empty((1, sum(target.width for target in encoding.targets)), np.float32)
-    batch = Batch(np.array([row], np.int64), {MAIN_INPUT: inputs}, outputs)
+    batch = Batch(
+        np.array([row], np.int64), {MAIN_INPUT: inputs}, outputs if outputs.size else None
+    )
     for call in prepared.encoded.examples.fill(batch):
         call()
 

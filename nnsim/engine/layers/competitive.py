@@ -51,9 +51,7 @@ class Rebuilding(Layer):
 
     def output(self, inputs: list[Form], data: Forms) -> Form:
         if not (data.mirrored and data.target):
-            raise NnsimError(
-                f"{self.title} needs data with no target. Choose that on the Data tab."
-            )
+            raise NnsimError(f"{self.title} needs a table or images with no target.")
         if inputs[0].size != data.target.size or inputs[0].ragged:
             raise NnsimError(f"{self.title} must come straight after the input.")
         return data.target
@@ -94,7 +92,7 @@ class _Competing(Rebuilding):
     def objection(self, batch_size: int) -> str | None:
         return (
             f"In {self.title} only the winner would get an error, so most neurons would never "
-            "learn. Use the Kohonen rule."
+            "learn."
         )
 
 

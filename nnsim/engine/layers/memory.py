@@ -78,10 +78,7 @@ class Memory(Rebuilding):
         return next(iter(weights.values()))
 
     def objection(self, batch_size: int) -> str | None:
-        return (
-            f"The neurons of {self.title} are steps, so no error can flow back through them. "
-            "Use pseudo-inverse or Hebbian storage."
-        )
+        return f"The neurons of {self.title} are steps, so no error can flow back through them."
 
 
 class Hopfield(Memory):

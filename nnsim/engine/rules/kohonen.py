@@ -151,7 +151,7 @@ class _Learner:
         calls.append(_pull.bind(*won, grid[-1], *radii, self._rate, steps, planned, prototypes))
         if len(grid) == 1:
             calls.append(_revive.bind(*won, steps, planned, np.zeros(grid, np.int64), prototypes))
-        self._step = Program([*calls, feed.advance(1)])
+        self._step = Program([*calls, *network.holding(), feed.advance(1)])
 
     def error(self) -> float:
         return float(self._tally[0] / max(self._tally[1], 1))

@@ -99,6 +99,8 @@ class _Learner:
             left, right = np.hsplit(patterns, [len(weights["backward"])])
             weights["forward"][...] = self._rule.connect(left, right).T
             weights["backward"][...] = self._rule.connect(right, left).T
+        for hold in self.network.holding():
+            hold()
         self._measure()
 
     def set_rate(self, rate: float) -> None:

@@ -1,0 +1,1 @@
+"""Words and drawings for a memory to store."""
