@@ -16,6 +16,7 @@ from nnsim.errors import NnsimError
 from nnsim.gui.jobs import Job, Jobs
 from nnsim.progress import OnProgress
 from nnsim.project.project import Project
+from nnsim.project.starting import with_data
 
 EMPTY = Project(None, Graph.chain(), Training())
 
@@ -122,7 +123,7 @@ class Document(QObject):
         if loaded is not None:
             self.loaded = loaded
         if dataset != self.project.dataset:
-            self.edit(text, self.project.with_dataset(dataset))
+            self.edit(text, with_data(self.project, dataset, self.loaded.prepared))
         elif loaded is not None:
             self._load()
             self.changed.emit()

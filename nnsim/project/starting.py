@@ -65,6 +65,15 @@ def new_project(dataset: Dataset, prepared: Prepared | None) -> Project:
     return Project(dataset, *template.build(dataset, prepared))
 
 
+def with_data(project: Project, dataset: Dataset, prepared: Prepared | None) -> Project:
+    """Gaining a target or losing it makes another task, which starts with a network of its own."""
+    edited = project.with_dataset(dataset)
+    if getattr(dataset, "no_target", False) == getattr(project.dataset, "no_target", False):
+        return edited
+    new = new_project(dataset, prepared)
+    return replace(edited, dataset=new.dataset, graph=new.graph, training=new.training)
+
+
 def with_template(project: Project, name: str, prepared: Prepared | None) -> Project:
     """The template's graph and training, and the settings that it asks of the dataset."""
     assert project.dataset is not None

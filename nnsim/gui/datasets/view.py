@@ -20,6 +20,7 @@ PANELS = {
     "images": "nnsim.gui.datasets.images.panel:ImagePanel",
     "text": "nnsim.gui.datasets.text.panel:TextPanel",
     "letters": "nnsim.gui.datasets.letters.panel:LetterPanel",
+    "patterns": "nnsim.gui.datasets.patterns.panel:PatternPanel",
 }
 """By kind of dataset. Each is imported when it is first needed."""
 

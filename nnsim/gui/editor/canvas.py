@@ -31,6 +31,7 @@ ENTER = (Key.Key_Return, Key.Key_Enter)
 
 class Canvas(Viewport):
     edited = Signal(str, object)  # the undo step's name, and the new graph
+    ending_wanted = Signal(object)  # a last layer, which is a network by itself
     opened = Signal()  # the user asks for the selected layer's settings
     menu_wanted = Signal(QPoint)
 

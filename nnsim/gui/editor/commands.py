@@ -73,6 +73,9 @@ class Commands(QObject):
 
     def add(self, layer: Layer, linked: bool) -> None:
         """Put a layer in the selected link, after the selected node, or before the output."""
+        if layer.place == "last":
+            self._canvas.ending_wanted.emit(layer)
+            return
         graph, part = self._scene.graph, self._scene.only_selected
         with self._canvas.explaining():
             if not linked:

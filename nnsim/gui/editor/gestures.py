@@ -220,6 +220,9 @@ class DropLayer(Gesture):
         self.aim(self.scene.link_in(near, point))
 
     def finish(self) -> None:
+        if self._layer.place == "last":
+            self.canvas.ending_wanted.emit(self._layer)
+            return
         if isinstance(self.target, Link):
             graph, id = edits.added_on(self.scene.graph, self._layer, self.target)
         else:

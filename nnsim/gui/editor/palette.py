@@ -29,7 +29,7 @@ KIND = Qt.ItemDataRole.UserRole
 
 
 def offered() -> dict[str, type[Layer]]:
-    return {kind: layer for kind, layer in LAYERS.items() if layer.place == "hidden"}
+    return {kind: layer for kind, layer in LAYERS.items() if layer.group != "Ends"}
 
 
 def layer_mime(kind: str) -> QMimeData:

@@ -10,6 +10,8 @@ def suitability(layer: type[Layer], data: Forms) -> int:
     form = data.inputs.get(MAIN_INPUT)
     if form is None or layer.merges:
         return 0
+    if layer.place == "last" and not data.signs:  # it drops the target by itself
+        data = Forms.mirroring(form)
     if layer.wants and form.is_picture:  # it sets the pictures that it needs
         return 1
     if not _takes(layer, form, data):

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from nnsim.engine.graph import Graph
 from nnsim.engine.layer import Layer
+from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.editor.activity import Activity
 from nnsim.gui.editor.canvas import Canvas
@@ -21,6 +22,8 @@ from nnsim.gui.editor.commands import Commands, scoped_action
 from nnsim.gui.editor.inspector import Inspector
 from nnsim.gui.editor.palette import Palette
 from nnsim.gui.editor.scene import Scene
+from nnsim.gui.templates import use_template
+from nnsim.project import templates
 
 PICTURE_INTERVAL_MS = 100  # time spent painting here is taken from training
 
@@ -44,6 +47,7 @@ class NetworkEditor(QWidget):
         self.search.triggered.connect(self.layers.search.setFocus)
         self.layers.chosen.connect(self._add)
         self.canvas.edited.connect(self._edit)
+        self.canvas.ending_wanted.connect(self._end_with)
         self.canvas.opened.connect(self.inspector.focus_settings)
         self.canvas.menu_wanted.connect(self._show_menu)
         self.canvas.moved.connect(self._want_pictures)
@@ -118,6 +122,21 @@ class NetworkEditor(QWidget):
 
     def _edit(self, name: str, graph: Graph) -> None:
         self._document.edit_graph(name, graph)
+
+    def _end_with(self, layer: Layer) -> None:
+        """Such a layer comes with the rule and the settings of the data that it needs."""
+        document, dataset = self._document, self._document.project.dataset
+        if dataset is not None and layer.kind in templates.of(dataset):
+            use_template(document, layer.kind)
+            self.canvas.fit()
+            self.canvas.graph_scene.select([document.project.graph.output.id])
+            self.canvas.say(
+                f"{layer.title} is a network by itself, with its own rule. Press Train."
+            )
+        else:
+            with self.canvas.explaining():
+                layer.output(list(document.layout.data.inputs.values()), document.layout.data)
+                raise NnsimError(f"{layer.title} does not suit this kind of dataset.")
 
     def _edit_layer(self, id: str, layer: Layer) -> None:
         self._edit(f"Change {layer.title}", self.scene.graph.with_layer(id, layer))

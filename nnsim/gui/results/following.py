@@ -65,7 +65,7 @@ class Following(QWidget):
         self.train_button = button("Train", "play", primary=True)
         self.train_button.clicked.connect(self.train_requested)
         self.empty = EmptyState(icon, "", "", [self.train_button])
-        self.contents = QWidget()
+        self.page = self.contents = QWidget()  # `follow` may put another page in its place
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self.contents)
@@ -83,7 +83,7 @@ class Following(QWidget):
         if absence:
             self.empty.show_text(absence.title, absence.text)
             self.train_button.setVisible(absence.training_helps)
-        self._pages.setCurrentWidget(self.empty if absence else self.contents)
+        self._pages.setCurrentWidget(self.empty if absence else self.page)
 
     def _follow_training(self) -> None:
         if self._pages.currentWidget() is self.empty:

@@ -1,7 +1,7 @@
 """The Results tab."""
 
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -101,7 +101,21 @@ class ResultsView(Following):
         self.worst.chosen.connect(self._mark)
         document.opened.connect(self._start_afresh)
 
+    @cached_property
+    def no_target(self) -> Following:
+        from nnsim.gui.results.no_target.view import NoTargetResults
+
+        view = NoTargetResults(self.document)
+        view.train_requested.connect(self.train_requested)
+        self._pages.addWidget(view)
+        return view
+
     def follow(self) -> Absence | None:
+        self.page = self.no_target if self.document.layout.data.mirrored else self.contents
+        if self.page is not self.contents:
+            self._latest.cancel()
+            self._findings = None
+            return None
         model, prepared = self.document.project.model, self.document.prepared
         if absence := self._absence():
             self._latest.cancel()

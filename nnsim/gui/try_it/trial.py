@@ -17,6 +17,7 @@ TRIALS = {
     "text": "nnsim.gui.try_it.texts:TextTrial",
     "letters": "nnsim.gui.try_it.writing:WritingTrial",
     "word-letters": "nnsim.gui.try_it.pronouncing:WordTrial",
+    "patterns": "nnsim.gui.try_it.recall:RecallTrial",
 }
 """By kind of encoding. Any other kind gets `Single`, and brings only an `Entry`."""
 

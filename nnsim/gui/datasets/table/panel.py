@@ -195,8 +195,12 @@ class TablePanel(Panel):
     def _choose_target(self, name: str) -> None:
         shown = self.model.shown
         self._guesser.edit(
-            f"Predict {name}",
-            lambda: shown.dataset.with_targets(shown.table, [name]),
+            f"Predict {name or 'nothing'}",
+            lambda: (
+                shown.dataset.with_targets(shown.table, [name])
+                if name
+                else shown.dataset.without_target()
+            ),
             now=shown.small,
         )
 

@@ -9,7 +9,7 @@ from nnsim.gui.widgets import ElidedLabel, label, plain_tooltip
 
 
 class TargetChooser(QWidget):
-    chosen = Signal(str)
+    chosen = Signal(str)  # a column's name, or "" for no target
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,17 +32,22 @@ class TargetChooser(QWidget):
         for widget in (label("Predict", "heading"), self.choice, self.task):
             row.addWidget(widget)
         row.addWidget(self.about, 1)
-        self.choice.textActivated.connect(self.chosen)
+        self.choice.activated.connect(lambda index: self.chosen.emit(self._names[index]))
 
     def show_targets(self, shown: Shown) -> None:
         dataset = shown.dataset
-        if (names := [column.name for column in dataset.columns]) != self._names:
+        names = [column.name for column in dataset.columns] + [""] * (
+            "no_target" in dataset.options
+        )
+        if names != self._names:
             self._names = names
             self.choice.clear()
-            self.choice.addItems(names)
+            self.choice.addItems([name or "Nothing (no target)" for name in names])
         targets = dataset.with_role("target")
         self.choice.setPlaceholderText(", ".join(t.name for t in targets) or "Choose a column")
         self.choice.setCurrentIndex(names.index(targets[0].name) if len(targets) == 1 else -1)
+        if dataset.no_target:
+            self.choice.setCurrentIndex(len(names) - 1)
         self.task.setText(task(shown.prepared.encoding.targets) if shown.prepared else "")
         self.task.setVisible(shown.prepared is not None)
         inputs = counted(len(dataset.with_role("input")), "column")

@@ -1,0 +1,1 @@
+"""The Data tab for what a memory is to store."""

@@ -1,0 +1,1 @@
+"""Results for data with no target: maps, autoencoders and memories."""

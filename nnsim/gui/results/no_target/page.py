@@ -1,0 +1,109 @@
+"""What the pages for data with no target share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTableWidget, QTableWidgetItem, QWidget
+
+from nnsim.data.dataset import Prepared
+from nnsim.engine.network import Network
+from nnsim.examples import Array, Rows
+from nnsim.gui import theme
+from nnsim.gui.plots import Plot, pen
+from nnsim.gui.widgets import Card
+from nnsim.project.groups import Trait
+
+MOST_DOTS = 1000
+
+
+class Page(QWidget):
+    """Cards side by side, which follow the weights while they are learnt."""
+
+    def arrange(self, *cards: tuple[Card, int]) -> None:
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(8)
+        for card, stretch in cards:
+            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            row.addWidget(card, stretch)
+
+    def find(self, network: Network, prepared: Prepared, live: bool) -> Any:
+        """Runs in a job. While the weights are `live`, it should be quick."""
+        raise NotImplementedError
+
+    def show_found(self, found: Any) -> None:
+        raise NotImplementedError
+
+
+def some_rows(prepared: Prepared) -> Rows:
+    count = len(prepared.encoded.unfamiliar)
+    return np.arange(0, count, -(-count // MOST_DOTS))
+
+
+class Table(QTableWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(24)
+        self.horizontalHeader().setStretchLastSection(True)
+
+    def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.setColumnCount(len(headings))
+        self.setRowCount(len(rows))
+        self.setHorizontalHeaderLabels(list(headings))
+        for top, cells in enumerate(rows):
+            for left, cell in enumerate(cells):
+                self.setItem(top, left, QTableWidgetItem(cell))
+        self.resizeColumnsToContents()
+
+
+class Cloud(Plot):
+    """Examples as dots, coloured by a category that the network never saw, if there is one."""
+
+    def __init__(self) -> None:
+        super().__init__(legend=True)
+        self.dots: list[Any] = []
+        self._labels: tuple[str, ...] | None = None
+        self.net, self.neurons = pg.PlotCurveItem(), pg.ScatterPlotItem(size=6, pen=None)
+        for item in (self.net, self.neurons):
+            item.setZValue(1)
+            self.addItem(item)
+
+    def show_points(self, points: Array, rows: Rows, traits: Sequence[Trait]) -> None:
+        series = theme.colours().series
+        trait = next((t for t in traits if not t.seen and len(t.labels or ()) <= 10), None)
+        labels = (trait.labels or ()) if trait else ()
+        if labels != self._labels:
+            self._labels = labels
+            while self.dots:
+                self.removeItem(self.dots.pop())
+            for name in (*labels, None):
+                self.dots.append(pg.ScatterPlotItem(size=5, pen=None, name=name))
+                self.addItem(self.dots[-1])
+            self.plotItem.legend.setVisible(bool(labels))
+        codes = np.nan_to_num(trait.values[rows], nan=len(labels)) if trait else 0 * rows
+        for code, dots in enumerate(self.dots):
+            colour = (
+                theme.colours().faint if 0 < code == len(labels) else series[code % len(series)]
+            )
+            dots.setBrush(pg.mkBrush(colour + "b0"))
+            dots.setSymbol("o" if code < len(series) else "t")
+            dots.setData(pos=points[codes == code])
+        self.plotItem.legend.update()
+
+    def show_neurons(self, places: Array) -> None:
+        """(rows, columns, 2) are joined up as a net; (neurons, 2) stand alone."""
+        ink, ends = theme.colours().text, np.zeros((0, 2))
+        if places.ndim == 3:
+            pairs = (places[:-1], places[1:]), (places[:, :-1], places[:, 1:])
+            ends = np.concatenate([np.stack(pair, axis=2).reshape(-1, 2) for pair in pairs])
+        self.net.setData(*ends.T, connect="pairs", pen=pen(ink + "90", 1))
+        self.neurons.setData(pos=places.reshape(-1, 2), brush=ink, size=4 if len(ends) else 12)

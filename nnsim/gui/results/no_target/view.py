@@ -1,0 +1,62 @@
+"""The Results tab where the data has no target. It follows the weights during training too."""
+
+import numpy as np
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
+
+from nnsim.engine.network import Network, Weights
+from nnsim.gui import theme
+from nnsim.gui.document import Document
+from nnsim.gui.latest import Stream
+from nnsim.gui.results.following import Absence, Following, data_absence, model_absence
+from nnsim.gui.results.no_target.autoencoder import AutoencoderPage
+from nnsim.gui.results.no_target.groups import GroupsPage
+from nnsim.gui.results.no_target.memory import MemoryPage
+from nnsim.gui.results.no_target.page import Page
+from nnsim.project.rebuilding import group_grid
+
+
+class NoTargetResults(Following):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "results")
+        self.groups, self.autoencoder, self.memory = GroupsPage(), AutoencoderPage(), MemoryPage()
+        self.stack = QStackedWidget()
+        for page in (self.groups, self.autoencoder, self.memory):
+            self.stack.addWidget(page)
+        column = QVBoxLayout(self.contents)
+        column.setContentsMargins(12, 8, 12, 12)
+        column.addWidget(self.stack)
+        self._stream = Stream(document.jobs, self)
+        self._stream.arrived.connect(self._show)
+        document.weights_changed.connect(self.refresh)
+        theme.on_change(self.refresh)
+
+    def follow(self) -> Absence | None:
+        document, project = self.document, self.document.project
+        layout, prepared, weights = document.layout, document.prepared, document.weights
+        live = document.training and not layout.fault
+        absence = data_absence(document)
+        if not live:
+            absence = absence or model_absence(document, "watch what it makes of the data")
+            if not absence and prepared and not project.learnt_from(prepared):
+                absence = Absence("The data changed after training", "Train it again.", True)
+        if absence or prepared is None or not layout.data.mirrored:
+            self._stream.forget()
+            return absence
+        page: Page = self.groups if group_grid(layout) else self.autoencoder
+        page = self.memory if layout.data.signs else page
+        self.stack.setCurrentWidget(page)
+        # A pause puts its weights into the project, and leaves time to describe them.
+        busy = live and not _same(weights, project.weights)
+        self._stream.offer(lambda: (page, page.find(Network(layout, weights), prepared, busy)))
+        return None
+
+    def _show(self, result: tuple[Page, object]) -> None:
+        result[0].show_found(result[1])
+
+
+def _same(one: Weights, other: Weights) -> bool:
+    return all(
+        np.array_equal(array, other.get(id, {}).get(name, ()))
+        for id, arrays in one.items()
+        for name, array in arrays.items()
+    )
