@@ -11,6 +11,7 @@ from nnsim.engine import losses
 from nnsim.engine.batches import Sweep
 from nnsim.engine.feed import Feed
 from nnsim.engine.graph import Graph, Link
+from nnsim.engine.hand import Hand
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.batchnorm import BatchNorm
@@ -100,8 +101,10 @@ class Case:
     form: Form
     graph: Graph
     mirrored: bool = False  # on patterns that are their own target
+    classes: bool = False  # the two outputs are each a yes or a no
 
     def layout(self, target=TARGETS[0], **flags):
+        target = Form((2,), ((0, 1), (1, 2))) if self.classes else target
         if self.mirrored:
             return lay_out(self.graph, replace(Forms.mirroring(self.form), signs=True))
         return lay_out(self.graph, Forms({MAIN_INPUT: self.form}, target, **flags))
@@ -136,6 +139,13 @@ CASES = [
     # An activation is the same on every form, so the others are tried on the first.
     for case in list(cases_of(layer))[: None if has_usual_activation(layer) else 1]
 ]
+# The oldest rules train only output neurons, straight after the input.
+ALONE = [
+    Case(layer, form, Graph.chain([], layer), classes=True)
+    for layer in (Output(), Output(activation="step"))
+    for form in FORMS
+]
+CASES += [case for case in ALONE if not case.layout().fault]
 every_case = pytest.mark.parametrize("case", CASES, ids=str)
 every_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 
@@ -165,6 +175,8 @@ def examples_for(case):
     if case.form.kind == "sparse":
         inputs[:, 1:] *= rng.random(inputs[:, 1:].shape) < 0.005
     targets = 0.5 + 0.4 * np.tanh(np.stack([mean, -mean], axis=1))
+    if case.classes:
+        targets = targets.round()
     if case.mirrored:  # one pattern and its opposite, with noise
         pattern = rng.choice([-1, 1], shape)
         inputs = np.multiply.outer(np.sign(mean), pattern) + rng.normal(0, 0.1, inputs.shape)
@@ -172,13 +184,19 @@ def examples_for(case):
     return Held(case.layout().data, {MAIN_INPUT: inputs}, targets, lengths)
 
 
-def trainer_for(case, rule, seed=0, epochs=3, pace=1):
+def trainer_for(case, rule, seed=0, epochs=3, pace=1, **settings):
     """None where the rule objects to the graph, which it must do in words and by refusing."""
     sized = {"batch_size": 8} if "batch_size" in rule.model_fields else {}
     if "rate" in rule.model_fields:
         sized["rate"] = pace * rule().rate
     training = Training(rule=rule(**sized), epochs=epochs, seed=seed)
-    arguments = network_for(case.layout(), seed=seed), training, examples_for(case), ROWS, ROWS[:0]
+    arguments = (
+        network_for(case.layout(), seed=seed, **settings),
+        training,
+        examples_for(case),
+        ROWS,
+        ROWS[:0],
+    )
     if reason := objection(case.layout(), training, len(ROWS)):
         with pytest.raises(NnsimError) as refusal:
             Trainer(*arguments)
@@ -336,6 +354,18 @@ def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weigh
     assert same_weights(whole, weights(stepping=True))
     if network_for(case.layout()).flat.any():  # from all zeros, nothing need be left to chance
         assert not same_weights(whole, weights(seed=1))
+
+
+@every_case
+@every_rule
+def test_frozen_weights_stay_as_they_are(case, rule):
+    layout = case.layout()
+    plain = network_for(layout)
+    marks = plain.views(np.where(np.arange(len(plain.flat)) % 3, np.nan, plain.flat))
+    if trainer := trainer_for(case, rule, hand=Hand(frozen=marks)):
+        list(trainer)
+        np.testing.assert_array_equal(trainer.network.flat[::3], plain.flat[::3])
+        assert not np.array_equal(trainer.network.flat, plain.flat)
 
 
 @every_case
