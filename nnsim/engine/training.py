@@ -48,7 +48,7 @@ class Training(Settings):
     relearn: Annotated[
         bool,
         setting(
-            "Learn again with validation",
+            "Learn again",
             "Once the validation examples have chosen the number of epochs, start again and learn "
             "from them too. The plot and the validation figures stay those of the first time.",
             more=True,

@@ -189,7 +189,11 @@ class TableDataset(TableSource):
         found = [_truth(column, raw) for column in targets]
         classes, truths = [own for own, _ in found], tuple(truth for _, truth in found)
         if not inputs:
-            raise NnsimError("No column is an input. Choose at least one to predict from.")
+            why = [f' "{c.name}" is ignored. {c.reason}' for c in self.columns if c.reason]
+            raise NnsimError(
+                f"No column is an input.{''.join(why[:2])} Choose one to predict from, or add one "
+                "that has numbers, categories or words."
+            )
 
         on_progress("Splitting", None)
         rows = known_rows(truths) if targets else np.arange(len(raw))
