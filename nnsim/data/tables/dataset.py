@@ -185,7 +185,12 @@ class TableDataset(TableSource):
         if gone := [column.name for column in inputs + targets if column.name not in present]:
             raise NnsimError(f'The column "{gone[0]}" is no longer in the data.')
         if not targets and not self.no_target:
-            raise NnsimError("No column is the target. Choose the one to be predicted.")
+            raise NnsimError(
+                "No column is the target. Choose the one to be predicted."
+                if len(raw.columns) > 1
+                else "There is only one column. Give each row both an answer and some numbers or "
+                "words to predict it from."
+            )
         found = [_truth(column, raw) for column in targets]
         classes, truths = [own for own, _ in found], tuple(truth for _, truth in found)
         if not inputs:
