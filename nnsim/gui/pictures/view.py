@@ -40,6 +40,7 @@ class PictureView(QWidget):
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(40, 40)
+        self.setMouseTracking(pixels)
 
     def sizeHint(self) -> QSize:
         return QSize(120, 120)
@@ -67,6 +68,19 @@ class PictureView(QWidget):
         area = QRectF(QPointF(), shape.scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
         area.moveCenter(room.center())
         return QRectF(area.toRect())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """The tooltip says what the pixel under the pointer is, and what the network gets."""
+        area, point, words = self.area(), event.position(), ""
+        if self._pixels and self.image and area.contains(point):
+            x = int((point.x() - area.left()) / (area.width() + 1e-6) * self.image.width())
+            y = int((point.y() - area.top()) / (area.height() + 1e-6) * self.image.height())
+            pixel, grey = self.image.pixelColor(x, y), QImage.Format.Format_Grayscale8
+            values = {"Red": pixel.red(), "Green": pixel.green(), "Blue": pixel.blue()}
+            values = {"Grey": pixel.red()} if self.image.format() == grey else values
+            words = "\n".join(f"{name}: {v} / 255 = {v / 255:.3f}" for name, v in values.items())
+        self.setToolTip(words)
+        event.ignore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         c, area = colours(), self.area()
