@@ -111,8 +111,8 @@ class TrainedModel:
         return self._model.weights
 
     def __repr__(self) -> str:
-        targets = ", ".join(target.name for target in self._model.encoding.targets)
-        return f"<nnsim model of {targets or 'its own inputs'}, with {self._model.layout.weight_count():,} weights>"
+        targets = ", ".join(target.name for target in self._model.encoding.targets) or "its inputs"
+        return f"<nnsim model of {targets}, with {self._model.layout.weight_count():,} weights>"
 
 
 def train(data: object, y: object = None, **options: Any) -> TrainedModel:

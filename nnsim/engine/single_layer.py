@@ -34,6 +34,8 @@ class SingleLayerRule(Rule):
 
     def objection(self, layout: Layout, example_count: int) -> str | None:
         output, target = layout.graph.output, layout.data.target
+        if reason := output.layer.objection(self.batch_size or example_count):
+            return reason
         for node in layout.order[:-1]:
             if any(p.kind != "fixed" and not p.locked for p in layout.parameters[node.id].values()):
                 return (

@@ -37,9 +37,9 @@ def objection(layout: Layout, training: Training, example_count: int) -> str | N
         _loss(layout.checked(), training)
     except NnsimError as error:
         return str(error)
-    if training.rule.planned and not (training.epochs or training.most_epochs):
-        return "A rate schedule needs to know how long training lasts. Set Epochs or Most epochs."
     reason = training.rule.objection(layout, example_count)
+    if not reason and training.rule.planned and not (training.epochs or training.most_epochs):
+        return "A rate schedule needs to know how long training lasts. Set Epochs or Most epochs."
     other = working_rule(layout, example_count) if reason else None
     if other and other.kind != training.rule.kind:
         return f'{reason} The rule "{other.kind}" can train this network.'

@@ -15,6 +15,7 @@ from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.project.familiar import STRANGE, Familiar, Traces, trace
+from nnsim.project.rebuilding import findings
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,7 @@ class Model:
             reasons[stretch] = self.reasons(traces, reasons[stretch])
             outputs.append(traces.outputs)
         each = self.encoding.decode(np.concatenate(outputs), encoded.examples, rows)
+        each = each or findings(self.network, encoded.examples, rows)
         return Answers(tuple(map(self._with_firing, each)), reasons)
 
     def _with_firing(self, answer: Answer) -> Answer:

@@ -131,6 +131,8 @@ def start(
         project = Project(dataset, graph, training)
         if saved is not None:
             project = replace(saved.with_dataset(dataset), graph=graph, hand=NO_HAND)
+            if graph.output.layer.kind != saved.graph.output.layer.kind:
+                project = project.with_training(training)  # the saved rule could not train it
     elif saved is not None:
         project = saved.with_dataset(dataset)
     if options.net is not None and pretrained.is_needed(project):  # asking for it is consent

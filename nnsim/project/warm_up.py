@@ -7,6 +7,7 @@ module and fills the cache on disk.
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 from time import sleep
@@ -14,11 +15,13 @@ from time import sleep
 import numpy as np
 
 from nnsim.data.images.examples import ImageExamples
+from nnsim.data.patterns.encoding import PatternExamples
 from nnsim.data.readers import table_from_memory
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.graph import Graph
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
+from nnsim.engine.layers.competitive import Rebuilding
 from nnsim.engine.layers.conv import Convolution
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.output import Output
@@ -125,9 +128,15 @@ def _bind_every_layer() -> None:
 def _bind_every_rule() -> None:
     """On each of the simplest networks that it accepts."""
     values, rows = np.eye(2, dtype=np.float32), np.arange(2)
-    examples = ArrayExamples(values, values, ((0, 2),))
+    classes = ArrayExamples(values, values, ((0, 2),))
+    patterns = PatternExamples(replace(Forms.mirroring(Form((2,))), signs=True), values)
+    ends: list[tuple[Layer, Examples]] = [
+        (output, classes)
+        for output in (Output(), Output(activation="step"), Output(activation="linear"))
+    ]
+    ends += [(kind.checked(), patterns) for kind in LAYERS.values() if issubclass(kind, Rebuilding)]
     for kind in RULES.values():
-        for output in (Output(), Output(activation="step"), Output(activation="linear")):
+        for output, examples in ends:
             layout = lay_out(Graph.chain(output=output), examples.forms)
             training = Training.checked(rule=kind.checked(), epochs=1)
             if not objection(layout, training, len(rows)):

@@ -36,6 +36,7 @@ class TableDataset(TableSource):
     title = "Table"
     options: ClassVar[tuple[str, ...]] = (
         "target",
+        "no_target",
         "ignore",
         "types",
         "missing",

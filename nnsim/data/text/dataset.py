@@ -41,7 +41,13 @@ class TextDataset(TableDataset, Wording):
 
     kind: Literal["text"] = "text"  # type: ignore[assignment]
     title = "Text"
-    options = (*TableDataset.options, "weighting", "pairs", "stems", "dictionary")
+    options = (
+        *(name for name in TableDataset.options if name != "no_target"),
+        "weighting",
+        "pairs",
+        "stems",
+        "dictionary",
+    )
 
     # Softening flattens the validation error of texts, so that it no longer says when to stop.
     softening: Annotated[float, Dataset.model_fields["softening"]] = 0.0

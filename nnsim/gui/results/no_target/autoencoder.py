@@ -40,7 +40,7 @@ class AutoencoderPage(Page):
         code.body.addWidget(self.cloud, 1)
         self.arrange((rebuilt, 58), (code, 42))
 
-    def find(self, network: Network, prepared: Prepared, live: bool) -> _Found:
+    def work_out(self, network: Network, prepared: Prepared, live: bool) -> _Found:
         examples, rows = prepared.encoded.examples, some_rows(prepared)
         part, fair = prepared.parts.fairest
         score = rebuild_score(network, examples, fair[:: len(fair) // 1000 + 1] if live else fair)

@@ -99,7 +99,7 @@ class GroupsPage(Page):
         self.grid.chosen.connect(self.table.selectRow)
         self.table.currentCellChanged.connect(self.grid.mark)
 
-    def find(self, network: Network, prepared: Prepared, live: bool) -> _Found:
+    def work_out(self, network: Network, prepared: Prepared, live: bool) -> _Found:
         examples, rows = prepared.encoded.examples, some_rows(prepared)
         inputs = rebuild(network, examples, rows).inputs
         prototypes = network.weights[network.layout.graph.output.id]["prototypes"]

@@ -28,7 +28,7 @@ class MemoryPage(Page):
         card.body.addWidget(self.table, 1)
         self.arrange((card, 1))
 
-    def find(self, network: Network, prepared: Prepared, live: bool) -> _Found:
+    def work_out(self, network: Network, prepared: Prepared, live: bool) -> _Found:
         encoding, given = prepared.encoding, (prepared.encoded.examples, prepared.parts.training)
         assert isinstance(encoding, PatternEncoding)
         rows = []

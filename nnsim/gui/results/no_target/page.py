@@ -29,7 +29,7 @@ class Page(QWidget):
             card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             row.addWidget(card, stretch)
 
-    def find(self, network: Network, prepared: Prepared, live: bool) -> Any:
+    def work_out(self, network: Network, prepared: Prepared, live: bool) -> Any:
         """Runs in a job. While the weights are `live`, it should be quick."""
         raise NotImplementedError
 

@@ -47,7 +47,7 @@ class NoTargetResults(Following):
         self.stack.setCurrentWidget(page)
         # A pause puts its weights into the project, and leaves time to describe them.
         busy = live and not _same(weights, project.weights)
-        self._stream.offer(lambda: (page, page.find(Network(layout, weights), prepared, busy)))
+        self._stream.offer(lambda: (page, page.work_out(Network(layout, weights), prepared, busy)))
         return None
 
     def _show(self, result: tuple[Page, object]) -> None:
