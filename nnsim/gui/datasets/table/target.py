@@ -24,7 +24,7 @@ class TargetChooser(QWidget):
         self.choice.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.task = label()
+        self.task = ElidedLabel()
         self.about = ElidedLabel(role="muted")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
