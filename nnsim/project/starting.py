@@ -54,8 +54,9 @@ def load_data(
     if guess_kind and options.kind is None:
         dataset = refined(dataset, raw, options)
     options.refuse_others(type(dataset))
-    split = dataset.split.changed(**options.given("validation", "test"))
-    return dataset.changed(split=split).with_options(raw, options), raw
+    fractions = options.given("validation", "test")
+    dataset = dataset.changed(split=dataset.split.changed(**fractions)).with_options(raw, options)
+    return dataset.changed(split=dataset.split.changed(**fractions)), raw  # they outrank a guess
 
 
 def new_project(dataset: Dataset, prepared: Prepared | None) -> Project:

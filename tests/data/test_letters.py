@@ -5,6 +5,7 @@ from nnsim.data.kinds import kind_for
 from nnsim.data.letters.dataset import LetterDataset
 from nnsim.errors import NnsimError
 from nnsim.examples import Batch
+from nnsim.project.starting import Options, start
 from tests.letter_files import dictionary
 
 PROSE = """It was late when the boat came in, and nobody
@@ -31,6 +32,7 @@ def prepared(text, **settings):
             "春が来た。山に来た、里に来た。\n野にも来た。花が咲く。\n鳥が鳴く、どこで鳴く、山で鳴く。\n",
             True,
         ),
+        ('"cat"\t"k@t"\n"though"\t"D-o---"\n"ship"\t"S-Ip"\n', True),
         ("cat\tk@t\nthough\tD-o---\nship\tS-Ip\n", True),
         ("".join(f"{'ab'[i % 2]}\t{m}\n" for i, m in enumerate(MESSAGES)), False),
         ("".join(f"{m},{['good', 'bad'][i % 2]}\n" for i, m in enumerate(MESSAGES)), False),
@@ -57,6 +59,12 @@ def test_a_stream_is_split_in_order_and_its_alphabet_is_the_training_parts():
     assert data.encoding.alphabet == " abc\ufffd"
     assert data.truths[0][0].tolist() == [2, 3, 0, 1, 2, 3, 0, 1, 2, 3]
     assert "76 of the letters" in data.remarks[0]
+
+
+def test_a_long_text_holds_little_back_unless_asked(tmp_path):
+    (path := tmp_path / "long.txt").write_text("To be, or not to be. " * 25_000)
+    held = [start(path, Options(validation=asked))[1].parts.validation for asked in (None, 0.05)]
+    assert [len(rows) * 50 for rows in held] == pytest.approx([10_000, 26_250], rel=0.01)
 
 
 @pytest.mark.parametrize(

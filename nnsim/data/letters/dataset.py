@@ -32,6 +32,7 @@ from nnsim.progress import OnProgress, silent
 from nnsim.settings import setting
 
 FEWEST_LETTERS = 100
+_ENOUGH_TO_JUDGE = 10_000  # letters
 _MOST_CHANCES = 100_000_000  # numbers that are held at once: examples, or letters, times classes
 
 
@@ -57,7 +58,7 @@ class LetterDataset(Dataset):
             le=MAX_WINDOW,
         ),
     ] = None
-    of_words: bool = False  # what the source turned out to hold
+    of_words: bool | None = None  # what the source holds, once it has been seen
     packed: Blob | None = None  # the text, compressed, where it is kept inside the project
 
     @classmethod
@@ -91,7 +92,12 @@ class LetterDataset(Dataset):
         return isinstance(other, LetterDataset) and (other.path, other.packed) == source
 
     def guessed(self, raw: Prose | Words) -> Self:
-        return self.changed(of_words=isinstance(raw, Words))
+        split = self.split
+        if self.of_words is None and isinstance(raw, Prose):
+            # Nothing more is held back than it takes to choose an epoch. The rest is learnt.
+            enough = max(round(_ENOUGH_TO_JUDGE / max(len(raw), 1), 3), 0.001)
+            split = split.changed(validation=min(split.validation, enough))
+        return self.changed(of_words=isinstance(raw, Words), split=split)
 
     def with_options(self, raw: Prose | Words, options: DataOptions) -> Self:
         return self.guessed(raw).changed(**options.given("window"))

@@ -17,6 +17,7 @@ from nnsim.examples import Rows
 
 MAX_BYTES = 20_000_000
 _FILE_NAME = re.compile(r"\S*(?:[/\\]\S*|\w\.\w{2,})")
+_QUOTED = re.compile(r'^"([^"\t]*)"\t"([^"\t]*)"')  # as a spreadsheet may save a word's line
 
 Symbols = tuple[str, ...]
 
@@ -120,7 +121,8 @@ def paired(words: object, symbols: object) -> Words:
 
 def words_in(text: str) -> Words | None:
     """If most lines, after any notice, start with a word, a tab and its symbols."""
-    rows = [[*line.split("\t", 2), ""] for line in text.split("\n") if line.strip()]
+    lines = (_QUOTED.sub(r"\1\t\2", line) for line in text.split("\n") if line.strip())
+    rows = [[*line.split("\t", 2), ""] for line in lines]
     words = [row[0].strip() for row in rows]
     symbols = [aligned(word, row[1]) for word, row in zip(words, rows, strict=True)]
     first = next((place for place, found in enumerate(symbols) if found), len(rows))

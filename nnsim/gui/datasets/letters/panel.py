@@ -102,9 +102,10 @@ class LetterPanel(Panel):
         prepared = loaded.prepared
         self.form.show_settings(dataset)
         self.split.show_split(dataset.split, prepared.parts if prepared else None)
-        self.split.new_split.setVisible(dataset.of_words)  # a text is split in order
+        self.split.new_split.setVisible(bool(dataset.of_words))  # a text is split in order
+        self.split.form.leave_out(() if dataset.of_words else ("seed",))
         self.softening.show_dataset(dataset, prepared)
-        self.softening.setVisible(dataset.of_words)
+        self.softening.setVisible(bool(dataset.of_words))
         if loaded is not self._loaded:
             self._loaded, self._prepared = loaded, prepared
             self.problem.show_message(loaded.problem, "warning")
