@@ -24,6 +24,7 @@ class Curve(QWidget):
         self._ys: Array = np.zeros_like(self._xs)
         self._shown: tuple[Function, float] | None = None
         self.formula = ""
+        self._point: tuple[float, float] | None = None
 
     def show_function(self, function: Function, slope: float) -> None:
         if (function, slope) != self._shown:
@@ -32,14 +33,25 @@ class Curve(QWidget):
             self.setAccessibleName(f"Curve of {function.title}: {function.formula}")
             self.update()
 
+    def show_point(self, point: tuple[float, float] | None) -> None:
+        """Mark one sum and its output. The curve widens to hold it."""
+        self._point = point if point and np.isfinite(point).all() else None
+        reach = REACH * (1 + abs(self._point[0]) // REACH) if self._point else REACH
+        if reach != self._xs[-1] and self._shown:
+            self._xs = np.linspace(-reach, reach, len(self._xs))
+            self._ys = curve(self._shown[0], self._xs, self._shown[1])
+        self.update()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         c = colours()
         frame = QRectF(self.rect())
         box = frame.adjusted(8, 22, -22, -8)
         low, high = min(round(float(self._ys.min())), 0), max(round(float(self._ys.max())), 1)
 
+        reach = float(self._xs[-1])
+
         def at(x: float, y: float) -> QPointF:
-            across, up = (x + REACH) / (2 * REACH), (y - low) / (high - low)
+            across, up = (x + reach) / (2 * reach), (y - low) / (high - low)
             return QPointF(box.left() + across * box.width(), box.bottom() - up * box.height())
 
         with QPainter(self) as painter:
@@ -48,15 +60,21 @@ class Curve(QWidget):
             painter.setBrush(QColor(c.window))
             painter.drawRoundedRect(frame, 6, 6)
             painter.setPen(QColor(c.outline))
-            painter.drawLine(at(-REACH, 0), at(REACH, 0))
+            painter.drawLine(at(-reach, 0), at(reach, 0))
             painter.drawLine(at(0, low), at(0, high))
             painter.setPen(QPen(QColor(c.accent), 2))
             painter.drawPolyline([at(x, y) for x, y in zip(self._xs, self._ys, strict=True)])
+            if self._point:
+                painter.setPen(QPen(QColor(c.text), 1, Qt.PenStyle.DotLine))
+                painter.drawLine(at(self._point[0], 0), at(*self._point))
+                painter.setPen(QColor(c.window))
+                painter.setBrush(QColor(c.text))
+                painter.drawEllipse(at(*self._point), 4.5, 4.5)
             painter.setFont(font(10))
             painter.setPen(QColor(c.muted))
             painter.drawText(QPointF(8, 15), self.formula)
             for y in {low, high}:
-                painter.drawText(at(REACH, y) + QPointF(5, 3.5), str(y).replace("-", "−"))
+                painter.drawText(at(reach, y) + QPointF(5, 3.5), str(y).replace("-", "−"))
 
 
 class WeightPicture(QWidget):
