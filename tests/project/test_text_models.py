@@ -8,6 +8,7 @@ from nnsim.files import shipped
 from nnsim.project.running import Running
 from nnsim.project.starting import Options, start
 from nnsim.project.word_weights import word_weights
+from tests.data.test_read_formats import write_xlsx
 from tests.made_texts import reviews, write_reviews
 
 TEXTS, LABELS = map(list, zip(*reviews(), strict=True))
@@ -111,6 +112,14 @@ def test_learning_again_keeps_the_validation_figures_fair(tmp_path):
     nnsim.api.TrainedModel(project.with_run(twice)).save(tmp_path / "m.nnsim")
     saved = nnsim.load(tmp_path / "m.nnsim").project
     assert run(True, saved, resume=True).figures["validation"]["accuracy"] < 0.7
+
+
+def test_a_workbook_is_answered_and_a_saved_project_keeps_its_split(tmp_path):
+    model = nnsim.train(write_reviews(tmp_path / "r.txt"), epochs=40)
+    sheet = {"A1": "text", "A2": "so great", "A3": "so dull"}
+    assert list(model.predict(write_xlsx(tmp_path / "b.xlsx", {"Data": sheet}))) == ["good", "bad"]
+    model.save(tmp_path / "m.nnsim")
+    assert model.project.learnt_from(start(tmp_path / "m.nnsim", Options())[1])
 
 
 def test_the_sample_filters_spam():

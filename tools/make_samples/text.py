@@ -60,7 +60,13 @@ def spam() -> None:
 
         Data: 180 made-up messages, model-written and model-labelled. Real spam is more varied.
     """
-    card = Card(title="Spam filter", summary="Sort messages by their words.", order=80)
+    card = Card(
+        title="Spam filter",
+        summary="Sort messages by their words.",
+        order=80,
+        section="text",
+        tab="Data",
+    )
     project = new_project(dataset, dataset.prepare(table)).with_pace("fast")
     write("spam-filter", card, project, notes, picture())
 

@@ -56,7 +56,7 @@ def holds_texts(path: Path) -> bool:
         return False
     names = [name for name in names if not _CLUTTER.fullmatch(name.name)]
     kinds = Counter(_is_text(name.name) for name in names)
-    return kinds[True] > 2 * kinds[False] and len({name.parent for name in names}) > 1
+    return kinds[True] > 2 * kinds[False]
 
 
 def _is_text(name: str) -> bool:
