@@ -26,7 +26,7 @@ def pen(colour: str, width: float = 2.0, dashed: bool = False) -> QPen:
     return line
 
 
-class _Axis(pg.AxisItem):  # type: ignore[misc]
+class Axis(pg.AxisItem):  # type: ignore[misc]
     """One level of ticks, each with a plain number and a grid line."""
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
@@ -78,9 +78,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     """
 
     def __init__(
-        self, x: str = "", y: str = "", legend: bool = False, parent: QWidget | None = None
+        self,
+        x: str = "",
+        y: str = "",
+        legend: bool = False,
+        parent: QWidget | None = None,
+        bottom: Axis | None = None,
     ) -> None:
-        axes = {side: _Axis(side) for side in ("left", "bottom")}
+        axes = {"left": Axis("left"), "bottom": bottom or Axis("bottom")}
         super().__init__(parent, axisItems=axes, enableMenu=False)
         self._axes = axes
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -45,7 +45,9 @@ def _corrected(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Trai
         ),
         links=tuple(Link(source=a, target=b) for a, b in map(str.split, links)),
     )
-    return graph, _training(graph, dataset, prepared)
+    # Among many epochs, a short validation part would find one that is good by luck.
+    most = max(len(prepared.parts.training) // 2, 10) if prepared else None
+    return graph, _training(graph, dataset, prepared).changed(most_epochs=most)
 
 
 def _chain(title: str, layers: Callable[[int], Sequence[Layer]]) -> Template:

@@ -15,9 +15,7 @@ from nnsim.examples import Array
 _LATEST = 6000  # steps; more would hardly change a choice
 _LONGEST, _LONGEST_SEASON = 40, 170
 _MOST_TRIED, _MOST_COLUMNS = 30, 8
-# A random walk's values fit better than its differences by luck alone. Only one in twenty gains
-# this much, after AIC's own charge (Dickey and Fuller's 2.86², less 2).
-_PLAIN_HANDICAP = 6.2
+_TREND = 0.3  # the share of its variation that a straight line explains, in a series with a trend
 _CLEAR_GAIN = 6.0  # for another column to join, or for percent change to replace differences
 _WILDEST = 0.6  # a series that moves by a larger share of itself may well reach zero
 
@@ -54,11 +52,20 @@ def choose(
             break
         own = form(column)
         tried = [*seen, changes(levels[:, column], own)]
+        if not all_columns and any(_are_twins(tried[-1], other) for other in seen):
+            continue
         scores = best if all_columns else fit.scores(tried)
         if all_columns or scores.min() < best.min() - _CLEAR_GAIN:
             columns, forms, seen, best = [*columns, column], [*forms, own], tried, scores
     if all_columns:
         best = fit.scores(seen)
+    if (
+        season
+        and season <= len(best)
+        and np.isfinite(best[season - 1])
+        and _repeats(seen[0], season)
+    ):
+        best[: season - 1] = np.inf  # AIC alone is too sparing where there are only a few seasons
     return Choice(window or int(best.argmin()) + 1, columns, forms)
 
 
@@ -67,13 +74,23 @@ def cycle(levels: Array) -> int | None:
     levels = levels[~np.isnan(levels)][-_LATEST:]
     if len(levels) < 12:
         return None
-    steps = np.arange(len(levels))
-    rest = levels - np.polyval(np.polyfit(steps, levels, 1), steps)
+    rest = _detrended(levels)
     power = np.abs(np.fft.rfft(rest, 2 * len(rest))) ** 2
     alike = np.fft.irfft(power)[: len(rest) // 3] / (rest @ rest or 1)
     # A peak counts only after a clear dip: a smooth series is like itself at every short lag.
     peaks = np.where(alike - np.minimum.accumulate(alike) > 0.3, alike, 0)
     return int(peaks.argmax()) if peaks.max() > 0.3 else None
+
+
+def _are_twins(one: Array, other: Array) -> bool:
+    one, other = _centred(one), _centred(other)
+    return bool(abs(one @ other) >= 0.999 * np.linalg.norm(one) * np.linalg.norm(other))
+
+
+def _repeats(changed: Array, season: int) -> bool:
+    """Whether each change is clearly like the one a season before."""
+    rest = _detrended(changed)
+    return bool(rest[season:] @ rest[:-season] > 0.3 * (rest @ rest))
 
 
 def _longest(steps: int, season: int | None) -> int:
@@ -118,11 +135,18 @@ def _centred(column: Array) -> Array:
     return np.nan_to_num(column - (known.mean() if len(known) else 0))
 
 
+def _detrended(levels: Array) -> Array:
+    centred, steps = _centred(levels), np.linspace(-1, 1, len(levels))
+    return np.asarray(centred - steps * (steps @ centred) / (steps @ steps))
+
+
 def _best_values(levels: Array, fit: _Fit) -> Values:
     scores: dict[Values, float] = {
-        "differences": fit.scores([changes(levels, "differences")]).min(),
-        "plain": fit.scores([levels]).min() + _PLAIN_HANDICAP,
+        "differences": fit.scores([changes(levels, "differences")]).min()
     }
+    # A trend would lead a network to values that it has never seen.
+    if _detrended(levels).var() > (1 - _TREND) * _centred(levels).var():
+        scores["plain"] = fit.scores([levels]).min()
     percent = changes(levels, "percent")
     if (levels > 0).all() and (np.abs(percent[1:]) < _WILDEST).all():
         # An error in percent is that share of the value before, in the column's own units.

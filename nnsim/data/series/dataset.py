@@ -131,11 +131,19 @@ class SeriesDataset(TableSource):
             time = known.get(old.time or "")
         else:
             time = guessing.time_column(table) or guessing.counter_column(table)
-        return self.rearranged(
+        return self._arranged(
             table, None if time and time.name in ignored else time, target, ignored
         )
 
-    def rearranged(
+    def choosing(self, **fields: object) -> Self:
+        """With some fields of its `columns` replaced."""
+        assert self.columns is not None
+        return self.changed(columns=self.columns.changed(**fields))
+
+    def rearranged(self, table: Table, time: Column | None, target: str | None) -> Self:
+        return self.changed(columns=self._arranged(table, time, target))
+
+    def _arranged(
         self, table: Table, time: Column | None, target: str | None, ignored: tuple[str, ...] = ()
     ) -> Columns:
         """Its columns with this time and target, keeping the user's other choices that apply."""

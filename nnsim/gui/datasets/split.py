@@ -74,14 +74,15 @@ class SplitControl(QWidget):
 
     edited = Signal(str, object)
 
-    def __init__(self) -> None:
+    def __init__(self, dealt: bool = True) -> None:
+        """A split that is not `dealt` follows the order of the examples, and has no seed."""
         super().__init__()
         self._split = Split()
         self.new_split = button("New split", "shuffle")
         self.new_split.setToolTip(plain_tooltip("Deal the examples anew. This resets the weights."))
         self.bar = SplitBar()
-        self.form = SettingsForm()
-        self.fold = Fold(self.form, "Fractions and seed")
+        self.form = SettingsForm(hide=() if dealt else ("seed",))
+        self.fold = Fold(self.form, "Fractions and seed" if dealt else "Fractions")
 
         top = QHBoxLayout()
         top.addWidget(label("Split", "heading"), 1)
@@ -92,6 +93,7 @@ class SplitControl(QWidget):
         column.addLayout(top)
         column.addWidget(self.bar)
         column.addWidget(self.fold)
+        self.new_split.setHidden(not dealt)
 
         self.new_split.clicked.connect(self._deal)
         self.form.edited.connect(self._change)

@@ -17,6 +17,7 @@ from nnsim.progress import OnProgress
 
 PANELS = {
     "table": "nnsim.gui.datasets.table.panel:TablePanel",
+    "series": "nnsim.gui.datasets.series.panel:SeriesPanel",
     "images": "nnsim.gui.datasets.images.panel:ImagePanel",
     "text": "nnsim.gui.datasets.text.panel:TextPanel",
     "letters": "nnsim.gui.datasets.letters.panel:LetterPanel",

@@ -1,13 +1,17 @@
-"""The picture of a score: a confusion matrix for classes, a plot for numbers."""
+"""The picture of a score: a confusion matrix for classes, a plot for numbers or a series."""
 
 from PySide6.QtWidgets import QStackedWidget
 
+from nnsim.data.dataset import Raw
+from nnsim.data.series.series import Series
+from nnsim.examples import Rows
 from nnsim.gui.document import Document
 from nnsim.gui.results.confusion import ConfusionMatrix
+from nnsim.gui.results.over_time import OverTime
 from nnsim.gui.results.scatter import MOST_DOTS, Scatter
 from nnsim.gui.results.threshold import Threshold
 from nnsim.gui.widgets import Card, ElidedLabel, label
-from nnsim.project.evaluation import ClassScore, Score
+from nnsim.project.evaluation import ClassScore, Score, SeriesScore
 
 
 class Chart(Card):
@@ -16,6 +20,7 @@ class Chart(Card):
         self.heading = ElidedLabel(role="heading")
         self.caption = label(role="muted", wrap=True)
         self.matrix, self.scatter = ConfusionMatrix(), Scatter()
+        self.over_time: OverTime | None = None  # made when a series first needs it
         self.threshold = Threshold(document)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.matrix)
@@ -25,7 +30,7 @@ class Chart(Card):
         self.body.addWidget(self._pages, 1)
         self.body.addWidget(self.threshold)
 
-    def show_score(self, score: Score) -> None:
+    def show_score(self, score: Score, raw: Raw, rows: Rows) -> None:
         if isinstance(score, ClassScore):
             self.heading.setText("Confusion matrix")
             self.caption.setText(
@@ -34,6 +39,14 @@ class Chart(Card):
             self.matrix.show_score(score)
             self.threshold.show_target(score.target)
             self._pages.setCurrentWidget(self.matrix)
+        elif isinstance(score, SeriesScore) and isinstance(raw, Series):
+            if self.over_time is None:
+                self.over_time = OverTime()
+                self._pages.addWidget(self.over_time)
+            self.heading.setText("Predicted against actual, one step ahead")
+            self.caption.setText("Scroll to zoom, and drag to move. Try it has the forecast.")
+            self.over_time.show_score(score, raw, rows)
+            self._pages.setCurrentWidget(self.over_time)
         else:
             crowded = " Stronger colour is more examples." if len(score.truth) > MOST_DOTS else ""
             self.heading.setText("Predicted against actual")
@@ -41,3 +54,8 @@ class Chart(Card):
             self.scatter.show_score(score)
             self._pages.setCurrentWidget(self.scatter)
         self.threshold.setVisible(isinstance(score, ClassScore) and len(score.target.classes) == 2)
+
+    def mark(self, place: int) -> None:
+        """Ring one example in the plot."""
+        if isinstance(plot := self._pages.currentWidget(), Scatter | OverTime):
+            plot.mark(place)

@@ -5,7 +5,14 @@ from PySide6.QtWidgets import QSizePolicy
 from nnsim.data.targets import plain_number
 from nnsim.gui.results.bars import Bar, Bars, percent
 from nnsim.gui.widgets import Banner, Card, ElidedLabel, label, plain_tooltip
-from nnsim.project.evaluation import ClassScore, LetterScore, NumberScore, Score, standing
+from nnsim.project.evaluation import (
+    ClassScore,
+    LetterScore,
+    NumberScore,
+    Score,
+    SeriesScore,
+    standing,
+)
 
 _ADVICE = " Train for longer, or check that the inputs say something about the target."
 
@@ -37,22 +44,27 @@ class Summary(Card):
         else:
             self._show_numbers(score)
         beats, sentence = standing(score)
+        advice = "" if isinstance(score, SeriesScore) else _ADVICE
         if beats:
             self.standing.show_message(sentence)
         else:
-            self.standing.show_message(sentence + _ADVICE, "warning")
+            self.standing.show_message(sentence + advice, "warning")
 
     def _show_numbers(self, score: NumberScore) -> None:
         figures = score.figures()
         shown = {name: plain_number(value, 3) for name, value in figures.items()}
-        error, baseline = score.errors()
-        most, mean = max(error, baseline) or 1, plain_number(score.target.mean, 3)
+        baselines = {name: float(misses.mean()) for name, misses in score.baselines().items()}
+        error = figures["mae"]
+        most = max(error, *baselines.values()) or 1
         self.figure.setText(f"Off by {shown['mae']}")
         self.caption.setText("on average, in its own units")
         self.bars.show_bars(
             [
                 Bar("Network", error / most, shown["mae"]),
-                Bar(f"Baseline: always {mean}", baseline / most, shown["baseline_mae"], False),
+                *(
+                    Bar(f"Baseline: {name}", miss / most, plain_number(miss, 3), False)
+                    for name, miss in baselines.items()
+                ),
             ]
         )
         explained = f"\nR² {figures['r2']:.3f}" if "r2" in figures else ""

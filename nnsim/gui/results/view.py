@@ -219,7 +219,7 @@ class ResultsView(Following):
             self.part.set_index(list(_PARTS).index(part))
             self.note.setText(self._note(found, part))
             self.summary.show_score(score)
-            self.chart.show_score(score)
+            self.chart.show_score(score, found.prepared.raw, evaluation.rows)
             self._list_rows()
             self._arrange()
         if growth is None:
@@ -253,7 +253,7 @@ class ResultsView(Following):
             cell = matrix.model().index(int(score.truth[place]), int(score.answer.values[place]))
             matrix.scrollTo(cell, matrix.ScrollHint.PositionAtCenter)
         else:
-            self.chart.scatter.mark(place)
+            self.chart.mark(place)
 
     def _choose_part(self, index: int) -> None:
         self._chosen_part = list(_PARTS)[index]

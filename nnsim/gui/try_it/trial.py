@@ -13,6 +13,7 @@ from nnsim.gui.widgets import Card
 from nnsim.project.model import Model
 
 TRIALS = {
+    "series": "nnsim.gui.try_it.forecast:ForecastTrial",
     "images": "nnsim.gui.try_it.pictures:PictureTrial",
     "text": "nnsim.gui.try_it.texts:TextTrial",
     "letters": "nnsim.gui.try_it.writing:WritingTrial",

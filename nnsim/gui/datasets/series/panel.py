@@ -1,0 +1,186 @@
+"""The series panel: joins its parts to the document."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.series.dataset import VALUES, SeriesDataset
+from nnsim.data.series.series import Series
+from nnsim.data.series.summary import example, notices
+from nnsim.data.split import Split
+from nnsim.data.table import Reading, Table
+from nnsim.data.tables.notices import Notice
+from nnsim.errors import NnsimError
+from nnsim.examples import Rows
+from nnsim.gui.datasets.panel import Panel
+from nnsim.gui.datasets.series.columns import ColumnChoices
+from nnsim.gui.datasets.series.plot import SeriesPlot
+from nnsim.gui.datasets.split import SplitControl
+from nnsim.gui.datasets.table.notices import NoticeBoard
+from nnsim.gui.datasets.table.reading import ReadingControl
+from nnsim.gui.datasets.work import Guesser
+from nnsim.gui.document import Document, Loaded
+from nnsim.gui.form import SettingsForm
+from nnsim.gui.latest import Latest
+from nnsim.gui.widgets import Card, ElidedLabel, label
+from nnsim.progress import OnProgress
+
+_SIDE_WIDTH = 296
+
+
+class SeriesPanel(Panel):
+    remedy: ReadingControl
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._loaded: Loaded | None = None
+        self._prepared: Prepared | None = None
+        self._points: Rows = np.zeros(0, np.int64)  # those that are examples, in time order
+        self._guesser, self._looking = Guesser(document), Latest(document.jobs)
+
+        self.choices, self.board, self.plot = ColumnChoices(), NoticeBoard(), SeriesPlot()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Example")
+        self.place = label(role="heading")
+        self.lines = ElidedLabel(), ElidedLabel(role="muted")
+        self.form = SettingsForm(("window", "spacing", "ahead", "values"), names=VALUES)
+        self.chosen = label(role="muted", wrap=True)
+        self.split = SplitControl(dealt=False)
+        self.reading = ReadingControl("How the file was read")
+        self.remedy = ReadingControl("Read it another way")
+        self._arrange()
+        self.setFocusProxy(self.slider)
+
+        self.choices.edited.connect(self._guesser.edit)
+        self.board.mended.connect(self._mend)
+        self.plot.dragged.connect(self._go_to)
+        self.slider.valueChanged.connect(self._show_example)
+        self.form.edited.connect(self._change_window)
+        self.split.edited.connect(self._change_split)
+        self.reading.edited.connect(self._change_reading)
+        self.remedy.edited.connect(self._change_reading)
+
+    def _arrange(self) -> None:
+        card, walk = Card(), QHBoxLayout()
+        walk.addWidget(self.place, 1)
+        walk.addWidget(self.slider, 1)
+        card.body.setSpacing(2)
+        card.body.addWidget(self.plot, 1)
+        card.body.addLayout(walk)
+        for line in self.lines:
+            card.body.addWidget(line)
+        main = QVBoxLayout()
+        main.setContentsMargins(0, 0, 0, 8)
+        main.setSpacing(6)
+        for widget in (self.choices, self.board, card):
+            main.addWidget(widget, int(widget is card))
+
+        window, split = Card(), Card()
+        split.body.setSpacing(2)
+        cards = QVBoxLayout(holder := QWidget())
+        cards.setContentsMargins(0, 0, 0, 8)
+        for each, parts in (
+            (window, (self.form, self.chosen)),
+            (split, (self.split, self.reading)),
+        ):
+            cards.addWidget(each)
+            for part in parts:
+                each.body.addWidget(part)
+        cards.addStretch()
+        side = QScrollArea(widgetResizable=True)
+        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        side.setFixedWidth(_SIDE_WIDTH)
+        side.setWidget(holder)
+
+        both = QHBoxLayout(self)
+        both.setContentsMargins(12, 8, 12, 0)
+        both.setSpacing(10)
+        both.addLayout(main, 1)
+        both.addWidget(side)
+
+    @property
+    def _dataset(self) -> SeriesDataset:
+        dataset = self.document.project.dataset
+        assert isinstance(dataset, SeriesDataset)
+        return dataset
+
+    def start_afresh(self) -> None:
+        self.slider.setValue(0)
+
+    def follow(self) -> bool:
+        dataset, loaded = self._dataset, self.document.loaded
+        self.remedy.show_reading(dataset.reading, None)
+        table, read = loaded.raw, loaded.dataset
+        if not (isinstance(table, Table) and isinstance(read, SeriesDataset) and read.columns):
+            return False
+        self.form.show_settings(dataset)
+        if loaded is not self._loaded:
+            self._loaded = loaded
+            self._show(read, table, loaded)
+        return dataset.reads_like(read)
+
+    def _show(self, dataset: SeriesDataset, table: Table, loaded: Loaded) -> None:
+        prepared = loaded.prepared
+        raw = prepared.raw if prepared else None
+        used = raw.names[1:] if isinstance(raw, Series) else dataset.inputs or ()
+        self.choices.show_columns(dataset, table, used)
+        self.chosen.setText(" ".join(prepared.remarks) if prepared else "")
+        self.split.show_split(dataset.split, prepared.parts if prepared else None)
+        self.reading.show_reading(dataset.reading, table)
+        self.reading.setVisible(dataset.path is not None)
+
+        def look(_: OnProgress) -> tuple[Series | None, list[Notice]]:
+            series = raw if isinstance(raw, Series) else None
+            with suppress(NnsimError):  # a series that is too short can still be drawn
+                series = series or dataset.series(table)
+            return series, notices(dataset, table, prepared, loaded.problem)
+
+        def arrive(found: tuple[Series | None, list[Notice]]) -> None:
+            series, self._prepared = found[0], prepared
+            self.board.show_notices(found[1])
+            self.plot.show_series(series, dataset.bounds(series.length if series else 0))
+            parts = [rows for _, rows in prepared.parts] if prepared else [self._points[:0]]
+            self._points = np.concatenate(parts)
+            self.slider.setEnabled(prepared is not None)
+            self.slider.setMaximum(max(len(self._points) - 1, 0))
+            self._show_example()
+
+        self._looking.start(look, arrive)
+
+    def _go_to(self, point: int) -> None:
+        self.slider.setValue(int(self._points.searchsorted(point)))
+        self._show_example()
+
+    def _show_example(self) -> None:
+        prepared, place, texts = self._prepared, self.slider.value(), ["", ""]
+        self.place.setText("")
+        if prepared is not None:
+            series, point = prepared.raw, int(self._points[place])
+            assert isinstance(series, Series)
+            shown, when = example(prepared, point), series.spell(series.times[point])
+            self.plot.show_window(shown.taps, shown.targets)
+            self.place.setText(
+                f"Example {place + 1:,} of {len(self._points):,} · {when} · {prepared.parts.of(point)}"
+            )
+            texts = [*shown.lines, "Drag the window along the plot. Scroll to zoom."]
+            self.document.example = point
+        for line, text in zip(self.lines, texts, strict=False):
+            line.setText(text)
+
+    def _mend(self, _: str, fields: Mapping[str, object]) -> None:
+        self.document.edit_dataset("Mend the series", self._dataset.choosing(**fields))
+
+    def _change_window(self, dataset: SeriesDataset) -> None:
+        self.document.edit_dataset("Change the window", dataset)
+
+    def _change_split(self, text: str, split: Split) -> None:
+        self.document.edit_dataset(text, self._dataset.changed(split=split))
+
+    def _change_reading(self, reading: Reading) -> None:
+        dataset = self._dataset
+        self._guesser.edit("Read the file another way", lambda: dataset.changed(reading=reading))
