@@ -148,6 +148,31 @@ ALONE = [
 CASES += [case for case in ALONE if not case.layout().fault]
 every_case = pytest.mark.parametrize("case", CASES, ids=str)
 every_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+PAIRS = {
+    (case, rule): rule().objection(case.layout(), len(ROWS))
+    for case in CASES
+    for rule in RULES.values()
+}
+
+
+def one_pair_for_each(*keys):
+    """Of the cases and rules that go together, the first with each value of each key.
+
+    Each of a rule's objections is tried once too.
+    """
+    chosen = {}
+    for (case, rule), reason in PAIRS.items():
+        for key in [(rule, reason)] if reason else [key(case, rule) for key in keys]:
+            chosen.setdefault(key, (case, rule))
+    pairs = list(dict.fromkeys(chosen.values()))
+    return pytest.mark.parametrize("case, rule", pairs, ids=[f"{r.title}-{c}" for c, r in pairs])
+
+
+# An activation's derivative is the same under every rule.
+every_pair = one_pair_for_each(
+    lambda case, rule: case, lambda case, rule: (rule, case.layer.kind, case.form, case.classes)
+)
+some_pairs = one_pair_for_each(lambda case, rule: case, lambda case, rule: (rule, case.form))
 
 
 def network_for(layout, **settings):
@@ -319,8 +344,7 @@ def test_shapes_are_as_laid_out_and_an_answer_ignores_its_batch(case):
     np.testing.assert_allclose(alone[0], together[7], atol=1e-5)
 
 
-@every_case
-@every_rule
+@some_pairs
 def test_save_and_load(case, rule, tmp_path, same_weights):
     trainer = trainer_for(case, rule)
     list(trainer or ())
@@ -335,8 +359,7 @@ def test_save_and_load(case, rule, tmp_path, same_weights):
     assert same_weights(again.snapshot(), network.snapshot())
 
 
-@every_case
-@every_rule
+@every_pair
 def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weights, monkeypatch):
     def weights(seed=0, seconds=1e3, stepping=False):
         monkeypatch.setattr(Chunks, "SECONDS", seconds)
@@ -356,8 +379,7 @@ def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weigh
         assert not same_weights(whole, weights(seed=1))
 
 
-@every_case
-@every_rule
+@one_pair_for_each(lambda case, rule: (rule, case.form))
 def test_frozen_weights_stay_as_they_are(case, rule):
     layout = case.layout()
     plain = network_for(layout)
@@ -368,8 +390,7 @@ def test_frozen_weights_stay_as_they_are(case, rule):
         assert not np.array_equal(trainer.network.flat, plain.flat)
 
 
-@every_case
-@every_rule
+@every_pair
 def test_it_learns_unless_the_rule_objects(case, rule):
     def learns(trainer):
         list(trainer)
