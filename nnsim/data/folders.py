@@ -40,7 +40,9 @@ def names_in(path: Path) -> Iterator[str]:
     elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             names = [name.replace("\\", "/") for name in archive.namelist()]
-        if not {"[Content_Types].xml", "mimetype"} & set(names):  # a workbook is a zip too
+        if not {"[Content_Types].xml", "xl/workbook.xml", "mimetype"} & set(
+            names
+        ):  # a workbook is a zip too
             yield from (name for name in names if not (_is_hidden(name) or name.endswith("/")))
 
 

@@ -129,6 +129,10 @@ class TextDataset(TableDataset, Wording):
             dataset = dataset.with_choice(column, role="input", type="text")
         return dataset.changed(**options.given("weighting", "pairs", "stems", "dictionary"))
 
+    def without_target(self) -> Self:
+        """Texts are always learnt with their labels."""
+        return self
+
     def _chosen(self, settings: ColumnSettings, **fields: object) -> ColumnSettings:
         column = settings.changed(**fields, chosen=True, reason="")
         return column if column.role == "input" else settings.choose(**fields)
