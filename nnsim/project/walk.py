@@ -131,7 +131,7 @@ def walk(
 
 def sum_line(seen: Seen, unit: Unit) -> Line | None:
     wiring, connections = seen.wiring, seen.wiring.connections(unit)
-    if unit.column not in seen.sums or not connections:
+    if unit.column not in seen.sums or not wiring.multiplies(unit):
         return None
     pairs = [(seen.value(c.source), c.place.of(seen.weights)) for c in connections if c.source]
     bias = sum(c.place.of(seen.weights) for c in connections if not c.source)
@@ -266,7 +266,7 @@ class _Backward:
         places: tuple[Place, ...] = ()
         if miss is not None and _close(slope, miss):
             rule = "miss"
-        elif onward and all(b.weights and b.target in self._deltas for b in onward):
+        elif onward and all(b.multiplies and b.target in self._deltas for b in onward):
             places = tuple(
                 Place(b.target, b.weights or "", (unit.number, j))
                 for b in onward
@@ -278,7 +278,7 @@ class _Backward:
         return rule, f"{numbers} × {_factor(steepness[unit.number])}", places
 
     def changes(self) -> Iterator[Line]:
-        for unit in self._units:
+        for unit in filter(self._wiring.multiplies, self._units):
             for connection in self._wiring.connections(unit):
                 yield self._change(unit, connection)
 

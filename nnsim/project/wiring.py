@@ -47,6 +47,15 @@ class Bundle:
     target: str
     weights: str | None = None
     start: int | None = None
+    turned: bool = False  # its weights are (targets, sources)
+
+    @property
+    def multiplies(self) -> bool:
+        """Whether an input is multiplied by its weight, and not compared with it."""
+        return self.weights in ("weights", "feedback", "readout")
+
+    def at(self, source: int, target: int) -> tuple[int, int]:
+        return (target, source) if self.turned else (source, target)
 
 
 class Connection(NamedTuple):
@@ -74,11 +83,14 @@ class Wiring:
     def into(self, column: str) -> list[Bundle]:
         return [bundle for bundle in self.bundles if bundle.target == column]
 
+    def multiplies(self, unit: Unit) -> bool:
+        return all(bundle.multiplies for bundle in self.into(unit.column))
+
     def connections(self, unit: Unit) -> list[Connection]:
         """The weights that make a neuron's sum, with its bias last."""
         column = self.columns[unit.column]
         found = [
-            Connection(Unit(b.source, i), Place(column.node, b.weights, (i, unit.number)))
+            Connection(Unit(b.source, i), Place(column.node, b.weights, b.at(i, unit.number)))
             for b in self.into(column.key)
             if b.weights
             for i in range(self.columns[b.source].size)
@@ -126,13 +138,10 @@ class Wiring:
         own, start = self.columns[key], 0
         side_by_side = sum(source.size for source in sources) == own.size
         for source in sources:
-            name = next(
-                (n for n, param in params.items() if _fits(param, source.size, own.size)), None
-            )
+            name, turned = _weights_between(params, source.size, own.size)
             plain = all(len(param.shape) == 1 for param in params.values())
             straight = plain and (side_by_side or source.size == own.size)
-            name = None if name == "feedback" else name
-            self.bundles.append(Bundle(source.key, key, name, start if straight else None))
+            self.bundles.append(Bundle(source.key, key, name, start if straight else None, turned))
             start += source.size * side_by_side
         if feedback := params.get("feedback"):
             context = f"{id} context"
@@ -162,6 +171,17 @@ class Wiring:
         self.columns[key] = Column(
             key, id, title, size, depth, letter, names, shown, bias, last_step
         )
+
+
+def _weights_between(
+    params: dict[str, Param], sources: int, targets: int
+) -> tuple[str | None, bool]:
+    """The parameter that joins each source to each target, and whether it is turned."""
+    for name, param in params.items():
+        turned = param.role == "centres"
+        if name != "feedback" and _fits(param, *(sources, targets)[:: -1 if turned else 1]):
+            return name, turned
+    return None, False
 
 
 def _fits(param: Param | None, *shape: int) -> bool:

@@ -1,0 +1,1 @@
+"""The Neurons tab: the network as circles and connections."""

@@ -1,0 +1,325 @@
+"""One neuron in full: its inputs, weights, sum, activation curve and output."""
+
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QHeaderView,
+    QStyledItemDelegate,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnsim.engine.hand import NO_HAND, Hand
+from nnsim.gui import icons
+from nnsim.gui.actions import action, tool_button
+from nnsim.gui.editor.figures import Curve
+from nnsim.gui.fields import NumberField
+from nnsim.gui.theme import colours
+from nnsim.gui.widgets import ElidedLabel, label
+from nnsim.project.by_hand import Place, is_frozen
+from nnsim.project.looking import Seen, takes_typed_inputs
+from nnsim.project.walk import number
+from nnsim.project.wiring import Connection, Unit
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_HEADINGS = ("From", "Input", "Weight", "Product")
+WEIGHT = 2
+_ROOT = QModelIndex()
+
+
+class _Connections(QAbstractTableModel):
+    entered = Signal(object, str, int)  # the place, what was typed, and its sign as a weight
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[Connection] = []
+        self.seen: Seen | None = None
+        self.unit: Unit | None = None
+        self.hand = NO_HAND
+
+    def show_unit(self, seen: Seen, unit: Unit, hand: Hand) -> None:
+        same = self.seen and self.seen.wiring is seen.wiring and unit == self.unit
+        rows = self.rows if same else seen.wiring.connections(unit)
+        if anew := rows != self.rows:
+            self.beginResetModel()
+        self.seen, self.unit, self.hand, self.rows = seen, unit, hand, rows
+        if anew:
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(_HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Role.TextAlignmentRole:
+            return _alignment(section)
+        across = orientation == Qt.Orientation.Horizontal
+        return _HEADINGS[section] if across and role == Role.DisplayRole else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        editable = Qt.ItemFlag.ItemIsEditable if index.column() == WEIGHT else Qt.ItemFlag(0)
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | editable
+
+    def _sign(self, row: int) -> int:
+        """A threshold is minus the bias."""
+        assert self.seen and self.unit
+        return -1 if not self.rows[row].source and self.seen.wiring.has_threshold(self.unit) else 1
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        seen, column = self.seen, index.column()
+        if role == Role.TextAlignmentRole:
+            return _alignment(column)
+        assert seen is not None
+        source, place = self.rows[index.row()]
+        if role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
+            sign, weight, given = (
+                self._sign(index.row()),
+                place.of(seen.weights),
+                seen.value(source),
+            )
+            if role == Role.EditRole:
+                return f"{sign * weight + 0:.6g}"
+            if not column:
+                return seen.wiring.name(source) if source else "Bias" if sign > 0 else "Threshold"
+            return number((sign * given, sign * weight, given * weight)[column - 1])
+        if role == Role.ForegroundRole and column == WEIGHT:
+            c, weight = colours(), self._sign(index.row()) * place.of(seen.weights)
+            return QColor(c.negative if weight < 0 else c.positive if weight else c.text)
+        if role == Role.DecorationRole and not column and is_frozen(self.hand, seen.weights, place):
+            return icons.icon("freeze" if place.of(seen.weights) else "cut", "muted")
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = 0) -> bool:
+        self.entered.emit(self.rows[index.row()].place, str(value), self._sign(index.row()))
+        return True
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Typing(QStyledItemDelegate):
+    """An editor that is left as it opened sets nothing, even if training has moved the weight."""
+
+    def setModelData(self, editor: QWidget, model: Any, index: Index) -> None:
+        if editor.property("modified"):
+            editor.setProperty("modified", False)
+            super().setModelData(editor, model, index)
+
+
+class NeuronInspector(QFrame):
+    weight_entered = Signal(object, float)
+    input_entered = Signal(int, float)
+    freeze_asked = Signal(object, bool)
+    cut_asked = Signal(object)
+    place_chosen = Signal(object)
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self.setFixedWidth(300)
+        self.title, self.about = ElidedLabel(role="heading"), label(role="muted", wrap=True)
+        self.sum, self.output = ElidedLabel(), ElidedLabel(role="heading")
+        self.problem = label(role="error", wrap=True)
+        self.curve, self.value = Curve(), NumberField(False, None)
+        self.value.setAccessibleName("Value of this input")
+        self._model, self.table = _Connections(), QTableView()
+        self.freeze = action(self, "Freeze", self._freeze, "freeze", "F", "Keep it as it is")
+        self.cut = action(self, "Cut", self._cut, "cut", "X", "Set it to 0 and keep it there")
+        self.less = action(self, "Lower", lambda: self._nudge(-1), "minus", "-", "Lower by 0.1")
+        self.more = action(self, "Raise", lambda: self._nudge(1), "plus", "+", "Raise by 0.1")
+        self.actions_on_connection = [self.less, self.more, self.freeze, self.cut]
+        self._tools = QWidget()
+        self._make_table()
+        self._arrange()
+        self._model.entered.connect(self._enter_weight)
+        self.value.entered.connect(self._enter_input)
+        self.value.stepped.connect(lambda value: self._enter_input(str(value), stepped=True))
+
+    @property
+    def place(self) -> Place | None:
+        chosen = self.table.selectionModel().selectedRows()
+        return self._model.rows[chosen[0].row()].place if chosen else None
+
+    def show_unit(self, seen: Seen, unit: Unit, place: Place | None, hand: Hand) -> list[Place]:
+        """Gives the places of its weights."""
+        wiring, model = seen.wiring, self._model
+        moved = unit != model.unit
+        model.show_unit(seen, unit, hand)
+        places = [each.place for each in model.rows]
+        if place != self.place and place in places:
+            self.table.setCurrentIndex(model.index(places.index(place), WEIGHT))
+        self.table.setColumnHidden(WEIGHT + 1, not wiring.multiplies(unit))
+        self.table.viewport().update()
+        column, function, value = (
+            wiring.columns[unit.column],
+            wiring.function(unit),
+            seen.value(unit),
+        )
+        self.title.setText(f"{wiring.name(unit)}  ·  {column.title}")
+        is_input = unit.column in wiring.inputs
+        typed = is_input and takes_typed_inputs(wiring)
+        if typed and (moved or not self.value.isModified()):
+            self.value.show_value(float(f"{value:.6g}"))
+        if moved:
+            self.problem.hide()
+        about = (wiring.layout.graph.node(column.node).layer.__doc__ or "").splitlines()[0]
+        if typed:
+            about = "The number as the network gets it, after any scaling. Type another to try it."
+        elif column.is_context:
+            about = "A context unit: it holds what the layer gave in the step before."
+        self.about.setText(about)
+        total = float(seen.sums[unit.column][unit.number]) if unit.column in seen.sums else None
+        if total is not None:
+            self.sum.setText(self._sum(seen, unit, total))
+        self.output.setText(f"Output {number(value)}")
+        if function:
+            self.curve.show_function(*function)
+            self.curve.show_point(None if total is None else (total, value))
+        for widget, wanted in (
+            (self.table, model.rows),
+            (self._tools, model.rows),
+            (self.about, not model.rows),
+            (self.value, typed),
+            (self.sum, total is not None),
+            (self.output, not typed),
+            (self.curve, function),
+        ):
+            widget.setVisible(bool(wanted))
+        self._enable()
+        return places
+
+    def _sum(self, seen: Seen, unit: Unit, total: float) -> str:
+        rows = self._model.rows
+        if not rows or rows[-1].source:
+            return f"Sum {number(total)}"
+        rest = "less the threshold" if seen.wiring.has_threshold(unit) else "with the bias"
+        weighted = total - rows[-1].place.of(seen.weights)
+        return f"Weighted sum {number(weighted)}, {rest} {number(total)}"
+
+    def edit(self) -> None:
+        if self.value.isVisible():
+            self.value.setFocus()
+            self.value.selectAll()
+        elif self._model.rows:
+            index = self._model.index(max(self.table.currentIndex().row(), 0), WEIGHT)
+            self.table.setFocus()
+            self.table.setCurrentIndex(index)
+            self.table.edit(index)
+
+    def say(self, problem: str) -> None:
+        self.problem.setText(problem)
+        self.problem.setVisible(bool(problem))
+
+    def _make_table(self) -> None:
+        table = self.table
+        table.setModel(self._model)
+        table.setItemDelegate(_Typing(table))
+        table.setAccessibleName("Connections into this neuron")
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.setTabKeyNavigation(False)
+        table.setShowGrid(False)
+        table.setWordWrap(False)
+        table.setMinimumHeight(70)
+        table.verticalHeader().hide()
+        table.verticalHeader().setMinimumSectionSize(20)
+        table.verticalHeader().setDefaultSectionSize(22)
+        header = table.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setDefaultSectionSize(62)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        table.clicked.connect(lambda index: index.column() == WEIGHT and table.edit(index))
+        table.activated.connect(lambda _: self.edit())
+        table.selectionModel().selectionChanged.connect(self._choose)
+
+    def _arrange(self) -> None:
+        tools = QHBoxLayout(self._tools)
+        tools.setContentsMargins(0, 0, 0, 0)
+        tools.setSpacing(2)
+        for each in self.actions_on_connection:
+            each.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            self.addAction(each)
+            tools.addWidget(tool := tool_button(each))
+            if each in (self.freeze, self.cut):
+                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            else:
+                tool.setAutoRepeat(True)
+            if each is self.more:
+                tools.addStretch()
+        top = QHBoxLayout()
+        top.addWidget(self.title, 1)
+        top.addWidget(tool_button(action(self, "Close", self.closed.emit, "close")))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(10, 4, 10, 8)
+        column.setSpacing(4)
+        column.addLayout(top)
+        for widget in (self.about, self.value, self.table, self._tools, self.problem):
+            column.addWidget(widget, 1000 * (widget is self.table))
+        for widget in (self.sum, self.curve, self.output):
+            column.addWidget(widget)
+        column.addStretch(1)
+        self.problem.hide()
+
+    def _choose(self) -> None:
+        self._enable()
+        self.place_chosen.emit(self.place)
+
+    def _is_frozen(self) -> bool:
+        seen, place = self._model.seen, self.place
+        return bool(seen and place and is_frozen(self._model.hand, seen.weights, place))
+
+    def _enable(self) -> None:
+        for each in self.actions_on_connection:
+            each.setEnabled(self.place is not None)
+        self.freeze.setText("Unfreeze" if self._is_frozen() else "Freeze")
+
+    def _freeze(self) -> None:
+        self.freeze_asked.emit(self.place, not self._is_frozen())
+
+    def _cut(self) -> None:
+        self.cut_asked.emit(self.place)
+
+    def _nudge(self, direction: int) -> None:
+        index = self._model.index(self.table.currentIndex().row(), WEIGHT)
+        value = round(float(index.data(Role.EditRole)) + direction / 10, 4)
+        self._model.setData(index, value)
+
+    def _number(self, text: str) -> float | None:
+        try:
+            value = float(text.replace("−", "-"))
+        except ValueError:
+            value = float("nan")
+        fits = abs(value) <= 1e6
+        self.say("" if fits else "Type a number such as 0.5 or -2, up to a million.")
+        return value if fits else None
+
+    def _enter_weight(self, place: Place, text: str, sign: int) -> None:
+        if (value := self._number(text)) is not None:
+            self.weight_entered.emit(place, sign * value)
+
+    def _enter_input(self, text: str, stepped: bool = False) -> None:
+        unit = self._model.unit
+        if (
+            unit
+            and (stepped or self.value.isModified())
+            and (value := self._number(text)) is not None
+        ):
+            self.value.show_value(value)
+            self.input_entered.emit(unit.number, value)

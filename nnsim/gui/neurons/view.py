@@ -1,0 +1,341 @@
+"""The Neurons tab: the diagram, with a neuron's inspector, the walk and the plane around it."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QSplitter, QVBoxLayout, QWidget
+
+from nnsim.engine.network import Weights
+from nnsim.errors import NnsimError
+from nnsim.examples import Array
+from nnsim.gui.actions import action, tool_button
+from nnsim.gui.document import Document
+from nnsim.gui.editor.figures import SignKey
+from nnsim.gui.latest import Stream
+from nnsim.gui.neurons.diagram import Diagram
+from nnsim.gui.neurons.inspector import NeuronInspector
+from nnsim.gui.neurons.painter import Emphasis
+from nnsim.gui.neurons.walking import WalkBar
+from nnsim.gui.neurons.watching import Request, Sight, Watcher
+from nnsim.gui.plane.view import PlaneView, applies
+from nnsim.gui.results.following import Absence, Following, data_absence
+from nnsim.gui.training.control import TrainingControl
+from nnsim.gui.widgets import Banner, ElidedLabel, label
+from nnsim.project.by_hand import Editing, Place, can_resize, encoding_of
+from nnsim.project.project import Project
+from nnsim.project.wiring import Unit
+
+_MOST_LIT = 200
+
+
+class NeuronsView(Following):
+    def __init__(self, document: Document, control: TrainingControl) -> None:
+        super().__init__(document, "neurons")
+        self._control, self._watcher = control, Watcher()
+        self._stream = Stream(document.jobs, self)
+        self.sight: Sight | None = None
+        self.unit: Unit | None = None
+        self._place: Place | None = None
+        self._typed: Array | None = None  # inputs that take the place of the example's
+        self._typed_over: object = None
+        self._failure = ""
+        self.diagram, self.inspector, self.walk_bar = Diagram(), NeuronInspector(), WalkBar()
+        self.plane, self.banner = PlaneView(document), Banner()
+        self.example = QSpinBox(minimum=1, wrapping=True, keyboardTracking=False)
+        self.example.setAccessibleName("Example")
+        self._example_label, self.about = label("Example"), ElidedLabel(role="muted")
+        self._make_actions()
+        self._arrange()
+
+        self._stream.arrived.connect(self._arrive)
+        self._stream.failed.connect(self._fail)
+        document.weights_changed.connect(self._follow_weights)
+        document.opened.connect(self._start_afresh)
+        self.example.valueChanged.connect(self._choose_example)
+        self.diagram.chosen.connect(self._choose)
+        self.diagram.activated.connect(self._activate)
+        self.walk_bar.moved.connect(self._draw)
+        self.walk_bar.apply.clicked.connect(self._apply_step)
+        inspector = self.inspector
+        inspector.closed.connect(lambda: self._choose(None, None))
+        inspector.place_chosen.connect(self._choose_place)
+        inspector.input_entered.connect(self._type_input)
+        inspector.weight_entered.connect(self._set_weight)
+        inspector.freeze_asked.connect(self._freeze)
+        inspector.cut_asked.connect(lambda at: self._edit("Cut a connection", lambda e: e.cut(at)))
+
+    def follow(self) -> Absence | None:
+        document, project, prepared = self.document, self.document.project, self.document.prepared
+        self._show_plane()
+        if document.loading and self.sight:
+            return None  # painting a point reloads the data, and must not make the view blink
+        encoding = encoding_of(project, prepared)
+        if encoding is None or document.loading or document.layout.fault:
+            self._stream.forget()
+            self.sight = None
+            absence = None if encoding and not document.loading else data_absence(document)
+            if applies(document) and not prepared:
+                self._draw()
+                self.about.setText("Paint points of two classes on the plane to see the neurons.")
+                return None
+            fault = f"{document.layout.fault} Mend this in the Network tab."
+            return absence or Absence("The network has a fault", fault)
+        if failure := self._failure:
+            self._failure = ""
+            return Absence("The network cannot be shown", failure)
+        count = len(prepared.encoded.examples) if prepared else 0
+        self.example.blockSignals(True)
+        self.example.setMaximum(max(count, 1))
+        if isinstance(document.example, int):
+            self.example.setValue(document.example + 1)
+        self.example.blockSignals(False)
+        for widget in (self.example, self._example_label):
+            widget.setVisible(count > 0)
+        self._ask()
+        return None
+
+    def _ask(self) -> None:
+        document, project, layout = self.document, self.document.project, self.document.layout
+        encoding = encoding_of(project, document.prepared)
+        if encoding is None or document.loading or layout.fault:
+            return
+        if self._typed_over != (layout.data, id(document.example)):
+            self._typed = None
+        walking = self.walking.isChecked() and not self._is_running()
+        shown = document.weights, document.example, self._typed, walking
+        request = Request(project, layout, encoding, document.prepared, *shown)
+        self._stream.offer(partial(self._watcher.look, request))
+
+    def _is_running(self) -> bool:
+        return self._control.worker is not None and not self._control.paused
+
+    def _follow_weights(self) -> None:
+        if self.contents.isVisible():
+            self._ask()
+
+    def _arrive(self, sight: Sight) -> None:
+        self.sight, unit, columns = sight, self.unit, sight.seen.wiring.columns
+        if unit and not (unit.column in columns and unit.number < columns[unit.column].size):
+            self.unit = None
+        self.about.setText(self._about(sight))
+        if not self.walking.isChecked():
+            self._draw()
+            return
+        self.walk_bar.show_walk(sight.walk, sight.problem or "Pause or stop training to walk.")
+        if sight.walk and sight.walk.after and not self._is_for_training(sight.request):
+            self.walk_bar.apply.setEnabled(False)
+            self.walk_bar.remark.setText("This example is held out, so it is not learnt from.")
+
+    def _fail(self, problem: str) -> None:
+        self._failure, self.sight = problem, None
+        self.refresh()
+
+    def _is_for_training(self, request: Request) -> bool:
+        return bool(
+            request.prepared and self.example.value() - 1 in request.prepared.parts.training
+        )
+
+    def _about(self, sight: Sight) -> str:
+        request, project = sight.request, sight.request.project
+        whose = "First weights, as Train starts."
+        if self.document.training:
+            whose = "Training."
+        elif project.by_hand:
+            whose = "Weights set by hand."
+        elif run := project.current_run:
+            same = run.learnt.model.graph.same_network(project.graph)
+            whose = f"Weights of run {run.number}{'' if same else ', in a changed network'}."
+        elif project.learnt:
+            whose = "Trained weights."
+        which = f"of {self.example.maximum():,}." if request.prepared else ""
+        if request.typed is not None or not isinstance(request.example, int):
+            which = f"{which} Showing your own inputs."
+        return f"{which} {whose} Click a neuron or a connection.".strip()
+
+    def _draw(self) -> None:
+        seen, unit, hand = self.sight and self.sight.seen, self.unit, self.document.project.hand
+        walking, emphasis = self.walking.isChecked(), Emphasis()
+        if walking and self.sight and self.sight.walk is self.walk_bar.walk:
+            emphasis = self.walk_bar.emphasis()
+        elif seen and unit:
+            places = self.inspector.show_unit(seen, unit, self._place, hand)
+            lit = frozenset(places if len(places) <= _MOST_LIT else ())
+            emphasis = Emphasis(unit, lit, self.inspector.place)
+        self.inspector.setVisible(bool(seen and unit and not walking))
+        self.diagram.show_seen(seen, emphasis, hand)
+        layer = self._layer_to_resize()
+        self.add.setEnabled(layer is not None)
+        self.remove.setEnabled(bool(unit and unit.column == layer))
+        self._forget_button.setVisible(bool(hand and self.document.project.dataset))
+
+    def _layer_to_resize(self) -> str | None:
+        """The chosen neuron's or, with none chosen, the first that can take another."""
+        if self.sight is None:
+            return None
+        wiring = self.sight.seen.wiring
+        ids = [node.id for node in wiring.layout.order if can_resize(wiring.layout, node.id)]
+        chosen = self.unit and wiring.columns[self.unit.column].node
+        return chosen if chosen in ids else next(iter(ids), None)
+
+    def _choose(self, unit: Unit | None, place: Place | None) -> None:
+        if self.walking.isChecked():
+            if unit:
+                self.walk_bar.go_to(unit)
+            return
+        self.unit, self._place = unit, place
+        self._draw()
+        self.diagram.setFocus()
+
+    def _choose_place(self, place: Place | None) -> None:
+        self._place = place
+        self.diagram.show_chosen(place)
+
+    def _activate(self) -> None:
+        if self.walking.isChecked():
+            self.walk_bar.next.trigger()
+        elif self.unit:
+            self.inspector.edit()
+
+    def _choose_example(self, number: int) -> None:
+        self.document.example, self._typed = number - 1, None
+        self._ask()
+
+    def _type_input(self, index: int, value: float) -> None:
+        if self.sight:
+            seen = self.sight.seen
+            base = seen.values[seen.wiring.inputs[0]] if self._typed is None else self._typed
+            self._typed = np.array(base, np.float32)
+            self._typed[index] = value
+            self._typed_over = seen.wiring.layout.data, id(self.document.example)
+            self._ask()
+
+    def _edit(
+        self,
+        text: str,
+        change: Callable[[Editing], Project],
+        merge: str | None = None,
+        weights: Weights | None = None,
+    ) -> None:
+        """A run under way is ended and kept, and another goes on from the edited weights."""
+        document, control = self.document, self._control
+        if document.loading:
+            return
+        running = self._is_running()
+        live = weights or (document.weights if document.training else None)
+        try:
+            change(Editing(document.project, document.prepared, live))  # before a run is ended
+            control.end_now()
+            edited = change(Editing(document.project, document.prepared, live))
+        except NnsimError as error:
+            self.banner.show_message(str(error), "warning")
+            return
+        self.banner.clear()
+        document.edit(text, edited, merge)
+        if running:
+            control.go_on.trigger()
+
+    def _set_weight(self, place: Place, value: float) -> None:
+        self._edit("Set a weight", lambda editing: editing.set(place, value), f"weight {place}")
+
+    def _freeze(self, place: Place, frozen: bool) -> None:
+        text = f"{'Freeze' if frozen else 'Unfreeze'} a connection"
+        self._edit(text, lambda editing: editing.freeze(place, frozen))
+
+    def _add_neuron(self) -> None:
+        if id := self._layer_to_resize():
+            self._edit("Add a neuron", lambda editing: editing.add_neuron(id))
+
+    def _remove_neuron(self) -> None:
+        if unit := self.unit:
+            self._choose(None, None)
+            self._edit("Remove a neuron", lambda editing: editing.remove_neuron(*unit))
+
+    def _apply_step(self) -> None:
+        sight = self.sight
+        if sight and sight.walk and (after := sight.walk.after):
+            self.walk_bar.apply.setEnabled(False)  # until the walk from the new weights arrives
+            before = sight.seen.weights
+            self._edit("One learning step", lambda e: e.step(before, after), weights=before)
+
+    def _toggle_walk(self) -> None:
+        walking = self.walking.isChecked()
+        if walking and self._is_running():
+            self._control.pause.trigger()
+        self.unit, self.walk_bar.at = None, 0
+        self.walk_bar.setVisible(walking)
+        self.walk_bar.show_walk(None)
+        self.diagram.setFocus()
+        self._ask()
+
+    def _show_plane(self) -> None:
+        possible = applies(self.document)
+        self._plane_button.setVisible(possible)
+        self.plane.setVisible(possible and self.show_plane.isChecked())
+
+    def _start_afresh(self) -> None:
+        self._stream.forget()
+        self.sight, self._typed = None, None
+        self.walking.setChecked(False)
+        self.banner.clear()
+        self._toggle_walk()
+
+    def _make_actions(self) -> None:
+        def new(text: str, act: Callable[[], None], icon: str, key: str, tip: str) -> QAction:
+            self.addAction(made := action(self, text, act, icon, key, tip))
+            made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            return made
+
+        self.add = new("Add neuron", self._add_neuron, "plus", "Ins", "Add one to the layer")
+        self.remove = new("Remove", self._remove_neuron, "trash", "Del", "Remove the chosen neuron")
+        self.forget = new(
+            "Forget my weights",
+            lambda: self._edit("Forget the weights set by hand", Editing.forget),
+            "reset",
+            "Shift+F9",
+            "Unfreeze every connection, and let Train start from fresh weights again",
+        )
+        tip = "Follow one learning step on this example, number by number"
+        self.walking = new("Walk through a step", self._toggle_walk, "step", "W", tip)
+        self.show_plane = new("Plane", self._show_plane, "picture", "P", "Show the decision plane")
+        for toggle in (self.walking, self.show_plane):
+            toggle.setCheckable(True)
+        self.show_plane.setChecked(True)
+        self.diagram.addActions(self.inspector.actions_on_connection)
+
+    def _arrange(self) -> None:
+        bar = QHBoxLayout()
+        bar.setContentsMargins(12, 4, 10, 4)
+        bar.setSpacing(6)
+        for widget in (self._example_label, self.example, self.about, SignKey()):
+            bar.addWidget(widget, int(widget is self.about))
+        bar.addSpacing(6)
+        actions = self.forget, self.add, self.remove, self.walking, self.show_plane
+        self.buttons = {each: tool_button(each) for each in actions}
+        for tool in self.buttons.values():
+            tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            bar.addWidget(tool)
+        self._forget_button = self.buttons[self.forget]
+        self._plane_button = self.buttons[self.show_plane]
+
+        left = QWidget()
+        row, column = QHBoxLayout(left), QVBoxLayout(self.contents)
+        row.addWidget(self.diagram, 1)
+        row.addWidget(self.inspector)
+        self._across = QSplitter(childrenCollapsible=False)
+        self._across.addWidget(left)
+        self._across.addWidget(self.plane)
+        self._across.setStretchFactor(0, 1)
+        self._across.setSizes([400, 400])
+        column.addLayout(bar)
+        column.addWidget(self.banner)
+        column.addWidget(self._across, 1)
+        column.addWidget(self.walk_bar)
+        for layout in (row, column):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(0)
+        for hidden in (self.inspector, self.walk_bar, self._forget_button):
+            hidden.hide()
+        self.setFocusProxy(self.diagram)

@@ -1,0 +1,60 @@
+"""Looking into the document's network on a job's thread, so that no size of it holds the window."""
+
+from dataclasses import dataclass
+
+from nnsim.data.dataset import Encoding, Prepared, Raw
+from nnsim.engine.layout import Layout
+from nnsim.engine.network import Weights, missing
+from nnsim.errors import NnsimError
+from nnsim.examples import Array
+from nnsim.project.by_hand import current, network_of
+from nnsim.project.looking import Looker, Seen, example_of
+from nnsim.project.project import Project
+from nnsim.project.walk import Walk, walk
+from nnsim.project.wiring import Wiring
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    project: Project
+    layout: Layout
+    encoding: Encoding
+    prepared: Prepared | None
+    weights: Weights
+    example: int | Raw
+    typed: Array | None
+    walking: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    request: Request
+    seen: Seen
+    walk: Walk | None = None
+    problem: str = ""  # why there is no walk
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self._looker: Looker | None = None
+        self._bound_to: tuple[object, ...] = ()
+
+    def look(self, request: Request) -> Sight:
+        project, layout, weights = request.project, request.layout, request.weights
+        wanted = layout, request.encoding, request.prepared
+        if self._looker is None or list(map(id, wanted)) != list(map(id, self._bound_to)):
+            network = network_of(project, layout, weights)
+            self._looker = Looker(Wiring(layout, request.encoding), network, request.prepared)
+            self._bound_to = wanted
+        if missing(layout, weights):
+            weights = current(project, layout)
+        example = example_of(request.example, request.prepared, request.encoding)
+        problem = ""
+        if request.walking:
+            wiring, network = self._looker.wiring, network_of(project, layout, weights)
+            try:
+                found = walk(wiring, network, project.training, example, request.typed)
+                return Sight(request, found.seen, found)
+            except NnsimError as error:
+                problem = str(error)
+        return Sight(request, self._looker.look(weights, example, request.typed), None, problem)

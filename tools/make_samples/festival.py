@@ -1,0 +1,49 @@
+"""One threshold neuron, with its weights set by hand and no data."""
+
+from nnsim.project.by_hand import Editing, Place, new_network
+from nnsim.project.samples import Card
+
+from .common import BLUE, GREY, ORANGE, write
+
+
+def festival() -> None:
+    project = new_network(
+        ["good weather", "friend comes", "cheap ticket"], ["go"], values=[1, 0, 1]
+    )
+    for index, weight in enumerate([5, 2, 4]):
+        project = Editing(project, None).set(Place("output", "weights", (index, 0)), weight)
+    project = Editing(project, None).set(Place("output", "bias", (0,)), -3)
+    notes = """
+        Should you go to the festival? This neuron decides. Each input is 1 for yes or 0 for no, and
+        its weight says how much it matters to you. Nothing here was learnt.
+
+        1. Click the neuron "go". Its weighted sum is 9. Less the threshold of 3 that is 6, which is
+        above 0, so the output is 1: go.
+
+        2. Click an input and type 0 or 1. Is a friend alone enough to make you go?
+
+        3. Raise the threshold until it takes two good reasons, and then until it takes all three.
+
+        4. Give the friend a negative weight. What does that say?
+
+        Notice that the weights and the threshold are all that a neuron knows. Learning means
+        finding them from examples.
+    """
+    shapes = []
+    for y, width, on in ((22, 5, True), (50, 2, False), (78, 4, True)):
+        shapes.append(f'<path d="M66 {y} L124 50" stroke="{BLUE}" stroke-width="{width}"/>')
+        paint = f'fill="{BLUE}"' if on else f'fill="none" stroke="{GREY}" stroke-width="1.5"'
+        shapes.append(f'<circle cx="57" cy="{y}" r="9" {paint}/>')
+    shapes.append(f'<path d="M112 88 L130 60" stroke="{ORANGE}" stroke-width="3"/>')
+    shapes.append(f'<circle cx="136" cy="50" r="15" fill="{BLUE}"/>')
+    card = Card(
+        title="One neuron",
+        summary="Weights and a threshold decide on a festival.",
+        order=10,
+        section="course",
+        tab="Neurons",
+    )
+    write("festival", card, project, notes, shapes)
+
+
+SAMPLES = {"festival": festival}
