@@ -20,6 +20,7 @@ from nnsim.gui.datasets.read_as import ReadAs
 from nnsim.gui.datasets.view import DataView
 from nnsim.gui.document import Document
 from nnsim.gui.editor.view import NetworkEditor
+from nnsim.gui.neurons.view import NeuronsView
 from nnsim.gui.notes import Notes
 from nnsim.gui.results.view import ResultsView
 from nnsim.gui.templates import TemplateMenu
@@ -41,6 +42,7 @@ class Workspace(QWidget):
         self.results, self.try_it = ResultsView(document), TryItView(document)
         self.notes, self.dock = Notes(document), TrainingDock(document, self.control)
         self.weights, self.templates = WeightsOffer(document), TemplateMenu(document, self)
+        self.neurons = NeuronsView(document, self.control)
         self.read_as = ReadAs(document)
         self.tabs, self._pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Views")
@@ -49,6 +51,7 @@ class Workspace(QWidget):
         for name, icon, page in (
             ("Data", "table", self.data),
             ("Network", "network", self.editor),
+            ("Neurons", "neurons", self.neurons),
             ("Results", "results", self.results),
             ("Try it", "try", self.try_it),
         ):
