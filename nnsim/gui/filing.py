@@ -83,6 +83,14 @@ class Filing(QObject):
         else:
             self.failed.emit("The clipboard is empty. Copy some cells in a spreadsheet first.")
 
+    def build_by_hand(self) -> None:
+        from nnsim.gui.neurons.building import BuildDialog
+
+        dialog = BuildDialog(self._window)
+        if dialog.exec() and (project := dialog.project):
+            self._open("a new network", lambda _: (project, None), tab="Neurons")
+        dialog.deleteLater()
+
     def save(self) -> bool:
         path = self._document.path
         return self._save(path) if path else self.save_as()
