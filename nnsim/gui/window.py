@@ -109,13 +109,14 @@ class MainWindow(QMainWindow):
             action(self, "&Type a table", filing.type_table, "new", Keys.New),
             action(self, "&Paste a table", filing.paste_table, "paste", "Ctrl+Shift+V"),
         ]
+        self.build = action(self, "&Build a network by hand…", filing.build_by_hand, "neurons")
         self.save = action(self, "&Save", filing.save, "save", Keys.Save)
         self.save_as = action(self, "Save &as…", filing.save_as, None, "Ctrl+Shift+S")
         self.save_inside = action(self, "Save with the &data inside…", filing.save_with_data)
         self.export = action(self, "&Export model…", filing.export_model, "download")
         self.go_home = action(self, "&Close project", self._close_project, "home", "Ctrl+W")
         file = bar.addMenu("&File")
-        file.addActions(self._ways_in)
+        file.addActions([*self._ways_in, self.build])
         self._recent = file.addMenu("Open &recent")
         file.addSeparator()
         file.addActions([self.save, self.save_as, self.save_inside, self.export])
