@@ -159,6 +159,9 @@ class ResultsView(Following):
         if absence := data_absence(document):
             return absence._replace(text=f"{absence.text} Try it works without the data.".strip())
         if document.prepared and not document.project.learnt_from(document.prepared):
+            if document.project.by_hand:
+                text = "They were not made for this data, so there is no fair test of them here."
+                return Absence("These weights were set by hand", text, True)
             if document.project.current_run is None:
                 text = "So there is no fair test of them here. Try it works all the same."
                 return Absence("These weights were learnt from other data", text)
@@ -236,7 +239,9 @@ class ResultsView(Following):
             note = f"There is no test part: the data is too small to spare any. {note}"
         elif not len(parts["test"]):
             note = f"There is no test part; set one in the Data tab. {note}"
-        if learnt and not learnt.model.graph.same_network(found.model.graph):
+        if self.document.project.by_hand:
+            note = f"These weights were changed by hand, and are no run's. {note}"
+        elif learnt and not learnt.model.graph.same_network(found.model.graph):
             note = f"The network was changed after training, and uses the old weights. {note}"
         return note
 
