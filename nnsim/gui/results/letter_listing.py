@@ -4,7 +4,7 @@ from nnsim.data.dataset import Encoding
 from nnsim.data.letters.sources import Prose, WordLetters, Words
 from nnsim.gui.results.examples import Listing
 
-_BEFORE = 24
+_BEFORE = 11  # few enough that the end, which matters most, stays in view
 
 
 def listing(raw: Prose | WordLetters | Words, encoding: Encoding) -> Listing:

@@ -234,7 +234,8 @@ class ResultsView(Following):
         parts, learnt = dict(found.prepared.parts), self.document.project.learnt
         relearnt = part == "validation" and found.fair_model is not found.model
         about = _RELEARNT if relearnt else _PARTS[part]
-        note = f"{len(parts[part]):,} example{'s' * (len(parts[part]) != 1)} {about}"
+        count = len(found.evaluations[part].rows)
+        note = f"{count:,} example{'s' * (count != 1)} {about}"
         if found.prepared.parts.tiny:
             note = f"There is no test part: the data is too small to spare any. {note}"
         elif not len(parts["test"]):
