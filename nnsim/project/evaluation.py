@@ -401,6 +401,8 @@ def usual_misses(project: Project) -> dict[str, float]:
 
 def unanswered_rows(prepared: Prepared) -> Rows:
     """The examples that lack a target, and so are in no part of the split."""
+    if not prepared.truths:
+        return prepared.parts.training[:0]
     return np.setdiff1d(np.arange(len(prepared.truths[0])), known_rows(prepared.truths), True)
 
 
