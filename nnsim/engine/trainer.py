@@ -57,6 +57,16 @@ def _loss(layout: Layout, training: Training) -> Loss:
     return Loss(training.loss, layout.forms[layout.graph.output.id], layout.data.target)
 
 
+def fit_first_weights(
+    network: Network, id: str, examples: Examples, rows: Rows, seed: int
+) -> Iterator[object]:
+    """For a node whose first weights come from the data. It yields between pieces of the work."""
+    samples = network.layout.graph.node(id).layer.samples
+    fit = partial(take_from_sample, seed=seed) if samples else fit_least_squares
+    yield from fit(network, id, examples, rows)
+    network.impose(id)
+
+
 class Trainer:
     """Iterate to train: it yields about every 20 ms and after each epoch.
 
@@ -192,13 +202,10 @@ class Trainer:
             yield self._first_epoch, None
         self._preparing = None
         for id in self._raw.unfitted:
-            samples = self._raw.layout.graph.node(id).layer.samples
-            fit = (
-                partial(take_from_sample, seed=self.training.seed) if samples else fit_least_squares
-            )
-            for _ in fit(self._raw, id, self._examples, self._rows):
+            for _ in fit_first_weights(
+                self._raw, id, self._examples, self._rows, self.training.seed
+            ):
                 yield self._first_epoch, None
-            self._raw.impose(id)
             for name, array in self._raw.weights[id].items():
                 self.network.weights[id][name][...] = array
             self._best = self.network.snapshot()
