@@ -128,7 +128,8 @@ class StartPage(QScrollArea):
                 self.cards.append(card)
             for place in range(_COLUMNS):
                 grid.setColumnStretch(place, 1)
-                grid.setColumnMinimumWidth(place, card.minimumWidth())
+                if grid.itemAtPosition(0, place) is None:  # an empty column would lose its gap
+                    grid.addWidget(QWidget(), 0, place)
             column.addWidget(label(SECTIONS[section], "heading"))
             column.addLayout(grid)
 

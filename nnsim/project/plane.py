@@ -151,4 +151,4 @@ class Plane:
         scales, offsets = np.array([(feature.scale, feature.offset) for feature in features]).T
         places = centres[:, [columns.index(axis.name) for axis in self.axes]] * scales + offsets
         reaches = np.outer(np.zeros(len(centres)) if widths is None else widths, scales)
-        return np.nan_to_num(np.stack([places, np.abs(reaches)]))
+        return np.asarray(np.nan_to_num(np.stack([places, np.abs(reaches)])))

@@ -25,6 +25,10 @@ def write(name: str, card: Card, project: Project, notes: str, shapes: list[str]
     storage.save(project.with_notes("\n\n".join(paragraphs)), folder / "project.nnsim")
 
 
+def lesson(title: str, summary: str, order: int, tab: str = "Neurons") -> Card:
+    return Card(title=title, summary=summary, order=order, section="course", tab=tab)
+
+
 def scatter(xs, ys, colours, radius: float = 2.0, width: int = 160) -> list[str]:
     def spread(values, low, high):
         return np.interp(values, (np.nanmin(values), np.nanmax(values)), (low, high))

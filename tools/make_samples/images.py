@@ -79,7 +79,13 @@ def digits() -> None:
             points = stroke_points(stroke, np.zeros((10, 10, 2)))[::-3] * (4.5, 6)
             spelt = " ".join(f"{x + 30 + 50 * place:.1f},{y + 23:.1f}" for x, y in points)
             shapes.append(f'<polyline points="{spelt}" {pen}/>')
-    card = Card(title="Digits", summary="Already trained: draw a digit, or show one.", order=50)
+    card = Card(
+        title="Digits",
+        summary="Already trained: draw a digit, or show one.",
+        order=50,
+        section="images",
+        tab="Try it",
+    )
     write("digits", card, project, notes, shapes)
 
 
@@ -110,6 +116,8 @@ def camera() -> None:
         title="Teach it with your camera",
         summary="Record a few things, and see them recognised live.",
         order=60,
+        section="images",
+        tab="Data",
     )
     write("camera", card, new_project(dataset, None), notes, shapes)
 

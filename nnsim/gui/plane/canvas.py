@@ -41,6 +41,8 @@ class Canvas(Plot):
         self._stroke: list[QPointF] = []
         self._gone: set[int] = set()
         super().__init__()
+        self.setFrameShape(self.Shape.NoFrame)
+        self.plotItem.layout.setContentsMargins(0, 6, 4, 2)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.plotItem.vb.sigResized.connect(self._redraw)
         theme.on_change(self._redraw)
@@ -94,6 +96,10 @@ class Canvas(Plot):
         if scene is None:
             return
         painter.save()
+        if scene.tested.any():
+            painter.setPen(QColor(colours.muted))
+            corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+            painter.drawText(self.viewport().rect().adjusted(0, 0, -4, -2), corner, "○ test")
         painter.setClipRect(self.area)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         if self.regions is not None:
@@ -170,7 +176,7 @@ class Canvas(Plot):
         rows = rows[np.argsort(scene.tested[rows], kind="stable")]
         radius = 8 if len(rows) < 10 else 4 if len(rows) < 500 else 2.8
         fills = shading.point_colours(scene, colours)[rows].astype(np.int64).tolist()
-        rim = pen(colours.panel if scene.classes or scene.curve else colours.muted, 0.8)
+        rim = pen(colours.panel, 0.8)
         with QPainter(dots) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for (x, y), fill, tested in zip(

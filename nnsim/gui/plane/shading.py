@@ -28,7 +28,7 @@ def point_colours(scene: Scene, c: Colours) -> Array:
     elif scene.classes:
         colours = _palette(len(scene.classes), c)[np.nan_to_num(scene.truth).astype(np.int64)]
     else:
-        colours = _shades(scene, np.nan_to_num(scene.truth), c, 1.0)
+        colours = _shades(scene, np.nan_to_num(scene.truth), c, c.faint, 1.0)
     return np.where(known[:, None], colours, _rgb(c.muted))
 
 
@@ -36,7 +36,7 @@ def regions(scene: Scene, answer: Answer, shape: tuple[int, int], c: Colours) ->
     """One pixel for each cell, paler where the network is less sure."""
     target, chances = answer.target, answer.chances
     if not isinstance(target, ClassTarget) or chances is None:
-        return to_qimage(_shades(scene, answer.values, c, 0.7).reshape(*shape, 3))
+        return to_qimage(_shades(scene, answer.values, c, c.panel, 0.6).reshape(*shape, 3))
     if chances.shape[1] == 2:
         lead = chances[:, 1] - target.threshold
         lead = np.abs(lead) / np.maximum(np.where(lead < 0, *_either_side(target)), 1e-6)
@@ -45,7 +45,7 @@ def regions(scene: Scene, answer: Answer, shape: tuple[int, int], c: Colours) ->
     places = {name: index for index, name in enumerate(scene.classes)}
     own = [places.get(name, len(places)) for name in target.classes]
     colours = _palette(len(places) + 1, c)[own][answer.values]
-    pixels = _tinted(colours, _FAINTEST + (_FULLEST - _FAINTEST) * lead, c)
+    pixels = _tinted(colours, _FAINTEST + (_FULLEST - _FAINTEST) * lead, c.panel)
     return to_qimage(pixels.reshape(*shape, 3))
 
 
@@ -53,16 +53,16 @@ def _either_side(target: ClassTarget) -> tuple[float, float]:
     return target.threshold, 1 - target.threshold
 
 
-def _shades(scene: Scene, values: Array, c: Colours, strength: float) -> Array:
+def _shades(scene: Scene, values: Array, c: Colours, middle: str, strength: float) -> Array:
     """From the negative colour at the data's lowest to the positive one at its highest."""
     known = scene.truth[~np.isnan(scene.truth)]
     low, high = (known.min(), known.max()) if len(known) else (0, 1)
     signed = np.clip(2 * (values - low) / (high - low or 1) - 1, -1, 1)
-    return _tinted(_palette(2, c)[(signed > 0).astype(np.int64)], strength * np.abs(signed), c)
+    return _tinted(_palette(2, c)[(signed > 0).astype(np.int64)], strength * np.abs(signed), middle)
 
 
-def _tinted(colours: Array, shares: Array, c: Colours) -> Array:
-    return np.asarray(_rgb(c.panel) + (colours - _rgb(c.panel)) * shares[:, None])
+def _tinted(colours: Array, shares: Array, base: str) -> Array:
+    return np.asarray(_rgb(base) + (colours - _rgb(base)) * shares[:, None])
 
 
 def _palette(count: int, c: Colours) -> Array:

@@ -53,7 +53,10 @@ class Chips(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.buttons = {brush: self._button(brush) for brush in (*range(_MOST_CHIPS), ERASER)}
-        self.buttons[ERASER].setText("Erase")
+        self.buttons[ERASER].setAccessibleName("Erase points")
+        self.buttons[ERASER].setToolTip("Erase points")
+        self.buttons[ERASER].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        self.buttons[ERASER].setIconSize(QSize(16, 16))
         self.buttons[ERASER].setIcon(icons.icon("trash", "muted"))
         self._heading, self._more = label("Paint", "muted"), label("", "muted")
         row = QHBoxLayout(self)
@@ -77,6 +80,7 @@ class Chips(QWidget):
                     names[brush], Qt.TextElideMode.ElideRight, room
                 )
                 chip.setText(short.replace("&", "&&"))
+                chip.setFixedWidth(self.fontMetrics().horizontalAdvance(short) + 28)
                 chip.setAccessibleName("Paint " * paintable + names[brush])
                 chip.setToolTip(plain_tooltip(chip.accessibleName()))
         self._heading.setVisible(paintable)
@@ -92,6 +96,7 @@ class Chips(QWidget):
     def _button(self, brush: int) -> QToolButton:
         chip = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         chip.setIconSize(QSize(12, 12))
+        chip.setStyleSheet("QToolButton { padding: 3px 1px }")
         chip.clicked.connect(lambda checked: self.choose(brush if checked else None))
         return chip
 

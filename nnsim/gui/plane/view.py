@@ -33,9 +33,11 @@ from nnsim.gui.plane.canvas import Canvas
 from nnsim.gui.plane.scene import Scene, scene_of, table_of
 from nnsim.gui.plane.tools import Chips, PatternButton
 from nnsim.gui.widgets import ElidedLabel, EmptyState
+from nnsim.project import by_hand
 from nnsim.project.plane import Axis, Plane, Survey, numbers_of, side_for
 
 MOST_WORK = 5_000_000  # multiply-adds an example; past this, drawing would hold up the training
+_UNTRAINED = "Press Train to see what it learns"
 
 
 def applies(document: Document) -> bool:
@@ -55,7 +57,8 @@ class PlaneView(QFrame):
         self._stream = Stream(document.jobs, self)
 
         self.canvas, self.chips, self.caption = Canvas(), Chips(), ElidedLabel(role="muted")
-        self.lines = QCheckBox("Lines", checked=True)
+        self.lines = QCheckBox("Lines")
+        self.lines.setChecked(True)
         self.lines.setToolTip("Each first-layer neuron's dividing line, or its prototype")
         self.patterns = {name: PatternButton(name) for name in points.PATTERNS}
         self.count = _spin("Points to generate", 10, 2000, 50, 200, suffix=" points")
@@ -75,7 +78,7 @@ class PlaneView(QFrame):
         self.canvas.painted.connect(self._paint)
         self.canvas.erased.connect(self._erase)
         self._stream.arrived.connect(self._show_survey)
-        self._stream.failed.connect(self._clear)
+        self._stream.failed.connect(self.caption.setText)
         document.closing.connect(self._start_afresh)
         document.changed.connect(self._follow)
         document.weights_changed.connect(self._follow)
@@ -86,7 +89,7 @@ class PlaneView(QFrame):
         return self.scene.input_axes if self.scene else ()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(380, 280)
+        return QSize(310, 280)
 
     def sizeHint(self) -> QSize:
         return QSize(460, 420)
@@ -161,14 +164,14 @@ class PlaneView(QFrame):
             self.chips.choose(0 if scene.paintable else None)
         for widget in (self.count, self.noise, *self.patterns.values()):
             widget.setVisible(scene.paintable)
-        remarks = ["○ test example"] * bool(scene.tested.any())
-        self.caption.setText(" · ".join(remarks + ["others held typical"] * bool(scene.held)))
+        self.caption.setText("Others held at typical values" * bool(scene.held))
 
     def _ask(self, scene: Scene) -> None:
-        document, learnt = self._document, self._document.project.learnt
+        document, project = self._document, self._document.project
         layout, weights, prepared = document.layout, document.weights, document.prepared
-        source = learnt.model if learnt and not document.training else prepared
-        encoding = source.encoding if source else None
+        live = prepared if document.training else None
+        encoding = live.encoding if live else by_hand.encoding_of(project, prepared)
+        untrained = bool(encoding and not layout.fault and missing(layout, weights))
         if document.loading:
             self._clear("")
         elif not isinstance(encoding, TableEncoding):
@@ -177,15 +180,21 @@ class PlaneView(QFrame):
             self._clear("The network has a fault: see the Network tab")
         elif layout.work() > MOST_WORK:
             self._clear("This network is too large to draw")
-        elif missing(layout, weights) or not {a.name for a in self.axes} <= {*numbers_of(encoding)}:
-            self._clear("Press Train to see what it learns")
+        elif not {axis.name for axis in self.axes} <= {*numbers_of(encoding)} or (
+            untrained and any(node.layer.samples for node in layout.order)
+        ):
+            self._clear(_UNTRAINED)
         else:
             axes, side, planes = self.axes, side_for(layout), self._planes
+
+            self.canvas.hint = _UNTRAINED * untrained
 
             def work() -> Survey:
                 if not any(plane.suits(encoding, axes, side) for plane in planes):
                     planes[:] = [Plane(encoding, axes, side)]
-                return planes[0].survey(layout, weights)
+                return planes[0].survey(
+                    layout, by_hand.current(project, layout) if untrained else weights
+                )
 
             self._stream.offer(work)
 
@@ -197,7 +206,6 @@ class PlaneView(QFrame):
         self.lines.hide()
 
     def _show_survey(self, survey: Survey) -> None:
-        self.canvas.hint = ""
         self.canvas.show_survey(survey)
         self.lines.setText("Prototypes" if len(survey.prototypes) else "Lines")
         self.lines.setVisible(
@@ -261,6 +269,7 @@ def _cell(axis: Axis, value: float) -> str:
 
 def _spin(name: str, low: int, high: int, step: int, value: int, suffix: str) -> QSpinBox:
     spin = QSpinBox(minimum=low, maximum=high, singleStep=step, value=value, suffix=suffix)
+    spin.setFixedWidth(spin.fontMetrics().horizontalAdvance(f"{high}{suffix}") + 36)
     spin.setKeyboardTracking(False)
     spin.setAccessibleName(name)
     spin.setToolTip(f"{name}, for the patterns above")
@@ -268,7 +277,7 @@ def _spin(name: str, low: int, high: int, step: int, value: int, suffix: str) ->
 
 
 def _choice(name: str) -> QComboBox:
-    choice = QComboBox(minimumContentsLength=10)
+    choice = QComboBox(minimumContentsLength=8)
     choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     choice.setAccessibleName(name)
     choice.setToolTip(name)
