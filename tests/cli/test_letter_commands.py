@@ -6,6 +6,9 @@ from collections import Counter
 import pytest
 
 import nnsim
+from nnsim.engine.layout import lay_out
+from nnsim.files import shipped
+from nnsim.project.starting import Options, start
 from tests.letter_files import LINE, book, dictionary, spoken
 
 
@@ -48,3 +51,12 @@ def test_words_are_pronounced(cli, tmp_path):
     assert model.predict("tence") == spoken("tence")
     assert model.predict(["ace", "", "cat"]).tolist() == ["as-", "", "kat"]
     assert model.evaluate(["cat", "ten"], ["kat", "te?"])["accuracy"] == pytest.approx(5 / 6)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("writer", "letters"), ("pronunciation", "word-letters")]
+)
+def test_the_samples_open_ready_to_train(name, kind):
+    project, prepared = start(shipped("samples") / name / "project.nnsim", Options())
+    assert prepared.encoding.kind == kind and len(prepared.parts.training) > 10_000
+    assert lay_out(project.graph, prepared.encoding.forms).fault is None

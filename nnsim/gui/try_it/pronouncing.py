@@ -33,7 +33,7 @@ class WordTrial(Trial):
         self.word = QLineEdit(placeholderText="Type a word", maxLength=100)
         self.word.setAccessibleName("Word")
         self.example_button = button("Fill from an example", "shuffle")
-        self.spoken, self.grid = ElidedLabel(role="figure"), LetterGrid("Letter by letter", 34)
+        self.spoken, self.grid = ElidedLabel(role="figure"), LetterGrid("Letter by letter", 44)
         self.grid.setSelectionBehavior(LetterGrid.SelectionBehavior.SelectColumns)
         self.grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.hint = label("Choose a letter to see what else it might be.", "muted")
