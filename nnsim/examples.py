@@ -119,6 +119,17 @@ def copy_rows(source: Array, rows: Rows, out: Array) -> None:
             into[j] = row[j]
 
 
+def copy_targets(targets: Array | None, batch: Batch) -> list[Call]:
+    """To follow the calls that fill the inputs, which stand in where there are no `targets`."""
+    if batch.target is None:
+        return []
+    if targets is None:
+        inputs = as_rows(batch.inputs[MAIN_INPUT])
+        assert inputs.shape == batch.target.shape
+        return [copy_rows.bind(inputs, np.arange(len(inputs)), batch.target)]
+    return [copy_rows.bind(targets, batch.rows, batch.target)]
+
+
 @kernel
 def _copy_windows(values: Array, firsts: Rows, rows: Rows, spacing: int, out: Array) -> None:
     for i in range(len(rows)):

@@ -9,7 +9,7 @@ import numpy as np
 
 from nnsim.engine.network import Network, Pass
 from nnsim.engine.shards import Shard, blas, together
-from nnsim.examples import MAIN_INPUT, Array, Batch, Examples, Rows, as_rows, copy_rows
+from nnsim.examples import Array, Batch, Examples, Rows, as_rows
 from nnsim.kernels import Call, Chunks, Program, kernel
 
 LEAST_LANE = 32  # examples of a stream that are measured on end, as a lane starts with no state
@@ -78,10 +78,6 @@ class Feed:
             if forms.weighted or output.lengths is not None:
                 shape = shard.size, *forms.target.shape[:-1]
                 batch = replace(batch, weights=np.ones(shape, dtype))
-        if forms.mirrored and batch.target is not None:
-            calls += self.examples.fill(replace(batch, target=None))
-            inputs = as_rows(batch.inputs[MAIN_INPUT])
-            return batch, [*calls, copy_rows.bind(inputs, np.arange(shard.size), batch.target)]
         return batch, [*calls, *self.examples.fill(batch)]
 
     def forward(

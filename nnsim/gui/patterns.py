@@ -123,10 +123,10 @@ class Side(QWidget):
         self.name, self.word, self.pad = ElidedLabel(role="muted"), QLineEdit(), Dots()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.setAlignment(Qt.AlignmentFlag.AlignTop)
         column.addWidget(self.name)
         column.addWidget(self.word)
         column.addWidget(self.pad, 1)
+        column.addStretch()
         self.word.textEdited.connect(self.edited)
         self.pad.edited.connect(self.edited)
 
@@ -137,9 +137,6 @@ class Side(QWidget):
             field.setAccessibleName(name)
         self.word.setVisible(drawn is None)
         self.pad.setVisible(drawn is not None)
-        layout = self.layout()
-        assert layout is not None
-        layout.setAlignment(Qt.AlignmentFlag(0) if drawn else Qt.AlignmentFlag.AlignTop)
         if drawn:
             self.pad.show_signs(dots(cell) if is_drawing(cell) else np.zeros(drawn))
         elif cell != self.cell():

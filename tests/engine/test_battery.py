@@ -205,6 +205,7 @@ def examples_for(case):
     if case.mirrored:  # one pattern and its opposite, with noise
         pattern = rng.choice([-1, 1], shape)
         inputs = np.multiply.outer(np.sign(mean), pattern) + rng.normal(0, 0.1, inputs.shape)
+        targets = inputs
     lengths = rng.integers(1, shape[0] + 1, len(ROWS))
     return Held(case.layout().data, {MAIN_INPUT: inputs}, targets, lengths)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, Rows, as_rows, copy_rows
+from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, Rows, as_rows, copy_targets
 from nnsim.kernels import Call, formula, kernel
 
 SHIFT, ZOOM, TURN, LIGHT = 0.1, 0.15, math.radians(10), 0.2  # the most, either way, at strength 1
@@ -78,10 +78,7 @@ class ImageExamples:
             calls.append(_vary.bind(self.pixels, batch.rows, *varying, out))
         elif out is not None:
             calls.append(_scale.bind(as_rows(self.pixels), batch.rows, as_rows(out)))
-        if batch.target is not None:
-            assert self.targets is not None
-            calls.append(copy_rows.bind(self.targets, batch.rows, batch.target))
-        return calls
+        return calls + copy_targets(self.targets, batch)
 
 
 def variations(picture: Array, strength: float, mirror: bool, count: int, seed: int) -> Array:

@@ -18,7 +18,17 @@ from nnsim.data.table import Reading, Table
 from nnsim.data.targets import Answer, Answers, NumberTarget
 from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, Array, Batch, Examples, Form, Forms, Rows, copy_rows
+from nnsim.examples import (
+    MAIN_INPUT,
+    Array,
+    Batch,
+    Examples,
+    Form,
+    Forms,
+    Rows,
+    copy_rows,
+    copy_targets,
+)
 from nnsim.kernels import Call
 from nnsim.progress import OnProgress, silent
 
@@ -38,7 +48,10 @@ class PatternExamples:
         return len(self.signs)
 
     def fill(self, batch: Batch) -> list[Call]:
-        return [copy_rows.bind(self.signs, batch.rows, batch.inputs[MAIN_INPUT])]
+        return [
+            copy_rows.bind(self.signs, batch.rows, batch.inputs[MAIN_INPUT]),
+            *copy_targets(None, batch),
+        ]
 
 
 class _Recalled(Answer):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, Rows, copy_rows
+from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, Rows, copy_rows, copy_targets
 from nnsim.kernels import Call, kernel
 
 
@@ -58,7 +58,4 @@ class TableExamples:
             calls.append(
                 _unfold_bins.bind(self.bins.sources, self.bins.lows, self.bins.slopes, out)
             )
-        if batch.target is not None:
-            assert self.targets is not None
-            calls.append(copy_rows.bind(self.targets, batch.rows, batch.target))
-        return calls
+        return calls + copy_targets(self.targets, batch)

@@ -1,9 +1,9 @@
 """Associative memories. Neurons are +1 or -1, and take turns to follow the sign of their sum:
 
-    sum = the other neurons' states · weights        state = sign(sum), or unchanged if it is 0
+    sum = the other neurons' states · weights        state = sign(sum)
 
-An input of 0 means "not known". The state runs downhill until it rests, with luck on a pattern
-that was stored.
+A state of 0 means "not known", and a turn in which no source is known is skipped. The state
+runs downhill until it rests, with luck on a pattern that was stored.
 """
 
 from abc import abstractmethod
@@ -36,14 +36,15 @@ def _begin(inputs: Array, states: Array) -> None:
 def _respond(weights: Array, first_source: int, first: int, sums: Array, states: Array) -> None:
     """One neuron after another, from `first` on. `weights` has a row for each of them."""
     for example in range(len(states)):
-        sources = states[example, first_source:]
+        sources = states[example, first_source : first_source + weights.shape[1]]
+        if not sources.any():
+            continue
         for unit in range(len(weights)):
             row, total = weights[unit], weights.dtype.type(0)
             for i in range(len(row)):
                 total += row[i] * sources[i]
             sums[example, first + unit] = total
-            if abs(total) > _TIE:
-                states[example, first + unit] = np.sign(total)
+            states[example, first + unit] = np.sign(total) if abs(total) > _TIE else 0
 
 
 class Memory(Rebuilding):

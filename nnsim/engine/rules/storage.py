@@ -62,7 +62,7 @@ class PseudoInverse(_Storage):
     """
 
     kind: Literal["pseudo-inverse"] = "pseudo-inverse"
-    title = "Pseudo-inverse storage"
+    title = "Pseudo-inverse"
 
     def connect(self, cues: Array, recalled: Array) -> Array:
         return np.linalg.lstsq(cues, recalled, rcond=1e-9)[0]
