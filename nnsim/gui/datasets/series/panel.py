@@ -164,8 +164,9 @@ class SeriesPanel(Panel):
             assert isinstance(series, Series)
             shown, when = example(prepared, point), series.spell(series.times[point])
             self.plot.show_window(shown.taps, shown.targets)
+            part = prepared.parts.of(point)
             self.place.setText(
-                f"Example {place + 1:,} of {len(self._points):,} · {when} · {prepared.parts.of(point)}"
+                f"Example {place + 1:,} of {len(self._points):,} · {when} · {part}"
             )
             texts = [*shown.lines, "Drag the window along the plot. Scroll to zoom."]
             self.document.example = point
