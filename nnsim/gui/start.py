@@ -107,7 +107,7 @@ class StartPage(QScrollArea):
         column.addSpacing(8)
         column.addWidget(self._recent_heading)
         column.addLayout(self._recent)
-        self._add_sections(column)
+        column.addLayout(self._sections())
         column.addStretch(2)
         page = QWidget()
         row = QHBoxLayout(page)
@@ -116,22 +116,26 @@ class StartPage(QScrollArea):
         row.addStretch(1)
         self.setWidget(page)
 
-    def _add_sections(self, column: QVBoxLayout) -> None:
-        for section, members in groupby(samples(), lambda sample: sample.card.section):
-            grid = QGridLayout()
-            grid.setSpacing(12)
-            grid.setContentsMargins(0, 0, 0, 12)
+    def _sections(self) -> QGridLayout:
+        """Each has a heading over its cards. Short ones share a row."""
+        grid, top, left, bottom = QGridLayout(), 0, 0, 0
+        grid.setSpacing(12)
+        for section, group in groupby(samples(), lambda sample: sample.card.section):
+            members = list(group)
+            if left + len(members) > _COLUMNS:
+                top, left = bottom, 0
+            heading = label(SECTIONS[section], "heading")
+            heading.setContentsMargins(0, 10 * bool(top), 0, 0)
+            grid.addWidget(heading, top, left)
             for index, sample in enumerate(members):
                 card = SampleCard(sample, index + 1 if section == "course" else None)
                 card.clicked.connect(lambda _=False, sample=sample: self.sample_chosen.emit(sample))
-                grid.addWidget(card, *divmod(index, _COLUMNS))
+                grid.addWidget(card, top + 1 + index // _COLUMNS, left + index % _COLUMNS)
                 self.cards.append(card)
-            for place in range(_COLUMNS):
-                grid.setColumnStretch(place, 1)
-                if grid.itemAtPosition(0, place) is None:  # an empty column would lose its gap
-                    grid.addWidget(QWidget(), 0, place)
-            column.addWidget(label(SECTIONS[section], "heading"))
-            column.addLayout(grid)
+            left, bottom = left + len(members), grid.rowCount()
+        for place in range(_COLUMNS):
+            grid.setColumnStretch(place, 1)
+        return grid
 
     def show_recent(self, paths: Sequence[Path]) -> None:
         while (item := self._recent.takeAt(0)) is not None:

@@ -74,7 +74,8 @@ def playground() -> None:
         3. Choose a class above the plane and paint an island of your own, or pick another pattern
         beside it. Then train.
 
-        4. Pick Circles, with 50 points and 50% noise, and train 32 units for 5000 epochs.
+        4. Pick Circles, with 50 points and 50% noise, and train 32 units for 5000 epochs, at full
+        speed.
 
         Notice: the last network bends around single points, and gets test points wrong for it.
         That is overfitting.

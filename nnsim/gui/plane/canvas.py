@@ -26,7 +26,7 @@ def _faint_pen(lines: int) -> QPen:
     return QPen(colour, 1.6 if lines < 4 else 1.0)
 
 
-class Canvas(Plot):
+class PlaneCanvas(Plot):
     painted = Signal(object)  # the places (points, 2) of one stroke
     erased = Signal(object)  # the rows under one stroke
 
@@ -41,7 +41,6 @@ class Canvas(Plot):
         self._stroke: list[QPointF] = []
         self._gone: set[int] = set()
         super().__init__()
-        self.setFrameShape(self.Shape.NoFrame)
         self.plotItem.layout.setContentsMargins(0, 6, 4, 2)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.plotItem.vb.sigResized.connect(self._redraw)

@@ -29,7 +29,7 @@ from nnsim.examples import Array
 from nnsim.gui.datasets.work import Guesser
 from nnsim.gui.document import Document, Loaded
 from nnsim.gui.latest import Stream
-from nnsim.gui.plane.canvas import Canvas
+from nnsim.gui.plane.canvas import PlaneCanvas
 from nnsim.gui.plane.scene import Scene, scene_of, table_of
 from nnsim.gui.plane.tools import Chips, PatternButton
 from nnsim.gui.widgets import ElidedLabel, EmptyState
@@ -56,7 +56,7 @@ class PlaneView(QFrame):
         self._planes: list[Plane] = []  # the last one, which only the stream's thread touches
         self._stream = Stream(document.jobs, self)
 
-        self.canvas, self.chips, self.caption = Canvas(), Chips(), ElidedLabel(role="muted")
+        self.canvas, self.chips, self.caption = PlaneCanvas(), Chips(), ElidedLabel(role="muted")
         self.lines = QCheckBox("Lines")
         self.lines.setChecked(True)
         self.lines.setToolTip("Each first-layer neuron's dividing line, or its prototype")
