@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -89,6 +89,7 @@ class Table:
     sheets: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    index: Column | None = None  # a DataFrame's dates, which only a series has a use for
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -101,6 +102,12 @@ class Table:
         if name not in self._by_name:
             raise NnsimError(f"There is no column {shown(name)}.")
         return self._by_name[name]
+
+    def with_index(self) -> "Table":
+        """With the index, if there is one, as its first column."""
+        if self.index is None or self.index.name in self._by_name:
+            return self
+        return replace(self, columns=(self.index, *self.columns), index=None)
 
     @cached_property
     def fingerprint(self) -> str:

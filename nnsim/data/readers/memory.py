@@ -1,6 +1,7 @@
 """Tables that are already in memory. Every row and every column is kept."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -36,7 +37,11 @@ def table_from_memory(data: object) -> Table:
     if hasattr(frame, "iloc"):
         frame = frame.to_frame() if frame.ndim == 1 else frame
         named = list(frame.columns) != list(range(frame.shape[1]))
-        return _from_columns(frame.items()) if named else _from_array(frame)
+        table = _from_columns(frame.items()) if named else _from_array(frame)
+        index = frame.index.to_timestamp() if hasattr(frame.index, "to_timestamp") else frame.index
+        if index.dtype.kind != "M":
+            return table
+        return replace(table, index=_from_columns([(index.name or "date", index)]).columns[0])
     if isinstance(data, Sequence) and data and all(isinstance(row, Mapping) for row in data):
         keys = dict.fromkeys(key for row in data for key in row)
         return _from_columns((key, [row.get(key) for row in data]) for key in keys)

@@ -77,7 +77,7 @@ class SeriesDataset(TableSource):
 
     @classmethod
     def claims(cls, dataset: Dataset, raw: Table, options: DataOptions) -> Self | None:
-        series = cls.from_source(dataset)
+        series, raw = cls.from_source(dataset), raw.with_index()
         if options.others(type(dataset)):  # such as a window
             return series
         if len(raw.columns) == 1:
@@ -91,6 +91,7 @@ class SeriesDataset(TableSource):
         return series.changed(columns=columns) if like else None
 
     def guessed(self, raw: Table) -> Self:
+        raw = raw.with_index()
         if self.columns is not None:
             needed = {self.columns.time, self.columns.group_by, *self.columns.names} - {None}
             if needed <= {column.name for column in raw.columns}:
@@ -98,6 +99,7 @@ class SeriesDataset(TableSource):
         return self.changed(columns=self._guess(raw, DataOptions()), inputs=None)
 
     def with_options(self, raw: Table, options: DataOptions) -> Self:
+        raw = raw.with_index()
         dataset = self.changed(**options.given("window", "spacing", "ahead", "values"))
         if options.given("target", "ignore", "time"):
             dataset = dataset.changed(columns=dataset._guess(raw, options))
@@ -168,7 +170,7 @@ class SeriesDataset(TableSource):
 
     def series(self, table: Table) -> Series:
         """With every column that may be an input, and the calendar of its training part."""
-        columns = self._in_use()
+        table, columns = table.with_index(), self._in_use()
         series = gather(table, columns, table.column).in_time_order()
         training = series.times[: max(self.bounds(series.length)[0], 2)]
         return replace(series, calendar=Calendar.of(training, series.dated))

@@ -67,7 +67,7 @@ class SeriesEncoding(Encoding):
 
     def series(self, table: Table) -> Series:
         """Columns are matched by name or, with no header, by position."""
-        columns, calendar = self.columns, self.calendar
+        table, columns, calendar = table.with_index(), self.columns, self.calendar
         names: Sequence[str] = [column.name for column in table.columns]
         if not table.has_header and len(names) == len(self.names):
             names = self.names
