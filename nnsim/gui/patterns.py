@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
@@ -62,12 +62,14 @@ class Dots(QWidget):
         self.signs, self.ringed = signs.copy(), ringed
         self.update()
 
-    def cell(self, top: int, left: int) -> QRectF:
+    def cell(self, top: int, left: int) -> QRect:
         side = self._side()
-        return QRectF(left * side, top * side, side, side).adjusted(0.75, 0.75, -0.75, -0.75)
+        inner = side - 2 if side > 4 else side
+        return QRect(left * side, top * side, inner, inner)
 
-    def _side(self) -> float:
-        return float(min(self.height() / len(self.signs), self.width() / self.signs.shape[1], 36))
+    def _side(self) -> int:
+        fitting = min(self.height() // len(self.signs), self.width() // int(self.signs.shape[1]))
+        return min(max(fitting, 1), 36)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         c = theme.colours()

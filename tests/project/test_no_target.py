@@ -62,9 +62,9 @@ def test_competing_neurons_find_the_clusters_and_describe_them_in_the_users_unit
 
 def test_an_autoencoder_finds_the_one_number_behind_a_curve_and_flags_what_is_off_it():
     t = np.random.default_rng(0).uniform(-1, 1, 200)
-    model = nnsim.train({"a": t, "b": t**2}, net="autoencoder", epochs=150)
-    assert model.figures["test"]["variation_kept"] > 0.97
-    on, off = model.predict({"a": 0, "b": 0}), model.predict({"a": 0, "b": 0.8})
+    model = nnsim.train({"a": t, "b": np.exp(2 * t)}, net="autoencoder", epochs=150)
+    assert model.figures["test"]["variation_kept"] > 0.99  # a straight line keeps 0.95
+    on, off = model.predict({"a": 0, "b": 1}), model.predict({"a": 0, "b": 6})
     assert set(on) == {"error", "code_1"} and off["error"] > 5 * on["error"]
 
 
