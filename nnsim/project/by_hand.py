@@ -19,6 +19,7 @@ from nnsim.engine.layers.output import Output
 from nnsim.engine.layout import Layout, lay_out
 from nnsim.engine.network import Network, Weights, fitting
 from nnsim.engine.rules.backprop import Backprop
+from nnsim.engine.trainer import fit_first_weights
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
@@ -47,9 +48,18 @@ def network_of(project: Project, layout: Layout, weights: Weights) -> Network:
     return Network(layout, {**weights, **given}, project.training.seed, hand=project.hand)
 
 
-def current(project: Project, layout: Layout) -> Weights:
-    """The project's weights or, before training, those that Train starts from."""
-    return network_of(project, layout, project.weights).snapshot()
+def current(project: Project, layout: Layout, prepared: Prepared | None = None) -> Weights:
+    """The project's weights or, before training, those that Train starts from.
+
+    With `prepared`, first weights that come from the data are there too, which may take a while.
+    """
+    network = network_of(project, layout, project.weights)
+    if prepared is not None:
+        examples, rows = prepared.encoded.examples, prepared.parts.training
+        for id in network.unfitted:
+            for _ in fit_first_weights(network, id, examples, rows, project.training.seed):
+                pass
+    return network.snapshot()
 
 
 def encoding_of(project: Project, prepared: Prepared | None) -> Encoding | None:
@@ -67,7 +77,7 @@ class Editing:
     def __init__(
         self, project: Project, prepared: Prepared | None, live: Weights | None = None
     ) -> None:
-        """`live` are the weights on show, where a run was under way."""
+        """`live` are the weights on show, where they are not the project's own."""
         encoding = encoding_of(project, prepared)
         if encoding is None:
             raise NnsimError("There is no data yet, so the network has no weights.")
@@ -146,7 +156,7 @@ class Editing:
                 wanted = fresh[node][name]
                 if array.shape == wanted.shape:
                     return array
-                outgoing = node != id and array.ndim > 1
+                outgoing = array.ndim > 1 and (node != id or name in ("feedback", "readout"))
                 filling = np.full_like(wanted, np.nan if marks else 0)
                 return _spliced(array, filling if marks or outgoing else wanted, positions[node])
 

@@ -273,7 +273,8 @@ class _Backward:
                 for j in range(wiring.columns[b.target].size)
             )
             pairs = [(p.of(seen.weights), float(self._deltas[p.node][p.at[1]])) for p in places]
-            rule, numbers = "(Σ outgoing weight × the delta there)", f"({_products(pairs)})"
+            rule, numbers = "(Σ outgoing weight × the delta there)", _products(pairs)
+            numbers = f"({numbers})" if len(pairs) > 1 else numbers
         rule = f"{rule} × the slope of {function.title.lower()} at the sum"
         return rule, f"{numbers} × {_factor(steepness[unit.number])}", places
 

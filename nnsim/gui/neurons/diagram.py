@@ -38,6 +38,7 @@ _ARROWS: dict[int, tuple[int, int]] = {
 
 class Diagram(QWidget):
     chosen = Signal(object, object)  # a neuron or None, and one of its connections or None
+    typed = Signal(str)  # a digit, which begins a new value for the chosen one
     activated = Signal()  # the chosen one, by Enter or a double click
 
     def __init__(self) -> None:
@@ -112,6 +113,8 @@ class Diagram(QWidget):
             self.chosen.emit(self.placed.beside(unit, *_ARROWS[key]) if unit else first, None)
         elif key in (Key.Key_Return, Key.Key_Enter, Key.Key_Space):
             self.activated.emit()
+        elif event.text().isdigit() and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.typed.emit(event.text())
         elif key == Key.Key_Escape:
             self.chosen.emit(None, None)
         else:

@@ -106,7 +106,11 @@ class Geometry:
     def _place(self, stack: list[Column], x: float) -> None:
         shares = [min(column.size, 12) + 1 for column in stack]
         free = max(self.size.height() - 10 - BIAS_ROOM - HEADING * len(stack), 20.0)
-        top = 4.0
+        # A few neurons in a tall view stay together, with their headings just above them.
+        needed = (
+            max(sum(column.size + 0.25 for column in each) for each in self.stacks) * MOST_PITCH
+        )
+        top, free = 4 + max(free - needed, 0) / 2, min(free, needed)
         for column, share in zip(stack, shares, strict=True):
             band = QRectF(x - self.gap / 2, top + HEADING, self.gap, free * share / sum(shares))
             pitch = min(band.height() / column.size, MOST_PITCH)

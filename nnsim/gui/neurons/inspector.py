@@ -4,13 +4,15 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QModelIndex,
     QPersistentModelIndex,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QFrame,
     QHBoxLayout,
     QHeaderView,
@@ -36,6 +38,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _HEADINGS = ("From", "Input", "Weight", "Product")
 WEIGHT = 2
+_ROW = 22
 _ROOT = QModelIndex()
 
 
@@ -166,6 +169,7 @@ class NeuronInspector(QFrame):
         if place != self.place and place in places:
             self.table.setCurrentIndex(model.index(places.index(place), WEIGHT))
         self.table.setColumnHidden(WEIGHT + 1, not wiring.multiplies(unit))
+        self.table.setMaximumHeight(max(_ROW * len(places) + 36, self.table.minimumHeight()))
         self.table.viewport().update()
         column, function, value = (
             wiring.columns[unit.column],
@@ -209,11 +213,16 @@ class NeuronInspector(QFrame):
         rows = self._model.rows
         if not rows or rows[-1].source:
             return f"Sum {number(total)}"
-        rest = "less the threshold" if seen.wiring.has_threshold(unit) else "with the bias"
-        weighted = total - rows[-1].place.of(seen.weights)
-        return f"Weighted sum {number(weighted)}, {rest} {number(total)}"
+        bias = rows[-1].place.of(seen.weights)
+        rest = f"+ bias {number(bias)}"
+        if seen.wiring.has_threshold(unit):
+            rest = f"− threshold {number(-bias)}"
+        return f"Sum {number(total - bias)} {rest} = {number(total)}"
 
-    def edit(self) -> None:
+    def edit(self, first: str = "") -> None:
+        """Put the cursor in the input's value or the chosen weight, and type `first` there."""
+        if not self.isVisible():
+            return
         if self.value.isVisible():
             self.value.setFocus()
             self.value.selectAll()
@@ -222,6 +231,9 @@ class NeuronInspector(QFrame):
             self.table.setFocus()
             self.table.setCurrentIndex(index)
             self.table.edit(index)
+        if first and (field := self.focusWidget()):
+            press = QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, first)
+            QApplication.sendEvent(field, press)
 
     def say(self, problem: str) -> None:
         self.problem.setText(problem)
@@ -240,7 +252,7 @@ class NeuronInspector(QFrame):
         table.setMinimumHeight(70)
         table.verticalHeader().hide()
         table.verticalHeader().setMinimumSectionSize(20)
-        table.verticalHeader().setDefaultSectionSize(22)
+        table.verticalHeader().setDefaultSectionSize(_ROW)
         header = table.horizontalHeader()
         header.setHighlightSections(False)
         header.setDefaultSectionSize(62)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -89,21 +90,28 @@ class Drawing:
             roomy = wire.place in emphasis.places and len(lit) <= 12 and geometry.gap >= 90
             if wire.place and (roomy or (wire.labelled and not lit)):
                 self._weight(wire, wire.place)
-        for unit, delta in emphasis.deltas.items():
-            spot = geometry.spots[unit.column]
-            if not spot.folded:
-                beneath = (
-                    unit.column == geometry.wiring.output and spot.pitch > 2 * spot.radius + 20
-                )
-                side = -1 if unit.column == geometry.wiring.output else 1
-                by = (
-                    QPointF(0, spot.radius + 15)
-                    if beneath
-                    else QPointF(side * (spot.radius + 36), 0)
-                )
-                self._chip(
-                    spot.centre(unit.number) + by, f"δ {delta:.2g}".replace("-", "−"), self._c.text
-                )
+        for unit in {emphasis.unit, *emphasis.deltas} - {None}:
+            self._tag(cast(Unit, unit))
+
+    def _tag(self, unit: Unit) -> None:
+        """A lit neuron's name and its value or delta, on the side that has no lit connections."""
+        emphasis, wiring = self._emphasis, self._seen.wiring
+        spot, name = self._geometry.spots[unit.column], wiring.name(unit)
+        is_named = not spot.folded and unit.column in (wiring.output, *wiring.inputs)
+        words = "" if is_named else name
+        if unit in emphasis.deltas:
+            words = f"{words}  δ {number(emphasis.deltas[unit])}".strip()
+        elif words and unit not in emphasis.blank:
+            words = f"{name} = {number(self._seen.value(unit))}"
+        if not words or (unit != emphasis.unit and spot.pitch < 18):
+            return
+        self._p.setFont(font(11))
+        across = spot.radius + 11 + self._p.fontMetrics().horizontalAdvance(words) / 2
+        onward = unit == emphasis.unit and all(p.node != spot.column.node for p in emphasis.places)
+        by = QPointF(-across if onward and emphasis.places else across, 0)
+        if unit.column == wiring.output:
+            by = QPointF(0, spot.radius + 15) if spot.pitch > 70 else QPointF(-across, 0)
+        self._chip(spot.centre(unit.number) + by, words, self._c.text)
 
     def _text(self, box: QRectF, align: Align, text: str, colour: str, bold: bool = False) -> None:
         p = self._p
@@ -241,6 +249,8 @@ class Drawing:
         limit, maps = _limit(values), seen.maps.get(key) if radius >= 9 else None
         responses = None
         if maps is not None:
+            if key == seen.wiring.output and 0 <= maps.min() <= maps.max() <= 1:
+                maps = 2 * maps - 1  # no and yes, in the colours that they have on the plane
             responses = QBrush(heat_map(maps.reshape(-1, MAP_SIDE), _limit(maps, 0.25)))
         for index, value in enumerate(values.tolist()):
             unit, at = Unit(key, index), spot.centre(index)
@@ -286,9 +296,6 @@ class Drawing:
         elif unit.column in wiring.inputs:
             box, align = QRectF(4, 0, at.x() - reach - 4, 15), Align.AlignRight
         else:
-            if unit == self._emphasis.unit:
-                words = f"{name} = {number(self._seen.value(unit))}" if value else name
-                self._chip(at - QPointF(0, reach + 4), words, c.text)
             return
         if value and spot.pitch >= 30:
             self._text(box.translated(0, at.y() - 15), align, name, c.text, bold=True)

@@ -5,10 +5,9 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QSplitter, QVBoxLayout, QWidget
 
-from nnsim.engine.network import Weights
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.gui.actions import action, tool_button
@@ -29,6 +28,7 @@ from nnsim.project.project import Project
 from nnsim.project.wiring import Unit
 
 _MOST_LIT = 200
+_PLANE = 400  # its width, until the user drags it
 
 
 class NeuronsView(Following):
@@ -60,6 +60,7 @@ class NeuronsView(Following):
         self.walk_bar.moved.connect(self._draw)
         self.walk_bar.apply.clicked.connect(self._apply_step)
         inspector = self.inspector
+        self.diagram.typed.connect(inspector.edit)
         inspector.closed.connect(lambda: self._choose(None, None))
         inspector.place_chosen.connect(self._choose_place)
         inspector.input_entered.connect(self._type_input)
@@ -140,7 +141,7 @@ class NeuronsView(Following):
 
     def _about(self, sight: Sight) -> str:
         request, project = sight.request, sight.request.project
-        whose = "First weights, as Train starts."
+        whose = "First weights."
         if self.document.training:
             whose = "Training."
         elif project.by_hand:
@@ -165,6 +166,7 @@ class NeuronsView(Following):
             lit = frozenset(places if len(places) <= _MOST_LIT else ())
             emphasis = Emphasis(unit, lit, self.inspector.place)
         self.inspector.setVisible(bool(seen and unit and not walking))
+        self._show_plane()
         self.diagram.show_seen(seen, emphasis, hand)
         layer = self._layer_to_resize()
         self.add.setEnabled(layer is not None)
@@ -213,18 +215,15 @@ class NeuronsView(Following):
             self._ask()
 
     def _edit(
-        self,
-        text: str,
-        change: Callable[[Editing], Project],
-        merge: str | None = None,
-        weights: Weights | None = None,
+        self, text: str, change: Callable[[Editing], Project], merge: str | None = None
     ) -> None:
         """A run under way is ended and kept, and another goes on from the edited weights."""
         document, control = self.document, self._control
         if document.loading:
             return
         running = self._is_running()
-        live = weights or (document.weights if document.training else None)
+        shown = self.sight and self.sight.request.project is document.project and self.sight
+        live = shown.seen.weights if shown else document.weights if document.training else None
         try:
             change(Editing(document.project, document.prepared, live))  # before a run is ended
             control.end_now()
@@ -255,10 +254,11 @@ class NeuronsView(Following):
 
     def _apply_step(self) -> None:
         sight = self.sight
-        if sight and sight.walk and (after := sight.walk.after):
+        fresh = sight and sight.request.project is self.document.project
+        if sight and fresh and sight.walk and (after := sight.walk.after):
             self.walk_bar.apply.setEnabled(False)  # until the walk from the new weights arrives
             before = sight.seen.weights
-            self._edit("One learning step", lambda e: e.step(before, after), weights=before)
+            self._edit("One learning step", lambda e: e.step(before, after))
 
     def _toggle_walk(self) -> None:
         walking = self.walking.isChecked()
@@ -273,7 +273,14 @@ class NeuronsView(Following):
     def _show_plane(self) -> None:
         possible = applies(self.document)
         self._plane_button.setVisible(possible)
-        self.plane.setVisible(possible and self.show_plane.isChecked())
+        # In a narrow view the inspector takes the plane's place, and leaves the diagram its room.
+        depths = {c.depth for c in self.sight.seen.wiring.columns.values()} if self.sight else ()
+        needed = 110 * len(depths) + 100 + self.inspector.width() + _PLANE
+        room = self.inspector.isHidden() or self.width() >= needed
+        self.plane.setVisible(possible and room and self.show_plane.isChecked())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_plane()
 
     def _start_afresh(self) -> None:
         self._stream.forget()
@@ -328,7 +335,7 @@ class NeuronsView(Following):
         self._across.addWidget(left)
         self._across.addWidget(self.plane)
         self._across.setStretchFactor(0, 1)
-        self._across.setSizes([400, 400])
+        self._across.setSizes([_PLANE, _PLANE])
         column.addLayout(bar)
         column.addWidget(self.banner)
         column.addWidget(self._across, 1)

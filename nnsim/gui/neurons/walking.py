@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
 from nnsim.gui.actions import action, tool_button
+from nnsim.gui.editor.geometry import font
 from nnsim.gui.neurons.painter import Emphasis
 from nnsim.gui.widgets import ElidedLabel, Segmented, button, label
 from nnsim.project.walk import Line, Phase, Walk
@@ -20,7 +21,7 @@ class WalkBar(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.setFixedHeight(96)
+        self.setFixedHeight(98)
         self.walk: Walk | None = None
         self.at = 0
         self.back = action(self, "Back", lambda: self.go(self.at - 1), None, "Alt+Left", "Back")
@@ -33,6 +34,7 @@ class WalkBar(QFrame):
         self.count, self.remark = label(role="muted"), ElidedLabel(role="muted")
         self.title, self.rule = label(role="heading"), ElidedLabel(role="muted")
         self.numbers = label(wrap=True)
+        self.numbers.setFont(font(14))
         self.numbers.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.numbers.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.phases.chosen.connect(lambda index: self.go(self._first(_PHASES[index]) or 0))
@@ -97,8 +99,8 @@ class WalkBar(QFrame):
             return Emphasis()
         done, ahead = self.walk.lines[: self.at + 1], self.walk.lines[self.at + 1 :]
         deltas = {each.unit: each.value for each in done if each.unit and each.phase == "Deltas"}
-        if line.phase == "Changes":
-            deltas = {unit: delta for unit, delta in deltas.items() if unit == line.unit}
+        used = {Unit(place.node, place.at[-1]) for place in line.places} | {line.unit}
+        deltas = {unit: delta for unit, delta in deltas.items() if unit in used}
         return Emphasis(
             line.unit,
             frozenset(line.places),

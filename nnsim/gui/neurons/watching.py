@@ -1,6 +1,7 @@
 """Looking into the document's network on a job's thread, so that no size of it holds the window."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from nnsim.data.dataset import Encoding, Prepared, Raw
 from nnsim.engine.layout import Layout
@@ -38,6 +39,9 @@ class Watcher:
     def __init__(self) -> None:
         self._looker: Looker | None = None
         self._bound_to: tuple[object, ...] = ()
+        self._first = lru_cache(1)(
+            lambda project, prepared, looker: current(project, looker.wiring.layout, prepared)
+        )
 
     def look(self, request: Request) -> Sight:
         project, layout, weights = request.project, request.layout, request.weights
@@ -47,7 +51,7 @@ class Watcher:
             self._looker = Looker(Wiring(layout, request.encoding), network, request.prepared)
             self._bound_to = wanted
         if missing(layout, weights):
-            weights = current(project, layout)
+            weights = self._first(project, request.prepared, self._looker)
         example = example_of(request.example, request.prepared, request.encoding)
         problem = ""
         if request.walking:
