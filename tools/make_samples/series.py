@@ -47,7 +47,9 @@ def curve(values, colour: str) -> str:
 
 
 def box(x: int, width: int, colour: str) -> str:
-    return f'<rect x="{x}" y="14" width="{width}" height="74" rx="4" fill="{colour}" opacity="0.2"/>'
+    return (
+        f'<rect x="{x}" y="14" width="{width}" height="74" rx="4" fill="{colour}" opacity="0.2"/>'
+    )
 
 
 def sunspots(name: str, net: str, about: Card, notes: str, colour: str, marks: list[str]) -> None:

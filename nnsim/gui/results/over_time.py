@@ -53,4 +53,5 @@ class OverTime(TimePlot):
             draw(self.rivals[name], times, values, colour, 1, dashed=True)
         draw(self.actual, times, score.truth, c.text, 1.5)
         draw(self.predicted, times, score.answer.values, c.positive)
+        self.plotItem.legend.update()
         self.ring.setPen(pen(c.negative))

@@ -64,6 +64,7 @@ class ForecastPlot(TimePlot):
         ahead = np.append(times[-1], forecast.times)
         middle = np.append(values[-1], forecast.values[:, 0])
         draw(self.future, ahead, middle, c.positive)
+        self.plotItem.legend.update()
         if np.isfinite(margins := np.append(0, forecast.margins)).all():
             self.lower.setData(ahead, middle - margins)
             self.upper.setData(ahead, middle + margins)

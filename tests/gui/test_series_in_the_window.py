@@ -1,0 +1,109 @@
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from tests.made_series import random_walk, sales, saved, shops
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def opened(app, frame, folder):
+    app.drop_file(saved(frame, folder))
+    return app.space.data.currentWidget()
+
+
+def choose(app, box, text):
+    box.setCurrentText(text)
+    box.activated.emit(box.currentIndex())
+    app.settle()
+
+
+def test_from_a_dropped_file_to_a_saved_forecast(app, tmp_path, monkeypatch):
+    opened(app, sales(), tmp_path)
+    app.train()
+    app.tab("Results")
+    results = app.space.results
+    assert [bar.name for bar in results.summary.bars.bars][1:] == [
+        "Baseline: same as last value",
+        "Baseline: same as last season",
+    ]
+    assert results.chart.over_time.actual.yData == pytest.approx(sales().sales[76:])
+
+    app.tab("Try it")
+    trial = app.space.try_it.trial
+    app.enter(trial.steps, "3")
+    app.settle()
+    assert trial.table.rowCount() == 3 and trial.table.verticalHeaderItem(0).text() == "2023-01"
+    monkeypatch.setattr("nnsim.gui.try_it.forecast.choose_output", lambda *given: given[2])
+    app.click(trial.save_button)
+    app.settle()
+    written = pd.read_csv(tmp_path / "sales-forecast.csv")
+    assert written.prediction.to_numpy() == pytest.approx(sales(99).sales[96:], abs=10)
+
+    app.space.try_it.answer_file(saved(sales(100), tmp_path, "later.csv"))
+    app.settle()
+    assert trial.table.verticalHeaderItem(0).text() == "2023-05"
+
+
+def test_the_window_moves_by_pointer_and_keyboard(app, tmp_path):
+    frame = pd.DataFrame({"year": range(1901, 1941), "n": range(101, 141)})
+    panel = opened(app, frame, tmp_path)
+    app.enter(panel.form.fields["window"], "3")
+    app.settle()
+    assert panel.lines[0].text() == "n:  102, 103, 104  →  105"
+    app.qtbot.keyClick(panel.slider, Qt.Key.Key_Right)
+    assert panel.lines[0].text() == "n:  103, 104, 105  →  106"
+
+    def at(year):
+        return panel.plot.mapFromScene(panel.plot.plotItem.vb.mapViewToScene(QPointF(year, 120)))
+
+    view = panel.plot.viewport()
+    app.qtbot.mouseMove(view, at(1904))
+    app.qtbot.mousePress(view, LEFT, pos=at(1904))
+    for year in (1910, 1925, 1934):
+        app.qtbot.wait(20)
+        app.qtbot.mouseMove(view, at(year))
+    app.qtbot.mouseRelease(view, LEFT, pos=at(1934))
+    assert panel.place.text().endswith("1936 · test")
+
+    app.enter(panel.form.fields["window"], "39")
+    app.settle()
+    assert "Set the window to" in panel.board.notices[0].text
+
+
+def test_one_shop_is_chosen(app, tmp_path):
+    panel = opened(app, shops(), tmp_path)
+    choose(app, panel.choices.group, "north")
+    assert app.document.prepared.truths[0] == pytest.approx(sales().sales)
+
+
+def test_the_kind_is_one_click_to_change_and_to_undo(app, tmp_path):
+    opened(app, sales(), tmp_path)
+    kinds, table = app.space.read_as.kinds, app.document.loaded.raw
+    assert kinds.currentText() == "Time series"
+    choose(app, kinds, "Table")
+    assert app.project.dataset.kind == "table" and app.document.loaded.raw is table
+    assert app.train() is not None
+    app.document.undo_stack.setIndex(0)
+    app.settle()
+    assert kinds.currentText() == "Time series" and app.train() is not None
+    choose(app, kinds, "Images")
+    assert app.document.loaded.problem
+
+
+def test_results_say_when_the_last_value_is_as_good(app, tmp_path):
+    opened(app, random_walk(), tmp_path)
+    app.train()
+    app.tab("Results")
+    assert 'not beat "same as last value"' in app.space.results.summary.standing.text()
+
+
+def test_the_shifted_pattern_is_recognised(app):
+    app.open_sample("A shifted pattern")
+    app.document.edit("Hurry", app.project.with_pace("full"))
+    app.train()
+    app.tab("Try it")
+    app.click(app.space.try_it.mode.buttons[1])
+    app.click(app.space.try_it.batch.blank_button)
+    app.settle()
+    assert app.space.try_it.batch.list.model().index(0, 0).data() == "yes"
