@@ -36,8 +36,8 @@ def _corrected(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Trai
         "add1": (Add(), 3, 0),
         "output": (Output(weighs=False), 4, 0),
     }
-    links = ("input autoregression", "input dense1", "dense1 correction")
-    links += ("autoregression add1", "correction add1", "add1 output")
+    links = ["input autoregression", "input dense1", "dense1 correction"]
+    links += ["autoregression add1", "correction add1", "add1 output"]
     graph = Graph(
         nodes=tuple(
             Node.checked(id=id, layer=layer, position=(x * SPACING, y * SPACING))

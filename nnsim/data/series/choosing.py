@@ -120,7 +120,8 @@ class _Fit:
         past = data[self.steps[:, None] - lags[: len(weights)]].reshape(count, -1)
         wanted = data[self.steps, 0]
         # The last column of R holds what each further weight explains, so one QR fits all windows.
-        explained = np.linalg.qr(np.column_stack([np.ones(count), past, wanted]), "r")[:, -1] ** 2
+        r = np.asarray(np.linalg.qr(np.column_stack([np.ones(count), past, wanted]), "r"))
+        explained = r[:, -1] ** 2
         left = explained[::-1].cumsum()[::-1][weights] + 1e-10 * (wanted @ wanted) + 1e-300
         scores[: len(weights)] = count * (
             np.log(left / count) + 2 * weights / (count - weights - 1)
@@ -132,7 +133,7 @@ class _Fit:
 
 def _centred(column: Array) -> Array:
     known = column[~np.isnan(column)]
-    return np.nan_to_num(column - (known.mean() if len(known) else 0))
+    return np.asarray(np.nan_to_num(column - (known.mean() if len(known) else 0)))
 
 
 def _detrended(levels: Array) -> Array:

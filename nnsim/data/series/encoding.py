@@ -181,7 +181,7 @@ class SeriesEncoding(Encoding):
 
     def _steps(self, raw: Series) -> Rows:
         """Each example's step."""
-        return raw.steps[raw.points.clip(0)]
+        return np.asarray(raw.steps[raw.points.clip(0)])
 
 
 def _after_gap(series: Series) -> Array:

@@ -83,7 +83,8 @@ class ForecastTrial(Trial):
         self.forecast: Forecast | None = None
         self._latest = Latest(document.jobs, self._failed)
 
-        self.steps = QSpinBox(minimum=1, maximum=MAX_STEPS, value=12, keyboardTracking=False)
+        self.steps = QSpinBox(minimum=1, maximum=MAX_STEPS, value=12)
+        self.steps.setKeyboardTracking(False)
         self.steps.setAccessibleName("Steps to forecast")
         self.steps.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self._steps_chosen = False
@@ -92,7 +93,8 @@ class ForecastTrial(Trial):
         self.save_button = button("Save as CSV…", "download", primary=True)
         self.banner, self.plot = Banner(closable=False), ForecastPlot()
         self.note = ElidedLabel(role="muted")
-        self.table = QTableWidget(editTriggers=QTableWidget.EditTrigger.NoEditTriggers)
+        self.table = QTableWidget()
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setAccessibleName("Forecast")
         self.table.setTabKeyNavigation(False)
         self.table.setCornerButtonEnabled(False)
