@@ -39,7 +39,7 @@ _FORMS = [
         r"(?P<month>\d\d?)[-/](?P<year>(?:19|20)\d\d)",
         r"(?P<year>\d{4})[- ]?Q(?P<quarter>[1-4])",
         rf"{_WEEKDAY}{_ORDINAL}[-/ ]?{_NAME},?[-/ ]?(?P<year>\d{{4}}|\d\d)",
-        rf"{_WEEKDAY}{_NAME} {_ORDINAL},? (?P<year>\d{{4}})",
+        rf"{_WEEKDAY}{_NAME}[- ]{_ORDINAL},?[- ](?P<year>\d{{4}})",
         rf"{_NAME}[- ](?P<year>\d{{4}})",
     )
 ]
