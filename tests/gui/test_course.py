@@ -73,6 +73,17 @@ def test_a_pixel_of_10_and_the_inputs_of_a_small_picture(app):
     assert look.inputs.text().endswith("3,072 inputs")
 
 
+@pytest.mark.parametrize("title", ["Penguins", "Penguin map", "Fuel economy"])
+def test_the_plane_draws_wider_tables_with_or_without_a_target(app, title):
+    app.open_sample(title)
+    app.tab("Neurons")
+    app.document.edit("Epochs", app.project.with_training(app.project.training.changed(epochs=2)))
+    trained(app)
+    plane = app.space.findChild(PlaneView)
+    assert plane.canvas.survey.plane.axes == plane.axes and "held" in plane.caption.text()
+    assert (plane.canvas.regions is None) == (title == "Penguin map")
+
+
 def test_of_mice_and_men(app):
     app.open_sample("Words as numbers")
     cells = app.space.findChild(RowStrip).cells

@@ -37,6 +37,7 @@ def perceptron() -> None:
     frame = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "answer": [0, 0, 0, 1]})
     project = table_project("Gate", frame, target=["answer"], scaling="none")
     project = with_template(project, "perceptron", None).with_pace("slow")
+    project = project.with_training(project.training.changed(most_epochs=50))
     notes = """
         One neuron draws one straight line. The perceptron rule moves it after each mistake.
 
@@ -140,7 +141,7 @@ def scaling() -> None:
     project = replace(
         project,
         dataset=project.dataset.with_columns(column),
-        training=Training(rule=Backprop(rate=0.03), epochs=1000),
+        training=Training(rule=Backprop(rate=0.05), epochs=400),
     )
     notes = """
         Neurons work best with numbers near 0 and 1, so each column is scaled first. These are
@@ -153,7 +154,7 @@ def scaling() -> None:
 
         3. In Data, select the weight column and set its scaling to None. Train again.
 
-        Notice: weights in the thousands push every tanh neuron to its limit, where it has no slope
+        Notice: inputs in the thousands push every tanh neuron to its limit, where it has no slope
         to learn by, and the curve goes flat.
     """
     shapes = [
@@ -219,7 +220,7 @@ def words() -> None:
 
         1. Under the table, see "Of Mice and Men" become 1 0 0 0 1 1 0 1 0.
 
-        2. Type "men and mice, of course" in the line there. The vector is the same.
+        2. Type "mice and men of course" in the line there. The vector is the same.
 
         3. Press Train, and ask about "blind mice" in Try it. Which word counted most?
 

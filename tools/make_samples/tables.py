@@ -48,9 +48,8 @@ def xor() -> None:
     shapes = [f'<circle cx="{x}" cy="{y}" r="9" fill="{colour}"/>' for x, y, colour in corners]
     shapes.append(f'<path d="M50 64 L116 11 M84 89 L150 36" {line}/>')
     card = lesson("XOR", "A hidden layer does what one neuron cannot.", 30)
-    write(
-        "xor", card, table_project("XOR", frame, target=["a xor b"], scaling="none"), notes, shapes
-    )
+    project = table_project("XOR", frame, target=["a xor b"], scaling="none")
+    write("xor", card, project.with_training(project.training.changed(epochs=400)), notes, shapes)
 
 
 def average() -> None:
