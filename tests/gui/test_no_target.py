@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from nnsim.engine.layers.memory import Hopfield
 from nnsim.gui.editor.palette import layer_mime
 from nnsim.project import storage
+from nnsim.project.live import Live
 
 
 def choose(app, combo, index):
@@ -79,8 +80,11 @@ def test_an_autoencoder_shows_copies_and_a_code_and_can_be_tried(app):
     app.wait(lambda: page.pairs.pairs)
     assert sum(len(dots.data) for dots in page.cloud.dots) == 250
     assert "16 numbers" in page.about.text()
-    for name in ("Try it", "Data", "Network"):
+    for name in ("Data", "Network", "Neurons", "Try it"):
         app.tab(name)
+    picture = app.document.prepared.raw.items[0].original()
+    answers = Live(app.project.model).still(picture, heat=True).answers
+    assert [each.target.name for each in answers.each[:2]] == ["error", "code_1"]
 
 
 def test_a_pair_is_typed_saved_and_recalled_step_by_step(app, tmp_path):

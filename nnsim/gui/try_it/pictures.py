@@ -146,7 +146,9 @@ class PictureTrial(Trial):
 
     def _offer_classes(self) -> None:
         found = source_of(self.document)
-        self.correction.show_classes(found[0].classes(found[1]) if found else ())
+        self.correction.show_classes(
+            found[0].classes(found[1]) if found and not found[0].no_target else ()
+        )
 
     def _ask(self, look: Callable[..., Sight], *given: object) -> None:
         self._stream.offer(partial(look, self._looker, *given, self.heat.isChecked()))

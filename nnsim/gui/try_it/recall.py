@@ -157,10 +157,11 @@ class RecallTrial(Trial):
         encoding, last = self._encoding, len(self.states) - 1
         at = self._at = min(at, last)
         state = self.states[at].reshape(encoding.shape)
-        changed = state != self.states[max(at - 1, 0)].reshape(encoding.shape)
+        before = self.states[max(at - 1, 0)].reshape(encoding.shape)
+        changed = state != before
         cells = encoding.spelt(state)
         for side, cell in enumerate(cells):
-            self.pictures[side].show_signs(state[side], changed[side])
+            self.pictures[side].show_signs(state[side], changed[side] & (before[side] != 0))
             self.words[side].setText(cell)
         self.step.setEnabled(at < last)
         if at == last:

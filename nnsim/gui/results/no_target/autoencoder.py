@@ -1,5 +1,6 @@
 """An autoencoder: its reconstructions beside the originals, and its code."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,9 @@ class AutoencoderPage(Page):
 
     def work_out(self, network: Network, prepared: Prepared, live: bool) -> _Found:
         examples, rows = prepared.encoded.examples, some_rows(prepared)
-        part, fair = prepared.parts.fairest
+        # The test is not looked at while the user may still be deciding when to stop.
+        parts = replace(prepared.parts, test=rows[:0]) if live else prepared.parts
+        part, fair = parts.fairest
         score = rebuild_score(network, examples, fair[:: len(fair) // 1000 + 1] if live else fair)
         compared = np.random.default_rng(0).permutation(fair)[:_SHOWN]
         return _Found(

@@ -87,6 +87,7 @@ class Cloud(Plot):
             self._labels = labels
             while self.dots:
                 self.removeItem(self.dots.pop())
+            self.plotItem.legend.setColumnCount(1 if len(labels) <= 5 else 5)
             for name in (*labels, None):
                 self.dots.append(pg.ScatterPlotItem(size=5, pen=None, name=name))
                 self.addItem(self.dots[-1])
@@ -107,5 +108,5 @@ class Cloud(Plot):
         if places.ndim == 3:
             pairs = (places[:-1], places[1:]), (places[:, :-1], places[:, 1:])
             ends = np.concatenate([np.stack(pair, axis=2).reshape(-1, 2) for pair in pairs])
-        self.net.setData(*ends.T, connect="pairs", pen=pen(ink + "90", 1))
+        self.net.setData(*ends.T, connect="pairs", pen=pen(theme.colours().muted, 1))
         self.neurons.setData(pos=places.reshape(-1, 2), brush=ink, size=4 if len(ends) else 12)
