@@ -168,4 +168,5 @@ class Workspace(QWidget):
         # A lesson begins with its network, unless its examples are still to be made.
         loaded = self._document.loaded
         lesson = project.notes and (loaded.prepared or not loaded.problem)
-        self.show_tab("Try it" if project.model else "Network" if lesson else "Data")
+        usual = "Try it" if project.model else "Network" if lesson else "Data"
+        self.show_tab("Neurons" if project.by_hand else usual)
