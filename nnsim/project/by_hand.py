@@ -171,8 +171,9 @@ class Editing:
             }
 
         hand = project.hand.mapped(lambda marks: resized(marks, True))
-        if not any(run.learnt.fingerprint == self._fingerprint for run in project.runs):
-            # Nothing was learnt, so these are first weights, which a new draw would all change.
+        first = network_of(project, old, {}).weights[id]
+        if all(np.array_equal(array, self.weights[id][name]) for name, array in first.items()):
+            # These are still the first weights, which a draw in the new size would all change.
             kept = {n: own for n, own in resized(self.weights).items() if n in positions}
             hand = replace(hand, first={**hand.first, **kept})
         return self._with(resized, hand, new.graph)
@@ -195,7 +196,8 @@ def is_frozen(hand: Hand, weights: Weights, place: Place) -> bool:
 
 def can_resize(layout: Layout, id: str) -> bool:
     layer = layout.graph.node(id).layer
-    return "units" in type(layer).model_fields and layer.model_dump().get("sized_by") != "target"
+    fields = layer.model_dump()
+    return layer.place == "hidden" and "units" in fields and fields.get("sized_by") != "target"
 
 
 def _marked(marks: Marks) -> Marks:

@@ -61,7 +61,8 @@ def seen_in(wiring: Wiring, weights: Weights, bound: Pass, targets: Array | None
     for key, column in wiring.columns.items():
         values[key] = _values(wiring, column, bound)
         own = bound.shown[column.node].get("sums")
-        if own is not None and key == column.node and own.size == column.size:
+        alone = sum(each.node == column.node for each in wiring.columns.values()) == 1
+        if own is not None and alone and own.size == column.size:
             sums[key] = own.ravel().copy()
     fits = targets is not None and targets.size == wiring.columns[wiring.output].size
     return Seen(wiring, weights, values, sums, targets=targets if fits else None)
@@ -69,6 +70,8 @@ def seen_in(wiring: Wiring, weights: Weights, bound: Pass, targets: Array | None
 
 def _values(wiring: Wiring, column: Column, bound: Pass) -> Array:
     layout, value = wiring.layout, bound.values[column.node]
+    if column.shown == "winners":
+        return np.array(np.arange(column.size) == bound.shown[column.node]["winners"][0], float)
     if column.shown:
         shown, source = bound.shown[column.node], bound.values[layout.sources[column.node][0]]
         steps = shown.get(column.shown, shown["state"])[0, : _length(source)]

@@ -4,6 +4,7 @@ It goes by the names and shapes of a layer's parameters, never by the layer's ki
 """
 
 from dataclasses import dataclass
+from math import prod
 from typing import NamedTuple
 
 from nnsim.data.dataset import Encoding
@@ -70,10 +71,8 @@ class Wiring:
         self.bundles: list[Bundle] = []
         self.inputs = [node.id for node in layout.order if not layout.sources[node.id]]
         self.output = layout.graph.output.id
-        self._names = {
-            self.inputs[0]: tuple(text for _, text in getattr(encoding, "input_names", ())),
-            self.output: _output_names(encoding),
-        }
+        inputs = tuple(text for _, text in getattr(encoding, "input_names", ()))
+        self._names = {self.inputs[0]: inputs, self.output: _output_names(encoding) or inputs}
         for node in layout.order:
             self._add(node.id)
 
@@ -132,6 +131,11 @@ class Wiring:
             self._column(key, id, layer.title, readout.shape[0], depth, "bias", "state")
             self._column(id, id, "Readout", size, depth + 1, "readout_bias", None, last_step)
             self.bundles.append(Bundle(key, id, "readout"))
+        elif prototypes := params.get("prototypes"):  # they compete, and the winner's is given out
+            key = f"{id} neurons"
+            self._column(key, id, layer.title, prod(prototypes.shape[:-1]), depth, None, "winners")
+            self._column(id, id, "Winner's prototype", size, depth + 1, None, None)
+            self.bundles.append(Bundle(key, id))
         else:
             bias = "bias" if _fits(params.get("bias"), size) else None
             self._column(id, id, layer.title, size, depth, bias, None, last_step)
@@ -178,7 +182,7 @@ def _weights_between(
 ) -> tuple[str | None, bool]:
     """The parameter that joins each source to each target, and whether it is turned."""
     for name, param in params.items():
-        turned = param.role == "centres"
+        turned = param.role == "centres" or name == "prototypes"
         if name != "feedback" and _fits(param, *(sources, targets)[:: -1 if turned else 1]):
             return name, turned
     return None, False

@@ -1,7 +1,5 @@
 """Choosing the inputs and outputs of a network that is built by hand."""
 
-from typing import cast
-
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
@@ -30,7 +28,8 @@ class BuildDialog(QDialog):
         self.setMinimumWidth(420)
         self.project: Project | None = None
         self.inputs, self.outputs = QLineEdit("x1, x2"), QLineEdit("y")
-        self.hidden = QSpinBox(maximum=MOST_CIRCLES, specialValueText="None")
+        self.hidden = QSpinBox(maximum=MOST_CIRCLES)
+        self.hidden.setSpecialValueText("None")
         self.activation = ChoiceField(
             {name: ACTIVATIONS[name].title for name in _ACTIVATIONS}, None
         )
@@ -59,7 +58,7 @@ class BuildDialog(QDialog):
         column.addLayout(row)
 
     def _build(self) -> None:
-        activation = cast(Name, _ACTIVATIONS[self.activation.currentIndex()])
+        activation = _ACTIVATIONS[self.activation.currentIndex()]
         names = _names(self.inputs), _names(self.outputs)
         try:
             self.project = new_network(*names, self.hidden.value(), activation)

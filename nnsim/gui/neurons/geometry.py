@@ -134,7 +134,7 @@ class Geometry:
             for i in range(sizes[0]):
                 self._wire(source.centre(i), source.radius, Unit(bundle.target, bundle.start + i))
         elif bundle.weights and sizes[0] * sizes[1] <= MOST_WIRES:
-            few = sizes[0] * sizes[1] <= 6 or (sizes[1] == 1 and source.pitch >= 26)
+            few = source.pitch >= 26 if sizes[1] == 1 else max(sizes) <= 2 and target.pitch > 60
             for i, j in product(*map(range, sizes)):
                 place = Place(target.column.node, bundle.weights, bundle.at(i, j))
                 self._wire(source.centre(i), source.radius, Unit(bundle.target, j), place, few)

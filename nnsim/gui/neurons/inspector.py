@@ -98,7 +98,8 @@ class _Connections(QAbstractTableModel):
                 return f"{sign * weight + 0:.6g}"
             if not column:
                 return seen.wiring.name(source) if source else "Bias" if sign > 0 else "Threshold"
-            return number((sign * given, sign * weight, given * weight)[column - 1])
+            value = (sign * given, sign * weight, given * weight)[column - 1]
+            return number(round(value, 4) if role == Role.DisplayRole else value)
         if role == Role.ForegroundRole and column == WEIGHT:
             c, weight = colours(), self._sign(index.row()) * place.of(seen.weights)
             return QColor(c.negative if weight < 0 else c.positive if weight else c.text)

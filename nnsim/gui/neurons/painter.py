@@ -72,6 +72,8 @@ class Drawing:
         self._p.setRenderHint(QPainter.RenderHint.Antialiasing)
         for bundle in geometry.folded:
             self._band(bundle)
+        for bundle in geometry.folded:
+            self._matrix(bundle)
         self._loops()
         arrays = {(w.place.node, w.place.name) for w in geometry.wires if w.place}
         limit = max((_limit(self._seen.weights[id][name], 1.5) for id, name in arrays), default=1)
@@ -134,13 +136,18 @@ class Drawing:
         p, c, place = self._p, self._c, wire.place
         value = place.of(self._seen.weights) if place else 0
         frozen = place is not None and is_frozen(self._hand, self._seen.weights, place)
+        lit = place in self._emphasis.places
         size = min(abs(value) / limit, 1) if np.isfinite(value) else 0
-        colour = _signed(c.canvas, value, (0.3 + 0.9 * size**0.7) * (0.25 if dimmed else 1))
+        colour = _signed(
+            c.canvas, value, 1 if lit else (0.38 + 0.8 * size**0.7) * (0.25 if dimmed else 1)
+        )
         pen = QPen(
             colour if size else QColor(c.border if dimmed else c.outline), 1 + 4.5 * size**1.2
         )
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-        if pen.widthF() < 1.3:
+        if lit and not size:
+            pen.setColor(QColor(c.muted))
+        if pen.widthF() < 1.3 and not lit:
             pen.setWidth(0)  # a hairline, which is many times quicker to draw
         if place and place == self._emphasis.chosen:
             p.setPen(QPen(_mixed(c.canvas, c.accent, 10), pen.widthF() + 7))
@@ -167,17 +174,31 @@ class Drawing:
         p.setPen(Qt.PenStyle.NoPen)
         p.setBrush(_mixed(c.canvas, c.muted, 3))
         p.drawPolygon(QPolygonF([a.topRight(), b.topLeft(), b.bottomLeft(), a.bottomRight()]))
+
+    def _matrix(self, bundle: Bundle) -> None:
+        """A folded bundle's weights or, failing a table of those, the layer's own picture."""
+        source, target = (self._geometry.spots[key] for key in (bundle.source, bundle.target))
+        a, b, c = source.box, target.box, self._c
+        if source.column.node == target.column.node and not (
+            bundle.weights or source.column.is_context
+        ):
+            return
         node = self._seen.wiring.layout.graph.node(target.column.node)
         own = self._seen.weights.get(node.id, {})
-        name = bundle.weights or ("feedback" if source.column.is_context else None)
+        name = bundle.weights or ("feedback" if source.column.is_context else "weights")
+        name = name if name in own and own[name].ndim == 2 else ""
         picture = own[name] if name else node.layer.picture(own) if own else None
-        width = min(b.left() - a.right() - 20, self._geometry.gap * 0.6, 150)
-        if picture is None or width < 12:
+        width = min(b.left() - a.right() - 26, self._geometry.gap * 0.6, 150)
+        if picture is None or picture.ndim != 2 or width < 12:
             return
         tiled = node.layer.tiled and not name
         height = width * len(picture) / picture.shape[1] if tiled else (a.height() + b.height()) / 2
+        if shared := len(self._seen.wiring.into(bundle.target)) > 1:
+            height = a.height()
         box = QRectF(0, 0, width, height if tiled else min(max(height * 0.6, 24), 220))
-        box.moveCenter(QPointF(a.right() + b.left(), a.center().y() + b.center().y()) / 2)
+        forks = sum(each.source == bundle.source for each in self._seen.wiring.bundles) > 1
+        y = a.center().y() if shared and not forks else (a.center().y() + b.center().y()) / 2
+        box.moveCenter(QPointF((a.right() + b.left()) / 2, y))
         some = picture[:: -(-len(picture) // _CELLS), :: -(-picture.shape[1] // _CELLS)]
         self._image(box, heat_map(picture if tiled else some, gaps=tiled))
         if not tiled and width > 60:

@@ -44,7 +44,9 @@ class NeuronsView(Following):
         self._failure = ""
         self.diagram, self.inspector, self.walk_bar = Diagram(), NeuronInspector(), WalkBar()
         self.plane, self.banner = PlaneView(document), Banner()
-        self.example = QSpinBox(minimum=1, wrapping=True, keyboardTracking=False)
+        self.example = QSpinBox(minimum=1)
+        self.example.setWrapping(True)
+        self.example.setKeyboardTracking(False)
         self.example.setAccessibleName("Example")
         self._example_label, self.about = label("Example"), ElidedLabel(role="muted")
         self._make_actions()
@@ -157,7 +159,8 @@ class NeuronsView(Following):
         return f"{which} {whose} Click a neuron or a connection.".strip()
 
     def _draw(self) -> None:
-        seen, unit, hand = self.sight and self.sight.seen, self.unit, self.document.project.hand
+        seen = self.sight.seen if self.sight else None
+        unit, hand = self.unit, self.document.project.hand
         walking, emphasis = self.walking.isChecked(), Emphasis()
         if walking and self.sight and self.sight.walk is self.walk_bar.walk:
             emphasis = self.walk_bar.emphasis()
