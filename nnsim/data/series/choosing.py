@@ -16,6 +16,7 @@ _LATEST = 6000  # steps; more would hardly change a choice
 _LONGEST, _LONGEST_SEASON = 40, 170
 _MOST_TRIED, _MOST_COLUMNS = 30, 8
 _TREND = 0.3  # the share of its variation that a straight line explains, in a series with a trend
+_RANDOM_WALK = 14  # steps × (1 - correlation of neighbours): 1 in 20 exceed it (Dickey and Fuller)
 _CLEAR_GAIN = 6.0  # for another column to join, or for percent change to replace differences
 _WILDEST = 0.6  # a series that moves by a larger share of itself may well reach zero
 
@@ -145,8 +146,10 @@ def _best_values(levels: Array, fit: _Fit) -> Values:
     scores: dict[Values, float] = {
         "differences": fit.scores([changes(levels, "differences")]).min()
     }
-    # A trend would lead a network to values that it has never seen.
-    if _detrended(levels).var() > (1 - _TREND) * _centred(levels).var():
+    # A trend or a random walk would lead a network to values that it has never seen.
+    centred = _centred(levels)
+    wanders = (np.diff(centred) ** 2).sum() < 2 * _RANDOM_WALK * centred.var()
+    if not wanders and _detrended(levels).var() > (1 - _TREND) * centred.var():
         scores["plain"] = fit.scores([levels]).min()
     percent = changes(levels, "percent")
     if (levels > 0).all() and (np.abs(percent[1:]) < _WILDEST).all():

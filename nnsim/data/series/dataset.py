@@ -5,6 +5,7 @@ from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from nnsim.data.dataset import DataOptions, Dataset, Prepared
 from nnsim.data.series import guessing
@@ -219,7 +220,8 @@ class SeriesDataset(TableSource):
         training = training[np.isnan(training[:, 0]).sum() :]
         season = series.calendar.season or cycle(training[:, 0])
         settings = self.window, self.spacing, self.values, self.inputs is not None
-        choice = choose(training, season, *settings)
+        with threadpool_limits(1):  # on fits this small, more threads only wait for each other
+            choice = choose(training, season, *settings)
         series = series.keeping(choice.columns)
         target = NumberTarget(
             name=name, offset=known.mean(), scale=known.std(), mean=float(known.mean())
