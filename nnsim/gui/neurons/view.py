@@ -37,6 +37,7 @@ class NeuronsView(Following):
         self._control, self._watcher = control, Watcher()
         self._stream = Stream(document.jobs, self)
         self.sight: Sight | None = None
+        self._asked: Request | None = None
         self.unit: Unit | None = None
         self._place: Place | None = None
         self._typed: Array | None = None  # inputs that take the place of the example's
@@ -110,7 +111,12 @@ class NeuronsView(Following):
         walking = self.walking.isChecked() and not self._is_running()
         shown = document.weights, document.example, self._typed, walking
         request = Request(project, layout, encoding, document.prepared, *shown)
-        self._stream.offer(partial(self._watcher.look, request))
+        idle = self.sight is not None and self.sight.request is self._asked
+        self._asked = request
+        if idle and self._watcher.is_quick(request):
+            self._arrive(self._watcher.look(request))
+        else:
+            self._stream.offer(partial(self._watcher.look, request))
 
     def _is_running(self) -> bool:
         return self._control.worker is not None and not self._control.paused

@@ -14,6 +14,8 @@ from nnsim.project.project import Project
 from nnsim.project.walk import Walk, walk
 from nnsim.project.wiring import Wiring
 
+_QUICK = 5000  # multiply-adds of one example
+
 
 @dataclass(frozen=True, eq=False)
 class Request:
@@ -38,18 +40,30 @@ class Sight:
 class Watcher:
     def __init__(self) -> None:
         self._looker: Looker | None = None
-        self._bound_to: tuple[object, ...] = ()
+        self._bound_to: Request | None = None
         self._first = lru_cache(1)(
             lambda project, prepared, looker: current(project, looker.wiring.layout, prepared)
         )
 
+    def is_quick(self, request: Request) -> bool:
+        """Whether looking takes less than starting a thread would, as in most frames of a run."""
+        layout, row = request.layout, isinstance(request.example, int)
+        plain = row and not request.walking and not missing(layout, request.weights)
+        return plain and self._is_bound(request) and layout.work() <= _QUICK
+
+    def _is_bound(self, request: Request) -> bool:
+        known = self._bound_to
+        return known is not None and all(
+            getattr(known, name) is getattr(request, name)
+            for name in ("layout", "encoding", "prepared")
+        )
+
     def look(self, request: Request) -> Sight:
         project, layout, weights = request.project, request.layout, request.weights
-        wanted = layout, request.encoding, request.prepared
-        if self._looker is None or list(map(id, wanted)) != list(map(id, self._bound_to)):
+        if self._looker is None or not self._is_bound(request):
             network = network_of(project, layout, weights)
             self._looker = Looker(Wiring(layout, request.encoding), network, request.prepared)
-            self._bound_to = wanted
+            self._bound_to = request
         if missing(layout, weights):
             weights = self._first(project, request.prepared, self._looker)
         example = example_of(request.example, request.prepared, request.encoding)
