@@ -123,13 +123,27 @@ class TextEncoding(TableEncoding, Wording):
             return table_from_memory(data)
         if is_collection(path := Path(data)):
             return read_files(path, self.reading, on_progress, self._classes)
-        if len(self.input_columns) > 1 or holds_workbook(path):
+        if len(self.input_columns) > 1:
             return super().read(path, on_progress)
+        if holds_workbook(path):
+            return self._read_workbook(path, on_progress)
         return self._read_file(path, on_progress)
 
     @property
     def _classes(self) -> tuple[str, ...]:
         return self.targets[0].classes if isinstance(self.targets[0], ClassTarget) else ()
+
+    def _read_workbook(self, path: Path, on_progress: OnProgress) -> Table:
+        """Its heading need not be the one that the model was trained with."""
+        table = super().read(path, on_progress)
+        guessed_none = not table.has_header and self.reading.header_row is None
+        if guessed_none and self._is_header([column.cell(0) for column in table.columns]):
+            return read_table(path, self.reading.changed(header_row=table.line(0)), on_progress)
+        return table
+
+    def _is_header(self, cells: Sequence[str]) -> bool:
+        name = self.text_columns[0].name
+        return any(is_heading(cell, name) for cell in cells) and not self._are_labels(cells, 0)
 
     def _read_file(self, path: Path, on_progress: OnProgress) -> Table:
         """For a model of one text: a table if the file has real columns, or else plain lines."""
@@ -137,7 +151,7 @@ class TextEncoding(TableEncoding, Wording):
         content = read_text(path, reading.encoding)
         first = content.partition("\n")[0]
         cells = [cell.strip('" ') for cell in re.split(r"[\t,;|]", first)]
-        headed = any(is_heading(cell, name) for cell in cells) and not self._are_labels(cells, 0)
+        headed = self._is_header(cells)
         if headed and len(cells) == 1:
             return one_a_line(content, name, headed=True)
         if headed and reading.header_row is None:
