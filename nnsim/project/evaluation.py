@@ -102,8 +102,8 @@ class SeriesScore(NumberScore):
         if error < (1 - CLEAR_GAIN) * baseline:
             percent = int(round(100 * (1 - error / baseline), 6))
             return True, f'The network\'s error is {percent}% smaller than that of "{name}".'
-        clearly = " by more than luck could" * bool(error < baseline)
-        return False, f'The network does not beat "{name}"{clearly}. Use that instead.'
+        clearly = f" by as much as {CLEAR_GAIN:.0%}" * bool(error < baseline)
+        return False, f'The network does not beat "{name}"{clearly}.'
 
 
 @dataclass(frozen=True, eq=False)
