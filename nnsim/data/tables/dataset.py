@@ -104,7 +104,8 @@ class TableDataset(TableSource):
 
     def guesses(self, options: DataOptions) -> list[str]:
         if self.no_target:
-            return [f'There is no target, so "{name}" is left out.' for name in options.target]
+            named = [f'There is no target, so "{name}" is left out.' for name in options.target]
+            return named + [f'Left out "{c.name}". {c.reason}' for c in self.columns if c.reason]
         names = ", ".join(column.name for column in self.with_role("target"))
         return (
             []

@@ -74,6 +74,7 @@ class _Learner:
     def __init__(self, rule: _Storage, network: Network, loss: Loss, feed: Feed) -> None:
         self.network, self.steps_per_epoch = network, len(feed.order)
         self._rule, self._loss, self._stored = rule, loss, 0
+        self._holding = network.holding()
         self._recall = Forward(network, feed.examples, feed.order, True)
         self._measure()
 
@@ -99,7 +100,7 @@ class _Learner:
             left, right = np.hsplit(patterns, [len(weights["backward"])])
             weights["forward"][...] = self._rule.connect(left, right).T
             weights["backward"][...] = self._rule.connect(right, left).T
-        for hold in self.network.holding():
+        for hold in self._holding:
             hold()
         self._measure()
 
