@@ -214,7 +214,8 @@ class Trainer:
     def _learn_again(self) -> Iterator[tuple[float, None]]:
         """From the same start, on more examples, for as many epochs as proved best."""
         more = len(self._final_rows) > self._count
-        if not (self.training.relearn and more) or self.stop in ("diverged", "asked"):
+        chosen_by_user = self.training.epochs is not None or self.stop in ("target", "asked")
+        if not (self.training.relearn and more) or chosen_by_user or self.stop == "diverged":
             return
         last = self.history[-1].epoch
         # A schedule only works whole.

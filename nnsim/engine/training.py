@@ -50,7 +50,8 @@ class Training(Settings):
         setting(
             "Learn again",
             "Once the validation examples have chosen the number of epochs, start again and learn "
-            "from them too. The plot and the validation figures stay those of the first time.",
+            "from them too. The plot and the validation figures stay those of the first time. "
+            "It does not apply when you set the epochs.",
             more=True,
         ),
     ] = False

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from nnsim.data.dataset import Dataset, Prepared
+from nnsim.data.tables.dataset import SMALL
 from nnsim.engine.graph import Graph
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
@@ -40,7 +41,9 @@ def _mlp(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
     steps = max(len(prepared.parts.training) / batch_size, 1) if prepared else 100
     decay = float(f"{min(1 / (100 * steps * rate), 0.5):.1g}")
     rule = Adam(rate=rate, batch_size=batch_size, decay=decay, averaging=True)
-    return Graph.chain(hidden), Training(rule=rule)
+    # A small table cannot spare its validation rows for good.
+    relearn = prepared is not None and len(prepared.raw) < SMALL
+    return Graph.chain(hidden), Training(rule=rule, relearn=relearn)
 
 
 def _lesson(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:

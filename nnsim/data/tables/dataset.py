@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 
 from nnsim.data.dataset import DataOptions, Prepared, known_rows
-from nnsim.data.split import TINY, Parts
+from nnsim.data.split import TINY, Parts, Split
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.columns import (
     ColumnSettings,
@@ -26,6 +26,7 @@ from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import setting
 
+SMALL = 5000  # rows
 MOST_BINNED_COLUMNS = 100  # beyond this, bins would multiply the weights for little gain
 
 
@@ -117,11 +118,10 @@ class TableDataset(TableSource):
         plain = self.no_target or len(raw) < TINY or len(raw.columns) > MOST_BINNED_COLUMNS
         scaling: Scaling = "standard" if plain else "bins"
         growing = self.typed is not None and len(raw) < TINY
-        return self.changed(
-            columns=guess_columns(
-                raw, self.name, self.columns, scaling, growing, not self.no_target
-            )
-        )
+        columns = guess_columns(raw, self.name, self.columns, scaling, growing, not self.no_target)
+        # A tenth of a small table is too few rows to tell when to stop.
+        few = not self.columns and len(raw) < SMALL and self.split == Split()
+        return self.changed(columns=columns, split=Split(validation=0.2) if few else self.split)
 
     def column(self, name: str) -> ColumnSettings:
         return next(column for column in self.columns if column.name == name)
