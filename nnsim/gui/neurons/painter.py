@@ -142,7 +142,7 @@ class Drawing:
             c.canvas, value, 1 if lit else (0.38 + 0.8 * size**0.7) * (0.25 if dimmed else 1)
         )
         pen = QPen(
-            colour if size else QColor(c.border if dimmed else c.outline), 1 + 4.5 * size**1.2
+            colour if size else QColor(c.outline if dimmed else c.faint), 1 + 4.5 * size**1.2
         )
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         if lit and not size:
