@@ -17,7 +17,7 @@ from nnsim.engine.network import Network, Weights
 from nnsim.examples import Array
 from nnsim.kernels import Program
 
-_FINEST, _COARSEST = 112, 16  # cells along a side
+_FINEST, _COARSEST = 88, 16  # cells along a side
 _WORK = 40_000_000  # multiply-adds that one picture may take
 
 

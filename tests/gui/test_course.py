@@ -84,6 +84,12 @@ def test_the_plane_draws_wider_tables_with_or_without_a_target(app, title):
     assert (plane.canvas.regions is None) == (title == "Penguin map")
 
 
+def test_eight_values_make_five_examples(app):
+    app.open_sample("Counting by window")
+    prepared = app.document.prepared
+    assert prepared.truths[0][prepared.parts.training].ravel().tolist() == [4, 5, 6, 7, 8]
+
+
 def test_of_mice_and_men(app):
     app.open_sample("Words as numbers")
     cells = app.space.findChild(RowStrip).cells

@@ -22,6 +22,8 @@ from nnsim.project.project import Project
 from nnsim.project.starting import Options, load_data, new_project, with_template
 
 from .common import BLUE, GREEN, GREY, ORANGE, lesson, scatter, write
+from .series import card as series_card
+from .series import series_project
 from .tables import table_project
 
 DASHED = f'stroke="{GREY}" stroke-width="1.5" stroke-dasharray="4 4" fill="none"'
@@ -237,7 +239,32 @@ def words() -> None:
     write("words", card, project, notes, shapes)
 
 
+def counting() -> None:
+    frame = pd.DataFrame({"value": range(1, 9)})
+    project = series_project("Counting", frame, "mlp", window=3, values="plain").with_pace("full")
+    notes = """
+        A window turns a series into examples: a few values in a row are the inputs, and the next
+        one is the answer.
+
+        1. Drag the window along the plot. The values 1 to 8 give five examples, from 1, 2, 3
+        giving 4 to 5, 6, 7 giving 8.
+
+        2. Press Train, and open Try it to see it count on. It soon drifts.
+
+        3. In Data, set Values to Differences and train again. Now it counts exactly.
+
+        Notice: the network never saw a value above 8, but it has seen every difference: they are
+        all 1.
+    """
+    shapes = [f'<rect x="50" y="38" width="46" height="42" rx="5" fill="{BLUE}" opacity="0.2"/>']
+    colours = [GREY, BLUE, BLUE, BLUE, ORANGE, GREY, GREY, GREY]
+    shapes += scatter(np.arange(8), np.arange(8), colours, 4.5, width=110)
+    card = series_card("Counting by window", "Eight values make five examples.", 5, "Data")
+    write("counting", card, project, notes, shapes)
+
+
 SAMPLES = {
+    "counting": counting,
     "perceptron": perceptron,
     "playground": playground,
     "spirals": spirals,

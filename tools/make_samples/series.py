@@ -173,7 +173,7 @@ def shifted_pattern() -> None:
         for step, bit in enumerate(bits)
     ]
     about = card("A shifted pattern", "Time delay finds it anywhere. Dense does not.", 50)
-    write("shifted-pattern", about, project, notes, shapes)
+    write("shifted-pattern", about.changed(section="classics"), project, notes, shapes)
 
 
 SAMPLES = {
