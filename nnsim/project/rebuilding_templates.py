@@ -79,8 +79,8 @@ def _for_patterns(dataset: Dataset, prepared: Prepared | None) -> str:
 
 PATTERNS = Family(
     {
-        "bam": Template(Bidirectional.title, partial(_memory, Bidirectional())),
-        "hopfield": Template(Hopfield.title, partial(_memory, Hopfield())),
+        "bam": Template("Bidirectional memory", partial(_memory, Bidirectional())),
+        "hopfield": Template("Hopfield network", partial(_memory, Hopfield())),
     },
     _for_patterns,
     lambda *_: Training(),

@@ -91,8 +91,7 @@ class _Competing(Rebuilding):
 
     def objection(self, batch_size: int) -> str | None:
         return (
-            f"In {self.title} only the winner would get an error, so most neurons would never "
-            "learn."
+            "Among competing neurons only the winner would get an error, so most would never learn."
         )
 
 
@@ -103,7 +102,7 @@ class Competitive(_Competing):
     """
 
     kind: Literal["competitive"] = "competitive"
-    title = "Competitive layer"
+    title = "Competitive"
 
     units: Annotated[int, setting("Groups", "How many neurons compete.", ge=2, le=1000)] = 4
 
@@ -119,13 +118,13 @@ class Competitive(_Competing):
 
 
 class Map(_Competing):
-    """A grid of competing neurons in which neighbours learn alike, so like examples land together.
+    """A self-organising map: a grid of competing neurons on which like examples land together.
 
     It takes the place of the output layer, needs no target, and learns by the Kohonen rule.
     """
 
     kind: Literal["som"] = "som"
-    title = "Self-organising map"
+    title = "Kohonen map"
     tiled = True
 
     rows: Annotated[int, setting("Rows", "Neurons down the map. 1 is a chain.", ge=1, le=30)] = 8

@@ -89,7 +89,7 @@ class Hopfield(Memory):
     """
 
     kind: Literal["hopfield"] = "hopfield"
-    title = "Hopfield network"
+    title = "Hopfield"
 
     def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
         return {"mutual": Param((output.size, output.size))}
@@ -101,13 +101,13 @@ class Hopfield(Memory):
 
 
 class Bidirectional(Memory):
-    """A memory of pairs: two sides feed each other, so that either recalls its partner.
+    """A bidirectional associative memory: two sides feed each other, so each recalls the other.
 
     It takes the place of the output layer, and is filled by Hebbian or pseudo-inverse storage.
     """
 
     kind: Literal["bam"] = "bam"
-    title = "Bidirectional memory"
+    title = "Pair memory"
 
     def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
         left = output.size // 2

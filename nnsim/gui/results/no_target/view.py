@@ -26,7 +26,10 @@ class NoTargetResults(Following):
         column.setContentsMargins(12, 8, 12, 12)
         column.addWidget(self.stack)
         self._stream = Stream(document.jobs, self)
+        self._asked: object = None  # the page and the data that results are on their way for
+        self._waiting: Absence | None = None
         self._stream.arrived.connect(self._show)
+        self._stream.failed.connect(self._fail)
         document.weights_changed.connect(self.refresh)
         theme.on_change(self.refresh)
 
@@ -41,17 +44,28 @@ class NoTargetResults(Following):
                 absence = Absence("The data changed after training", "Train it again.", True)
         if absence or prepared is None or not layout.data.mirrored:
             self._stream.forget()
+            self._asked = None
             return absence
         page: Page = self.groups if group_grid(layout) else self.autoencoder
         page = self.memory if layout.data.signs else page
         self.stack.setCurrentWidget(page)
+        if self._asked != (page, prepared):
+            self._stream.forget()
+            self._asked, self._waiting = (page, prepared), Absence("Working out the results…", "")
         # A pause puts its weights into the project, and leaves time to describe them.
         busy = live and not _same(weights, project.weights)
         self._stream.offer(lambda: (page, page.work_out(Network(layout, weights), prepared, busy)))
-        return None
+        return self._waiting
 
     def _show(self, result: tuple[Page, object]) -> None:
         result[0].show_found(result[1])
+        self._waiting = None
+        self._pages.setCurrentWidget(self.contents)
+
+    def _fail(self, problem: str) -> None:
+        self._waiting = Absence("The results could not be worked out", problem)
+        self.empty.show_text(self._waiting.title, problem)
+        self._pages.setCurrentWidget(self.empty)
 
 
 def _same(one: Weights, other: Weights) -> bool:
