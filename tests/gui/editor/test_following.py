@@ -1,13 +1,17 @@
 import numpy as np
 import pytest
 
+from nnsim.data.patterns.dataset import PatternDataset
 from nnsim.engine.graph import Graph, Link
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.add import Add
+from nnsim.engine.layers.memory import Memory
 from nnsim.engine.training import Training
 from nnsim.gui import theme
+from nnsim.gui.document import Loaded, load
 from nnsim.gui.editor.faces import weight_sample
 from nnsim.gui.editor.palette import layer_mime, offered
+from nnsim.progress import silent
 from nnsim.project.project import Project
 
 
@@ -41,6 +45,9 @@ def test_a_cycle_that_came_from_a_file_shows_on_its_nodes(user):
 
 @pytest.mark.parametrize("kind", offered())
 def test_every_layer_can_be_added_and_inspected(user, kind):
+    if issubclass(LAYERS[kind], Memory):  # which stores nothing but patterns
+        patterns = PatternDataset(name="Words").holding(["word"], [["one"], ["two"]])
+        user.document.edit_dataset("Words", patterns, load(patterns, silent, Loaded()))
     user.drop(layer_mime(kind), user.at("dense1", "dense2"))
     user.editor.grab()
     inspector = user.editor.inspector
