@@ -39,7 +39,7 @@ def judge(trainer: Trainer, dead_share: float, inseparable: bool = False) -> Ver
         return Verdict("danger", _BLEW_UP_BY_RATE if trainer.training.rule.has_rate else _BLEW_UP)
     ending = _ending(trainer)
     if inseparable:
-        return Verdict("warning", ending + _INSEPARABLE, needs_hidden_layer=True)
+        return Verdict("warning", _INSEPARABLE, needs_hidden_layer=True)
     if trainer.stop == "settled" and trainer.history[-1].training == 0:
         return Verdict("good", f"Stopped: a whole epoch passed without a mistake.{_kept(trainer)}")
     if len(trainer.history) < (2 if trainer.stop else 3):
