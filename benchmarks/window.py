@@ -93,9 +93,7 @@ def main() -> None:
     )
     print(f"Train to the first point: {first_point * 1e3:.0f} ms")
     print(f"Pause to seeing it paused: at most {max(pauses) * 1e3:.0f} ms")
-    print(
-        f"Training: {ours:.2f} s, against {theirs:.2f} s on the command line ({ours / theirs - 1:+.0%})"
-    )
+    print(f"Training: {ours:.2f} s, command line {theirs:.2f} s ({ours / theirs - 1:+.0%})")
 
 
 if __name__ == "__main__":

@@ -273,5 +273,5 @@ class Prepared:
 
 def known_rows(truths: Sequence[Array]) -> Rows:
     """The examples whose every target is known."""
-    known = ~np.isnan(truths).any(axis=0)
+    known = np.asarray(~np.isnan(truths).any(axis=0))
     return np.flatnonzero(known.any(axis=1) if known.ndim > 1 else known)  # at one step or more

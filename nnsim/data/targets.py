@@ -178,7 +178,9 @@ class LetterTarget(ClassTarget):
 
     def usual_chances(self) -> Array:
         """Each letter counts once more, so that none has the chance 0."""
-        return (np.array(self.counts) + 1) / (sum(self.counts) + len(self.counts))
+        counts: Array = np.array(self.counts, np.float64) + 1
+        counts /= counts.sum()
+        return counts
 
 
 Target = Annotated[NumberTarget | ClassTarget, Field(discriminator="kind")]

@@ -55,7 +55,7 @@ def test_steps_and_a_slow_pace_change_nothing(app, wave):
     assert app.project.pace == "fast"
     for steps in (1, 2, 3):
         step(app)
-        assert app.control.snapshot.progress.epochs == steps / 8
+        assert app.control.snapshot.progress.epochs == steps / 7
     app.press(app.control.go_on)
     app.settle()
     assert np.array_equal(flat(app.project.weights), flat(nnsim.train(wave, epochs=3).weights))

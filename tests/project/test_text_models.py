@@ -95,7 +95,10 @@ def test_learning_again_keeps_the_validation_figures_fair(tmp_path):
     # With random labels, only a network that has learnt a row can get it right.
     labels = np.random.default_rng(0).choice(["a", "b"], 400)
     frame = np.random.default_rng(1).normal(size=(200, 60))
-    project, data = start(frame, Options(epochs=60, validation=0.3), answers=labels[:200])
+    project, data = start(frame, Options(validation=0.3), answers=labels[:200])
+    # A schedule is run whole the second time, however early the best epoch was.
+    rule = project.training.rule.changed(schedule="one-cycle")
+    project = project.with_training(project.training.changed(rule=rule, most_epochs=60))
 
     def run(relearn, of=project, resume=False):
         running = Running(of.with_training(of.training.changed(relearn=relearn)), data, resume)

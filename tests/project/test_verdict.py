@@ -51,7 +51,11 @@ def test_a_short_run_was_still_improving():
 @pytest.mark.parametrize(
     ("words", "data", "options"),
     [
-        ("Overfitting", {"rows": 200, "noise": 0.7}, {"epochs": 200}),
+        (
+            "Overfitting",
+            {"rows": 200, "noise": 0.7},
+            {"epochs": 400, "rule": "adam", "net": "dense:128:relu dense:64:relu"},
+        ),
         ("rate is too high", {}, {"rate": 1.0, "net": "dense:32:tanh", "epochs": 40}),
         (
             "rate is too high",

@@ -1,5 +1,7 @@
 """How well each layer suits the data, found by asking the layers themselves."""
 
+from math import prod
+
 from nnsim.engine.layer import Layer
 from nnsim.errors import NnsimError
 from nnsim.examples import MAIN_INPUT, Form, Forms
@@ -12,11 +14,13 @@ def suitability(layer: type[Layer], data: Forms) -> int:
         return 0
     if layer.place == "last" and not data.signs:  # it drops the target by itself
         data = Forms.mirroring(form)
-    if layer.wants and form.is_picture:  # it sets the pictures that it needs
+    if "size" in layer.wants and form.is_picture:  # it sets the pictures that it needs
         return 1
     if not _takes(layer, form, data):
         return -1
-    return 0 if _takes(layer, Form((form.size,)), data) else 1
+    # With one axis fewer, a picture is a sequence of rows, and a sequence a flat list.
+    plainer = Form((*form.shape[:-2], prod(form.shape[-2:])))
+    return 0 if _takes(layer, plainer, data) else 1
 
 
 def _takes(layer: type[Layer], form: Form, data: Forms) -> bool:
