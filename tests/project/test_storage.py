@@ -46,8 +46,9 @@ def test_everything_comes_back(project, saved, same_weights):
     for name in ("dataset", "graph", "training", "notes", "pace"):
         assert getattr(loaded, name) == getattr(project, name)
     (run,), (original,) = loaded.runs, project.runs
-    for name in {field.name for field in fields(Run)} - {"learnt"}:
+    for name in {field.name for field in fields(Run)} - {"learnt", "hand"}:
         np.testing.assert_equal(getattr(run, name), getattr(original, name))
+    np.testing.assert_equal(vars(run.hand), vars(original.hand))
     for now, was in [(loaded.learnt, project.learnt), (run.learnt, original.learnt)]:
         assert (now.fingerprint, now.run) == (was.fingerprint, was.run)
         assert now.model.encoding.model_dump() == was.model.encoding.model_dump()
