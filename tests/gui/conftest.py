@@ -4,9 +4,9 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from nnsim.gui.window import MainWindow
+from tests.gui.waiting import settle, wait
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-PATIENCE_MS = 120_000  # the first test on a new machine waits for the compiler
 
 
 class App:
@@ -28,15 +28,10 @@ class App:
         return self.space.control
 
     def wait(self, done):
-        self.qtbot.waitUntil(lambda: bool(done()), timeout=PATIENCE_MS)
+        wait(self.qtbot, done)
 
     def settle(self):
-        def idle():
-            for _ in range(2):  # the end of one job may queue the start of the next
-                QApplication.processEvents()
-            return all(job is self.warming for job in self.document.jobs.running)
-
-        self.wait(idle)
+        settle(self.qtbot, self.document, besides=self.warming)
 
     def drop(self, widget, mime, point):
         for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):

@@ -7,6 +7,7 @@ from nnsim.gui.datasets.view import DataView
 from nnsim.gui.document import Document, Loaded, load
 from nnsim.progress import silent
 from nnsim.project.starting import new_project
+from tests.gui.waiting import settle
 
 
 class Tab:
@@ -45,7 +46,7 @@ class Tab:
 
     def settle(self):
         self.qtbot.wait(1)
-        self.qtbot.waitUntil(lambda: not self.document.jobs.running, timeout=60_000)
+        settle(self.qtbot, self.document)
 
     def click(self, text):
         buttons = self.view.findChildren(QPushButton)

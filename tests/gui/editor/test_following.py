@@ -13,6 +13,7 @@ from nnsim.gui.editor.faces import weight_sample
 from nnsim.gui.editor.palette import layer_mime, offered
 from nnsim.progress import silent
 from nnsim.project.project import Project
+from tests.gui.waiting import wait
 
 
 def weights(value):
@@ -60,7 +61,7 @@ def test_pictures_are_live_but_rest_while_hidden(user, qtbot):
     picture = user.item("dense1").picture
     assert picture.sample is None
     user.document.show_live_weights(weights(1))
-    qtbot.waitUntil(lambda: picture.sample is not None)
+    wait(qtbot, lambda: picture.sample is not None)
     assert user.editor.inspector.picture.sample.shape == (2, 8)
 
     user.editor.hide()

@@ -18,6 +18,7 @@ from nnsim.gui.pictures import frames  # noqa: E402
 from nnsim.project import pretrained, storage  # noqa: E402
 from nnsim.project.running import Running  # noqa: E402
 from nnsim.project.starting import Options, start  # noqa: E402
+from tests.gui.waiting import wait  # noqa: E402
 from tools.synthetic_camera import SyntheticCamera, exact, scene  # noqa: E402
 
 SIZE = (96, 72)
@@ -91,7 +92,7 @@ def video(qtbot, tmp_path):
         frame = exact(scene("ball" if number < 15 else "box", number, SIZE))()
         frame.setStartTime(number * 33_333)
         frame.setEndTime((number + 1) * 33_333)
-        qtbot.waitUntil(lambda frame=frame: source.sendVideoFrame(frame))
-    qtbot.waitUntil(lambda: source.sendVideoFrame(QVideoFrame()))
-    qtbot.waitUntil(lambda: writer.recorderState() == QMediaRecorder.RecorderState.StoppedState)
+        wait(qtbot, lambda frame=frame: source.sendVideoFrame(frame))
+    wait(qtbot, lambda: source.sendVideoFrame(QVideoFrame()))
+    wait(qtbot, lambda: writer.recorderState() == QMediaRecorder.RecorderState.StoppedState)
     return path

@@ -1,10 +1,7 @@
 """Putting a trained project in front of a view."""
 
 from nnsim.gui.document import Loaded
-
-
-def settle(qtbot, document):
-    qtbot.waitUntil(lambda: not document.jobs.running, timeout=60_000)
+from tests.gui.waiting import settle
 
 
 def show(qtbot, document, project, prepared):

@@ -6,7 +6,8 @@ from nnsim.data.targets import plain_number
 from nnsim.gui.results.bars import percent
 from nnsim.project.evaluation import evaluate_rows
 from nnsim.project.starting import Options, start
-from tests.gui.results.showing import column, settle, show
+from tests.gui.results.showing import column, show
+from tests.gui.waiting import settle
 from tests.project.small_tables import MARKUP, train, trained_shop, write_shop
 
 

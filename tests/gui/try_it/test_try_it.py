@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from nnsim.gui.try_it.table_form import PAGE
 from nnsim.project.starting import Options, start
-from tests.gui.results.showing import column, settle, show
+from tests.gui.results.showing import column, show
+from tests.gui.waiting import settle
 from tests.project.small_tables import MARKUP, train, trained_shop
 
 
