@@ -10,7 +10,7 @@ from nnsim.data.targets import plain_number
 from nnsim.files import refuse_overwrite
 from nnsim.project import storage
 from nnsim.project.answering import save_answers
-from nnsim.project.evaluation import ClassScore, Evaluation, SeriesScore, evaluate
+from nnsim.project.evaluation import ClassScore, Evaluation, SeriesScore, evaluate, held_out_part
 from nnsim.project.model import Model
 from nnsim.project.project import Project
 
@@ -36,7 +36,9 @@ def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> 
         raw = model.encoding.read(data, on_progress)
         evaluation = evaluate(model, raw, on_progress)
     say_how_read(raw)
-    if (left_out := len(raw) - len(evaluation.rows)) > 0 and not model.encoding.no_answers:
+    if part := held_out_part(model, raw):
+        say(f"The examples came split into parts, so only the {part} part is scored.")
+    elif (left_out := len(raw) - len(evaluation.rows)) > 0 and not model.encoding.no_answers:
         say(f"Left out, as {model.encoding.unscored}: {left_out:,} of the examples.")
     say_standing(evaluation)
     if as_json:

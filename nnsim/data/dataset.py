@@ -220,6 +220,10 @@ class Dataset(Settings, ABC):
         """Whether a model that was trained on `other` is still of use, until it is retrained."""
         return self == other
 
+    def adjusted(self, encoding: Encoding) -> Encoding:
+        """A kept model's encoding, with those settings that take effect without training."""
+        return encoding
+
     @abstractmethod
     def reads_like(self, other: "Dataset") -> bool:
         """Whether `read` would give the same for both, so that it need not be done again."""

@@ -379,12 +379,30 @@ def _evaluate_stream(
 
 
 def evaluate(model: Model, raw: Raw, on_progress: OnProgress = silent) -> Evaluation:
-    """On new examples. Those with no right answer are left out."""
+    """On new examples. Those with no right answer are left out.
+
+    Of a source that came split, such as train/ and test/, only the held-out part counts.
+    """
     truths, encoded = model.encoding.truths(raw), model.encoding.encode(raw, (), on_progress)
     rows = known_rows(truths) if truths else np.arange(len(raw))
     if not len(rows):
         raise NnsimError("No example has a value for the target, so there is nothing to check.")
+    if part := held_out_part(model, raw):
+        rows = rows[_given_parts(raw)[rows] == part]
     return evaluate_rows(model, encoded, truths, rows, on_progress)
+
+
+def held_out_part(model: Model, raw: Raw) -> str | None:
+    """The part that `evaluate` keeps to, if the examples with answers came in several."""
+    given = _given_parts(raw)
+    if len(given) and (truths := model.encoding.truths(raw)):
+        given = given[known_rows(truths)]
+    parts = set(given)
+    return next((p for p in ("test", "validation") if p in parts and len(parts) > 1), None)
+
+
+def _given_parts(raw: Raw) -> Array:
+    return np.array(getattr(raw, "given", ()), object)  # only sources of many files have them
 
 
 def usual_misses(project: Project) -> dict[str, float]:

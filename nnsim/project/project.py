@@ -30,6 +30,12 @@ class Learnt:
     run: int  # its number, or BY_HAND
     fair: Weights | None = None  # from before the validation examples were learnt too, if they were
 
+    def adjusted(self, dataset: Dataset) -> "Learnt":
+        encoding = dataset.adjusted(self.model.encoding)
+        if encoding is self.model.encoding:
+            return self
+        return replace(self, model=replace(self.model, encoding=encoding))
+
 
 @dataclass(frozen=True, eq=False)
 class Run:
@@ -166,7 +172,8 @@ class Project:
         if dataset == self.dataset:
             return self
         keeps = self.dataset is not None and dataset.keeps_model_of(self.dataset)
-        return replace(self, dataset=dataset, learnt=self.learnt if keeps else None)
+        learnt = self.learnt.adjusted(dataset) if keeps and self.learnt else None
+        return replace(self, dataset=dataset, learnt=learnt)
 
     def with_training(self, training: Training) -> "Project":
         return replace(self, training=training)
@@ -203,7 +210,8 @@ class Project:
         runs = (*(old for old in self.runs if old.number != run.number), run)
         if self.dataset is None or not self.dataset.keeps_model_of(run.dataset):
             return replace(self, runs=runs)
-        return replace(self, runs=runs, learnt=run.learnt).with_graph(self.graph)
+        learnt = run.learnt.adjusted(self.dataset)
+        return replace(self, runs=runs, learnt=learnt).with_graph(self.graph)
 
     def brought_back(self, run: Run) -> "Project":
         """With the data settings, graph, training settings and weights of an earlier run."""

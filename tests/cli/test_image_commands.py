@@ -55,3 +55,14 @@ def test_a_model_remembers_the_decimal_mark(cli, tmp_path):
     (tmp_path / "new.csv").write_text("x;y\n1,500;\n")
     cli("train", "d.csv", "--target", "y", "--read", "decimal=comma", "-o", "m.nnsim")
     assert nnsim.load("m.nnsim").predict("new.csv")[0] == pytest.approx(20, abs=3)
+
+
+def test_of_a_split_folder_only_the_test_part_is_scored(cli, shades):
+    for picture in list(shades.glob("*/*.png")):
+        folder = shades / ("test" if picture.stem < "04" else "train") / picture.parent.name
+        folder.mkdir(parents=True, exist_ok=True)
+        picture.rename(folder / picture.name)
+    cli("train", shades, "--size", 12, "--epochs", 1, "-o", "m.nnsim")
+    done = cli("evaluate", "m.nnsim", shades, "--json")
+    assert json.loads(done.out)["examples"] == 8 and "only the test part" in done.err
+    assert nnsim.load("m.nnsim").evaluate(shades / "train")["examples"] == 32

@@ -157,3 +157,9 @@ def test_a_typed_table_has_a_limit(monkeypatch):
     monkeypatch.setattr(typed, "MAX_TYPED_CELLS", 3)
     with pytest.raises(NnsimError, match="as a file"):
         typed.typed_dataset("a,y\n1,2\n3,4")
+
+
+def test_the_first_axis_of_a_grid_is_not_taken_for_a_class(write):
+    rows = [(a, b, (a + b) / 2) for a in range(11) for b in range(11)]
+    (target,) = prepare(write("a,b,average", rows)).encoding.targets
+    assert target.name == "average"

@@ -119,3 +119,12 @@ def test_the_digit_sample_reads_a_pen_on_paper():
     assert model.answers(page).unfamiliar[0]
     ImageDraw.Draw(page).line([(380, 60), (560, 60), (440, 340)], (20, 20, 90), 8)
     assert model.predict(page) == 7
+
+
+def test_a_new_crop_box_reaches_live_answers_without_training(project):
+    frame = tinted(0, 99, side=48)
+    frame.paste(tinted(1, 99), (0, 0))
+    cropped = project.with_dataset(project.dataset.changed(box=(0, 0, 1 / 3, 1 / 3)))
+    assert Live(project.model).frame(frame).facts()["prediction"] == "red"
+    for each in cropped, cropped.with_run(project.current_run):
+        assert Live(each.model).frame(frame).facts()["prediction"] == "green"

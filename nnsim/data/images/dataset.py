@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 
 from nnsim.data.cells import label_key
-from nnsim.data.dataset import DataOptions, Dataset, Prepared, known_rows
+from nnsim.data.dataset import DataOptions, Dataset, Encoding, Prepared, known_rows
 from nnsim.data.images.edits import Edits
 from nnsim.data.images.encoding import ImageEncoding, Looking, with_labels
 from nnsim.data.images.examples import ImageExamples, variations
@@ -94,6 +94,10 @@ class ImageDataset(Dataset, Edits, Looking):
         return other.kind == self.kind and all(
             getattr(self, f) == getattr(other, f) for f in fields
         )
+
+    def adjusted(self, encoding: Encoding) -> Encoding:
+        assert isinstance(encoding, ImageEncoding)
+        return encoding if encoding.box == self.box else encoding.changed(box=self.box)
 
     def guessed(self, raw: Pictures) -> Self:
         if self.side is not None or not len(raw):

@@ -226,9 +226,16 @@ def _likely_targets(table: Table, name: str, columns: Sequence[ColumnSettings]) 
     # People put the target last, or sometimes, if it is a class, first. Remarks may follow it.
     filled = (i for i in reversed(usable) if _is_mostly_filled(columns[i], table.columns[i]))
     first, last = usable[0], next(filled, usable[-1])
-    if first == 0 and has_classes(first) and not has_classes(last) and _is_sorted(table.columns[0]):
-        return [first]
-    return [last]
+    leads = first == 0 and has_classes(first) and not has_classes(last)
+    return [first if leads and _is_sorted(table.columns[0]) and not _is_grid(table) else last]
+
+
+def _is_grid(table: Table) -> bool:
+    """Whether the second column runs through the same values for each value of the first."""
+    blocks, inner = len(table.columns[0].categories()[1]), table.columns[1].categories()[0]
+    if not blocks or len(inner) % blocks:
+        return False
+    return bool((inner.reshape(blocks, -1) == inner[: len(inner) // blocks]).all())
 
 
 def _is_mostly_filled(settings: ColumnSettings, column: Column) -> bool:

@@ -198,6 +198,12 @@ class PictureTrial(Trial):
         if (sight := self.sight) is None:
             return
         blob = keep(sight.given, exact=not sight.live)
-        if self._editing.add_pictures(label, [blob], to_learn=True):
-            train = {"Train": self.train_requested.emit}
-            self.notice.show_message(f"Added to “{label}”.", "info", train)
+        if not self._editing.add_pictures(label, [blob], to_learn=True):
+            return
+        added = f"Added to “{label}”."
+        if self.document.project.current_run:
+            self.notice.show_message(added, "info", {"Train": self.train_requested.emit})
+        else:
+            # It came trained, perhaps on far more pictures than the project holds.
+            cost = "Train would forget all that this network knows, and learn only what is in Data."
+            self.notice.show_message(f"{added} {cost}", "warning")

@@ -205,3 +205,6 @@ def test_the_digit_sample_opens_on_the_pad_and_reads_a_one(app):
     trial.ink.click()
     app.settle()
     assert trial.sight.seen.pixels[0, 0] == 255 and not app.project.model.encoding.ink
+    app.click(trial.correction.buttons["7"])
+    app.settle()
+    assert "would forget" in trial.notice.text() and not trial.notice.buttons
