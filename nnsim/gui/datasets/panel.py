@@ -1,8 +1,11 @@
 """What the Data tab asks of the panel for one kind of dataset."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QLayout, QScrollArea, QWidget
 
 from nnsim.gui.document import Document
+
+_SIDE_WIDTH = 296
 
 
 class Panel(QWidget):
@@ -16,6 +19,20 @@ class Panel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
+
+    def set_side_by_side(self, main: QLayout, settings: QWidget) -> None:
+        """Put the examples on the left, and the settings in a scrolling column beside them."""
+        side = QScrollArea(widgetResizable=True)
+        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        side.setFixedWidth(_SIDE_WIDTH)
+        side.setWidget(settings)
+
+        both = QHBoxLayout(self)
+        both.setContentsMargins(12, 8, 12, 0)
+        both.setSpacing(10)
+        both.addLayout(main, 1)
+        both.addWidget(side)
 
     @property
     def making(self) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.series.dataset import VALUES, SeriesDataset
@@ -28,8 +28,6 @@ from nnsim.gui.form import SettingsForm
 from nnsim.gui.latest import Latest
 from nnsim.gui.widgets import Card, ElidedLabel, label
 from nnsim.progress import OnProgress
-
-_SIDE_WIDTH = 296
 
 
 class SeriesPanel(Panel):
@@ -91,17 +89,7 @@ class SeriesPanel(Panel):
             for part in parts:
                 each.body.addWidget(part)
         cards.addStretch()
-        side = QScrollArea(widgetResizable=True)
-        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        side.setFixedWidth(_SIDE_WIDTH)
-        side.setWidget(holder)
-
-        both = QHBoxLayout(self)
-        both.setContentsMargins(12, 8, 12, 0)
-        both.setSpacing(10)
-        both.addLayout(main, 1)
-        both.addWidget(side)
+        self.set_side_by_side(main, holder)
 
     @property
     def _dataset(self) -> SeriesDataset:

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from nnsim.data.split import Split
 from nnsim.data.table import Reading, Table
@@ -28,7 +27,6 @@ from nnsim.gui.document import Document
 from nnsim.gui.latest import Latest
 from nnsim.gui.widgets import Banner, Card
 
-_SIDE_WIDTH = 296
 _HEIGHT_PER_LINE = 280  # for each such stretch of height, one more notice and line of cards
 
 
@@ -101,17 +99,7 @@ class TablePanel(Panel):
         cards.addWidget(column_card)
         cards.addWidget(split_card)
         cards.addStretch()
-        side = QScrollArea(widgetResizable=True)
-        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        side.setFixedWidth(_SIDE_WIDTH)
-        side.setWidget(holder)
-
-        both = QHBoxLayout(self)
-        both.setContentsMargins(12, 8, 12, 0)
-        both.setSpacing(10)
-        both.addLayout(main, 1)
-        both.addWidget(side)
+        self.set_side_by_side(main, holder)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         lines = min(max(self.height() // _HEIGHT_PER_LINE, 1), 3)
