@@ -168,6 +168,8 @@ class Trainer:
         next(self._sample.pieces(), None)  # one batch is enough
         shares = [0.0]
         for node in self.network.layout.order:
+            if self._is_bypassed(node.id):  # a branch with nothing to add does well to fall silent
+                continue
             function = node.layer.function()
             # Linear neurons cannot die: an error always reaches their weights.
             if node.layer.place == "hidden" and function and function[0] != ACTIVATIONS["linear"]:
@@ -177,6 +179,14 @@ class Trainer:
                 if len(outputs) > 1:
                     shares.append(float(np.mean(np.ptp(outputs, axis=0) < 1e-6)))
         return max(shares)
+
+    def _is_bypassed(self, id: str) -> bool:
+        layout, reached = self.network.layout, set[str]()
+        for node in layout.order:
+            sources = layout.sources[node.id]
+            if node.id != id and (not sources or reached.intersection(sources)):
+                reached.add(node.id)
+        return layout.graph.output.id in reached
 
     def __iter__(self) -> Iterator[Progress]:
         with blas().limit(limits=self._threads()):

@@ -187,6 +187,8 @@ class Document(QObject):
     def _show(self, project: Project) -> None:
         before, self.project = self.project, project
         if project.dataset is not before.dataset:
+            if not isinstance(self.example, int):
+                self.example = 0  # what was tried may not suit the data as it is now read
             self._load()
         self.changed.emit()
 

@@ -70,6 +70,7 @@ class Workspace(QWidget):
         self.control.changed.connect(self._swap_buttons)
         for view in (self.results, self.try_it):
             view.train_requested.connect(self.control.train.trigger)
+        self.results.chart.forecast.clicked.connect(lambda: self.show_tab("Try it"))
         document.opened.connect(self._start_afresh)
         self._swap_buttons()
 

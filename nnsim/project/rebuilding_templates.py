@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from math import prod
 from typing import Any
 
 from nnsim.data.dataset import Dataset, Prepared
@@ -24,8 +25,9 @@ def _count(prepared: Prepared | None) -> int:
     return len(prepared.parts.training) if prepared else 200
 
 
-def _kohonen(layer: Layer, neurons: int, prepared: Prepared | None) -> tuple[Graph, Training]:
+def competing(layer: Competitive | Map, prepared: Prepared | None) -> tuple[Graph, Training]:
     """Kohonen's own advice is 500 steps for each neuron."""
+    neurons = prod(layer.grid)
     epochs = min(max(round(max(500 * neurons, 20_000) / _count(prepared)), 3), 200)
     return Graph.chain([], layer), Training(rule=Kohonen(), epochs=epochs)
 
@@ -33,11 +35,11 @@ def _kohonen(layer: Layer, neurons: int, prepared: Prepared | None) -> tuple[Gra
 def _map(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
     """About 5√n neurons for n examples, as is usual."""
     side = min(max(round((5 * _count(prepared) ** 0.5) ** 0.5), 2), 12)
-    return _kohonen(Map(rows=side, columns=side), side**2, prepared)
+    return competing(Map(rows=side, columns=side), prepared)
 
 
 def _competitive(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
-    return _kohonen(Competitive(), Competitive().units, prepared)
+    return competing(Competitive(), prepared)
 
 
 def _autoencoder(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
@@ -65,6 +67,8 @@ NO_TARGET = {
     "competitive": Template("Competitive layer (no target)", _competitive, _wants),
     "autoencoder": Template("Autoencoder (no target)", _autoencoder, _wants),
 }
+SIZED: dict[str, type[Competitive | Map]] = {"competitive": Competitive, "som": Map}
+"""Templates of one layer, whose fields may follow their name, as in `competitive:3`."""
 _STORING = Training(rule=PseudoInverse(), epochs=1)
 
 

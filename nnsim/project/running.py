@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nnsim.data.dataset import Prepared
+from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network, Weights
 from nnsim.engine.trainer import Trainer
@@ -80,7 +81,8 @@ class Running:
         if self._encoding.forms.signs and self.trainer.stop in ("epochs", "settled", "target"):
             return judge_memory(self._rebuilt(self._prepared.parts.training).misses)
         inseparable = self.trainer.stop is not None and self._inseparable
-        verdict = judge(self.trainer, self.trainer.dead_share(), inseparable)
+        series = isinstance(self._encoding, SeriesEncoding)
+        verdict = judge(self.trainer, self.trainer.dead_share(), inseparable, series)
         if self.trainer.relearnt:
             return replace(verdict, text=f"{verdict.text} {_RELEARNT}")
         return verdict

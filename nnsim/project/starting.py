@@ -100,7 +100,7 @@ def start(
     Those may have their `answers` given apart. `say` gets what the user should know at once.
     """
     saved, raw = None, None
-    implied = IMPLIED.get((options.net or "").strip().lower(), {})
+    implied = IMPLIED.get((options.net or "").strip().lower().partition(":")[0], {})
     options = replace(options, **implied | options.given(*implied))
     if not isinstance(source, str | PathLike):
         kind = kind_for(source, options.kind)

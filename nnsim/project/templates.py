@@ -1,6 +1,7 @@
 """Starting points: the graph and training that suit a dataset, and `--net` spellings."""
 
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from nnsim.data.dataset import Dataset, Prepared
 from nnsim.data.tables.dataset import SMALL
@@ -18,10 +19,12 @@ from nnsim.project.classic_templates import CLASSIC
 from nnsim.project.image_templates import IMAGES
 from nnsim.project.letter_templates import LETTERS
 from nnsim.project.project import Project
-from nnsim.project.rebuilding_templates import NO_TARGET, PATTERNS
+from nnsim.project.rebuilding_templates import NO_TARGET, PATTERNS, SIZED, competing
 from nnsim.project.series_templates import SERIES
 from nnsim.project.template import Family, Template
 from nnsim.project.text_templates import TEXT
+
+_L = TypeVar("_L", bound=Layer)
 
 
 def _batch_size(prepared: Prepared | None) -> int:
@@ -124,6 +127,9 @@ def from_spelling(net: str, dataset: Dataset) -> Template:
     """A template's name, or hidden layers such as `dense:64:relu dropout:0.2`."""
     if template := of(dataset).get(net.strip().lower()):
         return template
+    if (name := net.strip().lower().partition(":")[0]) in SIZED and name in of(dataset):
+        layer = _with_fields(SIZED[name], net.strip())
+        return Template(net, lambda _, data: competing(layer, data), of(dataset)[name].wants)
     graph = Graph.chain([_spelt_layer(word, of(dataset)) for word in net.split()])
 
     def build(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
@@ -140,14 +146,19 @@ def spelt_fields(layer: type[Layer]) -> list[str]:
 
 
 def _spelt_layer(word: str, templates: Mapping[str, Template]) -> Layer:
-    kind, *values = word.lower().split(":")
+    kind = word.lower().partition(":")[0]
     chainable = {k: c for k, c in LAYERS.items() if c.place == "hidden" and not c.merges}
     if kind not in chainable:
         raise NnsimError(
             f'"{kind}" is neither a template ({", ".join(templates)}) '
             f"nor a layer ({', '.join(chainable)})."
         )
-    fields = spelt_fields(chainable[kind])
+    return _with_fields(chainable[kind], word)
+
+
+def _with_fields(layer: type[_L], word: str) -> _L:
+    kind, *values = word.lower().split(":")
+    fields = spelt_fields(layer)
     if len(values) > len(fields):
         raise NnsimError(f'"{word}" has too many parts. The form is {":".join([kind, *fields])}.')
-    return chainable[kind].checked(**dict(zip(fields, values, strict=False)))
+    return layer.checked(**dict(zip(fields, values, strict=False)))

@@ -31,9 +31,12 @@ _INSEPARABLE = (
     "No straight line separates these classes, so a single layer can never get them all right. "
     "A hidden layer can bend the line."
 )
+_NO_PATTERN = "It found no pattern: the past of this series may not tell its future."
 
 
-def judge(trainer: Trainer, dead_share: float, inseparable: bool = False) -> Verdict:
+def judge(
+    trainer: Trainer, dead_share: float, inseparable: bool = False, series: bool = False
+) -> Verdict:
     """The most pressing thing that the error history and the neurons show."""
     if trainer.stop == "diverged":
         return Verdict("danger", _BLEW_UP_BY_RATE if trainer.training.rule.has_rate else _BLEW_UP)
@@ -46,7 +49,7 @@ def judge(trainer: Trainer, dead_share: float, inseparable: bool = False) -> Ver
         return Verdict("neutral", ending.strip() or "Starting.")
 
     errors = _Errors(trainer)
-    if trouble := _trouble(trainer, errors, dead_share):
+    if trouble := _trouble(trainer, errors, dead_share, series):
         return Verdict("warning", ending + trouble)
     if trainer.stop in ("epochs", "asked") and errors.improving():
         return Verdict("good", ending + "It was still improving.")
@@ -102,7 +105,7 @@ class _Errors:
         return bool(risen and self.training[-1] < self.training[best])
 
 
-def _trouble(trainer: Trainer, errors: _Errors, dead_share: float) -> str | None:
+def _trouble(trainer: Trainer, errors: _Errors, dead_share: float, series: bool) -> str | None:
     rule = trainer.training.rule
     if rule.has_rate and rule.descends and errors.jumping():
         return "The error jumps about or climbs: the rate is too high. Try a third of it."
@@ -113,17 +116,22 @@ def _trouble(trainer: Trainer, errors: _Errors, dead_share: float) -> str | None
         )
     # A network that once beat guessing and then lost it has overfitted, which is said below.
     if errors.watched.min() > 0.97 * errors.guessing and (trainer.stop or not errors.improving()):
+        if series:
+            return _NO_PATTERN
+        hidden = any(node.layer.place == "hidden" for node in trainer.network.layout.order)
         return (
             "No better than guessing the average. The inputs may not tell the target, or the "
-            "network needs a hidden layer or more epochs."
+            f"network needs {'more units' if hidden else 'a hidden layer'} or more epochs."
         )
-    if errors.overfitting() and not (trainer.stop and trainer.keeps_best()):
+    if rule.descends and errors.overfitting() and not (trainer.stop and trainer.keeps_best()):
         cure = "" if trainer.keeps_best() else " Use fewer epochs, Dropout or weight decay."
         return "Overfitting: the training error falls while the validation error rises." + cure
     return None
 
 
 def _kept(trainer: Trainer) -> str:
+    if trainer.keeps_best() and not trainer.best_epoch:
+        return " Kept the first weights."
     return f" Kept the best weights, from epoch {trainer.best_epoch:,}." * trainer.keeps_best()
 
 

@@ -72,3 +72,13 @@ def test_words_from_file_to_pronunciation(app, tmp_path):
     app.click(trial.example_button)
     app.settle()
     assert trial.grid.texts(3) == trial.grid.texts(1)
+
+
+def test_the_writing_does_not_reach_the_next_project(app, tmp_path):
+    app.drop_file(book(tmp_path / "book.txt"))
+    app.train()
+    app.tab("Try it")
+    app.document.undo_stack.setClean()
+    app.window.go_home.trigger()
+    app.open_sample("XOR")
+    assert app.document.example == 0 and app.space.neurons.sight is not None

@@ -29,7 +29,9 @@ def test_from_a_dropped_file_to_a_saved_forecast(app, tmp_path, monkeypatch):
     ]
     assert results.chart.over_time.actual.yData == pytest.approx(sales().sales[76:])
 
-    app.tab("Try it")
+    app.click(app.space.results.chart.forecast)
+    app.settle()
+    assert app.space.try_it.isVisible()
     trial = app.space.try_it.trial
     app.enter(trial.steps, "3")
     app.settle()

@@ -128,3 +128,9 @@ def test_a_memory_with_as_many_patterns_as_neurons_is_over_capacity():
 def test_what_cannot_work_is_refused_with_a_way_on(options, said):
     with pytest.raises(NnsimError, match=said):
         nnsim.train(blobs(), **options)
+
+
+@pytest.mark.parametrize(("net", "groups"), [("competitive:3", 3), ("som:2:3", 6)])
+def test_the_number_of_groups_follows_the_name(net, groups):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(size=(200, 2)), columns=["a", "b"])
+    assert len(set(nnsim.train(frame, net=net).predict(frame).tolist())) == groups

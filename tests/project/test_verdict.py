@@ -75,3 +75,29 @@ def test_a_troubled_run_is_told_its_trouble(words, data, options, seed):
 
 def test_a_run_stopped_before_it_began_claims_nothing():
     assert Running(*start(table(), Options())).finish().verdict.text == "Stopped."
+
+
+def test_a_network_with_a_hidden_layer_is_not_told_to_get_one():
+    noise = table(signal=0, rows=1000)
+    assert "hidden layer" not in verdicts(noise)[1].text
+    assert "hidden layer" in verdicts(noise, net="linear")[1].text
+
+
+def test_a_random_walk_is_said_to_have_no_pattern():
+    walk = pd.DataFrame({"price": 500 + np.random.default_rng(0).normal(size=3000).cumsum()})
+    assert "no pattern" in verdicts(walk, kind="series")[1].text
+
+
+def test_a_silent_branch_beside_a_working_one_is_no_trouble():
+    wave = pd.DataFrame({"level": np.sin(np.arange(300) / 3)})
+    running = Running(*start(wave, Options(kind="series", epochs=1)))
+    list(running)
+    for weights in running.trainer.network.weights["dense1"].values():
+        weights.fill(0)
+    assert running.trainer.dead_share() == 0
+
+
+def test_a_map_is_not_said_to_overfit():
+    for seed in range(3):
+        live, _ = verdicts(table(rows=100), net="som", seed=seed)
+        assert not [verdict for verdict in live if "Overfitting" in verdict.text]

@@ -33,7 +33,8 @@ def xor() -> None:
         1. Press Train, and watch the plane. Each hidden neuron draws a line, and the output
         combines them until all four corners are right.
 
-        2. Click a hidden neuron to see its sum, and what it makes of it.
+        2. Click a hidden neuron to see its sum, and what it makes of it. Then press Reset and
+        "Walk through a step", to follow backpropagation number by number.
 
         3. In Network, give the Dense layer 2 units and try a few seeds (under More). Some learn,
         and some get stuck.

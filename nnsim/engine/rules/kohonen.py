@@ -72,6 +72,7 @@ class Kohonen(Rule):
 
     kind: Literal["kohonen"] = "kohonen"
     title = "Kohonen"
+    descends = False
 
     rate: Annotated[
         float,

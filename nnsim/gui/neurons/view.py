@@ -284,7 +284,7 @@ class NeuronsView(Following):
         self._plane_button.setVisible(possible)
         # In a narrow view the inspector takes the plane's place, and leaves the diagram its room.
         depths = {c.depth for c in self.sight.seen.wiring.columns.values()} if self.sight else ()
-        needed = 110 * len(depths) + 100 + self.inspector.width() + _PLANE
+        needed = 105 * len(depths) + self.inspector.width() + _PLANE
         room = self.inspector.isHidden() or self.width() >= needed
         self.plane.setVisible(possible and room and self.show_plane.isChecked())
 

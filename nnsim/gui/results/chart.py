@@ -1,6 +1,6 @@
 """The picture of a score: a confusion matrix for classes, a plot for numbers or a series."""
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget
 
 from nnsim.data.dataset import Raw
 from nnsim.data.series.series import Series
@@ -10,7 +10,7 @@ from nnsim.gui.results.confusion import ConfusionMatrix
 from nnsim.gui.results.over_time import OverTime
 from nnsim.gui.results.scatter import MOST_DOTS, Scatter
 from nnsim.gui.results.threshold import Threshold
-from nnsim.gui.widgets import Card, ElidedLabel, label
+from nnsim.gui.widgets import Card, ElidedLabel, button, label
 from nnsim.project.evaluation import ClassScore, Score, SeriesScore
 
 
@@ -26,7 +26,12 @@ class Chart(Card):
         self._pages.addWidget(self.matrix)
         self._pages.addWidget(self.scatter)
         self.body.addWidget(self.heading)
-        self.body.addWidget(self.caption)
+        self.forecast = button("Forecast", "try")
+        self.forecast.setToolTip("Continue the series past its end, in Try it")
+        row = QHBoxLayout()
+        row.addWidget(self.caption, 1)
+        row.addWidget(self.forecast)
+        self.body.addLayout(row)
         self.body.addWidget(self._pages, 1)
         self.body.addWidget(self.threshold)
 
@@ -44,7 +49,7 @@ class Chart(Card):
                 self.over_time = OverTime()
                 self._pages.addWidget(self.over_time)
             self.heading.setText("Predicted against actual, one step ahead")
-            self.caption.setText("Scroll to zoom, and drag to move. Try it has the forecast.")
+            self.caption.setText("Scroll to zoom, and drag to move.")
             self.over_time.show_score(score, raw, rows)
             self._pages.setCurrentWidget(self.over_time)
         else:
@@ -53,6 +58,7 @@ class Chart(Card):
             self.caption.setText(f"A perfect answer lies on the dashed line.{crowded}")
             self.scatter.show_score(score)
             self._pages.setCurrentWidget(self.scatter)
+        self.forecast.setVisible(self._pages.currentWidget() is self.over_time)
         self.threshold.setVisible(isinstance(score, ClassScore) and len(score.target.classes) == 2)
 
     def mark(self, place: int) -> None:

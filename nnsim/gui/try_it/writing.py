@@ -73,6 +73,7 @@ class WritingTrial(Trial):
         self.again.clicked.connect(self._draw_again)
         self._timer.timeout.connect(self._ask)
         document.weights_changed.connect(self._follow_training)
+        document.closing.connect(self._forget)
 
     def show_model(self, model: Model, prepared: Prepared | None) -> None:
         self._model = model
@@ -82,6 +83,12 @@ class WritingTrial(Trial):
         self._seed = 0
         self.opening.clear()
         self._ask()
+
+    def _forget(self) -> None:
+        """What it writes becomes the document's example, which must not reach the next project."""
+        self._model = None
+        self._timer.stop()
+        self._latest.cancel()
 
     def _follow_training(self) -> None:
         if self.isVisible() and not self._timer.isActive():
@@ -95,7 +102,8 @@ class WritingTrial(Trial):
         temperature, opening = self.temperature.value() / 10, composed(self.opening.text())
         self.degrees.setText(f"Temperature {temperature:.1f}")
         live = learning_model(self.document)
-        if (model := live or self._model) is None:
+        model = live or self._model
+        if model is None or not isinstance(model.encoding, StreamEncoding):
             return
         self.status.setText(
             "Training: it writes anew every moment, with the weights as they are."
