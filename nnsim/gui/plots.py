@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -28,6 +28,11 @@ def pen(colour: str, width: float = 2.0, dashed: bool = False) -> QPen:
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
     """One level of ticks, each with a plain number and a grid line."""
+
+    def boundingRect(self) -> QRectF:
+        """With a grid, pyqtgraph leaves no room past the ends, and drops the numbers there."""
+        box: QRectF = super().boundingRect()
+        return box.adjusted(0, -8, 0, 8) if self.orientation == "left" else box
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))

@@ -163,3 +163,8 @@ def test_the_first_axis_of_a_grid_is_not_taken_for_a_class(write):
     rows = [(a, b, (a + b) / 2) for a in range(11) for b in range(11)]
     (target,) = prepare(write("a,b,average", rows)).encoding.targets
     assert target.name == "average"
+
+
+def test_a_label_with_one_value_is_not_passed_over_for_another_column(write):
+    with pytest.raises(NnsimError, match="only one value"):
+        prepare(write("a,b,label", [(i % 7, i % 11, "yes") for i in range(60)]))

@@ -174,6 +174,7 @@ def _words(name: str) -> list[str]:
 
 
 _ROW_NUMBERS = "It only numbers the rows."
+_CONSTANT = "It is the same in every row."
 
 
 def _reason_to_ignore(column: Column, table: Table) -> str:
@@ -189,7 +190,7 @@ def _reason_to_ignore(column: Column, table: Table) -> str:
     # A lone category among empty cells is a tick box, which does tell rows apart.
     is_tick = column.type == "category" and len(values) < len(table)
     if values.min() == values.max() and len(table) > 1 and not is_tick:
-        return "It is the same in every row."
+        return _CONSTANT
     if column.type != "number" or len(values) < 10 or (values != values.round()).any():
         return ""
     if values[0] in (0, 1) and (np.diff(values) == 1).all():
@@ -209,8 +210,8 @@ def _likely_targets(table: Table, name: str, columns: Sequence[ColumnSettings]) 
     if not usable:
         return free[-1:]
 
-    def named(words: set[str]) -> list[int]:
-        return [i for i in usable if (own := _words(columns[i].name)) and set(own) <= words]
+    def named(words: set[str], among: Sequence[int] = usable) -> list[int]:
+        return [i for i in among if (own := _words(columns[i].name)) and set(own) <= words]
 
     def has_classes(i: int) -> bool:
         column = table.columns[i]
@@ -221,6 +222,9 @@ def _likely_targets(table: Table, name: str, columns: Sequence[ColumnSettings]) 
     file_words |= {word.removesuffix("s") for word in file_words}
     if table.has_header and (found := named(_TARGET_WORDS) or named(file_words)):
         return found[-1:]
+    # Better to be told that the label has one value than to learn some other column instead.
+    if columns[free[-1]].reason == _CONSTANT and named(_TARGET_WORDS, free[-1:]):
+        return free[-1:]
     if not table.has_header and (found := _one_hot_ending(table, usable)):
         return found
     # People put the target last, or sometimes, if it is a class, first. Remarks may follow it.

@@ -166,9 +166,9 @@ class TableEncoding(Encoding):
         loose = {name.strip().casefold(): column for name, column in exact.items()}
         found = [exact.get(w.name) or loose.get(w.name.strip().casefold()) for w in wanted]
         if absent := [f'"{w.name}"' for w, c in zip(wanted, found, strict=True) if c is None]:
-            raise NnsimError(
-                f"The model needs the column {', '.join(absent[:8])}, which is not there."
-            )
+            names = ", ".join(absent[:8]) + ", …" * (len(absent) > 8)
+            noun, verb = ("columns", "are") if len(absent) > 1 else ("column", "is")
+            raise NnsimError(f"The model needs the {noun} {names}, which {verb} not there.")
         return [column for column in found if column is not None]
 
     def _names_in(self, table: Table) -> list[str]:

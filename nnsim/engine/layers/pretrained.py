@@ -89,7 +89,7 @@ class Pretrained(Layer):
     """
 
     kind: Literal["pretrained"] = "pretrained"
-    title = "Pretrained features"
+    title = "Pretrained"
     group = "Images"
     tiled = frozen = True
     wants: ClassVar[Mapping[str, object]] = {"size": 160, "colour": True}

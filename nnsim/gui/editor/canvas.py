@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QDragEnterEvent,
@@ -217,7 +217,14 @@ class Canvas(Viewport):
         self._space_held = False
         if isinstance(self.gesture, gestures.LinkByKeys):
             self.cancel()
+        elif event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.say("")
         super().focusOutEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self.gesture:
+            self.say("")
+        super().leaveEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         self.cancel()

@@ -115,9 +115,16 @@ def _curve_to(path: QPainterPath, end: QPointF) -> None:
     path.cubicTo(start + reach, end - reach, end)
 
 
+def wrapped(path: QPainterPath, shape: str) -> str:
+    """A large picture's shape takes two lines where the link is too short for one."""
+    fits = QFontMetricsF(font(10)).horizontalAdvance(shape) <= path.length() - 2 * PORT_RADIUS
+    return shape if fits else "\n×".join(shape.rsplit("×", 1))
+
+
 def pill(path: QPainterPath, text: str) -> QRectF:
     """The box, half way along a link, that shows its shape."""
-    box = QRectF(0, 0, max(QFontMetricsF(font(10)).horizontalAdvance(text) + 10, 20), 16)
+    size = QFontMetricsF(font(10)).size(0, wrapped(path, text))
+    box = QRectF(0, 0, max(size.width() + 10, 20), size.height() + 4)
     box.moveCenter(path.pointAtPercent(path.percentAtLength(path.length() / 2)))
     return box
 

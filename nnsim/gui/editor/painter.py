@@ -107,8 +107,9 @@ def paint_link(
     if shape:
         box = geometry.pill(path, shape)
         _rounded(painter, box, 8, QColor(ring or c.panel), QPen(QColor(ring or c.outline), 1))
-        words = c.on_accent if ring else c.muted
-        _line(painter, box, shape, words, geometry.font(10), Align.AlignHCenter)
+        painter.setFont(geometry.font(10))
+        painter.setPen(QColor(c.on_accent if ring else c.muted))
+        painter.drawText(box, Align.AlignCenter, geometry.wrapped(path, shape))
 
 
 def paint_band(painter: QPainter, box: QRectF) -> None:

@@ -90,6 +90,13 @@ def test_a_cycle_is_refused_with_the_reason(user):
     assert user.canvas.message.isHidden()
 
 
+def test_a_refusal_goes_when_the_user_turns_to_something_else(user):
+    user.drag(user.port("dense2"), user.at("dense1"))
+    assert user.canvas.message.isVisible()
+    user.editor.layers.search.setFocus()
+    assert user.canvas.message.isHidden()
+
+
 def test_sizes_that_do_not_fit_are_refused(user):
     user.drop(layer_mime("add"), user.at("dense2", "output"))
     user.drag(user.port("dense1"), user.at("add1"))
