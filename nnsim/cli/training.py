@@ -50,7 +50,7 @@ def train(source: Path, output: Path | None, options: Options, as_json: bool) ->
         print_json({"targets": targets, **facts, **run.figures})
     else:
         lines = [f"{part.capitalize():10}  {summary(each)}" for part, each in evaluations.items()]
-        print(f"{run.epochs:,} epochs in {run.seconds:.2f} s", *lines, sep="\n")
+        print(run.duration, *lines, sep="\n")
         if group_grid(run.learnt.model.layout):
             _print_groups(*list_groups(run.learnt.model, prepared.raw))
     if run.stop == "diverged":

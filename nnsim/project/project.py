@@ -62,6 +62,10 @@ class Run:
         return int(self.history[-1, 0])
 
     @property
+    def duration(self) -> str:
+        return f"{self.epochs:,} epoch{'s' * (self.epochs != 1)} in {self.seconds:.2f} s"
+
+    @property
     def kept_error(self) -> float:
         """At the kept epoch: the validation error or, without one, the training error."""
         _, training, validation = self.history[min(int(self.kept_epoch), len(self.history) - 1)]

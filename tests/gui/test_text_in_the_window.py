@@ -64,4 +64,5 @@ def test_train_read_the_results_and_type_a_message(app, panel):
         == "awful"
     )
     assert box.toPlainText() == "😀 <b>it</b> was awful"
+    assert app.document.example.columns[0].cell(0) == box.toPlainText()  # for the other views
     assert trial.entry.towards.text().startswith("For bad:  awful")

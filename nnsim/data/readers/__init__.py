@@ -135,7 +135,7 @@ def _read_text(
     """Text stays in UTF-8 from here on, which NumPy and pandas read without a copy."""
     text = _tidied(text)
     if not text or text.isspace():
-        raise NnsimError("It is empty.")
+        raise NnsimError("It is empty. Choose a file that holds rows or words.")
     if _MARKUP.match(text):
         raise NnsimError("It holds JSON, XML or HTML. Save the table as CSV or as a workbook.")
     if is_arff(text):

@@ -68,7 +68,7 @@ def find_layout(grid: Grid, header_row: int | None, names: Sequence[str]) -> Lay
         skipped.append(_left_out(grid, range(start, start + 1), "as a row of units"))
         start += 1
     if start == len(grid):
-        raise NnsimError("It has column names but no rows.")
+        raise NnsimError("It has column names but no rows. Add a line for each example.")
 
     stop, foot = len(grid), list[str]()
     while stop - 1 > start and len(foot) < _FOOT_ROWS:

@@ -51,6 +51,8 @@ class ErrorPlot(Plot):
     def show_run(self, run: Run | None) -> None:
         """None leaves the plot empty, ready for `extend`."""
         self._count = 0
+        # An empty plot would keep the range of the last run.
+        self.plotItem.vb.setRange(xRange=(0, 10), yRange=(0, 1), disableAutoRange=False)
         self.extend(run.history if run else [])
         self._kept.setVisible(run is not None and 0 < run.kept_epoch < run.epochs)
         self._kept.setValue(run.kept_epoch if run else 0)

@@ -178,7 +178,7 @@ class TrainingDock(QFrame):
         )
         self._say(outdated if changed else run.verdict)
         part = "validation" if "validation" in run.figures else "training"
-        facts = f"Run {run.number}", f"{run.epochs:,} epochs in {run.seconds:.2f} s"
+        facts = f"Run {run.number}", run.duration
         self.status_changed.emit(" · ".join([*facts, f"{run.headline}, on the {part} examples"]))
 
     def _say(self, verdict: Verdict) -> None:

@@ -132,7 +132,7 @@ def _description(run: Run) -> str:
     rate = f", rate {rule.model_dump()['rate']:g}" if rule.has_rate else ""
     return (
         f"{layers or 'No hidden layer'}{', …' * (len(hidden) > 8)}\n"
-        f"{rule.title}{rate}; {run.epochs:,} epochs in {run.seconds:.2f} s\n"
+        f"{rule.title}{rate}; {run.duration}\n"
         f"{run.verdict.text}"
     )
 

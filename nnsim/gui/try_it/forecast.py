@@ -199,6 +199,7 @@ class ForecastTrial(Trial):
         self.table.setHorizontalHeaderLabels(list(numbers))
         self.table.setVerticalHeaderLabels(times)
         for column, values in enumerate(numbers.values()):
+            self.table.setColumnHidden(column, bool(np.isnan(values).all()))
             for row, value in enumerate(values.tolist()):
                 self.table.setItem(row, column, QTableWidgetItem(plain_number(value, 4)))
 

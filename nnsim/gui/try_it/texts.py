@@ -151,6 +151,8 @@ class TextTrial(Single):
             raw = form.raw()
         except NnsimError:  # the answer's card says why
             return
+        if model is self.document.project.model:  # not one left from the project before
+            self.document.example = raw
 
         def weigh(on_progress: OnProgress) -> tuple[list[WordWeight], str, str]:
             answer = model.answer(raw).each[0]
