@@ -1,5 +1,6 @@
 """Waiting for the window, on a machine that may be busy or new."""
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 PATIENCE_MS = 120_000  # the first test on a new machine waits for the compiler
@@ -12,9 +13,16 @@ def wait(qtbot, done):
 def settle(qtbot, document, besides=None):
     """Until no job runs, other than `besides`."""
 
+    def busy():
+        return any(job is not besides for job in document.jobs.running)
+
     def idle():
-        for _ in range(2):  # the end of one job may queue the start of the next
+        for _ in range(2):
             QApplication.processEvents()
-        return all(job is besides for job in document.jobs.running)
+        if busy():
+            return False
+        # A job that ended just now may have queued a call, such as a Train that waited for data.
+        QApplication.sendPostedEvents(None, QEvent.Type.MetaCall)
+        return not busy()
 
     wait(qtbot, idle)
