@@ -28,14 +28,15 @@ def settle(window: MainWindow) -> None:
         wait(300)
 
 
-def open_sample(window: MainWindow, name: str, train: bool = True) -> None:
+def open_sample(window: MainWindow, name: str) -> None:
     window.document.undo_stack.setClean()
     window.filing.open_sample(next(each for each in samples() if each.folder.name == name))
     settle(window)
     window.workspace.show_notes.setChecked(False)
-    if train:
-        window.workspace.control.train.trigger()
-        settle(window)
+    document = window.document
+    document.edit("Full speed", document.project.with_pace("full"))
+    window.workspace.control.train.trigger()
+    settle(window)
 
 
 def shoot(window: MainWindow, tab: str, name: str) -> None:
@@ -53,6 +54,18 @@ def tables(window: MainWindow) -> None:
     window.workspace.editor.scene.select(["dense1"])
     window.workspace.editor.canvas.fit()
     shoot(window, "Network", "network")
+    window.workspace.dock.log.setChecked(False)
+
+
+def others(window: MainWindow) -> None:
+    for sample, tab, name in (
+        ("sunspots-window", "Try it", "forecast"),
+        ("spam-filter", "Data", "text"),
+        ("playground", "Neurons", "plane"),
+        ("penguin-map", "Results", "map"),
+    ):
+        open_sample(window, sample)
+        shoot(window, tab, name)
 
 
 def camera(window: MainWindow) -> None:
@@ -90,7 +103,7 @@ def main() -> None:
         window.resize(1280, 720)
         window.show()
         window.warm_up()
-        for scene in (tables, camera):
+        for scene in (tables, others, camera):
             scene(window)
         window.document.close()
     app.quit()

@@ -39,7 +39,7 @@ def _cycle(
     """As many epochs as a fixed amount of arithmetic buys, so that no clock decides the weights."""
     count = _count(prepared)
     forms = Forms({MAIN_INPUT: Form(dataset.look.shape)}, Form((10,)))
-    epochs = min(max(round(_WORK / max(lay_out(graph, forms).work(), 10**6) / count), 5), 100)
+    epochs = min(max(round(_WORK / max(lay_out(graph, forms).work(), 10**6) / count), 5), 150)
     batch_size = 64 if count > 10_000 else 32 if count > 200 else 16
     rule = Adam(rate=rate, batch_size=batch_size, decay=0.05, schedule="one-cycle")
     return Training(rule=rule, most_epochs=epochs)
@@ -59,8 +59,9 @@ def _cnn(dataset: ImageDataset, prepared: Prepared | None) -> tuple[Graph, Train
         ]
         side, filters = -(-side // stride) // 2, min(2 * filters, 128)
     # In a photo the subject may be anywhere. In a small, centred picture, place matters.
-    head = GlobalPool() if _are_photos(dataset) else Dense(units=128, activation="relu")
-    graph = Graph.chain([*layers, head])
+    anywhere = [GlobalPool(), Dropout(fraction=0.4)]
+    head = anywhere if _are_photos(dataset) else [Dense(units=128, activation="relu")]
+    graph = Graph.chain([*layers, *head])
     return graph, _cycle(graph, dataset, prepared, 0.005)
 
 
