@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolButton
 
 from nnsim.gui import icons
 
@@ -18,7 +18,7 @@ def action(
     tip: str = "",
 ) -> QAction:
     new = QAction(text, parent)
-    new.triggered.connect(lambda: act())
+    new.triggered.connect(lambda: _after_typing(act))
     if icon:
         new.setIcon(icons.icon(icon))
     if key is not None:
@@ -26,6 +26,16 @@ def action(
     if tip:
         new.setToolTip(f"{tip} ({new.shortcut().toString()})" if key else tip)
     return new
+
+
+def _after_typing(act: Callable[[], object]) -> None:
+    """Shortcuts and tool buttons take no focus, so a value still being typed would be missed."""
+    field = QApplication.focusWidget()
+    if isinstance(field, QLineEdit | QAbstractSpinBox):
+        field.clearFocus()
+        # A cell's editor has closed by now.
+        (field if field.isVisible() else field.parentWidget() or field).setFocus()
+    act()
 
 
 def tool_button(of: QAction) -> QToolButton:

@@ -171,3 +171,7 @@ class Workspace(QWidget):
         lesson = project.notes and (loaded.prepared or not loaded.problem)
         usual = "Try it" if project.model else "Network" if lesson else "Data"
         self.show_tab("Neurons" if project.by_hand else usual)
+        # Left to Qt, the first keys would go to the training settings.
+        self.tabs.setFocus()
+        if self._pages.currentWidget() is self.data and (panel := self.data.currentWidget()):
+            panel.setFocus()

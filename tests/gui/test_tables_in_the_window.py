@@ -50,3 +50,13 @@ def test_the_palette_dims_what_a_table_cannot_take(app, shop_csv):
     tips = {layers.item(row).text(): layers.item(row).toolTip() for row in range(layers.count())}
     assert "does not suit" in tips["Convolution"] and "does not suit" not in tips["Dense"]
     assert list(tips).index("Images") > list(tips).index("Dropout")
+
+
+def test_train_takes_the_cell_that_is_still_being_typed(app):
+    app.window.filing.type_table()
+    app.settle()
+    for key in "0\t0\t0\t0\t1\t1\t1\t0\t1\t1\t1\t0":
+        app.qtbot.keyClick(app.window.focusWidget(), Key.Key_Tab if key == "\t" else key)
+        app.settle()
+    app.train()
+    assert app.project.current_run.figures["training"]["examples"] == 4
