@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 
 from nnsim.data.tables.typed import with_block
 from nnsim.gui.datasets.images.looks import Downsampling
@@ -95,3 +95,11 @@ def test_of_mice_and_men(app):
     cells = app.space.findChild(RowStrip).cells
     assert " ".join(cell.raw for cell in cells) == "and blind bluff man's men mice more of three"
     assert [cell.numbers[0][1] for cell in cells] == [1, 0, 0, 0, 1, 1, 0, 1, 0]
+
+
+def test_the_plane_stays_beside_a_chosen_neuron_and_the_notes(app):
+    app.open_sample("XOR")
+    view = app.space.neurons
+    app.qtbot.keyClick(view.diagram, Qt.Key.Key_Right)
+    app.settle()
+    assert all(each.isVisible() for each in (view.inspector, view.plane, app.space.notes))
