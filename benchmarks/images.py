@@ -1,6 +1,6 @@
 """How good and how quick the default networks for pictures are.
 
-    python benchmarks/images.py DATA [NAME ...] [--fashion FOLDER]
+    python benchmarks/images.py DATA [NAME ...] [--seeds N] [--fashion FOLDER]
 
 DATA holds `images/mnist/` and `images/flower_photos.zip`. `pretrained` and `few` fetch the
 pretrained weights if they are not there. Every fifth flower photo by name is the test.
@@ -87,8 +87,10 @@ def flowers(given: argparse.Namespace, net: str, goal: str, most: int | None = N
             path.parent.mkdir(parents=True, exist_ok=True)
             if part == "test" or most is None or len(list(path.parent.iterdir())) < most:
                 path.write_bytes(archive.read(name))
-        model, test = nnsim.train(Path(folder, "train"), net=net), Path(folder, "test")
-        report(f"flowers, {net}" + f", {most} a class" * bool(most), model, test, goal)
+        test = Path(folder, "test")
+        for seed in range(given.seeds):
+            model = nnsim.train(Path(folder, "train"), net=net, seed=seed)
+            report(f"flowers, {net}" + f", {most} a class" * bool(most), model, test, goal)
         print(f"  {model.answers(test).unfamiliar.mean():.1%} of them called unfamiliar")
 
 
@@ -134,6 +136,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(CASES))
+    parser.add_argument("--seeds", type=int, default=1, help="for the flowers")
     parser.add_argument("--fashion", type=Path, default="/usr/share/datasets/fashion-mnist")
     arguments = parser.parse_args()
     for name in arguments.names or CASES:
