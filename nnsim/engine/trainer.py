@@ -28,7 +28,7 @@ from nnsim.kernels import Chunks
 
 SAMPLE = 1024  # training examples that stand for all of them where a rough figure will do
 BLOWN_UP = 1e4  # times the first error
-LEAST_THREADED = 65_000  # weights of a layer; below this, BLAS's threads cost more than they give
+LEAST_THREADED = 100_000  # weights of a layer; below this, BLAS's threads give little and may stall
 
 
 def objection(layout: Layout, training: Training, example_count: int) -> str | None:
