@@ -10,9 +10,10 @@ from nnsim.data.targets import plain_number
 from nnsim.files import refuse_overwrite
 from nnsim.project import storage
 from nnsim.project.answering import save_answers
-from nnsim.project.evaluation import ClassScore, Evaluation, SeriesScore, evaluate, held_out_part
+from nnsim.project.evaluation import Evaluation, evaluate, held_out_part
 from nnsim.project.model import Model
 from nnsim.project.project import Project
+from nnsim.project.scores import ClassScore, SeriesScore
 
 
 def predict(model_path: Path, data: Path, output: Path | None, options: DataOptions) -> None:

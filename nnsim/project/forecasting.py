@@ -21,9 +21,9 @@ from nnsim.engine.trainer import Trainer
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
-from nnsim.project.evaluation import CLEAR_GAIN
 from nnsim.project.model import Model
 from nnsim.project.project import Project
+from nnsim.project.scores import CLEAR_GAIN
 
 if TYPE_CHECKING:
     import pandas as pd

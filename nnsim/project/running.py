@@ -14,11 +14,12 @@ from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Point, Progress
 from nnsim.examples import Rows
 from nnsim.progress import OnProgress, silent
-from nnsim.project.evaluation import Evaluation, RebuildScore, evaluate_rows, rebuild_score, score
+from nnsim.project.evaluation import Evaluation, evaluate_rows
 from nnsim.project.familiar import fit_familiar
 from nnsim.project.model import Model
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Learnt, Project, Run
+from nnsim.project.scores import RebuildScore, rebuild_score, score
 from nnsim.project.separability import is_inseparable
 from nnsim.project.verdict import Verdict, judge, judge_memory
 

@@ -11,8 +11,9 @@ from nnsim.engine.layers.output import Output
 from nnsim.engine.layout import lay_out
 from nnsim.errors import NnsimError
 from nnsim.project import remedies, storage
-from nnsim.project.evaluation import evaluate, score
+from nnsim.project.evaluation import evaluate
 from nnsim.project.running import Running
+from nnsim.project.scores import score
 from nnsim.project.starting import Options, start
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from nnsim.data.targets import ClassTarget, NumberTarget
 from nnsim.project import evaluation
-from nnsim.project.evaluation import rescored, score, standing
+from nnsim.project.scores import rescored, score, standing
 from tests.project.small_tables import trained_shop
 
 PRICE = NumberTarget(name="price", offset=0, scale=1, mean=2)

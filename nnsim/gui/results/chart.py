@@ -11,7 +11,7 @@ from nnsim.gui.results.over_time import OverTime
 from nnsim.gui.results.scatter import MOST_DOTS, Scatter
 from nnsim.gui.results.threshold import Threshold
 from nnsim.gui.widgets import Card, ElidedLabel, button, label
-from nnsim.project.evaluation import ClassScore, Score, SeriesScore
+from nnsim.project.scores import ClassScore, Score, SeriesScore
 
 
 class Chart(Card):

@@ -11,7 +11,7 @@ from nnsim.examples import Array
 from nnsim.gui.results.bars import ROOT, Index, percent
 from nnsim.gui.theme import colours, mix
 from nnsim.gui.widgets import label, plain_tooltip
-from nnsim.project.evaluation import ClassScore
+from nnsim.project.scores import ClassScore
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _Align, _Role = Qt.AlignmentFlag, Qt.ItemDataRole

@@ -7,7 +7,7 @@ from nnsim.examples import Array, Rows
 from nnsim.gui import theme
 from nnsim.gui.plots import pen
 from nnsim.gui.time_plot import TimePlot, draw
-from nnsim.project.evaluation import SeriesScore
+from nnsim.project.scores import SeriesScore
 
 _AT_FIRST = 200  # values in view; among more, the lines cannot be told apart
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor
 
 from nnsim.gui import theme
 from nnsim.gui.plots import Plot, pen
-from nnsim.project.evaluation import NumberScore
+from nnsim.project.scores import NumberScore
 
 MOST_DOTS = 3000  # more would hide each other and draw slowly, so their density is shown
 _SQUARES = 110

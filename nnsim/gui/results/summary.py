@@ -5,14 +5,7 @@ from PySide6.QtWidgets import QSizePolicy
 from nnsim.data.targets import plain_number
 from nnsim.gui.results.bars import Bar, Bars, percent
 from nnsim.gui.widgets import Banner, Card, ElidedLabel, label, plain_tooltip
-from nnsim.project.evaluation import (
-    ClassScore,
-    LetterScore,
-    NumberScore,
-    Score,
-    SeriesScore,
-    standing,
-)
+from nnsim.project.scores import ClassScore, LetterScore, NumberScore, Score, SeriesScore, standing
 
 _ADVICE = " Train for longer, or check that the inputs say something about the target."
 

@@ -18,16 +18,9 @@ from nnsim.gui.results.inputs import InputsThatMatter
 from nnsim.gui.results.summary import Summary
 from nnsim.gui.results.worst import WorstRows
 from nnsim.gui.widgets import ElidedLabel, Segmented
-from nnsim.project.evaluation import (
-    ClassScore,
-    Evaluation,
-    Score,
-    evaluate_rows,
-    importance,
-    rescored,
-    same_outputs,
-)
+from nnsim.project.evaluation import Evaluation, evaluate_rows, importance, same_outputs
 from nnsim.project.model import Model
+from nnsim.project.scores import ClassScore, Score, rescored
 
 _PARTS: dict[PartName, str] = {
     "test": "that the network never saw: the fair measure.",

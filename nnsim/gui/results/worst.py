@@ -10,7 +10,7 @@ from nnsim.examples import Array, Rows
 from nnsim.gui.results.bars import percent
 from nnsim.gui.results.examples import Cell, ExampleList
 from nnsim.gui.widgets import Card, ElidedLabel
-from nnsim.project.evaluation import ClassScore, Score
+from nnsim.project.scores import ClassScore, Score
 
 
 class WorstRows(Card):

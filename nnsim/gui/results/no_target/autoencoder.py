@@ -12,9 +12,9 @@ from nnsim.examples import MAIN_INPUT, Rows
 from nnsim.gui.results.no_target.page import Cloud, Page, Table, some_rows
 from nnsim.gui.results.no_target.pictures import Pairs, as_images
 from nnsim.gui.widgets import Card, label
-from nnsim.project.evaluation import rebuild_score
 from nnsim.project.groups import Trait, cells, traits
 from nnsim.project.rebuilding import Rebuilt, main_directions, rebuild
+from nnsim.project.scores import rebuild_score
 
 _SHOWN, _MOST_COLUMNS = 40, 30
 

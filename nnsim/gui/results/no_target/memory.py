@@ -8,8 +8,8 @@ from nnsim.engine.network import Network
 from nnsim.gui.patterns import PatternList
 from nnsim.gui.results.no_target.page import Page
 from nnsim.gui.widgets import Banner, Card
-from nnsim.project.evaluation import rebuild_score
 from nnsim.project.rebuilding import rebuild
+from nnsim.project.scores import rebuild_score
 from nnsim.project.verdict import Verdict, judge_memory
 
 
