@@ -4,8 +4,6 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
-from os import PathLike
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TextIO
 
 import numpy as np
@@ -13,8 +11,8 @@ from pydantic import Field
 
 from nnsim.data.dataset import DataOptions, Encoded, Encoding
 from nnsim.data.patterns.codes import Code
-from nnsim.data.readers import read_table, table_from_memory
 from nnsim.data.table import Reading, Table
+from nnsim.data.tables.source import is_one_row, new_rows
 from nnsim.data.targets import Answer, Answers, NumberTarget
 from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
@@ -79,15 +77,13 @@ class PatternEncoding(Encoding):
         return replace(Forms.mirroring(Form((prod(self.shape),))), signs=True)
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Table:
-        if isinstance(data, str | PathLike):
-            return read_table(Path(data), self.reading, on_progress, names=self.sides)
-        return table_from_memory(data)
+        return new_rows(data, self.reading, self.sides, on_progress)
 
     def with_options(self, options: DataOptions) -> Self:
         return self.changed(reading=self.reading.changed(**options.reading))
 
     def is_one(self, data: object) -> bool:
-        return isinstance(data, Mapping) and all(np.ndim(cell) == 0 for cell in data.values())
+        return is_one_row(data)
 
     def labelled(self, data: object, answers: Any) -> Table:
         raise NnsimError("A memory has no target. Give both sides as columns of one table.")

@@ -2,21 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TextIO
 
 import numpy as np
 from pydantic import Field
 
 from nnsim.data.dataset import DataOptions, Encoded, Encoding
-from nnsim.data.readers import read_table, table_from_memory
 from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.channels import Channel, changes
 from nnsim.data.series.examples import SeriesExamples
 from nnsim.data.series.series import Columns, Series, gather
 from nnsim.data.split import Parts
 from nnsim.data.table import Column, Reading, Table
+from nnsim.data.tables.source import new_rows
 from nnsim.data.targets import Answer
 from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
@@ -61,9 +59,7 @@ class SeriesEncoding(Encoding):
         return self.span + any(channel.values != "plain" for channel in self.channels)
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Series:
-        if isinstance(data, str | PathLike):
-            return self.series(read_table(Path(data), self.reading, on_progress, names=self.names))
-        return self.series(data if isinstance(data, Table) else table_from_memory(data))
+        return self.series(new_rows(data, self.reading, self.names, on_progress))
 
     def series(self, table: Table) -> Series:
         """Columns are matched by name or, with no header, by position."""

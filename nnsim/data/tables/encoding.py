@@ -4,14 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
-from os import PathLike
-from pathlib import Path
 from typing import Any, Literal, Self, TextIO
 
 import numpy as np
 
 from nnsim.data.dataset import DataOptions, Encoded, Encoding
-from nnsim.data.readers import read_table, table_from_memory
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.examples import Bins, TableExamples
@@ -23,6 +20,7 @@ from nnsim.data.tables.features import (
     match_labels,
 )
 from nnsim.data.tables.joining import joined_table
+from nnsim.data.tables.source import is_one_row, new_rows
 from nnsim.data.targets import ClassTarget, encode_targets, forms_for, plain_number
 from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
@@ -76,15 +74,13 @@ class TableEncoding(Encoding):
         return forms_for(Form((len(self.input_names),)), self.targets)
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Table:
-        if isinstance(data, str | PathLike):
-            return read_table(Path(data), self.reading, on_progress, names=self.names)
-        return table_from_memory(data)
+        return new_rows(data, self.reading, self.names, on_progress)
 
     def with_options(self, options: DataOptions) -> Self:
         return self.changed(reading=self.reading.changed(**options.reading))
 
     def is_one(self, data: object) -> bool:
-        return isinstance(data, Mapping) and all(np.ndim(cell) == 0 for cell in data.values())
+        return is_one_row(data)
 
     def labelled(self, data: object, answers: Any) -> Table:
         return joined_table(data, answers, [target.name for target in self.targets])[0]

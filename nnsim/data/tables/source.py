@@ -1,7 +1,11 @@
 """What every kind of dataset that is read from a table has in common."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
 from typing import Self, TextIO
+
+import numpy as np
 
 from nnsim.data.dataset import DataOptions, Dataset
 from nnsim.data.readers import read_table, table_from_cells, table_from_memory
@@ -11,6 +15,19 @@ from nnsim.data.writing import write_csv
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings
+
+
+def new_rows(
+    data: object, reading: Reading, names: Sequence[str], on_progress: OnProgress
+) -> Table:
+    """What a model is asked about: a file, or objects in memory. `names` are those it expects."""
+    if isinstance(data, str | PathLike):
+        return read_table(Path(data), reading, on_progress, names=names)
+    return data if isinstance(data, Table) else table_from_memory(data)
+
+
+def is_one_row(data: object) -> bool:
+    return isinstance(data, Mapping) and all(np.ndim(cell) == 0 for cell in data.values())
 
 
 class Typed(Settings):
