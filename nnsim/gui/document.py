@@ -128,12 +128,6 @@ class Document(QObject):
             self._load()
             self.changed.emit()
 
-    def reload(self) -> None:
-        """Read the data from its source again."""
-        self.loaded = Loaded()
-        self._load()
-        self.changed.emit()
-
     @property
     def name(self) -> str:
         dataset = self.project.dataset

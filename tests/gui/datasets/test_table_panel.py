@@ -37,7 +37,7 @@ def test_a_model_alone_has_no_panel(tab):
 
 
 def test_loading_shows_until_the_table_is_there(cars):
-    cars.document.reload()
+    cars.document.open(cars.document.project)
     assert cars.view.currentWidget() is cars.view.loading
     cars.settle()
     assert cars.view.currentWidget() is cars.panel
@@ -172,7 +172,7 @@ def test_a_reading_that_fails_can_be_taken_back_in_place(cars):
 @pytest.mark.parametrize("button", ["Try again", "Find the file…"])
 def test_a_file_that_went_away(cars, monkeypatch, button):
     moved = cars.path.rename(cars.path.with_name("moved.csv"))
-    cars.document.reload()
+    cars.document.open(cars.document.project)
     cars.settle()
     assert "data.csv" in cars.view.unreadable.text.text()
     if button == "Try again":
@@ -185,7 +185,7 @@ def test_a_file_that_went_away(cars, monkeypatch, button):
 
 def test_a_file_whose_columns_changed_still_shows(cars):
     cars.path.write_text(cars.path.read_text().replace("price", "cost"))
-    cars.document.reload()
+    cars.document.open(cars.document.project)
     cars.settle()
     assert '"price" is no longer' in cars.notices
     cars.choose(cars.panel.target.choice, "cost")

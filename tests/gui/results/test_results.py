@@ -156,7 +156,7 @@ def test_each_reason_for_having_no_results(qtbot, view, shop):
     document.open(project)
     assert reason() == ("The data changed after training", True)
     dataset.path.unlink()
-    document.reload()
+    document.open(document.project)
     assert reason() == ("The data is not available", False)
     assert "shop.csv" in view.empty.text.text()
 
