@@ -83,7 +83,7 @@ def main(arguments: list[str]) -> None:
         sys.exit("The install was stopped. Run the same command to start it again.")
     if testing:
         os.chdir(ROOT)
-        hand_over(["-m", "pytest", *arguments[1:]])
+        hand_over(["-m", "pytest", *(arguments[1:] or ["--numprocesses", "auto"])])
     else:
         # -P keeps a file such as numpy.py in the user's folder from being imported.
         hand_over(["-P", "-m", "nnsim", *arguments])
