@@ -42,7 +42,10 @@ def test_it_installs_once_and_adds_the_test_tools_when_they_are_wanted(checkout)
     assert checkout.run("cars.csv") == ["venv", ".", "-P -m nnsim cars.csv"]
     assert checkout.run() == ["-P -m nnsim"]
     assert checkout.run("test", "-q") == [".[dev]", "-m pytest -q"]
-    assert checkout.run() + checkout.run("test") == ["-P -m nnsim", "-m pytest"]
+    assert checkout.run() + checkout.run("test") == [
+        "-P -m nnsim",
+        "-m pytest --numprocesses auto",
+    ]
 
 
 @pytest.mark.parametrize("name", ["pyproject.toml", "constraints.txt"])
