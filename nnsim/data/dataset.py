@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Protocol, Self, TextIO
 
 import numpy as np
 
+from nnsim.data.fingerprint import counted_json
 from nnsim.data.split import Parts, Split
 from nnsim.data.targets import Answer, Answers, Target, decode_outputs
 from nnsim.errors import NnsimError
@@ -269,7 +270,7 @@ class Prepared:
     def fingerprint(self) -> str:
         """Equal only where the examples, the split and the encoding all are."""
         digest = hashlib.sha256(self.raw.fingerprint.encode())
-        digest.update(self.encoding.model_dump_json().encode())
+        digest.update(counted_json(self.encoding))
         for _, rows in self.parts:
             digest.update(rows.tobytes() + b"|")
         return digest.hexdigest()[:32]
