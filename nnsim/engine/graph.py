@@ -13,6 +13,7 @@ from nnsim.engine.layers.output import Output
 from nnsim.settings import Settings
 
 MAX_NODES = 1000
+MAX_LINKS = 10_000
 SPACING = 210.0  # from one node of a chain to the next, on the canvas
 
 Position = tuple[float, float]
@@ -33,7 +34,7 @@ class Graph(Settings):
     """A merging layer takes its inputs in the order of their links."""
 
     nodes: Annotated[tuple[Node, ...], Field(max_length=MAX_NODES)]
-    links: tuple[Link, ...] = ()
+    links: Annotated[tuple[Link, ...], Field(max_length=MAX_LINKS)] = ()
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
