@@ -1,0 +1,44 @@
+"""The threads that help a program of kernels, and how work is cut up for them."""
+
+import ctypes
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+
+MOST_THREADS = 8
+
+
+def cores() -> int:
+    allowed = getattr(os, "sched_getaffinity", None)  # not on every system
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+def team_size() -> int:
+    """The threads that one program may use. OMP_NUM_THREADS is the usual way to ask for fewer."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(int(asked) if asked.isdecimal() else cores(), MOST_THREADS))
+
+
+@cache
+def helpers(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count, "nnsim-helper")
+
+
+def parts(length: int, count: int, unit: int = 1) -> list[slice]:
+    """At most `count` even stretches that cover a length, each starting at a multiple of `unit`."""
+    units = -(-length // unit)
+    count = max(1, min(count, units))
+    edges = [min(length, unit * (units * i // count)) for i in range(count + 1)]
+    return [slice(start, stop) for start, stop in pairwise(edges)]
+
+
+@cache
+def giving_way() -> int:
+    """The address of the system's function that lets another thread run."""
+    if sys.platform == "win32":
+        function = ctypes.windll.kernel32.SwitchToThread
+    else:
+        function = ctypes.CDLL(None).sched_yield
+    return ctypes.cast(function, ctypes.c_void_p).value or 0
