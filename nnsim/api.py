@@ -19,6 +19,7 @@ from nnsim.examples import Array
 from nnsim.project import storage
 from nnsim.project.continuing import check_continues, continued
 from nnsim.project.evaluation import evaluate
+from nnsim.project.export import export
 from nnsim.project.groups import list_groups
 from nnsim.project.project import Project
 from nnsim.project.running import Running
@@ -31,8 +32,8 @@ if TYPE_CHECKING:
 class TrainedModel:
     """A project's model: raw input in, answers in the data's own units out."""
 
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, project: Project, source: Path | None = None) -> None:
+        self.project, self._source = project, source
         self._model = project.required_model()
 
     def predict(self, data: object) -> Any:
@@ -94,10 +95,17 @@ class TrainedModel:
 
     def save(self, path: str | PathLike[str]) -> None:
         storage.save(self.project, Path(path))
+        self._source = Path(path).absolute()
 
-    def export(self, path: str | PathLike[str]) -> None:
-        """Save the model alone, with no examples, recordings or paths."""
-        storage.export_model(self.project, Path(path))
+    def export(
+        self, path: str | PathLike[str], *, weights: bool = False, examples: bool = False
+    ) -> None:
+        """By the suffix: ONNX, an HTML report, the model alone, or a CSV of errors or `weights`."""
+        _, *remarks = export(
+            self.project, Path(path), source=self._source, weights=weights, examples=examples
+        )
+        for remark in remarks:
+            _say(remark)
 
     @property
     def figures(self) -> dict[str, dict[str, Any]]:
@@ -134,11 +142,15 @@ def train(data: object, y: object = None, **options: Any) -> TrainedModel:
     run = running.finish()
     if run.stop == "diverged":
         warnings.warn(run.verdict.text, RuntimeWarning, stacklevel=2)
-    return TrainedModel(project.with_run(run))
+    return TrainedModel(project.with_run(run), _path_of(data))
 
 
 def load(path: str | PathLike[str]) -> TrainedModel:
-    return TrainedModel(storage.load(Path(path)))
+    return TrainedModel(storage.load(Path(path)), _path_of(path))
+
+
+def _path_of(data: object) -> Path | None:
+    return Path(data).absolute() if isinstance(data, str | PathLike) else None
 
 
 def _say(sentence: str) -> None:

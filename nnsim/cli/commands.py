@@ -1,12 +1,17 @@
 """The commands and their options."""
 
+from collections.abc import Callable
+from inspect import Signature, signature
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Exit, Option, Typer
 
 if TYPE_CHECKING:
     from nnsim.project.starting import Options
+
+_BEGAN = monotonic()  # a search's time includes loading the libraries
 
 app = Typer(
     help="A neural-network simulator. With no command, or just a file, it opens the window.",
@@ -169,13 +174,47 @@ def train(
     target_error: Annotated[float | None, _option("Stop at this training error.", "F")] = None,
     loss: Annotated[Word, _option("auto, squared, absolute or cross-entropy.", "NAME")] = None,
     seed: Annotated[int | None, _option("For first weights and example order.", "N")] = None,
+    settings: Annotated[
+        Word, _option("Any other settings, as in the project file.", "JSON")
+    ] = None,
+    folds: Annotated[int | None, _option("Also cross-validate it, in K parts.", "K")] = None,
     as_json: Json = False,
 ) -> None:
     """Train a network. Ctrl-C stops early and saves the best model so far."""
     options = _options(locals())
     from nnsim.cli import training
 
-    training.train(data, output, options, as_json)
+    training.train(data, output, options, as_json, folds)
+
+
+def _like_train(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command all of `train`'s options, in place of its `**arguments`."""
+    own = [p for p in signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+    data, output, *rest = signature(train).parameters.values()
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (data, output, *own, *rest)]
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {p.name: p.annotation for p in parameters}
+    return command
+
+
+@app.command()
+@_like_train
+def search(
+    seconds: Annotated[
+        float | None, _option("The time for all of it; 60 if left out.", "N")
+    ] = None,
+    trials: Annotated[int | None, _option("The most networks to try.", "N")] = None,
+    cluster: Annotated[Word, _option("A Dask scheduler to run the trials on.", "ADDRESS")] = None,
+    **arguments: Any,
+) -> None:
+    """Find a good network, and train it. Ctrl-C stops early and saves the best so far."""
+    options = _options(arguments)
+    from nnsim.cli import searching
+
+    shared = [arguments[name] for name in ("data", "output", "as_json", "folds")]
+    searching.search(
+        options, *shared, seconds=seconds, trials=trials, cluster=cluster, since=_BEGAN
+    )
 
 
 @app.command()
@@ -225,12 +264,19 @@ def forecast(
 
 @app.command()
 def export(
-    model: ModelFile, output: Annotated[Path, Argument(metavar="OUT", help="A .nnsim file.")]
+    model: ModelFile,
+    output: Annotated[Path, Argument(metavar="OUT", help="A .onnx, .html, .nnsim or .csv file.")],
+    weights: Annotated[
+        bool, _option("In a CSV: the weights, not the error history.", None, "--weights")
+    ] = False,
+    examples: Annotated[
+        bool, _option("In a report: also examples, notes and the data's path.", None, "--examples")
+    ] = False,
 ) -> None:
-    """Save the model alone, with no examples, recordings or paths."""
-    from nnsim.cli import answering
+    """Save the model for other programs or for sharing, a report, or numbers as CSV."""
+    from nnsim.cli import exporting
 
-    answering.export(model, output)
+    exporting.export_file(model, output, weights, examples)
 
 
 @app.command()

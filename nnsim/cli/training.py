@@ -24,7 +24,9 @@ from nnsim.project.starting import Options, start
 _MOST_LISTED = 10
 
 
-def train(source: Path, output: Path | None, options: Options, as_json: bool) -> None:
+def train(
+    source: Path, output: Path | None, options: Options, as_json: bool, folds: int | None = None
+) -> None:
     if output is not None:
         _check_output(output, source)
     with progress_bar() as on_progress:

@@ -16,6 +16,7 @@ from nnsim.examples import Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.project.evaluation import Evaluation, evaluate_rows
 from nnsim.project.familiar import fit_familiar
+from nnsim.project.memory import require_memory
 from nnsim.project.model import Model
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Learnt, Project, Run
@@ -51,6 +52,7 @@ class Running:
 
         layout = lay_out(project.graph, prepared.encoding.forms)
         given = given_weights(layout.checked(), project.weights)
+        require_memory(layout, project.training, prepared)
         # Weights that have learnt the validation examples would make those useless from here on.
         start = (project.learnt.fair or project.weights) if resume and project.learnt else {}
         network = Network(layout, {**start, **given}, project.training.seed, hand=project.hand)
@@ -110,6 +112,14 @@ class Running:
         if self.progress.relearning is not None:  # its weights are of no use until it ends
             return self.finish(on_progress)
         return self._run(self.trainer.network.snapshot(), self.progress.epochs, on_progress)
+
+    def best_so_far(self, on_progress: OnProgress = silent) -> Run:
+        """The run with its best weights yet, in case it never ends. It can go on."""
+        trainer = self.trainer
+        wanted, trainer.wants_best = trainer.wants_best, True
+        epoch = trainer.best_epoch if trainer.keeps_best() else self.progress.epochs
+        weights, trainer.wants_best = trainer.fair_weights(), wanted
+        return self._run(weights, epoch, on_progress)
 
     def _model(self, weights: Weights, on_progress: OnProgress) -> Model:
         model = Model(self._encoding, self._project.graph, weights)

@@ -16,11 +16,11 @@ from nnsim.engine.rules import RULES
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
-from nnsim.project import pretrained, storage, templates
+from nnsim.project import overlay, pretrained, storage, templates
 from nnsim.project.project import Project
 from nnsim.project.rebuilding_templates import IMPLIED
 
-__all__ = ["Options", "dataset_at", "load_data", "new_project", "start", "with_template"]
+__all__ = ["Options", "begin", "dataset_at", "load_data", "new_project", "start", "with_template"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Options(DataOptions):
     target_error: float | None = None
     loss: str | None = None
     seed: int | None = None
+    settings: overlay.Overlay | str | None = None  # anything else, as in the project file
 
 
 def load_data(
@@ -94,12 +95,26 @@ def start(
     on_progress: OnProgress = silent,
     answers: object = None,
     say: Callable[[str], object] = lambda sentence: None,
+    raw: Raw | None = None,
 ) -> tuple[Project, Prepared]:
+    """`begin`, for those who will not prepare the data in any other way."""
+    return begin(source, options, on_progress, answers, say, raw)[:2]
+
+
+def begin(
+    source: object,
+    options: Options,
+    on_progress: OnProgress = silent,
+    answers: object = None,
+    say: Callable[[str], object] = lambda sentence: None,
+    raw: Raw | None = None,
+) -> tuple[Project, Prepared, Raw]:
     """`source` is the path of data or of a saved project, or examples in memory.
 
     Those may have their `answers` given apart. `say` gets what the user should know at once.
+    `raw` saves reading a path again.
     """
-    saved, raw = None, None
+    saved = None
     implied = IMPLIED.get((options.net or "").strip().lower().partition(":")[0], {})
     options = replace(options, **implied | options.given(*implied))
     if not isinstance(source, str | PathLike):
@@ -119,6 +134,7 @@ def start(
     if options.weights is not None:
         pretrained.use_folder(Path(options.weights))
     dataset, raw = load_data(dataset, options, on_progress, raw, guess_kind=saved is None)
+    dataset = overlay.on_dataset(dataset, options.settings)
     template = None if options.net is None else templates.from_spelling(options.net, dataset)
     prepared = dataset.prepare(raw, on_progress)
     if template is None and saved is None:
@@ -126,6 +142,7 @@ def start(
     if template is not None:
         # What the user said goes before what the template asks for.
         suited = dataset.suited(template.wants(dataset, prepared)).with_options(raw, options)
+        suited = overlay.on_dataset(suited, options.settings)
         if suited != dataset:
             dataset, prepared = suited, suited.prepare(raw, on_progress)
         graph, training = template.build(dataset, prepared)
@@ -139,7 +156,8 @@ def start(
     if options.net is not None and pretrained.is_needed(project):  # asking for it is consent
         say(f"Fetching {pretrained.DESCRIPTION}.")
         pretrained.fetch(on_progress)
-    return project.with_training(_with_training_options(project.training, options)), prepared
+    project = project.with_training(_with_training_options(project.training, options))
+    return overlay.on_network(project, options.settings), prepared, raw
 
 
 def _with_training_options(training: Training, options: Options) -> Training:
