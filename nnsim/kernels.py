@@ -3,18 +3,21 @@
 A kernel is a plain Python function of arrays and numbers that returns nothing. Binding it to its
 arguments gives a call. A `Program` is a list of calls; it runs each stretch of kernels in machine
 code, so a whole epoch can pass without Python or its global lock. Numba is imported only when the
-first kernel is bound.
+first kernel is bound. Kernels that are marked as `side_by_side` share the machine's cores.
 """
 
 import struct
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from importlib import import_module
 from itertools import accumulate, groupby
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
+
+from nnsim import threads
 
 Call = Callable[[], object]
 Signature = tuple[str, ...]
@@ -99,6 +102,7 @@ class _KernelCall:
         self.block = np.frombuffer(bytearray().join(blocks), np.int64)
         self.places = [0, *accumulate(len(block) // 8 for block in blocks[:-1])]
         self.inner: list[Call] = []  # keeps alive the calls that this one makes
+        self.tasks: list[NDArray[np.int64]] = []  # tables of them, for other threads to help with
         compiled = _compiled(loop, signature)
         self._function = compiled.run
         self.addresses = (compiled.address, self.block.ctypes.data)
@@ -131,17 +135,31 @@ class Spans(NamedTuple):
             and (count := rows.get((given.ctypes.data, given.nbytes)))
         ]
         table = np.array(cuts, np.int64)
-        return _calling([call], "run_sliced", call.addresses[0], call.block, table, *self)
+        return _calling([call], "native.run_sliced", call.addresses[0], call.block, table, *self)
 
 
 def repeated(calls: Iterable[Call], times: NDArray[np.int64]) -> Call:
     """Bound kernels in a loop. `times` holds one number, which may change."""
     inner = list(calls)
     table = np.array([cast(_KernelCall, call).addresses for call in inner], np.int64)
-    return _calling(inner, "run_table", table, times)
+    call = _calling(inner, "native.run_table", table, times)
+    call.tasks = [tasks for each in inner for tasks in cast(_KernelCall, each).tasks]
+    return call
 
 
-def _calling(inner: list[Call], runner: str, *arguments: object) -> Call:
+def side_by_side(jobs: Sequence[Sequence[Call]]) -> list[Call]:
+    """Calls that do several lists of kernels in any order, or at once where cores are free."""
+    if len(jobs) == 1 or not any(jobs):
+        return list(jobs[0])
+    inner = [repeated(job, np.ones(1, np.int64)) for job in jobs]
+    tasks = aligned((len(inner), 8), np.int64)
+    tasks[:, 1:3] = [cast(_KernelCall, job).addresses for job in inner]
+    call = _calling(inner, "native_threads.run_tasks", tasks, threads.giving_way())
+    call.tasks = [tasks]  # those within a job are left to the thread that takes it
+    return [call]
+
+
+def _calling(inner: list[Call], runner: str, *arguments: object) -> _KernelCall:
     call = _KernelCall(_runner(runner), arguments)
     call.inner = inner
     return call
@@ -153,29 +171,51 @@ class Program:
     def __init__(self, calls: Iterable[Call]) -> None:
         self._calls = list(calls)
         self._repeats = np.ones(1, np.int64)
-        self._all_kernels = all(map(_is_kernel, self._calls))
+        self._all_kernels = all(map(is_kernel, self._calls))
         self._stretches: list[Call] = []
-        for compiled, group in groupby(self._calls, _is_kernel):
+        for compiled, group in groupby(self._calls, is_kernel):
             stretch = list(group)
             self._stretches += [repeated(stretch, self._repeats)] if compiled else stretch
+        self._team, self._running = threads.team_size(), aligned((1,), np.int64)
+        self._helping = _helping([*filter(is_kernel, self._stretches)], self._team, self._running)
 
     def __call__(self, times: int = 1) -> None:
         if self._all_kernels:
             self._repeats[0], times = times, 1
-        for _ in range(times):
-            for stretch in self._stretches:
-                stretch()
+        try:
+            self._running[0] = 1
+            for helper in self._helping:
+                threads.helpers(self._team - 1).submit(helper)
+            for _ in range(times):
+                for stretch in self._stretches:
+                    stretch()
+        finally:
+            self._running[0] = 0
 
 
-def _is_kernel(call: Call) -> bool:
+def _helping(calls: list[Call], team: int, running: NDArray[np.int64]) -> list[Call]:
+    """For each further thread, a call that takes open tasks for as long as `running` holds 1."""
+    tables = [tasks for call in calls for tasks in cast(_KernelCall, call).tasks]
+    helping: list[Call] = []
+    for place in range(1, team):
+        if shares := [
+            (tasks.ctypes.data, len(tasks), max(place, place * len(tasks) // team))
+            for tasks in tables
+            if place < len(tasks)
+        ]:
+            arguments = np.array(shares, np.int64), running, threads.giving_way()
+            helping.append(_calling(calls, "native_threads.help_with", *arguments))
+    return helping
+
+
+def is_kernel(call: Call) -> bool:
     return isinstance(call, _KernelCall)
 
 
 @cache
 def _runner(name: str) -> Kernel[...]:
-    from nnsim import native
-
-    return Kernel(getattr(native, name))
+    module, function = name.split(".")
+    return Kernel(getattr(import_module(f"nnsim.{module}"), function))
 
 
 class Chunks:

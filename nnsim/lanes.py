@@ -12,7 +12,8 @@ operations say it outright. They run on any processor; `native_lanes.py` holds t
     filled(a, count, number)             a, with the number in every lane from `count` on
     power_of_two(a)                      2 to the power of whole numbers from -126 to 127
     whole(a)                             each rounded to the nearest whole number
-    multiply_strip(...)                  the inner loop of `nnsim.engine.patches.multiply`
+    multiply_strip(...)                  the inner loop of `nnsim.engine.products.multiply`
+    transpose_tile(matrix, i, j, out)    writes the 16 × 16 numbers from [i, j] on to out[j, i]
 
 Lanes also take + - * / min and max, with other lanes or with a number, so a `@formula` without
 branches works on them as it stands.
@@ -44,6 +45,7 @@ add_scaled = _Operation("add_scaled")
 larger = _Operation("larger")
 where_equal = _Operation("where_equal")
 multiply_strip = _Operation("multiply_strip")
+transpose_tile = _Operation("transpose_tile")
 largest = _Operation("largest")
 summed = _Operation("summed")
 filled = _Operation("filled")

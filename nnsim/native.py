@@ -86,14 +86,14 @@ def _typed_call(context: Any, function: Any, block: Any) -> Any:
     return types.void(function, block), generate
 
 
-_call = intrinsic(_typed_call)
+call = intrinsic(_typed_call)  # of the C function at an address, with one address
 
 
 def run_table(table: NDArray[np.int64], repeats: NDArray[np.int64]) -> None:
     """Each row of the table is the address of a compiled kernel and that of its arguments."""
     for _ in range(repeats[0]):
         for row in range(len(table)):
-            _call(table[row, 0], table[row, 1])
+            call(table[row, 0], table[row, 1])
 
 
 def run_sliced(
@@ -110,4 +110,4 @@ def run_sliced(
             at, data, numbers, length = cuts[cut, 0], cuts[cut, 1], cuts[cut, 2], cuts[cut, 3]
             block[at + 2], block[at + 5] = rows * numbers, rows * length
             block[at + 4] = data + start * numbers * block[at + 3]
-        _call(address, block.ctypes.data)
+        call(address, block.ctypes.data)

@@ -17,6 +17,7 @@ from numba.core.registry import cpu_target
 from nnsim.lanes import LANES
 
 _INDEX, _INT = ir.IntType(64), ir.IntType(32)
+_PLACES = ir.VectorType(_INT, LANES)
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
@@ -60,11 +61,11 @@ class _Code:
     def spread(self, number: Any) -> Any:
         empty = ir.Constant(ir.VectorType(number.type, LANES), None)
         first = self.builder.insert_element(empty, number, _INT(0))
-        everywhere = ir.Constant(ir.VectorType(_INT, LANES), None)
+        everywhere = ir.Constant(_PLACES, None)
         return self.builder.shuffle_vector(first, empty, everywhere)
 
     def mask(self, count: Any) -> Any:
-        places = ir.Constant(ir.VectorType(_INT, LANES), list(range(LANES)))
+        places = ir.Constant(_PLACES, list(range(LANES)))
         return self.builder.icmp_signed("<", places, self.spread(self.builder.trunc(count, _INT)))
 
     def load(self, data: Any, start: Any, mask: Any = None) -> Any:
@@ -186,7 +187,7 @@ def _folded(lanes: _Lanes, join: Callable[[Any, Any, Any], Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector, half = values[0], LANES
         while half := half // 2:
-            other = ir.Constant(ir.VectorType(_INT, LANES), [i ^ half for i in range(LANES)])
+            other = ir.Constant(_PLACES, [i ^ half for i in range(LANES)])
             vector = join(builder, vector, builder.shuffle_vector(vector, vector, other))
         return builder.extract_element(vector, _INT(0))
 
@@ -228,6 +229,30 @@ def _power_of_two(typing: Any, a: Any) -> Any:
     return a(a), generate
 
 
+def _transpose_tile(typing: Any, matrix: Any, top: Any, left: Any, out: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        b, code, (_, top, left, _) = builder, _Code(context, builder, matrix.dtype), values
+        source, into = code.array(matrix, values[0]), code.array(out, values[3])
+        height, width = cgutils.unpack_tuple(b, source.shape)
+        across, down = code.mask(b.sub(width, left)), code.mask(b.sub(height, top))
+        rows = [b.add(top, _INDEX(i)) for i in range(LANES)]
+        rows = [b.select(b.icmp_signed("<", row, height), row, top) for row in rows]
+        lines = [code.load(source.data, b.add(b.mul(row, width), left), across) for row in rows]
+        # Four perfect shuffles, each of the upper lines with the lower, make a transposition.
+        half = LANES // 2
+        low = [i // 2 + i % 2 * LANES for i in range(LANES)]
+        orders = [ir.Constant(_PLACES, [i + shift for i in low]) for shift in (0, half)]
+        for _ in range(4):
+            pairs = zip(lines[:half], lines[half:], strict=True)
+            lines = [b.shuffle_vector(*pair, order) for pair in pairs for order in orders]
+        for j, line in enumerate(lines):
+            column = b.add(left, _INDEX(j))
+            with b.if_then(b.icmp_signed("<", column, width), likely=True):
+                code.store(line, into.data, b.add(b.mul(column, height), top), down)
+
+    return types.void(matrix, types.int64, types.int64, out), generate
+
+
 def _multiply_strip(
     typing: Any,
     left: Any,
@@ -238,33 +263,35 @@ def _multiply_strip(
     out: Any,
     starts: Any,
     column: Any,
+    stop: Any,
 ) -> Any:
     """Does as many columns from `column` on as the registers hold, and returns their number."""
+    kinds = left, rows, steps, right, first, out, starts
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        code = _Code(context, builder, left.dtype)
-        arrays = [code.array(*pair) for pair in zip(signature.args[:-1], values[:-1], strict=True)]
-        remaining = builder.sub(builder.extract_value(arrays[3].shape, 1), values[-1])
+        b, code, (*given, column, stop) = builder, _Code(context, builder, left.dtype), values
+        arrays = [code.array(*pair) for pair in zip(kinds, given, strict=True)]
+        remaining = b.sub(stop, column)
         # A tile's sums must stay in registers: 32 of 16 numbers with AVX-512, else far fewer.
-        roomy = "+avx512f" in context.codegen().magic_tuple()[2]
-        height, most = (8, 2) if roomy else (6, 1)
-        wide = builder.icmp_signed(">=", remaining, _INDEX(most * LANES))
-        with builder.if_else(wide) as (widest, narrower):
-            with widest:
-                _tiles(code, arrays, values[-1], height, most, None)
-            with narrower:
-                code.whole_or_masked(
-                    remaining, lambda mask: _tiles(code, arrays, values[-1], height, 1, mask)
-                )
-        return builder.select(wide, _INDEX(most * LANES), _INDEX(LANES))
+        if "+avx512f" not in context.codegen().magic_tuple()[2]:
+            code.whole_or_masked(remaining, lambda mask: _tiles(code, arrays, column, 6, [mask]))
+            return _INDEX(LANES)
+        vectors = b.udiv(b.add(remaining, _INDEX(LANES - 1)), _INDEX(LANES))
+        width = b.select(b.icmp_signed("==", vectors, _INDEX(4)), _INDEX(2), _INDEX(3))  # not 3 + 1
+        width = b.select(b.icmp_signed("<", vectors, width), vectors, width)
+        for count in (1, 2, 3):
+            with b.if_then(b.icmp_signed("==", width, _INDEX(count))):
+                last = code.mask(b.sub(remaining, _INDEX((count - 1) * LANES)))
+                _tiles(code, arrays, column, 8, [None] * (count - 1) + [last])
+        return b.mul(width, _INDEX(LANES))
 
-    return types.int64(left, rows, steps, right, first, out, starts, types.int64), generate
+    return types.int64(*kinds, types.int64, types.int64), generate
 
 
-def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, width: int, mask: Any) -> None:
-    """One strip of the product, in tiles of `height` rows and `width` vectors."""
+def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, masks: list[Any]) -> None:
+    """One strip of the product, in tiles of `height` rows and a vector for each mask."""
     b, (left, rows, steps, right, first, out, starts) = code.builder, arrays
-    columns = [b.add(column, _INDEX(j * LANES)) for j in range(width)]
+    columns = [(b.add(column, _INDEX(j * LANES)), mask) for j, mask in enumerate(masks)]
     sums = [[cgutils.alloca_once(b, code.vector) for _ in columns] for _ in range(height)]
     fresh, last = b.icmp_signed(">", first.nitems, _INDEX(0)), b.sub(rows.nitems, _INDEX(1))
 
@@ -283,7 +310,7 @@ def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, width: int,
             b.store(code.zeros, slot)
         with cgutils.for_range(b, steps.nitems) as loop:
             line = b.gep(right.data, [b.mul(loop.index, b.extract_value(right.shape, 1))])
-            factors = [code.load(line, j, mask) for j in columns]
+            factors = [code.load(line, j, mask) for j, mask in columns]
             for source, row in zip(sources, sums, strict=True):
                 number = code.spread(b.load(offset(source, steps, loop.index)))
                 for slot, factor in zip(row, factors, strict=True):
@@ -291,6 +318,6 @@ def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, width: int,
         for is_real, number, row in zip(real, numbers, sums, strict=True):
             with b.if_then(is_real, likely=True):
                 into = offset(out.data, starts, number)
-                for slot, j in zip(row, columns, strict=True):
+                for slot, (j, mask) in zip(row, columns, strict=True):
                     before = code.load(b.select(fresh, first.data, into), j, mask)
                     code.store(b.fadd(before, b.load(slot)), into, j, mask)

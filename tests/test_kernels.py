@@ -3,9 +3,9 @@ import gc
 import numpy as np
 import pytest
 
-from nnsim.engine.layers.add import total
+from nnsim.engine.shards import add_to, total
 from nnsim.examples import copy_rows
-from nnsim.kernels import Chunks, Program, aligned
+from nnsim.kernels import Chunks, Program, aligned, side_by_side
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -44,3 +44,14 @@ def test_chunks_cover_the_work_once():
 def test_aligned_arrays_are_zeros_on_a_cache_line():
     array = aligned((3, 5), np.float32)
     assert array.shape == (3, 5) and array.ctypes.data % 64 == 0 and not array.any()
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_every_job_is_done_once_before_the_next_call(monkeypatch, threads):
+    monkeypatch.setenv("OMP_NUM_THREADS", str(threads))
+    counts, summed = np.zeros((7, 500)), np.zeros(500)
+    jobs = [add_to(count, [np.ones(500)]) for count in counts]
+    program = Program([*side_by_side(jobs), *add_to(summed, list(counts))])
+    for _ in range(4):
+        program(5000)
+    assert (counts == 20_000).all() and (summed == 7 * 20_000 * 20_001 / 2).all()

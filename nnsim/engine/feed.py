@@ -1,14 +1,13 @@
 """Feeding examples to a network one batch after another."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import replace
 from math import prod
 
 import numpy as np
 
 from nnsim.engine.network import Network, Pass
-from nnsim.engine.shards import Shard, blas, together
+from nnsim.engine.shards import Shard, together
 from nnsim.examples import Array, Batch, Examples, Rows, as_rows
 from nnsim.kernels import Call, Chunks, Program, kernel
 
@@ -157,5 +156,4 @@ class Forward:
                 yield piece.start / self._batches
             # Set for each piece, as the caller may have run this sweep while it was suspended.
             self._feed.cursor[0] = piece.start * self._size
-            with blas().limit(limits=1) if len(self._shards) > 1 else nullcontext():
-                self._chunks.run(self._program, len(piece))
+            self._chunks.run(self._program, len(piece))

@@ -9,9 +9,6 @@ import numpy as np
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Rows
 from nnsim.kernels import Call, kernel
-from nnsim.lanes import LANES, multiply_strip
-
-ROW_BLOCK, STEP_BLOCK = 192, 160  # parts of a product that stay in the cache
 
 
 def picture_shape(title: str, form: Form) -> tuple[int, ...]:
@@ -51,39 +48,6 @@ def taps(pictures: Array, height: int, width: int, depth: int = 1) -> Rows:
     """From a patch's corner to the first `depth` channels of each of its pixels."""
     *_, across, channels = pictures.shape
     return _grid((height, across * channels), (width, channels), (depth, 1))
-
-
-def row_starts(matrix: Array) -> Rows:
-    return np.arange(0, matrix.size, matrix.shape[-1], dtype=np.int64)
-
-
-@kernel
-def multiply(
-    left: Array, rows: Rows, steps: Rows, right: Array, first: Array, out: Array, starts: Rows
-) -> None:
-    """A matrix product whose left side and result are found through tables:
-
-        out[starts[i] + j] = first[j] + Σ over k of left[rows[i] + steps[k]] × right[k, j]
-
-    If `first` is empty, the sums are added to what `out` holds.
-    """
-    for i in range(0, len(rows), ROW_BLOCK):
-        some, into = rows[i : i + ROW_BLOCK], starts[i : i + ROW_BLOCK]
-        for k in range(0, len(steps), STEP_BLOCK):
-            part, factors = steps[k : k + STEP_BLOCK], right[k : k + STEP_BLOCK]
-            start, j = first[: 0 if k else len(first)], 0
-            while j < right.shape[1]:
-                j += multiply_strip(left, some, part, factors, start, out, into, j)
-
-
-@kernel
-def transpose(matrix: Array, out: Array) -> None:
-    for top in range(0, len(matrix), LANES):  # a few rows at a time, which stay in the cache
-        rows = matrix[top : top + LANES]
-        for j in range(len(out)):
-            into = out[j, top:]
-            for i in range(len(rows)):
-                into[i] = rows[i, j]
 
 
 @kernel

@@ -11,7 +11,8 @@ import numpy as np
 
 from nnsim.engine.activations import Function
 from nnsim.engine.layer import Calls, Param, Site, Value
-from nnsim.engine.patches import clear, multiply, transpose
+from nnsim.engine.patches import clear
+from nnsim.engine.products import add_rows, multiply, transpose
 from nnsim.examples import Array, Entries, Form, Rows, by_last_axis, copy_rows
 from nnsim.kernels import Call, Spans, aligned, kernel
 from nnsim.lanes import LANES, load, store
@@ -98,16 +99,6 @@ def _row_gradients(
                 store(of_weights, at, units - j, load(of_weights, at, units - j) + more)
 
 
-@kernel
-def _add_rows(deltas: Array, total: Array) -> None:
-    units = len(total)
-    for start in range(0, deltas.size, units):
-        for j in range(0, units, LANES):
-            store(
-                total, j, units - j, load(total, j, units - j) + load(deltas, start + j, units - j)
-            )
-
-
 class Projection:
     """sums[places[i]] = the inputs from row corners[i] on · weights, for each i in `rows`.
 
@@ -149,7 +140,7 @@ class Projection:
             call = _look_up.bind(*listed, self._weights, first, places, sums.ravel())
             return (rows or self._rows).only(call, *listed[:2], places)
         left = self._source.data.ravel(), self._corners, self._inputs
-        call = multiply.bind(*left, self._weights, first, sums.ravel(), places)
+        call = multiply.bind(*left, self._weights, first, sums.ravel(), places, 0, sums.shape[-1])
         return (rows or self._rows).only(call, self._corners, places)
 
     def weight_gradients(
@@ -157,7 +148,7 @@ class Projection:
     ) -> list[Call]:
         calls, rows = [], self._rows
         if of_bias is not None:
-            calls += [clear.bind(of_bias), rows.only(_add_rows.bind(deltas, of_bias), deltas)]
+            calls.append(rows.only(add_rows.bind(deltas, of_bias), deltas))
         if not self._entries or len(of_weights) <= MOST_UPDATED:
             calls.append(clear.bind(of_weights.ravel()))
         if self._entries:
@@ -171,7 +162,7 @@ class Projection:
         # Swapping the two tables transposes the inputs.
         left = self._source.data.ravel(), self._inputs, self._corners
         into = of_weights.ravel(), self._inputs * deltas.shape[1]
-        call = multiply.bind(*left, deltas, self._nothing, *into)
+        call = multiply.bind(*left, deltas, self._nothing, *into, 0, deltas.shape[1])
         return [*calls, rows.only(call, self._corners, deltas)]
 
     def input_gradients(
@@ -185,7 +176,9 @@ class Projection:
         starts = np.arange(len(deltas), dtype=np.int64) * units
         first = self._nothing if adding else np.zeros(len(self._weights), deltas.dtype)
         left = deltas.ravel(), starts, np.arange(units, dtype=np.int64)
-        call = multiply.bind(*left, turned, first, of_inputs.ravel(), self._corners)
+        call = multiply.bind(
+            *left, turned, first, of_inputs.ravel(), self._corners, 0, len(self._weights)
+        )
         product = (rows or self._rows).only(call, starts, self._corners)
         return [transpose.bind(self._weights, turned), product]
 

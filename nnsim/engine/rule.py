@@ -14,8 +14,9 @@ from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network, Pass
 from nnsim.engine.shards import add_to, together
 from nnsim.examples import Array
-from nnsim.kernels import Call, Program, aligned, kernel
+from nnsim.kernels import Call, Program, aligned, kernel, side_by_side
 from nnsim.settings import Settings, setting
+from nnsim.threads import MOST_THREADS, parts
 
 MOST_BYTES = 4_000_000_000  # of one batch's buffers
 USUAL_CLIP = 1.0  # for networks with feedback
@@ -88,7 +89,6 @@ class Learner(Protocol):
 
     network: Network  # holds the weights that are judged and kept
     steps_per_epoch: int
-    sharded: bool  # whether it runs threads of its own
 
     def error(self) -> float:
         """The mean since the epoch began."""
@@ -160,8 +160,11 @@ class GradientRule(Rule):
         return self.schedule != "constant"
 
     @abstractmethod
-    def update(self, network: Network, gradient: Array, rate: Array) -> Call:
-        """The call that changes `network.moving`. `rate` holds one number, which may change."""
+    def update(self, weights: Array, gradient: Array, rate: Array, decaying: int) -> Call:
+        """The call that changes a stretch of weights, of which the first `decaying` decay.
+
+        `rate` holds one number, which may change.
+        """
 
     @abstractmethod
     def row_update(self, weights: Array, gradient: Array, rate: Array, step: Array) -> RowUpdate:
@@ -190,6 +193,7 @@ class GradientRule(Rule):
 
 
 MEASURED_BATCHES = 20  # after each epoch, for the statistics of averaged weights
+LEAST_STRETCH = 10_000  # weights whose update repays handing it to another core
 WARM_UP = 0.15  # the share of one cycle in which the rate climbs
 
 
@@ -232,6 +236,12 @@ def _shorten(gradient: Array, squared: Array, limit: float) -> None:
             gradient[i] *= factor
 
 
+def _stretches(weights: Array) -> list[slice]:
+    """Parts for threads. They follow from the length alone, so that rounding does too."""
+    count = min(len(weights) // LEAST_STRETCH, MOST_THREADS)
+    return parts(len(weights), count // 2 * 2, 64)
+
+
 class _Update:
     """All that follows backpropagation in a step: clipping, the rule's update and averaging."""
 
@@ -240,11 +250,16 @@ class _Update:
     ) -> None:
         self._limit = rule.clip or (USUAL_CLIP if network.layout.has_feedback else None)
         self._gradient, self._step = gradient[: len(network.moving)], np.zeros(1)
-        self._shared = [rule.update(network, self._gradient, rate)]
-        if rule.averaging:
-            self._shared.append(_average.bind(network.moving, np.zeros(1), averaged.moving))
-            self._shared += averaged.holding()
-        self._shared += network.holding()
+
+        def stretch_update(part: slice) -> list[Call]:
+            weights, decaying = network.moving[part], network.decaying - part.start
+            calls = [rule.update(weights, gradient[part], rate, decaying)]
+            if rule.averaging:
+                calls.append(_average.bind(weights, np.zeros(1), averaged.moving[part]))
+            return calls
+
+        self._shared = side_by_side([*map(stretch_update, _stretches(network.moving))])
+        self._shared += [*(averaged.holding() if rule.averaging else []), *network.holding()]
 
         def row_average(weights: Array, average: Array) -> RowUpdate:
             arrays = [weights, np.zeros(len(weights)), average]  # each row counts its own steps
@@ -299,7 +314,6 @@ class _GradientLearner:
 
         tail = network.tail()
         count = len(tail.layout.shards(self._size))
-        self.sharded = count > 1
         gradients = [aligned(network.flat.shape, network.dtype) for _ in range(count)]
         self._tallies = aligned((count, 8), np.float64)  # a cache line for each shard
         rate, schedule = self._rate, []
@@ -311,7 +325,7 @@ class _GradientLearner:
         def step(size: int) -> Program:
             shards = []
             for i, shard in enumerate(tail.layout.shards(size)):
-                own_rng = rng.spawn(1)[0] if self.sharded else rng
+                own_rng = rng.spawn(1)[0] if count > 1 else rng
                 bound = tail.bind(shard, gradients[i], own_rng)
                 batch, forward = feed.forward(bound, shard, True, own_rng)
                 output, tally = bound.output, self._tallies[i]
@@ -320,7 +334,12 @@ class _GradientLearner:
                 shards.append(
                     [*forward, *loss.bind_shard(*compared, tally, shard), *bound.backward]
                 )
-            joining = add_to(gradients[0], gradients[1 : len(shards)])
+            joining = side_by_side(
+                [
+                    add_to(gradients[0][part], [each[part] for each in gradients[1 : len(shards)]])
+                    for part in _stretches(network.flat)
+                ]
+            )
             updating = [*schedule, *update.after(bound), feed.advance(size)]
             return Program([*together(shards), *joining, *updating])
 

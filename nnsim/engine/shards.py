@@ -4,17 +4,12 @@ The shards follow from the graph and the batch size alone, and whatever they add
 their order. So the number of cores changes the speed and never the result.
 """
 
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import pairwise
-
-from threadpoolctl import ThreadpoolController
 
 from nnsim.examples import Array
-from nnsim.kernels import Call, Program, kernel
+from nnsim.kernels import Call, is_kernel, kernel, side_by_side
+from nnsim.threads import parts
 
 MOST_SHARDS = 8
 LEAST_WORK = 4e6  # multiply-adds of a shard's forward pass that repay waking a thread
@@ -56,7 +51,7 @@ class _Pooling:
 def cut(size: int, work: int, weights: int, recurrent: bool = False) -> list[Shard]:
     """A batch's shards, given the multiply-adds for one example and the number of trained weights.
 
-    Networks that use each weight only once for an example stay whole: BLAS's threads suit them.
+    Networks that use each weight only once for an example stay whole, and share out their products.
     """
     count = 1
     if work >= 2 * weights:
@@ -66,8 +61,7 @@ def cut(size: int, work: int, weights: int, recurrent: bool = False) -> list[Sha
         )
         while 2 * count <= most:
             count *= 2
-    edges = [size * i // count for i in range(count + 1)]
-    return [Shard(start, stop, size) for start, stop in pairwise(edges)]
+    return [Shard(part.start, part.stop, size) for part in parts(size, count)]
 
 
 @kernel
@@ -92,57 +86,25 @@ def total(arrays: Sequence[Array], out: Array) -> list[Call]:
 
 
 def together(shards: Sequence[list[Call]]) -> list[Call]:
-    """Calls that run each shard's calls, side by side."""
-    if len(shards) == 1:
-        return shards[0]
+    """Calls that run each shard's calls, side by side as far as they are kernels."""
     calls: list[Call] = []
+    # Every shard meets the same poolings and Python functions, between stretches of kernels.
     for stage in zip(*map(_stages, shards), strict=True):
-        calls.append(partial(_side_by_side, [program for program, _ in stage]))
-        if arrays := [array for _, array in stage if array is not None]:
+        calls += side_by_side([kernels for kernels, _ in stage])
+        others = [other for _, other in stage if other is not None]
+        if arrays := [other.array for other in others if isinstance(other, _Pooling)]:
             calls += add_to(arrays[0], arrays[1:])
             calls += [call for array in arrays[1:] for call in total(arrays[:1], array)]
+        else:
+            calls += others
     return calls
 
 
-def _stages(calls: list[Call]) -> Iterator[tuple[Program, Array | None]]:
-    """The calls up to each pooling, with the array that is then pooled."""
+def _stages(calls: list[Call]) -> Iterator[tuple[list[Call], Call | None]]:
+    """Each stretch of kernels, with the call that ends it."""
     start = 0
     for stop, call in enumerate(calls):
-        if isinstance(call, _Pooling):
-            yield Program(calls[start:stop]), call.array
+        if not is_kernel(call):
+            yield calls[start:stop], call
             start = stop + 1
-    yield Program(calls[start:]), None
-
-
-def _side_by_side(programs: list[Program]) -> None:
-    waiting = iter(programs)
-
-    def work() -> None:
-        for program in waiting:
-            program()
-
-    helpers = [_threads().submit(work) for _ in range(min(cores(), len(programs)) - 1)]
-    try:
-        work()
-    finally:
-        for helper in helpers:
-            if not helper.cancel():  # on a busy machine it may never have started
-                helper.result()
-
-
-@cache
-def cores() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)  # not on every system
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
-
-
-@cache
-def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(MOST_SHARDS - 1, "shard")
-
-
-@cache
-def blas() -> ThreadpoolController:
-    import scipy.linalg.cython_blas  # noqa: F401  kernels use this BLAS; it must be loaded to be seen
-
-    return ThreadpoolController().select(user_api="blas")
+    yield calls[start:], None

@@ -3,10 +3,11 @@
 from collections.abc import Generator, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from math import nan, prod
+from math import nan
 from time import perf_counter
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.batches import Sweep
@@ -20,7 +21,6 @@ from nnsim.engine.patience import Patience
 from nnsim.engine.rule import Rule
 from nnsim.engine.rules import RULES
 from nnsim.engine.sampling import take_from_sample
-from nnsim.engine.shards import blas
 from nnsim.engine.training import MAX_EPOCHS, Point, Progress, Stop, Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Examples, Rows, by_last_axis
@@ -28,7 +28,6 @@ from nnsim.kernels import Chunks
 
 SAMPLE = 1024  # training examples that stand for all of them where a rough figure will do
 BLOWN_UP = 1e4  # times the first error
-LEAST_THREADED = 100_000  # weights of a layer; below this, BLAS's threads give little and may stall
 
 
 def objection(layout: Layout, training: Training, example_count: int) -> str | None:
@@ -189,7 +188,8 @@ class Trainer:
         return layout.graph.output.id in reached
 
     def __iter__(self) -> Iterator[Progress]:
-        with blas().limit(limits=self._threads()):
+        # Where rules solve equations, BLAS's threads gain little, and stall on a busy machine.
+        with threadpool_limits(1, "blas"):
             started = perf_counter()
             for epochs, point in chain(self._train(), self._learn_again()):
                 self._seconds += perf_counter() - started
@@ -198,14 +198,6 @@ class Trainer:
                     epochs, learnt, self._seconds, point, self._preparing, self._relearning
                 )
                 started = perf_counter()
-
-    def _threads(self) -> int | None:
-        """A second thread costs more than it gives on small products, and the window needs one."""
-        layers = self.network.tail().layout.parameters.values()
-        sizes = [prod(p.shape) for params in layers for p in params.values() if not p.by_row]
-        largest, batch = max(sizes, default=0), self._count / self._learner.steps_per_epoch
-        small = largest < LEAST_THREADED or largest * batch < 4e6
-        return 1 if self._learner.sharded or small else None
 
     def _prepare(self) -> Iterator[tuple[float, None]]:
         for self._preparing in self._features.compute(self._seen_rows):  # noqa: B020

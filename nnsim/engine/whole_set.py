@@ -9,6 +9,7 @@ from nnsim.engine.feed import Feed
 from nnsim.engine.layout import Layout
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network
+from nnsim.engine.patches import clear
 from nnsim.engine.rule import backward_objection
 from nnsim.engine.shards import Shard
 from nnsim.examples import Array
@@ -34,11 +35,6 @@ def whole_set_objection(title: str, layout: Layout, example_count: int) -> str |
 
 
 @kernel
-def clear(values: Array) -> None:
-    values.fill(0)
-
-
-@kernel
 def _add_piece(gradient: Array, tally: Array, summed: Array, totals: Array) -> None:
     """A piece's gradient is a mean over the `tally[1]` examples that counted."""
     for i in range(len(gradient)):
@@ -51,7 +47,6 @@ class WholeSetLearner(ABC):
     """One update an epoch. Layers run as when answering: nothing is dropped or varied."""
 
     steps_per_epoch = 1
-    sharded = False
 
     def __init__(self, network: Network, loss: Loss, feed: Feed) -> None:
         self.network, self.feed = network, feed

@@ -15,6 +15,7 @@ from nnsim.engine.rules.backprop import Backprop
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
 from nnsim.examples import MAIN_INPUT, ArrayExamples, Form, Forms
+from nnsim.kernels import Program
 
 rng = np.random.default_rng(0)
 EXAMPLES = ArrayExamples(rng.random((120, 20, 20, 3), "f4"), rng.random((120, 2), "f4"))
@@ -43,10 +44,11 @@ def test_shards_learn_and_answer_as_a_whole_batch_does(monkeypatch):
     np.testing.assert_allclose(answers, Sweep(cut.network, EXAMPLES, ROWS, False).run(), atol=1e-5)
 
 
-def test_the_number_of_cores_changes_no_bit(monkeypatch, same_weights):
+@pytest.mark.parametrize("layers", [LAYERS, [Dense(units=150), Dense(units=333)]])
+def test_the_number_of_cores_changes_no_bit(monkeypatch, same_weights, layers):
     def weights(cores):
-        monkeypatch.setattr(shards, "cores", lambda: cores)
-        return trained([Dropout(), *LAYERS], averaging=True).weights()
+        monkeypatch.setenv("OMP_NUM_THREADS", str(cores))
+        return trained([Dropout(), *layers], averaging=True, decay=0.1).weights()
 
     assert same_weights(weights(1), weights(2))
     assert same_weights(weights(1), weights(5))
@@ -64,6 +66,5 @@ def test_a_fault_in_any_shard_reaches_the_caller():
     def fail():
         raise ValueError("no such picture")
 
-    (call,) = shards.together([[], [], [fail], []])
     with pytest.raises(ValueError, match="no such picture"):
-        call()
+        Program(shards.together([[list], [list], [fail], [list]]))()

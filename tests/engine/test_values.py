@@ -127,7 +127,8 @@ def test_adam_by_hand():
 def test_weight_decay_spares_biases_and_scales(rule):
     network = network_of(Dense(), BatchNorm())
     network.flat.fill(1)
-    rule(decay=0.5).update(network, np.zeros_like(network.flat), np.array([0.1]))()
+    nothing = np.zeros_like(network.flat)
+    rule(decay=0.5).update(network.flat, nothing, np.array([0.1]), network.decaying)()
     for arrays in network.views(network.flat).values():
         for name, array in arrays.items():
             np.testing.assert_allclose(array, 0.95 if name == "weights" else 1, rtol=1e-6)

@@ -18,10 +18,9 @@ from nnsim.engine import patches
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
 from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first_weights
 from nnsim.engine.layer import Calls, Layer, Param, Site
-from nnsim.engine.patches import multiply, row_starts
+from nnsim.engine.products import add_rows, multiply, row_starts, table_product, transpose
 from nnsim.examples import Array, Form, Forms, by_last_axis
-from nnsim.kernels import Call, aligned, kernel
-from nnsim.lanes import LANES, add_scaled, load, store
+from nnsim.kernels import Call, aligned
 from nnsim.settings import setting
 
 
@@ -35,29 +34,18 @@ def padded(pictures: Array, padding: int) -> tuple[Array, list[Call]]:
     return framed, [patches.copy_middle(pictures, framed)]
 
 
-def weighted_sums(pictures: Array, weights: Array, bias: Array, stride: int, sums: Array) -> Call:
+def weighted_sums(
+    pictures: Array, weights: Array, bias: Array, stride: int, sums: Array
+) -> list[Call]:
     """`weights` is (size, size, channels, filters)."""
     patch = patches.corners(pictures, sums, stride), patches.taps(pictures, *weights.shape[:3])
-    matrix = by_last_axis(weights)
-    return multiply.bind(pictures.ravel(), *patch, matrix, bias, sums.ravel(), row_starts(sums))
+    return table_product(pictures, *patch, by_last_axis(weights), sums, bias)
 
 
-def weight_gradients(pictures: Array, deltas: Array, stride: int, of_weights: Array) -> Call:
+def weight_gradients(pictures: Array, deltas: Array, stride: int, of_weights: Array) -> list[Call]:
     # Swapping the two tables transposes the matrix of patches.
     patch = patches.taps(pictures, *of_weights.shape[:3]), patches.corners(pictures, deltas, stride)
-    zeros, starts = np.zeros(deltas.shape[-1], deltas.dtype), row_starts(of_weights)
-    matrix = by_last_axis(deltas)
-    return multiply.bind(pictures.ravel(), *patch, matrix, zeros, of_weights.ravel(), starts)
-
-
-@kernel
-def bias_gradients(deltas: Array, of_bias: Array) -> None:
-    filters = len(of_bias)
-    for f in range(0, filters, LANES):
-        total = load(deltas, f, filters - f)
-        for start in range(filters + f, deltas.size, filters):
-            total = add_scaled(total, load(deltas, start, filters - f), 1)
-        store(of_bias, f, filters - f, total)
+    return table_product(pictures, *patch, by_last_axis(deltas), of_weights)
 
 
 def input_gradients(deltas: Array, weights: Array, stride: int, of_pictures: Array) -> list[Call]:
@@ -68,9 +56,10 @@ def input_gradients(deltas: Array, weights: Array, stride: int, of_pictures: Arr
     corners, adding = patches.corners(of_pictures, deltas, stride), turned.ravel()[:0]
     calls = [patches.clear.bind(of_pictures.ravel())]
     for line, start in zip(weights, patches.taps(of_pictures, size, 1), strict=True):
+        into = of_pictures.ravel()[start:], corners
         calls += [
-            patches.transpose.bind(by_last_axis(line), turned),
-            multiply.bind(*left, turned, adding, of_pictures.ravel()[start:], corners),
+            transpose.bind(by_last_axis(line), turned),
+            multiply.bind(*left, turned, adding, *into, 0, turned.shape[1]),
         ]
     return calls
 
@@ -148,7 +137,7 @@ class Convolution(Layer):
         sums = site.buffer(*output.data.shape) if bends else output.data
         pictures, framing = padded(source.data, self.padding)
         calls = Calls(framing, shown={"sums": sums})
-        calls.forward += [weighted_sums(pictures, weights, site.weights["bias"], self.stride, sums)]
+        calls.forward += weighted_sums(pictures, weights, site.weights["bias"], self.stride, sums)
         if bends:
             calls.forward += [function.forward(sums, output.data, slope)]
         if output.gradient is None:
@@ -158,8 +147,8 @@ class Convolution(Layer):
         if bends:
             calls.backward += [function.backward(sums, output.data, slope, output.gradient, deltas)]
         calls.backward += [
-            weight_gradients(pictures, deltas, self.stride, site.gradients["weights"]),
-            bias_gradients.bind(deltas.ravel(), site.gradients["bias"]),
+            *weight_gradients(pictures, deltas, self.stride, site.gradients["weights"]),
+            add_rows.bind(by_last_axis(deltas), site.gradients["bias"]),
         ]
         if source.gradient is not None:
             of_pictures = site.buffer(*pictures.shape) if self.padding else source.gradient

@@ -24,41 +24,14 @@ import numpy as np
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
 from nnsim.engine.first_weights import Method, RangeField, draw_first_weights
 from nnsim.engine.layer import Calls, Layer, Param, Site
+from nnsim.engine.products import add_rows, product
 from nnsim.engine.projection import bind_windows, connections
 from nnsim.engine.steps import flat_size, with_channels
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, as_rows
-from nnsim.kernels import kernel
 from nnsim.settings import setting
 
 MOST_FITTED = 4096  # inputs of a least-squares fit
-
-
-@kernel
-def weighted_sums(inputs: Array, weights: Array, bias: Array, sums: Array) -> None:
-    np.dot(inputs, weights, sums)  # (batch, in) · (in, units) -> (batch, units)
-    for example in range(len(sums)):
-        for unit in range(len(bias)):
-            sums[example, unit] += bias[unit]
-
-
-@kernel
-def weight_gradients(inputs: Array, deltas: Array, of_weights: Array, of_bias: Array) -> None:
-    np.dot(inputs.T, deltas, of_weights)  # (in, batch) · (batch, units) -> (in, units)
-    of_bias.fill(0)
-    for example in range(len(deltas)):
-        for unit in range(len(of_bias)):
-            of_bias[unit] += deltas[example, unit]
-
-
-@kernel
-def input_gradients(deltas: Array, weights: Array, of_inputs: Array) -> None:
-    np.dot(deltas, weights.T, of_inputs)  # (batch, units) · (units, in) -> (batch, in)
-
-
-def _as_lists(values: Array) -> Array:
-    """The lists of numbers that the neurons see: a picture is one long list."""
-    return as_rows(values)
 
 
 def bind_neurons(site: Site, function: Function, slope: float) -> Calls:
@@ -67,22 +40,23 @@ def bind_neurons(site: Site, function: Function, slope: float) -> Calls:
     if site.form.is_sequence or site.sources[0].kind != "dense":
         width = 1 if site.form.is_sequence else prod(site.sources[0].shape[:-1])
         return bind_windows(site, source, width, function, slope)
-    weights, bias = site.weights["weights"], site.weights["bias"]
-    inputs, sums = _as_lists(source.data), site.buffer(*output.data.shape)
+    inputs = as_rows(source.data)  # (batch, in): a picture is one long list
+    weights, bias = site.weights["weights"], site.weights["bias"]  # (in, units), (units,)
+    sums = site.buffer(*output.data.shape)  # (batch, units)
     calls = Calls(shown={"sums": sums})
     calls.forward = [
-        weighted_sums.bind(inputs, weights, bias, sums),
+        *product(inputs, weights, out=sums, plus=bias),
         function.forward(sums, output.data, slope),
     ]
     if output.gradient is not None:
         deltas = calls.shown["deltas"] = site.buffer(*sums.shape)
-        of_weights, of_bias = site.gradients["weights"], site.gradients["bias"]
         calls.backward = [
             function.backward(sums, output.data, slope, output.gradient, deltas),
-            weight_gradients.bind(inputs, deltas, of_weights, of_bias),
+            *product(inputs.T, deltas, out=site.gradients["weights"]),
+            add_rows.bind(deltas, site.gradients["bias"]),
         ]
         if source.gradient is not None:
-            calls.backward.append(input_gradients.bind(deltas, weights, _as_lists(source.gradient)))
+            calls.backward += product(deltas, weights.T, out=as_rows(source.gradient))
     return calls
 
 

@@ -136,7 +136,7 @@ class Pretrained(Layer):
             size, _, filters, stride = convolutions[name]
             framed, sums = frame(maps, size, stride, filters)
             weights, bias = (site.weights[key] for key in _keys(name))
-            calls.forward.append(weighted_sums(framed, weights, bias, stride, sums))
+            calls.forward += weighted_sums(framed, weights, bias, stride, sums)
             return sums
 
         def rectified(maps: Array) -> Array:

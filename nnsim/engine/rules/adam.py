@@ -14,7 +14,6 @@ from typing import Literal
 import numpy as np
 
 from nnsim.engine.activations import ONE, TINY, ZERO, f32
-from nnsim.engine.network import Network
 from nnsim.engine.rule import (
     AveragingField,
     BatchSizeField,
@@ -96,10 +95,10 @@ class Adam(GradientRule):
     schedule: ScheduleField = "constant"
     clip: ClipField = None
 
-    def update(self, network: Network, gradient: Array, rate: Array) -> Call:
-        means, squares = (aligned(gradient.shape, network.dtype) for _ in range(2))
+    def update(self, weights: Array, gradient: Array, rate: Array, decaying: int) -> Call:
+        means, squares = (aligned(gradient.shape, weights.dtype.type) for _ in range(2))
         state = means, squares, np.zeros(2)
-        return adam.bind(network.moving, gradient, *state, rate, self.decay, network.decaying)
+        return adam.bind(weights, gradient, *state, rate, self.decay, decaying)
 
     def row_update(self, weights: Array, gradient: Array, rate: Array, step: Array) -> RowUpdate:
         squares, last = aligned(weights.shape, weights.dtype.type), np.zeros(len(weights))

@@ -11,7 +11,6 @@ from typing import Annotated, Literal
 import numpy as np
 
 from nnsim.engine.activations import TINY, ZERO
-from nnsim.engine.network import Network
 from nnsim.engine.rule import (
     AveragingField,
     BatchSizeField,
@@ -70,10 +69,10 @@ class Backprop(GradientRule):
     schedule: ScheduleField = "constant"
     clip: ClipField = None
 
-    def update(self, network: Network, gradient: Array, rate: Array) -> Call:
-        changes = aligned(gradient.shape, network.dtype)
-        constants = np.array([self.momentum, self.decay], network.dtype)
-        return descend.bind(network.moving, gradient, changes, rate, constants, network.decaying)
+    def update(self, weights: Array, gradient: Array, rate: Array, decaying: int) -> Call:
+        changes = aligned(gradient.shape, weights.dtype.type)
+        constants = np.array([self.momentum, self.decay], weights.dtype)
+        return descend.bind(weights, gradient, changes, rate, constants, decaying)
 
     def row_update(self, weights: Array, gradient: Array, rate: Array, step: Array) -> RowUpdate:
         last, constants = np.zeros(len(weights)), np.array([self.momentum, self.decay])

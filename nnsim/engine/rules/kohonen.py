@@ -123,8 +123,6 @@ class Kohonen(Rule):
 
 
 class _Learner:
-    sharded = False
-
     def __init__(
         self,
         rule: Kohonen,

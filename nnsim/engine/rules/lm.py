@@ -15,9 +15,10 @@ from nnsim.engine.feed import Feed
 from nnsim.engine.layout import Layout
 from nnsim.engine.losses import Loss, curvature
 from nnsim.engine.network import Network
+from nnsim.engine.patches import clear
 from nnsim.engine.rule import Learner, Rule
 from nnsim.engine.shards import Shard
-from nnsim.engine.whole_set import WholeSetLearner, clear, whole_set_objection
+from nnsim.engine.whole_set import WholeSetLearner, whole_set_objection
 from nnsim.examples import Array, Rows
 from nnsim.kernels import Program, aligned, kernel
 from nnsim.settings import setting
@@ -107,6 +108,8 @@ class _Learner(WholeSetLearner):
         super().__init__(network, loss, feed)
         self._rule, self._damping = rule, rule.damping
         self._stuck_at: float | None = None  # an error that no damping could lower
+        import scipy.linalg  # noqa: F401  its BLAS has to be loaded for the trainer to limit it
+
         gradient = aligned(network.flat.shape, network.dtype)
         bound = network.tail().bind(1, gradient)
         batch, forward = feed.forward(bound, Shard(0, 1, 1), True)

@@ -69,8 +69,6 @@ class PseudoInverse(_Storage):
 
 
 class _Learner:
-    sharded = False
-
     def __init__(self, rule: _Storage, network: Network, loss: Loss, feed: Feed) -> None:
         self.network, self.steps_per_epoch = network, len(feed.order)
         self._rule, self._loss, self._stored = rule, loss, 0
