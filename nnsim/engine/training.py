@@ -3,12 +3,23 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
 
+from pydantic import Field
+
 from nnsim.engine import losses
 from nnsim.engine.rules import AnyRule
 from nnsim.engine.rules.adam import Adam
 from nnsim.settings import Settings, setting
 
 MAX_EPOCHS = 10_000_000
+
+
+class Branch(Settings):
+    """How one of the networks in an average learns, apart from the others."""
+
+    id: str  # of its last node
+    rule: AnyRule
+    epochs: Annotated[int, Field(ge=1, le=MAX_EPOCHS)]
+    loss: losses.Name = "auto"
 
 
 class Training(Settings):
@@ -74,6 +85,7 @@ class Training(Settings):
             lt=2**31,
         ),
     ] = 0
+    branches: tuple[Branch, ...] = ()  # of an average that Auto-design made
 
 
 class Point(NamedTuple):
