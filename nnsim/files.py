@@ -1,11 +1,13 @@
 """Where nnsim's own files are, and how it writes the user's."""
 
+import errno
 import hashlib
 import os
 import secrets
-import shutil
+import stat
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -15,6 +17,10 @@ import platformdirs
 from nnsim.errors import NnsimError
 
 PACKAGE = Path(__file__).parent
+_DRAFT = ".nnsim-*.tmp"
+_ABANDONED_SECONDS = 600  # without a write: no running save is that slow
+_OPEN_FILES = Path("/proc/self/fd")
+_NEVER_EXAMPLES = (".nnsim", ".onnx", ".html")  # so they can be saved again in a folder of data
 
 
 def shipped(folder: str) -> Path:
@@ -44,27 +50,82 @@ def kernel_cache() -> Path | None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file whole or not at all: after any failure, what was at `path` is still there."""
-    path = path.resolve()
-    draft = path.with_name(f".nnsim-{secrets.token_hex(4)}.tmp")
+def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """Write a file whole or not at all: after any failure, what was at `path` is still there.
+
+    A `private` file is for its owner's eyes alone.
+    """
     try:
-        try:
-            with draft.open("xb") as file:
+        if path.exists() and not path.is_file():  # a pipe or a device must not become a file
+            with path.open("wb") as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if path.exists():
-                shutil.copymode(path, draft)
-            draft.replace(path)
+            return
+        real = path.resolve()
+        if real.exists() and not os.access(real, os.W_OK):
+            raise PermissionError(errno.EACCES, "It is read-only")
+        mode = stat.S_IMODE(real.stat().st_mode) if real.exists() else 0o600 if private else None
+        draft = real.with_name(_DRAFT.replace("*", secrets.token_hex(4)))
+        try:
+            with _drafting(draft, 0o666 if mode is None else 0o600) as file:
+                yield file
+            if mode is not None:
+                with suppress(OSError):  # some drives have no permissions
+                    draft.chmod(mode)
+            draft.replace(real)
         finally:
             draft.unlink(missing_ok=True)
+        _settle(real.parent)
     except OSError as error:
-        raise NnsimError(f"Cannot write {path}: {error.strerror}.") from None
+        raise NnsimError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def _drafting(draft: Path, mode: int) -> Iterator[BinaryIO]:
+    """On Linux the file gets its name only once it is whole, so a kill leaves nothing behind."""
+    nameless = None
+    if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
+        with suppress(OSError):  # not every file system can
+            nameless = os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, mode)
+
+    def opener(name: str, flags: int) -> int:
+        return os.open(name, flags, mode) if nameless is None else nameless
+
+    with open(draft, "xb", opener=opener) as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        if nameless is not None:
+            # A folder's descriptor makes Python call linkat, which can follow the link. The
+            # system ignores it for an absolute path, so any will do.
+            os.link(_OPEN_FILES / str(nameless), draft, src_dir_fd=nameless)
+
+
+def _settle(folder: Path) -> None:
+    """Make the new name survive a power cut, and clear away drafts that a kill left."""
+    with suppress(OSError):  # Windows cannot open a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    with suppress(OSError):
+        for draft in folder.glob(_DRAFT):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
+
+
+def is_there(path: Path) -> bool:
+    """Unlike `Path.exists`, it never raises, as on a name too long or a folder that is locked."""
+    return os.access(path, os.F_OK)
 
 
 def refuse_overwrite(output: Path, *inputs: Path | None) -> None:
-    """Stop before an output takes the place of a file that the user brought."""
+    """Stop before an output takes the place of a file that the user brought, or one in a folder."""
+    if not is_there(output):
+        return
+    places = [output]
+    if output.suffix.lower() not in _NEVER_EXAMPLES:
+        places += [*output.resolve().parents, *Path(os.path.normpath(output.absolute())).parents]
     for path in inputs:
-        if path is not None and path.exists() and output.exists() and output.samefile(path):
+        if path is not None and is_there(path) and any(map(path.samefile, places)):
             raise NnsimError(f"Writing to {output} would overwrite the input. Choose another name.")

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Protocol, Self, TextIO
 
 import numpy as np
+from pydantic import field_serializer
 
 from nnsim.data.fingerprint import counted_json
 from nnsim.data.split import Parts, Split
 from nnsim.data.targets import Answer, Answers, Target, decode_outputs
+from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Examples, Forms, Rows
 from nnsim.progress import OnProgress, silent
@@ -139,10 +141,10 @@ class Encoding(Settings, ABC):
         """The right answer for each target and example, as `nnsim.data.targets` describes."""
 
     @abstractmethod
-    def write(
-        self, raw: Any, added: Mapping[str, Sequence[str]], file: TextIO, rows: Rows | None = None
-    ) -> None:
-        """The examples as CSV, each followed by its `added` cells."""
+    def sheet(
+        self, raw: Any, added: Mapping[str, Sequence[str]], rows: Rows | None = None
+    ) -> Sheet:
+        """The examples, each followed by its `added` cells, ready to be written."""
 
     def files(self, raw: Any) -> list[str] | None:
         """Each example's file, where each came from one."""
@@ -176,6 +178,11 @@ class Dataset(Settings, ABC):
             le=0.5,
         ),
     ] = 0.1
+
+    @field_serializer("path", when_used="json-unless-none")
+    def _portable(self, path: Path) -> str:
+        """With forward slashes, which every system reads."""
+        return path.as_posix()
 
     @classmethod
     @abstractmethod

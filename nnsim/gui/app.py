@@ -1,37 +1,39 @@
 """Starting the application."""
 
-import logging
-import signal
-import sys
 from pathlib import Path
-from types import TracebackType
 
 from nnsim.gui.system import check_system
+from nnsim.log import start_log
 
 
 def run(file: Path | None) -> int:
+    start_log()
     check_system()
     from PySide6.QtCore import QSettings, QTimer
     from PySide6.QtWidgets import QApplication
 
+    from nnsim.gui.faults import Signals
     from nnsim.gui.window import MainWindow
 
     app = QApplication(["nnsim"])
     app.setApplicationName("nnsim")
     window = MainWindow(QSettings("nnsim", "nnsim"))
+    window.catcher.install()
 
-    def report(
-        kind: type[BaseException], error: BaseException, trace: TracebackType | None
-    ) -> None:
-        logging.getLogger("nnsim").error("Unexpected error", exc_info=(kind, error, trace))
-        window.show_error(
-            f"Unexpected error ({kind.__name__}: {error}). Your project is still open."
-        )
+    def end_unasked() -> None:
+        window.abandon()
+        app.exit()
 
-    sys.excepthook = report
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    signals = Signals(app)
+    signals.on("SIGINT", window.close)
+    for name in ("SIGTERM", "SIGHUP"):
+        signals.on(name, end_unasked)
+    # At logout. The user may still call it off, so nothing is ended yet.
+    app.commitDataRequest.connect(lambda _: window.autosave.write_now())
     window.show()
     if file is not None:
         window.filing.open(file)
     QTimer.singleShot(0, window.warm_up)
-    return app.exec()
+    status = app.exec()
+    window.abandon()
+    return status

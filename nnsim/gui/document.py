@@ -1,5 +1,6 @@
 """The open project, its undo history and its loaded data. Views follow this and keep no state."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -83,6 +84,7 @@ class Document(QObject):
     closing = Signal()  # this project is about to give way to another
     opened = Signal()  # another project took the place of this one; sent after `changed`
     weights_changed = Signal()  # live weights arrived, or training ended
+    unfinished_changed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -96,6 +98,7 @@ class Document(QObject):
         self._loading: Job | None = None
         self._live: Weights | None = None
         self._layout: Layout | None = None
+        self.unfinished: dict[str, Callable[[Project], Project]] = {}
 
     def open(
         self, project: Project, path: Path | None = None, loaded: Loaded | None = None
@@ -104,6 +107,7 @@ class Document(QObject):
         self.closing.emit()
         self.path, self.loaded, self._live = path, loaded or Loaded(), None
         self.project, self.example, self.camera = project, 0, None
+        self.unfinished.clear()
         self.undo_stack.clear()
         self._load()
         self.changed.emit()
@@ -127,6 +131,17 @@ class Document(QObject):
         elif loaded is not None:
             self._load()
             self.changed.emit()
+
+    def keep_unfinished(self, name: str, change: Callable[[Project], Project] | None) -> None:
+        """Have autosaves include work that is no edit yet, or with None no longer.
+
+        `change` is called on another thread.
+        """
+        if change is not None:
+            self.unfinished[name] = change
+        elif self.unfinished.pop(name, None) is None:
+            return
+        self.unfinished_changed.emit()
 
     @property
     def name(self) -> str:

@@ -14,6 +14,7 @@ from nnsim.data.tables.typed import typed_dataset
 from nnsim.errors import NnsimError
 from nnsim.files import refuse_overwrite
 from nnsim.gui.document import Document, Loaded, load
+from nnsim.gui.drafts import Draft
 from nnsim.gui.editor.tidy import folded
 from nnsim.gui.jobs import Job
 from nnsim.progress import OnProgress
@@ -39,6 +40,9 @@ class Filing(QObject):
         super().__init__(window)
         self._document, self._preferences, self._window = document, preferences, window
         self._opening: Job | None = None
+        self._saving: Job | None = None
+        self._saves, self._asking = 0, False
+        self.unfinished: Callable[[], str] = str  # says what leaving would lose besides edits
 
     @property
     def recent(self) -> list[Path]:
@@ -47,19 +51,19 @@ class Filing(QObject):
         return [Path(name) for name in names]
 
     def choose_and_open(self) -> None:
-        if name := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()))[0]:
+        if name := QFileDialog.getOpenFileName(self._window, "Open", str(self.folder))[0]:
             self.open(Path(name))
 
     def choose_folder(self) -> None:
         title = "Open a folder with a subfolder of pictures for each class"
-        if name := QFileDialog.getExistingDirectory(self._window, title, str(self._folder())):
+        if name := QFileDialog.getExistingDirectory(self._window, title, str(self.folder)):
             self.open(Path(name))
 
     def open(self, path: Path) -> None:
         """A saved project, or data to start one from."""
         path = path.absolute()
         if storage.is_project(path):
-            self._open(path.name, lambda _: (storage.load(path), None), path, remember=path)
+            self._open(path.name, partial(_from_file, path), path, remember=path)
         else:
             self._open(
                 path.name, lambda report: _from_data(dataset_at(path), report), remember=path
@@ -91,59 +95,81 @@ class Filing(QObject):
             self._open("a new network", lambda _: (project, None), tab="Neurons")
         dialog.deleteLater()
 
-    def save(self) -> bool:
-        path = self._document.path
-        return self._save(path) if path else self.save_as()
+    def recover(self, draft: Draft, take: Callable[[Draft], object]) -> None:
+        """Open an autosave as the project that it came from. `take` is then given it."""
+        origin = draft.origin
 
-    def save_as(self) -> bool:
-        path = self._document.path or self._folder() / f"{self._document.name}{storage.SUFFIX}"
-        chosen = choose_output(self._window, "Save the project", path, _PROJECTS)
-        return chosen is not None and self._save(chosen)
+        def arrived() -> None:
+            if origin.overtaken:
+                self.told.emit(
+                    f'"{origin.name}" was saved again after this autosave. '
+                    "Save will ask for a name, so that you can keep both."
+                )
+            else:
+                self._document.path = origin.path
+            take(draft)
+            self.filed.emit()
 
-    def export_model(self) -> None:
-        """The model alone, with no examples, recordings or paths."""
-        words = "Exported the model to {}, without any examples or recordings."
-        self._save_copy("Export the model", "model", storage.export_model, words)
+        self._open(origin.name, partial(_from_file, draft.path), then=arrived)
+
+    def save(self) -> None:
+        if self._document.path:
+            self._save(self._document.path)
+        else:
+            self.save_as()
+
+    def save_as(self) -> None:
+        path = self._document.path or self.folder / f"{self._document.name}{storage.SUFFIX}"
+        if chosen := choose_output(self._window, "Save the project", path, _PROJECTS):
+            self._save(chosen)
 
     def save_with_data(self) -> None:
         """A copy to hand out. The open project goes on following its file."""
+        document, project, own = self._document, self._document.project, self._document.path
+        suggestion = self.folder / f"{document.name}-lesson{storage.SUFFIX}"
 
-        def write(project: Project, path: Path) -> None:
-            storage.save(lesson.with_data_inside(project), path)
+        def work(path: Path, on_progress: OnProgress) -> str:
+            refuse_overwrite(path, own, *project.sources)
+            storage.require_suffix(path)
+            storage.save(lesson.with_data_inside(project, on_progress), path, on_progress)
+            return f"Saved a copy to {path}, with the whole table inside, ignored columns too."
 
-        words = "Saved a copy to {}, with the whole table inside, ignored columns too."
-        self._save_copy("Save with the data inside", "lesson", write, words)
-
-    def _save_copy(
-        self, title: str, ending: str, write: Callable[[Project, Path], None], words: str
-    ) -> None:
-        document, project = self._document, self._document.project
-        suggestion = self._folder() / f"{document.name}-{ending}{storage.SUFFIX}"
-        own = document.path, project.dataset.path if project.dataset else None
-
-        def work(path: Path, on_progress: OnProgress) -> None:
-            refuse_overwrite(path, *own)
-            write(project, path)
-
-        if path := choose_output(self._window, title, suggestion, _PROJECTS):
-            told = words.format(path)
-            document.jobs.start("Saving", partial(work, path), lambda _: self.told.emit(told))
+        if path := choose_output(self._window, "Save with the data inside", suggestion, _PROJECTS):
+            document.jobs.start("Saving", partial(work, path), self.told.emit)
 
     def may_leave(self) -> bool:
         """Whether the open project is saved, or the user has agreed to lose the changes."""
-        self.leaving.emit()
-        if self._document.undo_stack.isClean():
+        if self._asking:  # as when a file finishes opening behind the question
+            return False
+        self._asking = True
+        try:
+            self.leaving.emit()
+            self._await_save()
+            return self._agrees()
+        finally:
+            self._asking = False
+
+    def _agrees(self) -> bool:
+        stack, unfinished = self._document.undo_stack, self.unfinished()
+        if stack.isClean() and not unfinished:
             return True
-        choice = QMessageBox.StandardButton
+        choice, name = QMessageBox.StandardButton, self._document.name
         question = QMessageBox(self._window)
         question.setWindowTitle("Unsaved work")
         question.setTextFormat(Qt.TextFormat.PlainText)
-        question.setText(f'Save the changes to "{self._document.name}"?')
-        question.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
-        question.button(choice.Save).setProperty("primary", True)
+        words = f'Leave "{name}"?' if stack.isClean() else f'Save the changes to "{name}"?'
+        question.setText("\n\n".join(filter(None, [words, unfinished])))
+        question.setStandardButtons(choice.Discard | choice.Cancel)
+        if not stack.isClean():
+            question.addButton(choice.Save).setProperty("primary", True)
+            question.setDefaultButton(choice.Save)
         answer = question.exec()
         question.deleteLater()
-        return self.save() if answer == choice.Save else answer == choice.Discard
+        if answer != choice.Save:
+            return answer == choice.Discard
+        self.save()
+        self._await_save()
+        return stack.isClean()
 
     def _open(
         self,
@@ -152,30 +178,55 @@ class Filing(QObject):
         path: Path | None = None,
         remember: Path | None = None,
         tab: str = "",
+        then: Callable[[], None] | None = None,
     ) -> None:
         # The open project goes only once the new one has been read whole.
         def arrive(opened: Opened) -> None:
-            if self.may_leave():
-                self.arriving.emit()
-                self._document.open(opened[0], path, opened[1])
-                self._remember(remember)
-                if tab:
-                    self.tab_wanted.emit(tab)
+            saves = self._saves
+            if not self.may_leave():
+                return
+            if path is not None and path == self._document.path and self._saves > saves:
+                return  # what was read is older than what has just been saved, and is open
+            self.arriving.emit()
+            self._document.open(opened[0], path, opened[1])
+            self._remember(remember)
+            if tab:
+                self.tab_wanted.emit(tab)
+            if then:
+                then()
 
-        if self._opening is not None:
-            self._opening.cancel()
+        self.stop_opening()
+        self._await_save()
         self._opening = self._document.jobs.start(f"Opening {name}", work, arrive, self.failed.emit)
 
-    def _save(self, path: Path) -> bool:
-        try:
-            storage.save(self._document.project, path)
-        except NnsimError as error:
-            self.failed.emit(str(error))
-            return False
-        self._document.path = path
-        self._document.undo_stack.setClean()
-        self._remember(path)
-        return True
+    def stop_opening(self) -> None:
+        if self._opening is not None:
+            self._opening.cancel()
+
+    def _save(self, path: Path) -> None:
+        self._await_save()  # or an earlier save could finish last
+        document, project = self._document, self._document.project
+
+        def work(on_progress: OnProgress) -> None:
+            refuse_overwrite(path, *project.sources)
+            storage.require_suffix(path)
+            storage.save(project, path, on_progress)
+
+        def saved(_: None) -> None:
+            document.path = path
+            self._saves += 1
+            if document.project is project:
+                document.undo_stack.setClean()
+            else:  # it was edited meanwhile
+                document.undo_stack.resetClean()
+            self._remember(path)
+
+        self._saving = document.jobs.start(f"Saving {path.name}", work, saved, self.failed.emit)
+
+    def _await_save(self) -> None:
+        if self._saving is not None:
+            self._document.jobs.wait_for(self._saving)
+            self._saving = None
 
     def _remember(self, path: Path | None) -> None:
         if path is not None:
@@ -183,7 +234,8 @@ class Filing(QObject):
             self._preferences.setValue("recent", list(map(str, paths[:_MOST_RECENT])))
         self.filed.emit()
 
-    def _folder(self) -> Path:
+    @property
+    def folder(self) -> Path:
         return self.recent[0].parent if self.recent else Path.home()
 
 
@@ -192,6 +244,9 @@ def choose_output(parent: QWidget, title: str, suggestion: Path, kinds: str) -> 
     dialog = QFileDialog(parent, title, str(suggestion), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggestion.suffix)
+    dialog.filterSelected.connect(
+        lambda kind: dialog.setDefaultSuffix(kind.rpartition(".")[2][:-1])
+    )
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return chosen
@@ -199,6 +254,10 @@ def choose_output(parent: QWidget, title: str, suggestion: Path, kinds: str) -> 
 
 def _readable(project: Project) -> Project:
     return project.with_graph(folded(project.graph))
+
+
+def _from_file(path: Path, on_progress: OnProgress) -> Opened:
+    return storage.load(path, on_progress), None
 
 
 def _from_sample(sample: Sample, on_progress: OnProgress) -> Opened:

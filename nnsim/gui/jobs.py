@@ -1,14 +1,14 @@
 """The one way to keep long work from freezing the window: a thread, with progress and cancel."""
 
 import gc
-import logging
 from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, QTimer, Signal, Slot
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QThread, QTimer, Signal, Slot
 
 from nnsim.errors import Cancelled, NnsimError
+from nnsim.log import NO_MEMORY, Fault
 from nnsim.progress import OnProgress
 
 Work = Callable[[OnProgress], Any]
@@ -36,6 +36,7 @@ class Job(QThread):
         self.on_done, self.on_failed, self.on_cancelled = on_done, on_failed, on_cancelled
         self.result: Any = None
         self.failure: str | None = None
+        self.fault: Fault | None = None
         self._work, self._reported = work, 0.0
 
     def cancel(self) -> None:
@@ -50,10 +51,10 @@ class Job(QThread):
         except NnsimError as error:
             self.failure = str(error)
         except MemoryError:
-            self.failure = "There is not enough memory for this."
-        except Exception as error:
-            logging.getLogger("nnsim").exception("Unexpected error in a job")
-            self.failure = f"Unexpected error ({type(error).__name__}: {error})."
+            self.failure = NO_MEMORY
+        except BaseException as error:  # a panic in a Rust library is no Exception
+            self.fault = Fault.logged(error)
+            self.failure = self.fault.summary
 
     def _report(self, doing: str, fraction: float | None) -> None:
         if self.cancelled:
@@ -69,6 +70,7 @@ class Jobs(QObject):
 
     changed = Signal()  # a job began, got further or ended
     failed = Signal(str)  # for jobs with no `on_failed` of their own
+    faulted = Signal(object)  # the `Fault`, after a failure that was unexpected
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -124,14 +126,24 @@ class Jobs(QObject):
         self.running.remove(job)
         self._hold_collector()
         job.deleteLater()
-        if job.cancelled:
-            if job.on_cancelled:
-                job.on_cancelled()
-        elif job.failure is None:
-            job.on_done(job.result)
-        else:
-            (job.on_failed or self.failed.emit)(job.failure)
-        self.changed.emit()
+        try:
+            if job.cancelled:
+                if job.on_cancelled:
+                    job.on_cancelled()
+            elif job.failure is None:
+                job.on_done(job.result)
+            else:
+                (job.on_failed or self.failed.emit)(job.failure)
+                if job.fault:
+                    self.faulted.emit(job.fault)
+        finally:
+            self.changed.emit()
+
+    def wait_for(self, job: Job) -> None:
+        """Like `finish`, but the window goes on painting. It takes no input meanwhile."""
+        while job in self.running and not job.wait(15):
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        self.finish(job)
 
     @Slot()
     def _finished(self) -> None:

@@ -1,7 +1,6 @@
 """The main window: the start page or the open project, under the menus."""
 
 from functools import partial
-from importlib.metadata import version
 from threading import Event
 from typing import TYPE_CHECKING, cast
 
@@ -27,14 +26,20 @@ from PySide6.QtWidgets import (
 
 from nnsim.gui import icons, theme
 from nnsim.gui.actions import action
+from nnsim.gui.autosave import Autosave, RecoveryOffer
 from nnsim.gui.document import EMPTY, Document
+from nnsim.gui.drafts import Draft
 from nnsim.gui.drops import accept_as_copy, dropped_paths
+from nnsim.gui.exporting import ExportMenu
+from nnsim.gui.faults import Catcher
 from nnsim.gui.filing import Filing
+from nnsim.gui.source import SourceNotice
 from nnsim.gui.start import StartPage
 from nnsim.gui.status import StatusBar
 from nnsim.gui.widgets import Banner
+from nnsim.log import Fault, log_path
+from nnsim.progress import OnProgress
 from nnsim.project.lesson import refers_to_table
-from nnsim.project.warm_up import warm_up
 
 if TYPE_CHECKING:
     from nnsim.gui.workspace import Workspace
@@ -57,6 +62,9 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace | None = None  # built with the first project, to start sooner
         self._engine_ready = Event()
         self.banner, self.status = Banner(), StatusBar(self.document.jobs)
+        self.catcher, self.autosave = Catcher(self), Autosave(self.document, self)
+        self.recovery, self.autosave_trouble = RecoveryOffer(), Banner()
+        self.source_notice = SourceNotice(self.document)
         self._make_menus()
         self.start_page = StartPage(self._ways_in)
         self._pages = QStackedWidget()
@@ -71,6 +79,10 @@ class MainWindow(QMainWindow):
         self.document.changed.connect(self._offer_export)
         self.filing.filed.connect(self._follow_files)
         self.document.jobs.failed.connect(self.show_error)
+        self.document.jobs.faulted.connect(self.show_fault)
+        self.catcher.caught.connect(self.show_fault)
+        self.recovery.accepted.connect(lambda draft: self.filing.recover(draft, self._take))
+        self.autosave.troubled.connect(partial(self.autosave_trouble.show_message, level="warning"))
         self.document.undo_stack.cleanChanged.connect(self._follow_files)
         self._follow_files()
         self._offer_export()
@@ -78,20 +90,53 @@ class MainWindow(QMainWindow):
     def warm_up(self) -> None:
         """Load or compile the engine's kernels while the user is still choosing data."""
         ready = self._engine_ready
-        self.document.jobs.start(
-            "", lambda on_progress: warm_up(on_progress, ready), lambda _: None
-        )
+
+        def work(on_progress: OnProgress) -> None:
+            try:
+                from nnsim.project.warm_up import warm_up  # here, the window need not wait for it
+
+                warm_up(on_progress, ready)
+            finally:
+                ready.set()
+
+        self.document.jobs.start("", work, lambda _: None)
 
     def show_error(self, message: str) -> None:
         self.banner.show_message(message, "error")
+
+    def show_fault(self, fault: Fault) -> None:
+        def copy() -> None:
+            QApplication.clipboard().setText(fault.details)
+            self.banner.reword(f"{fault.summary} The details are copied, and are in {log_path()}.")
+
+        words = f"{fault.summary} You can go on working, and save as usual."
+        self.banner.show_message(words, "error", {"Copy details": copy})
+
+    def abandon(self) -> None:
+        """End without a question. Unsaved work is offered back at the next start."""
+        self.autosave.write_now()  # ending a run may take longer than the system allows
+        self.filing.leaving.emit()
+        self._end(keep=True)
+
+    def _end(self, keep: bool) -> None:
+        self.autosave.close(keep)
+        self.recovery.release()
+        self.document.close()
+
+    def _take(self, draft: Draft) -> None:
+        if self.recovery.withdraw(draft):
+            self.autosave.adopt(draft)
+        else:  # the offer was closed while it was being opened
+            self.document.undo_stack.resetClean()
 
     def _arrange(self) -> None:
         whole = QWidget()
         column = QVBoxLayout(whole)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        self.banner.setObjectName("across")
-        column.addWidget(self.banner)
+        for banner in (self.recovery, self.autosave_trouble, self.banner, self.source_notice):
+            banner.setObjectName("across")
+            column.addWidget(banner)
         column.addWidget(self._pages, 1)
         self.setCentralWidget(whole)
         self.setStatusBar(self.status)
@@ -113,13 +158,14 @@ class MainWindow(QMainWindow):
         self.save = action(self, "&Save", filing.save, "save", Keys.Save)
         self.save_as = action(self, "Save &as…", filing.save_as, None, "Ctrl+Shift+S")
         self.save_inside = action(self, "Save with the &data inside…", filing.save_with_data)
-        self.export = action(self, "&Export model…", filing.export_model, "download")
+        self.exports = ExportMenu(self.document, filing, self)
         self.go_home = action(self, "&Close project", self._close_project, "home", "Ctrl+W")
         file = bar.addMenu("&File")
         file.addActions([*self._ways_in, self.build])
         self._recent = file.addMenu("Open &recent")
         file.addSeparator()
-        file.addActions([self.save, self.save_as, self.save_inside, self.export])
+        file.addActions([self.save, self.save_as, self.save_inside])
+        file.addMenu(self.exports)
         file.addSeparator()
         file.addActions([self.go_home, action(self, "&Quit", self.close, None, "Ctrl+Q")])
 
@@ -151,7 +197,7 @@ class MainWindow(QMainWindow):
         if self.workspace is None:
             from nnsim.gui.workspace import Workspace
 
-            space = self.workspace = Workspace(self.document, self._engine_ready)
+            space = self.workspace = Workspace(self.document, self._engine_ready, self._preferences)
             self._pages.addWidget(space)
             self._edit.addSeparator()
             self._edit.addActions(space.editor.commands.for_edit_menu)
@@ -161,9 +207,13 @@ class MainWindow(QMainWindow):
                 self._view.insertSeparator(self._themes.menuAction())
             self._network.addActions(space.control.all)
             self._network.addSeparator()
+            self._network.addActions(space.search_actions)
+            self._network.addSeparator()
             self._network.addAction(space.editor.search)
             self._network.addMenu(space.templates)
             self.filing.leaving.connect(space.control.end_now)
+            self.filing.unfinished = space.unfinished
+            self.source_notice.search_wanted.connect(lambda folder: space.data.find_data(folder))
             self.filing.tab_wanted.connect(space.show_tab)
             space.refused.connect(self.show_error)
             space.control.began.connect(self.banner.clear)
@@ -195,9 +245,10 @@ class MainWindow(QMainWindow):
 
     def _offer_export(self) -> None:
         self.save_inside.setEnabled(refers_to_table(self.document.project))
-        self.export.setEnabled(self.document.project.model is not None)
 
     def _about(self) -> None:
+        from importlib.metadata import version
+
         about = f"nnsim {version('nnsim')}\nDraw a neural network, watch it learn, and use it."
         QMessageBox.about(self, "About nnsim", f"{about}\n\nFree software under the MIT licence.")
 
@@ -223,4 +274,4 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self._preferences.setValue("geometry", self.saveGeometry())
-        self.document.close()
+        self._end(keep=False)

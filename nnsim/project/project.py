@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isnan
+from pathlib import Path
 from typing import Any, Literal
 
 from nnsim.data.dataset import Dataset, Prepared
@@ -52,6 +53,7 @@ class Run:
     headline: str  # how good it is on the validation examples, in the user's units
     figures: dict[str, dict[str, Any]]  # by part of the split
     hand: Hand = NO_HAND
+    straight: bool = False  # known to have gone from first weights to its end at one rate
 
     @property
     def number(self) -> int:
@@ -178,6 +180,23 @@ class Project:
         keeps = self.dataset is not None and dataset.keeps_model_of(self.dataset)
         learnt = self.learnt.adjusted(dataset) if keeps and self.learnt else None
         return replace(self, dataset=dataset, learnt=learnt)
+
+    def with_data_moved(self, dataset: Dataset) -> "Project":
+        """The same data in another place: the weights stay, and earlier runs follow it."""
+        old = self.dataset and self.dataset.path
+        runs = tuple(
+            replace(run, dataset=run.dataset.changed(path=dataset.path))
+            if run.dataset.path == old
+            else run
+            for run in self.runs
+        )
+        return replace(self, dataset=dataset, runs=runs)
+
+    @property
+    def sources(self) -> list[Path]:
+        """The user's files and folders that it, or any of its runs, reads."""
+        datasets = [self.dataset, *(run.dataset for run in self.runs)]
+        return [dataset.path for dataset in datasets if dataset and dataset.path]
 
     def with_training(self, training: Training) -> "Project":
         return replace(self, training=training)

@@ -6,26 +6,25 @@ docs/file-format.md describes it.
 import json
 import os
 import zipfile
-import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from io import BytesIO
-from math import prod
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
-from pydantic import Field, ValidationError
+from pydantic import Field, NonNegativeFloat, ValidationError
 
 from nnsim.data.blob import Blob
 from nnsim.data.dataset import Dataset
 from nnsim.data.kinds import AnyDataset, AnyEncoding
 from nnsim.engine.graph import Graph
 from nnsim.engine.hand import Hand
+from nnsim.engine.network import missing
 from nnsim.engine.training import Stop, Training
-from nnsim.errors import NnsimError
-from nnsim.examples import Array
-from nnsim.files import refuse_overwrite, replacing
+from nnsim.errors import Cancelled, NnsimError
+from nnsim.files import is_there, refuse_overwrite, replacing
+from nnsim.progress import OnProgress, silent
+from nnsim.project.archive import MAIN, Packer, Unpacker
 from nnsim.project.familiar import Familiar
 from nnsim.project.model import Model
 from nnsim.project.project import Learnt, Pace, Project, Run
@@ -34,10 +33,7 @@ from nnsim.settings import Settings
 
 FORMAT = 1
 SUFFIX = ".nnsim"
-MAX_UNPACKED = 4 * 2**30
-_MAIN = "project.json"
 _KEPT = "kept/"
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 class _StoredLearnt(Settings):
@@ -60,13 +56,14 @@ class _StoredRun(Settings):
     training: Training
     learnt: _StoredLearnt
     history: str
-    kept_epoch: float
+    kept_epoch: NonNegativeFloat
     stop: Stop
     seconds: float
     verdict: Verdict
     headline: str
     figures: dict[str, dict[str, Any]]
     hand: _StoredHand = _StoredHand()
+    straight: bool = False
 
 
 class _StoredProject(Settings):
@@ -85,49 +82,64 @@ def is_project(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
-def save(project: Project, path: Path) -> None:
-    datasets = [project.dataset, *(run.dataset for run in project.runs)]
-    refuse_overwrite(path, *(dataset.path for dataset in datasets if dataset))
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        _Writer(archive, path.resolve().parent).project(project)
+def save(
+    project: Project,
+    path: Path,
+    on_progress: OnProgress = silent,
+    *,
+    private: bool = False,
+    comment: bytes = b"",
+) -> None:
+    """`comment` goes into the zip's own comment, where it can be read without the project."""
+    refuse_overwrite(path, *project.sources)
+    with replacing(path, private) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.comment = comment
+        _Writer(Packer(archive, on_progress), path.resolve().parent).project(project)
 
 
 def export_model(project: Project, path: Path) -> None:
     """The model alone, for sharing."""
-    if not is_project(path):
-        raise NnsimError(f"The output's name must end in {SUFFIX}, unlike {path.name}.")
+    require_suffix(path)
+    refuse_overwrite(path, *project.sources)
     save(project.model_alone(), path)
 
 
-def load(path: Path) -> Project:
+def require_suffix(path: Path) -> None:
+    if not is_project(path):
+        raise NnsimError(f"The output's name must end in {SUFFIX}, unlike {path.name}.")
+
+
+def load(path: Path, on_progress: OnProgress = silent) -> Project:
     try:
         with path.open("rb") as file:
             try:
-                with zipfile.ZipFile(file) as archive:
-                    return _Reader(archive, path).project()
-            except (*_DAMAGE, OSError) as error:
-                raise NnsimError(
-                    f"{path.name} is damaged, or is not an nnsim project: {_cause(error)}."
-                ) from None
+                return _Reader(Unpacker(file, path, on_progress), path).project()
+            except (NnsimError, Cancelled, MemoryError):
+                raise
+            # zipfile, zlib, json, pydantic and NumPy raise a dozen kinds between them.
+            except Exception as error:
+                raise NnsimError(f"{path.name} {_refusal(error)}.") from None
     except OSError as error:
         raise NnsimError(f"Cannot open {path}: {error.strerror}.") from None
 
 
-# What zipfile, zlib, json, pydantic and NumPy raise on bytes that are not what they should be.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, RuntimeError)
-
-
-def _cause(error: Exception) -> str:
+def _refusal(error: Exception) -> str:
+    why, cause = "is damaged, or is not an nnsim project", str(error) or "it ends too soon"
     if isinstance(error, ValidationError):
-        first = error.errors()[0]
-        return f"{'.'.join(map(str, first['loc']))}: {first['msg']}".rstrip(".")
-    return str(error.args[-1] if error.args else "it ends too soon").rstrip(".")
+        first = error.errors(include_input=False)[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        if first["type"] == "too_long":
+            why = "is past a limit"
+        elif first["type"] in ("extra_forbidden", "union_tag_invalid"):
+            why = "is damaged, or was saved by a newer nnsim"
+    elif isinstance(error, KeyError):
+        cause = str(error.args[0])
+    return f"{why}: {cause[:200].rstrip('.')}"
 
 
 class _Writer:
-    def __init__(self, archive: zipfile.ZipFile, folder: Path) -> None:
-        self._archive, self._folder = archive, folder
-        self._members: dict[int, str] = {}  # by identity: a run and the project share arrays
+    def __init__(self, packer: Packer, folder: Path) -> None:
+        self._write, self._array, self._folder = packer.write, packer.array, folder
 
     def project(self, project: Project) -> None:
         stored = _StoredProject.checked(
@@ -141,9 +153,9 @@ class _Writer:
             }
         )
         blobs: dict[str, Blob] = {}
-        self._write(_MAIN, stored.model_dump_json(context=blobs).encode(), zipfile.ZIP_DEFLATED)
+        self._write(MAIN, stored.model_dump_json(context=blobs).encode())
         for digest, blob in blobs.items():
-            self._write(_KEPT + digest, blob.content, zipfile.ZIP_STORED)
+            self._write(_KEPT + digest, blob.content)
 
     def _run(self, run: Run) -> dict[str, Any]:
         return _fields(run, _StoredRun) | {
@@ -171,18 +183,6 @@ class _Writer:
             return dataset
         return dataset.changed(path=os.path.relpath(dataset.path.resolve(), self._folder))
 
-    def _array(self, array: Array) -> str:
-        if id(array) not in self._members:
-            self._members[id(array)] = f"arrays/{len(self._members)}.npy"
-            buffer = BytesIO()
-            np.lib.format.write_array(buffer, array, version=(1, 0), allow_pickle=False)
-            self._write(self._members[id(array)], buffer.getvalue(), zipfile.ZIP_STORED)
-        return self._members[id(array)]
-
-    def _write(self, name: str, content: bytes, method: int) -> None:
-        # ZipInfo's fixed date makes equal projects equal files.
-        self._archive.writestr(zipfile.ZipInfo(name), content, method)
-
 
 def _by_layer(
     change: Callable[[Any], Any], layers: Mapping[str, Mapping[str, Any]]
@@ -199,24 +199,19 @@ def _fields(value: object, stored: type[Settings], *without: str) -> dict[str, A
 
 
 class _Reader:
-    def __init__(self, archive: zipfile.ZipFile, path: Path) -> None:
-        self._archive, self._path = archive, path
-        self._arrays: dict[str, Array] = {}
+    def __init__(self, unpacker: Unpacker, path: Path) -> None:
+        self._unpacker, self._array, self._path = unpacker, unpacker.array, path
 
     def project(self) -> Project:
-        if sum(member.file_size for member in self._archive.infolist()) > MAX_UNPACKED:
-            raise NnsimError(f"{self._path.name} unpacks to more than the limit of 4 GB.")
-        if any(member.compress_type not in _METHODS for member in self._archive.infolist()):
-            raise ValueError("it is compressed in an unknown way")
-        content = json.loads(self._archive.read(_MAIN))
+        content = json.loads(self._unpacker.read(MAIN))
         version = content.get("format") if isinstance(content, dict) else None
         if isinstance(version, int) and version > FORMAT:
             raise NnsimError(
                 f"{self._path.name} was saved by a newer nnsim (format {version}; this one reads "
                 f"up to {FORMAT}). Update nnsim to open it."
             )
-        names = [name for name in self._archive.namelist() if name.startswith(_KEPT)]
-        blobs = {name.removeprefix(_KEPT): Blob(self._archive.read(name)) for name in names}
+        names = [name for name in self._unpacker.names if name.startswith(_KEPT)]
+        blobs = {name.removeprefix(_KEPT): Blob(self._unpacker.read(name)) for name in names}
         stored = _StoredProject.model_validate(content, context=blobs)
         parts: dict[str, Any] = {
             "dataset": stored.dataset and self._dataset(stored.dataset),
@@ -228,11 +223,14 @@ class _Reader:
 
     def _run(self, run: _StoredRun) -> Run:
         history = self._array(run.history)
-        if history.shape[1:] != (3,) or not len(history):
+        if history.shape[1:] != (3,) or not len(history) or not np.isfinite(history[:, 0]).all():
             raise ValueError("an error history has the wrong shape")
         fields = _fields(run, _StoredRun)
         fields.update(history=history, hand=Hand(**_marks(self._array, run.hand)))
         fields.update(dataset=self._dataset(run.dataset), learnt=self._learnt(run.learnt))
+        model = fields["learnt"].model
+        if model.layout.fault or missing(model.layout, model.weights):
+            raise ValueError(f"the weights of run {run.learnt.run} do not fit its network")
         return Run(**fields)
 
     def _learnt(self, learnt: _StoredLearnt) -> Learnt:
@@ -246,17 +244,21 @@ class _Reader:
     def _dataset(self, dataset: Dataset) -> Dataset:
         if dataset.path is None:
             return dataset
-        return dataset.changed(path=os.path.normpath(self._path.resolve().parent / dataset.path))
+        return dataset.model_copy(update={"path": located(dataset.path, self._path)})
 
-    def _array(self, name: str) -> Array:
-        """A view of the member's own bytes, so a header cannot claim more memory than is there."""
-        if name not in self._arrays:
-            content = self._archive.read(name)
-            header = BytesIO(content)
-            np.lib.format.read_magic(header)
-            shape, fortran, dtype = np.lib.format.read_array_header_1_0(header)
-            if dtype.kind not in "fiu" or fortran:
-                raise ValueError(f"{name} does not hold plain numbers")
-            array = np.frombuffer(content, dtype, prod(shape), header.tell())
-            self._arrays[name] = array.reshape(shape)
-        return self._arrays[name]
+
+def located(named: Path, project: Path) -> Path:
+    """Where the data is that a project file names.
+
+    Merely looking at `//host/share` makes Windows log in to that host, and a device or a pipe may
+    never end. Such data is sought beside the project instead, until the user points to it.
+    """
+    if "\0" in str(named):
+        raise ValueError("the data's path is not a path")
+    folder, spelt = project.resolve().parent, PureWindowsPath(named)
+    # \\host, //host, \\?\ and \??\ all lead off this computer's drives.
+    if not str(spelt).startswith(("\\\\", "\\??\\")):
+        path = Path(os.path.normpath(folder / named))
+        if not is_there(path) or path.is_file() or path.is_dir():
+            return path
+    return folder / (spelt.name or "data")

@@ -93,6 +93,7 @@ def start_app(qtbot, tmp_path):
     yield start
     for window in windows:
         window.filing.leaving.emit()
+        window.filing.unfinished = str
         window.document.undo_stack.setClean()
         assert window.close()
         window.deleteLater()

@@ -38,6 +38,7 @@ def save_as(app, path):
 
     when_asked(choose)
     app.window.save.trigger()
+    app.settle()
 
 
 def ask_price(app):

@@ -1,6 +1,7 @@
 """Train, pause, step, continue, stop and reset: the actions, and the worker that they steer."""
 
 from collections.abc import Callable
+from functools import partial
 from threading import Event
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
@@ -12,7 +13,8 @@ from nnsim.gui.actions import action
 from nnsim.gui.document import Document
 from nnsim.gui.jobs import Job
 from nnsim.gui.training.worker import Snapshot, Worker
-from nnsim.project.project import Run
+from nnsim.project.memory import memory_objection
+from nnsim.project.project import Project, Run
 
 FRAME_MS = 31
 
@@ -30,6 +32,7 @@ class TrainingControl(QObject):
         self.snapshot: Snapshot | None = None  # of the run under way, or the one just ended
         self._job: Job | None = None
         self._waiting: Callable[[], None] | None = None  # an order given while the data loads
+        self._best: Run | None = None  # as the document knows it
         self._started = 0  # runs, so that each has its own undo step
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._drain)
@@ -104,6 +107,9 @@ class TrainingControl(QObject):
         if reason := objection(document.layout, project.training, len(prepared.parts.training)):
             self.refused.emit(reason, "Network")
             return
+        if reason := memory_objection(document.layout, project.training, prepared):
+            self.refused.emit(reason, "Network")
+            return
         self.worker, self.snapshot = Worker(project, prepared, resume, self.engine_ready), None
         if one_step:
             self.worker.step()
@@ -130,6 +136,12 @@ class TrainingControl(QObject):
             self.changed.emit()
         if worker.paused_runs:
             self._keep(worker.paused_runs.popleft())
+        self._keep_best(worker.best)
+
+    def _keep_best(self, run: Run | None) -> None:
+        if run is not self._best:
+            self._best = run
+            self._document.keep_unfinished("training", run and partial(Project.with_run, run=run))
 
     def _keep(self, run: Run) -> None:
         # Pauses and the end of one run are a single undo step.
@@ -140,17 +152,17 @@ class TrainingControl(QObject):
         if self.worker is not None:
             self.worker.paused_runs.clear()
         self._drain()
-        self.worker = None
+        self.worker = self._job = None
         self._timer.stop()
         if run is not None:
             self._keep(run)
-        self._job = None
+        self._keep_best(None)
         self._document.show_live_weights(None)
         self._enable()
         self.changed.emit()
 
     def _failed(self, reason: str) -> None:
-        self._ended(None)
+        self._ended(self.worker.best if self.worker else None)
         self.refused.emit(reason, "")
 
     @Slot()

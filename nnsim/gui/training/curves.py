@@ -32,13 +32,33 @@ def thinned(epochs: Array, errors: Array) -> tuple[Array, Array]:
     return epochs[kept], errors[kept]
 
 
+class Trace:
+    """A curve that grows without end, in bounded room and at a bounded cost for each new point."""
+
+    def __init__(self) -> None:
+        self.epochs, self.errors = np.empty(0), np.empty(0)
+
+    def extend(self, epochs: Array, errors: Array) -> None:
+        epochs, errors = thinned(epochs, _drawable(errors))
+        epochs, errors = np.append(self.epochs, epochs), np.append(self.errors, errors)
+        if len(epochs) > 2 * _MOST_POINTS:
+            # Stretches double in width as the run grows, so each is made of whole earlier ones.
+            width = 2 ** np.ceil(np.log2(max(2 * epochs.max() / _MOST_POINTS, 1)))
+            stretches = epochs // width
+            order = np.lexsort((errors, stretches))
+            edges = np.flatnonzero(np.diff(stretches[order]))
+            extremes = order[np.r_[0, edges, edges + 1, -1]]
+            kept = np.unique(np.r_[0, extremes, len(epochs) - 1])
+            epochs, errors = epochs[kept], errors[kept]
+        self.epochs, self.errors = epochs, errors
+
+
 class ErrorPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Epoch", "Error", legend=True)
         self.plotItem.legend.setColumnCount(2)
         self.plotItem.vb.setLimits(minXRange=4, xMin=-0.5)  # no fractions of an epoch
-        self._history = np.empty((1024, 3))  # filled up to `_count`, and doubled when full
-        self._count = 0
+        self._traces = Trace(), Trace()  # training and validation
         self._others: dict[Run, pg.PlotDataItem] = {}
         self.training = self.plot(name="Training")
         self.validation = self.plot(name="Validation")
@@ -50,7 +70,7 @@ class ErrorPlot(Plot):
 
     def show_run(self, run: Run | None) -> None:
         """None leaves the plot empty, ready for `extend`."""
-        self._count = 0
+        self._traces = Trace(), Trace()
         # An empty plot would keep the range of the last run.
         self.plotItem.vb.setRange(xRange=(0, 10), yRange=(0, 1), disableAutoRange=False)
         self.extend(run.history if run else [])
@@ -58,15 +78,13 @@ class ErrorPlot(Plot):
         self._kept.setValue(run.kept_epoch if run else 0)
 
     def extend(self, points: Sequence[Point] | Array) -> None:
-        count = self._count + len(points)
-        if count > len(self._history):
-            self._history = np.resize(self._history, (2 * count, 3))
-        self._history[self._count : count] = np.reshape(points, (-1, 3))
-        self._count = count
-        epochs, training, validation = self._history[:count].T
-        self.training.setData(*thinned(epochs.copy(), _drawable(training)))
-        held_out = count == 0 or not np.isnan(validation[0])
-        self.validation.setData(*thinned(epochs.copy(), _drawable(validation)) if held_out else ())
+        epochs, *errors = np.reshape(points, (-1, 3)).T
+        for trace, own in zip(self._traces, errors, strict=True):
+            trace.extend(epochs, own)
+        training, validation = self._traces
+        self.training.setData(training.epochs, training.errors)
+        held_out = not np.isnan(validation.errors[:1]).any()
+        self.validation.setData(*(validation.epochs, validation.errors) if held_out else ())
         # Left until painting, a change of range would cause a second paint.
         self.plotItem.vb.prepareForPaint()
         if held_out != self.validation.isVisible():

@@ -11,7 +11,7 @@ from nnsim.gui.training.curves import ErrorPlot
 from nnsim.gui.training.runs import RunList
 from nnsim.gui.training.settings import TrainingSettings
 from nnsim.gui.widgets import IconLabel, button, label
-from nnsim.project import remedies
+from nnsim.project import memory, remedies
 from nnsim.project.project import Run
 from nnsim.project.verdict import Verdict
 
@@ -102,6 +102,13 @@ class TrainingDock(QFrame):
         if reason := objection(layout, project.training, count):
             self._say(Verdict("warning", reason))
             self._remedy = remedies.for_refusal(project, layout, count)
+            return
+        run = project.current_run
+        if run is None or not project.graph.same_network(run.learnt.model.graph):
+            size = memory.in_words(memory.run_bytes(layout, project.training, prepared))
+            self.status_changed.emit(f"Training will need about {size} of memory")
+        if reason := memory.memory_objection(layout, project.training, prepared):
+            self._say(Verdict("warning", reason))
         elif self._said and self._said.needs_hidden_layer:
             self._remedy = remedies.hidden_layer(project, layout, count)
 

@@ -21,6 +21,7 @@ from nnsim.project.verdict import Verdict
 
 EPOCHS_A_SECOND: dict[Pace, float] = {"full": float("inf"), "fast": 100, "slow": 10}
 _LOOKING_SHARE = 0.02  # of the time may go on each of snapshots and words
+BEST_SECONDS = 5.0  # at least, from one copy of the run for the autosave to the next
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,14 @@ class Worker:
         self.points: deque[Point] = deque()
         self.latest: Snapshot | None = None
         self.paused_runs: deque[Run] = deque(maxlen=1)  # so that a pause can be tried and saved
+        self.best: Run | None = None  # what to keep should the run never end
         self.pace = project.pace
         self.rate: float | None = None  # a new one, until the loop takes it up
         self.pausing = False
         self._resume, self._ready = resume, ready
         self._steps, self._stopping = 0, False
         self._orders = Condition()
-        self._weights_due = self._words_due = 0.0
+        self._weights_due = self._words_due = self._best_due = 0.0
 
     def pause(self) -> None:
         with self._orders:
@@ -78,12 +80,14 @@ class Worker:
         self.points.extend(running.trainer.history)
         running.trainer.stepping = self.pausing
         learnt, epoch_began = 0, perf_counter()
+        self._best_due = epoch_began + BEST_SECONDS
         for progress in running:
             if progress.point:
                 self.points.append(progress.point)
             if running.trainer.stop and progress.relearning is None:
                 continue  # to the end, or to learning again with the validation examples
             self._publish(running)
+            self._note_best(running)
             if progress.point and self.pace != "full":
                 self._rest(epoch_began + 1 / EPOCHS_A_SECOND[self.pace])
                 epoch_began = perf_counter()
@@ -120,6 +124,20 @@ class Worker:
             self.latest = replace(known, verdict=running.verdict(), headline=running.headline())
             self._words_due = copied + max(0.25, (perf_counter() - copied) / _LOOKING_SHARE)
 
+    def _note_best(self, running: Running) -> None:
+        began = perf_counter()
+        if began < self._best_due or not running.progress.examples:
+            return
+
+        def give_way(doing: str, fraction: float | None) -> None:
+            if self._stopping or self.pausing:
+                raise Cancelled
+
+        with suppress(Cancelled):
+            self.best = running.best_so_far(give_way)
+        ended = perf_counter()
+        self._best_due = ended + max(BEST_SECONDS, (ended - began) / _LOOKING_SHARE)
+
     def _rest(self, until: float) -> None:
         with self._orders:
             self._orders.wait_for(lambda: self.pausing or self._stopping, until - perf_counter())
@@ -141,7 +159,8 @@ class Worker:
 
         with suppress(Cancelled):
             if running.progress.examples and self.latest:
-                self.paused_runs.append(run := running.so_far(give_way))
+                run, self.best = running.so_far(give_way), None
+                self.paused_runs.append(run)
                 self.latest = replace(self.latest, verdict=run.verdict, headline=run.headline)
         with self._orders:
             self._orders.wait_for(self._wanted)

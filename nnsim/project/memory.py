@@ -1,0 +1,75 @@
+"""What a run will need of memory, worked out from shapes before any of it is allocated."""
+
+from contextlib import suppress
+from math import prod
+from pathlib import Path
+
+from nnsim.data.dataset import Prepared
+from nnsim.engine.layout import Layout
+from nnsim.engine.rule import GradientRule
+from nnsim.engine.training import Training
+from nnsim.errors import NnsimError
+
+_NUMBER = 4  # bytes
+# The weights, a rule's two moments, their average, the first, the best, and two being looked at.
+_COPIES = 8
+_ANSWERED = 8  # the fewest examples that are answered at once
+_GROUP = Path("/sys/fs/cgroup")
+
+
+def run_bytes(layout: Layout, training: Training, prepared: Prepared) -> int:
+    """At its peak, besides the data, which is loaded already."""
+    return sum(_needs(layout, training, prepared).values())
+
+
+def _needs(layout: Layout, training: Training, prepared: Prepared) -> dict[str, int]:
+    """Bytes, each under the advice that would lower them."""
+    tail, rule, parts = layout.tail(), training.rule, prepared.parts
+    batch = rule.batch(len(parts.training)) if isinstance(rule, GradientRule) else _ANSWERED
+    # Learning again with the validation examples holds a second trainer beside the first.
+    trainers = 1 + bool(training.relearn and training.epochs is None and len(parts.validation))
+    weights = layout.weight_count() * (_COPIES + len(tail.shards(batch)))
+    values = sum(prod(tail.forms[node.id].held) for node in tail.order)
+    features = sum(layout.forms[id].size for id in layout.frozen().values())
+    outputs = layout.forms[layout.graph.output.id].size
+    scored = len(parts.validation) + len(parts.test) + min(len(parts.training), 10_000)
+    numbers = {
+        "Use fewer or smaller layers.": trainers * (weights + 4 * values * _ANSWERED),
+        # Each value has a sum beside it, and both have a gradient.
+        "Use a smaller batch size.": trainers * 4 * values * batch,
+        "Use fewer examples.": features * len(prepared.encoded.examples) + 4 * outputs * scored,
+    }
+    return {advice: _NUMBER * count for advice, count in numbers.items()}
+
+
+def free_bytes() -> int:
+    """What this process can still take, also under a container's or `ulimit`'s cap."""
+    import psutil
+
+    process = psutil.Process()
+    used, rooms = process.memory_info(), [psutil.virtual_memory().available]
+    if hasattr(psutil, "RLIMIT_AS") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+        rooms.append(cap - used.vms)
+    with suppress(OSError, ValueError):  # there is no such file, or it says "max"
+        rooms.append(int((_GROUP / "memory.max").read_text()) - used.rss)
+    return max(int(min(rooms)), 0)
+
+
+def memory_objection(layout: Layout, training: Training, prepared: Prepared) -> str | None:
+    """Why a run on a sound layout cannot fit, if it cannot."""
+    needs, free = _needs(layout, training, prepared), free_bytes()
+    if (total := sum(needs.values())) <= free:
+        return None
+    advice = max(needs, key=needs.__getitem__)
+    return (
+        f"Training needs about {in_words(total)} of memory, and {in_words(free)} is free. {advice}"
+    )
+
+
+def require_memory(layout: Layout, training: Training, prepared: Prepared) -> None:
+    if reason := memory_objection(layout, training, prepared):
+        raise NnsimError(reason)
+
+
+def in_words(size: int) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
