@@ -1,0 +1,94 @@
+"""Raw cells as numbers and labels, by the rules of `nnsim.data.cells`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from nnsim.data.cells import _NO_VALUE, MISSING, PLAIN, is_code, label_key, parse_number
+from nnsim.project.onnx.builder import BATCH, Builder, Tensor
+
+_SPACE = "[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"  # as `str.split`
+_AT_ONCE = 64  # labels in one pattern, since a runtime limits a pattern's size
+_COARSEST = 2e-5  # of a column's spread: the most that rounding to float32 may move a value
+
+
+def fits_float32(largest: float, spread: float) -> bool:
+    """Whether numbers up to this size keep the digits that tell them apart."""
+    return abs(largest) < 1e38 and bool(
+        np.spacing(np.float32(abs(largest))) / 2 <= _COARSEST * spread
+    )
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)
+
+
+def _spellings(label: str) -> str:
+    """A pattern for the cells that have this label's `label_key`."""
+    key = label_key(label)
+    if PLAIN["point"].fullmatch(key) and not is_code(key):
+        whole, _, fraction = key.removeprefix("-").partition(".")
+        sign = "-" if key.startswith("-") else "[-+]?" if key == "0" else r"\+?"
+        start = "0?" if whole == "0" and fraction else whole
+        ending = rf"\.{fraction}0*" if fraction else r"(?:\.0*)?"
+        return f"{sign}{start}{ending}|{_literal(label.strip())}"
+    own = label.strip().lower()
+    own = own.removesuffix(".") if not key.endswith(".") else own
+    forms = {unicodedata.normalize(form, each) for form in ("NFC", "NFD") for each in (key, own)}
+    forms.add(label.strip())
+    words = "|".join(f"{_SPACE}+".join(map(_literal, form.split())) for form in sorted(forms))
+    return f"(?i:{words})" + r"\.?" * (label_key(f"{key}.") == key)
+
+
+def _matches(b: Builder, cells: Tensor, patterns: Sequence[str]) -> Tensor:
+    groups = ("|".join(patterns[i : i + _AT_ONCE]) for i in range(0, len(patterns), _AT_ONCE))
+    found = [b("RegexFullMatch", cells, pattern=f"{_SPACE}*(?:{g}){_SPACE}*") for g in groups]
+    return reduce(lambda x, y: b("Or", x, y), found)
+
+
+def is_absent(b: Builder, cells: Tensor, stand_ins: Iterable[str], among_numbers: bool) -> Tensor:
+    patterns = [*map(_literal, sorted(MISSING)), *map(_spellings, stand_ins)]
+    if among_numbers:
+        patterns += [f"(?i:{_literal(word)})" for word in sorted(_NO_VALUE)]
+    return _matches(b, cells, patterns)
+
+
+def label_places(b: Builder, cells: Tensor, labels: Sequence[str]) -> Tensor:
+    """Each cell's place among the labels, or -1.
+
+    ONNX cannot trim a text, but it can match one. A pattern for each bit of the place finds the
+    labels that have that bit, so 500 labels take 9 answers of yes or no.
+    """
+    patterns = list(map(_spellings, labels))
+    places = b.filled(cells, -1)
+    for bit in (1 << shift for shift in range(len(labels).bit_length())):
+        having = [pattern for number, pattern in enumerate(patterns, 1) if number & bit]
+        places = b("Add", places, b("Where", _matches(b, cells, having), bit, 0))
+    return places
+
+
+def number_input(
+    b: Builder, name: str, what: str, stand_ins: Sequence[str], narrow: bool, **details: Any
+) -> Tensor:
+    """A new input, as float64 with NaN where missing. Unless it is `narrow`, it is fed as text."""
+    type = np.float32 if narrow else np.float64
+    if narrow:
+        values = b.input(name, type, (BATCH,), f"{what}, or NaN where missing.", **details)
+    else:
+        holds = f'{what}, written out as in "1700000000.25", or "" where missing.'
+        cells = b.input(name, str, (BATCH,), holds, **details)
+        b.remarks.append(f'"{name}" is fed as text, because float32 would lose digits that matter.')
+        # A cast would read "1,234" as 1. This way, what is no plain number stops the run.
+        cells = b("Where", is_absent(b, cells, stand_ins, True), b.text("NaN"), cells)
+        plain = _matches(b, cells, [PLAIN["point"].pattern, "NaN"])
+        values = b.cast(b("Where", plain, cells, b.text("not a number")), type)
+    for cell in stand_ins:
+        number = parse_number(cell)
+        number = parse_number(cell, "comma") if number is None else number
+        if number is not None and abs(number) <= float(np.finfo(type).max):
+            values = b("Where", b("Equal", values, type(number)), type(np.nan), values)
+    return b.cast(values, np.float64)

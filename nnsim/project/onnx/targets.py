@@ -1,0 +1,119 @@
+"""From the network's outputs to answers in the user's units, as `nnsim.data.targets` does it."""
+
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from nnsim.data.targets import ClassTarget, NumberTarget, Target
+from nnsim.examples import MAIN_INPUT
+from nnsim.project.model import Model
+from nnsim.project.onnx.builder import BATCH, PREDICTION, Builder, Tensor
+from nnsim.project.onnx.cells import fits_float32
+from nnsim.project.onnx.flow import Flow
+from nnsim.project.onnx.network import run
+from nnsim.project.rebuilding import MOST_CODED, code_node, group_grid
+
+
+class Said(NamedTuple):
+    """One target's answers."""
+
+    name: str
+    values: Tensor  # (batch,)
+    type: type
+    confidence: Tensor | None = None
+    chances: Tensor | None = None
+    classes: Sequence[str] = ()
+
+
+def outputs_of(b: Builder, model: Model, fed: Mapping[str, Flow]) -> Tensor:
+    return run(b, model.layout, model.weights, fed)[model.graph.output.id].data
+
+
+def answer(b: Builder, model: Model, fed: Mapping[str, Flow]) -> None:
+    """Run the network, and give one answer for each example."""
+    if not model.encoding.targets:
+        return give(b, _findings(b, model, fed))
+    outputs, start, each = outputs_of(b, model, fed), 0, []
+    for target in model.encoding.targets:
+        each.append(_decoded(b, target, b.cut(outputs, start, start := start + target.width)))
+    return give(b, each)
+
+
+def give(b: Builder, each: Sequence[Said]) -> None:
+    """Outputs that are named like the columns of `nnsim predict`."""
+    for said in each:
+        ending = f"_{said.name}" * (len(each) > 1)
+        b.output(PREDICTION + ending, said.values, said.type, (BATCH,), f"The {said.name}.")
+        if said.confidence:
+            holds = "The chance of the class that is answered."
+            b.output(f"confidence{ending}", said.confidence, np.float32, (BATCH,), holds)
+        if said.chances:
+            shape, holds = (BATCH, len(said.classes)), "The chance of each class."
+            classes = list(said.classes)
+            b.output(f"chances{ending}", said.chances, np.float32, shape, holds, classes=classes)
+    if len(each) > 1:
+        type = next(t for t in (str, np.float64, np.float32) if any(s.type is t for s in each))
+        table = b.join([b.column(b.cast(said.values, type)) for said in each])
+        names, holds = [said.name for said in each], "All the answers, side by side."
+        b.output(PREDICTION, table, type, (BATCH, len(each)), holds, columns=names)
+
+
+def _decoded(b: Builder, target: Target, outputs: Tensor) -> Said:
+    if isinstance(target, NumberTarget):
+        values = b.cast(b("Squeeze", outputs, [1]), np.float64)
+        values = b("Add", b("Mul", values, np.float64(target.scale)), np.float64(target.offset))
+        spread = abs(target.scale)
+        type = np.float32 if fits_float32(abs(target.offset) + spread, spread) else np.float64
+        return Said(target.name, b.cast(values, type), type)
+    best, chances = decide(b, target, outputs)
+    return chosen(b, target.name, target.classes, best, chances)
+
+
+def chosen(b: Builder, name: str, classes: Sequence[str], best: Tensor, chances: Tensor) -> Said:
+    confidence = b("GatherND", chances, b.column(best), batch_dims=1)
+    return Said(name, b("Gather", b.text(classes), best), str, confidence, chances, classes)
+
+
+def decide(b: Builder, target: ClassTarget, outputs: Tensor) -> tuple[Tensor, Tensor]:
+    """The place of each example's class, and the chances of all. See `ClassTarget.decode`."""
+    chances = b("Clip", outputs, 0.0, 1.0)
+    if target.binary:  # a class's chance is that of all its bits together
+        both = b.join([b.column(b("Sub", 1.0, chances)), b.column(chances)])
+        logs = b("Flatten", b("Log", _sharpened(b, target, both)))  # off, on, off, on...
+        codes = target.codes(np.arange(len(target.classes))).T
+        uses = np.stack([~codes, codes], axis=1).reshape(-1, len(target.classes))
+        chances = b("Softmax", b("MatMul", logs, uses.astype(np.float32)))
+    else:
+        chances = _sharpened(b, target, chances)
+    if len(target.classes) == 2:
+        second = b("GreaterOrEqual", b("Gather", chances, 1, axis=1), float(target.threshold))
+        return b.cast(second, np.int64), chances
+    return b("ArgMax", chances if target.binary else outputs, axis=1, keepdims=0), chances
+
+
+def _sharpened(b: Builder, target: ClassTarget, chances: Tensor) -> Tensor:
+    if target.floor:
+        chances = b("Softplus", b("Sub", b("Mul", chances, 4 / target.floor), 4.0))
+    chances = b("Add", chances, 1e-12)
+    return b("Div", chances, b.total(chances, keep=True))
+
+
+def _findings(b: Builder, model: Model, fed: Mapping[str, Flow]) -> list[Said]:
+    """With no target: the group, or else the error and the code. See `rebuilding.findings`."""
+    layout = model.layout
+    flows = run(b, layout, model.weights, fed)
+    last = flows[model.graph.output.id]
+    if last.winners:
+        names = [str(number + 1) for number in range(prod(group_grid(layout)))]
+        return [Said("group", b("Gather", b.text(names), last.winners), str)]
+    misses = b("Sub", last.data, b("Flatten", fed[MAIN_INPUT].data))
+    error = b("Sqrt", b("ReduceMean", b("Mul", misses, misses), [1], keepdims=0))
+    each = [Said("error", error, np.float32)]
+    if (id := code_node(layout)) and (size := layout.forms[id].size) <= MOST_CODED:
+        codes = b("Flatten", flows[id].data)
+        each += [
+            Said(f"code_{i + 1}", b("Gather", codes, i, axis=1), np.float32) for i in range(size)
+        ]
+    return each
