@@ -5,15 +5,17 @@ pyqtgraph is slow to import, so nothing that the start page needs may import thi
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from nnsim.gui import theme
+from nnsim.project.ticks import linear_ticks, log_ticks, tick_text
 
 # Smooth curves, drawn as separate segments: stroking one long, wide path is many times slower.
 pg.setConfigOptions(antialias=True, segmentedLineMode="on")
@@ -39,31 +41,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         room = max(2.0, size / (80 if self.orientation == "bottom" else 32))
         if not (0 < high - low < math.inf):
             return []
-        if not self.logMode:
-            return [(1.0, _round_numbers(low, high, room))]
-        # In log mode the range is in powers of ten, and must stay within a float's.
-        low, high = max(low, -300), min(high, 300)
-        if high - low < 1:
-            values = _round_numbers(10**low, 10**high, room)
-            return [(1.0, [math.log10(value) for value in values])]
-        digits = (1, 2, 5) if 3 * (high - low) <= room * 1.5 else (1,)
-        powers = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / room))
-        ticks = (power + math.log10(digit) for power in powers for digit in digits)
-        return [(1.0, [tick for tick in ticks if low <= tick <= high])]
+        return [(1.0, (log_ticks if self.logMode else linear_ticks)(low, high, room))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [_tick_text(10**value if self.logMode else value) for value in values]
-
-
-def _round_numbers(low: float, high: float, most: float) -> list[float]:
-    least = (high - low) / most
-    power = 10.0 ** math.floor(math.log10(least))
-    step = next(power * digit for digit in (1, 2, 5, 10, 20) if power * digit >= least)
-    return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
-
-
-def _tick_text(value: float) -> str:
-    return f"{value:,.9g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+        return [tick_text(10**value if self.logMode else value) for value in values]
 
 
 class _Legend(pg.LegendItem):  # type: ignore[misc]
@@ -117,6 +98,23 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def set_log(self, log: bool) -> None:
         """Put the vertical axis on a log scale."""
         self.plotItem.setLogMode(y=log)
+
+    @contextmanager
+    def exporting(self) -> Iterator[None]:
+        """Meanwhile dots are drawn as shapes, not copied from pixels of the screen's size."""
+        items = [item for item in self.scene().items() if hasattr(item, "setExportMode")]
+        for item in items:
+            item.setExportMode(True, {"antialias": True})
+        try:
+            yield
+        finally:
+            for item in items:
+                item.setExportMode(False)
+
+    def paint_onto(self, painter: QPainter) -> None:
+        self.scene().prepareForPaint()
+        area = self.viewport().rect()
+        QGraphicsView.render(self, painter, QRectF(area), area)
 
     def _restyle(self) -> None:
         if self.closed:  # pyqtgraph takes a plot apart when it is closed

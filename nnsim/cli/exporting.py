@@ -1,0 +1,17 @@
+"""`nnsim export`."""
+
+from pathlib import Path
+
+from nnsim.cli.terminal import progress_bar, say
+from nnsim.project import storage
+from nnsim.project.export import export
+
+
+def export_file(model_path: Path, output: Path, weights: bool, examples: bool) -> None:
+    project = storage.load(model_path)
+    with progress_bar() as on_progress:
+        sentences = export(
+            project, output, on_progress, source=model_path, weights=weights, examples=examples
+        )
+    for sentence in sentences:
+        say(sentence)

@@ -1,0 +1,187 @@
+"""The File > Export menu."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QAction, QContextMenuEvent, QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from nnsim.files import replacing
+from nnsim.gui import icons
+from nnsim.gui.actions import action
+from nnsim.gui.document import Document
+from nnsim.gui.filing import Filing, choose_output
+from nnsim.progress import OnProgress
+from nnsim.project.export import export, protect_inputs
+
+if TYPE_CHECKING:
+    from nnsim.gui.figures import Figure
+    from nnsim.project.code import Language
+    from nnsim.project.recipe import Recipe
+
+_KINDS = {
+    ".nnsim": "nnsim projects",
+    ".onnx": "ONNX models",
+    ".html": "Web pages",
+    ".csv": "CSV tables",
+    ".png": "PNG pictures",
+    ".svg": "SVG drawings",
+}
+
+
+class ExportMenu(QMenu):
+    """It also answers a right-click on any figure in the window."""
+
+    def __init__(self, document: Document, filing: Filing, window: QWidget) -> None:
+        super().__init__("&Export", window)
+        self._document, self._filing, self._window = document, filing, window
+        self.setIcon(icons.icon("download"))
+        self.setToolTipsVisible(True)
+
+        def file(text: str, ending: str, tip: str, **how: bool) -> QAction:
+            return action(self, text, partial(self._export, ending, **how), tip=tip)
+
+        def code(text: str, language: "Language") -> QAction:
+            tip = "Trains the current run again, to the same weights"
+            return action(self, text, partial(self._copy, language), "copy", tip=tip)
+
+        self.model = file("&Model alone…", "-model.nnsim", "For nnsim, with no examples or paths")
+        self.onnx = file("Model as &ONNX…", ".onnx", "For other programs")
+        self.report = file("&Report…", "-report.html", "One web page, with none of your examples")
+        self.full_report = file(
+            "Report with &examples…",
+            "-report.html",
+            "Adds your notes, the data's path and some of its rows, pictures or texts",
+            examples=True,
+        )
+        self.history = file("Error &history as CSV…", "-history.csv", "A row for each epoch")
+        self.weights = file("&Weights as CSV…", "-weights.csv", "A row for each", weights=True)
+        self.python = code("Copy as &Python", "python")
+        self.command = code("Copy as &command", "command")
+        for group in (
+            [self.model, self.onnx],
+            [self.report, self.full_report],
+            [self.history, self.weights],
+        ):
+            self.addActions(group)
+            self.addSeparator()
+        self.figures = self.addMenu("&Figure in view")
+        self.addSeparator()
+        self.addActions([self.python, self.command])
+
+        self.aboutToShow.connect(self._list_figures)
+        document.changed.connect(self._enable)
+        window.installEventFilter(self)
+        self._enable()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A right-click that no view wanted has risen to the window."""
+        if watched is self.parent() and isinstance(event, QContextMenuEvent) and self._is_open():
+            menu = QMenu(self._window)
+            if self.offer(menu, self._window.childAt(event.pos())):
+                menu.aboutToHide.connect(menu.deleteLater)
+                menu.popup(event.globalPos())
+                return True
+            menu.deleteLater()
+        return False
+
+    def offer(self, menu: QMenu, widget: QWidget | None) -> bool:
+        """Add the ways to keep the figure that `widget` is part of, if it is part of one."""
+        from nnsim.gui.figures import figures_in
+
+        for figure in figures_in(self._window):
+            if widget is not None and figure.widget.isAncestorOf(widget):
+                menu.addActions(self._ways(menu, figure))
+                return True
+        return False
+
+    def _is_open(self) -> bool:
+        project = self._document.project
+        return project.dataset is not None or project.learnt is not None
+
+    def _enable(self) -> None:
+        project = self._document.project
+        self.menuAction().setEnabled(self._is_open())
+        for each in (self.model, self.onnx, self.report, self.weights):
+            each.setEnabled(project.model is not None)
+        self.full_report.setEnabled(project.model is not None and project.dataset is not None)
+        self.history.setEnabled(project.current_run is not None)
+        for each in (self.python, self.command):
+            each.setEnabled(project.dataset is not None)
+
+    def _list_figures(self) -> None:
+        from nnsim.gui.figures import figures_in
+
+        for old in self.figures.findChildren(QMenu):
+            old.deleteLater()
+        self.figures.clear()
+        for number, figure in enumerate(figures_in(self._window), 1):
+            menu = self.figures.addMenu(f"&{number}  {figure.name.replace('&', '&&')}")
+            menu.addActions(self._ways(menu, figure))
+        self.figures.menuAction().setEnabled(not self.figures.isEmpty())
+
+    def _ways(self, menu: QMenu, figure: "Figure") -> list[QAction]:
+        def copy() -> None:
+            QGuiApplication.clipboard().setImage(figure.image())
+
+        return [
+            action(menu, "Save as &PNG…", partial(self._save_figure, figure, ".png"), "picture"),
+            action(menu, "Save as &SVG…", partial(self._save_figure, figure, ".svg"), "picture"),
+            action(menu, "Copy as p&icture", copy, "copy"),
+        ]
+
+    def _save_figure(self, figure: "Figure", suffix: str) -> None:
+        from nnsim.gui.figures import png
+
+        # Painted now, on the window's thread: training goes on while the dialog is open.
+        painted = figure.svg() if suffix == ".svg" else figure.image()
+        project, source = self._document.project, self._document.path
+
+        def write(path: Path, on_progress: OnProgress) -> list[str]:
+            protect_inputs(project, path, source)
+            with replacing(path) as file:
+                file.write(painted if isinstance(painted, bytes) else png(painted))
+            return [f"Saved the figure to {path}."]
+
+        self._save(f" {figure.name}{suffix}", write)
+
+    def _export(self, ending: str, **how: bool) -> None:
+        document = self._document
+        known = {"source": document.path, "prepared": document.prepared}
+        self._save(ending, partial(export, document.project, **known, **how))  # type: ignore[arg-type]
+
+    def _save(self, ending: str, write: Callable[[Path, OnProgress], list[str]]) -> None:
+        from nnsim.project.recipe import file_name
+
+        stem, _, suffix = (self._document.name + ending).rpartition(".")
+        suggestion = self._filing.folder / f"{file_name(stem)}.{suffix}"
+        kinds = f"{_KINDS[suggestion.suffix]} (*{suggestion.suffix})"
+        if (path := choose_output(self._window, "Export", suggestion, kinds)) is None:
+            return
+        if path.suffix.lower() != suggestion.suffix:
+            self._filing.failed.emit(f"The name must end in .{suffix}, unlike {path.name}.")
+            return
+        self._document.jobs.start("Exporting", partial(write, path), self._tell)
+
+    def _copy(self, language: "Language") -> None:
+        from nnsim.project.recipe import recipe
+
+        def arrive(found: "Recipe") -> None:
+            QGuiApplication.clipboard().setText(found.text)
+            self._tell([f"Copied the {language.replace('python', 'Python')}.", *found.remarks])
+
+        work = partial(recipe, self._document.project, language)
+        self._document.jobs.start("Checking the code", work, arrive)
+
+    def _tell(self, sentences: list[str]) -> None:
+        self._filing.told.emit(" ".join(sentences))
+
+
+def offer_figure(menu: QMenu, widget: QWidget) -> None:
+    """For a figure with a right-click menu of its own: add the ways to keep it."""
+    if exports := widget.window().findChild(ExportMenu):
+        menu.addSeparator()
+        exports.offer(menu, widget)

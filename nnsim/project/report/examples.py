@@ -1,0 +1,67 @@
+"""The user's own rows, pictures and texts. Only a report that was asked for them comes here."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.images.pictures import Pictures
+from nnsim.data.images.pixels import encoded
+from nnsim.data.letters.sources import Prose, Words
+from nnsim.project.evaluation import Evaluation
+from nnsim.project.model import Model
+
+_MOST_ROWS, _MOST_COLUMNS, _MOST_LETTERS = 12, 10, 600
+_SIDE = 96
+
+
+class Shown(NamedTuple):
+    title: str
+    headings: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    pictures: Sequence[tuple[str, str, str]] = ()  # base64, its class and the answer
+    text: str = ""
+
+
+def examples_of(model: Model, prepared: Prepared, evaluation: Evaluation) -> Shown:
+    """Those that the model does worst on, by its first target."""
+    raw, title = prepared.raw, "The examples that it does worst on"
+    if isinstance(raw, Prose):
+        return Shown("How the text begins", text=raw.text[:_MOST_LETTERS])
+    if isinstance(raw, Words):
+        # Its examples are letters, and its rows words.
+        rows = np.arange(min(len(raw), _MOST_ROWS))
+        added = model.answer(raw).columns()
+        title, places = "The first examples", rows
+    else:
+        places = evaluation.scores[0].worst()[:_MOST_ROWS]
+        rows, added = evaluation.rows[places], evaluation.answers.columns()
+    added = {name: [cells[place] for place in places] for name, cells in added.items()}
+    added.pop("unfamiliar", None)
+    if isinstance(raw, Pictures):
+        answers = next(iter(added.values()))
+        pictures = [
+            (_inline(raw, row), raw.labels[row], answer)
+            for row, answer in zip(rows, answers, strict=True)
+        ]
+        return Shown(title, pictures=pictures)
+    sheet = model.encoding.sheet(raw, added, rows)
+    targets = {target.name for target in model.encoding.targets}
+    columns = [
+        column
+        for place, column in enumerate(sheet.table.columns)
+        if place < _MOST_COLUMNS or column.name in targets
+    ]
+    assert sheet.rows is not None
+    added = dict(list(added.items())[:_MOST_COLUMNS])
+    cells = [
+        [*(column.cell(row) for column in columns), *(each[place] for each in added.values())]
+        for place, row in enumerate(sheet.rows.tolist())
+    ]
+    return Shown(title, [*(column.name for column in columns), *added], cells)
+
+
+def _inline(pictures: Pictures, row: int) -> str:
+    return b64encode(encoded(pictures.items[row].original(_SIDE), exact=True)).decode()

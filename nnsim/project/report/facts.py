@@ -1,0 +1,61 @@
+"""Settings and figures as names and words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from nnsim.data.targets import plain_number
+from nnsim.settings import Settings
+
+# Those that a score gives but are not here would only repeat these.
+_FIGURES = {
+    "examples": "Examples scored",
+    "accuracy": "Right answers",
+    "baseline_accuracy": "Right answers of the baseline",
+    "bits_per_letter": "Bits a letter",
+    "baseline_bits_per_letter": "Bits a letter of the baseline",
+    "mae": "Mean miss",
+    "baseline_mae": "Mean miss of the baseline",
+    "rmse": "RMSE",
+    "baseline_rmse": "RMSE of the baseline",
+    "r2": "R²",
+    "none_fired": "No output fired",
+    "several_fired": "Several outputs fired",
+    "error": "Error",
+    "baseline_error": "Error of the baseline",
+    "variation_kept": "Variation kept",
+    "stable": "Stable patterns",
+}
+_SHARES = ("accuracy", "baseline_accuracy", "variation_kept", "stable")
+
+
+def settings_of(value: Settings) -> dict[str, str]:
+    """The fields that have a title. No source, example or path has one."""
+    shown = {}
+    for name, field in type(value).model_fields.items():
+        extra: Any = field.json_schema_extra or {}
+        when, own = extra.get("when"), getattr(value, name)
+        if not field.title or (when and getattr(value, when[0], when[1]) != when[1]):
+            continue
+        if isinstance(own, bool):
+            shown[field.title] = "Yes" if own else "No"
+        else:
+            shown[field.title] = extra.get("unset") or "None" if own is None else str(own)
+    return shown
+
+
+def figure_rows(by_part: Mapping[str, Mapping[str, Any]], target: str) -> dict[str, list[str]]:
+    """For one target: each figure, with a cell for each part."""
+    parts = [{**each, **each.get("targets", {}).get(target, {})} for each in by_part.values()]
+    return {
+        title: [_figure(name, part.get(name)) for part in parts]
+        for name, title in _FIGURES.items()
+        if any(name in part for part in parts)
+    }
+
+
+def _figure(name: str, value: float | None) -> str:
+    if value is None:
+        return "–"
+    if isinstance(value, int):
+        return f"{value:,}"
+    return f"{value:.1%}" if name in _SHARES else plain_number(value, 4) or "–"
