@@ -288,6 +288,15 @@ def _multiply_strip(
     return types.int64(*kinds, types.int64, types.int64), generate
 
 
+def _keep_rolled(body: Any) -> None:
+    """Unrolled, the loop would load two steps at once, and push the sums out of the registers."""
+    module = body.module
+    hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
+    loop = module.add_metadata([ir.MetaDataString(module, module.get_unique_name("loop"))])
+    loop.operands = loop, hint  # LLVM wants a loop's hints to begin with themselves
+    body.terminator.set_metadata("llvm.loop", loop)
+
+
 def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, masks: list[Any]) -> None:
     """One strip of the product, in tiles of `height` rows and a vector for each mask."""
     b, (left, rows, steps, right, first, out, starts) = code.builder, arrays
@@ -315,6 +324,8 @@ def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, masks: list
                 number = code.spread(b.load(offset(source, steps, loop.index)))
                 for slot, factor in zip(row, factors, strict=True):
                     b.store(code.add_product(b.load(slot), number, factor), slot)
+            body = b.block
+        _keep_rolled(body)
         for is_real, number, row in zip(real, numbers, sums, strict=True):
             with b.if_then(is_real, likely=True):
                 into = offset(out.data, starts, number)
