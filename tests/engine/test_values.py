@@ -160,6 +160,12 @@ def test_dropout_silences_its_fraction_anew_in_each_step_and_only_in_training(fr
     assert (next(first_layer_output(network, ones, training=False)) == 1).all()
 
 
+def test_batchnorm_finds_a_small_spread_far_from_zero():
+    inputs = np.random.default_rng(0).normal([3000, -500, 0], 0.5, (700, 3)).astype(np.float32)
+    outputs = next(first_layer_output(network_of(BatchNorm()), inputs, training=True))
+    np.testing.assert_allclose(outputs.std(axis=0), 1, atol=1e-3)
+
+
 def test_batchnorm_uses_the_batch_in_training_and_its_running_averages_afterwards():
     network = network_of(BatchNorm())
     inputs = np.random.default_rng(0).normal([5, -2, 0], [3, 1, 0.1], (64, 3))

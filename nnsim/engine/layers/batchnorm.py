@@ -6,45 +6,50 @@ While training, mean and variance are the batch's own; afterwards, running avera
 """
 
 from collections.abc import Mapping
-from math import prod
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from nnsim.engine.layer import Calls, Layer, Param, Site
+from nnsim.engine.shards import total
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms
-from nnsim.kernels import aligned, formula, kernel
+from nnsim.examples import Array, Form, Forms, by_last_axis
+from nnsim.kernels import aligned, kernel
+from nnsim.lanes import LANES, load, store
 
 EPSILON = 1e-5
 FORGETTING = 0.05  # the newest batch's share in the running averages
+BLOCK = 128  # rows whose sums are taken in float32, before they join those in float64
 
-
-# The kernels go through a picture line by line, as loops over one pixel's few channels are slow.
-# `lines` is working space that holds a number for each place of a line.
-
-
-@formula
-def _gain(scale: Any, variance: Any) -> Any:
-    return scale / np.sqrt(variance + EPSILON)
+# The kernels see a row for each pixel or example, and a column for each channel.
 
 
 @kernel
-def add_up(factors: Array, inputs: Array, centre: Array, lines: Array, sums: Array) -> None:
-    """For each channel, Σ factor and Σ factor × (input - centre), in float64."""
-    plain, products, centres = lines[0], lines[1], lines[2]
-    for pixel in range(0, len(centres), len(centre)):
-        for c in range(len(centre)):
-            plain[pixel + c], products[pixel + c], centres[pixel + c] = 0, 0, centre[c]
-    for i in range(len(inputs)):
-        for j in range(len(centres)):
-            plain[j] += factors[i, j]
-            products[j] += factors[i, j] * (inputs[i, j] - centres[j])
+def add_up(a: Array, a_centre: Array, b: Array, b_centre: Array, spare: Array, sums: Array) -> None:
+    """For each channel, Σ (a - a_centre) and Σ (a - a_centre) × (b - b_centre)."""
+    channels = a.shape[1]
     sums.fill(0)
-    for pixel in range(0, len(centres), len(centre)):
-        for c in range(len(centre)):
-            sums[0, c] += plain[pixel + c]
-            sums[1, c] += products[pixel + c]
+    for top in range(0, len(a), BLOCK):
+        for c in range(0, channels, LANES):
+            count = channels - c
+            from_a, from_b = load(a_centre, c, count), load(b_centre, c, count)
+            plain = products = load(a, 0, 0)
+            for at in range(top * channels + c, min(top + BLOCK, len(a)) * channels, channels):
+                factor = load(a, at, count) - from_a
+                plain, products = plain + factor, products + factor * (load(b, at, count) - from_b)
+            store(spare, c, count, plain)
+            store(spare, channels + c, count, products)
+        for c in range(channels):
+            sums[0, c] += spare[0, c]
+            sums[1, c] += spare[1, c]
+
+
+@kernel
+def from_zero(centre: Array, count: int, sums: Array) -> None:
+    """Turns Σ (input - centre) and Σ (input - centre)² into Σ input and Σ input²."""
+    for c in range(len(centre)):
+        sums[1, c] += centre[c] * (2 * sums[0, c] + count * np.float64(centre[c]))
+        sums[0, c] += count * np.float64(centre[c])
 
 
 @kernel
@@ -66,50 +71,41 @@ def remember(mean: Array, variance: Array, batches: Array, means: Array, varianc
 
 
 @kernel
-def normalise(
-    inputs: Array,
-    mean: Array,
-    variance: Array,
-    scale: Array,
-    shift: Array,
-    lines: Array,
-    out: Array,
-) -> None:
-    means, gains, shifts = lines[0], lines[1], lines[2]
-    for c in range(len(mean)):
-        gain = _gain(scale[c], variance[c])
-        for j in range(c, len(means), len(mean)):
-            means[j], gains[j], shifts[j] = mean[c], gain, shift[c]
-    for i in range(len(inputs)):
-        for j in range(len(means)):
-            out[i, j] = (inputs[i, j] - means[j]) * gains[j] + shifts[j]
+def scaled(values: Array, variance: Array, out: Array) -> None:
+    for c in range(len(out)):
+        out[c] = values[c] / np.sqrt(variance[c] + EPSILON)
 
 
 @kernel
-def weight_gradients(sums: Array, variance: Array, of_scale: Array, of_shift: Array) -> None:
-    """dE/dshift = Σ error, and dE/dscale = Σ error × normal."""
-    for c in range(len(variance)):
-        of_shift[c], of_scale[c] = sums[0, c], _gain(sums[1, c], variance[c])
+def normalise(inputs: Array, mean: Array, gains: Array, shift: Array, out: Array) -> None:
+    channels = len(mean)
+    for start in range(0, inputs.size, channels):
+        for c in range(0, channels, LANES):
+            at, count = start + c, channels - c
+            centred = load(inputs, at, count) - load(mean, c, count)
+            store(out, at, count, centred * load(gains, c, count) + load(shift, c, count))
 
 
 @kernel
 def batch_effects(sums: Array, variance: Array, count: int, effects: Array) -> None:
     """Every input also moves the batch's mean (row 0) and its variance (row 1)."""
     for c in range(len(variance)):
-        of_mean, of_variance = sums[0, c] / count, sums[1, c] / count / (variance[c] + EPSILON)
-        for j in range(c, effects.shape[1], len(variance)):
-            effects[0, j], effects[1, j] = of_mean, of_variance
+        effects[0, c] = sums[0, c] / count
+        effects[1, c] = sums[1, c] / count / (variance[c] + EPSILON)
 
 
 @kernel
 def input_gradients(
-    inputs: Array, errors: Array, lines: Array, effects: Array, of_inputs: Array
+    inputs: Array, errors: Array, mean: Array, gains: Array, effects: Array, of_inputs: Array
 ) -> None:
-    means, gains = lines[0], lines[1]
-    for i in range(len(inputs)):
-        for j in range(len(means)):
-            through_batch = effects[0, j] + effects[1, j] * (inputs[i, j] - means[j])
-            of_inputs[i, j] = gains[j] * (errors[i, j] - through_batch)
+    channels = len(mean)
+    for start in range(0, inputs.size, channels):
+        for c in range(0, channels, LANES):
+            at, count = start + c, channels - c
+            centred = load(inputs, at, count) - load(mean, c, count)
+            through_batch = load(effects, c, count) + load(effects, channels + c, count) * centred
+            error = load(errors, at, count) - through_batch
+            store(of_inputs, at, count, load(gains, c, count) * error)
 
 
 class BatchNorm(Layer):
@@ -141,39 +137,47 @@ class BatchNorm(Layer):
 
     def bind(self, site: Site) -> Calls:
         (source,), output, weights, shard = site.inputs, site.output, site.weights, site.shard
-        channels, line = site.form.shape[-1], prod(site.form.shape[-2:])
-        inputs, count = source.data.reshape(-1, line), shard.batch_size * site.form.size // channels
+        inputs, channels = by_last_axis(source.data), site.form.shape[-1]
+        count = shard.batch_size * site.form.size // channels
         mean, variance = weights["mean"], weights["variance"]
-        sums, partial_sums = aligned((2, channels), np.float64), aligned((3, line), np.float64)
-        calls, lines = Calls(), site.buffer(3, line)
+        sums, spare = aligned((2, channels), np.float64), site.buffer(2, channels)
+        calls, gains = Calls(), site.buffer(channels)
         # An epoch's last batch may hold one example, which has no variance to measure.
         measuring = site.training and shard.batch_size > 1
         if measuring:
             mean, variance = site.buffer(channels), site.buffer(channels)
+            centre = inputs[0]  # squares of the inputs themselves could swamp a small variance
             calls.forward = [
-                add_up.bind(inputs, inputs, site.buffer(channels), partial_sums, sums),
+                add_up.bind(inputs, centre, inputs, centre, spare, sums),
+                from_zero.bind(centre, len(inputs), sums),
                 *shard.pooling(sums),
                 measure.bind(sums, count, mean, variance),
             ]
             if shard.start == 0:
                 running = weights["batches"], weights["mean"], weights["variance"]
                 calls.forward.append(remember.bind(mean, variance, *running))
-        scale, shift, out = weights["scale"], weights["shift"], output.data.reshape(-1, line)
-        calls.forward.append(normalise.bind(inputs, mean, variance, scale, shift, lines, out))
+        calls.forward += [
+            scaled.bind(weights["scale"], variance, gains),
+            normalise.bind(inputs, mean, gains, weights["shift"], by_last_axis(output.data)),
+        ]
         if output.gradient is None:
             return calls
 
-        errors, effects = output.gradient.reshape(-1, line), site.buffer(2, line)
+        # dE/dshift = Σ error, and dE/dscale = Σ error × normal.
+        errors, effects = by_last_axis(output.gradient), site.buffer(2, channels)
         calls.backward = [
-            add_up.bind(errors, inputs, mean, partial_sums, sums),
-            weight_gradients.bind(sums, variance, site.gradients["scale"], site.gradients["shift"]),
+            add_up.bind(errors, site.buffer(channels), inputs, mean, spare, sums),
+            *total([sums[0]], site.gradients["shift"]),
+            scaled.bind(sums[1], variance, site.gradients["scale"]),
         ]
         if source.gradient is not None:
             if measuring:
                 calls.backward += shard.pooling(sums)
                 calls.backward += [batch_effects.bind(sums, variance, count, effects)]
-            of_inputs = source.gradient.reshape(-1, line)
-            calls.backward += [input_gradients.bind(inputs, errors, lines, effects, of_inputs)]
+            of_inputs = by_last_axis(source.gradient)
+            calls.backward += [
+                input_gradients.bind(inputs, errors, mean, gains, effects, of_inputs)
+            ]
         return calls
 
     def picture(self, weights: Mapping[str, Array]) -> Array:

@@ -29,7 +29,13 @@ def _largest(pictures: Array, corners: Rows, taps: Rows, out: Array) -> None:
 
 @kernel
 def _to_winners(
-    pictures: Array, out: Array, errors: Array, corners: Rows, taps: Rows, of_pictures: Array
+    pictures: Array,
+    out: Array,
+    errors: Array,
+    corners: Rows,
+    taps: Rows,
+    of_pictures: Array,
+    adding: int,
 ) -> None:
     channels = out.shape[1]
     for p in range(len(corners)):
@@ -39,8 +45,8 @@ def _to_winners(
             for t in range(len(taps)):
                 at = corners[p] + taps[t] + c
                 won = where_equal(load(pictures, at, count), best, error)
-                store(of_pictures, at, count, add_scaled(load(of_pictures, at, count), won, 1))
-                error = add_scaled(error, won, -1)  # in a tie, the first takes it all
+                store(of_pictures, at, count, won + load(of_pictures, at, count) if adding else won)
+                error = error - won  # in a tie, the first takes it all
 
 
 @kernel
@@ -76,10 +82,11 @@ def bind_pool(source: Value, output: Value, size: int | None, stride: int, large
     calls = Calls([(_largest if largest else _average).bind(pictures.ravel(), corners, taps, out)])
     if output.gradient is not None and source.gradient is not None:
         back = by_last_axis(output.gradient), corners, taps, source.gradient.ravel()
-        calls.backward = [
-            patches.clear.bind(source.gradient.ravel()),
-            _to_winners.bind(pictures.ravel(), out, *back) if largest else _to_all.bind(*back),
-        ]
+        # Windows that cover each pixel once write the gradient; others add to zeros.
+        adding = not largest or size != stride or out.size * len(taps) != pictures.size
+        calls.backward = [patches.clear.bind(source.gradient.ravel())] if adding else []
+        winners = pictures.ravel(), out, *back, adding
+        calls.backward += [_to_winners.bind(*winners) if largest else _to_all.bind(*back)]
     return calls
 
 
