@@ -57,7 +57,9 @@ def load(
 
 class _Edit(QUndoCommand):
     def __init__(self, document: "Document", text: str, after: Project, merge: str | None) -> None:
-        super().__init__(text)
+        # What follows a line break is for the Undo menu item, where & would mark a shortcut.
+        text = " ".join(text.splitlines())
+        super().__init__(f"{text}\n{text.replace('&', '&&')}")
         self._document, self._merge = document, merge
         self._before, self._after = document.project, after
 

@@ -19,10 +19,10 @@ _GROUP = Path("/sys/fs/cgroup")
 
 def run_bytes(layout: Layout, training: Training, prepared: Prepared) -> int:
     """At its peak, besides the data, which is loaded already."""
-    return sum(_needs(layout, training, prepared).values())
+    return sum(needs(layout, training, prepared).values())
 
 
-def _needs(layout: Layout, training: Training, prepared: Prepared) -> dict[str, int]:
+def needs(layout: Layout, training: Training, prepared: Prepared) -> dict[str, int]:
     """Bytes, each under the advice that would lower them."""
     tail, rule, parts = layout.tail(), training.rule, prepared.parts
     batch = rule.batch(len(parts.training)) if isinstance(rule, GradientRule) else _ANSWERED
@@ -55,19 +55,18 @@ def free_bytes() -> int:
     return max(int(min(rooms)), 0)
 
 
-def memory_objection(layout: Layout, training: Training, prepared: Prepared) -> str | None:
-    """Why a run on a sound layout cannot fit, if it cannot."""
-    needs, free = _needs(layout, training, prepared), free_bytes()
-    if (total := sum(needs.values())) <= free:
+def objection(needed: dict[str, int]) -> str | None:
+    """Why a run with these `needs` cannot fit, if it cannot."""
+    if (total := sum(needed.values())) <= (free := free_bytes()):
         return None
-    advice = max(needs, key=needs.__getitem__)
+    advice = max(needed, key=needed.__getitem__)
     return (
         f"Training needs about {in_words(total)} of memory, and {in_words(free)} is free. {advice}"
     )
 
 
 def require_memory(layout: Layout, training: Training, prepared: Prepared) -> None:
-    if reason := memory_objection(layout, training, prepared):
+    if reason := objection(needs(layout, training, prepared)):
         raise NnsimError(reason)
 
 

@@ -5,6 +5,7 @@ docs/file-format.md describes it.
 
 import json
 import os
+import re
 import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -34,6 +35,7 @@ from nnsim.settings import Settings
 FORMAT = 1
 SUFFIX = ".nnsim"
 _KEPT = "kept/"
+_REMOTE = re.compile(r"[\\/]([\\/]|\?\?)")  # //host, \\host, \\?\ and \??\ lead off the drives
 
 
 class _StoredLearnt(Settings):
@@ -255,10 +257,9 @@ def located(named: Path, project: Path) -> Path:
     """
     if "\0" in str(named):
         raise ValueError("the data's path is not a path")
-    folder, spelt = project.resolve().parent, PureWindowsPath(named)
-    # \\host, //host, \\?\ and \??\ all lead off this computer's drives.
-    if not str(spelt).startswith(("\\\\", "\\??\\")):
+    folder = project.resolve().parent
+    if not _REMOTE.match(str(named)):
         path = Path(os.path.normpath(folder / named))
         if not is_there(path) or path.is_file() or path.is_dir():
             return path
-    return folder / (spelt.name or "data")
+    return folder / (PureWindowsPath(str(named)).name or "data")

@@ -13,7 +13,7 @@ from nnsim.gui.actions import action
 from nnsim.gui.document import Document
 from nnsim.gui.jobs import Job
 from nnsim.gui.training.worker import Snapshot, Worker
-from nnsim.project.memory import memory_objection
+from nnsim.project import memory
 from nnsim.project.project import Project, Run
 
 FRAME_MS = 31
@@ -107,7 +107,7 @@ class TrainingControl(QObject):
         if reason := objection(document.layout, project.training, len(prepared.parts.training)):
             self.refused.emit(reason, "Network")
             return
-        if reason := memory_objection(document.layout, project.training, prepared):
+        if reason := memory.objection(memory.needs(document.layout, project.training, prepared)):
             self.refused.emit(reason, "Network")
             return
         self.worker, self.snapshot = Worker(project, prepared, resume, self.engine_ready), None
@@ -128,6 +128,8 @@ class TrainingControl(QObject):
         worker = self.worker
         if worker is None:
             return
+        if worker.resting:
+            self._timer.stop()
         if points := [worker.points.popleft() for _ in range(len(worker.points))]:
             self.points_arrived.emit(points)
         if (latest := worker.latest) is not self.snapshot and latest is not None:

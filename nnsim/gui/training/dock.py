@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QVBoxLayout
 
+from nnsim.data.dataset import Prepared
+from nnsim.engine.graph import Graph
 from nnsim.engine.trainer import objection
 from nnsim.gui import icons
 from nnsim.gui.document import Document
@@ -33,6 +35,7 @@ class TrainingDock(QFrame):
         self._document, self._control = document, control
         self._plotted: Run | None = None
         self._said: Verdict | None = None
+        self._estimate: tuple[object, Graph, dict[str, int]] | None = None
         self.settings, self.plot, self.runs = (
             TrainingSettings(document),
             ErrorPlot(),
@@ -103,14 +106,24 @@ class TrainingDock(QFrame):
             self._say(Verdict("warning", reason))
             self._remedy = remedies.for_refusal(project, layout, count)
             return
+        size, reason = self._memory(prepared)
         run = project.current_run
         if run is None or not project.graph.same_network(run.learnt.model.graph):
-            size = memory.in_words(memory.run_bytes(layout, project.training, prepared))
             self.status_changed.emit(f"Training will need about {size} of memory")
-        if reason := memory.memory_objection(layout, project.training, prepared):
+        if reason:
             self._say(Verdict("warning", reason))
         elif self._said and self._said.needs_hidden_layer:
             self._remedy = remedies.hidden_layer(project, layout, count)
+
+    def _memory(self, prepared: Prepared) -> tuple[str, str | None]:
+        """What a run needs, and why it cannot fit. Moving a node changes neither."""
+        project, layout = self._document.project, self._document.layout
+        settings = project.training, prepared.fingerprint
+        known = self._estimate
+        if known is None or known[0] != settings or not known[1].same_network(project.graph):
+            needs = memory.needs(layout, project.training, prepared)
+            known = self._estimate = settings, project.graph, needs
+        return memory.in_words(sum(known[2].values())), memory.objection(known[2])
 
     def _show_remedy(self) -> None:
         if self._remedy:

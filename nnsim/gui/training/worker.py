@@ -46,10 +46,17 @@ class Worker:
         self.pace = project.pace
         self.rate: float | None = None  # a new one, until the loop takes it up
         self.pausing = False
+        self._waiting = False
         self._resume, self._ready = resume, ready
         self._steps, self._stopping = 0, False
         self._orders = Condition()
         self._weights_due = self._words_due = self._best_due = 0.0
+
+    @property
+    def resting(self) -> bool:
+        """Whether nothing more will come from it before the next order."""
+        with self._orders:
+            return self._waiting and not self._wanted()
 
     def pause(self) -> None:
         with self._orders:
@@ -163,5 +170,7 @@ class Worker:
                 self.paused_runs.append(run)
                 self.latest = replace(self.latest, verdict=run.verdict, headline=run.headline)
         with self._orders:
+            self._waiting = True
             self._orders.wait_for(self._wanted)
+            self._waiting = False
         self._publish(running)
