@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from nnsim.errors import NnsimError
 
 if TYPE_CHECKING:
-    from nnsim.api import TrainedModel, load, train
+    from nnsim.api import TrainedModel, load, search, train
 
-__all__ = ["NnsimError", "TrainedModel", "load", "train"]
+__all__ = ["NnsimError", "TrainedModel", "load", "search", "train"]
 
 
 def __getattr__(name: str) -> Any:

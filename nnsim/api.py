@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,13 +21,17 @@ from nnsim.project import storage
 from nnsim.project.continuing import check_continues, continued
 from nnsim.project.evaluation import evaluate
 from nnsim.project.export import export
+from nnsim.project.folds import CrossValidation, cross_validate
 from nnsim.project.groups import list_groups
+from nnsim.project.interruption import interruption
 from nnsim.project.project import Project
 from nnsim.project.running import Running
-from nnsim.project.starting import Options, start
+from nnsim.project.starting import Options, begin
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from nnsim.project.search import Search
 
 
 class TrainedModel:
@@ -35,6 +40,8 @@ class TrainedModel:
     def __init__(self, project: Project, source: Path | None = None) -> None:
         self.project, self._source = project, source
         self._model = project.required_model()
+        self.cross_validation: CrossValidation | None = None  # if `train` was given folds
+        self.search: Search | None = None  # the one that found it
 
     def predict(self, data: object) -> Any:
         """An array with an answer for each row, and a column for each target if there are several.
@@ -109,9 +116,11 @@ class TrainedModel:
 
     @property
     def figures(self) -> dict[str, dict[str, Any]]:
-        """The figures of its run, by part: training, validation and test."""
-        run = self.project.current_run
-        return run.figures if run else {}
+        """Of its run, by part: training, validation and test. And those of any folds."""
+        run, crossed = self.project.current_run, self.cross_validation
+        return (run.figures if run else {}) | (
+            {"cross_validation": crossed.figures()} if crossed else {}
+        )
 
     @property
     def weights(self) -> Mapping[str, Mapping[str, Array]]:
@@ -123,26 +132,74 @@ class TrainedModel:
         return f"<nnsim model of {targets}, with {self._model.layout.weight_count():,} weights>"
 
 
-def train(data: object, y: object = None, **options: Any) -> TrainedModel:
+def train(data: object, y: object = None, folds: int | None = None, **options: Any) -> TrainedModel:
     """Learn from a path, a DataFrame, or arrays or pictures with their answers `y`.
 
-    The options are those of `nnsim train`, such as `target="mpg"` or `batch_size=16`.
+    The options are those of `nnsim train`, such as `target="mpg"` or `batch_size=16`. With `folds`
+    the network is also cross-validated, and the model's `figures` have the result.
     """
-    if unknown := options.keys() - {field.name for field in fields(Options)}:
-        raise NnsimError(f'There is no option "{unknown.pop()}".')
-    for name in ("target", "ignore", "missing", "input"):
-        if isinstance(options.get(name), str | int):
-            options[name] = [options[name]]
-    options = {name: value for name, value in options.items() if value is not None}
-    project, prepared = start(data, Options(**options), answers=y, say=_say)
+    project, prepared, raw = begin(data, _options(options), answers=y, say=_say)
     _warned(prepared.raw)
+    crossed = None if folds is None else cross_validate(project, raw, folds)
     running = Running(project, prepared)
     for _ in running:
         pass
     run = running.finish()
     if run.stop == "diverged":
         warnings.warn(run.verdict.text, RuntimeWarning, stacklevel=2)
-    return TrainedModel(project.with_run(run), _path_of(data))
+    model = TrainedModel(project.with_run(run), _path_of(data))
+    model.cross_validation = crossed
+    return model
+
+
+def search(
+    data: object,
+    y: object = None,
+    *,
+    seconds: float | None = None,
+    trials: int | None = None,
+    cluster: str | None = None,
+    folds: int | None = None,
+    **options: Any,
+) -> TrainedModel:
+    """Try many networks for `seconds` (60 unless `trials` is given), and train the best.
+
+    It takes what `train` takes, or a model that an earlier search gave, to continue that search.
+    An interrupt, such as Ctrl-C, stops early with the best so far.
+    """
+    from nnsim.project.search import Search
+
+    since = monotonic()
+    if not isinstance(data, TrainedModel):
+        chosen = _options(options)
+        project, prepared, raw = begin(data, chosen, answers=y, say=_say)
+        _warned(prepared.raw)
+        found, source = Search(project, prepared, raw, chosen, folds), _path_of(data)
+    elif data.search is None or options or folds or y is not None:
+        raise NnsimError(
+            "To continue a search, give the model that it returned, and only seconds, trials or "
+            "cluster. Otherwise give data, or the path of a project."
+        )
+    else:
+        found, project, source = data.search, data.project, data._source
+    with interruption(found.stop):
+        for _ in found.run(seconds, cluster, trials, since=since):
+            pass
+    assert found.winner is not None
+    if found.winner.run.stop == "diverged":
+        warnings.warn(found.winner.run.verdict.text, RuntimeWarning, stacklevel=2)
+    model = TrainedModel(found.winner.into(project), source)
+    model.search = found
+    return model
+
+
+def _options(given: dict[str, Any]) -> Options:
+    if unknown := given.keys() - {field.name for field in fields(Options)}:
+        raise NnsimError(f'There is no option "{unknown.pop()}".')
+    for name in ("target", "ignore", "missing", "input"):
+        if isinstance(given.get(name), str | int):
+            given[name] = [given[name]]
+    return Options(**{name: value for name, value in given.items() if value is not None})
 
 
 def load(path: str | PathLike[str]) -> TrainedModel:

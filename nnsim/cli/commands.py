@@ -177,7 +177,7 @@ def train(
     settings: Annotated[
         Word, _option("Any other settings, as in the project file.", "JSON")
     ] = None,
-    folds: Annotated[int | None, _option("Also cross-validate it, in K parts.", "K")] = None,
+    folds: Annotated[int | None, _option("Cross-validate, in K parts.", "K")] = None,
     as_json: Json = False,
 ) -> None:
     """Train a network. Ctrl-C stops early and saves the best model so far."""
@@ -222,7 +222,7 @@ def predict(
     model: ModelFile,
     data: Data,
     output: Annotated[
-        Path | None, _option("Where to save the CSV.", "FILE", "-o", "--output")
+        Path | None, _option("Where to save it: .csv or .xlsx.", "FILE", "-o", "--output")
     ] = None,
     reading: Reading = None,
     ink: Ink = None,

@@ -1,25 +1,25 @@
 """`nnsim train`."""
 
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 from time import monotonic
+from typing import Any
 
 from nnsim.cli.answering import say_standing, summary
 from nnsim.cli.terminal import print_json, progress_bar, say, say_how_read
-from nnsim.data.dataset import Prepared
+from nnsim.data.dataset import Prepared, Raw
 from nnsim.errors import NnsimError
 from nnsim.files import refuse_overwrite
 from nnsim.progress import OnProgress
 from nnsim.project import storage
 from nnsim.project.evaluation import Evaluation
+from nnsim.project.folds import check_folds, cross_validate
 from nnsim.project.groups import list_groups
+from nnsim.project.interruption import interruption
 from nnsim.project.project import Project, Run
 from nnsim.project.rebuilding import group_grid
 from nnsim.project.running import Running
-from nnsim.project.starting import Options, start
+from nnsim.project.starting import Options, begin
 
 _MOST_LISTED = 10
 
@@ -27,36 +27,62 @@ _MOST_LISTED = 10
 def train(
     source: Path, output: Path | None, options: Options, as_json: bool, folds: int | None = None
 ) -> None:
-    if output is not None:
-        _check_output(output, source)
+    project, prepared, raw = opened(source, output, options, folds)
     with progress_bar() as on_progress:
-        project, prepared = start(source, options, on_progress, say=say)
-    say_how_read(prepared.raw)
-    targets = [target.name for target in prepared.encoding.targets]
-    guesses = [] if storage.is_project(source) else prepared.dataset.guesses(options)
-    for remark in (*guesses, *prepared.remarks, *prepared.dataset.warnings(prepared).values()):
-        say(remark)
+        crossed = cross_validate(project, raw, folds, on_progress) if folds else None
 
     # Held until the file is written, so that a second Ctrl-C cannot lose the run.
-    with _interruption() as interrupted:
+    with interruption((interrupted := Event()).set):
         with progress_bar() as on_progress:
             run, evaluations = _run(project, prepared, on_progress, interrupted)
         if output is not None:
             storage.save(project.with_run(run), output)
 
     say(run.verdict.text)
-    say_standing(evaluations[prepared.parts.fairest[0]])
-    say(f"Saved {output}" if output else "Not saved: give -o FILE.nnsim to keep the model.")
+    say_ending(evaluations[prepared.parts.fairest[0]], output)
     if as_json:
-        facts = {"epochs": run.epochs, "train_seconds": run.seconds, "stopped": run.stop}
-        print_json({"targets": targets, **facts, **run.figures})
+        print_json(facts(run) | ({"cross_validation": crossed.figures()} if crossed else {}))
     else:
-        lines = [f"{part.capitalize():10}  {summary(each)}" for part, each in evaluations.items()]
-        print(run.duration, *lines, sep="\n")
-        if group_grid(run.learnt.model.layout):
-            _print_groups(*list_groups(run.learnt.model, prepared.raw))
+        print_run(run, evaluations, prepared)
+        if crossed:
+            print(f"Cross-validation, {crossed.sentence()}")
     if run.stop == "diverged":
         raise SystemExit(1)
+
+
+def opened(
+    source: Path, output: Path | None, options: Options, folds: int | None
+) -> tuple[Project, Prepared, Raw]:
+    """Says how the data was understood."""
+    if folds is not None:
+        check_folds(folds)
+    if output is not None:
+        _check_output(output, source)
+    with progress_bar() as on_progress:
+        project, prepared, raw = begin(source, options, on_progress, say=say)
+    say_how_read(prepared.raw)
+    guesses = [] if storage.is_project(source) else prepared.dataset.guesses(options)
+    for remark in (*guesses, *prepared.remarks, *prepared.dataset.warnings(prepared).values()):
+        say(remark)
+    return project, prepared, raw
+
+
+def say_ending(fairest: Evaluation, output: Path | None) -> None:
+    say_standing(fairest)
+    say(f"Saved {output}" if output else "Not saved: give -o FILE.nnsim to keep the model.")
+
+
+def facts(run: Run) -> dict[str, Any]:
+    targets = [target.name for target in run.learnt.model.encoding.targets]
+    how = {"epochs": run.epochs, "train_seconds": run.seconds, "stopped": run.stop}
+    return {"targets": targets, **how, **run.figures}
+
+
+def print_run(run: Run, evaluations: dict[str, Evaluation], prepared: Prepared) -> None:
+    lines = [f"{part.capitalize():10}  {summary(each)}" for part, each in evaluations.items()]
+    print(run.duration, *lines, sep="\n")
+    if group_grid(run.learnt.model.layout):
+        _print_groups(*list_groups(run.learnt.model, prepared.raw))
 
 
 def _print_groups(headings: list[str], rows: list[list[str]]) -> None:
@@ -85,7 +111,7 @@ def _run(
 ) -> tuple[Run, dict[str, Evaluation]]:
     on_progress("Preparing the engine", None)
     running, shown = Running(project, prepared), monotonic()
-    wanted = project.training.epochs or project.training.most_epochs
+    wanted = running.planned_epochs
     for progress in running:
         if interrupted.is_set():
             running.trainer.wants_best = True
@@ -99,14 +125,3 @@ def _run(
             on_progress(doing, progress.epochs / wanted if wanted else None)
             shown = monotonic()
     return running.finish(), running.evaluations
-
-
-@contextmanager
-def _interruption() -> Iterator[Event]:
-    """Turns Ctrl-C into a flag, so that training stops between two batches."""
-    flag = Event()
-    before = signal.signal(signal.SIGINT, lambda *_: flag.set())
-    try:
-        yield flag
-    finally:
-        signal.signal(signal.SIGINT, before)

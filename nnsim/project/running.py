@@ -14,6 +14,7 @@ from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Point, Progress
 from nnsim.examples import Rows
 from nnsim.progress import OnProgress, silent
+from nnsim.project.averaging import BranchTrainer, apart
 from nnsim.project.evaluation import Evaluation, evaluate_rows
 from nnsim.project.familiar import fit_familiar
 from nnsim.project.memory import require_memory
@@ -25,6 +26,7 @@ from nnsim.project.separability import is_inseparable
 from nnsim.project.verdict import Verdict, judge, judge_memory
 
 _MOST_SCORED = 10_000  # training examples in a run's figures; validation and test count in full
+_AVERAGED = "An average of {} networks, which learn one after another."
 _RELEARNT = "Then learnt again with the validation examples added."
 
 
@@ -57,9 +59,15 @@ class Running:
         start = (project.learnt.fair or project.weights) if resume and project.learnt else {}
         network = Network(layout, {**start, **given}, project.training.seed, hand=project.hand)
         examples, parts = prepared.encoded.examples, prepared.parts
-        self.trainer = Trainer(
-            network, project.training, examples, parts.training, parts.validation, history
+        training, rows = project.training, (parts.training, parts.validation)
+        self._branches = [] if resume else apart(project.graph, training)
+        self.trainer = (
+            BranchTrainer(network, training, examples, *rows)
+            if self._branches
+            else Trainer(network, training, examples, *rows, history)
         )
+        in_branches = sum(own.epochs or 0 for _, own in self._branches)
+        self.planned_epochs = in_branches or training.epochs or training.most_epochs
         self.progress = Progress(history[-1].epoch if history else 0, 0, 0.0)
 
     def __iter__(self) -> Iterator[Progress]:
@@ -81,6 +89,8 @@ class Running:
         return rebuild_score(self.trainer.network, self._prepared.encoded.examples, rows)
 
     def verdict(self) -> Verdict:
+        if self._branches and self.trainer.stop != "diverged":
+            return Verdict("neutral", _AVERAGED.format(len(self._branches)))
         if self._encoding.forms.signs and self.trainer.stop in ("epochs", "settled", "target"):
             return judge_memory(self._rebuilt(self._prepared.parts.training).misses)
         inseparable = self.trainer.stop is not None and self._inseparable

@@ -156,11 +156,11 @@ def begin(
     if options.net is not None and pretrained.is_needed(project):  # asking for it is consent
         say(f"Fetching {pretrained.DESCRIPTION}.")
         pretrained.fetch(on_progress)
-    project = project.with_training(_with_training_options(project.training, options))
+    project = project.with_training(with_training_options(project.training, options))
     return overlay.on_network(project, options.settings), prepared, raw
 
 
-def _with_training_options(training: Training, options: Options) -> Training:
+def with_training_options(training: Training, options: Options) -> Training:
     rule: Rule = training.rule
     if options.rule is not None and options.rule != rule.kind:
         if options.rule not in RULES:

@@ -1,0 +1,64 @@
+"""`nnsim search`."""
+
+from pathlib import Path
+from typing import Any
+
+from nnsim.cli.terminal import print_json, progress_bar, say
+from nnsim.cli.training import facts, opened, print_run, say_ending
+from nnsim.data.targets import plain_number
+from nnsim.project import storage
+from nnsim.project.interruption import interruption
+from nnsim.project.search import Entry, Search
+from nnsim.project.search.search import check_budget
+from nnsim.project.starting import Options
+
+_MOST_LISTED = 5
+
+
+def search(
+    options: Options,
+    source: Path,
+    output: Path | None,
+    as_json: bool,
+    folds: int | None,
+    **how: Any,
+) -> None:
+    """`how` goes to `Search.run`."""
+    check_budget(how["seconds"], how["trials"])
+    project, prepared, raw = opened(source, output, options, folds)
+    search = Search(project, prepared, raw, options, folds)
+    with interruption(search.stop):
+        with progress_bar() as on_progress:
+            for status in search.run(**how):
+                on_progress(status.doing, status.fraction)
+        winner = search.winner
+        assert winner is not None
+        if output is not None:
+            storage.save(winner.into(project), output)
+
+    best = search.ranked()[:_MOST_LISTED]
+    if best:
+        say(f"The best by {search.judged}. Having been chosen on, these figures flatter them.")
+    for entry in best:
+        say(f"  {search.measure} {plain_number(entry.error, 3)}: {entry.layers}; {entry.settings}")
+    say(winner.sentence)
+    say_ending(winner.evaluations[winner.prepared.parts.fairest[0]], output)
+    if as_json:
+        found = {
+            "trials": winner.tried,
+            "members": [entry.number for entry in winner.members],
+            "judged_by": search.judged,
+            "measure": search.measure,
+            "best": list(map(_entry_facts, best)),
+            "importance": search.importance(),
+        }
+        print_json({**facts(winner.run), "search": found})
+    else:
+        print_run(winner.run, winner.evaluations, winner.prepared)
+    if winner.run.stop == "diverged":
+        raise SystemExit(1)
+
+
+def _entry_facts(entry: Entry) -> dict[str, Any]:
+    names = "number", "state", "layers", "settings", "weight_count"
+    return {name: getattr(entry, name) for name in names} | {"selection_error": entry.error}

@@ -1,0 +1,153 @@
+"""Cross-validation: each part of the examples in turn is the test of a network trained afresh."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nnsim.data.dataset import Dataset, Prepared, Raw
+from nnsim.data.letters.dataset import LetterDataset
+from nnsim.data.series.dataset import SeriesDataset
+from nnsim.data.split import TINY, Parts, Split
+from nnsim.data.targets import plain_number
+from nnsim.errors import NnsimError
+from nnsim.examples import Array, Rows
+from nnsim.progress import OnProgress, silent
+from nnsim.project.evaluation import Evaluation
+from nnsim.project.project import Project
+from nnsim.project.running import Running
+from nnsim.project.scores import ClassScore, LetterScore, RebuildScore, Score
+
+MOST_FOLDS = 100
+_TESTED_IN_ORDER = 0.5  # the later share of a series; the rest is what its first fold learns from
+
+
+class _Fold(Split):
+    """A split, so that each kind of dataset keeps copies together and fits its encoding as ever."""
+
+    index: int
+    count: int
+
+    def keeping(self, draws: Array, given: Array) -> Array:
+        return draws
+
+    def cut(self, rows: Rows, groups: Array, draws: Array) -> Parts:
+        """Equal stretches of the groups, in the order of their draws, which every class spans."""
+        _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+        total = len(first)
+        if total < self.count:
+            raise NnsimError(
+                f"{self.count} folds need as many different examples, and there are {total}."
+            )
+        start, stop = (total * i // self.count for i in (self.index, self.index + 1))
+        places = (draws[first].argsort(kind="stable").argsort()[group] - start) % total
+        tiny, tested = total < TINY, stop - start
+        held = tested + (0 if tiny else int(self.validation * (total - tested)))
+        test, training = places < tested, places >= held
+        return Parts(rows[training], rows[~training & ~test], rows[test], tiny)
+
+
+def is_in_order(dataset: Dataset) -> bool:
+    """Whether its examples follow one another in time, so that only earlier ones may be learnt."""
+    stream = isinstance(dataset, LetterDataset) and not dataset.of_words
+    return stream or isinstance(dataset, SeriesDataset)
+
+
+def prepare_fold(dataset: Dataset, raw: Raw, index: int, count: int) -> Prepared:
+    """Its test part is the fold. Its validation part is the dataset's share of the rest."""
+    share, seed = dataset.split.validation, dataset.split.seed
+    if not is_in_order(dataset):
+        fold = _Fold(validation=share, test=0, seed=seed, index=index, count=count)
+        return dataset.changed(split=fold).prepare(raw)
+    later = _TESTED_IN_ORDER * (count - index) / count
+    split = Split(validation=min(share, 0.5) * (1 - later), test=later)
+    prepared = dataset.changed(split=split).prepare(raw)
+    parts = prepared.parts
+    if not len(test := parts.test[: len(parts.test) // (count - index)]):
+        raise NnsimError(f"The data is too short for {count} folds.")
+    return replace(prepared, parts=replace(parts, test=test))
+
+
+def mean_in_words(evaluations: Sequence[Evaluation]) -> str:
+    """How good some folds are on average and, of several, their standard deviation."""
+    by_target = zip(*(each.scores for each in evaluations), strict=True)
+    return "; ".join(map(_mean_in_words, by_target))
+
+
+def _mean_in_words(scores: Sequence[Score]) -> str:
+    errors, first = np.array([each.errors()[0] for each in scores]), scores[0]
+    mean, spread = float(errors.mean()), float(errors.std(ddof=len(errors) > 1))
+    shown = len(errors) > 1
+    if isinstance(first, LetterScore):
+        return f"{mean:.2f}{f' ± {spread:.2f}' * shown} bits a letter"
+    if isinstance(first, ClassScore):
+        return f"{first.target.name} {1 - mean:.1%}{f' ± {spread:.1%}' * shown} right"
+    miss = plain_number(mean, 3) + f" ± {plain_number(spread, 2)}" * shown
+    if isinstance(first, RebuildScore):
+        return f"rebuilds the inputs to within {miss}"
+    return f"{first.target.name} off by {miss} on average"
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    evaluations: tuple[Evaluation, ...]  # one for each fold
+    in_order: bool  # each fold learnt only from what came before it
+
+    def headline(self) -> str:
+        return mean_in_words(self.evaluations)
+
+    def sentence(self) -> str:
+        how = ", forward in time" * self.in_order
+        return f"{len(self.evaluations)} folds{how}: {self.headline()}"
+
+    def figures(self) -> dict[str, Any]:
+        """`spread` is the standard deviation among the folds."""
+        each = [evaluation.figures() for evaluation in self.evaluations]
+        mean, spread = _across(each, np.mean), _across(each, lambda v: np.std(v, ddof=1))
+        return {"folds": len(each), "mean": mean, "spread": spread, "each": each}
+
+
+def _across(figures: Sequence[dict[str, Any]], summary: Any) -> dict[str, Any]:
+    """For the figures that every fold has."""
+    shared = [name for name in figures[0] if all(name in each for each in figures)]
+    values = {name: [each[name] for each in figures] for name in shared}
+    return {
+        name: _across(own, summary) if isinstance(own[0], dict) else float(summary(own))
+        for name, own in values.items()
+    }
+
+
+def check_folds(folds: object) -> None:
+    if not isinstance(folds, int | np.integer) or not 2 <= folds <= MOST_FOLDS:
+        raise NnsimError(f"Folds must be a whole number from 2 to {MOST_FOLDS}, unlike {folds!r}.")
+
+
+def cross_validate(
+    project: Project,
+    raw: Raw,
+    folds: int,
+    on_progress: OnProgress = silent,
+    on_fold: Callable[[Evaluation], object] = lambda evaluation: None,
+) -> CrossValidation:
+    """Of the project's network and training. `raw` is what its dataset's `read` gave."""
+    check_folds(folds)
+    dataset, evaluations = project.dataset, []
+    assert dataset is not None
+    if dataset.kind == "patterns":
+        raise NnsimError("A memory is meant to hold all its patterns, so none can be held out.")
+    for index in range(folds):
+
+        def report(*_: object, done: int = index) -> None:
+            on_progress(f"Fold {done + 1} of {folds}", done / folds)
+
+        report()
+        running = Running(project, prepare_fold(dataset, raw, index, folds))
+        for _ in running:
+            report()
+        run = running.finish(report)
+        if run.stop == "diverged":
+            raise NnsimError(f"Fold {index + 1} failed. {run.verdict.text}")
+        evaluations.append(running.evaluations["test"])
+        on_fold(evaluations[-1])
+    return CrossValidation(tuple(evaluations), is_in_order(dataset))

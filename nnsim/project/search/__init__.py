@@ -1,0 +1,12 @@
+"""Auto-design: trying many networks on the examples outside the test part, and training the best.
+
+`search.py` leads. `space.py` says what to try, `trial.py` tries it in one of the `workers.py` or on
+a `cluster.py`, and `winner.py` makes a model of the best.
+"""
+
+from nnsim.project.search.entry import Entry
+from nnsim.project.search.pool import objection
+from nnsim.project.search.search import Search, Status
+from nnsim.project.search.winner import Winner
+
+__all__ = ["Entry", "Search", "Status", "Winner", "objection"]

@@ -1,0 +1,90 @@
+"""Which entries make the winner, and how long that will take to train."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from nnsim.project.averaging import can_join
+from nnsim.project.search.entry import Entry
+
+MOST_MEMBERS = 8
+_CANDIDATES = 12  # a choice among more would fit the luck of the folds
+_MORE_EXAMPLES = 1.3  # the winner learns from every fold
+
+
+@dataclass(frozen=True)
+class Plan:
+    members: tuple[Entry, ...] = ()  # with none, the user's network is trained as it is
+    seconds: float = inf
+    stretch: float = 1.0  # times the epochs that its trial had time for
+    error: float = inf  # on the folds
+
+
+def choose(entries: Sequence[Entry], folds: int, seconds: float) -> Plan:
+    """`seconds` is how long an average may take to train."""
+    done = sorted((e for e in entries if e.state == "done"), key=lambda entry: entry.error)
+    starts = {entry.origin: entry for entry in entries if not entry.varied}  # the latest of each
+    first = next(iter(starts.values()), None)
+    if first and first.state == "cut" and not (done and _beats_early(done[0], first)):
+        return Plan((first,))
+    if not done or (first and first.state == "running"):
+        return Plan()
+    best = done[0]
+    if first and first.state == "done" and not _clearly_beats(best, first):
+        best = first
+
+    def cost(entry: Entry) -> float:
+        return _MORE_EXAMPLES * entry.seconds / folds
+
+    stretch = 1 / min(starts[best.origin].outcome.shortened, best.outcome.shortened)
+    members, least = [best], best.error
+    if stretch == 1:  # otherwise the time is better spent on more epochs
+        groups: dict[str, list[Entry]] = {}
+        for entry in done:
+            if entry.outcome.misses is not None and can_join(entry.graph):
+                groups.setdefault(repr(entry.design.data), []).append(entry)
+        mixes = [_mix(group[:_CANDIDATES], folds, seconds) for group in list(groups.values())[:4]]
+        error, mixed = min(mixes, key=lambda mix: mix[0], default=(inf, []))
+        if len(mixed) > 1 and error <= best.error:
+            members, least = mixed, error
+    total = members[0].outcome.setup + stretch * sum(map(cost, members))
+    return Plan(tuple(members), total, stretch, least)
+
+
+def _mix(group: Sequence[Entry], folds: int, seconds: float) -> tuple[float, list[Entry]]:
+    """Greedy selection (Caruana and others, 2004): add whichever most helps the average so far.
+
+    One may be taken again, and is then trained from other first weights. Every seat is filled,
+    since that cancels the luck of training, which a trial's one set of answers cannot show.
+    """
+    misses = np.stack([np.ravel(e.outcome.misses) for e in group if e.outcome.misses is not None])
+    products = misses @ misses.T
+    costs = np.array([_MORE_EXAMPLES * entry.seconds / folds for entry in group])
+    counts, chosen = np.zeros(len(group)), [0]
+    counts[0] = 1
+    while len(chosen) < MOST_MEMBERS:
+        growth = 2 * products @ counts + products.diagonal()  # of the summed misses' square
+        growth[costs + costs @ counts > seconds] = inf
+        if not np.isfinite(growth.min()):
+            break
+        chosen.append(int(growth.argmin()))
+        counts[chosen[-1]] += 1
+    share = counts @ products @ counts / len(chosen) ** 2 / (products[0, 0] or 1)
+    return group[0].error * float(np.sqrt(share)), [group[place] for place in sorted(chosen)]
+
+
+def _clearly_beats(entry: Entry, other: Entry) -> bool:
+    """By more than the standard error of the difference, where that is known."""
+    mine, theirs = entry.outcome.misses, other.outcome.misses
+    if mine is None or theirs is None or len(mine) != len(theirs):
+        return entry.error < other.error
+    gains = np.square(theirs).sum(axis=1) - np.square(mine).sum(axis=1)
+    return bool(gains.mean() > gains.std() / np.sqrt(len(gains)))
+
+
+def _beats_early(entry: Entry, cut: Entry) -> bool:
+    """On the folds that both got through. One that was cut had more to learn, so it takes more."""
+    checks = entry.outcome.checks
+    return checks[min(len(cut.outcome.checks), len(checks)) - 1] < 0.9 * cut.error

@@ -1,0 +1,97 @@
+"""One starting point, and the Optuna study that learns which of its variations do well."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import optuna
+
+from nnsim.errors import NnsimError
+from nnsim.project.search.entry import Design
+from nnsim.project.search.space import Space
+
+_NEARBY = 12  # first variations, which keep some of the start's settings, before Optuna takes over
+_ATTEMPTS = 10
+_FEWEST_WEIGHED = 12  # trials, to say which settings mattered
+
+
+class _Nearby:
+    """Leaves about half of the settings as they are."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self.made: dict[str, Any] = {}
+
+    def leaning(self, name: str) -> float:
+        drawn = self._rng.uniform(-1, 1) if self._rng.random() < 0.5 else 0.0
+        return float(self.made.setdefault(name, drawn))
+
+    def choice(self, name: str, choices: Sequence[Any], usual: Any) -> Any:
+        stays = usual in choices and self._rng.random() < 0.5
+        drawn = usual if stays else choices[self._rng.integers(len(choices))]
+        return self.made.setdefault(name, drawn)
+
+
+class _Suggested:
+    def __init__(self, trial: optuna.Trial) -> None:
+        self._trial = trial
+
+    def leaning(self, name: str) -> float:
+        return self._trial.suggest_float(name, -1, 1)
+
+    def choice(self, name: str, choices: Sequence[Any], usual: Any) -> Any:
+        return self._trial.suggest_categorical(name, choices)
+
+
+class Family:
+    def __init__(self, space: Space, error: float, seed: int) -> None:
+        """`error` is that of the start itself."""
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        self._space, self._rng = space, np.random.default_rng(seed)
+        self.best = self._worst = error
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+            sampler = optuna.samplers.TPESampler(
+                n_startup_trials=_NEARBY // 2, seed=seed, multivariate=True, group=True
+            )
+        self._study, self._asked = optuna.create_study(sampler=sampler), 0
+
+    def ask(self, most_cost: float) -> tuple[int, Design] | None:
+        """A ticket and a variation that costs at most so many times the start, if one is found."""
+        for _ in range(_ATTEMPTS):
+            if self._asked < _NEARBY:
+                if self._affordable(nearby := _Nearby(self._rng), most_cost) is None:
+                    continue
+                self._study.enqueue_trial(nearby.made)
+            trial, self._asked = self._study.ask(), self._asked + 1
+            if design := self._affordable(_Suggested(trial), most_cost):
+                return trial.number, design
+            self.tell(trial.number, np.nan)
+        return None
+
+    def _affordable(self, chooser: _Nearby | _Suggested, most_cost: float) -> Design | None:
+        try:
+            design = self._space.varied(chooser)
+            return design if self._space.relative_cost(design) <= most_cost else None
+        except NnsimError:
+            return None
+
+    def tell(self, ticket: int, error: float, whole: bool = False) -> None:
+        """NaN counts as the worst so far, so that Optuna keeps away. `whole` is no estimate."""
+        self._worst = float(np.fmax(self._worst, error))
+        self.best = min(self.best, error) if whole else self.best
+        self._study.tell(ticket, float(np.fmin(error, 1.01 * self._worst)))
+
+    def forget(self, ticket: int) -> None:
+        self._study.tell(ticket, state=optuna.trial.TrialState.FAIL)
+
+    def importance(self) -> dict[str, float]:
+        done = self._study.get_trials(False, [optuna.trial.TrialState.COMPLETE])
+        if len(done) < _FEWEST_WEIGHED or len({trial.value for trial in done}) < 2:
+            return {}
+        # A setting that only a few trials had would stand out by chance.
+        shared = [name for name in done[0].params if all(name in t.params for t in done)]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return optuna.importance.get_param_importances(self._study, params=shared)

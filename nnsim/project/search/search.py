@@ -1,0 +1,260 @@
+"""A search under way: it keeps the workers busy, watches the clock, and trains the winner."""
+
+import pickle
+from collections.abc import Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from functools import cached_property, partial
+from math import inf, isfinite
+from time import monotonic, sleep
+from uuid import uuid4
+
+from nnsim.data.dataset import Prepared, Raw
+from nnsim.data.targets import LetterTarget, NumberTarget, plain_number
+from nnsim.engine.layout import lay_out
+from nnsim.engine.training import Training
+from nnsim.errors import NnsimError
+from nnsim.project.folds import check_folds, is_in_order
+from nnsim.project.pretrained import given_weights
+from nnsim.project.project import Project
+from nnsim.project.running import Running
+from nnsim.project.search import pool, space
+from nnsim.project.search.board import Board, Ticket
+from nnsim.project.search.choosing import Plan, choose
+from nnsim.project.search.entry import Entry, Outcome
+from nnsim.project.search.pacing import paced
+from nnsim.project.search.trial import Task, attempt, hold
+from nnsim.project.search.winner import Winner, designed
+from nnsim.project.search.workers import Local, Workers
+from nnsim.project.starting import Options
+from nnsim.threads import cores
+
+MOST_SECONDS = 7 * 24 * 3600
+_PARTS = 5
+_TICK = 0.1  # seconds between reports
+_FOR_AVERAGE, _FOR_SLOW, _FOR_UNKNOWN = 0.2, 0.65, 0.4  # shares of the time, for the winner
+_AFTER_STOP = 3.0  # seconds that an average may take to train once the user has had enough
+_LIGHT = 1e9  # multiply-adds of an epoch that can be afforded on every fold
+
+
+@dataclass(frozen=True)
+class Status:
+    doing: str
+    fraction: float
+    final: bool = False  # the winner is being trained
+    workers: int = 0
+
+
+@dataclass(frozen=True)
+class _Budget:
+    since: float
+    seconds: float
+    trials: float
+
+    def fraction(self, tried: int) -> float:
+        return min(max((monotonic() - self.since) / self.seconds, tried / self.trials), 1)
+
+    def end(self, leaving: float = 0) -> float:
+        """With a little kept back for saving."""
+        return inf if self.seconds == inf else self.since + 0.98 * self.seconds - 0.2 - leaving
+
+
+def check_budget(seconds: object, trials: object) -> None:
+    if seconds is not None and not (
+        isinstance(seconds, int | float) and 1 <= seconds <= MOST_SECONDS
+    ):
+        raise NnsimError(f"Seconds must be from 1 to {MOST_SECONDS:,}, unlike {seconds!r}.")
+    if trials is not None and not (isinstance(trials, int) and trials >= 1):
+        raise NnsimError(f"Trials must be a whole number from 1, unlike {trials!r}.")
+
+
+class Search:
+    """Iterate over `run` to search, and then take the `winner`. Another `run` continues."""
+
+    def __init__(
+        self,
+        project: Project,
+        prepared: Prepared,
+        raw: Raw,
+        options: Options | None = None,
+        folds: int | None = None,
+    ) -> None:
+        """`raw` is what the dataset's `read` gave. What `options` set is not searched."""
+        if reason := pool.objection(prepared):
+            raise NnsimError(reason)
+        if folds is not None:
+            check_folds(folds)
+        self._project, self._prepared, self._raw = project, prepared, raw
+        self._starts = dict(space.starts(project, prepared, options or Options()))
+        held = space.held_settings(options or Options())
+        self._board = Board(self._starts, prepared, held, project.training.seed)
+        self._name, self._stops = f"nnsim-{uuid4().hex}", 0
+        self.winner: Winner | None = None
+
+        layout = lay_out(self._starts[space.YOURS].graph, prepared.encoding.forms)
+        count = len(pool.learnable(prepared))
+        light = layout.fault or layout.work() * count < _LIGHT
+        usual = _PARTS if light and count < 4000 else 2 if light and count < 15_000 else 1
+        self._parts, self._folds = folds or _PARTS, folds or usual
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self._board.entries
+
+    def ranked(self) -> list[Entry]:
+        """Those with an error, best first, and those that finished before those that did not."""
+        return self._board.ranked()
+
+    def importance(self) -> dict[str, float]:
+        """Each setting's share in what set the good trials apart. Empty while there are few."""
+        return self._board.importance()
+
+    @property
+    def measure(self) -> str:
+        """What an entry's `error` is."""
+        first, *others = self._prepared.encoding.targets
+        if others:
+            return "Combined error"
+        if isinstance(first, LetterTarget):
+            return "Bits a letter"
+        return "RMSE" if isinstance(first, NumberTarget) else "Error of the chances"
+
+    @property
+    def judged(self) -> str:
+        """On what."""
+        if is_in_order(self._prepared.dataset):
+            return f"{self._folds} fold{'s' * (self._folds > 1)}, forward in time"
+        if self._folds == self._parts:
+            return f"{self._parts}-fold cross-validation"
+        return f"{self._folds / self._parts:.0%} of the examples, held out"
+
+    def stop(self) -> None:
+        """End the trials, so that the winner is trained. Asked again, that is cut short too."""
+        self._stops += 1
+
+    def run(
+        self,
+        seconds: float | None = None,
+        cluster: str | None = None,
+        trials: int | None = None,
+        workers: int | None = None,
+        since: float | None = None,
+    ) -> Generator[Status, None, None]:
+        """For `seconds` from the monotonic time `since`, or for `trials`, or else a minute."""
+        check_budget(seconds, trials)
+        budget = _Budget(since or monotonic(), seconds or (inf if trials else 60), trials or inf)
+        try:
+            yield Status("Starting the workers", 0)
+            executor = self._workers(cluster, workers)
+            try:
+                yield from self._try(executor, budget)
+            finally:
+                executor.shutdown(cancel_futures=True)
+            yield from self._train(budget)
+        finally:
+            self._stops = 0
+
+    @cached_property
+    def _pool(self) -> bytes:
+        forms, given, side = self._prepared.encoding.forms, {}, 0
+        for design in self._starts.values():
+            given |= given_weights(lay_out(design.graph, forms), self._project.weights)
+            size = getattr(self._prepared.dataset.changed(**design.data), "size", 0)
+            side = max(side, size * (1 if "size" in design.graph.wants() else 2))
+        return pickle.dumps(pool.gather(self._prepared, self._raw, given, side))
+
+    def _workers(self, cluster: str | None, count: int | None) -> Workers:
+        if not cluster:
+            return Local(count or cores(), partial(hold, self._name, self._pool))
+        try:
+            from nnsim.project.search.cluster import Cluster
+        except ImportError:
+            raise NnsimError('A cluster needs Dask: pip install "nnsim[cluster]".') from None
+        return Cluster(cluster.strip(), self._name, self._pool)
+
+    def _plan(self, budget: _Budget) -> Plan:
+        seconds = _FOR_AVERAGE * budget.seconds
+        seconds = min(seconds, _AFTER_STOP) if self._stops else seconds
+        return choose(self.entries, self._folds, seconds)
+
+    def _try(self, executor: Workers, budget: _Budget) -> Iterator[Status]:
+        board, flying = self._board, dict[Future[Outcome], Ticket]()
+        begun, workers, looked, staffed, end = 0, 0, -inf, monotonic(), inf
+        board.begin()
+        try:
+            while not self._stops:
+                if (now := monotonic()) > looked + min(0.01 * budget.seconds, 1):
+                    plan, workers, looked = self._plan(budget), executor.count(), now
+                    share = _FOR_SLOW if plan.members else _FOR_UNKNOWN
+                    end = budget.end(min(plan.seconds, share * budget.seconds))
+                    staffed = now if workers else staffed
+                if now > end or now > staffed + 30:
+                    return
+                # One waits in line, so that no worker idles while the next is being chosen.
+                room = len(flying) < workers + (workers > 1) and begun < budget.trials
+                if ticket := board.next(budget.seconds) if room else None:
+                    bars = board.bars(ticket, self._folds)
+                    cut = self._parts, self._folds
+                    task = Task(self._name, ticket.entry.design, *cut, bars, ticket.seconds)
+                    flying[executor.submit(attempt, task)], begun = ticket, begun + 1
+                    continue
+                if not flying and workers and (begun >= budget.trials or board.is_spent):
+                    return
+                sleep(0 if flying else _TICK)
+                for future in wait(flying, _TICK, FIRST_COMPLETED).done:
+                    try:
+                        outcome, lost = future.result(), False
+                    except Exception as error:  # the worker's, or the loss of the worker
+                        outcome, lost = Outcome("failed", note=str(error)), True
+                    board.record(flying.pop(future), outcome, lost)
+                fraction = budget.fraction(begun - len(flying))
+                yield Status(self._standing(), fraction, workers=workers)
+        finally:
+            for ticket in flying.values():
+                board.withdraw(ticket)
+
+    def _standing(self) -> str:
+        tried = sum(entry.state != "running" for entry in self.entries)
+        return f"Tried {tried:,} network{'s' * (tried != 1)}"
+
+    def _train(self, budget: _Budget) -> Iterator[Status]:
+        plan, allowed = self._plan(budget), min(self._stops, 1)
+        status = Status("Training the winner", budget.fraction(0), final=True)
+        yield status
+        project, prepared = designed(plan, self._project), self._prepared
+        if project.dataset is not None and project.dataset != prepared.dataset:
+            prepared = project.dataset.prepare(self._raw)
+        parts, scoring, shown = prepared.parts, 0.0, monotonic()
+        # Answering takes under half as long as learning, and the run's figures take this many.
+        scored = min(len(parts.training), 10_000) * 1.5 + len(parts.validation) + len(parts.test)
+
+        def start(training: Training) -> Running:
+            return Running(project.with_training(training), prepared)
+
+        def until() -> float:
+            return budget.end(scoring)
+
+        for running, progress in paced(start, project.training, until):  # noqa: B007  used below
+            if progress.examples and isfinite(budget.seconds):
+                each = max(len(plan.members), 1) * progress.seconds / progress.examples
+                scoring = min(0.4 * each * scored, 0.3 * budget.seconds)
+            if self._stops > allowed:
+                break
+            if monotonic() > shown + _TICK:
+                shown = monotonic()
+                yield Status(status.doing, budget.fraction(0) or 1, final=True)
+        running.trainer.wants_best |= running.trainer.stop is None
+        run = running.finish()
+        found = plan.members, len(self.entries), self._comparison(plan)
+        self.winner = Winner(*found, run, running.evaluations, prepared)
+
+    def _comparison(self, plan: Plan) -> str:
+        yours = [e for e in self.entries if e.origin == space.YOURS and not e.varied]
+        if not (yours and yours[-1].state == "done" and plan.members):
+            return ""
+        if plan.members == (yours[-1],):
+            return "Nothing clearly beat your network."
+        errors = (plain_number(error, 3) for error in (plan.error, yours[-1].error))
+        return "{} {}, against {} for your network. Having been chosen on, it flatters.".format(
+            self.measure, *errors
+        )

@@ -1,0 +1,259 @@
+"""What a search tries: its starting points, and variations of them.
+
+The variations follow from the fields that layers, rules and datasets declare. Each number moves
+from the starting point's value, by as much as its bounds suggest.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import fields, replace
+from typing import Any, Literal, Protocol, TypeVar, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from nnsim.data.dataset import Dataset, Prepared
+from nnsim.data.tables.dataset import TableDataset
+from nnsim.engine.graph import SPACING, Graph, Link, Node
+from nnsim.engine.layer import Layer
+from nnsim.engine.layers import LAYERS
+from nnsim.engine.layout import lay_out
+from nnsim.engine.rules import RULES
+from nnsim.engine.training import MAX_EPOCHS, Training
+from nnsim.errors import NnsimError
+from nnsim.examples import Forms
+from nnsim.project import pretrained, templates
+from nnsim.project.averaging import apart
+from nnsim.project.project import Project
+from nnsim.project.search.entry import Design
+from nnsim.project.starting import Options, with_template, with_training_options
+from nnsim.settings import Settings
+
+YOURS = "Your network"
+WIDEST = 4  # times a whole number's value
+# These say what the task is or what the examples are like, and not how to learn it.
+_OF_THE_TASK = ("ahead", "coding", "colour", "encoding", "ink")
+_UNSUITED = ("linear", "softmax", "step")  # no hidden neuron learns well with these activations
+_REGULARISING = "Steadying"  # the group of layers that may follow any other
+_SELDOM = 0.7  # of the leanings from -1 to 1, those above this make a rare change
+_S = TypeVar("_S", bound=Settings)
+
+
+class Chooser(Protocol):
+    """Asked twice by one name, it gives one answer."""
+
+    def leaning(self, name: str) -> float:
+        """From -1 to 1, where 0 leaves a setting as it is."""
+
+    def choice(self, name: str, choices: Sequence[Any], usual: Any) -> Any: ...
+
+
+def held_settings(options: Options) -> set[str]:
+    """What the user has set is not searched."""
+    return set(options.given(*(field.name for field in fields(options))))
+
+
+def starts(project: Project, prepared: Prepared, options: Options) -> Iterator[tuple[str, Design]]:
+    """The user's network, and then each template that is different from it."""
+    dataset, held, seen = prepared.dataset, held_settings(options), []
+    own = apart(project.graph, project.training)[:1] or [(project.graph, project.training)]
+    projects = [(YOURS, Project(dataset, *own[0]))]
+    for name, template in templates.of(dataset).items():
+        with suppress(NnsimError):  # its rule lacks a setting that the user gave
+            made = with_template(replace(project, dataset=dataset), name, prepared)
+            training = with_training_options(made.training, options)
+            if not pretrained.is_needed(made) and not getattr(made.dataset, "no_target", False):
+                seeded = training.changed(seed=project.training.seed)
+                projects.append((template.title, made.with_training(seeded)))
+    for title, each in projects:
+        assert each.dataset is not None
+        data = _differences(each.dataset, dataset)
+        known = any(
+            each.graph.same_network(g) and (each.training, data) == rest for g, rest in seen
+        )
+        if not known and not held & data.keys():
+            seen.append((each.graph, (each.training, data)))
+            yield title, Design(data, each.graph, each.training.changed(branches=()))
+
+
+def _differences(dataset: Dataset, other: Dataset) -> dict[str, Any]:
+    return {name: value for name, value in dataset if value != getattr(other, name)}
+
+
+class Space:
+    """The variations of one starting point, which has been tried and is known to fit `forms`."""
+
+    def __init__(
+        self, start: Design, forms: Forms, epochs: int, prepared: Prepared, held: Collection[str]
+    ) -> None:
+        self._start, self._forms, self._epochs = start, forms, epochs
+        self._prepared, self._held = prepared, held
+        layout = lay_out(start.graph, forms)
+        self._cost = self.cost(start.graph, epochs)
+        self._sized = [
+            node
+            for node in layout.order
+            if node.layer.place == "hidden" and layout.weight_count(node.id) and _open(node.layer)
+        ]
+        self._rules = [
+            kind
+            for kind, rule in RULES.items()
+            if kind != start.training.rule.kind
+            and not rule.checked().objection(layout, len(prepared.parts.training))
+        ]
+
+    def cost(self, graph: Graph, epochs: int) -> float:
+        """Roughly in multiply-adds, with an allowance for what any example costs."""
+        return (lay_out(graph, self._forms).checked().tail().work() + 5000) * epochs
+
+    def relative_cost(self, design: Design) -> float:
+        return self.cost(design.graph, design.training.epochs or 1) / self._cost
+
+    def varied(self, chooser: Chooser) -> Design:
+        """Raises `NnsimError` if the choices do not go together."""
+        graph = self._restructured(chooser)
+        nodes = [
+            node.changed(layer=_varied(node.layer, chooser, node.layer.title, _open(node.layer)))
+            if node.layer.place == "hidden"
+            else node
+            for node in graph.nodes
+        ]
+        graph = graph.changed(nodes=nodes)
+        return Design(self._data(chooser, graph), graph, self._training(chooser))
+
+    def _restructured(self, chooser: Chooser) -> Graph:
+        graph, sized = self._start.graph, self._sized
+        if not sized:
+            return graph
+        first, last = sized[0], sized[-1]
+        present = {node.layer.kind for node in graph.nodes}
+        extras = [kind for kind in self._fitting(last, _REGULARISING, True) if kind not in present]
+        if extras and (extra := chooser.choice("Added layer", [None, *extras], None)):
+            for node in sized:
+                graph = _followed(graph, node.id, LAYERS[extra].checked())
+        depth = chooser.leaning("Number of layers")
+        if depth > 0.4:
+            graph = _followed(graph, last.id, last.layer)
+        others = self._fitting(first, first.layer.group, False)
+        if others and chooser.leaning("Another kind of layer") > _SELDOM:
+            kind = chooser.choice("Kind of layer", others, others[0])
+            graph = graph.with_layer(first.id, _like(LAYERS[kind], first.layer))
+        return graph.removed([last.id]) if depth < -0.4 and len(sized) > 1 else graph
+
+    def _fitting(self, node: Node, group: str, after: bool) -> list[str]:
+        """The kinds of a group that can follow a node, or else stand in for it."""
+        kinds = []
+        for kind, layer in LAYERS.items():
+            if layer.group != group or layer.place != "hidden" or layer.merges or layer.frozen:
+                continue
+            graph, new = self._start.graph, layer.checked()
+            graph = _followed(graph, node.id, new) if after else graph.with_layer(node.id, new)
+            layout = lay_out(graph, self._forms)
+            if kind != node.layer.kind and not layout.fault and layout.weight_count(node.id):
+                kinds.append(kind)
+        return kinds
+
+    def _training(self, chooser: Chooser) -> Training:
+        """Its epochs are set, so that a fold has no say in the weights that it judges."""
+        training, held = self._start.training, self._held
+        rule: Any = training.rule
+        ruled = {"rule", "rate", "batch_size"}.intersection(held)
+        if self._rules and not ruled and chooser.leaning("Another rule") > _SELDOM:
+            rule = RULES[chooser.choice("Rule", self._rules, self._rules[0])].checked()
+        names = [name for name in _open(rule, more=True) if name not in held]
+        rule, epochs = _varied(rule, chooser, rule.title, names), training.epochs
+        if "epochs" not in held:
+            epochs = min(max(round(self._epochs * 5 ** chooser.leaning("Epochs")), 1), MAX_EPOCHS)
+        return training.changed(rule=rule, epochs=epochs, most_epochs=None, relearn=False)
+
+    def _data(self, chooser: Chooser, graph: Graph) -> dict[str, Any]:
+        prepared = self._prepared
+        dataset = prepared.dataset.changed(**self._start.data)
+        kept = {*_OF_THE_TASK, *self._held, *graph.wants()}
+        if not (self._forms.target and self._forms.target.chances) or self._forms.stream:
+            kept.add("softening")
+        columns = dataset.feature_columns if isinstance(dataset, TableDataset) else []
+        binned = [column for column in columns if column.is_numeric and column.scaling == "bins"]
+        if not binned or "scaling" in kept:
+            kept.add("bins")
+        elif isinstance(dataset, TableDataset) and chooser.leaning("Data: No bins") > 0.4:
+            dataset = dataset.with_columns(*(c.changed(scaling="standard") for c in binned))
+            kept.add("bins")
+        names = [name for name in _open(dataset, more=True) if name not in kept]
+        # Few values, so that a worker encodes each once, and trials can be averaged.
+        dataset = _varied(dataset, chooser, "Data", names, coarse=True, fitted=prepared.encoding)
+        return _differences(dataset, prepared.dataset)
+
+
+def _followed(graph: Graph, id: str, layer: Layer) -> Graph:
+    """With a layer after a node, and room made for it."""
+    x, y = graph.node(id).position
+    later = [node for node in graph.nodes if node.position[0] > x]
+    graph = graph.moved({node.id: (node.position[0] + SPACING, node.position[1]) for node in later})
+    graph, new = graph.added(layer, (x + SPACING, y))
+    links = [link.changed(source=new) if link.source == id else link for link in graph.links]
+    return graph.changed(links=[*links, Link(source=id, target=new)])
+
+
+def _like(kind: type[Layer], old: Layer) -> Layer:
+    """Of another kind, but as large."""
+    shared = [name for name in _open(old) if type(getattr(old, name)) is int]
+    return kind.checked(**{n: getattr(old, n) for n in shared if n in kind.model_fields})
+
+
+def _open(settings: Settings, more: bool = False) -> list[str]:
+    """The fields that a user would be shown, and that have some say."""
+    names = []
+    for name, field in type(settings).model_fields.items():
+        extra: Any = field.json_schema_extra
+        if not field.title or (extra["more"] and not more) or getattr(settings, name) in _UNSUITED:
+            continue
+        if not extra["when"] or getattr(settings, extra["when"][0]) == extra["when"][1]:
+            names.append(name)
+    return names
+
+
+def _varied(
+    settings: _S,
+    chooser: Chooser,
+    heading: str,
+    names: Sequence[str],
+    coarse: bool = False,
+    fitted: object = None,
+) -> _S:
+    """`fitted` may have a number where a setting is left automatic."""
+    changes = {}
+    for name in names:
+        field, value = type(settings).model_fields[name], getattr(settings, name)
+        title = f"{heading}: {field.title}"
+        if choices := _choices(field.annotation):
+            changes[name] = chooser.choice(title, choices, value)
+            continue
+        value = getattr(fitted, name, None) if value is None else value
+        if type(value) is float or (type(value) is int and value):
+            leaning, steps = chooser.leaning(title), 2 if isinstance(value, int) else 1
+            if leaning := round(leaning * steps) / steps if coarse else leaning:
+                changes[name] = _moved(value, leaning, field)
+    return settings.changed(**changes)
+
+
+def _choices(annotation: Any) -> list[Any]:
+    if annotation is bool:
+        return [False, True]
+    if get_origin(annotation) is Literal:
+        return [choice for choice in get_args(annotation) if choice not in _UNSUITED]
+    choices = [choice for part in get_args(annotation) for choice in _choices(part)]
+    return choices + [None] * bool(choices and type(None) in get_args(annotation))
+
+
+def _moved(value: float, leaning: float, field: FieldInfo) -> float:
+    """A count by a factor that suits its bounds, a fraction by a step, and a rate tenfold."""
+    bounds = {n: getattr(m, n) for m in field.metadata for n in ("ge", "le", "lt") if hasattr(m, n)}
+    low, high = bounds.get("ge", 0), bounds.get("le", 0.99 * bounds.get("lt", 1e6))
+    if isinstance(value, int):
+        factor = min((high / max(low, 1)) ** (1 / 7), WIDEST)
+        return int(min(max(round(value * factor**leaning), low, 1), high))
+    if high <= 1 and bounds.get("ge") == 0:
+        moved = value + 0.35 * high * leaning
+    else:
+        moved = value * 10**leaning if value else high * 1e-4 * 1000**leaning * (leaning > 0)
+    return float(min(max(float(f"{moved:.2g}"), low), high))

@@ -1,0 +1,69 @@
+"""The result of a search: an ordinary run of an ordinary project."""
+
+from dataclasses import dataclass, replace
+
+from nnsim.data.dataset import Prepared
+from nnsim.engine.hand import NO_HAND
+from nnsim.engine.training import Training
+from nnsim.project.averaging import averaged
+from nnsim.project.evaluation import Evaluation
+from nnsim.project.project import Project, Run
+from nnsim.project.search.choosing import Plan
+from nnsim.project.search.entry import Entry
+
+
+@dataclass(frozen=True, eq=False)
+class Winner:
+    members: tuple[Entry, ...]  # several are averaged; with none, it is the user's network
+    tried: int
+    comparison: str  # with the user's network, on the folds; empty if there is none
+    run: Run
+    evaluations: dict[str, Evaluation]  # by part of the split
+    prepared: Prepared
+
+    @property
+    def sentence(self) -> str:
+        """What won, and how good it is on examples that had no say in that."""
+        tried = f"Tried {self.tried:,} network{'s' * (self.tried != 1)}."
+        if not self.members:
+            won = "No comparison was finished, so your network was trained as it is."
+        elif len(self.members) > 1:
+            won = f"{tried} The winner is an average of {len(self.members)}."
+        else:
+            first = self.members[0]
+            name = "a variation of " * first.varied + f'"{first.origin}"'
+            won = f"{tried} The winner is {name}."
+        if self.run.stop == "asked":
+            won += " Its training was cut short."
+        if test := self.evaluations.get("test"):
+            return f"{won} On the test examples, which the search never saw: {test.headline()}."
+        return f"{won} With no test examples, there is no fair figure for it."
+
+    def into(self, project: Project) -> Project:
+        """The project with the winner's settings, and its run as the current one."""
+        run = replace(self.run, learnt=replace(self.run.learnt, run=project.next_run_number))
+        return project.with_run(run).brought_back(run)
+
+
+def designed(plan: Plan, project: Project) -> Project:
+    """The project to train. Where the trials settled the epochs, it learns from validation too."""
+    if not plan.members:
+        return project
+    first = plan.members[0]
+    dataset, graph, training = first.dataset, first.graph, first.training
+    if len(plan.members) > 1:
+        networks = [(member.graph, _settled(member, 1)) for member in plan.members]
+        graph, training = averaged(networks, project.training.seed)
+    elif first.varied:
+        training = _settled(first, plan.stretch)
+    if len(plan.members) > 1 or first.varied:
+        dataset = dataset.changed(split=dataset.split.changed(validation=0))
+    # The old weights stay only for the sake of frozen layers: a run starts from fresh ones.
+    return replace(project, dataset=dataset, graph=graph, training=training, hand=NO_HAND)
+
+
+def _settled(entry: Entry, stretch: float) -> Training:
+    training, epochs = entry.training, entry.outcome.epochs
+    if training.rule.planned and not training.epochs:  # a schedule only works whole
+        epochs = training.most_epochs or epochs
+    return training.changed(epochs=round(epochs * stretch), most_epochs=None, relearn=False)
