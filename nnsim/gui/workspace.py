@@ -1,8 +1,10 @@
 """An open project: the tabs with the training buttons beside them, the notes and the dock."""
 
+from functools import partial
 from threading import Event
+from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -23,6 +25,7 @@ from nnsim.gui.editor.view import NetworkEditor
 from nnsim.gui.neurons.view import NeuronsView
 from nnsim.gui.notes import Notes
 from nnsim.gui.results.view import ResultsView
+from nnsim.gui.search.page import SearchPage
 from nnsim.gui.templates import TemplateMenu
 from nnsim.gui.training.control import TrainingControl
 from nnsim.gui.training.dock import TrainingDock
@@ -30,13 +33,15 @@ from nnsim.gui.try_it.view import TryItView
 from nnsim.gui.weights import WeightsOffer
 from nnsim.project import pretrained
 
+_SEARCH = "Auto-design"
+
 
 class Workspace(QWidget):
     refused = Signal(str)
 
-    def __init__(self, document: Document, engine_ready: Event) -> None:
+    def __init__(self, document: Document, engine_ready: Event, preferences: QSettings) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._preferences = document, preferences
         self.control = TrainingControl(document, engine_ready, self)
         self.data, self.editor = DataView(document), NetworkEditor(document)
         self.results, self.try_it = ResultsView(document), TryItView(document)
@@ -44,6 +49,7 @@ class Workspace(QWidget):
         self.weights, self.templates = WeightsOffer(document), TemplateMenu(document, self)
         self.neurons = NeuronsView(document, self.control)
         self.read_as = ReadAs(document)
+        self.search = SearchPage(document, self.control)
         self.tabs, self._pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Views")
         self.tab_actions: list[QAction] = []
@@ -56,13 +62,13 @@ class Workspace(QWidget):
             ("Try it", "try", self.try_it),
         ):
             self._add_tab(name, icon, page)
-        self.show_notes = self._toggle("&Notes", "notes", "Ctrl+Shift+N", self.notes)
-        self.show_dock = self._toggle("Training &dock", None, "Ctrl+J", self.dock)
+        self._add_search()
+        self.show_notes = self._toggle("&Notes", "notes", "Ctrl+Shift+N", "notes_shown")
+        self.show_dock = self._toggle("Training &dock", None, "Ctrl+J", "dock_shown")
         self._buttons: dict[QAction, QToolButton] = {}
         self._arrange()
 
-        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
-        self.tabs.currentChanged.connect(lambda index: self.read_as.setVisible(index == 0))
+        self.tabs.currentChanged.connect(self._show_parts)
         self.control.refused.connect(self._refuse)
         self.control.began.connect(self._follow_start)
         self.weights.settled.connect(self.control.train.trigger)
@@ -71,11 +77,19 @@ class Workspace(QWidget):
         for view in (self.results, self.try_it):
             view.train_requested.connect(self.control.train.trigger)
         self.results.chart.forecast.clicked.connect(lambda: self.show_tab("Try it"))
+        self.search.design.network_opened.connect(self._show_network)
+        self.search.design.results_wanted.connect(lambda: self.show_tab("Results"))
         document.opened.connect(self._start_afresh)
         self._swap_buttons()
 
     def show_tab(self, name: str) -> None:
         self.tabs.setCurrentIndex(self._names.index(name))
+
+    def unfinished(self) -> str:
+        """What leaving the project would lose, besides unsaved edits."""
+        if not self.search.design.control.running:
+            return ""
+        return "Auto-design is still running. Stop it first to keep the best network so far."
 
     def button(self, of: QAction) -> QToolButton:
         return self._buttons[of]
@@ -91,12 +105,47 @@ class Workspace(QWidget):
 
         self.tab_actions.append(action(self, name, go, icon, f"Ctrl+{len(self._names)}"))
 
-    def _toggle(self, text: str, icon: str | None, key: str, widget: QWidget) -> QAction:
-        toggle = action(self, text, lambda: None, icon, key)
+    def _add_search(self) -> None:
+        """The header has no room for another tab, so this one is hidden and a button stands in."""
+        self._names.append(_SEARCH)
+        self.tabs.setTabVisible(self.tabs.addTab(_SEARCH), False)
+        self._pages.addWidget(self.search)
+        design, folds = self.search.design, self.search.folds
+
+        def auto_design() -> None:
+            self.search.show_view(design)
+            self.show_tab(_SEARCH)
+            design.take_focus()
+
+        def cross_validate() -> None:
+            self.search.show_view(folds)
+            self.show_tab(_SEARCH)
+            folds.begin()
+            folds.take_focus()
+
+        tip = "Let nnsim choose the network and its settings"
+        self.auto_design = action(self, "Auto-&design…", auto_design, "design", "Ctrl+6", tip)
+        self.auto_design.setIconText(_SEARCH)
+        self.cross_validate = action(self, "Cross-&validate", cross_validate, "folds", "Ctrl+K")
+        self.search_actions = [self.auto_design, self.cross_validate]
+
+    def _toggle(self, text: str, icon: str | None, key: str, preference: str) -> QAction:
+        def remember() -> None:
+            self._preferences.setValue(f"layout/{preference}", toggle.isChecked())
+
+        toggle = action(
+            self, text, remember, icon, key, f"Show or hide the {text.replace('&', '').lower()}"
+        )
         toggle.setCheckable(True)
         toggle.setChecked(True)
-        toggle.toggled.connect(widget.setVisible)
+        toggle.toggled.connect(self._show_parts)
         return toggle
+
+    def _remembered(self, preference: str, usual: Any) -> Any:
+        return self._preferences.value(f"layout/{preference}", usual, type(usual))
+
+    def _remember_size(self, splitter: QSplitter, preference: str, *_: int) -> None:
+        self._preferences.setValue(f"layout/{preference}", splitter.sizes()[1])
 
     def _arrange(self) -> None:
         header = QWidget()
@@ -104,15 +153,16 @@ class Workspace(QWidget):
         header.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         row = QHBoxLayout(header)
         row.setContentsMargins(8, 0, 12, 0)
-        row.setSpacing(4)
+        row.setSpacing(2)
         row.addWidget(self.tabs, 0, Qt.AlignmentFlag.AlignBottom)
         row.addWidget(self.read_as)
         row.addStretch()
-        for each in (*self.control.all, self.show_notes):
+        for each in (*self.control.all, self.auto_design, self.show_notes):
             tool = self._buttons[each] = tool_button(each)
-            tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            row.addSpacing(20 * (each is self.show_notes))
+            if each is not self.show_notes:
+                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             row.addWidget(tool)
+        self._buttons[self.auto_design].setObjectName("auto_design")
         for each, icon in ((self.control.train, "play"), (self.control.stop, "stop")):
             each.setIcon(icons.icon(icon, "on_accent"))
             each.setIconVisibleInMenu(False)
@@ -121,20 +171,32 @@ class Workspace(QWidget):
 
         self.across = QSplitter(childrenCollapsible=False)
         self.down = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        for splitter, main, side, size in (
-            (self.across, self._pages, self.notes, 250),
-            (self.down, self.across, self.dock, 208),
+        for splitter, main, side, preference, usual in (
+            (self.across, self._pages, self.notes, "notes_width", 250),
+            (self.down, self.across, self.dock, "dock_height", 208),
         ):
             splitter.addWidget(main)
             splitter.addWidget(side)
             splitter.setStretchFactor(0, 1)
-            splitter.setSizes([size, size])
+            splitter.setSizes([self._remembered(preference, usual)] * 2)
+            splitter.splitterMoved.connect(partial(self._remember_size, splitter, preference))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(header)
         column.addWidget(self.weights)
         column.addWidget(self.down, 1)
+
+    def _show_parts(self) -> None:
+        self._pages.setCurrentIndex(self.tabs.currentIndex())
+        searching = self._pages.currentWidget() is self.search  # which needs the whole height
+        self.read_as.setVisible(self._pages.currentWidget() is self.data)
+        self.notes.setVisible(self.show_notes.isChecked())
+        self.dock.setVisible(self.show_dock.isChecked() and not searching)
+        self.show_dock.setEnabled(not searching)
+        tool = self.button(self.auto_design)
+        tool.setProperty("current", searching)
+        tool.style().polish(tool)
 
     def _swap_buttons(self) -> None:
         """Train and Stop share one place."""
@@ -149,6 +211,8 @@ class Workspace(QWidget):
         self.show_dock.setChecked(True)
         if self.data.making:
             self.show_tab("Try it")
+        elif self._pages.currentWidget() is self.search:
+            self.show_tab("Network")
 
     def _show_network(self) -> None:
         self.show_tab("Network")
@@ -164,8 +228,12 @@ class Workspace(QWidget):
 
     def _start_afresh(self) -> None:
         project = self._document.project
-        self.show_notes.setChecked(bool(project.notes))
-        self.show_dock.setChecked(project.dataset is not None)
+        # A sample's notes say what to do with it, so they show whatever was chosen before.
+        noted = bool(project.notes)
+        is_sample = noted and self._document.path is None
+        self.show_notes.setChecked(is_sample or self._remembered("notes_shown", noted))
+        has_data = project.dataset is not None
+        self.show_dock.setChecked(has_data and self._remembered("dock_shown", True))
         # A lesson begins with its network, unless its examples are still to be made.
         loaded = self._document.loaded
         lesson = project.notes and (loaded.prepared or not loaded.problem)

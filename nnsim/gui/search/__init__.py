@@ -1,0 +1,1 @@
+"""Auto-design and cross-validation in the window."""

@@ -1,0 +1,144 @@
+"""Starting, stopping and continuing a search, and putting what it finds in the project."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from time import monotonic
+
+from nnsim.data.dataset import Dataset
+from nnsim.data.targets import Target
+from nnsim.errors import NnsimError
+from nnsim.gui.document import Document
+from nnsim.gui.editor.tidy import tidied
+from nnsim.gui.search.errand import Errand, trains_alike
+from nnsim.gui.training.control import TrainingControl
+from nnsim.progress import OnProgress
+from nnsim.project.project import Project, Run
+from nnsim.project.search import Entry, Search, Status, Winner
+
+_WEIGHING_SHARE = 0.02  # of the time may go on working out which settings mattered
+
+
+class SearchControl(Errand):
+    def __init__(self, document: Document, training: TrainingControl) -> None:
+        super().__init__(document, training.engine_ready)
+        self._training = training
+        self.search: Search | None = None
+        self.status: Status | None = None
+        self.importance: dict[str, float] = {}
+        self.winner: Winner | None = None
+        self.run: Run | None = None  # the winner's, as numbered in the project
+        self.targets: Sequence[Target] = ()
+        self.stops = 0  # how often the user has asked
+        self._before = document.project  # as it was when the search last set off
+        self._datasets: list[Dataset | None] = []  # that the search started from, or has given
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the user has changed the data since the search began."""
+        return self.search is not None and self._document.project.dataset not in self._datasets
+
+    @property
+    def winner_is_kept(self) -> bool:
+        return self.run in self._document.project.runs
+
+    @property
+    def winner_in_use(self) -> bool:
+        project = self._document.project
+        if self.run is None or project.current_run is not self.run:
+            return False
+        return project.graph.same_network(self.run.learnt.model.graph)
+
+    def start(self, seconds: float, cluster: str) -> None:
+        document = self._document
+        if self.running or document.prepared is None or document.loaded.raw is None:
+            return
+        try:
+            search = Search(document.project, document.prepared, document.loaded.raw)
+        except NnsimError as error:
+            self._end(str(error))
+            return
+        self.forget()
+        self.search, self._datasets = search, [document.project.dataset]
+        self.targets = document.prepared.encoding.targets
+        self.go_on(seconds, cluster)
+
+    def go_on(self, seconds: float, cluster: str) -> None:
+        if self.running or (search := self.search) is None:
+            return
+
+        def work(on_progress: OnProgress) -> Winner | None:
+            due, told = 0.0, 0
+            with closing(search.run(seconds, cluster=cluster or None)) as statuses:
+                for status in statuses:
+                    on_progress(status.doing, status.fraction)
+                    self.status = status
+                    while told < self.stops:
+                        search.stop()
+                        told += 1
+                    if (began := monotonic()) > due and not status.final:
+                        self._weigh(search)
+                        due = monotonic() + max(1, (monotonic() - began) / _WEIGHING_SHARE)
+            self._weigh(search)
+            return search.winner
+
+        self.status, self.stops, self._before = None, 0, self._document.project
+        self._begin("Auto-design", work, self._land)
+
+    def stop(self) -> None:
+        """End the trials, and have the best so far trained. Asked again, cut that short too."""
+        if self.status is not None and self.status.final:
+            self.stops += 1
+        else:  # an impatient second click must not spoil the winner
+            self.stops = 1
+        self.changed.emit()
+
+    def forget(self) -> None:
+        self.search = self.status = self.winner = self.run = None
+        self.importance, self._datasets = {}, []
+        super().forget()
+
+    def open_entry(self, entry: Entry) -> None:
+        self._training.end_now()
+        project = entry.into(self._document.project)
+        self._datasets.append(project.dataset)
+        text = "Open a network from Auto-design"
+        self._document.edit(text, project.with_graph(tidied(project.graph)))
+
+    def use_winner(self) -> None:
+        if self.run is not None and not self.winner_in_use:
+            self._training.end_now()
+            project = self._with_run(self.run)
+            self._document.edit("Use the winner of Auto-design", project.brought_back(self.run))
+
+    def _weigh(self, search: Search) -> None:
+        importance = search.importance()
+        if search is self.search:
+            self.importance = importance
+
+    def _land(self, winner: Winner | None) -> None:
+        """It takes the place of the user's network only if they have not worked on that since."""
+        if winner is None or winner is self.winner:
+            return
+        now, before = self._document.project, self._before
+        idle = self._training.worker is None
+        untouched = idle and now.learnt is before.learnt and trains_alike(now, before)
+        learnt = winner.run.learnt
+        model = learnt.model.with_graph(tidied(learnt.model.graph))
+        self.winner = winner
+        self._datasets.append(winner.run.dataset)
+        project = self._with_run(replace(winner.run, learnt=replace(learnt, model=model)))
+        assert self.run is not None
+        self._document.edit("Auto-design", project.brought_back(self.run) if untouched else project)
+
+    def _with_run(self, run: Run) -> Project:
+        """The project with the winner among its runs, under a number that is free."""
+        project = self._document.project
+        if run not in project.runs:
+            number = project.next_run_number
+            if (worker := self._training.worker) is not None:  # its run is not in the project yet
+                number = max(number, worker.project.next_run_number + 1)
+            run = replace(run, learnt=replace(run.learnt, run=number))
+            project = replace(project, runs=(*project.runs, run))
+        self.run = run
+        return project

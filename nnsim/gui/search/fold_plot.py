@@ -1,0 +1,58 @@
+"""Each fold's figure as a dot, with the mean as a line and the spread as a band."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor
+
+from nnsim.gui import theme
+from nnsim.gui.plots import Axis, Plot, pen
+from nnsim.project.scores import ClassScore, LetterScore, RebuildScore, Score
+
+
+class _Whole(Axis):
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        return [(1.0, list(range(1, int(high) + 1, int(high * 28 / max(size, 1)) + 1)))]
+
+
+class FoldPlot(Plot):
+    def __init__(self) -> None:
+        super().__init__(bottom=_Whole("bottom"))
+        self.band = pg.LinearRegionItem(orientation="horizontal", movable=False, pen=pg.mkPen(None))
+        self.mean = pg.InfiniteLine(angle=0)
+        self.dots = pg.ScatterPlotItem(pen=None, size=10)
+        for item in (self.band, self.mean, self.dots):
+            self.addItem(item)
+        self._recolour()
+        theme.on_change(self._recolour)
+
+    def show_folds(self, scores: Sequence[Score], count: int) -> None:
+        """Of one target, for the first few of `count` folds."""
+        values, first = np.array([each.errors()[0] for each in scores]), scores[0]
+        if isinstance(first, LetterScore):
+            name = "Bits a letter"
+        elif isinstance(first, ClassScore):
+            name, values = f"{first.target.name}, % right", 100 * (1 - values)
+        else:
+            name = "Error" if isinstance(first, RebuildScore) else f"{first.target.name} off by"
+        self.name_axes("Fold", name)
+        mean, spread = values.mean(), values.std(ddof=len(values) > 1)
+        self.dots.setData(np.arange(len(values)) + 1, values)
+        self.mean.setValue(mean)
+        self.band.setRegion((mean - spread, mean + spread))
+        low, high = min(values.min(), mean - spread), max(values.max(), mean + spread)
+        margin = 0.25 * (high - low) or 0.02 * abs(mean) or 1
+        self.plotItem.setRange(
+            xRange=(0.5, count + 0.5), yRange=(low - margin, high + margin), padding=0
+        )
+
+    def _recolour(self) -> None:
+        if self.closed:
+            return
+        colour = theme.colours().positive
+        faint = QColor(colour)
+        faint.setAlpha(32)
+        self.band.setBrush(faint)
+        self.mean.setPen(pen(colour, 1.5, dashed=True))
+        self.dots.setBrush(colour)

@@ -1,0 +1,142 @@
+"""Cross-validation of the project's network: each fold, the mean and the spread."""
+
+from collections.abc import Sequence
+from threading import Event
+
+from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QVBoxLayout
+
+from nnsim.engine.trainer import objection
+from nnsim.gui.document import Document
+from nnsim.gui.results.following import Absence, data_absence
+from nnsim.gui.search.errand import Errand, trains_alike
+from nnsim.gui.search.fold_plot import FoldPlot
+from nnsim.gui.search.table import Column, Row, Table
+from nnsim.gui.search.view import ErrandView, Headline, without_name
+from nnsim.gui.widgets import Card, button, label
+from nnsim.progress import OnProgress
+from nnsim.project.evaluation import Evaluation
+from nnsim.project.folds import MOST_FOLDS, cross_validate, is_in_order, mean_in_words
+from nnsim.project.project import Project
+
+_INVITATION = Absence(
+    "How good is this network, luck aside?",
+    "One small test part can be lucky. Cross-validation cuts the examples into folds, and tests "
+    "on each in turn a network that has learnt afresh from the others. Your weights and runs stay "
+    "as they are.",
+)
+_COLUMNS = [
+    Column("Fold", numbers=True),
+    Column("Examples", numbers=True),
+    Column("Result"),
+    Column("Baseline", wide=True),
+]
+
+
+class Folding(Errand):
+    project: Project | None = None  # whose network is being tested, or was
+    count = 0
+    evaluations: Sequence[Evaluation] = ()  # of the folds that are done
+
+    @property
+    def outdated(self) -> bool:
+        now, then = self._document.project, self.project
+        return then is not None and not trains_alike(now, then)
+
+    def start(self, count: int) -> None:
+        project, raw = self._document.project, self._document.loaded.raw
+        if self.running or raw is None:
+            return
+        done: list[Evaluation] = []
+
+        def work(on_progress: OnProgress) -> None:
+            cross_validate(project, raw, count, on_progress, done.append)
+
+        self.project, self.count, self.evaluations = project, count, done
+        self._begin("Cross-validation", work, lambda _: None)
+
+    def forget(self) -> None:
+        self.project, self.evaluations = None, ()
+        super().forget()
+
+
+class FoldsView(ErrandView):
+    def __init__(self, document: Document, engine_ready: Event) -> None:
+        self.folding = Folding(document, engine_ready)
+        super().__init__(document, self.folding, "folds")
+        self._shown: tuple[Evaluation, ...] = ()
+        self.count = QSpinBox(minimum=2, maximum=MOST_FOLDS, value=5)
+        self.count.setAccessibleName("Folds")
+        self.count.setMinimumWidth(72)
+        self.start, self.cancel = button("Cross-validate", "play", True), button("Cancel", "stop")
+        self.set_controls([label("Folds", "muted"), self.count], [self.cancel, self.start])
+        self.summary, self.table, self.plot = Headline(), Table("Each fold"), FoldPlot()
+        each, picture = Card("Each fold"), Card("Folds, with their mean and spread")
+        each.body.addWidget(self.table, 1)
+        picture.body.addWidget(self.plot, 1)
+        left = QVBoxLayout()
+        left.addWidget(self.summary)
+        left.addWidget(each, 1)
+        across = QHBoxLayout(self.contents)
+        across.setContentsMargins(0, 0, 0, 0)
+        across.setSpacing(8)
+        across.addLayout(left, 3)
+        across.addWidget(picture, 2)
+        self.start.clicked.connect(self.begin)
+        self.cancel.clicked.connect(self.folding.cancel)
+
+    def begin(self) -> None:
+        if self._obstacle() is None:
+            self.count.interpretText()
+            self.folding.start(self.count.value())
+
+    def _obstacle(self) -> Absence | None:
+        document = self.document
+        if absence := data_absence(document):
+            return absence
+        assert document.prepared is not None
+        count = len(document.prepared.parts.training)
+        reason = objection(document.layout, document.project.training, count)
+        return Absence("This network cannot be trained yet", reason) if reason else None
+
+    def follow(self) -> Absence | None:
+        folding, obstacle = self.folding, self._obstacle()
+        running, done = folding.running, tuple(folding.evaluations)
+        self.start.setVisible(not running)
+        self.start.setEnabled(obstacle is None)
+        self.cancel.setVisible(running)
+        self.count.setEnabled(not running)
+        self.doing.setText(folding.doing or "Cancelled." * folding.cancelled)
+        if folding.problem:
+            self.tell(folding.problem, "error")
+        elif done and obstacle and not self.document.loading:
+            self.tell(f"{obstacle.title}. {obstacle.text}", "warning")
+        else:
+            changed = "The network, its training or the data has changed since these figures."
+            self.tell(changed * (bool(done) and folding.outdated), "warning")
+        if not done:
+            first = Absence("Training on the first fold…", "Each fold shows here once it is done.")
+            return first if running else obstacle or _INVITATION
+        if done != self._shown:
+            self._shown = done
+            self._show(done)
+        return None
+
+    def _show(self, done: Sequence[Evaluation]) -> None:
+        count, project = self.folding.count, self.folding.project
+        assert project is not None and project.dataset is not None
+        so_far = f"{len(done)} of " * (len(done) < count)
+        learnt = "what came before it" if is_in_order(project.dataset) else "the other folds"
+        spread = " After ± is the spread: the standard deviation among the folds." * (len(done) > 1)
+        self.summary.show_figure(
+            f"Mean of {so_far}{count} folds",
+            mean_in_words(done),
+            f"Each fold was answered by a network that learnt only from {learnt}.{spread}",
+        )
+
+        def row(number: int, fold: Evaluation) -> Row:
+            result = without_name(fold.headline(), [each.target for each in fold.scores])
+            baseline = "; ".join(each.baseline() for each in fold.scores)
+            return Row(number, (str(number), f"{len(fold.rows):,}", result, baseline))
+
+        self.table.show_rows(_COLUMNS, [row(*each) for each in enumerate(done, 1)])
+        self.plot.show_folds([fold.scores[0] for fold in done], count)

@@ -1,0 +1,40 @@
+"""The page that holds Auto-design and Cross-validation, which both train many networks."""
+
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+
+from nnsim.gui.document import Document
+from nnsim.gui.search.design import DesignView
+from nnsim.gui.search.folds import FoldsView
+from nnsim.gui.training.control import TrainingControl
+from nnsim.gui.widgets import Segmented
+
+
+class SearchPage(QWidget):
+    def __init__(self, document: Document, training: TrainingControl) -> None:
+        super().__init__()
+        self.design = DesignView(document, training)
+        self.folds = FoldsView(document, training.engine_ready)
+        self._views = [self.design, self.folds]
+        self.choice = Segmented(["Auto-design", "Cross-validation"])
+        self.choice.setAccessibleName("Auto-design or cross-validation")
+        self._stack = QStackedWidget()
+        top = QHBoxLayout()
+        top.setSpacing(16)
+        top.addWidget(self.choice)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 8, 12, 12)
+        column.setSpacing(8)
+        column.addLayout(top)
+        column.addWidget(self._stack, 1)
+        for view in self._views:
+            top.addWidget(view.controls, 1)
+        for view in self._views:
+            self._stack.addWidget(view)
+        self.choice.chosen.connect(lambda index: self.show_view(self._views[index]))
+        self.show_view(self.design)
+
+    def show_view(self, view: DesignView | FoldsView) -> None:
+        self.choice.set_index(self._views.index(view))
+        self._stack.setCurrentWidget(view)
+        for each in self._views:
+            each.controls.setVisible(each is view)

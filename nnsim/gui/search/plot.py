@@ -1,0 +1,101 @@
+"""Error against size: a dot for each network, and a line along the best for each size."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor
+
+from nnsim.gui import theme
+from nnsim.gui.plots import Axis, Plot, pen
+
+
+class Dot(NamedTuple):
+    key: int
+    weights: int
+    error: float
+    yours: bool = False
+
+
+class _Sizes(Axis):
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [f"{round(10**value):,}" for value in values]
+
+
+class SizePlot(Plot):
+    picked = Signal(int)  # a dot's key
+
+    def __init__(self) -> None:
+        super().__init__(bottom=(sizes := _Sizes("bottom")))
+        sizes.setLogMode(True)  # the axis alone: the dots are given as logarithms
+        self._dots: Sequence[Dot] = ()
+        self._marked: int | None = None
+        self.front = pg.PlotCurveItem()
+        self.dots = pg.ScatterPlotItem(pen=None, size=8)
+        self.yours = pg.ScatterPlotItem(pen=None, size=13, symbol="d")
+        self.ring = pg.ScatterPlotItem(size=17, brush=None)
+        for item in (self.front, self.ring, self.dots, self.yours):
+            self.addItem(item)
+        self.dots.sigClicked.connect(self._pick)
+        self.yours.sigClicked.connect(self._pick)
+        theme.on_change(self._draw)
+
+    def show_dots(self, dots: Sequence[Dot], error_name: str) -> None:
+        dots = [dot for dot in dots if math.isfinite(dot.error)]
+        if dots != self._dots or not dots:
+            self._dots = dots
+            self.name_axes("Weights", error_name)
+            self._draw()
+
+    def mark(self, key: int | None) -> None:
+        self._marked = key
+        self._place(self.ring, [dot for dot in self._dots if dot.key == key])
+
+    def _draw(self) -> None:
+        if self.closed:
+            return
+        c = theme.colours()
+        colour = QColor(c.positive)
+        colour.setAlpha(170)
+        self.dots.setBrush(colour)
+        self.yours.setBrush(c.negative)
+        self.ring.setPen(pen(c.text, 1.5))
+        self._place(self.dots, [dot for dot in self._dots if not dot.yours])
+        self._place(self.yours, [dot for dot in self._dots if dot.yours])
+        self.mark(self._marked)
+        if not self._dots:
+            self.front.setData([], [])
+            self.plotItem.setRange(xRange=(1, 5), yRange=(0, 1))
+            return
+        by_size = sorted(self._dots, key=lambda dot: (dot.weights, dot.error))
+        sizes = np.array([_size(dot) for dot in by_size])
+        errors = np.array([dot.error for dot in by_size])
+        best = np.minimum.accumulate(errors)
+        self.front.setData(sizes.repeat(2)[1:], best.repeat(2)[:-1], pen=pen(c.muted, 1, True))
+        # A network that learnt nothing would squeeze the good ones into a line, so it may fall out.
+        low, middle = errors.min(), np.median(errors)
+        high = max(
+            errors[errors <= middle + 6 * (middle - low)].max(),
+            *(dot.error for dot in by_size if dot.yours),
+            low,
+        )
+        margin = 0.08 * (high - low) or 0.1 * high or 1
+        self.plotItem.setRange(
+            xRange=(sizes[0] - 0.2, sizes[-1] + 0.2),
+            yRange=(low - margin, high + margin),
+            padding=0,
+        )
+
+    def _place(self, item: Any, dots: Sequence[Dot]) -> None:
+        keys = [dot.key for dot in dots]
+        item.setData(x=[_size(dot) for dot in dots], y=[dot.error for dot in dots], data=keys)
+
+    def _pick(self, _: object, points: Any, event: object) -> None:
+        self.picked.emit(points[0].data())
+
+
+def _size(dot: Dot) -> float:
+    return math.log10(max(dot.weights, 1))

@@ -1,0 +1,125 @@
+"""What Auto-design and Cross-validation have in common."""
+
+from collections.abc import Sequence
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QStackedLayout,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnsim.data.targets import Target
+from nnsim.gui.document import Document
+from nnsim.gui.results.following import Absence
+from nnsim.gui.search.errand import Errand
+from nnsim.gui.widgets import Banner, Card, ElidedLabel, EmptyState, Level, label
+
+
+def without_name(headline: str, targets: Sequence[Target]) -> str:
+    """For a column of headlines, which need not name the one target in every row."""
+    if len(targets) > 1:
+        return headline.replace(" on average", "")
+    return headline.removeprefix(f"{targets[0].name} ").removesuffix(" on average")
+
+
+class Headline(Card):
+    """One large figure, with what it is of above and how it was measured below."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.heading, self.figure = ElidedLabel(role="heading"), ElidedLabel(role="figure")
+        self.caption = label(role="muted", wrap=True)
+        words, self.top = QVBoxLayout(), QHBoxLayout()
+        words.setSpacing(2)
+        words.addWidget(self.heading)
+        words.addWidget(self.figure)
+        self.top.setSpacing(8)
+        self.top.addLayout(words, 1)
+        self.body.setSpacing(2)
+        self.body.addLayout(self.top)
+        self.body.addWidget(self.caption)
+
+    def show_figure(self, heading: str, figure: str, caption: str) -> None:
+        self.heading.setText(heading)
+        self.figure.setText(figure)
+        self.caption.setText(caption)
+
+
+class ErrandView(QWidget):
+    """A row of `controls` for the page to place, and below it `contents` or an empty state.
+
+    It does no work while out of view.
+    """
+
+    def __init__(self, document: Document, errand: Errand, icon: str) -> None:
+        super().__init__()
+        self.document, self._errand = document, errand
+        errand.setParent(self)
+        self.controls, self.contents = QWidget(), QWidget()
+        self.empty, self.notice = EmptyState(icon, "", ""), Banner(closable=False)
+        self.progress, self.doing = QProgressBar(textVisible=False), ElidedLabel(role="muted")
+        self.progress.setFixedWidth(140)
+        self.progress.setAccessibleName("Progress")
+        self._buttons: Sequence[QPushButton] = ()
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self.contents)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(8)
+        self.column.addWidget(self.notice)
+        self.column.addLayout(self._pages, 1)
+        document.changed.connect(self.refresh)
+        errand.changed.connect(self.refresh)
+
+    def set_controls(
+        self, settings: Sequence[QWidget], buttons: Sequence[QPushButton], *last: QWidget
+    ) -> None:
+        """Of the `buttons` that show, the first is the one that the keyboard is led to."""
+        self._buttons = buttons
+        row = QHBoxLayout(self.controls)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(8)
+        for widget in (*settings, *buttons):
+            row.addWidget(widget)
+        row.addSpacing(8)
+        row.addWidget(self.progress)
+        row.addWidget(self.doing, 1)
+        for widget in last:
+            row.addWidget(widget)
+
+    def follow(self) -> Absence | None:
+        """Bring controls and contents up to date, or say why there are no contents."""
+        raise NotImplementedError
+
+    def tell(self, text: str, level: Level = "info") -> None:
+        if text != self.notice.text():
+            self.notice.show_message(text, level)
+
+    def take_focus(self) -> None:
+        usable = (each for each in self._buttons if each.isVisible() and each.isEnabled())
+        next(usable, self).setFocus()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        focused = QApplication.focusWidget()
+        absence, job = self.follow(), self._errand.job
+        if absence:
+            self.empty.show_text(absence.title, absence.text)
+        self._pages.setCurrentWidget(self.empty if absence else self.contents)
+        self.progress.setVisible(job is not None)
+        if job is not None:
+            self.progress.setMaximum(0 if job.fraction is None else 1000)
+            self.progress.setValue(round(1000 * (job.fraction or 0)))
+        # Start and Stop share one place, and so the focus.
+        if focused in self._buttons and not focused.isVisible():
+            self.take_focus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()

@@ -1,0 +1,42 @@
+"""The winner of a search: its fair figure, and the way to it in the project."""
+
+from nnsim.gui.search.control import SearchControl
+from nnsim.gui.search.view import Headline
+from nnsim.gui.widgets import button, label
+
+
+class WinnerCard(Headline):
+    def __init__(self) -> None:
+        super().__init__()
+        self.comparison = label(wrap=True)
+        self.use = button("Use the winner", primary=True)
+        self.use.setToolTip("Take its network, settings and weights. Undo goes back.")
+        self.network, self.results = button("Network", "network"), button("Results", "results")
+        self.network.setAccessibleName("Show the winner's network")
+        self.results.setAccessibleName("Show the winner's results")
+        for each in (self.use, self.network, self.results):
+            self.top.addWidget(each)
+        self.body.addSpacing(4)
+        self.body.addWidget(self.comparison)
+
+    def show_winner(self, control: SearchControl) -> None:
+        winner, run = control.winner, control.run
+        self.setVisible(winner is not None)
+        if winner is None or run is None:
+            return
+        members, in_use = winner.members, control.winner_in_use
+        what = "your network"
+        if members:
+            what = f"an average of {len(members)} networks" if members[1:] else members[0].layers
+        if test := winner.evaluations.get("test"):
+            figure = test.headline()
+            caption = f"On {len(test.rows):,} test examples that the search never saw."
+        else:
+            figure, caption = run.headline, "This flatters it: the data has no test examples."
+        caption += " Its training was cut short." * (run.stop == "asked")
+        caption += f" Kept as run {run.number}." * control.winner_is_kept
+        self.show_figure(f"Winner: {what}", figure, caption)
+        self.comparison.setText(winner.comparison)
+        self.use.setVisible(not in_use)
+        self.network.setVisible(in_use)
+        self.results.setVisible(in_use)
