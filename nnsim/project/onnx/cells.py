@@ -29,19 +29,18 @@ def _literal(text: str) -> str:
 
 def _spellings(label: str) -> str:
     """A pattern for the cells that have this label's `label_key`."""
-    key = label_key(label)
+    key, own = label_key(label), label.strip()
+    stop = r"\.?" * (label_key(f"{key}.") == key)
     if PLAIN["point"].fullmatch(key) and not is_code(key):
         whole, _, fraction = key.removeprefix("-").partition(".")
         sign = "-" if key.startswith("-") else "[-+]?" if key == "0" else r"\+?"
-        start = "0?" if whole == "0" and fraction else whole
-        ending = rf"\.{fraction}0*" if fraction else r"(?:\.0*)?"
-        return f"{sign}{start}{ending}|{_literal(label.strip())}"
-    own = label.strip().lower()
-    own = own.removesuffix(".") if not key.endswith(".") else own
+        start = "0*" if whole == "0" and fraction else f"0*{whole}"
+        digits = rf"{start}\.{fraction}0*|{_literal(key.removeprefix('-'))}{stop}"
+        return f"{sign}(?:{digits})|(?i:{_literal(own)})"
+    own = own if key.endswith(".") else own.removesuffix(".")
     forms = {unicodedata.normalize(form, each) for form in ("NFC", "NFD") for each in (key, own)}
-    forms.add(label.strip())
     words = "|".join(f"{_SPACE}+".join(map(_literal, form.split())) for form in sorted(forms))
-    return f"(?i:{words})" + r"\.?" * (label_key(f"{key}.") == key)
+    return f"(?i:{words}){stop}"
 
 
 def _matches(b: Builder, cells: Tensor, patterns: Sequence[str]) -> Tensor:

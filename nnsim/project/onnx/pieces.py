@@ -34,7 +34,9 @@ def glued(b: Builder, pieces: Tensor) -> Tensor:
     """(batch,): each row as one text."""
 
     def step(text: Tensor, piece: Tensor) -> tuple[Tensor, Tensor]:
-        return b("StringConcat", text, piece), piece
+        # onnxruntime's StringConcat appends to what its buffer held, and a loop reuses the buffer
+        # of its state. Where keeps the two apart.
+        return b("Where", is_real(b, piece), b("StringConcat", text, piece), text), piece
 
     return b.scan(step, b.filled(pieces, b.text("")), b("Transpose", pieces), str, str)[0]
 
