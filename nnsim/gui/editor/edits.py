@@ -75,10 +75,9 @@ def pasted(graph: Graph, piece: Piece) -> tuple[Graph, list[str]]:
     ids: dict[str, str] = {}
     for node in piece.nodes:
         graph, ids[node.id] = graph.added(node.layer, (node.position[0], node.position[1] + drop))
-    for link in piece.links:
-        if link.source in ids and link.target in ids:
-            graph = graph.linked(Link(source=ids[link.source], target=ids[link.target]))
-    return graph, list(ids.values())
+    inner = (link for link in piece.links if link.source in ids and link.target in ids)
+    links = dict.fromkeys(Link(source=ids[link.source], target=ids[link.target]) for link in inner)
+    return graph.changed(links=(*graph.links, *links)), list(ids.values())
 
 
 def shifted(graph: Graph, ids: Iterable[str], across: float, down: float) -> Graph:

@@ -1,9 +1,9 @@
 """Where the parts of nodes and links are. A node's position is its top left corner."""
 
 from collections.abc import Iterable
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainterPath, QPainterPathStroker
 
 from nnsim.gui.editor.faces import Face
@@ -115,15 +115,20 @@ def _curve_to(path: QPainterPath, end: QPointF) -> None:
     path.cubicTo(start + reach, end - reach, end)
 
 
+@lru_cache(256)
+def _text_size(text: str) -> QSizeF:
+    return QFontMetricsF(font(10)).size(0, text)
+
+
 def wrapped(path: QPainterPath, shape: str) -> str:
     """A large picture's shape takes two lines where the link is too short for one."""
-    fits = QFontMetricsF(font(10)).horizontalAdvance(shape) <= path.length() - 2 * PORT_RADIUS
+    fits = _text_size(shape).width() <= path.length() - 2 * PORT_RADIUS
     return shape if fits else "\n×".join(shape.rsplit("×", 1))
 
 
 def pill(path: QPainterPath, text: str) -> QRectF:
-    """The box, half way along a link, that shows its shape."""
-    size = QFontMetricsF(font(10)).size(0, wrapped(path, text))
+    """The box, half way along a link, that shows its `wrapped` shape."""
+    size = _text_size(text)
     box = QRectF(0, 0, max(size.width() + 10, 20), size.height() + 4)
     box.moveCenter(path.pointAtPercent(path.percentAtLength(path.length() / 2)))
     return box

@@ -3,13 +3,17 @@
 Each is a rectangle item only so that Qt can ask for its bounds without calling into Python.
 """
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
 
+from nnsim.engine.graph import Position
+from nnsim.engine.layer import Layer
 from nnsim.examples import Array
 from nnsim.gui.editor import geometry
-from nnsim.gui.editor.faces import Face, same_sample
+from nnsim.gui.editor.faces import Face, same_sample, weight_sample
 from nnsim.gui.editor.painter import paint_link, paint_node, paint_picture
 from nnsim.gui.heatmap import heat_map
 from nnsim.gui.theme import colours
@@ -39,7 +43,8 @@ class Item(QGraphicsRectItem):
 class NodeItem(Item):
     def __init__(self, face: Face) -> None:
         super().__init__()
-        self.hovered = False
+        self.hovered = self._raised = False
+        self.position: Position = 0, 0
         self.picture = PictureItem(self)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.show_face(face)
@@ -47,17 +52,25 @@ class NodeItem(Item):
     def show_face(self, face: Face) -> None:
         self.face = face
         self._body = geometry.body(face)
+        self._box = self._body.translated(*self.position)
         self.setRect(self._body.adjusted(-8, -6 - geometry.LOOP * face.feedback, 8, 6))
         self.setToolTip(plain_tooltip(face.subtitle))
         self.picture.setVisible(face.has_picture)
         self.update()
+
+    def place(self, position: Position, raised: bool) -> None:
+        if (position, raised) != (self.position, self._raised):
+            self.position, self._raised = position, raised
+            self._box = self._body.translated(*position)
+            self.setPos(*position)
+            self.setZValue(raised)
 
     def set_hovered(self, hovered: bool) -> None:
         self.hovered = hovered
         self.update()
 
     def box(self) -> QRectF:
-        return self._body.translated(self.pos())
+        return self._box
 
     def port(self, output: bool) -> QPointF:
         return self.pos() + (geometry.OUT_PORT if output else geometry.IN_PORT)
@@ -74,10 +87,16 @@ class PictureItem(QGraphicsRectItem):
         self.sample: Array | None = None
         self._tiled = False
         self._image: QImage | None = None
+        self._layer: Layer | None = None
+        self._weights: Mapping[str, Array] | None = None
 
-    def show_sample(self, sample: Array | None, tiled: bool) -> None:
+    def show_weights(self, layer: Layer, weights: Mapping[str, Array] | None) -> None:
+        if layer is self._layer and weights is self._weights:
+            return
+        self._layer, self._weights = layer, weights
+        sample = weight_sample(layer, weights, 12, 46)
         if not same_sample(sample, self.sample):
-            self.sample, self._tiled = sample, tiled
+            self.sample, self._tiled = sample, layer.tiled
             self.redraw()
 
     def redraw(self) -> None:
@@ -94,10 +113,14 @@ class LinkItem(Item):
         self.path = QPainterPath()
         self.text = ""
         self.unused = False
+        self.route: object = None  # all that its looks were last worked out from
+        self._words, self._pill = "", QRectF()
 
     def show_link(self, path: QPainterPath, text: str = "", unused: bool = False) -> None:
         if (path, text, unused) != (self.path, self.text, self.unused):
             self.path, self.text, self.unused = path, text, unused
+            self._words = geometry.wrapped(path, text)
+            self._pill = geometry.pill(path, self._words)
             self.setRect(path.boundingRect().adjusted(-6, -6, 6, 6).united(self.box()))
             self._stack()
             self.update()
@@ -111,7 +134,7 @@ class LinkItem(Item):
         self.setZValue(2 if self.lit else -1 - self.path.length())
 
     def box(self) -> QRectF:
-        return geometry.pill(self.path, self.text).adjusted(-1, -1, 1, 1)
+        return self._pill.adjusted(-1, -1, 1, 1)
 
     def touches(self, area: QRectF) -> bool:
         if not self.rect().intersects(area):
@@ -119,4 +142,4 @@ class LinkItem(Item):
         return self.box().intersects(area) or bool(geometry.crossed(self.path, [area]))
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        paint_link(painter, self.path, self.text, self.ring(), self.unused)
+        paint_link(painter, self.path, self._words, self._pill, self.ring(), self.unused)

@@ -11,6 +11,7 @@ from nnsim.gui.icons import icon, layer_icon
 from nnsim.gui.theme import colours, mix
 
 RADIUS = 9.0
+_LEGIBLE = 0.3  # screen pixels to one of the scene's
 Align = Qt.AlignmentFlag
 
 
@@ -36,6 +37,8 @@ def paint_node(painter: QPainter, face: Face, ring: str | None, hovered: bool) -
     painter.setOpacity(0.6 if face.unused else 1)
     _paint_header(painter, face)
     painter.setOpacity(1)
+    if not _is_legible(painter):
+        return
     if face.note:
         painter.setFont(geometry.font())
         painter.setPen(QColor(c.danger if face.fault else c.muted))
@@ -52,11 +55,16 @@ def paint_node(painter: QPainter, face: Face, ring: str | None, hovered: bool) -
         painter.drawEllipse(geometry.OUT_PORT, radius, radius)
 
 
+def _is_legible(painter: QPainter) -> bool:
+    """From far away, where a large graph is all in view, words and trim would only cost time."""
+    return painter.deviceTransform().m11() >= _LEGIBLE
+
+
 def _paint_body(painter: QPainter, body: QRectF, ring: str | None, edge: str, unused: bool) -> None:
     c = colours()
     if ring:
         _rounded(painter, body.adjusted(-4, -4, 4, 4), RADIUS + 4, _veiled(ring, 50))
-    elif not unused:
+    elif not unused and _is_legible(painter):
         for spread in (1, 2, 3):
             shadow = body.adjusted(-spread, 2 - spread, spread, spread + 1)
             _rounded(painter, shadow, RADIUS + spread, _veiled("#000000", 5))
@@ -76,6 +84,8 @@ def _paint_header(painter: QPainter, face: Face) -> None:
     else:
         tile, drawing = c.accent, layer_icon(face.kind, "on_accent")
     _rounded(painter, geometry.BADGE, 7, QColor(tile))
+    if not _is_legible(painter):
+        return
     drawing.paint(painter, geometry.BADGE.adjusted(5, 5, -5, -5).toRect())
     title = geometry.TITLE if face.subtitle else geometry.TITLE.united(geometry.SUBTITLE)
     _line(painter, title, face.title, c.text, geometry.font(12, bold=True))
@@ -86,7 +96,8 @@ def paint_picture(painter: QPainter, box: QRectF, image: QImage | None, tiled: b
     c = colours()
     if image is None:
         _rounded(painter, box, 4, QColor(mix(c.raised, c.canvas, 0.7)))
-        _line(painter, box, "not trained yet", c.muted, geometry.font(10), Align.AlignHCenter)
+        if _is_legible(painter):
+            _line(painter, box, "not trained yet", c.muted, geometry.font(10), Align.AlignHCenter)
     elif tiled:
         size = QSizeF(image.size()).scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
         area = QRectF(QPointF(), size)
@@ -97,19 +108,18 @@ def paint_picture(painter: QPainter, box: QRectF, image: QImage | None, tiled: b
 
 
 def paint_link(
-    painter: QPainter, path: QPainterPath, shape: str, ring: str | None, unused: bool
+    painter: QPainter, path: QPainterPath, shape: str, box: QRectF, ring: str | None, unused: bool
 ) -> None:
     c = colours()
     if ring:
         painter.strokePath(path, QPen(_veiled(ring, 50), 9))
     style = Qt.PenStyle.DashLine if unused else Qt.PenStyle.SolidLine
     painter.strokePath(path, QPen(QColor(ring or c.faint), 2 if ring else 1.5, style))
-    if shape:
-        box = geometry.pill(path, shape)
+    if shape and _is_legible(painter):
         _rounded(painter, box, 8, QColor(ring or c.panel), QPen(QColor(ring or c.outline), 1))
         painter.setFont(geometry.font(10))
         painter.setPen(QColor(c.on_accent if ring else c.muted))
-        painter.drawText(box, Align.AlignCenter, geometry.wrapped(path, shape))
+        painter.drawText(box, Align.AlignCenter, shape)
 
 
 def paint_band(painter: QPainter, box: QRectF) -> None:

@@ -74,6 +74,7 @@ class Palette(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "panel")
+        self._data: Forms | None = None
         self._suits: dict[str, int] = {}
         self.search = QLineEdit(placeholderText="Search layers")
         self.search.setAccessibleName("Search layers")
@@ -101,6 +102,9 @@ class Palette(QFrame):
 
     def suit(self, data: Forms) -> None:
         """List first what is made for this data, and dim what cannot take it."""
+        if data == self._data:
+            return
+        self._data = data
         suits = {kind: suitability(layer, data) for kind, layer in offered().items()}
         if suits != self._suits:
             self._suits = suits

@@ -1,6 +1,7 @@
 """The items that show a graph, kept in step with it, and which of them are selected."""
 
 from collections.abc import Iterable, Mapping
+from functools import reduce
 
 from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, Signal
 from PySide6.QtWidgets import QGraphicsScene
@@ -10,7 +11,7 @@ from nnsim.engine.layout import Layout
 from nnsim.engine.network import Weights
 from nnsim.gui import theme
 from nnsim.gui.editor import geometry
-from nnsim.gui.editor.faces import face_of, weight_sample
+from nnsim.gui.editor.faces import face_of
 from nnsim.gui.editor.items import LinkItem, NodeItem
 
 Part = str | Link  # a node, by its id, or a link
@@ -57,23 +58,28 @@ class Scene(QGraphicsScene):
     def place(self, dragged: Mapping[str, tuple[float, float]]) -> None:
         """Put every node where the graph has it, or where it is being dragged, and join them."""
         for node in self.graph.nodes:
-            self.nodes[node.id].setPos(*dragged.get(node.id, node.position))
-            self.nodes[node.id].setZValue(node.id in dragged)
+            self.nodes[node.id].place(dragged.get(node.id, node.position), node.id in dragged)
         # Links must not dodge a node that is being brought to them.
-        boxes = [item.box() for id, item in self.nodes.items() if id not in dragged]
+        still = [item for id, item in self.nodes.items() if id not in dragged]
         for link, item in self.links.items():
-            start, end = self.nodes[link.source].port(True), self.nodes[link.target].port(False)
-            shape = str(self.layout.forms.get(link.source, ""))
-            unused = link.target in self.layout.unused
-            item.show_link(geometry.link_path(start, end, boxes), shape, unused)
+            source, target = self.nodes[link.source], self.nodes[link.target]
+            left, right = source.position[0] + geometry.WIDTH, target.position[0] - geometry.WIDTH
+            between = (
+                [n.box() for n in still if left < n.position[0] < right] if left < right else []
+            )
+            form, unused = self.layout.forms.get(link.source, ""), link.target in self.layout.unused
+            route = source.position, target.position, between, form, unused
+            if route != item.route:
+                item.route = route
+                path = geometry.link_path(source.port(True), target.port(False), between)
+                item.show_link(path, str(form), unused)
 
     def show_weights(self, weights: Weights, area: QRectF) -> None:
         """Refresh the pictures within an area."""
         for node in self.graph.nodes:
             item = self.nodes[node.id]
             if item.face.has_picture and item.box().intersects(area):
-                sample = weight_sample(node.layer, weights.get(node.id), 12, 46)
-                item.picture.show_sample(sample, node.layer.tiled)
+                item.picture.show_weights(node.layer, weights.get(node.id))
 
     def _recolour(self) -> None:
         for item in self.nodes.values():
@@ -85,10 +91,7 @@ class Scene(QGraphicsScene):
         return self.links[part] if isinstance(part, Link) else self.nodes[part]
 
     def bounds(self, parts: Iterable[Part]) -> QRectF:
-        bounds = QRectF()
-        for part in parts:
-            bounds = bounds.united(self.item(part).box())
-        return bounds
+        return reduce(QRectF.united, (self.item(part).box() for part in parts), QRectF())
 
     def parts(self) -> list[Part]:
         """Every node and link, from left to right and then from the top down."""

@@ -22,10 +22,12 @@ from nnsim.gui.editor.commands import Commands, scoped_action
 from nnsim.gui.editor.inspector import Inspector
 from nnsim.gui.editor.palette import Palette
 from nnsim.gui.editor.scene import Scene
+from nnsim.gui.exporting import offer_figure
+from nnsim.gui.glimpses import Glimpses
 from nnsim.gui.templates import use_template
 from nnsim.project import templates
 
-PICTURE_INTERVAL_MS = 100  # time spent painting here is taken from training
+PICTURE_INTERVAL_MS = 100  # while panning and zooming bring more nodes into view
 
 
 class NetworkEditor(QWidget):
@@ -56,7 +58,7 @@ class NetworkEditor(QWidget):
         self._pictures.timeout.connect(self._show_pictures)
         document.changed.connect(self._follow_document)
         document.opened.connect(self._start_afresh)
-        document.weights_changed.connect(self._want_pictures)
+        Glimpses(document, self).due.connect(self._show_pictures)
         self._follow_document()
 
     def _arrange(self) -> None:
@@ -147,6 +149,7 @@ class NetworkEditor(QWidget):
         menu.addActions([self.search, *self.commands.for_edit_menu])
         menu.addSeparator()
         menu.addActions([self.commands.fit, self.commands.tidy])
+        offer_figure(menu, self.canvas)
         menu.popup(where)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
@@ -28,7 +28,7 @@ from nnsim.gui.actions import action, tool_button
 from nnsim.gui.editor.figures import Curve
 from nnsim.gui.fields import NumberField
 from nnsim.gui.theme import colours
-from nnsim.gui.widgets import ElidedLabel, label
+from nnsim.gui.widgets import ElidedLabel, label, plain_tooltip
 from nnsim.project.by_hand import Place, is_frozen
 from nnsim.project.looking import Seen, takes_typed_inputs
 from nnsim.project.walk import number
@@ -88,6 +88,8 @@ class _Connections(QAbstractTableModel):
             return _alignment(column)
         assert seen is not None
         source, place = self.rows[index.row()]
+        if role == Role.ToolTipRole and not column:
+            return plain_tooltip(self.data(index))
         if role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
             sign, weight, given = (
                 self._sign(index.row()),
@@ -152,6 +154,7 @@ class NeuronInspector(QFrame):
         self._tools = QWidget()
         self._make_table()
         self._arrange()
+        self._enable()
         self._model.entered.connect(self._enter_weight)
         self.value.entered.connect(self._enter_input)
         self.value.stepped.connect(lambda value: self._enter_input(str(value), stepped=True))
@@ -300,8 +303,15 @@ class NeuronInspector(QFrame):
 
     def _enable(self) -> None:
         for each in self.actions_on_connection:
-            each.setEnabled(self.place is not None)
+            each.setEnabled(self.isVisible() and self.place is not None)
         self.freeze.setText("Unfreeze" if self._is_frozen() else "Freeze")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._enable()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """The diagram has these actions' keys too, which must not change what is out of sight."""
+        self._enable()
 
     def _freeze(self) -> None:
         self.freeze_asked.emit(self.place, not self._is_frozen())

@@ -13,6 +13,7 @@ from nnsim.examples import Array
 from nnsim.gui.actions import action, tool_button
 from nnsim.gui.document import Document
 from nnsim.gui.editor.figures import SignKey
+from nnsim.gui.glimpses import Glimpses
 from nnsim.gui.latest import Stream
 from nnsim.gui.neurons.diagram import Diagram
 from nnsim.gui.neurons.inspector import NeuronInspector
@@ -55,7 +56,7 @@ class NeuronsView(Following):
 
         self._stream.arrived.connect(self._arrive)
         self._stream.failed.connect(self._fail)
-        document.weights_changed.connect(self._follow_weights)
+        Glimpses(document, self).due.connect(self._follow_weights)
         document.opened.connect(self._start_afresh)
         self.example.valueChanged.connect(self._choose_example)
         self.diagram.chosen.connect(self._choose)
@@ -69,7 +70,7 @@ class NeuronsView(Following):
         inspector.input_entered.connect(self._type_input)
         inspector.weight_entered.connect(self._set_weight)
         inspector.freeze_asked.connect(self._freeze)
-        inspector.cut_asked.connect(lambda at: self._edit("Cut a connection", lambda e: e.cut(at)))
+        inspector.cut_asked.connect(self._cut)
 
     def follow(self) -> Absence | None:
         document, project, prepared = self.document, self.document.project, self.document.prepared
@@ -245,21 +246,33 @@ class NeuronsView(Following):
         if running:
             control.go_on.trigger()
 
+    def _edit_shown(
+        self, text: str, change: Callable[[Editing], Project], merge: str | None = None
+    ) -> None:
+        """The diagram lags a moment behind an edit or undo, which may have taken its part away."""
+        shown, layout = self.sight and self.sight.request.layout, self.document.layout
+        if shown and shown.data == layout.data and shown.graph.same_network(layout.graph):
+            self._edit(text, change, merge)
+
     def _set_weight(self, place: Place, value: float) -> None:
-        self._edit("Set a weight", lambda editing: editing.set(place, value), f"weight {place}")
+        self._edit_shown("Set a weight", lambda e: e.set(place, value), f"weight {place}")
+
+    def _cut(self, place: Place) -> None:
+        self._edit_shown("Cut a connection", lambda editing: editing.cut(place))
 
     def _freeze(self, place: Place, frozen: bool) -> None:
         text = f"{'Freeze' if frozen else 'Unfreeze'} a connection"
-        self._edit(text, lambda editing: editing.freeze(place, frozen))
+        self._edit_shown(text, lambda editing: editing.freeze(place, frozen))
 
     def _add_neuron(self) -> None:
-        if id := self._layer_to_resize():
+        id, layout = self._layer_to_resize(), self.document.layout
+        if id and id in layout.forms and can_resize(layout, id):
             self._edit("Add a neuron", lambda editing: editing.add_neuron(id))
 
     def _remove_neuron(self) -> None:
         if unit := self.unit:
             self._choose(None, None)
-            self._edit("Remove a neuron", lambda editing: editing.remove_neuron(*unit))
+            self._edit_shown("Remove a neuron", lambda editing: editing.remove_neuron(*unit))
 
     def _apply_step(self) -> None:
         sight = self.sight

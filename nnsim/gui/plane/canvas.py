@@ -129,13 +129,15 @@ class PlaneCanvas(Plot):
     def _draw_lines(self, painter: QPainter, scene: Scene, lines: Array) -> None:
         painter.setPen(_faint_pen(len(lines)))
         across, up = scene.axes
+        ends = []
         for a, b, c in lines[:_MOST].tolist():
             # From side to side, or from top to bottom for a steep one.
             if abs(b) * (up.high - up.low) > abs(a) * (across.high - across.low):
-                ends = [(x, -(a * x + c) / b) for x in (across.low, across.high)]
-            else:
-                ends = [(-(b * y + c) / a, y) for y in (up.low, up.high)]
-            painter.drawLine(QLineF(*self.pixels(np.array(ends)).ravel().tolist()))
+                ends += [(x, -(a * x + c) / b) for x in (across.low, across.high)]
+            elif a:
+                ends += [(-(b * y + c) / a, y) for y in (up.low, up.high)]
+        pixels = self.pixels(np.reshape(ends, (-1, 2))).reshape(-1, 4)
+        painter.drawLines([QLineF(*line) for line in pixels.tolist()])
 
     def _draw_prototypes(self, painter: QPainter, places: Array, widths: Array) -> None:
         colours, centres = theme.colours(), self.pixels(places)

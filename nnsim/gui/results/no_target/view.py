@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
 from nnsim.engine.network import Network, Weights
 from nnsim.gui import theme
 from nnsim.gui.document import Document
+from nnsim.gui.glimpses import Glimpses
 from nnsim.gui.latest import Stream
 from nnsim.gui.results.following import Absence, Following, data_absence, model_absence
 from nnsim.gui.results.no_target.autoencoder import AutoencoderPage
@@ -30,7 +31,7 @@ class NoTargetResults(Following):
         self._waiting: Absence | None = None
         self._stream.arrived.connect(self._show)
         self._stream.failed.connect(self._fail)
-        document.weights_changed.connect(self.refresh)
+        Glimpses(document, self).due.connect(self.refresh)
         theme.on_change(self.refresh)
 
     def follow(self) -> Absence | None:
