@@ -1,0 +1,117 @@
+"""Random graphs of every registered layer, on real data of every form."""
+
+import os
+from dataclasses import asdict
+from random import Random
+
+import numpy as np
+import pytest
+
+from nnsim.engine.graph import Link
+from nnsim.engine.layers import LAYERS
+from nnsim.engine.layout import lay_out
+from nnsim.engine.rules import RULES
+from nnsim.engine.trainer import objection
+from nnsim.engine.training import Training
+from nnsim.project import storage
+from nnsim.project.project import Project
+from nnsim.project.running import Running
+from nnsim.project.starting import Options, start
+from tests.engine.test_battery import variants
+from tools.random_actions.files import write_data
+
+SEEDS = range(int(os.environ.get("NNSIM_SEEDS", 6)))
+# Each form of data: its file, and the template that asks for that form.
+FORMS = {
+    "classes": ("classes", Options()),
+    "numbers": ("numbers", Options()),
+    "no target": ("plane", Options(net="autoencoder")),
+    "series": ("series", Options(net="tdnn")),
+    "stream": ("series", Options(net="elman")),
+    "bag of words": ("text", Options()),
+    "words": ("text", Options(net="lstm")),
+    "letters": ("letters", Options(kind="letters")),
+    "pictures": ("images", Options(net="cnn", size=12)),
+}
+# A frozen layer needs weights from elsewhere.
+HIDDEN = [kind for kind in LAYERS.values() if kind.place == "hidden" and not kind.frozen]
+
+
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    data = write_data(tmp_path_factory.mktemp("data"))
+    return {form: start(data[name], options) for form, (name, options) in FORMS.items()}
+
+
+def random_layer(rng, kinds):
+    layer = rng.choice(variants(rng.choice(kinds)))
+    sizes = {"units", "filters"} & set(type(layer).model_fields)
+    return layer.changed(**{name: rng.choice([1, 3, 5, 17]) for name in sorted(sizes)})
+
+
+def mutated(rng, graph):
+    """With a layer more or less. A merge gets a branch from anywhere, perhaps through a layer."""
+    if rng.random() < 0.15:
+        return graph.removed([rng.choice(graph.nodes).id])
+    graph, id = graph.added(layer := random_layer(rng, HIDDEN), (0, 0))
+    graph = graph.inserted(id, rng.choice(graph.links))
+    if layer.merges:
+        branch = Link(source=rng.choice(sorted(graph.upstream(id) - {id})), target=id)
+        graph, beside = graph.added(random_layer(rng, HIDDEN), (0, 0))
+        through = Link(source=branch.source, target=beside), Link(source=beside, target=id)
+        for link in rng.choice([[branch], through]):
+            graph = graph.linked(link)
+    return graph
+
+
+def random_project(seed, project, prepared):
+    """A valid graph is one with no fault that some rule agrees to train."""
+    rng, count = Random(seed), len(prepared.parts.training)
+    trainings = [Training(rule=rule(), epochs=1, seed=rng.randrange(99)) for rule in RULES.values()]
+    for _ in range(rng.randint(4, 30)):
+        layout = lay_out(mutated(rng, project.graph), prepared.encoding.forms)
+        if layout.fault or len(layout.order) > 12 or layout.work() > 300_000:
+            continue
+        if fitting := [each for each in trainings if not objection(layout, each, count)]:
+            project = Project(project.dataset, layout.graph, rng.choice(fitting))
+    return project
+
+
+def outputs(model, prepared):
+    answers = model.answer_encoded(prepared.encoded, prepared.parts.training[:20])
+    return asdict(answers)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_any_valid_graph_takes_a_step_and_survives_saving(form, started, tmp_path, same_weights):
+    first, prepared = started[form]
+    moved = 0
+    for seed in SEEDS:
+        project = random_project(f"{form} {seed}", first, prepared)
+        running = Running(project, prepared)
+        before = running.trainer.network.snapshot()
+        running.trainer.stepping = True
+        assert next(progress for progress in running if progress.examples)
+        stepped = running.trainer.network.snapshot()
+        assert all(np.isfinite(a).all() for own in stepped.values() for a in own.values()), seed
+        moved += not same_weights(before, stepped)
+        project = project.with_run(running.finish())
+
+        storage.save(project, path := tmp_path / "any.nnsim")
+        loaded = storage.load(path)
+        assert (loaded.graph, loaded.training) == (project.graph, project.training)
+        assert loaded.model.encoding == project.model.encoding
+        assert same_weights(loaded.weights, project.weights)
+        np.testing.assert_equal(outputs(loaded.model, prepared), outputs(project.model, prepared))
+    assert moved >= len(SEEDS) - 1  # a step function can leave no gradient at all
+
+
+def test_the_graphs_hold_every_layer_and_some_branches(started):
+    used, branched = set(), 0
+    for form, (first, prepared) in started.items():
+        for seed in SEEDS:
+            graph = random_project(f"{form} {seed}", first, prepared).graph
+            layout = lay_out(graph, prepared.encoding.forms)
+            used |= {type(node.layer) for node in layout.order}
+            branched += any(len(layout.sources[node.id]) > 1 for node in layout.order)
+    assert used >= set(HIDDEN) and branched >= 10
