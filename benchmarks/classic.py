@@ -7,16 +7,14 @@ The exit status is 1 if a part falls short.
 """
 
 import argparse
-import ctypes
-import ctypes.util
 import sys
-import tempfile
 from pathlib import Path
 from statistics import mean, median, stdev
 from time import perf_counter
 
 import numpy as np
 import pandas as pd
+from race.fann_peer import RPROP, fann_epochs
 
 import nnsim
 from nnsim.engine.batches import Sweep
@@ -89,23 +87,11 @@ def proben1(arguments: argparse.Namespace) -> bool:
 
 def fann_epoch(inputs: np.ndarray, targets: np.ndarray) -> float:
     """The median seconds, with FANN's defaults: RPROP and its quick, stepwise sigmoid."""
-    library = ctypes.CDLL(
-        ctypes.util.find_library("floatfann") or sys.exit("FANN is not installed.")
-    )
-    library.fann_create_standard_array.restype = ctypes.c_void_p
-    library.fann_read_train_from_file.restype = ctypes.c_void_p
-    sizes = (ctypes.c_uint * 4)(inputs.shape[1], 16, 8, targets.shape[1])
-    network = ctypes.c_void_p(library.fann_create_standard_array(4, sizes))
-    with tempfile.NamedTemporaryFile() as file:
-        header = f"{len(inputs)} {inputs.shape[1]} {targets.shape[1]}"
-        np.savetxt(file.name, np.hstack([inputs, targets]), "%.6f", header=header, comments="")
-        data = ctypes.c_void_p(library.fann_read_train_from_file(file.name.encode()))
-    times = [perf_counter()]
-    for _ in range(TIMED_EPOCHS):
-        library.fann_train_epoch(network, data)
-        times.append(perf_counter())
-    library.fann_destroy_train(data)
-    library.fann_destroy(network)
+    with fann_epochs(inputs, targets, (16, 8), RPROP) as epoch:
+        times = [perf_counter()]
+        for _ in range(TIMED_EPOCHS):
+            epoch()
+            times.append(perf_counter())
     return float(np.median(np.diff(times)))
 
 

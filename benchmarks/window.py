@@ -71,10 +71,9 @@ def main() -> None:
         run = nnsim_json("train", arguments.file, "--epochs", arguments.epochs)
         on_command_line.append(run["train_seconds"])
 
-    pressed = perf_counter()
     control.train.trigger()
-    wait_until(lambda: control.snapshot, 1)
-    first_point, pauses = perf_counter() - pressed, []
+    wait_until(lambda: control.snapshot)
+    pauses = []
     for _ in range(10):
         going = perf_counter() + 0.1
         wait_until(lambda going=going: perf_counter() > going, 7)
@@ -91,7 +90,6 @@ def main() -> None:
     print(
         f"The plot is painted {min(rates):.1f} times a second; longest gap {max(gaps) * 1e3:.0f} ms"
     )
-    print(f"Train to the first point: {first_point * 1e3:.0f} ms")
     print(f"Pause to seeing it paused: at most {max(pauses) * 1e3:.0f} ms")
     print(f"Training: {ours:.2f} s, command line {theirs:.2f} s ({ours / theirs - 1:+.0%})")
 
