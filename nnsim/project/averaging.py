@@ -14,7 +14,7 @@ from nnsim.engine.layers.concatenate import Concatenate
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.output import Output
 from nnsim.engine.layout import lay_out
-from nnsim.engine.network import Network
+from nnsim.engine.network import Network, Weights
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Branch, Progress, Training
 from nnsim.examples import Examples, Rows
@@ -29,7 +29,9 @@ def can_join(graph: Graph) -> bool:
     return graph.output.layer in (Output(), Output(weighs=False))
 
 
-def averaged(networks: Sequence[tuple[Graph, Training]], seed: int) -> tuple[Graph, Training]:
+def averaged(
+    networks: Sequence[tuple[Graph, Training]], seed: int, relearn: bool
+) -> tuple[Graph, Training]:
     """The trainings must set their epochs. Inputs and frozen layers are shared."""
     nodes: dict[str, Node] = {}
     links: dict[Link, None] = {}
@@ -62,7 +64,7 @@ def averaged(networks: Sequence[tuple[Graph, Training]], seed: int) -> tuple[Gra
         nodes=[*nodes.values(), *ends], links=[*links, Link(source=_JOIN, target="output")]
     )
     whole = whole.moved({n.id: (n.position[0], n.position[1] + middle) for n in shared})
-    return whole, _alone(branches[0], seed).changed(branches=branches)
+    return whole, _alone(branches[0], seed).changed(branches=branches, relearn=relearn)
 
 
 def _is_shared(node: Node) -> bool:
@@ -85,7 +87,8 @@ def apart(graph: Graph, training: Training) -> list[tuple[Graph, Training]]:
     There are none once the user has changed its training or its end: it then learns as a whole.
     """
     branches, seed = {branch.id: branch for branch in training.branches}, training.seed
-    if not branches or training.changed(branches=()) != _alone(training.branches[0], seed):
+    plain = training.changed(branches=(), relearn=False)
+    if not branches or plain != _alone(training.branches[0], seed):
         return []
     ends = graph.sources(_JOIN)
     if graph.sources(graph.output.id) != [_JOIN] or graph.output.layer != Output():
@@ -120,16 +123,39 @@ class BranchTrainer(Trainer):
         self._data, self._given = (examples, rows, held), network.snapshot()
         self._branches = apart(network.layout.graph, training)
         self._current: Trainer | None = None
+        self._again: Weights | None = None
         self._counted = np.zeros(len(self._branches))  # 1 for each branch that has a say
 
     def keeps_best(self) -> bool:
         return False
+
+    def weights(self) -> Weights:
+        return self._again or self.fair_weights()
+
+    @property
+    def relearnt(self) -> bool:
+        return self._again is not None
 
     def set_rate(self, rate: float) -> None:
         if self._current and self._current.training.rule.has_rate:
             self._current.set_rate(rate)
 
     def __iter__(self) -> Iterator[Progress]:
+        last = Progress(0, 0, 0.0)
+        for last in self._in_turn():
+            yield last
+        (examples, rows, held), whole = self._data, self.network
+        if not (self.training.relearn and len(held)) or self.stop == "diverged":
+            return
+        network = Network(whole.layout, self._given, hand=whole.hand)
+        second = BranchTrainer(network, self.training, examples, np.union1d(rows, held), held[:0])
+        for own in second._in_turn():
+            done, seconds = own.epochs / max(last.epochs, 1), last.seconds + own.seconds
+            yield replace(last, seconds=seconds, point=None, relearning=min(done, 1))
+        if second.stop != "diverged":
+            self._again = second.network.snapshot()
+
+    def _in_turn(self) -> Iterator[Progress]:
         whole, before = self.network, Progress(0, 0, 0.0)
         frozen = {id: self._given[id] for id in whole.layout.frozen().values()}
         for index, (graph, training) in enumerate(self._branches):
@@ -143,7 +169,7 @@ class BranchTrainer(Trainer):
                 if point and self.history and point.epoch == self.history[-1].epoch:
                     point = None  # a branch's start, at the epoch where the one before it ended
                 self.history += [point] if point else []
-                self._take(trainer, index, counts=not index or own.epochs > 0)
+                self._take(trainer, index, counts=not index)  # a later one, only once it has learnt
                 sums = before.examples + own.examples, before.seconds + own.seconds
                 yield (now := Progress(epochs, *sums, point, own.preparing))
                 trainer.stepping = self.stepping

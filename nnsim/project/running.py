@@ -89,13 +89,13 @@ class Running:
         return rebuild_score(self.trainer.network, self._prepared.encoded.examples, rows)
 
     def verdict(self) -> Verdict:
-        if self._branches and self.trainer.stop != "diverged":
-            return Verdict("neutral", _AVERAGED.format(len(self._branches)))
         if self._encoding.forms.signs and self.trainer.stop in ("epochs", "settled", "target"):
             return judge_memory(self._rebuilt(self._prepared.parts.training).misses)
         inseparable = self.trainer.stop is not None and self._inseparable
         series = isinstance(self._encoding, SeriesEncoding)
         verdict = judge(self.trainer, self.trainer.dead_share(), inseparable, series)
+        if self._branches and self.trainer.stop != "diverged":  # its error leaps with each of them
+            verdict = Verdict("neutral", _AVERAGED.format(len(self._branches)))
         if self.trainer.relearnt:
             return replace(verdict, text=f"{verdict.text} {_RELEARNT}")
         return verdict

@@ -11,7 +11,6 @@ from nnsim.project.search.entry import Entry
 
 MOST_MEMBERS = 8
 _CANDIDATES = 12  # a choice among more would fit the luck of the folds
-_MORE_EXAMPLES = 1.3  # the winner learns from every fold
 
 
 @dataclass(frozen=True)
@@ -22,8 +21,8 @@ class Plan:
     error: float = inf  # on the folds
 
 
-def choose(entries: Sequence[Entry], folds: int, seconds: float) -> Plan:
-    """`seconds` is how long an average may take to train."""
+def choose(entries: Sequence[Entry], scale: float, seconds: float) -> Plan:
+    """An average may take `seconds` to train, and each member `scale` times its trial's time."""
     done = sorted((e for e in entries if e.state == "done"), key=lambda entry: entry.error)
     starts = {entry.origin: entry for entry in entries if not entry.varied}  # the latest of each
     first = next(iter(starts.values()), None)
@@ -35,9 +34,6 @@ def choose(entries: Sequence[Entry], folds: int, seconds: float) -> Plan:
     if first and first.state == "done" and not _clearly_beats(best, first):
         best = first
 
-    def cost(entry: Entry) -> float:
-        return _MORE_EXAMPLES * entry.seconds / folds
-
     stretch = 1 / min(starts[best.origin].outcome.shortened, best.outcome.shortened)
     members, least = [best], best.error
     if stretch == 1:  # otherwise the time is better spent on more epochs
@@ -45,15 +41,15 @@ def choose(entries: Sequence[Entry], folds: int, seconds: float) -> Plan:
         for entry in done:
             if entry.outcome.misses is not None and can_join(entry.graph):
                 groups.setdefault(repr(entry.design.data), []).append(entry)
-        mixes = [_mix(group[:_CANDIDATES], folds, seconds) for group in list(groups.values())[:4]]
+        mixes = [_mix(group[:_CANDIDATES], scale, seconds) for group in list(groups.values())[:4]]
         error, mixed = min(mixes, key=lambda mix: mix[0], default=(inf, []))
         if len(mixed) > 1 and error <= best.error:
             members, least = mixed, error
-    total = members[0].outcome.setup + stretch * sum(map(cost, members))
+    total = members[0].outcome.setup + stretch * scale * sum(each.seconds for each in members)
     return Plan(tuple(members), total, stretch, least)
 
 
-def _mix(group: Sequence[Entry], folds: int, seconds: float) -> tuple[float, list[Entry]]:
+def _mix(group: Sequence[Entry], scale: float, seconds: float) -> tuple[float, list[Entry]]:
     """Greedy selection (Caruana and others, 2004): add whichever most helps the average so far.
 
     One may be taken again, and is then trained from other first weights. Every seat is filled,
@@ -61,7 +57,7 @@ def _mix(group: Sequence[Entry], folds: int, seconds: float) -> tuple[float, lis
     """
     misses = np.stack([np.ravel(e.outcome.misses) for e in group if e.outcome.misses is not None])
     products = misses @ misses.T
-    costs = np.array([_MORE_EXAMPLES * entry.seconds / folds for entry in group])
+    costs = np.array([scale * entry.seconds for entry in group])
     counts, chosen = np.zeros(len(group)), [0]
     counts[0] = 1
     while len(chosen) < MOST_MEMBERS:

@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from math import inf, isfinite
@@ -33,6 +34,7 @@ MOST_SECONDS = 7 * 24 * 3600
 _PARTS = 5
 _TICK = 0.1  # seconds between reports
 _FOR_AVERAGE, _FOR_SLOW, _FOR_UNKNOWN = 0.2, 0.65, 0.4  # shares of the time, for the winner
+_LEAST_SHARE = 0.08
 _AFTER_STOP = 3.0  # seconds that an average may take to train once the user has had enough
 _LIGHT = 1e9  # multiply-adds of an epoch that can be afforded on every fold
 
@@ -96,6 +98,8 @@ class Search:
         light = layout.fault or layout.work() * count < _LIGHT
         usual = _PARTS if light and count < 4000 else 2 if light and count < 15_000 else 1
         self._parts, self._folds = folds or _PARTS, folds or usual
+        # Small data cannot spare its validation examples, nor a series its latest.
+        self._relearn = usual == _PARTS or is_in_order(prepared.dataset)
 
     @property
     def entries(self) -> tuple[Entry, ...]:
@@ -147,6 +151,8 @@ class Search:
             yield Status("Starting the workers", 0)
             executor = self._workers(cluster, workers)
             try:
+                with suppress(NnsimError):  # loads the winner's kernels while the workers start
+                    Running(self._project, self._prepared)
                 yield from self._try(executor, budget)
             finally:
                 executor.shutdown(cancel_futures=True)
@@ -175,7 +181,7 @@ class Search:
     def _plan(self, budget: _Budget) -> Plan:
         seconds = _FOR_AVERAGE * budget.seconds
         seconds = min(seconds, _AFTER_STOP) if self._stops else seconds
-        return choose(self.entries, self._folds, seconds)
+        return choose(self.entries, (2.6 if self._relearn else 1.2) / self._folds, seconds)
 
     def _try(self, executor: Workers, budget: _Budget) -> Iterator[Status]:
         board, flying = self._board, dict[Future[Outcome], Ticket]()
@@ -221,29 +227,39 @@ class Search:
         plan, allowed = self._plan(budget), min(self._stops, 1)
         status = Status("Training the winner", budget.fraction(0), final=True)
         yield status
-        project, prepared = designed(plan, self._project), self._prepared
+        project, prepared = designed(plan, self._project, self._relearn), self._prepared
         if project.dataset is not None and project.dataset != prepared.dataset:
             prepared = project.dataset.prepare(self._raw)
         parts, scoring, shown = prepared.parts, 0.0, monotonic()
         # Answering takes under half as long as learning, and the run's figures take this many.
         scored = min(len(parts.training), 10_000) * 1.5 + len(parts.validation) + len(parts.test)
 
+        # However late it is, the first network gets some time: an untrained one is of no use.
+        least = min(plan.seconds / max(len(plan.members), 1), _LEAST_SHARE * budget.seconds)
+        floor = began = -inf
+
         def start(training: Training) -> Running:
             return Running(project.with_training(training), prepared)
 
         def until() -> float:
-            return budget.end(scoring)
+            return max(budget.end(scoring), floor)
 
         for running, progress in paced(start, project.training, until):  # noqa: B007  used below
             if progress.examples and isfinite(budget.seconds):
                 each = max(len(plan.members), 1) * progress.seconds / progress.examples
                 scoring = min(0.4 * each * scored, 0.3 * budget.seconds)
-            if self._stops > allowed:
+            if began == -inf:  # only now are its kernels ready
+                began = monotonic()
+                floor = began + least
+            if self._stops > allowed and monotonic() > min(floor, began + 1):
                 break
             if monotonic() > shown + _TICK:
                 shown = monotonic()
                 yield Status(status.doing, budget.fraction(0) or 1, final=True)
-        running.trainer.wants_best |= running.trainer.stop is None
+        trainer = running.trainer
+        trainer.wants_best |= trainer.stop is None
+        if progress.relearning is not None and not trainer.relearnt:
+            trainer.stop = "asked"
         run = running.finish()
         found = plan.members, len(self.entries), self._comparison(plan)
         self.winner = Winner(*found, run, running.evaluations, prepared)
@@ -254,7 +270,9 @@ class Search:
             return ""
         if plan.members == (yours[-1],):
             return "Nothing clearly beat your network."
-        errors = (plain_number(error, 3) for error in (plan.error, yours[-1].error))
-        return "{} {}, against {} for your network. Having been chosen on, it flatters.".format(
-            self.measure, *errors
+        found, own = plan.error, yours[-1].error
+        errors = f"{self.measure} {plain_number(found, 3)} against {plain_number(own, 3)}"
+        return (
+            f"In the search its error was {1 - found / (own or 1):.0%} smaller than your "
+            f"network's ({errors}). Expect a smaller gain on new data."
         )

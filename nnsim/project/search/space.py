@@ -134,8 +134,8 @@ class Space:
         if depth > 0.4:
             graph = _followed(graph, last.id, last.layer)
         others = self._fitting(first, first.layer.group, False)
-        if others and chooser.leaning("Another kind of layer") > _SELDOM:
-            kind = chooser.choice("Kind of layer", others, others[0])
+        if others and chooser.leaning("Kind of layer") > _SELDOM:
+            kind = chooser.choice("Which layer", others, others[0])
             graph = graph.with_layer(first.id, _like(LAYERS[kind], first.layer))
         return graph.removed([last.id]) if depth < -0.4 and len(sized) > 1 else graph
 
@@ -157,8 +157,8 @@ class Space:
         training, held = self._start.training, self._held
         rule: Any = training.rule
         ruled = {"rule", "rate", "batch_size"}.intersection(held)
-        if self._rules and not ruled and chooser.leaning("Another rule") > _SELDOM:
-            rule = RULES[chooser.choice("Rule", self._rules, self._rules[0])].checked()
+        if self._rules and not ruled and chooser.leaning("Learning rule") > _SELDOM:
+            rule = RULES[chooser.choice("Which rule", self._rules, self._rules[0])].checked()
         names = [name for name in _open(rule, more=True) if name not in held]
         rule, epochs = _varied(rule, chooser, rule.title, names), training.epochs
         if "epochs" not in held:
@@ -175,12 +175,12 @@ class Space:
         binned = [column for column in columns if column.is_numeric and column.scaling == "bins"]
         if not binned or "scaling" in kept:
             kept.add("bins")
-        elif isinstance(dataset, TableDataset) and chooser.leaning("Data: No bins") > 0.4:
+        elif isinstance(dataset, TableDataset) and chooser.leaning("Bins for numbers") > 0.4:
             dataset = dataset.with_columns(*(c.changed(scaling="standard") for c in binned))
             kept.add("bins")
         names = [name for name in _open(dataset, more=True) if name not in kept]
         # Few values, so that a worker encodes each once, and trials can be averaged.
-        dataset = _varied(dataset, chooser, "Data", names, coarse=True, fitted=prepared.encoding)
+        dataset = _varied(dataset, chooser, "", names, coarse=True, fitted=prepared.encoding)
         return _differences(dataset, prepared.dataset)
 
 
@@ -224,7 +224,7 @@ def _varied(
     changes = {}
     for name in names:
         field, value = type(settings).model_fields[name], getattr(settings, name)
-        title = f"{heading}: {field.title}"
+        title = f"{heading} {str(field.title).lower()}" if heading else str(field.title)
         if choices := _choices(field.annotation):
             changes[name] = chooser.choice(title, choices, value)
             continue
@@ -253,7 +253,7 @@ def _moved(value: float, leaning: float, field: FieldInfo) -> float:
         factor = min((high / max(low, 1)) ** (1 / 7), WIDEST)
         return int(min(max(round(value * factor**leaning), low, 1), high))
     if high <= 1 and bounds.get("ge") == 0:
-        moved = value + 0.35 * high * leaning
+        moved = value + leaning * (0.35 * high if leaning > 0 else value)
     else:
         moved = value * 10**leaning if value else high * 1e-4 * 1000**leaning * (leaning > 0)
     return float(min(max(float(f"{moved:.2g}"), low), high))

@@ -45,19 +45,17 @@ class Winner:
         return project.with_run(run).brought_back(run)
 
 
-def designed(plan: Plan, project: Project) -> Project:
-    """The project to train. Where the trials settled the epochs, it learns from validation too."""
+def designed(plan: Plan, project: Project, relearn: bool) -> Project:
+    """The project to train. With `relearn`, an average ends by learning validation too."""
     if not plan.members:
         return project
     first = plan.members[0]
     dataset, graph, training = first.dataset, first.graph, first.training
     if len(plan.members) > 1:
         networks = [(member.graph, _settled(member, 1)) for member in plan.members]
-        graph, training = averaged(networks, project.training.seed)
+        graph, training = averaged(networks, project.training.seed, relearn)
     elif first.varied:
         training = _settled(first, plan.stretch)
-    if len(plan.members) > 1 or first.varied:
-        dataset = dataset.changed(split=dataset.split.changed(validation=0))
     # The old weights stay only for the sake of frozen layers: a run starts from fresh ones.
     return replace(project, dataset=dataset, graph=graph, training=training, hand=NO_HAND)
 

@@ -1,0 +1,279 @@
+import pickle
+import re
+from concurrent.futures import Future
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import nnsim
+from nnsim import NnsimError
+from nnsim.engine.graph import Graph
+from nnsim.engine.layers import LAYERS
+from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layout import lay_out
+from nnsim.engine.rules.adam import Adam
+from nnsim.engine.training import Training
+from nnsim.project import storage
+from nnsim.project.averaging import apart, averaged
+from nnsim.project.project import Project
+from nnsim.project.running import Running
+from nnsim.project.search import Search, pacing
+from nnsim.project.search import search as searching
+from nnsim.project.search.board import Board
+from nnsim.project.search.choosing import choose
+from nnsim.project.search.entry import Design, Entry, Outcome
+from nnsim.project.search.family import _Nearby
+from nnsim.project.search.space import Space, starts
+from nnsim.project.search.trial import Task, attempt, error_of, hold, release
+from nnsim.project.search.workers import Workers
+from nnsim.project.starting import Options, begin
+
+
+class Inline(Workers):
+    """Trials in this process, which spares each test the start of a worker."""
+
+    def __init__(self, count, prepare):
+        prepare()
+
+    def count(self):
+        return 1
+
+    def submit(self, fn, *args):
+        future = Future()
+        future.set_result(pickle.loads(pickle.dumps(fn(*pickle.loads(pickle.dumps(args))))))
+        return future
+
+
+@pytest.fixture(autouse=True)
+def inline(monkeypatch):
+    monkeypatch.setattr(searching, "Local", Inline)
+
+
+def made(source, y=None, folds=2, **options):
+    options = Options(**options)
+    project, prepared, raw = begin(source, options, answers=y)
+    return Search(project, prepared, raw, options, folds), project, prepared
+
+
+def trained(project, prepared):
+    running = Running(project, prepared)
+    list(running)
+    return running.finish()
+
+
+def test_the_winner_is_an_ordinary_run_that_saves_and_trains_again(
+    shop_csv, tmp_path, same_weights
+):
+    search, project, _ = made(shop_csv, target=["price"], rule="adam")
+    list(search.run(trials=10))
+    winner = search.winner
+    assert len(winner.members) > 1
+    assert winner.run.figures["test"]["rmse"] < 3
+    assert winner.run.dataset.split == project.dataset.split
+    assert winner.evaluations["test"].headline() in winner.sentence
+
+    storage.save(winner.into(project), tmp_path / "won.nnsim")
+    again = nnsim.train(tmp_path / "won.nnsim")
+    assert same_weights(again.weights, winner.run.learnt.model.weights)
+
+    list(search.run(trials=2))
+    assert [entry.number for entry in search.entries] == list(range(1, 13))
+    entry = search.ranked()[1]
+    opened = entry.into(winner.into(project))
+    assert (opened.graph, opened.learnt, len(opened.runs)) == (entry.graph, None, 1)
+
+
+def test_changing_the_test_rows_changes_nothing(shop_csv, same_weights):
+    table = pd.read_csv(shop_csv)
+    first, _, prepared = made(table, target=["price"], epochs=10)
+    table.loc[prepared.parts.test, ["size", "price"]] *= -7
+    table.loc[prepared.parts.test, "colour"] = "SECRET"
+    second, *_ = made(table, target=["price"], epochs=10)
+    for search in (first, second):
+        list(search.run(trials=8))
+    assert b"SECRET" not in second._pool
+    assert [e.error for e in first.entries] == [e.error for e in second.entries]
+    assert same_weights(*(s.winner.run.learnt.model.weights for s in (first, second)))
+
+
+def test_on_noise_the_test_figure_is_no_better_than_chance():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(700, 8)), rng.choice(["a", "b"], 700)
+    model = nnsim.search(x, y, trials=12, folds=2, test=0.7, epochs=20)
+    test = model.figures["test"]
+    assert test["accuracy"] < 0.5 + 2 * 0.5 / test["examples"] ** 0.5
+
+
+def other_kind(kind, folder):
+    """A source, its options, and what only its test part holds, if that can be told."""
+    rng = np.random.default_rng(0)
+    if kind == "series":
+        values = np.sin(np.arange(200) / 3)
+        values[-5] = 0.123456
+        return pd.DataFrame({"level": values}), {"kind": "series"}, values[-5].tobytes()
+    if kind == "images":
+        for i in range(40):
+            (folder / "ab"[i % 2]).mkdir(exist_ok=True)
+            pixels = rng.integers(100, size=(8, 8), dtype=np.uint8) + np.uint8(150 * (i % 2))
+            Image.fromarray(pixels).save(folder / "ab"[i % 2] / f"{i}.png")
+        return folder, {}, str(folder).encode()
+    path = folder / "data.txt"
+    words = ["".join(rng.choice(list("abcde"), 5)) for _ in range(80)]
+    if kind == "stream":
+        path.write_text(" ".join(words * 2) + " SECRET")
+        return path, {"kind": "letters"}, b"SECRET"
+    if kind == "words":
+        path.write_text("".join(f"{word}\t{word.upper()}\n" for word in words))
+        return path, {"kind": "letters"}, str(folder).encode()
+    moods = ["good", "bad"] * 40
+    path.write_text(
+        "".join(f"{m}\tit was so {m} and {w}\n" for m, w in zip(moods, words, strict=True))
+    )
+    return path, {"kind": "text"}, str(folder).encode()
+
+
+@pytest.mark.parametrize("kind", ["series", "images", "text", "stream", "words"])
+def test_every_kind_is_searched_with_no_files(kind, tmp_path):
+    (folder := tmp_path / "data").mkdir()
+    source, options, secret = other_kind(kind, folder)
+    search, project, _ = made(source, epochs=2, **options)
+    folder.rename(tmp_path / "gone")
+    list(search.run(trials=8))
+    assert secret not in search._pool
+    assert all(e.state == "done" for e in search.entries if not e.varied), search.entries
+    assert any(e.state == "done" for e in search.entries if e.varied)
+    assert search.winner.run.figures["test"]["examples"] > 0
+    assert search.winner.into(project).model is not None
+
+
+def test_stopping_keeps_the_best_so_far(shop_csv):
+    search, *_ = made(shop_csv, target=["grade"], epochs=30)
+    for status in search.run(seconds=3600):
+        if len(search.entries) == 3 and not status.final:
+            search.stop()
+    assert len(search.entries) == 3
+    assert search.winner.run.stop == "epochs"
+    assert search.winner.run.figures["test"]["accuracy"] > 0.8
+
+
+def test_the_budget_holds_when_one_trial_is_slower_than_all_of_it(shop_csv, monkeypatch):
+    now = [1.0]
+
+    def clock():
+        now[0] += 0.01
+        return now[0]
+
+    for module in ("search", "pacing", "trial"):
+        monkeypatch.setattr(f"nnsim.project.search.{module}.monotonic", clock)
+    search, *_ = made(shop_csv, target=["price"], epochs=10**6)
+    list(search.run(seconds=20))
+    assert search.entries[0].state == "cut"
+    assert 18 < now[0] - 1 < 22
+    assert search.winner.run.stop == "asked"
+    assert search.winner.run.figures["test"]["rmse"] < 5
+
+
+def test_a_schedule_that_is_too_long_is_shortened_and_finished(shop_csv, monkeypatch):
+    ticks = iter(range(10**6))
+    monkeypatch.setattr(pacing, "monotonic", lambda: next(ticks))
+    project, prepared, _ = begin(shop_csv, Options(target=["price"]))
+    training = Training(rule=Adam(schedule="one-cycle"), epochs=10_000)
+    *_, (running, _) = pacing.paced(
+        lambda own: Running(project.with_training(own), prepared), training, lambda: 300
+    )
+    assert running.trainer.stop == "epochs"
+    assert 20 < running.trainer.training.epochs < 300
+
+
+def test_a_trial_that_is_behind_is_dropped_at_its_first_fold(shop_csv):
+    search, project, _ = made(shop_csv, target=["price"], epochs=2)
+    hold("test", search._pool)
+    task = Task("test", Design({}, project.graph, project.training), 5, 5)
+    whole, dropped = attempt(task), attempt(replace(task, bars=[0.0]))
+    release("test")
+    assert (whole.state, len(whole.checks)) == ("done", 5)
+    assert (dropped.state, dropped.checks) == ("dropped", whole.checks[:1])
+
+
+def test_the_space_follows_from_the_declarations(shop_csv):
+    project, prepared, _ = begin(shop_csv, Options(target=["price"]))
+    design = dict(starts(project, prepared, Options()))["Your network"]
+    space = Space(design, prepared.encoding.forms, 20, prepared, {"rate"})
+    rng = np.random.default_rng(0)
+    designs = [space.varied(_Nearby(rng)) for _ in range(150)]
+    layers = [node.layer for each in designs for node in each.graph.nodes]
+    steadying = {kind for kind, layer in LAYERS.items() if layer.group == "Steadying"}
+    assert {layer.kind for layer in layers} >= steadying | {"dense", "rbf"}
+    assert len({layer.units for layer in layers if layer.kind == "dense"}) > 20
+    assert {each.training.rule.rate for each in designs} == {project.training.rule.rate}
+    assert len({each.training.rule.decay for each in designs}) > 10
+    assert {name for each in designs for name in each.data} == {"columns", "bins"}
+
+
+def test_the_setting_that_matters_is_found(shop_csv):
+    project, prepared, _ = begin(shop_csv, Options(target=["price"]))
+    board = Board({"Mine": Design({}, project.graph, project.training)}, prepared, {"rule"}, 0)
+    board.begin()
+    for _ in range(40):
+        ticket = board.next(np.inf)
+        error = 1 + abs(np.log(ticket.entry.training.rule.rate / 0.02))
+        board.record(ticket, Outcome("done", error, (error,), forms=prepared.encoding.forms))
+    assert next(iter(board.importance())) == "Adam rate"
+    assert board.ranked()[0].error < 1.2
+
+
+def test_networks_whose_misses_cancel_are_averaged():
+    noise = np.random.default_rng(0).normal(size=(3, 50, 1))
+    design = Design({}, Graph.chain(), Training())
+    entries = [
+        Entry(i, "Mine", bool(i), design, None, Outcome("done", error_of(m), misses=m, seconds=1))
+        for i, m in enumerate([0.9 * noise[0], noise[1], -noise[1], 9 * noise[2]])
+    ]
+    plan = choose(entries, 1, 100)
+    assert {1, 2} <= {entry.number for entry in plan.members} <= {0, 1, 2}
+    assert plan.error < 0.3
+    assert len(choose(entries, 1, 3).members) == 3
+
+
+def test_an_average_answers_with_the_mean_of_its_networks(shop_csv):
+    project, prepared, _ = begin(shop_csv, Options(target=["price"]))
+    graphs = [Graph.chain([Dense(units=5)]), Graph.chain()]
+    graph, training = averaged(
+        [(each, Training(epochs=3 + len(each.nodes))) for each in graphs], 0, False
+    )
+    assert not lay_out(graph, prepared.encoding.forms).fault
+
+    def answers(graph, training):
+        run = trained(Project(project.dataset, graph, training), prepared)
+        return run.learnt.model.answer(prepared.raw).each[0].values
+
+    own = [answers(*each) for each in apart(graph, training)]
+    np.testing.assert_allclose(answers(graph, training), np.mean(own, axis=0), rtol=1e-5)
+    assert len(apart(graph.unlinked(graph.links[-2:-1]), training)) == 1
+    together = training.changed(epochs=300)
+    assert not apart(graph, together)
+    assert np.abs(answers(graph, together) - prepared.truths[0]).mean() < 3
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"no_target": True}, "needs a target"),
+        ({"seconds": 0}, "Seconds must be"),
+        ({"seconds": float("nan")}, "Seconds must be"),
+        ({"trials": 0}, "Trials must be"),
+        ({"folds": 1}, "Folds must be"),
+        ({"speed": 1}, 'no option "speed"'),
+    ],
+)
+def test_mistakes_are_named(shop_csv, options, words):
+    with pytest.raises(NnsimError, match=re.escape(words)):
+        nnsim.search(shop_csv, **options)
+
+
+def test_too_few_examples_are_refused():
+    with pytest.raises(NnsimError, match="too few examples"):
+        nnsim.search([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
