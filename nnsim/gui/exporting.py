@@ -1,6 +1,7 @@
 """The File > Export menu."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -79,7 +80,7 @@ class ExportMenu(QMenu):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A right-click that no view wanted has risen to the window."""
-        if watched is self.parent() and isinstance(event, QContextMenuEvent) and self._is_open():
+        if watched is self._window and isinstance(event, QContextMenuEvent) and self._is_open():
             menu = QMenu(self._window)
             if self.offer(menu, self._window.childAt(event.pos())):
                 menu.aboutToHide.connect(menu.deleteLater)
@@ -173,7 +174,10 @@ class ExportMenu(QMenu):
             QGuiApplication.clipboard().setText(found.text)
             self._tell([f"Copied the {language.replace('python', 'Python')}.", *found.remarks])
 
-        work = partial(recipe, self._document.project, language)
+        project = self._document.project
+        if self._document.training:  # the run that is meant is not yet in the project
+            project = replace(project, runs=())
+        work = partial(recipe, project, language)
         self._document.jobs.start("Checking the code", work, arrive)
 
     def _tell(self, sentences: list[str]) -> None:

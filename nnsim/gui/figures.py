@@ -1,12 +1,13 @@
 """The plots and pictures in view, painted again for a file. No view needs to know of this."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QIODevice, QMargins, QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QRegion
+from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPainterPath, QPen, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
@@ -14,6 +15,7 @@ from nnsim.gui.editor.figures import Curve, WeightPicture
 from nnsim.gui.editor.items import NodeItem
 from nnsim.gui.editor.viewport import Viewport
 from nnsim.gui.neurons.diagram import Diagram
+from nnsim.gui.neurons.painter import Drawing
 from nnsim.gui.patterns import Dots
 from nnsim.gui.plots import Plot
 from nnsim.gui.results.bars import Bars
@@ -25,59 +27,108 @@ from nnsim.gui.theme import colours
 SHARPNESS = 3  # pixels of a PNG to one of the window, which is about 300 an inch
 _MOST_PIXELS = 40_000_000
 _LONGEST = 4000  # side of a list or matrix that is shown whole
+_LEAST = QSize(520, 360)  # for a plot or list, however little room the window gives it
 _MARGIN = 12
+_NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")  # Qt passes these on from a name
 
 Paint = Callable[[QPainter], None]
 Sitting = Iterator[tuple[QSize, Paint]]
 """Gets a widget ready, yields its size and how to paint it, and then puts it back as it was."""
 
 
-@contextmanager
-def _as_shown(widget: QWidget) -> Sitting:
-    def paint(painter: QPainter) -> None:
-        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+class _Painter(QPainter):
+    """Mends two things that suit only a screen."""
 
-    focused = widget.hasFocus()
-    widget.clearFocus()  # its ring is no part of the figure
+    def setPen(self, pen: Any) -> None:
+        if isinstance(pen, QPen) and pen.isCosmetic():  # its width would be in the finer pixels
+            pen = QPen(pen)
+            pen.setWidthF((pen.widthF() or 1) * self.device().devicePixelRatioF())
+        super().setPen(pen)
+
+    def drawEllipse(self, *shape: Any) -> None:
+        """Qt's SVG ignores where a brush's picture lies, so that goes in as a round picture."""
+        if self.brush().style() != Qt.BrushStyle.TexturePattern:
+            super().drawEllipse(*shape)
+            return
+        outline = QPainterPath()
+        outline.addEllipse(*shape)
+        box = outline.boundingRect().toAlignedRect()
+        image = QImage(box.size() * SHARPNESS, QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(Qt.GlobalColor.transparent)
+        with QPainter(image) as inner:
+            inner.setRenderHints(self.renderHints())
+            inner.setWindow(box)
+            inner.fillPath(outline, self.brush())
+        self.drawImage(QRectF(box), image)
+        self.strokePath(outline, self.pen())
+
+
+@contextmanager
+def _as_shown(widget: QWidget, area: QRect | None = None) -> Sitting:
+    area, flags = area or widget.rect(), QWidget.RenderFlag.DrawChildren
+    yield area.size(), lambda painter: widget.render(painter, QPoint(), QRegion(area), flags)
+
+
+@contextmanager
+def _grown(widget: QWidget, least: QSize) -> Iterator[None]:
+    """For a moment, in which the window is not painted."""
+    before, limit = widget.geometry(), widget.maximumSize()
+    widget.setMaximumSize(limit.expandedTo(least))
+    widget.resize(widget.size().expandedTo(least))
     try:
-        yield widget.size(), paint
+        yield
     finally:
-        if focused:
-            widget.setFocus()
+        widget.setMaximumSize(limit)
+        widget.setGeometry(before)
 
 
 @contextmanager
 def _unscrolled(view: Bars | ConfusionMatrix) -> Sitting:
     """Grown until nothing is left to scroll to."""
-    before, bars = view.geometry(), (view.horizontalScrollBar(), view.verticalScrollBar())
-    limit, places = view.maximumSize(), [bar.value() for bar in bars]
-    model = view.model()
-    view.setMaximumSize(_LONGEST, _LONGEST)
+    bars, rows = (view.horizontalScrollBar(), view.verticalScrollBar()), view.model().rowCount()
+    last = view.model().index(rows - 1, rows - 1 if isinstance(view, ConfusionMatrix) else 0)
+    places = [bar.value() for bar in bars]
+
+    def extent() -> QSize:
+        view.doItemsLayout()
+        corner = view.viewport().mapTo(view, view.visualRect(last).bottomRight())
+        return QSize(corner.x() + 2, corner.y() + 2)
+
     for bar in bars:
         bar.setValue(0)
-    try:
-        rows = model.rowCount()
-        last = model.index(rows - 1, rows - 1 if isinstance(view, ConfusionMatrix) else 0)
-        corner = view.viewport().mapTo(view, view.visualRect(last).bottomRight())
-        needed = QSize(corner.x() + 16, corner.y() + 16)  # with the room kept for scroll bars
-        if any(bar.maximum() for bar in bars):
-            view.resize(view.size().expandedTo(needed))
-            view.doItemsLayout()
-        corner = view.viewport().mapTo(view, view.visualRect(last).bottomRight())
-        with _as_shown(view) as (size, paint):
-            yield size.boundedTo(QSize(corner.x() + 2, corner.y() + 2)), paint
-    finally:
-        view.setMaximumSize(limit)
-        view.setGeometry(before)
-        view.doItemsLayout()
-        for bar, place in zip(bars, places, strict=True):
-            bar.setValue(place)
+    # A matrix keeps room for scroll bars, and gives a fifth of any new width to its names.
+    needed = (extent() + QSize(150, 80)).expandedTo(_LEAST).boundedTo(QSize(_LONGEST, _LONGEST))
+    with _grown(view, needed), _as_shown(view) as (size, paint):
+        yield size.boundedTo(extent()), paint
+    view.doItemsLayout()
+    for bar, place in zip(bars, places, strict=True):
+        bar.setValue(place)
 
 
 @contextmanager
 def _plot(plot: Plot) -> Sitting:
-    with plot.exporting():
+    with _grown(plot, _LEAST):
+        for _ in range(2):  # the axes take their room from the numbers that they last showed
+            plot.grab()
+            plot.plotItem.layout.activate()
         yield plot.viewport().size(), plot.paint_onto
+
+
+@contextmanager
+def _map(grid: Grid) -> Sitting:
+    """Without the room that its square cells leave over."""
+    cells = grid.cell(0).united(grid.cell(len(grid.fills) - 1)) if grid.fills else QRectF()
+    with _as_shown(grid, cells.toAlignedRect().adjusted(-1, -1, 1, 1)) as sitting:
+        yield sitting
+
+
+@contextmanager
+def _neurons(diagram: Diagram) -> Sitting:
+    def paint(painter: QPainter) -> None:
+        if diagram.seen:
+            Drawing(painter, diagram.placed, diagram.seen, diagram.emphasis, diagram._hand).draw()
+
+    yield diagram.size(), paint
 
 
 @contextmanager
@@ -104,11 +155,11 @@ def _graph(view: Viewport) -> Sitting:
 # Each kind of figure, how it sits, and its name where its accessible name will not do.
 _KINDS: dict[type[QWidget], tuple[Any, str]] = {
     Viewport: (_graph, "Network"),
-    Diagram: (_as_shown, "Neurons"),
+    Diagram: (_neurons, "Neurons"),
     Plot: (_plot, ""),
     ConfusionMatrix: (_unscrolled, ""),
     Bars: (_unscrolled, ""),
-    Grid: (_as_shown, ""),
+    Grid: (_map, ""),
     Pairs: (_as_shown, "Pictures and their reconstructions"),
     Curve: (_as_shown, "Activation curve"),
     WeightPicture: (_as_shown, ""),
@@ -135,7 +186,10 @@ class Figure:
         return image
 
     def svg(self) -> bytes:
-        buffer, drawing = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # 1.1 can clip
+        # Only 1.1 can clip, which plots need. It would misplace the clip of a whole widget.
+        versions = QSvgGenerator.SvgVersion
+        version = versions.Svg11 if isinstance(self.widget, Plot) else versions.SvgTiny12
+        buffer, drawing = QBuffer(), QSvgGenerator(version)
         drawing.setOutputDevice(buffer)
         drawing.setResolution(self.widget.logicalDpiX())
         drawing.setTitle(self.name)
@@ -144,15 +198,15 @@ class Figure:
             drawing.setSize(_framed(size))
             drawing.setViewBox(QRect(QPoint(), _framed(size)))
             self._paint(drawing, size, paint)
-        return bytes(buffer.data().data())
+        return _NOT_XML.sub(b" ", bytes(buffer.data().data()))
 
     def _paint(self, device: QPaintDevice, size: QSize, paint: Paint) -> None:
         ground = colours().canvas if isinstance(self.widget, Diagram) else colours().panel
-        with QPainter(device) as painter:
+        with _Painter(device) as painter:
+            painter.setFont(self.widget.font())
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(QRect(QPoint(), _framed(size) + QSize(1, 1)), QColor(ground))
             painter.translate(_MARGIN, _MARGIN)
-            painter.setClipRect(QRect(QPoint(), size), Qt.ClipOperation.ReplaceClip)
             paint(painter)
 
 

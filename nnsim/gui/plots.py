@@ -5,14 +5,13 @@ pyqtgraph is slow to import, so nothing that the start page needs may import thi
 
 import html
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QGraphicsView, QWidget
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+from PySide6.QtWidgets import QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
 
 from nnsim.gui import theme
 from nnsim.project.ticks import linear_ticks, log_ticks, tick_text
@@ -57,6 +56,35 @@ class _Legend(pg.LegendItem):  # type: ignore[misc]
         painter.fillRect(self.boundingRect(), backing)
 
 
+def _paint_item(painter: QPainter, item: Any, origin: QTransform) -> None:
+    """As shapes, where the screen would get pixels that were drawn earlier."""
+    # Paths go in the picture's units: SVG keeps six digits, too few for the hours of a date.
+    if isinstance(item, pg.PlotCurveItem):
+        if item.opts["pen"] is not None:
+            line = QPen(item.opts["pen"])
+            line.setCosmetic(False)
+            line.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+            painter.strokePath(item.sceneTransform().map(item.getPath()), line)
+        return
+    if isinstance(item, QGraphicsPathItem):
+        painter.setPen(item.pen())
+        painter.setBrush(item.brush())
+        painter.drawPath(item.sceneTransform().map(item.path()))
+        return
+    painter.setTransform(item.sceneTransform() * origin)
+    if isinstance(item, pg.AxisItem):
+        if specs := item.generateDrawSpecs(painter):
+            item.drawPicture(painter, *specs)
+        return
+    option = QStyleOptionGraphicsItem()
+    option.exposedRect = item.boundingRect()  # type: ignore[attr-defined]
+    if dots := isinstance(item, pg.ScatterPlotItem):
+        item.setExportMode(True, {"antialias": True})
+    item.paint(painter, option, None)
+    if dots:
+        item.setExportMode(False)
+
+
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     """A plot with named axes that fits its data. Items given a `name` appear in the legend.
 
@@ -99,22 +127,20 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """Put the vertical axis on a log scale."""
         self.plotItem.setLogMode(y=log)
 
-    @contextmanager
-    def exporting(self) -> Iterator[None]:
-        """Meanwhile dots are drawn as shapes, not copied from pixels of the screen's size."""
-        items = [item for item in self.scene().items() if hasattr(item, "setExportMode")]
-        for item in items:
-            item.setExportMode(True, {"antialias": True})
-        try:
-            yield
-        finally:
-            for item in items:
-                item.setExportMode(False)
-
     def paint_onto(self, painter: QPainter) -> None:
+        """For a file, item by item. In SVG, the scene's own painting leaves wrong clips behind."""
         self.scene().prepareForPaint()
-        area = self.viewport().rect()
-        QGraphicsView.render(self, painter, QRectF(area), area)
+        box, origin = self.plotItem.vb, painter.transform()
+        whole, inside = QRectF(self.viewport().rect()), box.sceneBoundingRect()
+        for item in self.scene().items(Qt.SortOrder.AscendingOrder):
+            if item.isVisible() and not item.flags() & item.GraphicsItemFlag.ItemHasNoContents:
+                painter.save()
+                painter.setClipRect(inside if box.childGroup.isAncestorOf(item) else whole)
+                painter.setOpacity(item.effectiveOpacity())
+                _paint_item(painter, item, origin)
+                painter.restore()
+        painter.setClipRect(whole)
+        self.drawForeground(painter, whole)
 
     def _restyle(self) -> None:
         if self.closed:  # pyqtgraph takes a plot apart when it is closed

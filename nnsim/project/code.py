@@ -1,9 +1,9 @@
 """The options of a training, written out as Python or as a command."""
 
 import os
+import re
 import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Mapping
 from json import dumps
@@ -16,15 +16,21 @@ from nnsim.project.starting import Options
 
 Language = Literal["python", "command"]
 _LINE = 88
+_WINDOWS = os.name == "nt"
+_LONGEST = 8000  # letters of a command; Windows takes no more
 _FLAGS = {"kind": "as", "types": "type", "reading": "read", "no-grey": "colour"}
 
 
 def written(language: Language, source: object, said: Said, name: str, doubts: list[str]) -> str:
-    """`name` is for the file that a command saves. `doubts` become comments in Python."""
+    """`name` is for the file that a command saves. `doubts` become comments in Python.
+
+    Gives nothing where a shell could not take the command.
+    """
     order = ["kind", *(n for n in Options.__dataclass_fields__ if n != "settings"), "settings"]
     said = dict(sorted(said.items(), key=lambda item: order.index(item[0])))
     if language == "command":
-        return _command(source, said, name)
+        command = _command(source, said, name)
+        return command if len(command) <= _LONGEST else ""
     data = os.fspath(source) if isinstance(source, Path) else source
     lone = {n: v[0] for n, v in said.items() if isinstance(v, list) and len(v) == 1}
     items = [("", data), *((f"{option}=", value) for option, value in (said | lone).items())]
@@ -70,4 +76,8 @@ def _command(source: object, said: Said, name: str) -> str:
         for each in value if isinstance(value, list) else [value]:
             words += [f"--{_FLAGS.get(flag, flag)}", str(each)]
     words += ["-o", f"{name}-again{storage.SUFFIX}"]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    if not _WINDOWS:
+        return shlex.join(words)
+    if any(re.search(r'["%$`!\r\n\u201c-\u201e]|\\$', word) for word in words):
+        return ""  # no quoting keeps these from both cmd and PowerShell
+    return " ".join(word if re.fullmatch(r"[\w:\\/.-]+", word) else f'"{word}"' for word in words)

@@ -17,6 +17,7 @@ import numpy as np
 import platformdirs
 
 from nnsim.data.dataset import Prepared, Raw
+from nnsim.data.kinds import kind_for
 from nnsim.data.tables.source import TableSource
 from nnsim.engine.graph import Graph
 from nnsim.engine.layout import lay_out
@@ -31,7 +32,6 @@ from nnsim.project.running import Running
 from nnsim.project.spelling import Said, data_options, net_of, training_options
 from nnsim.project.starting import Options, start
 
-_LONGEST_COMMAND = 8000  # letters; Windows takes no more
 _MOST_CELLS = 200  # of a typed table that is written out in the code
 _QUICK = 3.0  # seconds; a run of unknown course is checked by training, if it took no longer
 
@@ -59,16 +59,17 @@ def recipe(project: Project, language: Language, on_progress: OnProgress = silen
         doubts = ["Weights were changed by hand, so it starts a new run, as Train would."]
 
     name = file_name(f"{wanted.dataset.name}-run{f'-{run.number}' if run else ''}")
-    text, remarks = "", []
-    if (source := _source(wanted, prepared, language)) is not None:
+    remarks = [] if run or doubts else ["It starts a new run with the present settings."]
+
+    def from_source(source: object) -> str:
         said = _said(source, wanted, prepared, raw, on_progress)
-        text = "" if said is None else written(language, source, said, name, doubts)
-    if not text or (language == "command" and len(text) > _LONGEST_COMMAND):
-        source = _kept(wanted, name)
-        if (said := _said(source, wanted, prepared, raw, on_progress)) is None:
-            raise NnsimError("These settings cannot be written as options. Save the project.")
-        text = written(language, source, said, name, doubts)
-        remarks = [f"It reads a copy of this run's settings and examples, kept in {source}."]
+        return "" if said is None else written(language, source, said, name, doubts)
+
+    source = _source(wanted, prepared, language)
+    if not (text := "" if source is None else from_source(source)):
+        if not (text := from_source(copy := _kept(wanted, name))):
+            raise NnsimError("This run cannot be written as options. Save the project instead.")
+        remarks.append(f"It reads a copy of the settings and any examples, kept in {copy}.")
     return Recipe(text, [*doubts, *remarks], not doubts)
 
 
@@ -82,6 +83,10 @@ def _in_use(graph: Graph) -> Graph:
     used = graph.upstream(graph.output.id)
     nodes = [node for node in graph.nodes if node.id in used]
     return graph.changed(nodes=nodes, links=[link for link in graph.links if link.target in used])
+
+
+def _is_partly_frozen(graph: Graph) -> bool:
+    return any(node.layer.frozen for node in graph.nodes)
 
 
 def _essence(graph: Graph) -> object:
@@ -159,8 +164,12 @@ def _source(wanted: Project, prepared: Prepared, language: Language) -> object:
 
 def _plain(cells: tuple[str, ...]) -> list[Any]:
     """As numbers, where Python spells them all just as they were typed."""
-    whole = all(re.fullmatch(r"0|-?[1-9]\d{0,9}", cell, re.ASCII) for cell in cells)
-    return list(map(int, cells)) if whole else list(cells)
+    for kind in (int, float):
+        with suppress(ValueError, OverflowError):
+            numbers = list(map(kind, cells))
+            if tuple(map(repr, numbers)) == cells and np.isfinite(np.array(numbers, float)).all():
+                return numbers
+    return list(cells)
 
 
 def _has_usual_frozen_weights(wanted: Project, prepared: Prepared) -> bool:
@@ -181,9 +190,9 @@ def _kept(wanted: Project, name: str) -> Path:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise NnsimError(f"Cannot keep a copy in {folder}: {error.strerror}.") from None
-    frozen = any(node.layer.frozen for node in wanted.graph.nodes)
+    learnt = wanted.learnt if _is_partly_frozen(wanted.graph) else None
     draft = folder / f"{name}-{os.getpid()}-{id(wanted)}{storage.SUFFIX}"
-    storage.save(replace(wanted, runs=(), learnt=wanted.learnt if frozen else None), draft)
+    storage.save(replace(wanted, runs=(), learnt=learnt), draft)
     digest = hashlib.sha256(draft.read_bytes()).hexdigest()[:8]
     return draft.replace(folder / f"{name}-{digest}{storage.SUFFIX}")
 
@@ -205,7 +214,13 @@ def _said(
     spoken, said = data_options(dataset), {}
     if not (isinstance(source, Path) and storage.is_project(source)):
         said = {name: spoken[name] for name in ("target", "no_target", "reading") if name in spoken}
-        said |= {"kind": dataset.kind} if dataset.kind != "table" else {}
+        if dataset.kind != "table" or kind_for(source) is not type(dataset):
+            said["kind"] = dataset.kind
+        said |= net_of(wanted, prepared)
+    elif not (wanted.hand or _is_partly_frozen(wanted.graph)):  # naming the net would drop those
+        # The file says it all, but these are what a reader will want to change.
+        told = training_options(wanted.training)
+        said = {name: told[name] for name in ("rule", "rate", "epochs") if name in told}
         said |= net_of(wanted, prepared)
     if (found := started(said)) is None:
         found = started(said := said | {"kind": dataset.kind})

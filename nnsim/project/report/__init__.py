@@ -14,6 +14,7 @@ import numpy as np
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.kinds import DATASETS
+from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.targets import ClassTarget, plain_number
 from nnsim.errors import NnsimError
 from nnsim.files import shipped
@@ -93,6 +94,7 @@ def make_report(
         kind=DATASETS[model.encoding.dataset_kind].title,
         targets=model.encoding.targets,
         columns=_columns(project, model),
+        series=model.encoding if isinstance(model.encoding, SeriesEncoding) else None,
         layout=model.layout,
         picture=network.picture(model.layout),
         run=run,

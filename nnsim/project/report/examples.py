@@ -4,12 +4,10 @@ from base64 import b64encode
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from nnsim.data.dataset import Prepared
 from nnsim.data.images.pictures import Pictures
 from nnsim.data.images.pixels import encoded
-from nnsim.data.letters.sources import Prose, Words
+from nnsim.data.letters.sources import Prose, WordLetters
 from nnsim.project.evaluation import Evaluation
 from nnsim.project.model import Model
 
@@ -30,15 +28,16 @@ def examples_of(model: Model, prepared: Prepared, evaluation: Evaluation) -> Sho
     raw, title = prepared.raw, "The examples that it does worst on"
     if isinstance(raw, Prose):
         return Shown("How the text begins", text=raw.text[:_MOST_LETTERS])
-    if isinstance(raw, Words):
-        # Its examples are letters, and its rows words.
-        rows = np.arange(min(len(raw), _MOST_ROWS))
-        added = model.answer(raw).columns()
-        title, places = "The first examples", rows
-    else:
-        places = evaluation.scores[0].worst()[:_MOST_ROWS]
-        rows, added = evaluation.rows[places], evaluation.answers.columns()
-    added = {name: [cells[place] for place in places] for name, cells in added.items()}
+    places = evaluation.scores[0].worst()[:_MOST_ROWS]
+    rows, answered = evaluation.rows[places], evaluation.answers.columns()
+    added = {name: [cells[place] for place in places] for name, cells in answered.items()}
+    if isinstance(raw, WordLetters):
+        spots = [(raw.words, *raw.locate(row)) for row in rows.tolist()]
+        cells = [
+            [words.words[word], f"{at + 1}: {words.words[word][at]}", words.symbols[word][at], said]
+            for (words, word, at), said in zip(spots, added["prediction"], strict=True)
+        ]
+        return Shown(title, ["word", "letter", "symbol", "prediction"], cells)
     added.pop("unfamiliar", None)
     if isinstance(raw, Pictures):
         answers = next(iter(added.values()))

@@ -1,0 +1,136 @@
+from io import BytesIO
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication
+from PySide6.QtWidgets import QApplication
+
+import nnsim
+from nnsim.gui import exporting, theme
+from nnsim.gui.figures import SHARPNESS, figures_in
+
+
+@pytest.fixture
+def shop(app, shop_csv, tmp_path):
+    shop_csv.write_text(shop_csv.read_text().replace("Large", "<b>x</b>"))
+    model = nnsim.train(shop_csv, target="grade", net="dense:3:tanh", epochs=30)
+    model.save(path := tmp_path / "shop.nnsim")
+    app.drop_file(path)
+    return app
+
+
+@pytest.fixture
+def choose(monkeypatch, tmp_path):
+    def name(file):
+        monkeypatch.setattr(exporting, "choose_output", lambda *_: tmp_path / file)
+        return tmp_path / file
+
+    return name
+
+
+def named(app, words):
+    return next(figure for figure in figures_in(app.window) if words in figure.name)
+
+
+def texts(svg):
+    found = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
+    return [each.text.strip() for each in found if each.text]
+
+
+def right_click(widget):
+    at = widget.rect().center()
+    event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, widget.mapToGlobal(at))
+    QApplication.sendEvent(widget, event)
+    return QApplication.activePopupWidget()
+
+
+def test_the_menu_offers_what_there_is(app, shop_csv):
+    menu = app.window.exports
+    assert not menu.menuAction().isEnabled()
+    app.drop_file(shop_csv)
+    assert menu.python.isEnabled() and not (menu.report.isEnabled() or menu.history.isEnabled())
+
+
+def test_files_are_written_and_inputs_kept(shop, choose, shop_csv):
+    menu, data = shop.window.exports, shop_csv.read_bytes()
+    for action, name, words in [
+        (menu.report, "r.html", "none of your rows"),
+        (menu.full_report, "f.html", "share it with care"),
+        (menu.weights, "w.csv", "Saved the weights"),
+        (menu.history, "shop.csv", "overwrite"),
+        (menu.model, "shop.nnsim", "overwrite"),
+        (menu.model, "shop.html", "must end in .nnsim"),
+    ]:
+        path = choose(name)
+        action.trigger()
+        shop.settle()
+        assert words in shop.window.banner.text()
+        assert path.exists() == (name != "shop.html")
+    assert shop_csv.read_bytes() == data and nnsim.load(choose("shop.nnsim")).project.dataset
+
+
+def test_copied_python_gives_the_weights_that_the_window_trained(app, shop_csv, same_weights):
+    app.drop_file(shop_csv)
+    app.train()
+    app.window.exports.python.trigger()
+    app.settle()
+    assert app.window.banner.text() == "Copied the Python."
+    exec(QGuiApplication.clipboard().text(), names := {})
+    assert same_weights(names["model"].weights, app.project.weights)
+
+
+@pytest.mark.parametrize(
+    ("tab", "name", "words"),
+    [
+        ("Network", "Network", "Dense"),
+        ("Network", "against Epoch", "Validation"),
+        ("Neurons", "Neurons", "Dense"),
+        ("Results", "Confusion matrix", "<b>x</b>"),
+        ("Results", "Inputs that matter", "colour"),
+    ],
+)
+def test_a_figure_is_saved_by_a_right_click(shop, choose, tab, name, words):
+    shop.tab(tab)
+    shop.wait(lambda: any(name in figure.name for figure in figures_in(shop.window)))
+    widget = named(shop, name).widget
+    for file in ("f.svg", "f.png"):
+        choose(file)
+        menu = right_click(widget.viewport() if hasattr(widget, "viewport") else widget)
+        wanted = f"Save as &{file[2:].upper()}…"
+        menu.setActiveAction(next(each for each in menu.actions() if each.text() == wanted))
+        shop.qtbot.keyClick(menu, Qt.Key.Key_Return)
+        shop.settle()
+    svg = choose("f.svg").read_bytes()
+    assert words in texts(svg)
+    picture = Image.open(BytesIO(choose("f.png").read_bytes()))
+    sides = [int(side) * SHARPNESS for side in ElementTree.fromstring(svg).get("viewBox").split()]
+    assert list(picture.size) == sides[2:] and len(picture.getcolors(2**24)) > 20
+
+
+def test_a_curve_is_as_thick_as_in_the_window_and_reached_by_keys(shop, choose):
+    path, menu = choose("errors.png"), shop.window.exports
+    menu.popup(shop.window.mapToGlobal(shop.window.rect().center()))
+    number = [each.name for each in figures_in(shop.window)].index(named(shop, "Epoch").name) + 1
+    for key in ("f", str(number), "p"):
+        shop.qtbot.keyClick(QApplication.activePopupWidget(), key)
+    shop.settle()
+    pixels = np.array(Image.open(BytesIO(path.read_bytes())).convert("RGB"))
+    ink = (pixels == list(bytes.fromhex(theme.colours().negative[1:]))).all(axis=2)
+    assert 2 * SHARPNESS - 2 <= np.median(ink.sum(axis=0)) <= 2 * SHARPNESS + 2
+
+
+def test_a_matrix_that_scrolls_is_saved_whole(app, tmp_path):
+    path = tmp_path / "many.csv"
+    path.write_text("\n".join(["x,kind", *(f"{n},k{n % 40}" for n in range(400))]))
+    nnsim.train(path, target="kind", net="dense:3", epochs=1).save(saved := tmp_path / "m.nnsim")
+    app.drop_file(saved)
+    app.tab("Results")
+    app.wait(lambda: any("Confusion" in figure.name for figure in figures_in(app.window)))
+    figure = named(app, "Confusion")
+    (bar := figure.widget.verticalScrollBar()).setValue(5)
+    before = figure.widget.geometry()
+    cells = [text for text in texts(figure.svg()) if text.isdigit()]
+    assert len(cells) == 40 * 40 and bar.value() == 5 and figure.widget.geometry() == before
