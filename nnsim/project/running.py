@@ -39,7 +39,7 @@ class Running:
         Resuming an unchanged network extends its run; otherwise it is a new run.
         """
         resume = resume and project.learnt_from(prepared)
-        self._project, self._prepared = project, prepared
+        self._project, self._prepared, self._straight = project, prepared, not resume
         self.number, history = project.next_run_number, []
         self._earlier_seconds = 0.0
         self.evaluations: dict[str, Evaluation] = {}  # by part, once finished
@@ -78,6 +78,7 @@ class Running:
         training = self._project.training
         changed = training.changed(rule=training.rule.changed(rate=rate))
         self.trainer.set_rate(rate)
+        self._straight &= changed == training
         self._project = replace(self._project, training=changed)
 
     @cached_property
@@ -168,4 +169,5 @@ class Running:
             headline=evaluations.get("validation", evaluations["training"]).headline(),
             figures={part: evaluation.figures() for part, evaluation in evaluations.items()},
             hand=self._project.hand,
+            straight=self._straight,
         )

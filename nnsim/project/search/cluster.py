@@ -62,11 +62,15 @@ class Cluster(Workers):
             return 0
         try:
             return sum(self._client.nthreads().values())
-        except OSError:
+        except (OSError, RuntimeError):
             return 0
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        future: Future[Any] = self._executor.submit(fn, *args, **kwargs)
+        future: Future[Any] = Future()
+        try:
+            future = self._executor.submit(fn, *args, **kwargs)
+        except Exception as error:  # the scheduler is gone, but the trials so far still count
+            future.set_exception(error)
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:

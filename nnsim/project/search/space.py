@@ -125,19 +125,21 @@ class Space:
         if not sized:
             return graph
         first, last = sized[0], sized[-1]
-        present = {node.layer.kind for node in graph.nodes}
+        depth = chooser.leaning("Number of layers")
+        if depth > 0.4:
+            graph = _followed(graph, last.id, last.layer)
+        elif depth < -0.4 and len(sized) > 1:
+            graph, sized = _without(graph, last), sized[:-1]
+        present = {node.layer.kind for node in self._start.graph.nodes}
         extras = [kind for kind in self._fitting(last, _REGULARISING, True) if kind not in present]
         if extras and (extra := chooser.choice("Added layer", [None, *extras], None)):
             for node in sized:
                 graph = _followed(graph, node.id, LAYERS[extra].checked())
-        depth = chooser.leaning("Number of layers")
-        if depth > 0.4:
-            graph = _followed(graph, last.id, last.layer)
         others = self._fitting(first, first.layer.group, False)
         if others and chooser.leaning("Kind of layer") > _SELDOM:
             kind = chooser.choice("Which layer", others, others[0])
             graph = graph.with_layer(first.id, _like(LAYERS[kind], first.layer))
-        return graph.removed([last.id]) if depth < -0.4 and len(sized) > 1 else graph
+        return graph
 
     def _fitting(self, node: Node, group: str, after: bool) -> list[str]:
         """The kinds of a group that can follow a node, or else stand in for it."""
@@ -192,6 +194,13 @@ def _followed(graph: Graph, id: str, layer: Layer) -> Graph:
     graph, new = graph.added(layer, (x + SPACING, y))
     links = [link.changed(source=new) if link.source == id else link for link in graph.links]
     return graph.changed(links=[*links, Link(source=id, target=new)])
+
+
+def _without(graph: Graph, gone: Node) -> Graph:
+    """With the gap closed."""
+    later = [node for node in graph.nodes if node.position[0] > gone.position[0]]
+    places = {node.id: (node.position[0] - SPACING, node.position[1]) for node in later}
+    return graph.moved(places).removed([gone.id])
 
 
 def _like(kind: type[Layer], old: Layer) -> Layer:

@@ -67,7 +67,7 @@ def trained(project, prepared):
 def test_the_winner_is_an_ordinary_run_that_saves_and_trains_again(
     shop_csv, tmp_path, same_weights
 ):
-    search, project, _ = made(shop_csv, target=["price"], rule="adam")
+    search, project, _ = made(shop_csv, target=["price"], epochs=40)
     list(search.run(trials=10))
     winner = search.winner
     assert len(winner.members) > 1
