@@ -89,8 +89,11 @@ class Diagram(QWidget):
             if self.hasFocus():
                 painter.setPen(QColor(mix(c.canvas, c.accent, 0.5)))
                 painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
-            if self.seen:
-                Drawing(painter, self.placed, self.seen, self.emphasis, self._hand).draw()
+            self.paint_onto(painter)
+
+    def paint_onto(self, painter: QPainter) -> None:
+        if self.seen:
+            Drawing(painter, self.placed, self.seen, self.emphasis, self._hand).draw()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.seen:

@@ -106,8 +106,12 @@ class PlaneCanvas(Plot):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if survey and self.with_lines:
             self._draw_lines(painter, scene, survey.lines)
-        self._dots = self._dots or self._drawn_dots(scene)
-        painter.drawPixmap(0, 0, self._dots)
+        on_screen = painter.device().devType() == self.viewport().devType()
+        if on_screen:
+            self._dots = self._dots or self._drawn_dots(scene)
+            painter.drawPixmap(0, 0, self._dots)
+        else:  # in a file they are shapes
+            self._draw_dots(painter, scene)
         if survey and self.answer and scene.curve:
             curve = self.pixels(np.column_stack([survey.plane.places[:, 0], self.answer.values]))
             painter.setPen(pen(colours.negative, 2.5))
@@ -122,7 +126,7 @@ class PlaneCanvas(Plot):
             painter.setBrush(colour)
             for point in self._stroke:
                 painter.drawEllipse(point, 4, 4)
-        if self.hint and not self._stroke:
+        if self.hint and not self._stroke and on_screen:
             self._draw_hint(painter)
         painter.restore()
 
@@ -165,11 +169,17 @@ class PlaneCanvas(Plot):
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.hint)
 
     def _drawn_dots(self, scene: Scene) -> QPixmap:
-        """Test examples are hollow."""
-        colours, ratio = theme.colours(), self.devicePixelRatioF()
+        ratio = self.devicePixelRatioF()
         dots = QPixmap(self.size() * ratio)
         dots.setDevicePixelRatio(ratio)
         dots.fill(Qt.GlobalColor.transparent)
+        with QPainter(dots) as painter:
+            self._draw_dots(painter, scene)
+        return dots
+
+    def _draw_dots(self, painter: QPainter, scene: Scene) -> None:
+        """Test examples are hollow."""
+        colours = theme.colours()
         rows = np.flatnonzero(~np.isnan(scene.places).any(axis=1))
         if len(rows) > MOST_DOTS:
             rows = np.random.default_rng(0).choice(rows, MOST_DOTS, replace=False)
@@ -178,15 +188,13 @@ class PlaneCanvas(Plot):
         radius = 8 if len(rows) < 10 else 4 if len(rows) < 500 else 2.8
         fills = shading.point_colours(scene, colours)[rows].astype(np.int64).tolist()
         rim = pen(colours.panel, 0.8)
-        with QPainter(dots) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for (x, y), fill, tested in zip(
-                self.pixels(scene.places[rows]).tolist(), fills, scene.tested[rows], strict=True
-            ):
-                painter.setPen(QPen(QColor(*fill), 1.8) if tested else rim)
-                painter.setBrush(QColor(colours.panel) if tested else QColor(*fill))
-                painter.drawEllipse(QPointF(x, y), radius - 0.5 * tested, radius - 0.5 * tested)
-        return dots
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for (x, y), fill, tested in zip(
+            self.pixels(scene.places[rows]).tolist(), fills, scene.tested[rows], strict=True
+        ):
+            painter.setPen(QPen(QColor(*fill), 1.8) if tested else rim)
+            painter.setBrush(QColor(colours.panel) if tested else QColor(*fill))
+            painter.drawEllipse(QPointF(x, y), radius - 0.5 * tested, radius - 0.5 * tested)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
