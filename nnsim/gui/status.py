@@ -22,7 +22,9 @@ class StatusBar(QStatusBar):
         self.setContentsMargins(8, 0, 8, 0)
         self.setFixedHeight(26)
         self.addWidget(self.text, 1)
-        for widget in (self._doing, self._bar, self.cancel):
+        self.compiling = ElidedLabel("Preparing the engine, just this once…", "muted")
+        self.compiling.hide()
+        for widget in (self.compiling, self._doing, self._bar, self.cancel):
             self.addPermanentWidget(widget)
         self._delay = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._delay.timeout.connect(self._show)
@@ -34,6 +36,7 @@ class StatusBar(QStatusBar):
         return next((job for job in self._jobs.running if job.title and not job.cancelled), None)
 
     def _follow(self) -> None:
+        self.compiling.setVisible(any(job.doing == "Compiling" for job in self._jobs.running))
         if self._job() is None or not self._bar.isHidden():
             self._show()
         elif not self._delay.isActive():

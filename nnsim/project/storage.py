@@ -231,7 +231,7 @@ class _Reader:
         fields.update(history=history, hand=Hand(**_marks(self._array, run.hand)))
         fields.update(dataset=self._dataset(run.dataset), learnt=self._learnt(run.learnt))
         model = fields["learnt"].model
-        if model.layout.fault or missing(model.layout, model.weights):
+        if not model.layout.fault and missing(model.layout, model.weights):
             raise ValueError(f"the weights of run {run.learnt.run} do not fit its network")
         return Run(**fields)
 

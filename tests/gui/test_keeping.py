@@ -280,6 +280,16 @@ def test_memory_is_estimated_and_a_run_that_cannot_fit_is_refused(app, shop_csv,
     assert app.train() is None and "is free. Use " in app.window.banner.text()
 
 
+def test_a_pause_is_autosaved_and_leaves_the_window_idle(app, shop_csv):
+    app.drop_file(shop_csv)
+    app.press(app.control.step)
+    app.wait(lambda: [len(storage.load(path).runs) for path in autosaves()] == [1])
+    app.wait(lambda: not app.control._timer.isActive())
+    app.press(app.control.stop)
+    app.settle()
+    assert app.control.worker is None and len(app.project.runs) == 1
+
+
 def test_a_curve_of_a_million_points_stays_small_and_keeps_its_peaks():
     errors, trace = np.random.default_rng(0).uniform(1, 2, 10**6), Trace()
     errors[[1234, 765_432]] = 9, 0.1

@@ -143,7 +143,8 @@ class TrainingControl(QObject):
     def _keep_best(self, run: Run | None) -> None:
         if run is not self._best:
             self._best = run
-            self._document.keep_unfinished("training", run and partial(Project.with_run, run=run))
+            change = None if run is None else partial(Project.with_run, run=run)
+            self._document.keep_unfinished("training", change)
 
     def _keep(self, run: Run) -> None:
         # Pauses and the end of one run are a single undo step.
