@@ -8,11 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from nnsim.data.cells import _NO_VALUE, MISSING, PLAIN, is_code, label_key, parse_number
+from nnsim.data.cells import (
+    _LOOKALIKES,
+    _NO_VALUE,
+    MISSING,
+    PLAIN,
+    is_code,
+    label_key,
+    parse_number,
+)
 from nnsim.project.onnx.builder import BATCH, Builder, Tensor
 
 _SPACE = "[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"  # as `str.split`
-_AT_ONCE = 64  # labels in one pattern, since a runtime limits a pattern's size
+_UNSEEN = f"[{''.join(chr(code) for code, plain in _LOOKALIKES.items() if plain is None)}]"
+_TWINS = {
+    chr(plain): [chr(code) for code in _LOOKALIKES if _LOOKALIKES[code] == plain]
+    for plain in _LOOKALIKES.values()
+    if plain is not None
+}
+_AT_ONCE = 20_000  # characters in one pattern, roughly, since a runtime limits its size
 _COARSEST = 2e-5  # of a column's spread: the most that rounding to float32 may move a value
 
 
@@ -27,24 +41,35 @@ def _literal(text: str) -> str:
     return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)
 
 
+def _loosely(text: str) -> str:
+    """With each character's lookalikes, and any spaces for a space."""
+    forms = ([each, *_TWINS.get(each, ())] for each in " ".join(text.split()))
+    return "".join(
+        f"{_SPACE}+" if own[0] == " " else f"(?:{'|'.join(map(_literal, own))})" for own in forms
+    )
+
+
 def _spellings(label: str) -> str:
     """A pattern for the cells that have this label's `label_key`."""
     key, own = label_key(label), label.strip()
     stop = r"\.?" * (label_key(f"{key}.") == key)
     if PLAIN["point"].fullmatch(key) and not is_code(key):
-        whole, _, fraction = key.removeprefix("-").partition(".")
-        sign = "-" if key.startswith("-") else "[-+]?" if key == "0" else r"\+?"
+        size = key.removeprefix("-")
+        whole, _, fraction = size.partition(".")
+        sign = "-" if key != size else "[-+]?" if key == "0" else r"\+?"
         start = "0*" if whole == "0" and fraction else f"0*{whole}"
-        digits = rf"{start}\.{fraction}0*|{_literal(key.removeprefix('-'))}{stop}"
-        return f"{sign}(?:{digits})|(?i:{_literal(own)})"
-    own = own if key.endswith(".") else own.removesuffix(".")
-    forms = {unicodedata.normalize(form, each) for form in ("NFC", "NFD") for each in (key, own)}
-    words = "|".join(f"{_SPACE}+".join(map(_literal, form.split())) for form in sorted(forms))
-    return f"(?i:{words}){stop}"
+        pattern = rf"{sign}(?:{start}\.{fraction}0*|{_loosely(size)}{stop})|{_literal(own)}"
+    else:
+        own = own if key.endswith(".") else own.removesuffix(".")
+        own = own.lower() if own.isascii() else own  # then it is the key, and adds nothing
+        forms = {unicodedata.normalize(f, each) for f in ("NFC", "NFD") for each in (key, own)}
+        pattern = f"(?:{'|'.join(map(_loosely, sorted(forms)))}){stop}"
+    return f"{_UNSEEN}*(?i:{pattern}){_UNSEEN}*"
 
 
 def _matches(b: Builder, cells: Tensor, patterns: Sequence[str]) -> Tensor:
-    groups = ("|".join(patterns[i : i + _AT_ONCE]) for i in range(0, len(patterns), _AT_ONCE))
+    count = max(_AT_ONCE // max(map(len, patterns)), 1)
+    groups = ("|".join(patterns[i : i + count]) for i in range(0, len(patterns), count))
     found = [b("RegexFullMatch", cells, pattern=f"{_SPACE}*(?:{g}){_SPACE}*") for g in groups]
     return reduce(lambda x, y: b("Or", x, y), found)
 
@@ -62,11 +87,13 @@ def label_places(b: Builder, cells: Tensor, labels: Sequence[str]) -> Tensor:
     ONNX cannot trim a text, but it can match one. A pattern for each bit of the place finds the
     labels that have that bit, so 500 labels take 9 answers of yes or no.
     """
-    patterns = list(map(_spellings, labels))
+    numbers = {label_key(label): number for number, label in enumerate(labels, 1)}.values()
+    patterns = {number: _spellings(labels[number - 1]) for number in numbers}  # none overlap
     places = b.filled(cells, -1)
     for bit in (1 << shift for shift in range(len(labels).bit_length())):
-        having = [pattern for number, pattern in enumerate(patterns, 1) if number & bit]
-        places = b("Add", places, b("Where", _matches(b, cells, having), bit, 0))
+        having = [pattern for number, pattern in patterns.items() if number & bit]
+        if having:
+            places = b("Add", places, b("Where", _matches(b, cells, having), bit, 0))
     return places
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import onnx
 
 from nnsim.errors import NnsimError
-from nnsim.files import refuse_overwrite, replacing
+from nnsim.files import is_there, refuse_overwrite, replacing
 from nnsim.project.model import Model
 from nnsim.project.onnx import images, letters, patterns, series, tables, text
 from nnsim.project.onnx.builder import BATCH, Builder, Port
@@ -33,6 +33,7 @@ _MOST_NAMED = 12
 def save(project: Project, path: Path) -> list[str]:
     if path.suffix.lower() != SUFFIX:
         raise NnsimError(f"The output's name must end in {SUFFIX}, unlike {path.name}.")
+    refuse_overwrite(path, project.dataset.path if project.dataset else None)
     model, b = project.required_model(), Builder()
     if model.encoding.kind not in ENCODINGS:
         raise NnsimError(f"A model of {model.encoding.kind} cannot be exported to ONNX.")
@@ -45,15 +46,13 @@ def save(project: Project, path: Path) -> list[str]:
     beside = path.with_name(f"{path.name}.json")
     files = {path: content}
     if b.outside or _is_guide(beside):  # an earlier model's guide must not stay beside this one
-        if beside.exists() and not _is_guide(beside):
+        if is_there(beside) and not _is_guide(beside):
             raise NnsimError(
                 f"The model needs a guide beside it, which would overwrite {beside}. "
                 "Choose another name."
             )
         files[beside] = guide.encode()
     with ExitStack() as stack:  # both are written out before either takes its place
-        for each in files:
-            refuse_overwrite(each, project.dataset.path if project.dataset else None)
         for each, held in reversed(files.items()):
             stack.enter_context(replacing(each)).write(held)
 

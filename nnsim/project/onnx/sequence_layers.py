@@ -99,8 +99,11 @@ def _gated(b: Builder, at: Place, operator: str, order: list[int], **attributes:
         table, weights = (plain, weights) if len(plain) == len(weights) else (weights, plain)
         x = rows_of(b, table, x)
     arrays = weights.T[None], feedback.T[None], np.append(bias, np.zeros_like(bias))[None]
+    # onnxruntime ends the whole process on an empty batch, so that gets one blank example.
+    batch = b("Shape", x, end=1)
+    x = b("Pad", x, b.join([[0, 0, 0], b("Max", b("Sub", 1, batch), 0), [0, 0]]))
     states = b(operator, _swapped(b, x), *arrays, hidden_size=len(feedback), **attributes)
-    return _given(b, at, b("Squeeze", states, [1]))
+    return _given(b, at, b("Slice", b("Squeeze", states, [1]), [0], batch, [1]))
 
 
 def lstm(b: Builder, layer: Recurrent, at: Place) -> Flow:

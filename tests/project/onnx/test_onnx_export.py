@@ -14,6 +14,8 @@ from nnsim.data.cells import label_key
 from nnsim.data.targets import ClassTarget
 from nnsim.errors import NnsimError
 from nnsim.files import shipped
+from nnsim.project import storage
+from nnsim.project.averaging import averaged
 from nnsim.project.onnx import export_onnx, network
 from nnsim.project.onnx.builder import BATCH, PREDICTION, Builder
 from nnsim.project.onnx.cells import label_places
@@ -76,6 +78,8 @@ def test_categories_are_known_in_every_spelling_that_nnsim_knows():
         "st",
     ]
     cells += ["e\u0301", "aab c", "7", "new", "", "shop 480", "shop\u00a07"]
+    labels += ["Côte d’Ivoire", "long " * 60]
+    cells += ["CÔTE D'IVOIRE", "Ｎew York", "\ufeffshop ７", "１", "Long " * 60]
     b = Builder()
     places = label_places(b, b.input("cells", str, (BATCH,), ""), labels)
     b.output(PREDICTION, places, np.int64, (BATCH,), "")
@@ -232,6 +236,17 @@ def test_the_manual_on_letters(tmp_path, monkeypatch):
     export_onnx(model.project, tmp_path / "model.onnx")
     wanted = "Once upon a " + model.forecast("Once upon a ", 20, temperature=0)
     assert run_example("Letters and memories", tmp_path, monkeypatch)["text"] == wanted
+
+
+@pytest.mark.parametrize("target", ["price", "grade"])
+def test_an_average_of_networks(target, shop_csv, tmp_path):
+    members = [
+        nnsim.train(shop_csv, target=target, net=net, epochs=2).project
+        for net in ("dense:8:relu", "dense:4:tanh batchnorm dense:4:silu")
+    ]
+    graph, training = averaged([(each.graph, each.training) for each in members], 0, False)
+    storage.save(replace(members[0], graph=graph, training=training), tmp_path / "both.nnsim")
+    assert agrees(Exported(nnsim.train(tmp_path / "both.nnsim").project, tmp_path), shop_csv)
 
 
 def test_a_layer_with_no_mapping_is_refused_by_name(shop_csv, tmp_path, monkeypatch):

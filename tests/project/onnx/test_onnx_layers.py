@@ -57,7 +57,10 @@ def test_a_mapping_gives_what_the_layer_gives(case):
         id = layout.graph.output.id
         outputs = run(b, layout, weights, {MAIN_INPUT: flow})[id].data
         b.output(PREDICTION, outputs, np.float32, (BATCH, *layout.forms[id].shape), "")
-        (got,) = session_of(b.finish().SerializeToString()).run(None, feed)
+        session = session_of(b.finish().SerializeToString())
+        (got,) = session.run(None, feed)
+        (none,) = session.run(None, {name: values[:0] for name, values in feed.items()})
+        assert none.shape == (0, *got.shape[1:])
 
         examples = Held(layout.data, {MAIN_INPUT: x}, np.zeros((COUNT, 1)), lengths)
         network, rows = Network(layout, weights), np.arange(COUNT)

@@ -1,19 +1,34 @@
 """Every sample, exported and run on its own raw data."""
 
+from dataclasses import replace
+from itertools import islice
+
 import numpy as np
 import pytest
 
-import nnsim
 from nnsim.data.table import Table
 from nnsim.errors import NnsimError
 from nnsim.project import storage
+from nnsim.project.model import Model
 from nnsim.project.onnx import export_onnx
+from nnsim.project.project import Learnt
+from nnsim.project.running import Running
 from nnsim.project.samples import samples
+from nnsim.project.starting import Options, start
 from nnsim.project.writing import Writer
 from tests.project.onnx.feeding import Exported, padded
 
 REFUSED = {"camera": "not trained"}  # it has no examples until some are recorded
 NAMES = {sample.folder.name: sample for sample in samples()}
+
+
+def briefly_trained(path):
+    """A few of the trainer's reports, with none of the scoring that ends a run."""
+    project, prepared = start(path, Options(epochs=2, validation=0))
+    running = Running(project, prepared)
+    list(islice(running, 4))
+    model = Model(prepared.encoding, project.graph, running.trainer.network.snapshot())
+    return replace(project, learnt=Learnt(model, prepared.fingerprint, 1))
 
 
 def made_up(feature):
@@ -42,7 +57,7 @@ def damaged(table, encoding):
 def test_a_sample_answers_the_same(name, tmp_path):
     project = storage.load(NAMES[name].project)
     if project.model is None:
-        project = nnsim.train(NAMES[name].project, epochs=2).project
+        project = briefly_trained(NAMES[name].project)
     exported, encoding = Exported(project, tmp_path), project.model.encoding
     if encoding.kind == "letters":
         openings = ["", "ROMEO:\nBut so", "Größe ✓", "To be or not " * 9]
@@ -63,6 +78,9 @@ def test_a_sample_answers_the_same(name, tmp_path):
     if encoding.kind == "series":
         raw = encoding.series(getattr(raw, "table", raw))
     assert exported.difference(raw) < 1e-4
+    for count in (0, 1):
+        some = {name: values[:count] for name, values in exported.feed(raw).items()}
+        assert len(exported.run(some)["prediction"]) == count
     if isinstance(raw, Table):
         assert exported.difference(damaged(raw, encoding)) < 1e-4
 
