@@ -33,13 +33,13 @@ def shipped(folder: str) -> Path:
 def kernel_cache() -> Path | None:
     """The folder for compiled kernels, or None where the user's cache cannot be written.
 
-    Numba does not notice when a formula or constant in another file changes, so the folder is
+    A kernel may use a formula or constant of another file, so the folder is
     named by a hash of every source file that takes part in kernels.
     """
     digest = hashlib.sha256(str(PACKAGE).encode())
     for path in sorted(PACKAGE.rglob("*.py")):
         source = path.read_bytes()
-        if any(mark in source for mark in (b"@kernel", b"@formula", b"import numba")):
+        if any(mark in source for mark in (b"@kernel", b"@formula", b"llvmlite")):
             digest.update(source)
     folder = platformdirs.user_cache_path("nnsim") / "kernels" / digest.hexdigest()[:16]
     try:

@@ -2,15 +2,15 @@
 
 A kernel is a plain Python function of arrays and numbers that returns nothing. Binding it to its
 arguments gives a call. A `Program` is a list of calls; it runs each stretch of kernels in machine
-code, so a whole epoch can pass without Python or its global lock. Numba is imported only when the
-first kernel is bound. Kernels that are marked as `side_by_side` share the machine's cores.
+code, so a whole epoch can pass without Python or its global lock. Kernels that are put
+`side_by_side` share the machine's cores. A kernel makes no arrays of its own.
 """
 
 import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from importlib import import_module
 from itertools import accumulate, groupby
+from pkgutil import resolve_name
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
@@ -73,10 +73,13 @@ def kernel(function: Callable[P, None]) -> Kernel[P]:
 
 
 @cache
-def _compiled(loop: Kernel[...], signature: Signature) -> Any:
-    from nnsim import native
+def _compiled(loop: Kernel[...] | str, signature: Signature) -> Any:
+    """A kernel beside Numba's own code goes by name, so that Numba is imported only to compile."""
+    from nnsim import machine_code
 
-    return native.compile_kernel(loop.function, loop.name, signature)
+    if isinstance(loop, str):
+        return machine_code.load(loop, signature, lambda: resolve_name(f"nnsim.{loop}"))
+    return machine_code.load(loop.name, signature, lambda: loop.function)
 
 
 def _packed(argument: object) -> tuple[str, bytes]:
@@ -96,7 +99,7 @@ def _packed(argument: object) -> tuple[str, bytes]:
 
 
 class _KernelCall:
-    def __init__(self, loop: Kernel[...], arguments: tuple[object, ...]) -> None:
+    def __init__(self, loop: Kernel[...] | str, arguments: tuple[object, ...]) -> None:
         signature, blocks = zip(*map(_packed, arguments), strict=True)
         self.arguments = arguments  # keeps the arrays alive: the block holds bare addresses
         self.block = np.frombuffer(bytearray().join(blocks), np.int64)
@@ -160,7 +163,7 @@ def side_by_side(jobs: Sequence[Sequence[Call]]) -> list[Call]:
 
 
 def _calling(inner: list[Call], runner: str, *arguments: object) -> _KernelCall:
-    call = _KernelCall(_runner(runner), arguments)
+    call = _KernelCall(runner, arguments)
     call.inner = inner
     return call
 
@@ -210,12 +213,6 @@ def _helping(calls: list[Call], team: int, running: NDArray[np.int64]) -> list[C
 
 def is_kernel(call: Call) -> bool:
     return isinstance(call, _KernelCall)
-
-
-@cache
-def _runner(name: str) -> Kernel[...]:
-    module, function = name.split(".")
-    return Kernel(getattr(import_module(f"nnsim.{module}"), function))
 
 
 class Chunks:

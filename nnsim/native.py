@@ -1,13 +1,10 @@
-"""The one place that speaks to Numba: it turns kernels into C functions, cached on disk."""
+"""The one place that speaks to Numba: it turns kernels into LLVM's code for C functions."""
 
-import ctypes
-import hashlib
 from collections.abc import Callable
 from functools import cache
-from threading import Lock
-from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 from llvmlite import ir
@@ -16,7 +13,6 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from nnsim import native_lanes  # noqa: F401  teaches Numba the arithmetic of lanes
-from nnsim.files import kernel_cache
 
 # Every fast-math licence but "no NaN" and "no infinity", so that divergence stays visible.
 _OPTIONS: dict[str, Any] = {
@@ -24,16 +20,18 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
+    "_nrt": False,  # kernels make no arrays, and so need none of Numba's runtime
 }
-_CONFIG_LOCK = Lock()
-
-
-class Compiled(NamedTuple):
-    """A C function that takes the address of a block of arguments."""
-
-    address: int
-    run: Callable[[int], None]
-    owner: object
+# Numba's functions take a place for their result and one for an exception, before the arguments.
+_C_FUNCTION = """
+declare i32 @"{inner}"(ptr, ptr, ptr)
+define void @"{symbol}"(ptr %block) {{
+    %result = alloca ptr
+    %exception = alloca ptr
+    call i32 @"{inner}"(ptr %result, ptr %exception, ptr %block)
+    ret void
+}}
+"""
 
 
 @cache
@@ -41,34 +39,24 @@ def compile_formula(function: Callable[..., Any]) -> Any:
     return numba.njit(function, forceinline=True, **_OPTIONS)
 
 
-def compile_kernel(function: Callable[..., None], name: str, words: tuple[str, ...]) -> Compiled:
-    # Numba files its cache under the function's name, so each kernel gets its own copy of the
-    # entry point, with the kernel itself as the global `_kernel`.
-    scope = {"__name__": __name__, "_kernel": numba.njit(function, **_OPTIONS)}
-    entry = FunctionType(_entry.__code__, scope)
-    entry.__qualname__ = f"{function.__name__}_{_digest(name, *words)}"
-    signature = types.void(types.CPointer(types.Tuple([_type(word) for word in words])))
-
-    folder = kernel_cache()
-    with _CONFIG_LOCK:
-        others = numba.config.CACHE_DIR  # a program that imports nnsim may use Numba too
-        numba.config.CACHE_DIR = str(folder or others)
-        try:
-            owner = numba.cfunc(signature, cache=folder is not None)(entry)
-        finally:
-            numba.config.CACHE_DIR = others
-    return Compiled(owner.address, ctypes.CFUNCTYPE(None, ctypes.c_void_p)(owner.address), owner)
-
-
-_kernel: Any = None
-
-
-def _entry(block: Any) -> None:
-    _kernel(*block[0])
-
-
-def _digest(*parts: str) -> str:
-    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
+def compile_kernel(function: Callable[..., None], words: tuple[str, ...], symbol: str) -> Any:
+    """A module whose one public function, `symbol`, takes the address of a block of arguments."""
+    loop = numba.njit(function, **_OPTIONS)
+    arguments = (types.CPointer(types.Tuple([_type(word) for word in words])),)
+    entry = numba.njit(arguments, **_OPTIONS)(lambda block: loop(*block[0]))
+    module = llvm.parse_assembly(entry.inspect_llvm(arguments))
+    inner = entry.overloads[arguments].fndesc.mangled_name
+    module.link_in(llvm.parse_assembly(_C_FUNCTION.format(inner=inner, symbol=symbol)))
+    for each in (*module.functions, *module.global_variables):
+        if not each.is_declaration and each.name != symbol:
+            each.linkage = "internal"
+        elif each.name.startswith(("numba_", "NRT_", "Py")):
+            raise TypeError(f"{function.__name__} uses {each.name}, which kernels run without")
+    tidying = llvm.create_new_module_pass_manager()
+    tidying.add_global_dead_code_eliminate_pass()
+    machine = llvm.Target.from_default_triple().create_target_machine()
+    tidying.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    return module
 
 
 def _type(word: str) -> object:
