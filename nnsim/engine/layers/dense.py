@@ -142,7 +142,7 @@ class Dense(Neurons):
 
     def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
         params = super().parameters(inputs, output)
-        return {name: replace(param, locked=self.locked) for name, param in params.items()}
+        return {name: replace(p, locked=True) if self.locked else p for name, p in params.items()}
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         gain = ACTIVATIONS[self.activation].gain
