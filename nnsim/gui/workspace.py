@@ -5,7 +5,7 @@ from threading import Event
 from typing import Any
 
 from PySide6.QtCore import QSettings, Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QSplitter,
@@ -66,6 +66,7 @@ class Workspace(QWidget):
         self.show_notes = self._toggle("&Notes", "notes", "Ctrl+Shift+N", "notes_shown")
         self.show_dock = self._toggle("Training &dock", None, "Ctrl+J", "dock_shown")
         self._buttons: dict[QAction, QToolButton] = {}
+        self._roomy_width = 0  # that the header needs with all its words, once the style is known
         self._arrange()
 
         self.tabs.currentChanged.connect(self._show_parts)
@@ -77,7 +78,7 @@ class Workspace(QWidget):
         for view in (self.results, self.try_it):
             view.train_requested.connect(self.control.train.trigger)
         self.results.chart.forecast.clicked.connect(lambda: self.show_tab("Try it"))
-        self.search.design.network_opened.connect(self._show_network)
+        self.search.design.network_opened.connect(self._show_design)
         self.search.design.results_wanted.connect(lambda: self.show_tab("Results"))
         document.opened.connect(self._start_afresh)
         self._swap_buttons()
@@ -148,7 +149,7 @@ class Workspace(QWidget):
         self._preferences.setValue(f"layout/{preference}", splitter.sizes()[1])
 
     def _arrange(self) -> None:
-        header = QWidget()
+        header = self._header = QWidget()
         header.setObjectName("header")
         header.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         row = QHBoxLayout(header)
@@ -187,6 +188,19 @@ class Workspace(QWidget):
         column.addWidget(self.weights)
         column.addWidget(self.down, 1)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the lesser buttons give up their words, before the tabs would."""
+        control, style = self.control, Qt.ToolButtonStyle
+        lesser = map(self.button, (control.pause, control.go_on, control.step, control.reset))
+        if not self._roomy_width:
+            absent = self.read_as.sizeHint().width() * self.read_as.isHidden()
+            self._roomy_width = self._header.sizeHint().width() + absent
+        narrow = self.width() < self._roomy_width
+        for tool in lesser:
+            tool.setToolButtonStyle(
+                style.ToolButtonIconOnly if narrow else style.ToolButtonTextBesideIcon
+            )
+
     def _show_parts(self) -> None:
         self._pages.setCurrentIndex(self.tabs.currentIndex())
         searching = self._pages.currentWidget() is self.search  # which needs the whole height
@@ -218,6 +232,19 @@ class Workspace(QWidget):
         self.show_tab("Network")
         self.editor.canvas.fit()
 
+    def _show_design(self) -> None:
+        """The branches of an average need the dock's room, until the user goes to another tab."""
+        self._show_network()
+        self.editor.canvas.setFocus()
+        if self._document.project.training.branches and self.show_dock.isChecked():
+            self.show_dock.setChecked(False)
+            once = Qt.ConnectionType.SingleShotConnection
+            self.tabs.currentChanged.connect(self._restore_dock, once)
+
+    def _restore_dock(self) -> None:
+        has_data = self._document.project.dataset is not None
+        self.show_dock.setChecked(has_data and self._remembered("dock_shown", True))
+
     def _refuse(self, reason: str, tab: str) -> None:
         if not tab and pretrained.is_needed(self._document.project):
             self.weights.offer()
@@ -232,8 +259,7 @@ class Workspace(QWidget):
         noted = bool(project.notes)
         is_sample = noted and self._document.path is None
         self.show_notes.setChecked(is_sample or self._remembered("notes_shown", noted))
-        has_data = project.dataset is not None
-        self.show_dock.setChecked(has_data and self._remembered("dock_shown", True))
+        self._restore_dock()
         # A lesson begins with its network, unless its examples are still to be made.
         loaded = self._document.loaded
         lesson = project.notes and (loaded.prepared or not loaded.problem)

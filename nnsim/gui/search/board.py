@@ -1,10 +1,12 @@
 """What a search has found so far: the leaderboard, error against size, and what mattered."""
 
 from collections.abc import Mapping, Sequence
+from math import floor, inf, log10
 
 from PySide6.QtWidgets import QHBoxLayout
 
-from nnsim.data.targets import Target, plain_number
+from nnsim.data.targets import Target
+from nnsim.gui import theme
 from nnsim.gui.results.bars import Bar, Bars, percent
 from nnsim.gui.search.plot import Dot, SizePlot
 from nnsim.gui.search.table import Column, Row, Table
@@ -13,6 +15,11 @@ from nnsim.gui.widgets import Card, ElidedLabel, button, label, plain_tooltip
 from nnsim.project.search import Entry, Search, Winner
 from nnsim.project.search.space import YOURS
 
+_RANKED_BY = (
+    "What the networks are ranked by. Lower is better, and a bad miss counts for more than several "
+    "small ones."
+)
+_MOST_ROWS = 200  # hours of searching try many thousands
 _STATES = {
     "running": "Training…",
     "dropped": "Dropped early",
@@ -66,6 +73,9 @@ class Leaderboard(Card):
         places = {entry.number: place for place, entry in enumerate(ranked, 1)}
         rest = [entry for entry in reversed(entries) if entry.number not in places]
         rest.sort(key=lambda entry: entry.state != "running")
+        # Three digits of the best error, and as many decimals for the others so that they line up.
+        least = next((entry.error for entry in ranked if 0 < entry.error < inf), 1)
+        decimals = min(max(2 - floor(log10(least)), 0), 8)
 
         def row(entry: Entry) -> Row:
             done = entry.number in places
@@ -73,7 +83,7 @@ class Leaderboard(Card):
             cells = (
                 str(places.get(entry.number, "")),
                 without_name(entry.headline, targets) if done else _STATES.get(entry.state, ""),
-                plain_number(entry.error, 3) * done,
+                f"{entry.error:,.{decimals}f}" * done,
                 f"{entry.weight_count:,}" if entry.weight_count else "",
                 layers,
             )
@@ -82,12 +92,22 @@ class Leaderboard(Card):
         columns = [
             Column("", numbers=True),
             Column("Result"),
-            Column(search.measure, numbers=True),
+            Column(search.measure, numbers=True, tip=_RANKED_BY),
             Column("Weights", numbers=True),
             Column("Hidden layers", wide=True),
         ]
-        self.table.show_rows(columns, [row(entry) for entry in (*ranked, *rest)])
-        self.caption.setText(f"{len(entries):,} tried, judged by {search.judged}" * bool(entries))
+        kept = {*members, self.table.key}
+        rows = [
+            row(entry)
+            for place, entry in enumerate((*ranked, *rest))
+            if place < _MOST_ROWS or entry.number in kept or _is_yours(entry)
+        ]
+        self.table.show_rows(columns, rows)
+        tried = sum(entry.state != "running" for entry in entries)
+        facts = [f"{tried:,} tried", f"judged by {search.judged}"]
+        facts += [f"the best {_MOST_ROWS} are listed"] * (len(rows) < len(entries))
+        facts += ["bold ones are in the winner"] * bool(members)
+        self.caption.setText(" · ".join(facts))
         self._describe()
 
     def _describe(self) -> None:
@@ -104,13 +124,17 @@ class Leaderboard(Card):
 class SizeCard(Card):
     def __init__(self) -> None:
         super().__init__()
-        self.plot, self.key = SizePlot(), label(role="muted")
-        self.plot.setMinimumSize(240, 150)
+        self.plot, self.key = SizePlot(), label("◆ Yours")
         top = QHBoxLayout()
         top.addWidget(label("Error against size", "heading"), 1)
         top.addWidget(self.key)
         self.body.addLayout(top)
         self.body.addWidget(self.plot, 1)
+        self._recolour()
+        theme.on_change(self._recolour)
+
+    def _recolour(self) -> None:
+        self.key.setStyleSheet(f"color: {theme.colours().negative}")
 
     def show_search(self, search: Search) -> None:
         dots = [
@@ -118,8 +142,9 @@ class SizeCard(Card):
             for entry in search.entries
             if entry.state == "done"
         ]
-        self.plot.show_dots(dots, search.measure)
-        self.key.setText("◆ yours" * any(dot.yours for dot in dots))
+        dots.sort(key=lambda dot: (not dot.yours, dot.error))
+        self.plot.show_dots(dots[:_MOST_ROWS], search.measure)
+        self.key.setVisible(any(dot.yours for dot in dots))
 
 
 class SettingsThatMattered(Card):
@@ -136,7 +161,7 @@ class SettingsThatMattered(Card):
         elif running:
             self.caption.setText("This shows once enough networks have been tried.")
         else:
-            self.caption.setText("Too few networks were tried to tell. Continue tries more.")
+            self.caption.setText("Too few networks were tried to tell. Continue the search.")
         most = max(shares.values(), default=0) or 1
         bars = [Bar(name, share / most, percent(share, 0)) for name, share in shares.items()]
         if bars != list(self.bars.bars):

@@ -7,6 +7,7 @@ from time import monotonic
 
 from nnsim.data.dataset import Dataset
 from nnsim.data.targets import Target
+from nnsim.engine.graph import SPACING, Graph
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.editor.tidy import tidied
@@ -17,6 +18,23 @@ from nnsim.project.project import Project, Run
 from nnsim.project.search import Entry, Search, Status, Winner
 
 _WEIGHING_SHARE = 0.02  # of the time may go on working out which settings mattered
+_DOUBLE_CLICK = (
+    1.0  # seconds within which a second Stop is impatience, and must not spoil the winner
+)
+
+
+def fanned(average: Graph) -> Graph:
+    """Tidied, with every branch ending in one column and room for the links to fan out and in."""
+    graph = tidied(average)
+    (join,) = graph.sources(graph.output.id)
+    ends, last = graph.sources(join), graph.node(join).position[0] - SPACING
+    places = {}
+    for node in graph.nodes:
+        x, y = node.position
+        x = last if node.id in ends else x
+        gaps = (node.layer.place != "first" and not node.layer.frozen) + (x > last)
+        places[node.id] = x + gaps * SPACING / 2, y
+    return graph.moved(places)
 
 
 class SearchControl(Errand):
@@ -29,6 +47,7 @@ class SearchControl(Errand):
         self.winner: Winner | None = None
         self.run: Run | None = None  # the winner's, as numbered in the project
         self.targets: Sequence[Target] = ()
+        self._stopped = 0.0
         self.stops = 0  # how often the user has asked
         self._before = document.project  # as it was when the search last set off
         self._datasets: list[Dataset | None] = []  # that the search started from, or has given
@@ -37,6 +56,11 @@ class SearchControl(Errand):
     def outdated(self) -> bool:
         """Whether the user has changed the data since the search began."""
         return self.search is not None and self._document.project.dataset not in self._datasets
+
+    @property
+    def finishing(self) -> bool:
+        """Whether the trials are over, and the winner is being trained."""
+        return self.running and self.status is not None and self.status.final
 
     @property
     def winner_is_kept(self) -> bool:
@@ -87,10 +111,8 @@ class SearchControl(Errand):
 
     def stop(self) -> None:
         """End the trials, and have the best so far trained. Asked again, cut that short too."""
-        if self.status is not None and self.status.final:
-            self.stops += 1
-        else:  # an impatient second click must not spoil the winner
-            self.stops = 1
+        if not self.stops or (self.finishing and monotonic() > self._stopped + _DOUBLE_CLICK):
+            self.stops, self._stopped = self.stops + 1, monotonic()
         self.changed.emit()
 
     def forget(self) -> None:
@@ -123,13 +145,17 @@ class SearchControl(Errand):
         now, before = self._document.project, self._before
         idle = self._training.worker is None
         untouched = idle and now.learnt is before.learnt and trains_alike(now, before)
-        learnt = winner.run.learnt
-        model = learnt.model.with_graph(tidied(learnt.model.graph))
+        # Nor does one whose training was cut short take the place of a trained one.
+        takes_over = untouched and (winner.run.stop != "asked" or now.model is None)
+        learnt, graph = winner.run.learnt, winner.run.learnt.model.graph
+        model = learnt.model.with_graph(fanned(graph) if winner.members[1:] else tidied(graph))
         self.winner = winner
         self._datasets.append(winner.run.dataset)
         project = self._with_run(replace(winner.run, learnt=replace(learnt, model=model)))
         assert self.run is not None
-        self._document.edit("Auto-design", project.brought_back(self.run) if untouched else project)
+        self._document.edit(
+            "Auto-design", project.brought_back(self.run) if takes_over else project
+        )
 
     def _with_run(self, run: Run) -> Project:
         """The project with the winner among its runs, under a number that is free."""

@@ -1,7 +1,7 @@
 """Auto-design: a time budget, one button, and what the search finds."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QVBoxLayout
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout
 
 from nnsim.gui.document import Document
 from nnsim.gui.results.following import Absence, data_absence
@@ -51,7 +51,10 @@ class DesignView(ErrandView):
         self.budget.addItems(list(BUDGETS))
         self.budget.setCurrentText("1 minute")
         self.start, self.stop = button("Start", "play", True), button("Stop", "stop", True)
-        self.go_on, self.again = button("Continue", "continue"), button("Start again", "reset")
+        self.go_on, self.again = (
+            button("Continue search", "continue"),
+            button("Start again", "reset"),
+        )
         for each, tip in (
             (self.stop, "End the search, and keep the best so far"),
             (self.go_on, "Search for this much longer, building on what was tried"),
@@ -97,8 +100,9 @@ class DesignView(ErrandView):
         left, right = QVBoxLayout(), QVBoxLayout()
         left.addWidget(self.winner)
         left.addWidget(self.board, 1)
-        right.addWidget(self.sizes, 1)
-        right.addWidget(self.mattered, 1)
+        for card in (self.sizes, self.mattered):  # equal halves, whatever they hold
+            card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+            right.addWidget(card, 1)
         across = QHBoxLayout(self.contents)
         across.setContentsMargins(0, 0, 0, 0)
         across.setSpacing(8)
@@ -125,6 +129,7 @@ class DesignView(ErrandView):
         search, running, outdated = control.search, control.running, control.outdated
         begun = search is not None and bool(search.entries)
         self.stop.setVisible(running)
+        self.stop.setText("Cut short" if control.finishing else "Stop")
         self.start.setVisible(not running and not begun)
         for each in (self.go_on, self.again):
             each.setVisible(not running and begun)
@@ -151,9 +156,9 @@ class DesignView(ErrandView):
     def _doing(self) -> str:
         control = self.control
         if not control.running:
-            return "Cancelled. Continue goes on from here." * (
+            return "Cancelled, so no new winner was trained." * (
                 control.cancelled and self.go_on.isVisible()
             )
-        if control.stops and not (control.status and control.status.final):
+        if control.stops and not control.finishing:
             return "Stopping"
         return control.doing

@@ -1,6 +1,6 @@
 """The page that holds Auto-design and Cross-validation, which both train many networks."""
 
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from nnsim.gui.document import Document
 from nnsim.gui.search.design import DesignView
@@ -18,6 +18,8 @@ class SearchPage(QWidget):
         self.choice = Segmented(["Auto-design", "Cross-validation"])
         self.choice.setAccessibleName("Auto-design or cross-validation")
         self._stack = QStackedWidget()
+        # Otherwise its needs would count while it is out of view, and squeeze the dock.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         top = QHBoxLayout()
         top.setSpacing(16)
         top.addWidget(self.choice)

@@ -21,8 +21,12 @@ class Dot(NamedTuple):
 
 
 class _Sizes(Axis):
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        # Its numbers are short, so they can stand closer than on other axes.
+        return super().tickValues(low, high, 1.4 * size)
+
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [f"{round(10**value):,}" for value in values]
+        return [_short(10**value) for value in values]
 
 
 class SizePlot(Plot):
@@ -74,7 +78,7 @@ class SizePlot(Plot):
         sizes = np.array([_size(dot) for dot in by_size])
         errors = np.array([dot.error for dot in by_size])
         best = np.minimum.accumulate(errors)
-        self.front.setData(sizes.repeat(2)[1:], best.repeat(2)[:-1], pen=pen(c.muted, 1, True))
+        self.front.setData(sizes.repeat(2)[1:], best.repeat(2)[:-1], pen=pen(c.faint, 1))
         # A network that learnt nothing would squeeze the good ones into a line, so it may fall out.
         low, middle = errors.min(), np.median(errors)
         high = max(
@@ -84,7 +88,7 @@ class SizePlot(Plot):
         )
         margin = 0.08 * (high - low) or 0.1 * high or 1
         self.plotItem.setRange(
-            xRange=(sizes[0] - 0.2, sizes[-1] + 0.2),
+            xRange=(sizes[0] - 0.3, sizes[-1] + 0.3),
             yRange=(low - margin, high + margin),
             padding=0,
         )
@@ -95,6 +99,11 @@ class SizePlot(Plot):
 
     def _pick(self, _: object, points: Any, event: object) -> None:
         self.picked.emit(points[0].data())
+
+
+def _short(count: float) -> str:
+    size, suffix = next((pair for pair in ((1e6, "M"), (1e3, "k")) if count > pair[0] - 1), (1, ""))
+    return f"{count / size:.3g}{suffix}"
 
 
 def _size(dot: Dot) -> float:

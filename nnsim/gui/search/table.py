@@ -19,6 +19,7 @@ class Column(NamedTuple):
     heading: str
     numbers: bool = False  # set to the right
     wide: bool = False  # shares the room that the others leave
+    tip: str = ""
 
 
 class Row(NamedTuple):
@@ -59,6 +60,8 @@ class _Model(QAbstractTableModel):
             return None
         if role == Role.TextAlignmentRole:
             return self._alignment(section)
+        if role == Role.ToolTipRole:
+            return plain_tooltip(self.columns[section].tip)
         return self.columns[section].heading if role == Role.DisplayRole else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:

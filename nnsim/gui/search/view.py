@@ -8,7 +8,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QProgressBar,
     QPushButton,
-    QStackedLayout,
+    QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -66,14 +66,14 @@ class ErrandView(QWidget):
         self.progress.setFixedWidth(140)
         self.progress.setAccessibleName("Progress")
         self._buttons: Sequence[QPushButton] = ()
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self.contents)
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(8)
         self.column.addWidget(self.notice)
-        self.column.addLayout(self._pages, 1)
+        self.column.addWidget(self._pages, 1)
         document.changed.connect(self.refresh)
         errand.changed.connect(self.refresh)
 
