@@ -36,7 +36,7 @@ def search(
         if output is not None:
             storage.save(winner.into(project), output)
 
-    best = search.ranked()[:_MOST_LISTED]
+    best = [entry for entry in search.ranked() if entry.state == "done"][:_MOST_LISTED]
     if best:
         say(f"The best by {search.judged}. Having been chosen on, these figures flatter them.")
     for entry in best:

@@ -112,4 +112,6 @@ def _in_words(settings: Settings, name: str) -> str:
     title, value = str(type(settings).model_fields[name].title).lower(), getattr(settings, name)
     if isinstance(value, bool):
         return title if value else f"no {title}"
-    return f"{title} {'automatic' if value is None else value}"
+    if isinstance(value, int | float):
+        return f"{title} {value:g}"
+    return f"{title}: {value or 'automatic'}"

@@ -29,7 +29,7 @@ class _Nearby:
 
     def choice(self, name: str, choices: Sequence[Any], usual: Any) -> Any:
         stays = usual in choices and self._rng.random() < 0.5
-        drawn = usual if stays else choices[self._rng.integers(len(choices))]
+        drawn = usual if stays else choices[int(self._rng.integers(len(choices)))]
         return self.made.setdefault(name, drawn)
 
 

@@ -1,7 +1,7 @@
 """A search under way: it keeps the workers busy, watches the clock, and trains the winner."""
 
 import pickle
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from nnsim.data.targets import LetterTarget, NumberTarget, plain_number
 from nnsim.engine.layout import lay_out
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
+from nnsim.examples import Array
 from nnsim.project.folds import check_folds, is_in_order
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Project
@@ -34,6 +35,8 @@ MOST_SECONDS = 7 * 24 * 3600
 _PARTS = 5
 _TICK = 0.1  # seconds between reports
 _FOR_AVERAGE, _FOR_SLOW, _FOR_UNKNOWN = 0.2, 0.65, 0.4  # shares of the time, for the winner
+_SPARE = 1.2  # times the winner's expected time
+_GRACE = 0.04  # share of the time by which an average may overrun, rather than be left unfinished
 _LEAST_SHARE = 0.08
 _AFTER_STOP = 3.0  # seconds that an average may take to train once the user has had enough
 _LIGHT = 1e9  # multiply-adds of an epoch that can be afforded on every fold
@@ -162,7 +165,8 @@ class Search:
 
     @cached_property
     def _pool(self) -> bytes:
-        forms, given, side = self._prepared.encoding.forms, {}, 0
+        forms, side = self._prepared.encoding.forms, 0
+        given: dict[str, Mapping[str, Array]] = {}
         for design in self._starts.values():
             given |= given_weights(lay_out(design.graph, forms), self._project.weights)
             size = getattr(self._prepared.dataset.changed(**design.data), "size", 0)
@@ -192,7 +196,7 @@ class Search:
                 if (now := monotonic()) > looked + min(0.01 * budget.seconds, 1):
                     plan, workers, looked = self._plan(budget), executor.count(), now
                     share = _FOR_SLOW if plan.members else _FOR_UNKNOWN
-                    end = budget.end(min(plan.seconds, share * budget.seconds))
+                    end = budget.end(min(_SPARE * plan.seconds, share * budget.seconds))
                     staffed = now if workers else staffed
                 if now > end or now > staffed + 30:
                     return
@@ -237,12 +241,13 @@ class Search:
         # However late it is, the first network gets some time: an untrained one is of no use.
         least = min(plan.seconds / max(len(plan.members), 1), _LEAST_SHARE * budget.seconds)
         floor = began = -inf
+        grace = _GRACE * budget.seconds if len(plan.members) > 1 else 0
 
         def start(training: Training) -> Running:
             return Running(project.with_training(training), prepared)
 
         def until() -> float:
-            return max(budget.end(scoring), floor)
+            return max(budget.end(scoring) + grace, floor)
 
         for running, progress in paced(start, project.training, until):  # noqa: B007  used below
             if progress.examples and isfinite(budget.seconds):

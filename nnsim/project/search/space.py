@@ -54,7 +54,8 @@ def held_settings(options: Options) -> set[str]:
 
 def starts(project: Project, prepared: Prepared, options: Options) -> Iterator[tuple[str, Design]]:
     """The user's network, and then each template that is different from it."""
-    dataset, held, seen = prepared.dataset, held_settings(options), []
+    dataset, held = prepared.dataset, held_settings(options)
+    seen: list[tuple[Graph, object]] = []
     own = apart(project.graph, project.training)[:1] or [(project.graph, project.training)]
     projects = [(YOURS, Project(dataset, *own[0]))]
     for name, template in templates.of(dataset).items():
@@ -263,6 +264,7 @@ def _moved(value: float, leaning: float, field: FieldInfo) -> float:
         return int(min(max(round(value * factor**leaning), low, 1), high))
     if high <= 1 and bounds.get("ge") == 0:
         moved = value + leaning * (0.35 * high if leaning > 0 else value)
+        moved = max(moved, 0.01) if moved else 0
     else:
         moved = value * 10**leaning if value else high * 1e-4 * 1000**leaning * (leaning > 0)
     return float(min(max(float(f"{moved:.2g}"), low), high))

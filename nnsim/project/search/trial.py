@@ -97,7 +97,7 @@ def attempt(task: Task) -> Outcome:
 class _Trial:
     def __init__(self, task: Task) -> None:
         self._task, self._held, self._training = task, _HELD[task.search], task.design.training
-        self._until = monotonic() + task.seconds
+        self._until = self._fold_until = monotonic() + task.seconds
         self._evaluations: list[Evaluation] = []
         self._epochs: list[int] = []
         self._seconds = self._setup = 0.0
@@ -138,7 +138,9 @@ class _Trial:
         """The folds so far, and whether that is all of them."""
         task = self._task
         for index in range(task.folds):
+            began = monotonic()
             self._prepared, setup = self._held.fold(task, index)
+            self._excuse(began)
             self._setup, self._fold_until = max(self._setup, setup), self._until
             if self._training.rule.planned:  # it can be shortened to its share of the time
                 now = monotonic()
@@ -175,7 +177,15 @@ class _Trial:
         # With set epochs, measuring the fold after each would decide nothing.
         watched = parts.test[:1] if training.epochs else parts.test
         training = training.changed(relearn=False)
-        return Trainer(network, training, prepared.encoded.examples, parts.training, watched)
+        began = monotonic()
+        trainer = Trainer(network, training, prepared.encoded.examples, parts.training, watched)
+        self._excuse(began)
+        return trainer
+
+    def _excuse(self, since: float) -> None:
+        """Encoding a fold and loading kernels are done once in a worker, and are no trial's fault."""
+        spent = monotonic() - since
+        self._until, self._fold_until = self._until + spent, self._fold_until + spent
 
     def _evaluate(self) -> Evaluation:
         prepared = self._prepared

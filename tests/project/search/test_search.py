@@ -238,6 +238,17 @@ def test_networks_whose_misses_cancel_are_averaged():
     assert len(choose(entries, 1, 3).members) == 3
 
 
+@pytest.mark.parametrize("averaging", [False, True])
+def test_an_average_of_forecasters_learns_again_as_well_as_at_first(averaging):
+    series = pd.DataFrame({"level": np.sin(np.arange(300) / 3)})
+    project, prepared, _ = begin(series, Options(kind="series"))
+    training = Training(rule=Adam(averaging=averaging), epochs=40)
+    networks = [(project.graph, training), (Graph.chain([Dense(units=8)]), training)]
+    run = trained(Project(project.dataset, *averaged(networks, 0, True)), prepared)
+    assert run.learnt.fair is not None
+    assert run.figures["test"]["rmse"] < 1.5 * run.figures["validation"]["rmse"] < 0.15
+
+
 def test_an_average_answers_with_the_mean_of_its_networks(shop_csv):
     project, prepared, _ = begin(shop_csv, Options(target=["price"]))
     graphs = [Graph.chain([Dense(units=5)]), Graph.chain()]
