@@ -6,16 +6,25 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QIODevice, QMargins, QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import (
+    QBuffer,
+    QIODevice,
+    QMargins,
+    QPoint,
+    QRect,
+    QRectF,
+    QSignalBlocker,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPainterPath, QPen, QRegion
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsItem, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QGraphicsItem, QWidget
 
 from nnsim.gui.editor.figures import Curve, WeightPicture
 from nnsim.gui.editor.items import NodeItem
 from nnsim.gui.editor.viewport import Viewport
 from nnsim.gui.neurons.diagram import Diagram
-from nnsim.gui.neurons.painter import Drawing
 from nnsim.gui.patterns import Dots
 from nnsim.gui.plots import Plot
 from nnsim.gui.results.bars import Bars
@@ -83,6 +92,18 @@ def _grown(widget: QWidget, least: QSize) -> Iterator[None]:
 
 
 @contextmanager
+def _unmarked(view: QAbstractItemView) -> Iterator[None]:
+    """The right-click itself has marked a cell. Nobody hears that the mark is lifted."""
+    marks = view.selectionModel()
+    selection, current = marks.selection(), marks.currentIndex()
+    with QSignalBlocker(marks):
+        marks.clear()
+        yield
+        marks.select(selection, marks.SelectionFlag.Select)
+        marks.setCurrentIndex(current, marks.SelectionFlag.NoUpdate)
+
+
+@contextmanager
 def _unscrolled(view: Bars | ConfusionMatrix) -> Sitting:
     """Grown until nothing is left to scroll to."""
     bars, rows = (view.horizontalScrollBar(), view.verticalScrollBar()), view.model().rowCount()
@@ -98,7 +119,7 @@ def _unscrolled(view: Bars | ConfusionMatrix) -> Sitting:
         bar.setValue(0)
     # A matrix keeps room for scroll bars, and gives a fifth of any new width to its names.
     needed = (extent() + QSize(150, 80)).expandedTo(_LEAST).boundedTo(QSize(_LONGEST, _LONGEST))
-    with _grown(view, needed), _as_shown(view) as (size, paint):
+    with _unmarked(view), _grown(view, needed), _as_shown(view) as (size, paint):
         yield size.boundedTo(extent()), paint
     view.doItemsLayout()
     for bar, place in zip(bars, places, strict=True):
@@ -124,11 +145,7 @@ def _map(grid: Grid) -> Sitting:
 
 @contextmanager
 def _neurons(diagram: Diagram) -> Sitting:
-    def paint(painter: QPainter) -> None:
-        if diagram.seen:
-            Drawing(painter, diagram.placed, diagram.seen, diagram.emphasis, diagram._hand).draw()
-
-    yield diagram.size(), paint
+    yield diagram.size(), diagram.paint_onto
 
 
 @contextmanager

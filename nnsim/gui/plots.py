@@ -77,7 +77,7 @@ def _paint_item(painter: QPainter, item: Any, origin: QTransform) -> None:
             item.drawPicture(painter, *specs)
         return
     option = QStyleOptionGraphicsItem()
-    option.exposedRect = item.boundingRect()  # type: ignore[attr-defined]
+    option.exposedRect = item.boundingRect()
     if dots := isinstance(item, pg.ScatterPlotItem):
         item.setExportMode(True, {"antialias": True})
     item.paint(painter, option, None)

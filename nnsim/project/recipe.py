@@ -58,7 +58,7 @@ def recipe(project: Project, language: Language, on_progress: OnProgress = silen
     elif project.by_hand:
         doubts = ["Weights were changed by hand, so it starts a new run, as Train would."]
 
-    name = file_name(f"{wanted.dataset.name}-run{f'-{run.number}' if run else ''}")
+    name = file_name(f"{prepared.dataset.name}-run{f'-{run.number}' if run else ''}")
     remarks = [] if run or doubts else ["It starts a new run with the present settings."]
 
     def from_source(source: object) -> str:
@@ -106,8 +106,9 @@ def _ending_like(run: Run) -> Training:
 
 
 def _can_end_at(run: Run) -> bool:
-    """Fewer epochs would squeeze a rate schedule."""
-    return run.kept_epoch >= 1 and run.kept_epoch % 1 == 0 and not run.training.rule.planned
+    """Fewer epochs would squeeze a rate schedule, and each branch of an average has its own."""
+    plain = not (run.training.rule.planned or run.training.branches)
+    return plain and run.kept_epoch >= 1 and run.kept_epoch % 1 == 0
 
 
 def _doubts(
@@ -211,7 +212,8 @@ def _said(
             return found if type(found[0].dataset) is type(dataset) else None
         return None
 
-    spoken, said = data_options(dataset), {}
+    spoken = data_options(dataset)
+    said: Said = {}
     if not (isinstance(source, Path) and storage.is_project(source)):
         said = {name: spoken[name] for name in ("target", "no_target", "reading") if name in spoken}
         if dataset.kind != "table" or kind_for(source) is not type(dataset):

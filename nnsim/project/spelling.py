@@ -14,6 +14,7 @@ from nnsim.engine.layout import lay_out
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.project import templates
+from nnsim.project.overlay import difference
 from nnsim.project.project import Project
 
 Said = dict[str, Any]
@@ -77,7 +78,7 @@ def net_of(project: Project, prepared: Prepared) -> Said:
             built, training = templates.from_spelling(net, dataset).build(dataset, prepared)
             if _wiring(built) == _wiring(graph):
                 unlike = sum(built.node(node.id).layer != node.layer for node in graph.nodes)
-                distances[net] = unlike, training != project.training
+                distances[net] = unlike, len(str(difference(training, project.training)))
     return {"net": min(distances, key=distances.__getitem__)} if distances else {}
 
 

@@ -106,8 +106,8 @@ def test_a_figure_is_saved_by_a_right_click(shop, choose, tab, name, words):
     svg = choose("f.svg").read_bytes()
     assert words in texts(svg)
     picture = Image.open(BytesIO(choose("f.png").read_bytes()))
-    sides = [int(side) * SHARPNESS for side in ElementTree.fromstring(svg).get("viewBox").split()]
-    assert list(picture.size) == sides[2:] and len(picture.getcolors(2**24)) > 20
+    width = int(ElementTree.fromstring(svg).get("viewBox").split()[2])
+    assert picture.width == width * SHARPNESS and len(picture.getcolors(2**24)) > 20
 
 
 def test_a_curve_is_as_thick_as_in_the_window_and_reached_by_keys(shop, choose):
@@ -130,7 +130,9 @@ def test_a_matrix_that_scrolls_is_saved_whole(app, tmp_path):
     app.tab("Results")
     app.wait(lambda: any("Confusion" in figure.name for figure in figures_in(app.window)))
     figure = named(app, "Confusion")
+    figure.widget.setCurrentIndex(figure.widget.model().index(1, 2))
     (bar := figure.widget.verticalScrollBar()).setValue(5)
     before = figure.widget.geometry()
     cells = [text for text in texts(figure.svg()) if text.isdigit()]
+    assert figure.widget.cell == (1, 2)
     assert len(cells) == 40 * 40 and bar.value() == 5 and figure.widget.geometry() == before

@@ -148,6 +148,12 @@ def test_a_changed_network_is_not_given_the_runs_figures(model):
     assert "RMSE" in text and f"{model.figures['test']['rmse']:.4g}" not in text
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_run_that_blew_up_has_a_report(shop_csv):
+    model = nnsim.train(shop_csv, target="price", scaling="none", rule="backprop", rate=10)
+    assert "blew up" in page_of(model.project, examples=True).text
+
+
 def _file(name, lines):
     def write(folder):
         (folder / name).write_text("\n".join(lines))

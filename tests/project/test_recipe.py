@@ -25,6 +25,7 @@ from nnsim.engine.rules.rprop import Rprop
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.project import code, storage
+from nnsim.project.averaging import averaged
 from nnsim.project.project import Project
 from nnsim.project.recipe import recipe
 from nnsim.project.running import Running
@@ -112,7 +113,17 @@ def _by_hand(project):
     return replace(project, hand=Hand({"dense1": {name: marks}}, {"dense1": {name: marks}}))
 
 
+def _averaged(project):
+    members = [
+        (SMALL, Training(rule=Backprop(rate=0.02), epochs=2)),
+        (Graph.chain([Dense(units=2)]), Training(rule=Adam(decay=0.1), epochs=3)),
+    ]
+    graph, training = averaged(members, seed=2, relearn=True)
+    return project.with_graph(graph).with_training(training)
+
+
 EDITS = {
+    "average": _averaged,
     "branches": _branched,
     "first layer deleted": lambda p: p.with_graph(
         Graph.chain([Dense(), Dense(units=4)]).removed(["dense1"])
@@ -261,11 +272,11 @@ def test_every_sample_is_started_just_as_it_is(sample, monkeypatch):
 
 
 def test_a_table_that_looks_like_another_kind_is_named(tmp_path, reproduced):
-    path = tmp_path / "words.txt"
-    path.write_text(
-        "\n".join(f"{'cat' if n % 3 else 'dog'}\t{'kat' if n % 3 else 'dag'}" for n in range(40))
-    )
-    project = start(path, Options(kind="table", net="dense:2", epochs=1))[0]
+    path = tmp_path / "sales.csv"
+    rows = (f"2020-{1 + n // 28:02}-{1 + n % 28:02},{np.sin(n / 9):.3f},{n % 5}" for n in range(90))
+    path.write_text("\n".join(["date,sales,staff", *rows]))
+    assert start(path, Options(target=["sales"]))[0].dataset.kind == "series"
+    project = start(path, Options(kind="table", target=["sales"], net="dense:2", epochs=1))[0]
     assert 'kind="table"' in reproduced(trained(project))
 
 

@@ -125,7 +125,7 @@ def scatter(score: NumberScore) -> Chart:
 def over_time(score: NumberScore) -> Chart:
     lines = {"Actual": score.truth, "Predicted": score.answer.values}
     steps = np.arange(len(score.truth)) + 1
-    x = Scale.over("Step", steps, NARROW, whole=True)
+    x = Scale.over("Step", steps, WIDE, whole=True)
     y = Scale.over(score.target.name, np.concatenate(list(lines.values())))
     return Chart("Predicted against actual", "One step ahead.", x, y).with_lines(steps, lines)
 
