@@ -8,6 +8,7 @@ import numpy as np
 
 from nnsim.project.averaging import can_join
 from nnsim.project.search.entry import Entry
+from nnsim.project.search.space import YOURS
 
 MOST_MEMBERS = 8
 _CANDIDATES = 12  # a choice among more would fit the luck of the folds
@@ -25,13 +26,15 @@ def choose(entries: Sequence[Entry], scale: float, seconds: float) -> Plan:
     """An average may take `seconds` to train, and each member `scale` times its trial's time."""
     done = sorted((e for e in entries if e.state == "done"), key=lambda entry: entry.error)
     starts = {entry.origin: entry for entry in entries if not entry.varied}  # the latest of each
-    first = next(iter(starts.values()), None)
-    if first and first.state == "cut" and not (done and _beats_early(done[0], first)):
+    first = starts.get(YOURS)
+    if first is None or first.state == "running":  # the others may all be worse
+        return Plan()
+    if first.state == "cut" and not (done and _beats_early(done[0], first)):
         return Plan((first,))
-    if not done or (first and first.state == "running"):
+    if not done:
         return Plan()
     best = done[0]
-    if first and first.state == "done" and not _clearly_beats(best, first):
+    if first.state == "done" and not _clearly_beats(best, first):
         best = first
 
     stretch = 1 / min(starts[best.origin].outcome.shortened, best.outcome.shortened)

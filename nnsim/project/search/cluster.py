@@ -11,7 +11,7 @@ from nnsim.errors import NnsimError
 from nnsim.project.search.trial import hold, release
 from nnsim.project.search.workers import Workers
 
-_PATIENCE = 5  # seconds
+_FOR_SCHEDULER, _FOR_WORKERS = 3, 5  # seconds to wait
 
 
 class _Examples(WorkerPlugin):
@@ -35,7 +35,7 @@ class Cluster(Workers):
         with ExitStack() as undo:
             try:
                 self._client = undo.enter_context(
-                    dask(address, timeout=_PATIENCE, set_as_default=False)
+                    dask(address, timeout=_FOR_SCHEDULER, set_as_default=False)
                 )
             except (OSError, ValueError):
                 raise NnsimError(
@@ -43,7 +43,7 @@ class Cluster(Workers):
                     "tcp://HOST:8786."
                 ) from None
             try:
-                self._client.wait_for_workers(1, timeout=_PATIENCE)
+                self._client.wait_for_workers(1, timeout=_FOR_WORKERS)
             except TimeoutError:
                 raise NnsimError(f'The cluster at "{address}" has no workers.') from None
             undo.callback(self._forget, search)

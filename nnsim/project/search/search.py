@@ -35,6 +35,7 @@ MOST_SECONDS = 7 * 24 * 3600
 _PARTS = 5
 _TICK = 0.1  # seconds between reports
 _FOR_AVERAGE, _FOR_SLOW, _FOR_UNKNOWN = 0.2, 0.65, 0.4  # shares of the time, for the winner
+_UNSTAFFED = 30.0  # seconds to wait for a cluster that has lost all its workers
 _SPARE = 1.2  # times the winner's expected time
 _GRACE = 0.04  # share of the time by which an average may overrun, rather than be left unfinished
 _LEAST_SHARE = 0.08
@@ -198,7 +199,7 @@ class Search:
                     share = _FOR_SLOW if plan.members else _FOR_UNKNOWN
                     end = budget.end(min(_SPARE * plan.seconds, share * budget.seconds))
                     staffed = now if workers else staffed
-                if now > end or now > staffed + 30:
+                if now > end or (not workers and now > staffed + _UNSTAFFED):
                     return
                 # One waits in line, so that no worker idles while the next is being chosen.
                 room = len(flying) < workers + (workers > 1) and begun < budget.trials

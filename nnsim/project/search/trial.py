@@ -183,7 +183,7 @@ class _Trial:
         return trainer
 
     def _excuse(self, since: float) -> None:
-        """Encoding a fold and loading kernels are done once in a worker, and are no trial's fault."""
+        """A worker encodes a fold and loads kernels once, which no one trial should pay for."""
         spent = monotonic() - since
         self._until, self._fold_until = self._until + spent, self._fold_until + spent
 

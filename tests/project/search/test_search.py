@@ -26,7 +26,7 @@ from nnsim.project.search.board import Board
 from nnsim.project.search.choosing import choose
 from nnsim.project.search.entry import Design, Entry, Outcome
 from nnsim.project.search.family import _Nearby
-from nnsim.project.search.space import Space, starts
+from nnsim.project.search.space import YOURS, Space, starts
 from nnsim.project.search.trial import Task, attempt, error_of, hold, release
 from nnsim.project.search.workers import Workers
 from nnsim.project.starting import Options, begin
@@ -229,13 +229,14 @@ def test_networks_whose_misses_cancel_are_averaged():
     noise = np.random.default_rng(0).normal(size=(3, 50, 1))
     design = Design({}, Graph.chain(), Training())
     entries = [
-        Entry(i, "Mine", bool(i), design, None, Outcome("done", error_of(m), misses=m, seconds=1))
+        Entry(i, YOURS, bool(i), design, None, Outcome("done", error_of(m), misses=m, seconds=1))
         for i, m in enumerate([0.9 * noise[0], noise[1], -noise[1], 9 * noise[2]])
     ]
     plan = choose(entries, 1, 100)
     assert {1, 2} <= {entry.number for entry in plan.members} <= {0, 1, 2}
     assert plan.error < 0.3
     assert len(choose(entries, 1, 3).members) == 3
+    assert not choose(entries[1:], 1, 100).members  # nothing is known of the user's own
 
 
 @pytest.mark.parametrize("averaging", [False, True])

@@ -122,3 +122,19 @@ def test_a_cluster_that_loses_a_worker_still_gives_a_result(dask, shop_csv, tmp_
 def test_an_address_that_is_none_is_named(shop_csv):
     with pytest.raises(NnsimError, match='no Dask scheduler at "nonsense://"'):
         nnsim.search(shop_csv, cluster="nonsense://")
+
+
+def test_the_trials_so_far_outlive_the_scheduler(dask, shop_csv, tmp_path, monkeypatch):
+    monkeypatch.setattr("nnsim.project.search.search._UNSTAFFED", 0.5)
+    file = tmp_path / "scheduler.json"
+    scheduler = dask("scheduler", "--port", "0", "--scheduler-file", file)
+    dask("worker", "--scheduler-file", file, "--nthreads", "1", "--no-nanny")
+    options = Options(target=["price"], epochs=40)
+    search = Search(*begin(shop_csv, options), options, folds=2)
+    until(lambda: file.exists() and file.read_text().strip().endswith("}"))
+    monkeypatch.setattr("nnsim.project.search.cluster._FOR_WORKERS", 120)
+    for _ in search.run(trials=1000, cluster=json.loads(file.read_text())["address"]):
+        if any(entry.state == "done" for entry in search.entries):
+            scheduler.kill()
+    assert search.winner.members
+    assert search.winner.run.figures["test"]["rmse"] < 5
