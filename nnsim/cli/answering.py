@@ -1,4 +1,4 @@
-"""`nnsim predict`, `nnsim evaluate` and `nnsim export`."""
+"""`nnsim predict` and `nnsim evaluate`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,6 @@ from nnsim.cli.terminal import csv_output, print_json, progress_bar, say, say_ho
 from nnsim.data.dataset import DataOptions
 from nnsim.data.kinds import DATASETS
 from nnsim.data.targets import plain_number
-from nnsim.files import refuse_overwrite
 from nnsim.project import storage
 from nnsim.project.answering import save_answers
 from nnsim.project.evaluation import Evaluation, evaluate, held_out_part
@@ -24,11 +23,12 @@ def predict(model_path: Path, data: Path, output: Path | None, options: DataOpti
         answers = model.answer(raw, on_progress)
     say_how_read(raw)
     if output is None:
-        model.encoding.write(raw, answers.columns(), csv_output())
+        model.encoding.sheet(raw, answers.columns()).write(csv_output())
         return
-    inputs = [model_path, data, project.dataset.path if project.dataset else None]
-    save_answers(model, raw, answers, output, inputs=inputs)
-    say(f"Saved {len(answers):,} answers to {output}")
+    inputs = [model_path, data, *project.sources]
+    with progress_bar() as on_progress:
+        remark = save_answers(model, raw, answers, output, None, inputs, on_progress)
+    say(f"Saved {len(answers):,} answers to {output}", remark)
 
 
 def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> None:
@@ -46,12 +46,6 @@ def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> 
         print_json(evaluation.figures())
     else:
         print(summary(evaluation))
-
-
-def export(model_path: Path, output: Path) -> None:
-    refuse_overwrite(output, model_path)
-    storage.export_model(storage.load(model_path), output)
-    say(f"Saved the model alone to {output}")
 
 
 def model_with_options(project: Project, options: DataOptions) -> Model:

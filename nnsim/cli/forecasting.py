@@ -17,7 +17,7 @@ def forecast(
     """`own` are the options that only some kinds of model take."""
     project = storage.load(model_path)
     check_continues(project)
-    inputs = [model_path, data, project.dataset.path if project.dataset else None]
+    inputs = [model_path, data, *project.sources]
     if output is not None:
         refuse_overwrite(output, *inputs)
     with progress_bar() as on_progress:
@@ -29,5 +29,4 @@ def forecast(
     if output is None:
         continuation.write(csv_output())
     else:
-        save_continuation(continuation, output, inputs)
-        say(f"Saved {output}")
+        say(f"Saved {output}", save_continuation(continuation, output, inputs))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from nnsim.cli.terminal import csv_output, print_json, progress_bar, say_how_read
+from nnsim.cli.terminal import csv_output, doubts_of, print_json, progress_bar, say_how_read
 from nnsim.errors import NnsimError
 from nnsim.project import storage
 from nnsim.project.starting import Options, dataset_at, load_data
@@ -21,7 +21,7 @@ def inspect(path: Path, options: Options, as_csv: bool, as_json: bool) -> None:
         dataset.write_clean(raw, csv_output())
         return
 
-    report = dataset.describe(raw) | {"remarks": list(raw.doubts)}
+    report = dataset.describe(raw) | {"remarks": list(doubts_of(raw))}
     try:
         with progress_bar() as on_progress:
             prepared = dataset.prepare(raw, on_progress)
@@ -38,6 +38,8 @@ def _lines(report: dict[str, Any]) -> list[str]:
     lines = [f"{report['kind'].capitalize()}: {report['examples']:,} examples"]
     if reading := report.get("reading"):
         lines.append("Read with " + ", ".join(f"{name}={value}" for name, value in reading.items()))
+    if len(sheets := report.get("sheets", ())) > 1:
+        lines.append(f"Sheets: {', '.join(sheets)}. Choose one with --read sheet=NAME")
     if columns := report["columns"]:
         width = min(40, max(len("column"), *(len(column["name"]) for column in columns)))
         lines += ["", f"     {'column':{width}}  type      role     missing"]

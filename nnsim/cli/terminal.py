@@ -8,16 +8,25 @@ from io import TextIOWrapper
 from typing import Any, TextIO
 
 from nnsim.data.dataset import Raw
+from nnsim.data.table import Doubt
 from nnsim.progress import OnProgress, silent
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr)
+def say(*messages: str) -> None:
+    """Each on its own line, unless it is empty."""
+    print("\n".join(filter(None, messages)), file=sys.stderr)
+
+
+def doubts_of(raw: Raw) -> Iterator[str]:
+    """Each with the option that settles it the other way, if there is one."""
+    for doubt in raw.doubts:
+        other = doubt.reading.model_dump(exclude_none=True) if isinstance(doubt, Doubt) else {}
+        yield doubt + "".join(f" Otherwise, add --read {k}={v}" for k, v in other.items())
 
 
 def say_how_read(raw: Raw) -> None:
     """What was left out of the data, and what had to be guessed."""
-    for sentence in (*raw.skipped, *raw.doubts):
+    for sentence in (*raw.skipped, *doubts_of(raw)):
         say(sentence)
 
 

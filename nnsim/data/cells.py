@@ -36,7 +36,15 @@ _DRESSED = re.compile(
 _TO_ASCII = str.maketrans(
     "−–－＋．，％’\u00a0\u202f\u2009０１２３４５６７８９", "---+.,%'   0123456789"
 )
+# Full-width letters, a word processor's apostrophes, and marks that do not show.
+_LOOKALIKES = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "’‘", "''", "\u00ad\u200b\u200e\u200f\u2060\ufeff"
+)
 _CODE = re.compile(r"0\d+")
+
+
+class Figures(list[str]):
+    """Cells that nnsim worked out: numbers with a decimal point, or empty."""
 
 
 def is_missing(cell: str) -> bool:
@@ -51,6 +59,12 @@ def holds_no_value(cell: str) -> bool:
 def is_code(cell: str) -> bool:
     """Whether digits would lose their leading zero as a number."""
     return _CODE.fullmatch(cell.strip()) is not None
+
+
+def would_spoil(cell: str) -> bool:
+    """Whether the cell is bare digits that a float would change: 00123, or a card number."""
+    cell = cell.strip()
+    return cell.isdigit() and (len(cell) > 15 or is_code(cell))
 
 
 def parse_number(cell: str, decimal: DecimalMark = "point") -> float | None:
@@ -101,7 +115,9 @@ def spell_number(value: float) -> str:
 
 def label_key(label: str) -> str:
     """Equal for spellings of one label: `Yes` and `yes `, `>50K.` and `>50K`, `1` and `1.0`."""
-    key = " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    if not label.isascii():
+        label = unicodedata.normalize("NFC", label.translate(_LOOKALIKES))
+    key = " ".join(label.casefold().split())
     if PLAIN["point"].fullmatch(key) and not is_code(key):
         # Decimal, because long identifiers that differ may be one float.
         number = Decimal(key)

@@ -4,7 +4,7 @@ import math
 import re
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -15,12 +15,12 @@ from nnsim.data import dates
 from nnsim.data.cells import (
     DecimalMark,
     holds_no_value,
-    is_code,
     is_missing,
     is_number,
     label_key,
     parse_number,
     spell_number,
+    would_spoil,
 )
 from nnsim.data.storage import Cells, Numbers, Texts
 from nnsim.errors import NnsimError
@@ -28,7 +28,11 @@ from nnsim.errors import NnsimError
 ColumnType = Literal["number", "category", "text", "date"]
 Lines = Sequence[int] | NDArray[np.intp]
 
-_NAMES_A_DATE = re.compile(r"(?<![a-z])(date|datum|fecha)(?![a-z])", re.IGNORECASE)
+_NAMES_A_DATE = re.compile(
+    r"(?<![a-z])(date|datum|fecha|dob|birthday)(?![a-z])|(?-i:[a-z]Date\b)|_(at|on)$"
+    r"|^(day|week|month|quarter|period|when|jour|día)$",
+    re.IGNORECASE,
+)
 # A guess looks at this many distinct cells before it parses them all.
 _GLANCE = 200
 
@@ -39,12 +43,26 @@ class _Parsed:
 
     values: NDArray[np.float64]
     strays: list[int]
+    decimal: DecimalMark = "point"
 
 
 def _parse_all(cells: Sequence[str], parse: Callable[[str], float | None]) -> _Parsed:
     values = [parse(cell) for cell in cells]
     strays = [i for i, value in enumerate(values) if value is None and not holds_no_value(cells[i])]
     return _Parsed(np.array(values, np.float64), strays)
+
+
+def _parse_numbers(cells: Sequence[str], decimal: DecimalMark) -> _Parsed:
+    return replace(_parse_all(cells, lambda cell: parse_number(cell, decimal)), decimal=decimal)
+
+
+def _parse_dates(cells: Sequence[str], day_first: bool) -> _Parsed:
+    many = len(cells) > _GLANCE
+    values = dates.parse_alike(cells, day_first) if many else np.full(len(cells), np.nan)
+    left = np.flatnonzero(np.isnan(values))
+    rest = _parse_all([cells[i] for i in left.tolist()], lambda c: dates.parse_date(c, day_first))
+    values[left] = rest.values
+    return _Parsed(values, left[rest.strays].tolist())
 
 
 def shown(cell: str) -> str:
@@ -71,6 +89,7 @@ class Column:
         self._declared = declared
         self._numbers: dict[tuple[str, ...], NDArray[np.float64]] = {}
         self._dates: dict[bool, _Parsed] = {}
+        self._categories: dict[tuple[str, ...], tuple[NDArray[np.int32], tuple[str, ...]]] = {}
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -78,6 +97,17 @@ class Column:
     def cell(self, row: int) -> str:
         """The cell as it was written."""
         return self._cells.cell(row)
+
+    def taking(self, rows: NDArray[np.int64]) -> "Column":
+        """These rows alone, with no trace of the others."""
+        cells: Cells
+        if isinstance(self._cells, Numbers):
+            cells = Numbers(self._cells.values[rows])
+        else:
+            used, codes = np.unique(self._cells.codes[rows], return_inverse=True)
+            cells = Texts(codes, [self._cells.distinct[code] for code in used.tolist()])
+        decimal = self.decimal if self.type == "number" else self._decimal
+        return Column(self.name, cells, np.asarray(self._lines)[rows], decimal, self.type)
 
     @cached_property
     def type(self) -> ColumnType:
@@ -137,6 +167,11 @@ class Column:
                 )
         return self._by_row(self._as_dates(bool(day_first)), missing, "a date")
 
+    @property
+    def decimal(self) -> DecimalMark:
+        """The decimal mark that its numbers are read with."""
+        return self._decimal if isinstance(self._cells, Numbers) else self._as_numbers.decimal
+
     @cached_property
     def day_first(self) -> bool | None:
         """Whether the day comes before the month, if the cells settle it."""
@@ -149,6 +184,13 @@ class Column:
         self, missing: tuple[str, ...] = ()
     ) -> tuple[NDArray[np.int32], tuple[str, ...]]:
         """Each row's place among the labels (-1 if missing), and the labels, commonest spelling."""
+        if missing not in self._categories:
+            self._categories[missing] = self._labelled(missing)
+        codes, labels = self._categories[missing]
+        return codes[self._texts.codes], labels
+
+    def _labelled(self, missing: tuple[str, ...]) -> tuple[NDArray[np.int32], tuple[str, ...]]:
+        """The same for each distinct cell."""
         cells, counts = self._texts.distinct, self._counts.tolist()
         absent = self._absent(missing)
         places: dict[str, int] = {}
@@ -165,7 +207,7 @@ class Column:
             uses, spelling = spellings[codes[i]], cell.strip()
             uses[spelling] = uses.get(spelling, 0) + counts[i]
         labels = tuple(max(uses, key=uses.__getitem__) for uses in spellings)
-        return np.array(codes, np.int32)[self._texts.codes], labels
+        return np.array(codes, np.int32), labels
 
     def strays(self) -> tuple[str, ...]:
         """The distinct cells of a number or date column that are something else."""
@@ -214,37 +256,43 @@ class Column:
     @cached_property
     def _as_numbers(self) -> _Parsed:
         cells = self._texts.distinct
-        parsed = _parse_all(cells, lambda cell: parse_number(cell, self._decimal))
+        parsed = _parse_numbers(cells, self._decimal)
         if any(is_number(cells[i]) for i in parsed.strays):
             # A column pasted in from elsewhere has the other decimal mark throughout.
             mark: DecimalMark = "comma" if self._decimal == "point" else "point"
-            other = _parse_all(cells, lambda cell: parse_number(cell, mark))
+            other = _parse_numbers(cells, mark)
             if set(other.strays) < set(parsed.strays):
                 return other
         return parsed
 
     @cached_property
     def _order_matters(self) -> bool:
-        return any(map(dates.depends_on_order, self._texts.distinct))
+        return dates.depend_on_order(self._texts.distinct)
 
     def _as_dates(self, day_first: bool) -> _Parsed:
         day_first = day_first and self._order_matters
         if day_first not in self._dates:
-            parsed = _parse_all(self._texts.distinct, lambda c: dates.parse_date(c, day_first))
+            parsed = _parse_dates(self._texts.distinct, day_first)
             if parsed.strays and self._are_serials():
                 parsed = _Parsed(self._as_numbers.values - dates.SERIAL_OF_EPOCH, [])
             self._dates[day_first] = parsed
         return self._dates[day_first]
 
     def _may_be_dates(self, values: NDArray[np.float64]) -> bool:
-        named = _NAMES_A_DATE.search(self.name) is not None
-        return _within(values, dates.COMPACT) or (named and _within(values, dates.SERIALS))
+        return _within(values, dates.COMPACT) or self._count_days(values)
+
+    def _count_days(self, values: NDArray[np.float64]) -> bool:
+        """Whether its name or its steps show numbers to be a spreadsheet's dates."""
+        if not _within(values, dates.SERIALS):
+            return False
+        return _NAMES_A_DATE.search(self.name) is not None or dates.follow_a_calendar(values)
 
     def _are_serials(self) -> bool:
         return not self._as_numbers.strays and _within(self._as_numbers.values, dates.SERIALS)
 
     def _are_dates(self, glance: list[str]) -> bool:
-        if _NAMES_A_DATE.search(self.name) and self._are_serials():
+        serial = all(dates.SERIALS[0] <= (parse_number(c, self._decimal) or 0) for c in glance)
+        if serial and self._are_serials() and self._count_days(self._as_numbers.values):
             return True
         if not any(map(dates.is_date, glance)):
             return False
@@ -257,7 +305,7 @@ class Column:
         """Whether the cells are bare digits that a float would spoil: 00123, or a card number."""
         cells = self._texts.distinct
         return all(cell.strip().isdigit() or holds_no_value(cell) for cell in cells) and any(
-            is_code(cell) or len(cell.strip()) > 15 for cell in cells
+            map(would_spoil, cells)
         )
 
     def _mostly(self, parsed: _Parsed) -> bool:

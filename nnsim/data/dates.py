@@ -1,7 +1,11 @@
 """Dates as people write them, as days since 1970-01-01."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+
+import numpy as np
+from numpy.typing import NDArray
 
 _EPOCH = datetime(1970, 1, 1)
 _DAY = timedelta(days=1)
@@ -43,13 +47,14 @@ _FORMS = [
         rf"{_NAME}[- ](?P<year>\d{{4}})",
     )
 ]
+_AT_ONCE, _WIDTH, _MOST_SHAPES = 20_000, 24, 12
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)")
-_EITHER_ORDER = re.compile(r"\s*\d\d?[-/.] ?\d\d?[-/.]")
+_EITHER_ORDER = re.compile(r"\0\s*+\d\d?+[-/.] ?\d\d?[-/.]")
 
 
-def depends_on_order(cell: str) -> bool:
-    """Whether a cell starts with a day and a month, both in digits."""
-    return _EITHER_ORDER.match(cell) is not None
+def depend_on_order(cells: Sequence[str]) -> bool:
+    """Whether any cell starts with a day and a month, both in digits."""
+    return _EITHER_ORDER.search("\0" + "\0".join(cells)) is not None
 
 
 def parse_date(cell: str, day_first: bool) -> float | None:
@@ -69,14 +74,78 @@ def parse_date(cell: str, day_first: bool) -> float | None:
     return None
 
 
+def parse_alike(cells: Sequence[str], day_first: bool) -> NDArray[np.float64]:
+    """As `parse_date`, but at once for cells that have their digits in the same places.
+
+    It gives NaN for whatever it leaves to `parse_date`.
+    """
+    days = np.full(len(cells), np.nan)
+    for start in range(0, len(cells), _AT_ONCE):
+        some = cells[start : start + _AT_ONCE]
+        signs = np.array(some, f"U{_WIDTH}").view(np.uint32).reshape(-1, _WIDTH)
+        digits = np.minimum(signs, 255).astype(np.uint8) - np.uint8(ord("0"))
+        shapes = (digits * (digits > 9)).view(np.uint64)  # (cells, 3): the signs between the digits
+        left = np.ones(len(some), bool)
+        for _ in range(_MOST_SHAPES):
+            first = int(left.argmax())
+            if not left[first]:
+                break
+            same = shapes == shapes[first]
+            rows = np.flatnonzero(same[:, 0] & same[:, 1] & same[:, 2])
+            left[rows] = False
+            match = _FORMS[0].fullmatch(some[first]) or _FORMS[1].fullmatch(some[first])
+            whole_seconds = match and not match["half"] and len(match["second"] or "") < 3
+            if match and whole_seconds and len(some[first]) < _WIDTH:
+                days[start + rows] = _days_of(digits[rows], match, day_first)
+    return days
+
+
+def _days_of(
+    digits: NDArray[np.uint8], like: re.Match[str], day_first: bool
+) -> NDArray[np.float64]:
+    """NaN where the digits make no date."""
+
+    def part(name: str) -> NDArray[np.int64]:
+        value = np.zeros(len(digits), np.int64)
+        for place in range(*like.span(name)):
+            value = value * 10 + digits[:, place]
+        return value
+
+    either = ("first", "next") if day_first else ("next", "first")
+    day, month = map(part, either if like.re is _FORMS[1] else ("day", "month"))
+    year, hour, minute, second = map(part, ("year", "hour", "minute", "second"))
+    months = (year - 1970) * 12 + month - 1
+    low = months.min()
+    starts = np.arange(low, months.max() + 2).astype("M8[M]").astype("M8[D]").astype(np.int64)
+    whole = starts[months - low] + day - 1
+    real = (year > 0) & (month >= 1) & (month <= 12) & (day >= 1)
+    real &= (whole < starts[months - low + 1]) & (hour < 24) & (minute < 60) & (second < 60)
+    return np.where(real, (((whole * 24 + hour) * 60 + minute) * 60 + second) / 86_400, np.nan)
+
+
 def is_date(cell: str) -> bool:
     return parse_date(cell, True) is not None or parse_date(cell, False) is not None
 
 
+def follow_a_calendar(serials: NDArray[np.float64]) -> bool:
+    """Whether they go by weeks, months or working days, as no measurement or ID does."""
+    days = np.unique(serials[~np.isnan(serials)])
+    if len(days) < 12 or (days % 1).any():
+        return False
+    steps = np.diff(days)
+    if (steps == 7).all() or {30, 31} <= set(steps.tolist()) <= {28, 29, 30, 31}:
+        return True
+    # Serial 0 was a Saturday.
+    return bool((days % 7 > 1).all() and np.median(steps) == 1)
+
+
+def moment_of(days: float) -> datetime:
+    return _EPOCH + timedelta(milliseconds=round(days * 86_400_000))
+
+
 def spell_date(days: float) -> str:
     """ISO 8601, with a time only where it is not midnight."""
-    moment = _EPOCH + timedelta(milliseconds=round(days * 86_400_000))
-    return moment.isoformat(" ").removesuffix(" 00:00:00")
+    return moment_of(days).isoformat(" ").removesuffix(" 00:00:00")
 
 
 def _moment(parts: dict[str, str], day_first: bool) -> datetime:

@@ -14,6 +14,8 @@ from nnsim.progress import OnProgress, silent
 MAX_FILES = 1_000_000
 MAX_FILE = 500 * 10**6
 MAX_UNPACKED = 50 * 10**9
+# Pictures and texts pack to a tenth or so. A zip may pack far better only while it is small.
+MAX_RATIO, SMALL_UNPACKED = 200, 100 * 10**6
 PARTS: dict[str, PartName] = {
     **dict.fromkeys(("train", "training"), "training"),
     **dict.fromkeys(("val", "valid", "validation"), "validation"),
@@ -26,6 +28,7 @@ class Files:
     names: list[str]  # from the top of the source, with forward slashes
     read: Callable[[str], bytes]
     shown: Callable[[str], str]
+    size: Callable[[str], int]
 
 
 def files_in(path: Path, on_progress: OnProgress = silent) -> Files:
@@ -38,7 +41,7 @@ def names_in(path: Path) -> Iterator[str]:
     if path.is_dir():
         yield from _walk(path)
     elif zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
+        with _counted_zip(path) as archive:
             names = [name.replace("\\", "/") for name in archive.namelist()]
         if not {"[Content_Types].xml", "xl/workbook.xml", "mimetype"} & set(
             names
@@ -81,19 +84,44 @@ def in_folder(folder: Path, names: list[str]) -> Files:
         except OSError as error:
             raise NnsimError(f"{error.strerror}.") from None
 
-    return Files(names, read, lambda name: str(folder / name))
+    def size(name: str) -> int:
+        return (folder / name).stat().st_size if (folder / name).is_file() else 0
+
+    return Files(names, read, lambda name: str(folder / name), size)
+
+
+def _counted_zip(path: Path) -> zipfile.ZipFile:
+    """A zip of many files states their number at its end. Listing them would take long."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 98, 0))
+        end = file.read()
+    if end.startswith(b"PK\x06\x06"):
+        check_count(int.from_bytes(end[32:40], "little"))
+    return zipfile.ZipFile(path)
+
+
+def open_zip(path: Path, most_bytes: int) -> zipfile.ZipFile:
+    """Refused by the sizes that it states, before anything is unpacked."""
+    archive = _counted_zip(path)
+    size = sum(member.file_size for member in archive.infolist())
+    if size > most_bytes:
+        limit = f"{most_bytes / 1e9:g} GB"
+    elif size > max(SMALL_UNPACKED, MAX_RATIO * path.stat().st_size):
+        limit = f"{MAX_RATIO} times its size"
+    else:
+        return archive
+    archive.close()
+    raise NnsimError(f"It unpacks to more than the limit of {limit}.")
 
 
 def _in_zip(path: Path) -> Files:
-    archive = zipfile.ZipFile(path)  # open for as long as its files may be asked for
+    archive = open_zip(path, MAX_UNPACKED)  # open for as long as its files may be asked for
     members = {
         member.filename.replace("\\", "/"): member
         for member in archive.infolist()
         if not member.is_dir()
     }
     check_count(len(members))
-    if sum(member.file_size for member in members.values()) > MAX_UNPACKED:
-        raise NnsimError(f"It unpacks to more than the limit of {MAX_UNPACKED / 1e9:g} GB.")
 
     def read(name: str) -> bytes:
         _check_bytes(members[name].file_size)
@@ -104,7 +132,8 @@ def _in_zip(path: Path) -> Files:
         except (zipfile.BadZipFile, zlib.error, OSError, EOFError, NotImplementedError) as error:
             raise NnsimError(f"It cannot be unpacked ({error}).") from None
 
-    return Files(sorted(name for name in members if not _is_hidden(name)), read, str)
+    names = sorted(name for name in members if not _is_hidden(name))
+    return Files(names, read, str, lambda name: members[name].file_size)
 
 
 def places(

@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Literal
 
+import numpy as np
+
 from nnsim.data.cells import DecimalMark, label_key
 from nnsim.data.column import Column, ColumnType, Lines, shown
 from nnsim.errors import NnsimError
+from nnsim.examples import Rows
 from nnsim.settings import Settings, setting
 
 __all__ = ["Column", "ColumnType", "Reading", "Table", "label_key"]
@@ -74,6 +77,17 @@ class Reading(Settings):
 AUTOMATIC = Reading()
 
 
+class Doubt(str):
+    """A sentence on a guess that the file did not settle, with the other way to read it."""
+
+    choice: str = ""  # what a button for that way says
+    reading: Reading = AUTOMATIC
+
+    def offering(self, choice: str, **reading: object) -> "Doubt":
+        self.choice, self.reading = choice, Reading.checked(**reading)
+        return self
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """Columns of equal length.
@@ -90,6 +104,7 @@ class Table:
     skipped: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     index: Column | None = None  # a DataFrame's dates, which only a series has a use for
+    newline: str = "\n"  # how its file ends lines
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -102,6 +117,11 @@ class Table:
         if name not in self._by_name:
             raise NnsimError(f"There is no column {shown(name)}.")
         return self._by_name[name]
+
+    def taking(self, rows: Rows) -> "Table":
+        """These rows alone, with no trace of the others."""
+        columns = tuple(column.taking(rows) for column in self.columns)
+        return Table(columns, np.asarray(self.lines)[rows], self.has_header, self.understood)
 
     def with_index(self) -> "Table":
         """With the index, if there is one, as its first column."""

@@ -11,6 +11,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from nnsim.data.cells import Figures
 from nnsim.examples import MAIN_INPUT, Array, Form, Forms
 from nnsim.settings import Settings
 
@@ -54,7 +55,7 @@ class NumberTarget(Settings):
     def texts(self, values: Array) -> list[str]:
         # Outputs have seven digits of the scale; a large offset adds digits in front of them.
         extra = max(0, int(np.log10(abs(self.offset / self.scale) + 1)))
-        return [plain_number(value, 6 + extra) for value in values.tolist()]
+        return Figures(plain_number(value, 6 + extra) for value in values.tolist())
 
 
 class ClassTarget(Settings):
@@ -225,7 +226,7 @@ class Answers:
         for answer in self.each:
             columns[self.heading("prediction", answer)] = answer.texts()
             if (confidence := answer.confidence) is not None:
-                cells = [f"{chance:.4f}" for chance in confidence.tolist()]
+                cells = Figures(f"{chance:.4f}" for chance in confidence.tolist())
                 columns[self.heading("confidence", answer)] = cells
         return columns | {"unfamiliar": ["true" if why else "false" for why in self.unfamiliar]}
 

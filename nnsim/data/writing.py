@@ -1,39 +1,128 @@
-"""Tables as CSV that is safe to open in a spreadsheet."""
+"""Tables with answers beside them, as CSV or xlsx that is safe to open in a spreadsheet."""
 
 import csv
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import TextIO
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from io import TextIOWrapper
+from pathlib import Path
+from types import SimpleNamespace
+from typing import BinaryIO, TextIO
 
-import numpy as np
-from numpy.typing import NDArray
-
-from nnsim.data.cells import holds_no_value, is_number, spell_number
+from nnsim.data.cells import Figures, holds_no_value, is_number, spell_number
 from nnsim.data.dates import spell_date
+from nnsim.data.readers.records import CHARACTERS
+from nnsim.data.storage import Texts
 from nnsim.data.table import Column, Table, unique_names
+from nnsim.data.xlsx import write_xlsx
+from nnsim.errors import NnsimError
+from nnsim.examples import Rows
+from nnsim.files import replacing
+from nnsim.progress import OnProgress, silent
+
+_UNWRITTEN = (".xls", ".xlsm", ".xlsb", ".ods")
+_REPORT_EVERY = 20_000  # cells
 
 
-def write_csv(
-    table: Table,
-    extra: Mapping[str, Sequence[str]],
-    file: TextIO,
-    rows: NDArray[np.intp] | None = None,
-    *,
-    clean: bool = False,
-) -> None:
-    """Write a header, then the table's cells as they were with the extra columns after them.
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A table's cells as they were, with added columns after them.
 
-    `rows` picks and orders the table's rows; each extra column has one cell per row written.
-    `clean` writes the table as understood: plain numbers, ISO dates, one spelling per label and
-    nothing where a value is missing. A column with a problem is written as it was.
+    `rows` picks and orders the table's rows; each added column has one cell per row written.
     """
-    names = unique_names((column.name for column in table.columns), taken=extra)
-    sources = [_understood(column) if clean else column.cell for column in table.columns]
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(map(harmless, [*names, *extra]))
-    order = range(len(table)) if rows is None else rows.tolist()
-    for row, *added in zip(order, *extra.values(), strict=True):
-        writer.writerow(map(harmless, [source(row) for source in sources] + added))
+
+    table: Table
+    added: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    rows: Rows | None = None
+
+    def write(self, file: TextIO) -> None:
+        """For other programs: with commas and plain line ends, however the table came in."""
+        self._write_csv(file, ",", "\n", ".", silent)
+
+    def save(self, path: Path, on_progress: OnProgress = silent) -> str:
+        """As xlsx if it is so named, or else as CSV like the table's own file.
+
+        Returns a sentence if the file had to differ from that.
+        """
+        suffix = path.suffix.lower()
+        if suffix in _UNWRITTEN:
+            raise NnsimError(f"nnsim does not write {suffix} files. Name it .xlsx or .csv.")
+        with replacing(path) as file:
+            if suffix != ".xlsx":
+                return self._save_csv(file, on_progress)
+            write_xlsx(file, self._names, self.table, self.added, self._order(on_progress))
+            return ""
+
+    @property
+    def _names(self) -> list[str]:
+        own = unique_names((column.name for column in self.table.columns), taken=self.added)
+        return [*own, *self.added]
+
+    def _order(self, on_progress: OnProgress) -> Iterator[int]:
+        rows = range(len(self.table)) if self.rows is None else self.rows.tolist()
+        step = _REPORT_EVERY // len(self.table.columns) + 1
+        for done, row in enumerate(rows):
+            if done % step == 0:
+                on_progress("Saving", done / len(rows))
+            yield row
+
+    def _save_csv(self, file: BinaryIO, on_progress: OnProgress) -> str:
+        understood = self.table.understood
+        mark = "," if understood.decimal == "comma" else "."
+        # Runs of spaces cannot hold an empty cell, and one column shows no separator.
+        marked = understood.separator not in (None, "spaces", "none")
+        separator = understood.separator if marked else "semicolon" if mark == "," else "comma"
+        assert separator is not None
+
+        def write_as(encoding: str) -> None:
+            file.seek(0)
+            file.truncate()
+            text = TextIOWrapper(file, encoding, newline="")
+            try:
+                self._write_csv(text, CHARACTERS[separator], self.table.newline, mark, on_progress)
+            finally:
+                text.detach()
+
+        # Spreadsheets know UTF-8 only by its byte order mark, which plain ASCII can do without.
+        own = understood.encoding or ("ascii" if self.table.sheets else "utf-8")
+        try:
+            write_as(own)
+        except UnicodeEncodeError as error:
+            write_as("utf-8-sig")
+            if understood.encoding:
+                return f'It is in UTF-8, because {own} has no "{error.object[error.start]}".'
+        return ""
+
+    def _write_csv(
+        self, file: TextIO, separator: str, newline: str, mark: str, on_progress: OnProgress
+    ) -> None:
+        sources = [column.cell for column in self.table.columns]
+        added = [
+            [cell.replace(".", mark) for cell in cells] if isinstance(cells, Figures) else cells
+            for cells in self.added.values()
+        ]
+        # csv quotes only the line breaks that it ends rows with, so it keeps its own "\r\n".
+        ending = SimpleNamespace(write=lambda line: file.write(line[:-2] + newline))
+        writer = csv.writer(ending, delimiter=separator)
+        writer.writerow(map(harmless, self._names))
+        for row, *cells in zip(self._order(on_progress), *added, strict=True):
+            writer.writerow(map(harmless, [source(row) for source in sources] + cells))
+
+
+def listed(columns: Mapping[str, Sequence[str]]) -> Table:
+    """Names or words as a table, which stay text whatever they look like."""
+    lines = range(1, len(next(iter(columns.values()))) + 1)
+    made = (Column(name, Texts.of(own), lines, declared="text") for name, own in columns.items())
+    return Table(tuple(made), lines)
+
+
+def write_understood(table: Table, file: TextIO) -> None:
+    """As CSV with plain numbers, ISO dates, one spelling per label and nothing for no value.
+
+    A column with a problem is written as it was.
+    """
+    cells = {c.name: list(map(_understood(c), range(len(table)))) for c in table.columns}
+    Sheet(listed(cells)).write(file)
 
 
 def harmless(cell: str) -> str:

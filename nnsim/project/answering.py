@@ -1,13 +1,13 @@
 """Saving answers beside the examples that they are for."""
 
 from collections.abc import Iterable
-from io import TextIOWrapper
 from pathlib import Path
 
 from nnsim.data.dataset import Raw
 from nnsim.data.targets import Answers
 from nnsim.examples import Rows
-from nnsim.files import refuse_overwrite, replacing
+from nnsim.files import refuse_overwrite
+from nnsim.progress import OnProgress, silent
 from nnsim.project.model import Model
 
 
@@ -18,10 +18,8 @@ def save_answers(
     path: Path,
     rows: Rows | None = None,
     inputs: Iterable[Path | None] = (),
-) -> None:
-    """Write CSV. `answers` are for `rows`, or for all of `raw`. `inputs` are never overwritten."""
-    refuse_overwrite(path, *inputs)
-    with replacing(path) as file:
-        text = TextIOWrapper(file, encoding="utf-8", newline="")
-        model.encoding.write(raw, answers.columns(), text, rows)
-        text.detach()
+    on_progress: OnProgress = silent,
+) -> str:
+    """As `Sheet.save`. `answers` are for `rows`, or all of `raw`. No input is overwritten."""
+    refuse_overwrite(path, *inputs, *getattr(raw, "beside", ()))
+    return model.encoding.sheet(raw, answers.columns(), rows).save(path, on_progress)

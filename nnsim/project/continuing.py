@@ -2,14 +2,13 @@
 
 import inspect
 from collections.abc import Iterable
-from io import TextIOWrapper
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol, TextIO
 
 from nnsim.data.dataset import Raw
 from nnsim.errors import NnsimError
-from nnsim.files import refuse_overwrite, replacing
+from nnsim.files import refuse_overwrite
 from nnsim.progress import OnProgress, silent
 from nnsim.project.project import Project
 
@@ -26,6 +25,9 @@ class Continuation(Protocol):
         """What the user should know about it."""
 
     def write(self, file: TextIO) -> None: ...
+
+    def save(self, path: Path) -> str:
+        """Returns a sentence if the file is not as the user would expect."""
 
     def value(self) -> Any:
         """What the Python API returns."""
@@ -52,12 +54,7 @@ def continued(
     return continuation
 
 
-def save_continuation(
-    continuation: Continuation, path: Path, inputs: Iterable[Path | None]
-) -> None:
-    """`inputs` are never overwritten."""
+def save_continuation(continuation: Continuation, path: Path, inputs: Iterable[Path | None]) -> str:
+    """As `Continuation.save`, but `inputs` are never overwritten."""
     refuse_overwrite(path, *inputs)
-    with replacing(path) as file:
-        text = TextIOWrapper(file, encoding="utf-8", newline="")
-        continuation.write(text)
-        text.detach()
+    return continuation.save(path)

@@ -5,13 +5,15 @@ every class (by Mahalanobis distance), or no output neuron responds strongly. Ho
 set by examples that were held out of training.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from nnsim.data.dataset import Prepared
+from nnsim.data.tables.examples import TableExamples
 from nnsim.data.targets import ClassTarget
 from nnsim.engine.batches import Sweep
 from nnsim.engine.layout import Layout
@@ -71,12 +73,46 @@ def trace(
     layout = network.layout
     step = max(2**22 // layout.forms[_watched(layout)].size, 256)
     for start in range(0, len(rows), step):
-        sweep = Sweep(network, examples, rows[start : start + step], targets=False)
-        kept = sweep.keep(_watched(layout), _shown(sweep, _watched(layout)))
-        sums = sweep.keep(layout.graph.output.id, "sums")
+        sweep, *values = _bound(network, examples, rows[start : start + step])
         for fraction in sweep.pieces():
             on_progress("Answering", (start + fraction * len(sweep.rows)) / len(rows))
-        yield traces_of(layout, sweep.outputs, kept, sums)
+        yield traces_of(layout, *values)
+
+
+def _bound(network: Network, examples: Examples, rows: Rows) -> tuple[Sweep, Array, Array, Array]:
+    """A sweep, and the outputs, hidden values and sums that it fills."""
+    sweep, watched = Sweep(network, examples, rows, targets=False), _watched(network.layout)
+    kept = sweep.keep(watched, _shown(sweep, watched))
+    return sweep, sweep.outputs, kept, sweep.keep(network.layout.graph.output.id, "sums")
+
+
+class Tracer:
+    """`trace` for one network. Binding takes longer than answering one row, so that is kept."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._may_keep = not network.layout.frozen()  # frozen layers remember each example
+        self._idle: list[tuple[TableExamples, tuple[Sweep, Array, Array, Array]]] = []
+
+    def __reduce__(self) -> tuple[type["Tracer"], tuple[Network]]:
+        """A copy binds anew, since bound calls hold addresses."""
+        return Tracer, (self._network,)
+
+    def __call__(self, examples: Examples, rows: Rows, on_progress: OnProgress) -> Iterable[Traces]:
+        lone = len(examples) == len(rows) == 1
+        if not (lone and self._may_keep and isinstance(examples, TableExamples)):
+            return trace(self._network, examples, rows, on_progress)
+        try:
+            own, bound = self._idle.pop()  # each thread takes its own
+        except IndexError:
+            own = deepcopy(examples)
+            bound = _bound(self._network, own, rows)
+        own.overwrite(examples)
+        sweep, *values = bound
+        sweep.run()
+        traces = traces_of(self._network.layout, *(each.copy() for each in values))
+        self._idle.append((own, bound))
+        return [traces]
 
 
 def _shown(sweep: Sweep, id: str) -> str | None:

@@ -1,20 +1,20 @@
 """Forecasts past the end of a series: each prediction becomes an input to the next."""
 
-import csv
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 from scipy.special import stdtrit
 
+from nnsim.data.cells import Figures
 from nnsim.data.series.channels import change
 from nnsim.data.series.dataset import SPLIT, TINY
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.series.examples import Windows
 from nnsim.data.series.series import Series
-from nnsim.data.table import unique_names
 from nnsim.data.targets import plain_number
-from nnsim.data.writing import harmless
+from nnsim.data.writing import Sheet
 from nnsim.engine.batches import Sweep
 from nnsim.engine.network import Network, fixed
 from nnsim.engine.trainer import Trainer
@@ -49,19 +49,18 @@ class Forecast:
         others = zip(self.series.names[1:], self.values.T[1:], strict=True)
         return {"prediction": target, **band} | {f"prediction_{n}": v for n, v in others}
 
-    def cells(self) -> dict[str, list[str]]:
-        """By heading, the times first."""
-        numbers = self.numbers()
-        cells = {
-            name: [plain_number(x, 7) for x in each.tolist()] for name, each in numbers.items()
+    def _sheet(self) -> Sheet:
+        added = {
+            name: Figures(plain_number(x, 7) for x in each.tolist())
+            for name, each in self.numbers().items()
         }
-        times = [self.series.spell(time) for time in self.times.tolist()]
-        return {unique_names([self.series.time_name], numbers)[0]: times, **cells}
+        return Sheet(self.series.table_of(self.times), added)
 
     def write(self, file: TextIO) -> None:
-        cells, writer = self.cells(), csv.writer(file, lineterminator="\n")
-        writer.writerow(map(harmless, cells))
-        writer.writerows(zip(*cells.values(), strict=True))
+        self._sheet().write(file)
+
+    def save(self, path: Path) -> str:
+        return self._sheet().save(path)
 
     def value(self) -> "pd.DataFrame":
         """Indexed by time."""

@@ -14,7 +14,7 @@ from nnsim.engine.network import Network, Weights
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
-from nnsim.project.familiar import STRANGE, Familiar, Traces, trace
+from nnsim.project.familiar import STRANGE, Familiar, Tracer, Traces
 from nnsim.project.rebuilding import findings
 
 
@@ -38,6 +38,10 @@ class Model:
     def network(self) -> Network:
         return Network(self.layout, self.weights)
 
+    @cached_property
+    def _trace(self) -> Tracer:
+        return Tracer(self.network)
+
     def answer(self, raw: Raw, on_progress: OnProgress = silent) -> Answers:
         """For examples from `self.encoding.read`."""
         if self.encoding.no_answers:
@@ -55,7 +59,7 @@ class Model:
     ) -> Answers:
         """For some of the examples that this model's encoding has already encoded."""
         outputs, reasons, done = [], encoded.unfamiliar[rows], 0
-        for traces in trace(self.network, encoded.examples, rows, on_progress):
+        for traces in self._trace(encoded.examples, rows, on_progress):
             stretch = slice(done, done := done + len(traces.outputs))
             reasons[stretch] = self.reasons(traces, reasons[stretch])
             outputs.append(traces.outputs)

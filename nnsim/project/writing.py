@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import TextIO
 
 import numpy as np
@@ -10,9 +11,11 @@ import numpy as np
 from nnsim.data.letters.alphabet import visible
 from nnsim.data.letters.sources import Prose
 from nnsim.data.letters.stream import StreamEncoding
+from nnsim.data.writing import Sheet, listed
 from nnsim.engine.stepper import Stepper
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
+from nnsim.files import replacing
 from nnsim.progress import OnProgress, silent
 from nnsim.project.model import Model
 from nnsim.project.project import Project
@@ -59,6 +62,13 @@ class Writing:
 
     def write(self, file: TextIO) -> None:
         file.write(self.text + "\n" * file.isatty())
+
+    def save(self, path: Path) -> str:
+        if path.suffix.lower() == ".xlsx":
+            return Sheet(listed({"text": [self.text]})).save(path)
+        with replacing(path) as file:
+            file.write(self.text.encode())
+        return ""
 
     def value(self) -> str:
         return self.text

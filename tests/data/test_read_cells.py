@@ -124,9 +124,13 @@ def test_dates(cell, moment):
     np.testing.assert_equal(found.days(), [days(*moment), np.nan])
 
 
-def test_serial_numbers_are_dates_only_under_that_name():
+def test_serial_numbers_are_dates_under_that_name_or_on_a_calendar():
     assert column("45306").type == "number"
     assert column("45306", name="Order date").type == "date"
+    assert column("45306", name="day").type == "date"
+    weekly, working = range(45306, 45500, 7), [d for d in range(45306, 45340) if d % 7 > 1]
+    for serials, kind in ((weekly, "date"), (working, "date"), (range(45306, 45340), "number")):
+        assert column(*map(str, serials)).type == kind
     assert column("45306").days().tolist() == [days(2024, 1, 15)]
 
 

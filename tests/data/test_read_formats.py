@@ -80,7 +80,7 @@ def test_another_sheet_can_be_chosen(book):
 
 def test_workbooks_past_the_limits(book, tmp_path, monkeypatch):
     vast = write_xlsx(tmp_path / "vast.xlsx", {"Data": {"A1": "a", "XFD1048576": "b"}})
-    with pytest.raises(NnsimError, match="100 million cells"):
+    with pytest.raises(NnsimError, match="GB of memory"):
         read_table(vast)
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(NnsimError, match="limit"):

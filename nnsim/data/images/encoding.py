@@ -1,10 +1,9 @@
 """From any picture to the inputs of one network."""
 
-import csv
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TextIO
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from PIL import Image
@@ -17,7 +16,7 @@ from nnsim.data.images.pictures import Pictures
 from nnsim.data.images.pixels import Fit, Look
 from nnsim.data.images.sources import is_one_picture, pictures_from_memory, read_pictures
 from nnsim.data.targets import ClassTarget, encode_targets, forms_for
-from nnsim.data.writing import harmless
+from nnsim.data.writing import Sheet, listed
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
@@ -114,18 +113,10 @@ class ImageEncoding(Encoding, Looking):
         names = [picture.name for picture in raw.items]
         return names if all(map(is_one_picture, names)) else None
 
-    def write(
-        self,
-        raw: Pictures,
-        added: Mapping[str, Sequence[str]],
-        file: TextIO,
-        rows: Rows | None = None,
-    ) -> None:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["file", *added])
-        order = range(len(raw)) if rows is None else rows.tolist()
-        for row, *cells in zip(order, *added.values(), strict=True):
-            writer.writerow(map(harmless, [raw.items[row].name, *cells]))
+    def sheet(
+        self, raw: Pictures, added: Mapping[str, Sequence[str]], rows: Rows | None = None
+    ) -> Sheet:
+        return Sheet(listed({"file": [item.name for item in raw.items]}), added, rows)
 
 
 def with_labels(pictures: Pictures, labels: Any) -> Pictures:

@@ -10,7 +10,9 @@ from math import prod
 
 import numpy as np
 
+from nnsim.data.folders import check_count
 from nnsim.data.images.pictures import MAX_HELD
+from nnsim.data.images.pixels import MAX_PIXELS
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 
@@ -45,6 +47,9 @@ def read_idx(content: bytes, magic: bytes, name: str) -> Array:
         if file.read(4) != magic:
             raise NnsimError(f"{name} is not an IDX file of the kind that its name says.")
         shape = struct.unpack(f">{magic[3]}I", file.read(4 * magic[3]))
+        check_count(shape[0])
+        if prod(shape[1:]) > MAX_PIXELS:
+            raise NnsimError(f"{name} has pictures past the limit of {MAX_PIXELS:,} pixels.")
         if prod(shape) > MAX_HELD:
             raise NnsimError(f"{name} holds more than the limit of {MAX_HELD / 1e9:g} GB.")
         if not prod(shape):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -73,6 +74,7 @@ class Pictures:
     given: Sequence[PartName | None] = ()  # each one's part, if the source came split
     skipped: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    beside: tuple[Path, ...] = ()  # files that were read along with the one asked for
 
     def __len__(self) -> int:
         return len(self.items)

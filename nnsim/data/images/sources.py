@@ -4,6 +4,7 @@ import os
 import re
 import zipfile
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -38,7 +39,7 @@ def holds_pictures(path: Path) -> bool:
             return any(map(_is_wanted, names_in(path)))
         with path.open("rb") as file:
             return idx.holds_pictures(file.read(1000))
-    except (OSError, zipfile.BadZipFile):
+    except (OSError, zipfile.BadZipFile, NnsimError):
         return False
 
 
@@ -102,7 +103,10 @@ def _from_file(path: Path) -> Pictures:
     with path.open("rb") as file:
         is_idx = idx.holds_pictures(file.read(1000))
     if is_idx:
-        return _from_idx(in_folder(path.parent, os.listdir(path.parent)), [path.name])  # noqa: PTH208
+        files = in_folder(path.parent, os.listdir(path.parent))  # noqa: PTH208
+        labels = idx.labels_name(path.name, files.names.__contains__)
+        beside = (path.with_name(labels),) if labels else ()
+        return replace(_from_idx(files, [path.name]), beside=beside)
     picture = _picture(in_folder(path.parent, []), path.name)
     picture.reduced(hold=True)
     return Pictures([picture], [""])

@@ -5,7 +5,7 @@ An example is a passage of `window` letters. The network's state runs on from ea
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TextIO
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -14,6 +14,7 @@ from nnsim.data.dataset import Encoded, Encoding
 from nnsim.data.letters.alphabet import OTHER, commonest, ids_of, visible
 from nnsim.data.letters.sources import Prose, names_a_file, strings, text_at
 from nnsim.data.targets import LetterTarget
+from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
 from nnsim.examples import MAIN_INPUT, Array, Form, Forms, Rows, StreamExamples
 from nnsim.progress import OnProgress, silent
@@ -83,7 +84,7 @@ class StreamEncoding(Encoding):
         padded = np.pad(following, (0, -len(following) % self.window), constant_values=np.nan)
         return (padded.reshape(-1, self.window),)
 
-    def write(
-        self, raw: Prose, added: Mapping[str, Sequence[str]], file: TextIO, rows: Rows | None = None
-    ) -> None:
+    def sheet(
+        self, raw: Prose, added: Mapping[str, Sequence[str]], rows: Rows | None = None
+    ) -> Sheet:
         raise NnsimError(self.no_answers)

@@ -1,10 +1,9 @@
 """A window that slides over a word and gives a symbol for its middle letter, as in NETtalk."""
 
-import csv
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, TextIO
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -22,7 +21,7 @@ from nnsim.data.letters.sources import (
 )
 from nnsim.data.letters.stream import MAX_WINDOW
 from nnsim.data.targets import Answer, Answers, ClassTarget, encode_targets, target_form
-from nnsim.data.writing import harmless
+from nnsim.data.writing import Sheet, listed
 from nnsim.examples import MAIN_INPUT, Array, Batch, Form, Forms, Rows, copy_rows, copy_windows
 from nnsim.kernels import Call
 from nnsim.progress import OnProgress, silent
@@ -141,14 +140,10 @@ class WordEncoding(Encoding):
         words = WordAnswer(letters.target, values, None, letters, raw.bounds)
         return Answers((words,), np.array(reasons, object))
 
-    def write(
-        self, raw: Words, added: Mapping[str, Sequence[str]], file: TextIO, rows: Rows | None = None
-    ) -> None:
+    def sheet(
+        self, raw: Words, added: Mapping[str, Sequence[str]], rows: Rows | None = None
+    ) -> Sheet:
         given = {"word": raw.words}
         if any(raw.symbols):
             given["symbols"] = [self.joined(symbols) for symbols in raw.symbols]
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow([*given, *added])
-        order = range(len(raw)) if rows is None else rows.tolist()
-        for row, *cells in zip(order, *added.values(), strict=True):
-            writer.writerow(map(harmless, [*(each[row] for each in given.values()), *cells]))
+        return Sheet(listed(given), added, rows)

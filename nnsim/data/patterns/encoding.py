@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
-from typing import Annotated, Any, Literal, Self, TextIO
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -14,7 +14,7 @@ from nnsim.data.patterns.codes import Code
 from nnsim.data.table import Reading, Table
 from nnsim.data.tables.source import is_one_row, new_rows
 from nnsim.data.targets import Answer, Answers, NumberTarget
-from nnsim.data.writing import write_csv
+from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
 from nnsim.examples import (
     MAIN_INPUT,
@@ -128,7 +128,7 @@ class PatternEncoding(Encoding):
     def truths(self, raw: Table) -> tuple[Array, ...]:
         return ()
 
-    def write(
-        self, raw: Table, added: Mapping[str, Sequence[str]], file: TextIO, rows: Rows | None = None
-    ) -> None:
-        write_csv(raw, added, file, rows)
+    def sheet(
+        self, raw: Table, added: Mapping[str, Sequence[str]], rows: Rows | None = None
+    ) -> Sheet:
+        return Sheet(raw, added, rows)

@@ -2,17 +2,20 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile
 
+import numpy as np
+
 from nnsim.data.readers.arff import is_arff, read_arff
 from nnsim.data.readers.delimited import read_delimited
 from nnsim.data.readers.memory import table_from_cells, table_from_memory
 from nnsim.data.readers.workbook import is_workbook, read_workbook
-from nnsim.data.table import AUTOMATIC, Reading, Table
+from nnsim.data.table import AUTOMATIC, MAX_CELLS, MAX_ROWS, Reading, Table
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 
@@ -20,6 +23,7 @@ __all__ = [
     "decoded",
     "read_table",
     "read_text",
+    "read_text_as",
     "reading_of",
     "table_from_cells",
     "table_from_memory",
@@ -28,11 +32,12 @@ __all__ = [
 
 MAX_BYTES = 2_000_000_000
 
-# A second one-byte code page would turn the lone accent of a short file into another letter.
 _GUESSED_ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp932", "cp949", "gb18030"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
 )
+_PIECE = 1 << 18  # bytes
+_LINE_END = re.compile(rb"\r\n?|\n")
 _MARKUP = re.compile(rb'\s*(?:(?:\[\s*)?\{\s*"|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
 
 
@@ -50,19 +55,35 @@ def read_table(
     """
     on_progress("Reading", 0.0)
     with reading_of(path):
-        data = _bytes_of(path)
-        if is_workbook(data):
-            table = read_workbook(data, reading, on_progress, names)
+        if is_workbook(path):
+            table = read_workbook(path, reading, on_progress, names)
         else:
-            encoding = reading.encoding or detect_encoding(data)
-            data = _as_utf8(data, encoding)
-            table = _read_text(data, reading, on_progress, names)
-            table = replace(table, understood=table.understood.changed(encoding=encoding))
+            table = _from_text_file(
+                path, reading.encoding, lambda text: _read_text(text, reading, on_progress, names)
+            )
     # Typing is lazy. Done here, it has progress and stays off the window's thread.
     for done, column in enumerate(table.columns):
         on_progress("Looking at the columns", done / len(table.columns))
         _ = column.problem
     return table
+
+
+def read_text_as(path: Path, encoding: str | None, parse: Callable[[str], Table]) -> Table:
+    """The table that `parse` makes of a whole text file."""
+    with reading_of(path):
+        return _from_text_file(path, encoding, lambda text: parse(text.decode()))
+
+
+def _from_text_file(path: Path, encoding: str | None, parse: Callable[[bytes], Table]) -> Table:
+    """Notes the encoding and the line ends, so that answers can be saved alike."""
+    data = _bytes_of(path)
+    encoding = encoding or detect_encoding(data)
+    data = _as_utf8(data, encoding)
+    ending = _LINE_END.search(data)
+    newline = ending[0].decode() if ending else "\n"
+    data = _tidied(data)
+    table = parse(data)
+    return replace(table, understood=table.understood.changed(encoding=encoding), newline=newline)
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -90,14 +111,33 @@ def reading_of(path: Path) -> Iterator[None]:
 def _bytes_of(path: Path) -> bytes:
     if path.is_dir():
         raise NnsimError("It is a folder, not a table.")
-    if path.stat().st_size > MAX_BYTES:
+    size = path.stat().st_size
+    if size > MAX_BYTES:
         raise NnsimError(f"It is larger than the limit of {MAX_BYTES / 1e9:g} GB.")
+    if size > MAX_CELLS:  # a smaller file is soon read, and then counted exactly
+        _refuse_too_many(path)
     return path.read_bytes()
+
+
+def _refuse_too_many(path: Path) -> None:
+    """Counts line ends and separators a block at a time, before the file takes memory."""
+    with path.open("rb") as file:
+        block = file.read(_PIECE)
+        mark, rows, cells = max(b",;\t|", key=block.count), 0, 0
+        while block:
+            data = np.frombuffer(block, np.uint8)
+            rows += int(np.count_nonzero(data == ord("\n")))
+            cells += int(np.count_nonzero(data == mark))
+            if rows > MAX_ROWS or rows + cells > MAX_CELLS:
+                raise NnsimError(
+                    f"It has more than the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
+                )
+            block = file.read(_PIECE)
 
 
 def table_from_text(text: str, reading: Reading = AUTOMATIC) -> Table:
     """Read text that was pasted."""
-    return _read_text(text.encode(errors="replace"), reading, silent, ())
+    return _read_text(_tidied(text.encode(errors="replace")), reading, silent, ())
 
 
 def detect_encoding(data: bytes) -> str:
@@ -105,8 +145,19 @@ def detect_encoding(data: bytes) -> str:
 
     # One accent may come at the very end. Where there is none, the start says it all.
     length = 100_000 if data.isascii() else len(data)
-    found = chardet.detect(
-        data, max_bytes=length, include_encodings=_GUESSED_ENCODINGS, compat_names=False
+    guesses = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        max_bytes=length,
+        include_encodings=_GUESSED_ENCODINGS,
+        compat_names=False,
+    )
+    # A few accents fit many code pages about as well, so the commonest starts with a lead.
+    found = max(
+        guesses,
+        key=lambda guess: (
+            guess["confidence"] * 3 + 0.03 if guess["encoding"] == "cp1252" else guess["confidence"]
+        ),
     )
     if found["encoding"] is None:
         raise NnsimError(f"It is not text, but binary data ({found['mime_type']}).")
@@ -114,10 +165,13 @@ def detect_encoding(data: bytes) -> str:
 
 
 def _as_utf8(data: bytes, encoding: str) -> bytes:
-    if encoding == "utf-8" and data.isascii():
-        return data
     try:
-        return data.decode(encoding).encode()
+        if not encoding.startswith("utf-8"):
+            return data.decode(encoding).encode()
+        # Checked in pieces, since a large file needs no copy.
+        pieces = (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
+        deque(codecs.iterdecode(pieces, encoding), maxlen=0)
+        return data
     except UnicodeError:
         raise NnsimError(f"It is not {encoding} text. Choose another text encoding.") from None
 
@@ -133,7 +187,6 @@ def _read_text(
     text: bytes, reading: Reading, on_progress: OnProgress, names: Sequence[str]
 ) -> Table:
     """Text stays in UTF-8 from here on, which NumPy and pandas read without a copy."""
-    text = _tidied(text)
     if not text or text.isspace():
         raise NnsimError("It is empty. Choose a file that holds rows or words.")
     if _MARKUP.match(text):

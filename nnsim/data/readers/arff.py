@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from nnsim.data.readers.memory import spell
 from nnsim.data.storage import Texts
 from nnsim.data.table import Column, ColumnType, Table, check_size, unique_names
 from nnsim.errors import NnsimError
@@ -27,6 +26,7 @@ def is_arff(text: bytes) -> bool:
 def read_arff(text: bytes, on_progress: OnProgress) -> Table:
     import arff
 
+    check_size(text.count(b"\n"), 1)
     source = [line.strip() for line in text.decode().split("\n")]
     types: list[ColumnType] = []
     lines: list[int] = []
@@ -36,7 +36,7 @@ def read_arff(text: bytes, on_progress: OnProgress) -> Table:
         nonlocal at
         in_data = False
         for at, line in enumerate(source, 1):
-            if at % 5000 == 0:
+            if at % 1000 == 0:
                 on_progress("Reading", at / len(source))
             if in_data and line and not line.startswith("%"):
                 lines.append(at)
@@ -50,6 +50,7 @@ def read_arff(text: bytes, on_progress: OnProgress) -> Table:
                 # as they were written, and they take the same typing step as any others.
                 known = _TYPES.get(match[2].lower())
                 types.append(known or "category")
+                check_size(0, len(types))
                 line = f"@attribute {match[1]} {'string' if known else match[2]}"
             yield line
 
@@ -62,10 +63,9 @@ def read_arff(text: bytes, on_progress: OnProgress) -> Table:
     if not lines:
         raise NnsimError("It has column names but no rows.")
     names = unique_names(name for name, _ in content["attributes"])
-    columns = (
-        Column(name, Texts.of(map(spell, cells)), lines, declared=declared)
-        for name, declared, cells in zip(
-            names, types, zip(*content["data"], strict=True), strict=True
-        )
-    )
+    columns = []
+    for place, (name, declared) in enumerate(zip(names, types, strict=True)):
+        on_progress("Reading the columns", place / len(names))
+        cells = Texts.of(row[place] or "" for row in content["data"])
+        columns.append(Column(name, cells, lines, declared=declared))
     return Table(tuple(columns), lines)

@@ -2,13 +2,16 @@
 
 import csv
 import io
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nnsim.data.cells import MISSING, PLAIN, DecimalMark, is_code, is_missing
+from nnsim.data.cells import MISSING, PLAIN, DecimalMark, is_missing, would_spoil
 from nnsim.data.readers.grid import Layout, Row, cell_at
 from nnsim.data.readers.records import CHARACTERS, Records
 from nnsim.data.storage import Cells, Numbers, Texts
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BLOCK_BYTES = 4_000_000
+_THREADS = 2
+_LONG = 200  # letters
 
 
 def read_in_bulk(
@@ -27,7 +32,8 @@ def read_in_bulk(
     texts = {
         place
         for place in range(layout.width)
-        if not all(_is_plain(cell, decimal) for cell in {cell_at(row, place) for row in sample})
+        if place in records.coded
+        or not all(_is_plain(cell, decimal) for cell in {cell_at(row, place) for row in sample})
     }
     columns = _read(records, layout, texts, decimal, report)
     if spoilt := {place for place, cells in enumerate(columns) if cells is None}:
@@ -40,7 +46,7 @@ def read_in_bulk(
 def _is_plain(cell: str, decimal: DecimalMark) -> bool:
     """Whether pandas reads a cell as the typing step would."""
     cell = cell.strip()
-    if cell.isdigit() and (len(cell) > 15 or is_code(cell)):
+    if would_spoil(cell):
         return False
     return PLAIN[decimal].fullmatch(cell) is not None or is_missing(cell)
 
@@ -49,33 +55,46 @@ def _read(
     records: Records, layout: Layout, texts: set[int], decimal: DecimalMark, report: OnProgress
 ) -> list[Cells | None]:
     """Columns not in `texts` are read as numbers, and are None if they hold anything else."""
-    import pandas as pd
-
     count = len(layout.body)
     numbers = {place: np.empty(count) for place in range(layout.width) if place not in texts}
-    codes = {place: np.empty(count, np.int32) for place in texts}
-    seen: dict[int, dict[Any, int]] = {place: {} for place in texts}
+    words = {place: np.empty(count, object) for place in texts}
     for rows, frame in _blocks(records, layout, texts, decimal):
         for place, (_, cells) in enumerate(frame.items()):
-            if place in codes:
-                local, distinct = pd.factorize(cells.to_numpy())
-                known = seen[place]
-                places = [known.setdefault(cell, len(known)) for cell in distinct.tolist()]
-                codes[place][rows] = np.array(places, np.int32)[local]
+            if place in words:
+                words[place][rows] = cells.to_numpy()
             elif place in numbers:
                 values = cells.to_numpy()
-                if values.dtype.kind in "iuf" and not np.isinf(values).any():
+                if _are_exact(values):
                     numbers[place][rows] = values
                 else:
                     del numbers[place]
-        report("Reading", 0.2 + 0.8 * min(rows.stop / count, 1))
+        report("Reading", 0.2 + 0.7 * min(rows.stop / count, 1))
 
     def spelling(place: int, row: int) -> str:
         return cell_at(records.row(layout.body[row]), place)
 
-    columns: dict[int, Cells] = {place: Texts(codes[place], list(seen[place])) for place in codes}
+    columns: dict[int, Cells] = {}
+    for place in texts:
+        report("Reading", 0.9 + 0.1 * len(columns) / len(texts))
+        columns[place] = _distinct(words.pop(place))
     columns |= {place: Numbers(numbers[place], partial(spelling, place)) for place in numbers}
     return [columns.get(place) for place in range(layout.width)]
+
+
+def _distinct(cells: NDArray[np.object_]) -> Texts:
+    import pandas as pd
+
+    if sum(map(len, cells[:100])) > 100 * _LONG:
+        return Texts.of(cells)  # pandas would keep a second copy of each, in UTF-8
+    codes, distinct = pd.factorize(cells)
+    return Texts(codes.astype(np.int32), distinct.tolist())
+
+
+def _are_exact(values: NDArray[Any]) -> bool:
+    """Whether they are finite numbers, and no identifiers too long for a float."""
+    if values.dtype.kind == "f":
+        return not np.isinf(values).any()
+    return values.dtype.kind in "iu" and bool(values.max() < 10**15)
 
 
 def _blocks(
@@ -89,7 +108,8 @@ def _blocks(
     }
     # Each block costs pandas some time per column, so a wide table takes larger ones.
     step = max(len(body) * BLOCK_BYTES // len(records.data), min(layout.width * 8, 5000))
-    for start in range(0, len(body), step):
+
+    def parsed(start: int) -> tuple[slice, "pd.DataFrame"]:
         rows = body[start : start + step]
         frame = pd.read_csv(
             io.BytesIO(records.text_of(rows)),
@@ -107,4 +127,13 @@ def _blocks(
             skip_blank_lines=False,
             low_memory=False,
         )
-        yield slice(start, start + step), frame
+        return slice(start, start + step), frame
+
+    # pandas parses without the GIL. Only a few blocks are under way, so that cancelling is quick.
+    with ThreadPoolExecutor(_THREADS) as pool:
+        ahead: deque[Future[tuple[slice, pd.DataFrame]]] = deque()
+        for start in range(0, len(body), step):
+            ahead.append(pool.submit(parsed, start))
+            if len(ahead) > _THREADS:
+                yield ahead.popleft().result()
+        yield from (block.result() for block in ahead)

@@ -5,14 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnsim.data.cells import DecimalMark, parse_number, settle_decimal
-from nnsim.data.column import shown
 from nnsim.data.readers.bulk import BLOCK_BYTES, read_in_bulk
-from nnsim.data.readers.grid import SAMPLE_ROWS, Grid, Layout, Row, assemble, texts_of
+from nnsim.data.readers.grid import SAMPLE_ROWS, Grid, Layout, Row, assemble, decimal_of, texts_of
 from nnsim.data.readers.layout import find_layout
 from nnsim.data.readers.records import Records
 from nnsim.data.readers.separator import guess_separator
-from nnsim.data.table import Reading, Separator, Table, check_size
+from nnsim.data.table import Reading, Table, check_size
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress
 
@@ -25,20 +23,20 @@ def read_delimited(
         # NumPy and gnuplot write the header as a comment.
         text = text.removeprefix(b"# ")
     records = Records(text, separator, on_progress)
-    check_size(0, int(records.widths.max(initial=0)))
     grid = Grid(records.row, records.lines)
     layout = find_layout(grid, reading.header_row, names)
     check_size(len(layout.body), layout.width)
     sample = grid.sample(layout.body)
     _refuse_ragged(records, layout, sample, on_progress)
-    decimal, doubts = (reading.decimal, ()) if reading.decimal else _decimal(sample, separator)
+    decimal, doubts = (reading.decimal, ()) if reading.decimal else decimal_of(sample, separator)
     # A small file is read sooner than pandas is imported.
     if len(layout.body) <= SAMPLE_ROWS and len(records.data) < BLOCK_BYTES:
         cells = texts_of(grid, layout, on_progress)
     else:
         cells = read_in_bulk(records, layout, sample, decimal, on_progress)
     table = assemble(grid, layout, cells, decimal, names)
-    return replace(table, understood=table.understood.changed(separator=separator), doubts=doubts)
+    understood = table.understood.changed(separator=separator)
+    return replace(table, understood=understood, doubts=(*table.doubts, *doubts))
 
 
 def _used(row: Row) -> int:
@@ -71,24 +69,3 @@ def _refuse_ragged(
                 f"Line {records.lines[index]} has {fields}, but {against}. "
                 "Correct the file, or choose another separator or header row."
             )
-
-
-def _decimal(sample: list[Row], separator: Separator) -> tuple[DecimalMark, tuple[str, ...]]:
-    """The decimal mark, and a doubt if the numbers could be read with the other one."""
-    cells = [cell for row in sample for cell in row if "," in cell or "." in cell]
-    if settled := settle_decimal(cells):
-        return settled, ()
-    for cell in cells:
-        point, comma = parse_number(cell, "point"), parse_number(cell, "comma")
-        if point is None or comma is None or point == comma:
-            continue
-        # Semicolons are what spreadsheets write where the comma is the decimal mark.
-        mark: DecimalMark = "comma" if separator == "semicolon" and "," in cell else "point"
-        if separator == "semicolon" or "," in cell:
-            read, other = (comma, point) if mark == "comma" else (point, comma)
-            doubt = (
-                f"{shown(cell)} was read as {read:.15g}. "
-                f"If it means {other:.15g}, choose the other decimal mark."
-            )
-            return mark, (doubt,)
-    return "point", ()

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from nnsim.data.cells import DecimalMark
-from nnsim.data.column import Lines
+from nnsim.data.cells import DecimalMark, parse_number, settle_decimal
+from nnsim.data.column import Lines, shown
 from nnsim.data.storage import Cells, Texts
-from nnsim.data.table import Column, Reading, Table, unique_names
+from nnsim.data.table import Column, Doubt, Reading, Separator, Table, unique_names
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress
 
@@ -42,6 +42,7 @@ class Layout:
     body: range
     width: int
     skipped: tuple[str, ...]
+    doubts: tuple[str, ...]
 
 
 def cell_at(row: Row, place: int) -> str:
@@ -55,6 +56,30 @@ def texts_of(grid: Grid, layout: Layout, on_progress: OnProgress) -> list[Cells]
         on_progress("Reading", place / layout.width)
         columns.append(Texts.of(cell_at(row, place) for row in rows))
     return columns
+
+
+def decimal_of(
+    sample: list[Row], separator: Separator | None
+) -> tuple[DecimalMark, tuple[str, ...]]:
+    """The decimal mark, and a doubt if the numbers could be read with the other one."""
+    cells = [cell for row in sample for cell in row if "," in cell or "." in cell]
+    if settled := settle_decimal(cells):
+        return settled, ()
+    for cell in cells:
+        point, comma = parse_number(cell, "point"), parse_number(cell, "comma")
+        if point is None or comma is None or point == comma:
+            continue
+        # Semicolons are what spreadsheets write where the comma is the decimal mark.
+        mark: DecimalMark = "comma" if separator == "semicolon" and "," in cell else "point"
+        if separator in ("semicolon", None) or "," in cell:
+            read, other = (comma, point) if mark == "comma" else (point, comma)
+            doubt = Doubt(
+                f"{shown(cell)} was read as {read:.15g}. "
+                f"If it means {other:.15g}, choose the other decimal mark."
+            )
+            instead = "point" if mark == "comma" else "comma"
+            return mark, (doubt.offering(f"Read it as {other:.15g}", decimal=instead),)
+    return "point", ()
 
 
 def assemble(
@@ -73,4 +98,11 @@ def assemble(
     columns = (Column(name, cells[i], lines, decimal) for name, i in zip(names, kept, strict=True))
     header_row = 0 if layout.header is None else int(grid.lines[layout.header])
     understood = Reading(header_row=header_row, decimal=decimal)
-    return Table(tuple(columns), lines, bool(header), understood, skipped=layout.skipped)
+    return Table(
+        tuple(columns),
+        lines,
+        bool(header),
+        understood,
+        skipped=layout.skipped,
+        doubts=layout.doubts,
+    )

@@ -11,6 +11,7 @@ from nnsim.data.cells import holds_no_value, is_number, label_key, parse_number,
 from nnsim.data.column import shown
 from nnsim.data.dates import is_date
 from nnsim.data.readers.grid import SAMPLE_ROWS, Grid, Layout, Row, cell_at
+from nnsim.data.table import Doubt
 from nnsim.errors import NnsimError
 
 HEAD_ROWS = 100
@@ -27,7 +28,7 @@ _STATISTIC = re.compile(r"(average|mean|median|count|min|max|all|totals? .*):?",
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[%°$€£²³µ].*|[a-z]+\d?/[a-z]+\^?\d?|[kcmnd]?[mgls][23]?|[kmg]?(wh?|pa|hz|j|b)"
     r"|[hvakcft]|hpa|m?bar|min|sec|deg ?[cf]?|pp[mb]|lbs?|in|ft|mph|rpm|hp|usd|eur|gbp|pcs"
-    r"|(unit|year|day|hour|second)s?|[ymd]{2,4}([-/.][ymd]{2,4})+",
+    r"|units?|(year|day|hour|second)s|[ymd]{2,4}([-/.][ymd]{2,4})+",
     re.IGNORECASE,
 )
 
@@ -68,6 +69,8 @@ def find_layout(grid: Grid, header_row: int | None, names: Sequence[str]) -> Lay
         skipped.append(_left_out(grid, range(start, start + 1), "as a row of units"))
         start += 1
     if start == len(grid):
+        if not any(map(str.isalnum, "".join(grid.row(start - 1)))):
+            raise NnsimError("It holds no words or numbers. Choose a file that has some.")
         raise NnsimError("It has column names but no rows. Add a line for each example.")
 
     stop, foot = len(grid), list[str]()
@@ -81,7 +84,14 @@ def find_layout(grid: Grid, header_row: int | None, names: Sequence[str]) -> Lay
         stop -= 1
         foot.insert(0, _left_out(grid, range(stop, stop + 1), reason))
     width = head.width if header is None else len(grid.row(header))
-    return Layout(header, range(start, stop), width, (*skipped, *foot))
+    doubts = []
+    if header_row is None and header is not None and head.may_be_data(header, names):
+        doubt = Doubt(
+            f"Line {grid.lines[header]} was taken for the column names, but it looks like the "
+            f"rows below it: {shown(', '.join(grid.row(header)))}."
+        )
+        doubts.append(doubt.offering("It is an example", header_row=0))
+    return Layout(header, range(start, stop), width, (*skipped, *foot), tuple(doubts))
 
 
 def _left_out(grid: Grid, rows: range, reason: str) -> str:
@@ -123,10 +133,16 @@ class _Head:
         count = self._sparse_rows()
         # A full-length row with few values is data, unless an empty line sets it apart.
         while count and len(self.rows[count - 1]) == self.width:
-            if self.grid.follows_gap(count):
+            if self.grid.follows_gap(count) or self._is_stranger(count - 1):
                 break
             count -= 1
         return count
+
+    def may_be_data(self, index: int, names: Sequence[str]) -> bool:
+        """Whether nothing sets a header apart: every cell is a word, and none comes twice."""
+        if self.valued or count_names(self.rows[index], names) or len(self.rows) < index + 3:
+            return False
+        return not any(map(self._labels, range(min(self.width, _LOOKED_AT))))
 
     def named_header(self, names: Sequence[str]) -> int | None:
         for index, row in enumerate(self.rows[:30] if names else []):
@@ -208,6 +224,17 @@ class _Head:
                 sums += 1
         # A sum or two may be chance, unless the row also lacks what the others have.
         return sums > 2 or (sums > 0 and len(_filled(row)) < self.filled and len(body) > 4)
+
+    def _labels(self, place: int) -> Counter[str]:
+        """How often each cell of a column comes, if they repeat as labels do."""
+        cells = filter(None, (label_key(cell_at(row, place)) for row in self.rows))
+        counts = Counter(cells)
+        return counts if 2 * len(counts) <= counts.total() else Counter()
+
+    def _is_stranger(self, index: int) -> bool:
+        """Whether all that a row has are words that its columns of labels have nowhere else."""
+        cells = [(place, cell) for place, cell in enumerate(self.rows[index]) if cell.strip()]
+        return all(self._labels(p)[label_key(cell)] == 1 for p, cell in cells[:_LOOKED_AT])
 
     def _is_sparse(self, row: Row) -> bool:
         filled = _filled(row)

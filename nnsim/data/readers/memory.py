@@ -1,5 +1,6 @@
 """Tables that are already in memory. Every row and every column is kept."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -36,8 +37,16 @@ def table_from_memory(data: object) -> Table:
     frame: Any = data
     if hasattr(frame, "iloc"):
         frame = frame.to_frame() if frame.ndim == 1 else frame
-        named = list(frame.columns) != list(range(frame.shape[1]))
-        table = _from_columns(frame.items()) if named else _from_array(frame)
+        names = frame.columns.tolist()
+        if names == list(range(len(names))):
+            table = _from_array(frame)
+        elif len(frame) == 1:  # pandas takes long to hand out each column
+            (row,) = frame.to_numpy(object).tolist()
+            table = _from_columns(
+                zip(names, ([v] if is_column(v) else v for v in row), strict=True)
+            )
+        else:
+            table = _from_columns(frame.items())
         index = frame.index.to_timestamp() if hasattr(frame.index, "to_timestamp") else frame.index
         if index.dtype.kind != "M":
             return table
@@ -61,19 +70,27 @@ def spell(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _is_column(value: object) -> bool:
+def is_column(value: object) -> bool:
     return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
 
 
 def _from_columns(items: Iterable[tuple[object, Any]]) -> Table:
     pairs = [(str(name), values) for name, values in items]
-    lengths = {len(values) for _, values in pairs if _is_column(values)} or {1}
+    lengths = {len(values) for _, values in pairs if is_column(values)} or {1}
     if len(lengths) > 1:
         raise NnsimError(f"The columns differ in length, from {min(lengths)} to {max(lengths)}.")
     (rows,) = lengths
     check_size(rows, len(pairs))
-    columns = [_cells(values if _is_column(values) else [values] * rows) for _, values in pairs]
+    columns = [
+        _cells(values) if is_column(values) else _repeated(values, rows) for _, values in pairs
+    ]
     return _table([name for name, _ in pairs], columns, rows)
+
+
+def _repeated(value: object, rows: int) -> Cells:
+    if isinstance(value, float) and not math.isinf(value):
+        return Numbers(np.array([value] * rows))
+    return Texts.of([spell(value)] * rows)
 
 
 def _from_array(data: Any) -> Table:
@@ -83,7 +100,7 @@ def _from_array(data: Any) -> Table:
         what = f"an array of {array.ndim} dimensions" if array.ndim else f"a {type(data).__name__}"
         raise NnsimError(f"A table is a DataFrame, a dict, a list or a 2-D array, not {what}.")
     if array.ndim == 1:
-        if array.dtype == object and any(map(_is_column, array)):
+        if array.dtype == object and any(map(is_column, array)):
             raise NnsimError("The rows differ in length.")
         array = array[:, None]
     rows, width = array.shape

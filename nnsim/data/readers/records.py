@@ -68,7 +68,9 @@ class Records:
         last_lines = np.flatnonzero(bare[breaks] == _NEWLINE)
         ends = breaks[last_lines]
         starts = np.append(0, ends[:-1] + 1)
-        widths = np.diff(self._cells_before(bare, ends, on_progress), prepend=0)
+        self.coded: set[int] = set()  # the places of columns with a cell such as 007
+        widths = np.diff(self._cells_before(data, bare, ends, on_progress), prepend=0)
+        check_size(0, int(widths.max()) + (separator != "spaces"))
 
         full = _skip(data, starts, b' \t"' + self._marks, 1) < ends
         self.starts, self.ends = starts[full], ends[full]
@@ -89,20 +91,26 @@ class Records:
         pieces = zip(starts[np.append(0, gaps + 1)], ends[np.append(gaps, -1)], strict=True)
         return b"".join(self.data[start:end] for start, end in pieces)
 
-    def _cells_before(self, data: Bytes, ends: Places, on_progress: OnProgress) -> Places:
+    def _cells_before(
+        self, data: Bytes, bare: Bytes, ends: Places, on_progress: OnProgress
+    ) -> Places:
         """How many separators, or runs of characters between spaces, lie before each end."""
-        counts, total = np.empty_like(ends), 0
-        for start, block in _blocks(data):
+        counts, total = np.zeros(len(ends) + 1, np.intp), 0
+        for start, block in _blocks(bare):
             on_progress("Reading", 0.1 + 0.1 * start / len(data))
             if self.separator == "spaces":
-                gap = _among(data[start : start + _BLOCK + 1], b" \t\n")
+                gap = _among(bare[start : start + _BLOCK + 1], b" \t\n")
                 found = ~gap[:-1] & gap[1:]
             else:
                 found = block == self._marks[0]
             first, last = np.searchsorted(ends, [start, start + _BLOCK])
-            counts[first:last] = total + _count_before(found, ends[first:last] - start)
+            counts[first + 1 : last + 1] = total + _count_before(found, ends[first:last] - start)
+            if len(zeros := _leading_zeros(data, start, self._marks)):
+                rows = np.searchsorted(ends, start + zeros)
+                places = total + _count_before(found, zeros) - counts[rows]
+                self.coded.update(np.unique(places).tolist())
             total += int(np.count_nonzero(found))
-        return counts
+        return counts[1:]
 
     def _quoted_spans(self, data: Bytes, breaks: Places) -> Places | None:
         """Each quoted cell's first and last place, or None if quotes are just part of the text."""
@@ -146,6 +154,16 @@ def _find(data: Bytes, byte: int) -> Places:
     return np.concatenate([start + np.flatnonzero(block == byte) for start, block in _blocks(data)])
 
 
+def _leading_zeros(data: Bytes, start: int, marks: bytes) -> Places:
+    """Where in the block at `start` a word begins with a zero and another digit."""
+    first = max(start, 1)
+    around = data[first - 1 : start + _BLOCK + 1]
+    found = (around[1:-1] == ord("0")) & (around[2:] - np.uint8(ord("0")) < 10)
+    # A space, a quote and a line's end all come before "#".
+    found &= (around[:-2] < ord("#")) | (around[:-2] == marks[0])
+    return np.flatnonzero(found) + (first - start)
+
+
 def _count_before(found: NDArray[np.bool_], places: Places) -> Places:
     """`cumsum(found)` just before each place, several times sooner by counting 64 at a time."""
     bits = np.packbits(found, bitorder="little")
@@ -167,9 +185,14 @@ def _skip(data: Bytes, places: Places, over: bytes, step: int) -> Places:
     """Move each place on until it is at a byte that is not in `over`."""
     places = places.copy()
     moving = np.flatnonzero(_among(data[places], over))
+    reach = 1
     while len(moving):
-        places[moving] += step
-        moving = moving[_among(data[places[moving]], over)]
+        ahead = places[moving, None] + step * np.arange(1, reach + 1)
+        stops = ~_among(data.take(ahead.ravel(), mode="wrap"), over).reshape(ahead.shape)
+        stopped = stops.any(axis=1)
+        places[moving] += step * np.where(stopped, stops.argmax(axis=1) + 1, reach)
+        moving = moving[~stopped]
+        reach = min(2 * reach, _BLOCK // (len(moving) + 1) + 1)  # a long run in long strides
     return places
 
 

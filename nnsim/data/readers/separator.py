@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from nnsim.data.cells import is_number
+from nnsim.data.cells import is_missing, is_number
 from nnsim.data.readers.grid import Row
 from nnsim.data.readers.layout import HEAD_ROWS, commonest, count_names, is_value
 from nnsim.data.readers.records import split_rows
@@ -44,7 +44,9 @@ def guess_separator(text: bytes, names: Sequence[str]) -> Separator:
         return "comma" if any(map(is_value, splits[best][-1])) else "none"
     if _evenness(spaced) >= _evenness(splits[best]) and any(map(_is_run, splits[best][-1])):
         return "spaces"
-    return best
+    doubtful = best == "comma" or len(splits[best][0]) == 1
+    uneven = doubtful and _evenness(splits[best]) < _evenness(spaced) == 1
+    return "spaces" if uneven and _stand_apart(spaced) else best
 
 
 def _first_lines(text: bytes) -> list[str]:
@@ -101,6 +103,13 @@ def _fits(rows: list[Row], separator: Separator) -> bool:
     return valued or _evenness(rows) >= 0.8 or (block and _evenness(broad) == 1 and len(broad) > 2)
 
 
+def _stand_apart(rows: list[Row]) -> bool:
+    """Whether rows split at spaces have values, and commas only in numbers or between quotes."""
+    cells = [cell for row in rows for cell in row[:100] if " " not in cell]
+    commas = all(is_number(cell) and cell[-1] != "," for cell in cells if "," in cell)
+    return len(rows[0]) > 1 and commas and any(map(is_value, cells))
+
+
 def _is_run(cell: str) -> bool:
     """Whether a cell is several numbers with spaces between them."""
     parts = cell.split()
@@ -121,6 +130,6 @@ def _is_spaced(rows: list[Row], lines: list[str], names: Sequence[str]) -> bool:
     one_name = len(rows[0]) == 1 and not aligned
     if len(names) == 1 or one_name or _evenness(lower) < 0.9:
         return False
-    valued = all(any(map(is_value, row)) for row in lower)
+    valued = all(any(is_value(cell) or is_missing(cell) for cell in row) for row in lower)
     regular = len(rows) > 4 and _width(rows) > 2 and _evenness(rows) == 1
     return valued or aligned or regular

@@ -1,107 +1,122 @@
 """Workbooks: xlsx, xls and ods."""
 
-import io
+import json
+import subprocess
+import sys
 import zipfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from pathlib import Path
 
+from nnsim.data.cells import spell_number
 from nnsim.data.column import shown
-from nnsim.data.readers.grid import Grid, assemble, texts_of
+from nnsim.data.folders import open_zip
+from nnsim.data.readers.grid import Grid, assemble, decimal_of, texts_of
 from nnsim.data.readers.layout import find_layout
-from nnsim.data.readers.memory import spell
 from nnsim.data.table import Reading, Table, check_size
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
-
 MAX_UNPACKED_BYTES = 1_000_000_000
+# The memory that opening may take: so much, and so many times the unpacked size.
+BASE_MEMORY, MEMORY_PER_BYTE = 1_000_000_000, 10
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGED = "It is an archive or a document that is not a workbook, or it is damaged."
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLD_EXCEL))
+def is_workbook(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4) in (_ZIP, _OLD_EXCEL)
 
 
 def read_workbook(
-    data: bytes, reading: Reading, on_progress: OnProgress, names: Sequence[str]
+    path: Path, reading: Reading, on_progress: OnProgress, names: Sequence[str]
 ) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+    memory = BASE_MEMORY + MEMORY_PER_BYTE * _unpacked_size(path, on_progress)
+    first, *rows = _printed(path, memory, reading.sheet, on_progress).splitlines()
+    about = json.loads(first)
+    if about["sheet"] is None and reading.sheet is not None:
+        choices = ", ".join(map(shown, about["sheets"]))
+        raise NnsimError(f"It has no sheet {shown(reading.sheet)}. Its sheets are {choices}.")
 
-    try:
-        _check_unpacked_size(data)
-        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            sheets = tuple(book.sheet_names)
-            sheet = _choose_sheet(book, reading.sheet, on_progress)
-    except PasswordError:
-        raise NnsimError("It is protected by a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile) as error:
-        if "Cell limit" in str(error):
-            raise NnsimError(
-                "A sheet spans more than 100 million cells. Delete any far from the table."
-            ) from None
-        raise NnsimError(
-            "It is an archive or a document that is not a workbook, or it is damaged."
-        ) from None
-    decimal = reading.decimal or "point"
-    grid = _grid(sheet, "," if decimal == "comma" else ".", on_progress)
+    decimal, doubts = reading.decimal, ()
+    if decimal is None and rows:
+        # Only numbers that are kept as text have a decimal mark.
+        some = (json.loads(row)[1] for row in rows[:: len(rows) // 200 + 1])
+        texts = [[cell for cell in row if isinstance(cell, str)] for row in some]
+        decimal, doubts = decimal_of(texts, None)
+    grid = _grid(rows, "," if decimal == "comma" else ".", on_progress)
     layout = find_layout(grid, reading.header_row, names)
-    table = assemble(grid, layout, texts_of(grid, layout, on_progress), decimal, names)
-    return replace(table, sheets=sheets, understood=table.understood.changed(sheet=sheet.name))
+    table = assemble(grid, layout, texts_of(grid, layout, on_progress), decimal or "point", names)
+    return replace(
+        table,
+        sheets=tuple(about["sheets"]),
+        understood=table.understood.changed(sheet=about["sheet"]),
+        doubts=(*table.doubts, *doubts),
+    )
 
 
-def _check_unpacked_size(data: bytes) -> None:
-    if data.startswith(_ZIP):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                limit = MAX_UNPACKED_BYTES / 1e9
-                raise NnsimError(f"Unpacked, it is larger than the limit of {limit:g} GB.")
+def _unpacked_size(path: Path, on_progress: OnProgress) -> int:
+    if not zipfile.is_zipfile(path):
+        return path.stat().st_size
+    try:
+        with open_zip(path, MAX_UNPACKED_BYTES) as archive:
+            # Python stops at a member's stated size and checks it. The library would read on.
+            for member in archive.infolist():
+                with archive.open(member) as file:
+                    while file.read(1 << 20):
+                        on_progress("Opening the workbook", None)
+            return sum(member.file_size for member in archive.infolist())
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        raise NnsimError(_DAMAGED) from None
 
 
-def _choose_sheet(
-    book: "CalamineWorkbook", wanted: str | None, on_progress: OnProgress
-) -> "CalamineSheet":
-    """The sheet asked for, or else the visible one with the most cells filled."""
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+def _printed(path: Path, memory: int, sheet: str | None, on_progress: OnProgress) -> bytes:
+    """What calamine.py prints."""
+    program = Path(__file__).with_name("calamine.py")
+    command = [sys.executable, "-P", str(program), str(path), str(memory), *filter(None, [sheet])]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe) as child:
+        try:
+            while True:
+                try:
+                    printed, complaint = child.communicate(timeout=0.1)
+                    break
+                except subprocess.TimeoutExpired:
+                    on_progress("Opening the workbook", None)
+        finally:
+            child.kill()
+    if not child.returncode:
+        return printed
+    if complaint.startswith(b"password"):
+        raise NnsimError("It is protected by a password. Save a copy without one.")
+    if b"memory" in complaint.lower():
+        raise NnsimError(
+            f"A sheet would take more than the limit of {memory / 1e9:.1f} GB of memory. Delete "
+            "any cells far from the table, or save it as CSV."
+        )
+    raise NnsimError(_DAMAGED)
 
-    if wanted is not None:
-        if wanted not in book.sheet_names:
-            choices = ", ".join(map(shown, book.sheet_names))
-            raise NnsimError(f"It has no sheet {shown(wanted)}. Its sheets are {choices}.")
-        return book.get_sheet_by_name(wanted, load_merged_cells=False)
-    best, most = None, 0.0
-    for about in book.sheets_metadata:
-        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-            on_progress("Reading", None)
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-            top = sheet.to_python(nrows=100)
-            filled = sum(cell != "" for row in top for cell in row) * sheet.height / (len(top) or 1)
-            if filled > most:
-                best, most = sheet, filled
-    if best is None:
-        raise NnsimError("It is empty.")
-    return best
 
-
-def _grid(sheet: "CalamineSheet", mark: str, on_progress: OnProgress) -> Grid:
-    check_size(sheet.height, sheet.width)
+def _grid(printed: list[bytes], mark: str, on_progress: OnProgress) -> Grid:
     rows, lines = [], []
-    for line, values in enumerate(sheet.to_python(), (sheet.start or (0, 0))[0] + 1):
-        if line % 2000 == 0:
-            on_progress("Reading", line / (sheet.total_height + 1))
-        if values.count("") == len(values):
-            continue
-        row = [_cell(value, mark) for value in values]
+    for done, text in enumerate(printed):
+        line, values = json.loads(text)
+        if done % 500 == 0:
+            check_size(len(printed), len(values))
+            on_progress("Reading", done / len(printed))
+        row = [value if type(value) is str else _cell(value, mark) for value in values]
         if any(map(str.strip, row)):
             rows.append(row)
             lines.append(line)
     return Grid(rows.__getitem__, lines)
 
 
-def _cell(value: object, mark: str) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    return spell(value).replace(".", mark) if isinstance(value, float) else spell(value)
+def _cell(value: float, mark: str) -> str:
+    if isinstance(value, float):
+        return spell_number(value).replace(".", mark)
+    return str(value).upper()  # a whole number, TRUE or FALSE

@@ -307,6 +307,7 @@ class SeriesDataset(TableSource):
             "classes": {},
             "skipped": list(raw.skipped),
             "reading": raw.understood.model_dump(exclude_none=True),
+            "sheets": list(raw.sheets),
         }
 
 

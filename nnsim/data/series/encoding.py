@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self, TextIO
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -16,7 +16,7 @@ from nnsim.data.split import Parts
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.source import new_rows
 from nnsim.data.targets import Answer
-from nnsim.data.writing import write_csv
+from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
 from nnsim.examples import MAIN_INPUT, Array, Examples, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
@@ -134,14 +134,10 @@ class SeriesEncoding(Encoding):
             raise self.too_short(raw)
         return (np.where(counts, raw.values[raw.points, 0], np.nan),)
 
-    def write(
-        self,
-        raw: Series,
-        added: Mapping[str, Sequence[str]],
-        file: TextIO,
-        rows: Rows | None = None,
-    ) -> None:
-        write_csv(raw.table, added, file, raw.rows if rows is None else raw.rows[rows])
+    def sheet(
+        self, raw: Series, added: Mapping[str, Sequence[str]], rows: Rows | None = None
+    ) -> Sheet:
+        return Sheet(raw.table, added, raw.rows if rows is None else raw.rows[rows])
 
     def ready(self, series: Series) -> Array:
         """For each step, and for the one after the last: whether a whole window comes before."""

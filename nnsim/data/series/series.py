@@ -10,6 +10,7 @@ from pydantic import Field
 
 from nnsim.data.dates import parse_date
 from nnsim.data.series.calendar import Calendar, month_starts
+from nnsim.data.storage import Texts
 from nnsim.data.table import MAX_ROWS, Column, Table, label_key
 from nnsim.data.tables.summary import counted
 from nnsim.errors import NnsimError
@@ -97,6 +98,16 @@ class Series:
     @property
     def doubts(self) -> tuple[str, ...]:
         return *self.table.doubts, *self.remarks, *self._holes()
+
+    def table_of(self, times: Array) -> Table:
+        """These times as the one column of a table, to be saved like the series' own file."""
+        own = self.table.understood.decimal or "point"
+        cells = [self.spell(time) for time in times.tolist()]
+        if own == "comma" and not self.dated:
+            cells = [cell.replace(".", ",") for cell in cells]
+        lines = range(1, len(cells) + 1)
+        column = Column(self.time_name, Texts.of(cells), lines, own)
+        return replace(self.table, columns=(column,), lines=lines)
 
     @cached_property
     def length(self) -> int:

@@ -11,7 +11,7 @@ from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.series.series import Series
 from nnsim.data.table import Table
 from nnsim.data.tables.giveaways import stand_in_warning
-from nnsim.data.tables.notices import Notice
+from nnsim.data.tables.notices import Notice, doubted
 from nnsim.data.targets import plain_number
 from nnsim.examples import Array, Rows
 
@@ -57,7 +57,10 @@ def notices(
     if prepared is not None:
         stand_ins = dataset.stand_ins(prepared).items()
         found = [Notice(stand_in_warning(n, c), "warning", n, as_missing(c)) for n, c in stand_ins]
-        return found + [Notice(text) for text in (*prepared.raw.doubts, *table.skipped)]
+        return found + [
+            doubted(text) if text in table.doubts else Notice(text)
+            for text in (*prepared.raw.doubts, *table.skipped)
+        ]
     for column in table.columns:
         if column.problem != problem:
             continue

@@ -90,6 +90,8 @@ class ColumnSettings(Settings):
 def missing_count(settings: ColumnSettings, column: Column) -> int:
     if column.type == "number" and not column.problem:
         return int(np.isnan(column.numbers(settings.missing)).sum())
+    if column.type == "date" and not column.problem:
+        return int(np.isnan(column.days(missing=settings.missing)).sum())
     if settings.type == "text":
         return sum(is_missing(column.cell(row)) for row in range(len(column)))
     return int((column.categories(settings.missing)[0] < 0).sum())
@@ -182,6 +184,9 @@ def _reason_to_ignore(column: Column, table: Table) -> str:
         return "Nearly every row has its own text, like a name or an ID."
     if column.type == "number":
         values = _numbers(column)
+    elif column.type == "date" and not column.problem:
+        values = column.days()
+        values = values[~np.isnan(values)]
     else:
         codes = column.categories()[0]
         values = codes[codes >= 0]
@@ -228,7 +233,7 @@ def _likely_targets(table: Table, name: str, columns: Sequence[ColumnSettings]) 
     if not table.has_header and (found := _one_hot_ending(table, usable)):
         return found
     # People put the target last, or sometimes, if it is a class, first. Remarks may follow it.
-    filled = (i for i in reversed(usable) if _is_mostly_filled(columns[i], table.columns[i]))
+    filled = (i for i in reversed(usable) if not _holds_remarks(columns[i], table.columns[i]))
     first, last = usable[0], next(filled, usable[-1])
     leads = first == 0 and has_classes(first) and not has_classes(last)
     return [first if leads and _is_sorted(table.columns[0]) and not _is_grid(table) else last]
@@ -242,8 +247,13 @@ def _is_grid(table: Table) -> bool:
     return bool((inner.reshape(blocks, -1) == inner[: len(inner) // blocks]).all())
 
 
-def _is_mostly_filled(settings: ColumnSettings, column: Column) -> bool:
-    return missing_count(settings, column) <= len(column) / 2
+def _holds_remarks(settings: ColumnSettings, column: Column) -> bool:
+    """Whether it is mostly empty, or has the same word in all rows but one."""
+    if missing_count(settings, column) > len(column) / 2:
+        return True
+    if column.type != "category" or len(column) < TINY:
+        return False
+    return bool(np.bincount(column.categories()[0] + 1).max() == len(column) - 1)
 
 
 def _one_hot_ending(table: Table, usable: Sequence[int]) -> list[int]:

@@ -17,7 +17,7 @@ from nnsim.data.tables.columns import (
     missing_count,
 )
 from nnsim.data.tables.encoding import TableEncoding, class_truth
-from nnsim.data.tables.features import fit_feature, fit_scaling, in_order
+from nnsim.data.tables.features import MOST_BINS, fit_feature, fit_scaling, in_order
 from nnsim.data.tables.giveaways import giveaways, stand_in_warning, stand_ins
 from nnsim.data.tables.source import TableSource
 from nnsim.data.targets import MAX_CLASSES, ClassTarget, Coding, NumberTarget, Target
@@ -55,6 +55,17 @@ class TableDataset(TableSource):
             "outputs tell eight classes apart. Auto is binary for two classes only.",
         ),
     ] = "auto"
+    bins: Annotated[
+        int,
+        setting(
+            "Most bins",
+            "For each column whose scaling is Bins. More can follow finer steps, and need more "
+            "rows. A small table gets only a share of them.",
+            more=True,
+            ge=1,
+            le=4096,
+        ),
+    ] = MOST_BINS
 
     @classmethod
     def recognises(cls, source: object) -> bool:
@@ -217,7 +228,7 @@ class TableDataset(TableSource):
         features = []
         for done, column in enumerate(self.feature_columns):
             on_progress("Encoding", done / len(inputs))
-            features.append(fit_feature(column, raw.column(column.name), parts.training))
+            features.append(fit_feature(column, raw.column(column.name), parts.training, self.bins))
         encoding = TableEncoding(
             features=tuple(features),
             targets=tuple(
@@ -278,6 +289,7 @@ class TableDataset(TableSource):
             "classes": {label: classes[label] for label in in_order(list(classes))},
             "skipped": list(raw.skipped),
             "reading": raw.understood.model_dump(exclude_none=True),
+            "sheets": list(raw.sheets),
         }
 
 

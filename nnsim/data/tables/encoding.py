@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal, Self, TextIO
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from nnsim.data.tables.features import (
 from nnsim.data.tables.joining import joined_table
 from nnsim.data.tables.source import is_one_row, new_rows
 from nnsim.data.targets import ClassTarget, encode_targets, forms_for, plain_number
-from nnsim.data.writing import write_csv
+from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Examples, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
@@ -69,7 +69,7 @@ class TableEncoding(Encoding):
     def forms(self) -> Forms:
         return self._feature_forms
 
-    @property
+    @cached_property
     def _feature_forms(self) -> Forms:
         return forms_for(Form((len(self.input_names),)), self.targets)
 
@@ -109,11 +109,12 @@ class TableEncoding(Encoding):
             self._feature_forms,
             np.ascontiguousarray(plain.T),
             np.ascontiguousarray(np.array(hot, np.int32).reshape(len(hot), len(raw)).T),
-            self._bins(),
+            self._bins,
             encode_targets(self.targets, truths) if truths else None,
         )
         return Encoded(examples, unfamiliar)
 
+    @cached_property
     def _bins(self) -> Bins:
         bins = [
             (self._plain_places[feature.column.name].start, low, 1 / (high - low))
@@ -135,10 +136,10 @@ class TableEncoding(Encoding):
             )
         )
 
-    def write(
-        self, raw: Table, added: Mapping[str, Sequence[str]], file: TextIO, rows: Rows | None = None
-    ) -> None:
-        write_csv(raw, added, file, rows)
+    def sheet(
+        self, raw: Table, added: Mapping[str, Sequence[str]], rows: Rows | None = None
+    ) -> Sheet:
+        return Sheet(raw, added, rows)
 
     def scrambled(
         self, examples: Examples, rows: Rows, rng: np.random.Generator

@@ -30,7 +30,7 @@ def _unfold_bins(sources: Array, lows: Array, slopes: Array, out: Array) -> None
             bins[j] = min(max((bins[j] - lows[j]) * slopes[j], np.float32(0)), np.float32(1))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bins:
     sources: Array  # the plain input that each bin follows
     lows: Array  # where it starts to rise
@@ -47,6 +47,10 @@ class TableExamples:
 
     def __len__(self) -> int:
         return len(self.plain)
+
+    def overwrite(self, other: "TableExamples") -> None:
+        """Take the inputs of as many other rows, so that calls bound to these serve again."""
+        self.plain[:], self.hot[:] = other.plain, other.hot
 
     def fill(self, batch: Batch) -> list[Call]:
         out = batch.inputs[MAIN_INPUT]

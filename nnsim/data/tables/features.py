@@ -1,5 +1,6 @@
 """How one column becomes inputs of the network. Each feature is fitted on the training rows."""
 
+from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -46,7 +47,9 @@ class NumberFeature(Settings):
     fitted: bool = True  # if not, there was no training data for a value to be far from
 
     @classmethod
-    def fit(cls, settings: ColumnSettings, column: Column, rows: Rows) -> Self:
+    def fit(
+        cls, settings: ColumnSettings, column: Column, rows: Rows, bins: int = MOST_BINS
+    ) -> Self:
         if settings.type == "date" and settings.day_first is None:
             settings = settings.changed(day_first=column.day_first)
         values = settings.values(column)[rows]
@@ -64,7 +67,7 @@ class NumberFeature(Settings):
             lowest=float(present.min()),
             highest=float(present.max()),
             marks_missing=binned and len(present) < len(values),
-            edges=_edges((sample - offset) / scale) if binned else (),
+            edges=_edges((sample - offset) / scale, bins) if binned else (),
         )
 
     @property
@@ -77,14 +80,17 @@ class NumberFeature(Settings):
         absent, margin = np.isnan(values), (self.highest - self.lowest) / 2
         scaled = (np.where(absent, self.typical, values) - self.offset) / self.scale
         far = (values < self.lowest - margin) | (values > self.highest + margin)
-        return [scaled.clip(-1e18, 1e18), *[absent] * self.marks_missing], far & self.fitted
+        return [
+            np.minimum(np.maximum(scaled, -1e18), 1e18),
+            *[absent] * self.marks_missing,
+        ], far & self.fitted
 
 
-def _edges(scaled: Array) -> tuple[float, ...]:
+def _edges(scaled: Array, most: int) -> tuple[float, ...]:
     """Quantiles of the values other than the commonest, which may be most of the column."""
     distinct, counts = np.unique(scaled.astype(np.float32), return_counts=True)
-    rest = np.repeat(distinct, np.minimum(counts, len(scaled) // MOST_BINS + 1))
-    bins = min(MOST_BINS, len(rest) // ROWS_PER_BIN)
+    rest = np.repeat(distinct, np.minimum(counts, len(scaled) // most + 1))
+    bins = min(most, len(rest) * most // (MOST_BINS * ROWS_PER_BIN))
     edges = np.unique(np.quantile(rest, np.linspace(0, 1, bins + 1), method="lower"))
     return tuple(edges.tolist()) if len(edges) > 2 else ()
 
@@ -101,9 +107,14 @@ class _Labelled(Settings):
 MISSING, UNKNOWN = -1, -2
 
 
+@lru_cache(maxsize=256)
+def _places(labels: tuple[str, ...]) -> dict[str, int]:
+    return {label_key(label): index for index, label in enumerate(labels)}
+
+
 def match_labels(labels: tuple[str, ...], column: Column, missing: tuple[str, ...]) -> Array:
     """Each row's index among `labels`, or MISSING, or UNKNOWN."""
-    places = {label_key(label): index for index, label in enumerate(labels)}
+    places = _places(labels)
     codes, found = column.categories(missing)
     return np.array([*(places.get(label_key(label), UNKNOWN) for label in found), MISSING])[codes]
 
@@ -145,9 +156,11 @@ class CategoryFeature(_Labelled):
 Feature = Annotated[NumberFeature | FlagFeature | CategoryFeature, Field(discriminator="kind")]
 
 
-def fit_feature(settings: ColumnSettings, column: Column, rows: Rows) -> Feature:
+def fit_feature(
+    settings: ColumnSettings, column: Column, rows: Rows, bins: int = MOST_BINS
+) -> Feature:
     if settings.is_numeric:
-        return NumberFeature.fit(settings, column, rows)
+        return NumberFeature.fit(settings, column, rows, bins)
     codes, labels = column.categories(settings.missing)
     absent, *counts = np.bincount(codes[rows] + 1, minlength=len(labels) + 1).tolist()
     by_count = sorted(range(len(labels)), key=lambda code: (-counts[code], label_key(labels[code])))

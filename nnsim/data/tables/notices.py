@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from nnsim.data.dataset import Prepared
-from nnsim.data.table import Column, Table
+from nnsim.data.table import Column, Doubt, Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.giveaways import giveaways, stand_in_warning, stand_ins
@@ -21,7 +21,8 @@ class Notice:
     text: str
     level: Literal["info", "warning", "error"] = "info"
     column: str | None = None
-    mends: Mends = field(default_factory=dict)  # by what each does: the column's new settings
+    # By what each does: the column's new settings or, with no column, those for reading the file.
+    mends: Mends = field(default_factory=dict)
 
 
 def notices(
@@ -34,10 +35,18 @@ def notices(
         for name, cell in stand_ins(dataset.columns, table).items():
             mends = _as_missing(dataset.column(name), (cell,))
             found.append(Notice(stand_in_warning(name, cell), "warning", name, mends))
-    found += [Notice(doubt, "warning") for doubt in table.doubts]
+    found += map(doubted, table.doubts)
     return found + [
         Notice(text) for text in (*(prepared.remarks if prepared else ()), *table.skipped)
     ]
+
+
+def doubted(doubt: str) -> Notice:
+    if not isinstance(doubt, Doubt):
+        return Notice(doubt, "warning")
+    return Notice(
+        doubt, "warning", mends={doubt.choice: doubt.reading.model_dump(exclude_none=True)}
+    )
 
 
 def _obstacles(dataset: TableDataset, table: Table, problem: str) -> list[Notice]:

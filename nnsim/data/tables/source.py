@@ -5,13 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Self, TextIO
 
-import numpy as np
-
 from nnsim.data.dataset import DataOptions, Dataset
 from nnsim.data.readers import read_table, table_from_cells, table_from_memory
+from nnsim.data.readers.memory import is_column
 from nnsim.data.table import Reading, Table
 from nnsim.data.tables.joining import joined_table
-from nnsim.data.writing import write_csv
+from nnsim.data.writing import write_understood
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings
@@ -27,7 +26,7 @@ def new_rows(
 
 
 def is_one_row(data: object) -> bool:
-    return isinstance(data, Mapping) and all(np.ndim(cell) == 0 for cell in data.values())
+    return isinstance(data, Mapping) and not any(map(is_column, data.values()))
 
 
 class Typed(Settings):
@@ -69,4 +68,4 @@ class TableSource(Dataset):
         return (self.path, self.reading, self.typed) == (other.path, other.reading, other.typed)
 
     def write_clean(self, raw: Table, file: TextIO) -> None:
-        write_csv(raw, {}, file, clean=True)
+        write_understood(raw, file)

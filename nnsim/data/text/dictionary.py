@@ -138,9 +138,12 @@ class Dictionary(Settings):
         self, words: Words, weighting: Weighting, on_progress: OnProgress = silent
     ) -> "csr_array":
         """(texts, terms). TF-IDF is (1 + ln count) × rarity, with each text scaled to length 1."""
-        from scipy.sparse import csr_array, vstack
+        from scipy.sparse import csr_array
 
-        lookup, bags, rarities = self._lookup, [], self.rarities()
+        lookup, rarities = self._lookup, self.rarities()
+        # A word makes three terms at most. Room that is never filled takes no memory.
+        room = 3 * len(words.ids)
+        values, indices, ends = np.empty(room, np.float32), np.empty(room, np.int32), [0]
         ids = lookup.ids_of(words.spellings), lookup.ids_of(map(stem, words.spellings))
         for block in words.blocks(np.arange(len(words))):
             on_progress("Counting the words", None)
@@ -154,8 +157,13 @@ class Dictionary(Settings):
             elif weighting == "tf-idf":
                 bag.data[:] = (1 + np.log(bag.data)) * rarities[bag.indices]
                 bag.data /= np.repeat(np.sqrt(bag.power(2).sum(axis=1)), np.diff(bag.indptr))
-            bags.append(bag.copy())  # without the room that repeated words took
-        return csr_array(vstack(bags, format="csr"))
+            filled = slice(ends[-1], ends[-1] + bag.nnz)
+            values[filled], indices[filled] = bag.data, bag.indices
+            ends += (filled.start + bag.indptr[1:].astype(np.int64)).tolist()
+        for each in (values, indices):
+            each.resize(ends[-1], refcheck=False)
+        bounds = np.array(ends, np.int32 if ends[-1] < 2**31 else np.int64)
+        return csr_array((values, indices, bounds), (len(words), len(self)))
 
     def sequences(self, words: Words) -> Array:
         """The place of each of `words.ids` among the terms, or `UNKNOWN`."""

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from pydantic import Field
 
 from nnsim.data.dataset import Encoded
-from nnsim.data.readers import read_table, read_text, table_from_memory
+from nnsim.data.readers import read_table, read_text, read_text_as, table_from_memory
 from nnsim.data.table import Column, Table, label_key, unique_names
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.encoding import TableEncoding
@@ -92,7 +93,7 @@ def words_in(table: Table, columns: Sequence[Column], on_progress: OnProgress = 
 
 class TextEncoding(TableEncoding, Wording):
     kind: Literal["text"] = "text"  # type: ignore[assignment]
-    text_columns: tuple[ColumnSettings, ...]
+    text_columns: Annotated[tuple[ColumnSettings, ...], Field(min_length=1)]
     dictionary: Dictionary
 
     @property
@@ -148,12 +149,11 @@ class TextEncoding(TableEncoding, Wording):
     def _read_file(self, path: Path, on_progress: OnProgress) -> Table:
         """For a model of one text: a table if the file has real columns, or else plain lines."""
         name, reading = self.text_columns[0].name, self.reading
-        content = read_text(path, reading.encoding)
-        first = content.partition("\n")[0]
+        first = read_text(path, reading.encoding).partition("\n")[0]
         cells = [cell.strip('" ') for cell in re.split(r"[\t,;|]", first)]
         headed = self._is_header(cells)
         if headed and len(cells) == 1:
-            return one_a_line(content, name, headed=True)
+            return read_text_as(path, reading.encoding, lambda text: one_a_line(text, name, True))
         if headed and reading.header_row is None:
             reading = reading.changed(header_row=1)
         sure = headed or "\t" in first or reading.separator is not None
@@ -166,7 +166,7 @@ class TextEncoding(TableEncoding, Wording):
             # Commas in sentences make a ragged table, which is no fault of a file of plain lines.
             if sure:
                 raise
-        return one_a_line(content, name, headed=False)
+        return read_text_as(path, reading.encoding, lambda text: one_a_line(text, name, False))
 
     def _has_columns(self, table: Table) -> bool:
         """As opposed to sentences that only seem to be cut by their commas or spaces."""

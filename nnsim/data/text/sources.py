@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from nnsim.data.folders import files_in, names_in, places
-from nnsim.data.readers import decoded, reading_of, table_from_cells
+from nnsim.data.readers import MAX_BYTES, decoded, reading_of, table_from_cells
 from nnsim.data.readers.records import CHARACTERS
 from nnsim.data.readers.workbook import is_workbook
 from nnsim.data.split import PartName
@@ -44,15 +44,15 @@ def is_collection(path: Path) -> bool:
 
 
 def holds_workbook(path: Path) -> bool:
-    with reading_of(path), path.open("rb") as file:
-        return is_workbook(file.read(100))
+    with reading_of(path):
+        return is_workbook(path)
 
 
 def holds_texts(path: Path) -> bool:
     """Whether text files clearly outnumber the others: pictures may have a note each."""
     try:
         names = [PurePosixPath(name) for name in islice(names_in(path), _GLANCE)]
-    except (OSError, zipfile.BadZipFile):
+    except (OSError, zipfile.BadZipFile, NnsimError):
         return False
     names = [name for name in names if not _CLUTTER.fullmatch(name.name)]
     kinds = Counter(_is_text(name.name) for name in names)
@@ -70,6 +70,9 @@ def read_files(
     names, texts, skipped = [], [], []
     with reading_of(path):
         files = files_in(path, on_progress)
+        texts_named = (name for name in files.names if _is_text(PurePosixPath(name).name))
+        if sum(map(files.size, texts_named)) > MAX_BYTES:
+            raise NnsimError(f"Its texts are larger than the limit of {MAX_BYTES / 1e9:g} GB.")
         for done, name in enumerate(files.names):
             on_progress("Reading texts", done / len(files.names))
             if _CLUTTER.fullmatch(own := PurePosixPath(name).name):

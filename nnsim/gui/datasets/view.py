@@ -1,6 +1,5 @@
 """The Data tab: the panel for the dataset's kind, or why there is nothing to show."""
 
-from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -55,8 +54,8 @@ class DataView(QStackedWidget):
             self.addWidget(page)
 
         self.retry.clicked.connect(self._retry)
-        self.find_file.clicked.connect(lambda: self._find(folder=False))
-        self.find_folder.clicked.connect(lambda: self._find(folder=True))
+        self.find_file.clicked.connect(lambda: self.find_data(folder=False))
+        self.find_folder.clicked.connect(lambda: self.find_data(folder=True))
         document.changed.connect(self._follow)
         document.opened.connect(self._start_afresh)
 
@@ -106,7 +105,7 @@ class DataView(QStackedWidget):
         if dataset := self._document.project.dataset:
             self._read("Read the data again", dataset)
 
-    def _find(self, folder: bool) -> None:
+    def find_data(self, folder: bool) -> None:
         dataset = self._document.project.dataset
         assert dataset is not None and dataset.path is not None
         title = f"Find {dataset.path.name}"
@@ -133,7 +132,7 @@ class DataView(QStackedWidget):
             if same and loaded.dataset != before:
                 # The file has only moved, so the weights stay.
                 document.loaded = loaded
-                document.edit(text, replace(document.project, dataset=loaded.dataset))
+                document.edit(text, document.project.with_data_moved(loaded.dataset))
             else:
                 document.edit_dataset(text, loaded.dataset, loaded)
 

@@ -11,6 +11,7 @@ from nnsim.data.dataset import Prepared, Raw
 from nnsim.data.targets import Answers
 from nnsim.examples import Rows
 from nnsim.gui.document import Document
+from nnsim.gui.filing import choose_output
 from nnsim.gui.latest import Latest
 from nnsim.gui.results.examples import Cell, ExampleList
 from nnsim.gui.widgets import Banner, ElidedLabel, EmptyState, button, first_few
@@ -22,11 +23,11 @@ from nnsim.project.model import Model
 _INVITATION = (
     "Drop a file here",
     "It needs the same inputs as the training data; the target may be absent. "
-    "Every row gets an answer, and you can save them as CSV.",
+    "Every row gets an answer, and you can save them as CSV or as a workbook.",
 )
 _FOLDER_INVITATION = (
     "Drop a folder or a zip here",
-    "Everything in it, to any depth, gets an answer, and you can save them as CSV.",
+    "Everything in it, to any depth, gets an answer. You can save them as CSV or as a workbook.",
 )
 
 
@@ -49,6 +50,15 @@ def _answer(model: Model, source: Path | Prepared, on_progress: OnProgress) -> _
     return _Answered(model, raw, rows, answers, answers.columns())
 
 
+def choose_table(parent: QWidget, title: str, near: Path, word: str) -> Path | None:
+    """Where to save a table. What came from a workbook is offered as one."""
+    kinds, suffix = ["CSV (*.csv)", "Excel workbook (*.xlsx)"], ".csv"
+    if near.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+        kinds, suffix = kinds[::-1], ".xlsx"
+    offer = near.with_name(f"{near.stem}-{word}{suffix}")
+    return choose_output(parent, title, offer, ";;".join(kinds))
+
+
 def _count(rows: int) -> str:
     return "1 row" if rows == 1 else f"{rows:,} rows"
 
@@ -67,7 +77,7 @@ class Batch(QWidget):
         self.folder_button = button("Choose a folder…", "open")
         self._invitation = _INVITATION
         self.blank_button = button("Rows with no target", "table")
-        self.save_button = button("Save as CSV…", "download", primary=True)
+        self.save_button = button("Save the answers…", "download", primary=True)
         self.status = ElidedLabel(role="muted")
         self.banner = Banner()
         self.empty = EmptyState("upload", *_INVITATION)
@@ -140,7 +150,7 @@ class Batch(QWidget):
         status = f"{_count(len(done.rows))} answered"
         if isinstance(self._source, Path):
             status += f" from {self._name}"
-            self.banner.show_message(first_few(done.raw.skipped))
+            self.banner.show_message(first_few((*done.raw.doubts, *done.raw.skipped)))
         if strange := int(np.count_nonzero(done.answers.unfamiliar)):
             status += f"; {strange:,} unfamiliar"
             added["why unfamiliar"] = lambda position: str(done.answers.unfamiliar[position])
@@ -168,14 +178,14 @@ class Batch(QWidget):
     def _save(self) -> None:
         done, inputs = self._answered, self._paths()
         assert done is not None
-        offer = inputs[0].with_name(f"{inputs[0].stem}-answers.csv") if inputs else "answers.csv"
-        name, _ = QFileDialog.getSaveFileName(self, "Save the answers", str(offer), "CSV (*.csv)")
-        if not name:
+        near = inputs[0] if inputs else Path.home() / self._document.name
+        if not (path := choose_table(self, "Save the answers", near, "answers")):
             return
-        path = Path(name)
+        inputs += self._document.project.sources
+        saved = f"Saved {_count(len(done.rows))} to {path}."
         self._document.jobs.start(
             f"Saving {path.name}",
-            lambda _: save_answers(done.model, done.raw, done.answers, path, done.rows, inputs),
-            lambda _: self.banner.show_message(f"Saved {_count(len(done.rows))} to {path}."),
+            partial(save_answers, done.model, done.raw, done.answers, path, done.rows, inputs),
+            lambda remark: self.banner.show_message(f"{saved} {remark}".strip()),
             lambda problem: self.banner.show_message(problem, "error"),
         )

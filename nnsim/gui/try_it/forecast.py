@@ -20,9 +20,9 @@ from nnsim.data.series.series import Series
 from nnsim.data.targets import plain_number
 from nnsim.gui import theme
 from nnsim.gui.document import Document
-from nnsim.gui.filing import choose_output
 from nnsim.gui.latest import Latest
 from nnsim.gui.time_plot import TimePlot, draw, tint
+from nnsim.gui.try_it.batch import choose_table
 from nnsim.gui.try_it.trial import Trial
 from nnsim.gui.widgets import Banner, Card, ElidedLabel, button, label
 from nnsim.progress import OnProgress
@@ -90,7 +90,7 @@ class ForecastTrial(Trial):
         self._steps_chosen = False
         self.unit, self.status = label(), ElidedLabel(role="muted")
         self.file_button = button("Continue another file…", "open")
-        self.save_button = button("Save as CSV…", "download", primary=True)
+        self.save_button = button("Save the forecast…", "download", primary=True)
         self.banner, self.plot = Banner(closable=False), ForecastPlot()
         self.note = ElidedLabel(role="muted")
         self.table = QTableWidget()
@@ -208,11 +208,11 @@ class ForecastTrial(Trial):
         assert forecast is not None
         inputs = [self._file, dataset.path if dataset else None, self.document.path]
         near = next(filter(None, inputs), Path.home() / self.document.name)
-        offer = near.with_name(f"{near.stem}-forecast.csv")
-        if path := choose_output(self, "Save the forecast", offer, "CSV (*.csv)"):
+        inputs += self.document.project.sources
+        if path := choose_table(self, "Save the forecast", near, "forecast"):
             self.document.jobs.start(
                 f"Saving {path.name}",
                 lambda _: save_continuation(forecast, path, inputs),
-                lambda _: self.status.setText(f"Saved to {path}"),
+                lambda remark: self.status.setText(f"Saved to {path}. {remark}".strip()),
                 partial(self.banner.show_message, level="error"),
             )

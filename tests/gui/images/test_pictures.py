@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from nnsim.errors import NnsimError
-from nnsim.gui import filing
+from nnsim.gui import exporting
 from nnsim.gui.pictures.convert import to_picture, to_qimage
 from nnsim.project import pretrained, storage
 from tools.synthetic_camera import scene
@@ -121,7 +121,7 @@ def test_noise_is_unfamiliar_and_a_broken_file_leaves_no_answer(app, trial, thin
 
 def test_a_folder_is_answered_and_saved(app, trial, things, tmp_path, monkeypatch):
     out = tmp_path / "answers.csv"
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(out), ""))
+    monkeypatch.setattr("nnsim.gui.try_it.batch.choose_output", lambda *_: out)
     drop(app, app.space.try_it, things)
     app.click(app.space.try_it.batch.save_button)
     app.settle()
@@ -159,9 +159,9 @@ def test_a_long_template_is_folded_into_lines(app, things):
 
 def test_export_leaves_the_examples_out_and_the_project_alone(app, trial, trained, monkeypatch):
     before, out = trained.read_bytes(), trained.with_name("exported.nnsim")
-    for path, words in ((trained, "overwrite"), (out, "Exported")):
-        monkeypatch.setattr(filing, "choose_output", lambda *_, path=path: path)
-        app.window.export.trigger()
+    for path, words in ((trained, "overwrite"), (out, "Saved the model alone")):
+        monkeypatch.setattr(exporting, "choose_output", lambda *_, path=path: path)
+        app.window.exports.model.trigger()
         app.settle()
         assert words in app.window.banner.text()
     assert trained.read_bytes() == before

@@ -172,7 +172,7 @@ def drop(view, path):
 @pytest.fixture
 def save(qtbot, view, monkeypatch):
     def save_as(path):
-        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+        monkeypatch.setattr("nnsim.gui.try_it.batch.choose_output", lambda *_: path)
         view.batch.save_button.click()
         settle(qtbot, view.document)
         return list(csv.DictReader(path.read_text().splitlines()))

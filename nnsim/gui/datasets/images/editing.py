@@ -16,6 +16,7 @@ from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.widgets import first_few
 from nnsim.progress import OnProgress
+from nnsim.project.project import Project
 
 NOTHING = "nothing"
 
@@ -82,6 +83,16 @@ class Editing(QObject):
 
     def add_recording(self, label: str, frames: Sequence[Blob]) -> None:
         self.edit("Record", lambda it, _: it.with_recording(label, frames))
+
+    def keep_recording(self, label: str, frames: Sequence[Blob] | None) -> None:
+        """So that a crash does not lose a recording that is still under way."""
+
+        def add(project: Project) -> Project:
+            if not (frames and isinstance(project.dataset, ImageDataset)):
+                return project
+            return project.with_dataset(project.dataset.with_recording(label, frames))
+
+        self._document.keep_unfinished("recording", add if frames else None)
 
     def add_files(self, label: str, paths: Sequence[Path]) -> None:
         project = self._projects

@@ -61,6 +61,7 @@ class ImagePanel(Panel):
         self.side.turned.connect(self._show_class)
         self.side.drawer.drawn.connect(self._add_drawing)
         recorder.began.connect(self._begin_recording)
+        recorder.grew.connect(self._keep_recording)
         recorder.recorded.connect(self._add_recording)
         recorder.screen_.cropped.connect(self._crop)
         document.closing.connect(recorder.discard)
@@ -244,6 +245,9 @@ class ImagePanel(Panel):
 
     def _begin_recording(self) -> None:
         self._recording_for = self.classes.chosen or ""
+
+    def _keep_recording(self, frames: tuple[Blob, ...] | None) -> None:
+        self.editing.keep_recording(self._recording_for, frames)
 
     def _add_recording(self, frames: list[Blob]) -> None:
         self.editing.add_recording(self._recording_for, frames)

@@ -24,6 +24,7 @@ SECOND_MS = 1000
 
 class Recorder(QWidget):
     began = Signal()
+    grew = Signal(object)  # the frames so far, or None once the recording is over
     recorded = Signal(object)  # the frames of one recording
 
     def __init__(self, document: Document) -> None:
@@ -73,6 +74,7 @@ class Recorder(QWidget):
         dataset = self._document.project.dataset
         assert isinstance(dataset, ImageDataset)
         self.frames.append(keep(dataset.framed(to_picture(image)), exact=False))
+        self.grew.emit(tuple(self.frames))
         self.screen_.show_sign(f"Recording · {len(self.frames)}")
         if len(self.frames) == MOST_FRAMES:
             self._end()
@@ -80,6 +82,7 @@ class Recorder(QWidget):
     def _end(self) -> None:
         frames, self.frames = self.frames, None
         self._clock.stop()
+        self.grew.emit(None)
         self.timed.setChecked(False)
         if self.screen_.sign:
             self.screen_.show_sign("Camera on")

@@ -60,6 +60,7 @@ class SeriesPanel(Panel):
         self.form.edited.connect(self._change_window)
         self.split.edited.connect(self._change_split)
         self.reading.edited.connect(self._change_reading)
+        self.board.reread.connect(self.reading.choose)
         self.remedy.edited.connect(self._change_reading)
 
     def _arrange(self) -> None:

@@ -14,6 +14,7 @@ _MOST = 3
 
 class NoticeBoard(QWidget):
     mended = Signal(str, object)  # a column's name, and its changed fields
+    reread = Signal(object)  # the changed fields of how the file is read
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,9 +43,9 @@ class NoticeBoard(QWidget):
         for banner in self.banners[len(page) :]:
             banner.clear()
         for banner, notice in zip(self.banners, page, strict=False):
+            mend = partial(self.mended.emit, notice.column) if notice.column else self.reread.emit
             actions: dict[str, Callable[[], object]] = {
-                text: partial(self.mended.emit, notice.column, fields)
-                for text, fields in notice.mends.items()
+                text: partial(mend, fields) for text, fields in notice.mends.items()
             }
             if notice is page[-1] and len(page) < len(self.notices):
                 actions[f"Next ({self._first + len(page)} of {len(self.notices)})"] = self._turn

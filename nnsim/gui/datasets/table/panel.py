@@ -63,6 +63,7 @@ class TablePanel(Panel):
         self.editing.refused.connect(self._refuse)
         self.editing.rename_wanted.connect(self.inspector.start_renaming)
         self.board.mended.connect(self._change_column)
+        self.board.reread.connect(self.reading.choose)
         self.inspector.edited.connect(self._change_column)
         self.inspector.renamed.connect(self.editing.rename)
         self.inspector.name.returnPressed.connect(self.grid.setFocus)

@@ -1,5 +1,7 @@
 """What was understood of a file, with a way to say otherwise."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QVBoxLayout, QWidget
 
@@ -50,6 +52,9 @@ class ReadingControl(Fold):
 
     def _change(self, after: Reading) -> None:
         fields = {name: value for name, value in after if value != getattr(self._shown, name)}
+        self.choose(fields)
+
+    def choose(self, fields: Mapping[str, object]) -> None:
         self.edited.emit(self._chosen.changed(**fields))
 
     def _choose_sheet(self) -> None:
