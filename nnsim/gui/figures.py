@@ -21,6 +21,7 @@ from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPainterPath, 
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractItemView, QGraphicsItem, QWidget
 
+from nnsim.gui.document import Document
 from nnsim.gui.editor.figures import Curve, WeightPicture
 from nnsim.gui.editor.items import NodeItem
 from nnsim.gui.editor.viewport import Viewport
@@ -153,6 +154,8 @@ def _graph(view: Viewport) -> Sitting:
     """The whole graph, wherever the view is, with nothing selected."""
     scene = view.graph_scene
     area = scene.bounds([*scene.nodes, *scene.links]).adjusted(-8, -8, 8, 8).toAlignedRect()
+    if document := view.window().findChild(Document):  # only pictures in view are kept fresh
+        scene.show_weights(document.weights, QRectF(area))
     marked = [item for item in (*scene.nodes.values(), *scene.links.values()) if item.selected]
     caches = {item: item.cacheMode() for item in scene.items() if isinstance(item, NodeItem)}
     for item in marked:
@@ -180,7 +183,7 @@ _KINDS: dict[type[QWidget], tuple[Any, str]] = {
     Pairs: (_as_shown, "Pictures and their reconstructions"),
     Curve: (_as_shown, "Activation curve"),
     WeightPicture: (_as_shown, ""),
-    Dots: (_as_shown, "Pattern"),
+    Dots: (_as_shown, ""),
 }
 
 
@@ -238,7 +241,7 @@ def figures_in(window: QWidget) -> list[Figure]:
         for widget in window.findChildren(kind):
             empty = isinstance(widget, Bars | ConfusionMatrix) and not widget.model().rowCount()
             if widget.isVisible() and not widget.size().isEmpty() and not empty:
-                found.append(Figure(name or widget.accessibleName(), widget, sitting))
+                found.append(Figure(name or widget.accessibleName() or "Figure", widget, sitting))
 
     def place(figure: Figure) -> tuple[bool, int, int]:
         corner = figure.widget.mapTo(window, QPoint())

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication
 
@@ -120,6 +120,14 @@ def test_a_curve_is_as_thick_as_in_the_window_and_reached_by_keys(shop, choose):
     pixels = np.array(Image.open(BytesIO(path.read_bytes())).convert("RGB"))
     ink = (pixels == list(bytes.fromhex(theme.colours().negative[1:]))).all(axis=2)
     assert 2 * SHARPNESS - 2 <= np.median(ink.sum(axis=0)) <= 2 * SHARPNESS + 2
+
+
+def test_the_network_is_whole_wherever_the_view_is(shop):
+    shop.tab("Network")
+    shop.space.editor.canvas.pan(QPoint(5000, 0))
+    shop.space.editor.scene.show_weights({}, QRectF(-1e4, -1e4, 2e4, 2e4))
+    words = texts(named(shop, "Network").svg())
+    assert {"Input", "Dense", "Output"} <= set(words) and "not trained yet" not in words
 
 
 def test_a_matrix_that_scrolls_is_saved_whole(app, tmp_path):
