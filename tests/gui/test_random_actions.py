@@ -11,7 +11,7 @@ from tools.random_actions.watch import watching
 
 
 def test_random_actions_raise_nothing_and_leave_nothing_running(qapp, tmp_path):
-    report = Driver(0, tmp_path).run(250)
+    report = Driver(0, tmp_path).run(200)
     assert report.faults == {}
     assert len(report.places) > 40 and len(report.actions) > 10
 

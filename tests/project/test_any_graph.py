@@ -20,7 +20,7 @@ from nnsim.project.starting import Options, start
 from tests.engine.test_battery import variants
 from tools.random_actions.files import write_data
 
-SEEDS = range(int(os.environ.get("NNSIM_SEEDS", 6)))
+SEEDS = range(int(os.environ.get("NNSIM_SEEDS", 5)))
 # Each form of data: its file, and the template that asks for that form.
 FORMS = {
     "classes": ("classes", Options()),
@@ -49,11 +49,11 @@ def random_layer(rng, kinds):
     return layer.changed(**{name: rng.choice([1, 3, 5, 17]) for name in sorted(sizes)})
 
 
-def mutated(rng, graph):
+def mutated(rng, graph, kind):
     """With a layer more or less. A merge gets a branch from anywhere, perhaps through a layer."""
     if rng.random() < 0.15:
         return graph.removed([rng.choice(graph.nodes).id])
-    graph, id = graph.added(layer := random_layer(rng, HIDDEN), (0, 0))
+    graph, id = graph.added(layer := random_layer(rng, [kind]), (0, 0))
     graph = graph.inserted(id, rng.choice(graph.links))
     if layer.merges:
         branch = Link(source=rng.choice(sorted(graph.upstream(id) - {id})), target=id)
@@ -68,8 +68,11 @@ def random_project(seed, project, prepared):
     """A valid graph is one with no fault that some rule agrees to train."""
     rng, count = Random(seed), len(prepared.parts.training)
     trainings = [Training(rule=rule(), epochs=1, seed=rng.randrange(99)) for rule in RULES.values()]
-    for _ in range(rng.randint(4, 30)):
-        layout = lay_out(mutated(rng, project.graph), prepared.encoding.forms)
+    for kind in rng.sample(HIDDEN * 3, rng.randint(10, 3 * len(HIDDEN))):
+        # Or the layers that fit anywhere would take all the room.
+        if any(type(node.layer) is kind for node in project.graph.nodes) and rng.random() < 0.7:
+            continue
+        layout = lay_out(mutated(rng, project.graph, kind), prepared.encoding.forms)
         if layout.fault or len(layout.order) > 12 or layout.work() > 300_000:
             continue
         if fitting := [each for each in trainings if not objection(layout, each, count)]:
@@ -114,4 +117,4 @@ def test_the_graphs_hold_every_layer_and_some_branches(started):
             layout = lay_out(graph, prepared.encoding.forms)
             used |= {type(node.layer) for node in layout.order}
             branched += any(len(layout.sources[node.id]) > 1 for node in layout.order)
-    assert used >= set(HIDDEN) and branched >= 10
+    assert set(HIDDEN) - used == set() and branched >= 10

@@ -165,3 +165,24 @@ def test_every_layer_that_fits_a_table_is_drawn_and_can_be_chosen(app):
                 view.grab()
             drawn.append(layer)
     assert len(drawn) > 8
+
+
+def test_a_connections_keys_do_nothing_unless_it_is_in_sight(app):
+    view = opened(app, "xor")
+    first = app.project
+    view.diagram.setFocus()
+    press(app, "f", "x", "+", "-")
+    click_wire(app, Place("output", "bias", (0,)))
+    assert view.inspector.freeze.isEnabled()
+    press(app, Key.Key_Escape, "f", "x", "+", "-")
+    assert app.project is first
+
+
+def test_a_neuron_that_an_edit_has_just_taken_away_cannot_be_changed(app):
+    view = opened(app, "xor")
+    click_wire(app, Place("dense1", "weights", (0, 1)))
+    app.document.edit_graph("Delete", app.project.graph.removed(["dense1"]))
+    emptied = app.project
+    for each in (*view.inspector.actions_on_connection, view.remove, view.add):
+        each.trigger()  # before the diagram has caught up
+    assert app.project is emptied
