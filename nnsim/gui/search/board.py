@@ -16,8 +16,8 @@ from nnsim.project.search import Entry, Search, Winner
 from nnsim.project.search.space import YOURS
 
 _RANKED_BY = (
-    "What the networks are ranked by. Lower is better, and a bad miss counts for more than several "
-    "small ones."
+    "What the networks are ranked by. Lower is better. A large miss, or a confident mistake, "
+    "counts for more than several small ones."
 )
 _MOST_ROWS = 200  # hours of searching try many thousands
 _STATES = {
@@ -28,7 +28,7 @@ _STATES = {
 }
 
 
-def _is_yours(entry: Entry) -> bool:
+def is_yours(entry: Entry) -> bool:
     return entry.origin == YOURS and not entry.varied
 
 
@@ -79,7 +79,7 @@ class Leaderboard(Card):
 
         def row(entry: Entry) -> Row:
             done = entry.number in places
-            layers = f"Yours: {entry.layers}" if _is_yours(entry) else entry.layers
+            layers = f"Yours: {entry.layers}" if is_yours(entry) else entry.layers
             cells = (
                 str(places.get(entry.number, "")),
                 without_name(entry.headline, targets) if done else _STATES.get(entry.state, ""),
@@ -100,7 +100,7 @@ class Leaderboard(Card):
         rows = [
             row(entry)
             for place, entry in enumerate((*ranked, *rest))
-            if place < _MOST_ROWS or entry.number in kept or _is_yours(entry)
+            if place < _MOST_ROWS or entry.number in kept or is_yours(entry)
         ]
         self.table.show_rows(columns, rows)
         tried = sum(entry.state != "running" for entry in entries)
@@ -138,7 +138,7 @@ class SizeCard(Card):
 
     def show_search(self, search: Search) -> None:
         dots = [
-            Dot(entry.number, entry.weight_count, entry.error, _is_yours(entry))
+            Dot(entry.number, entry.weight_count, entry.error, is_yours(entry))
             for entry in search.entries
             if entry.state == "done"
         ]

@@ -102,7 +102,7 @@ class SearchControl(Errand):
                         told += 1
                     if (began := monotonic()) > due and not status.final:
                         self._weigh(search)
-                        due = monotonic() + max(1, (monotonic() - began) / _WEIGHING_SHARE)
+                        due = monotonic() + min(max((monotonic() - began) / _WEIGHING_SHARE, 1), 10)
             self._weigh(search)
             return search.winner
 

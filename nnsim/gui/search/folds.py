@@ -11,7 +11,7 @@ from nnsim.gui.results.following import Absence, data_absence
 from nnsim.gui.search.errand import Errand, trains_alike
 from nnsim.gui.search.fold_plot import FoldPlot
 from nnsim.gui.search.table import Column, Row, Table
-from nnsim.gui.search.view import ErrandView, Headline, without_name
+from nnsim.gui.search.view import ErrandView, Headline, with_colon, without_name
 from nnsim.gui.widgets import Card, button, label
 from nnsim.progress import OnProgress
 from nnsim.project.evaluation import Evaluation
@@ -124,17 +124,18 @@ class FoldsView(ErrandView):
     def _show(self, done: Sequence[Evaluation]) -> None:
         count, project = self.folding.count, self.folding.project
         assert project is not None and project.dataset is not None
+        targets = [each.target for each in done[0].scores]
         so_far = f"{len(done)} of " * (len(done) < count)
         learnt = "what came before it" if is_in_order(project.dataset) else "the other folds"
         spread = " After ± is the spread: the standard deviation among the folds." * (len(done) > 1)
         self.summary.show_figure(
             f"Mean of {so_far}{count} folds",
-            mean_in_words(done),
+            with_colon(mean_in_words(done), targets),
             f"Each fold was answered by a network that learnt only from {learnt}.{spread}",
         )
 
         def row(number: int, fold: Evaluation) -> Row:
-            result = without_name(fold.headline(), [each.target for each in fold.scores])
+            result = without_name(fold.headline(), targets)
             baseline = "; ".join(each.baseline() for each in fold.scores)
             return Row(number, (str(number), f"{len(fold.rows):,}", result, baseline))
 

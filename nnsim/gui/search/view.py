@@ -27,6 +27,12 @@ def without_name(headline: str, targets: Sequence[Target]) -> str:
     return headline.removeprefix(f"{targets[0].name} ").removesuffix(" on average")
 
 
+def with_colon(headline: str, targets: Sequence[Target]) -> str:
+    """In large type, a name such as "column 1" would run into the figure after it."""
+    name = targets[0].name if len(targets) == 1 else ""
+    return f"{name}:{headline[len(name) :]}" if name and headline.startswith(name) else headline
+
+
 class Headline(Card):
     """One large figure, with what it is of above and how it was measured below."""
 

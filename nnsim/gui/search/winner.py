@@ -1,8 +1,11 @@
 """The winner of a search: its fair figure, and the way to it in the project."""
 
+from nnsim.gui.search.board import is_yours
 from nnsim.gui.search.control import SearchControl
-from nnsim.gui.search.view import Headline
+from nnsim.gui.search.view import Headline, with_colon
 from nnsim.gui.widgets import button, label
+
+_UNCOMPARED = "Your network's trial did not finish, so there is no comparison. More time may help."
 
 
 class WinnerCard(Headline):
@@ -25,9 +28,11 @@ class WinnerCard(Headline):
         if winner is None or run is None:
             return
         members, in_use = winner.members, control.winner_in_use
-        what = "your network"
-        if members:
-            what = f"an average of {len(members)} networks" if members[1:] else members[0].layers
+        yours, designs = all(map(is_yours, members)), len(set(members))
+        what = "your own network" if yours else members[0].layers
+        if len(members) > 1:
+            what = f"an average of {len(members)} networks"
+            what += f", of {designs} design{'s' * (designs > 1)}" * (designs < len(members))
         if test := winner.evaluations.get("test"):
             figure = test.headline()
             caption = f"On {len(test.rows):,} test examples that the search never saw."
@@ -35,8 +40,8 @@ class WinnerCard(Headline):
             figure, caption = run.headline, "This flatters it: the data has no test examples."
         caption += " Its training was cut short." * (run.stop == "asked")
         caption += f" Kept as run {run.number}." * control.winner_is_kept
-        self.show_figure(f"Winner: {what}", figure, caption)
-        self.comparison.setText(winner.comparison)
+        self.show_figure(f"Winner: {what}", with_colon(figure, control.targets), caption)
+        self.comparison.setText(winner.comparison or _UNCOMPARED)
         self.use.setVisible(not in_use)
         self.network.setVisible(in_use)
         self.results.setVisible(in_use)

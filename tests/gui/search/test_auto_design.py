@@ -45,7 +45,7 @@ def test_a_search_lands_as_one_undo_step_and_continues(opened, reins, threaded):
     run = app.project.current_run
     assert app.document.undo_stack.count() == 1 and app.project.model is not None
     figure = view.winner.figure.text()
-    assert figure.startswith("<b>price</b> off by ")
+    assert figure.startswith("<b>price</b>: off by ")
     assert float(figure.split()[3]) == pytest.approx(run.figures["test"]["mae"], rel=0.01)
     assert f"On {run.figures['test']['examples']} test examples" in view.winner.caption.text()
     assert "your network" in view.winner.comparison.text()

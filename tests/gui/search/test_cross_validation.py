@@ -17,7 +17,7 @@ def test_each_fold_the_mean_and_the_spread_are_shown(opened):
     app.settle()
     expected = cross_validate(before, app.document.loaded.raw, 3)
     misses = [each["mae"] for each in expected.figures()["each"]]
-    assert view.summary.figure.text() == expected.headline()
+    assert view.summary.figure.text() == expected.headline().replace("</b>", "</b>:")
     assert [float(row.cells[2].split()[-1]) for row in view.table.rows] == pytest.approx(
         misses, rel=0.01
     )
