@@ -7,6 +7,7 @@ from the starting point's value, by as much as its bounds suggest.
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
+from math import inf
 from typing import Any, Literal, Protocol, TypeVar, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -18,6 +19,7 @@ from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layout import lay_out
 from nnsim.engine.rules import RULES
+from nnsim.engine.trainer import objection
 from nnsim.engine.training import MAX_EPOCHS, Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Forms
@@ -89,7 +91,7 @@ class Space:
         self._start, self._forms, self._epochs = start, forms, epochs
         self._prepared, self._held = prepared, held
         layout = lay_out(start.graph, forms)
-        self._cost = self.cost(start.graph, epochs)
+        self._cost = self.cost(start.graph, start.training.changed(epochs=epochs))
         self._sized = [
             node
             for node in layout.order
@@ -102,12 +104,18 @@ class Space:
             and not rule.checked().objection(layout, len(prepared.parts.training))
         ]
 
-    def cost(self, graph: Graph, epochs: int) -> float:
-        """Roughly in multiply-adds, with an allowance for what any example costs."""
-        return (lay_out(graph, self._forms).checked().tail().work() + 5000) * epochs
+    def cost(self, graph: Graph, training: Training) -> float:
+        """Roughly in multiply-adds, with allowances for what any example and any update cost."""
+        work = lay_out(graph, self._forms).checked().tail().work() + 5000
+        batch_size = getattr(training.rule, "batch_size", None) or inf
+        return work * (1 + 16 / batch_size) * (training.epochs or 1)
 
     def relative_cost(self, design: Design) -> float:
-        return self.cost(design.graph, design.training.epochs or 1) / self._cost
+        """Against the start. Raises `NnsimError` if it cannot be trained at all."""
+        layout, count = lay_out(design.graph, self._forms), len(self._prepared.parts.training)
+        if reason := objection(layout, design.training, count):
+            raise NnsimError(reason)
+        return self.cost(design.graph, design.training) / self._cost
 
     def varied(self, chooser: Chooser) -> Design:
         """Raises `NnsimError` if the choices do not go together."""
