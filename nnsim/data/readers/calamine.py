@@ -58,8 +58,9 @@ def _print_sheet(path: Path, wanted: str | None) -> None:
             sheet = book.get_sheet_by_name(wanted, load_merged_cells=False)
     print(json.dumps({"sheets": names, "sheet": sheet and sheet.name}))
     encode = json.JSONEncoder(default=_spelt, separators=(",", ":")).encode
-    rows = sheet.iter_rows(preserve_errors=True) if sheet and sheet.height else ()
-    for line, row in enumerate(rows, 1):
+    if sheet is None or not sheet.height:
+        return
+    for line, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
         if row.count("") < len(row):
             print(encode([line, row]))
 
