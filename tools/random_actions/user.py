@@ -101,7 +101,8 @@ class User:
         window, held = widget.window().windowHandle(), self._modifier()
         button = Button.MiddleButton if self._rng.random() < 0.1 else Button.LeftButton
         start, end = self._place(widget), self._place(widget)
-        end += QPoint(self._rng.randint(-300, 300), 0) * (self._rng.random() < 0.2)
+        if self._rng.random() < 0.2:
+            end = _within(widget.window(), end + QPoint(self._rng.randint(-300, 300), 0))
         QTest.mousePress(window, button, held, start)
         for share in (0.3, 0.6, 1):
             if isValid(window):
@@ -164,7 +165,7 @@ class User:
             if isinstance(outer := parent, QScrollArea):
                 outer.ensureWidgetVisible(widget)
         surface = _surface(widget)
-        return surface.mapTo(widget.window(), at or self._point(surface))
+        return _within(widget.window(), surface.mapTo(widget.window(), at or self._point(surface)))
 
     def _point(self, widget: QWidget) -> QPoint:
         """Canvases are mostly empty, so it mostly looks for a pixel unlike the usual one."""
@@ -176,6 +177,12 @@ class User:
         colours = [picture.pixel(point) for point in points]
         usual = max(colours, key=colours.count)
         return next((p for p, c in zip(points, colours, strict=True) if c != usual), points[0])
+
+
+def _within(window: QWidget, point: QPoint) -> QPoint:
+    """QTest warns of a point outside the window."""
+    x, y = min(point.x(), window.width() - 1), min(point.y(), window.height() - 1)
+    return QPoint(max(x, 1), max(y, 1))
 
 
 def _surface(widget: QWidget) -> QWidget:
