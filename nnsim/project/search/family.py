@@ -8,6 +8,7 @@ import numpy as np
 import optuna
 
 from nnsim.errors import NnsimError
+from nnsim.examples import Array
 from nnsim.project.search.entry import Design
 from nnsim.project.search.space import Space
 
@@ -92,6 +93,21 @@ class Family:
             return {}
         # A setting that only a few trials had would stand out by chance.
         shared = [name for name in done[0].params if all(name in t.params for t in done)]
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return optuna.importance.get_param_importances(self._study, params=shared)
+        ranks = np.array([trial.value for trial in done]).argsort().argsort()
+        shares = {name: _explained([t.params[name] for t in done], ranks) for name in shared}
+        ordered, total = sorted(shares, key=shares.__getitem__, reverse=True), sum(shares.values())
+        return {name: shares[name] / total for name in ordered} if total else {}
+
+
+def _explained(values: Sequence[Any], ranks: Array) -> float:
+    """The share of the ranks' variance that lies between a setting's levels, less that of chance.
+
+    A leaning has up to four levels. Optuna's own evaluators would load scikit-learn, where it is
+    installed, which takes a second of the budget.
+    """
+    if isinstance(values[0], float):
+        values = np.digitize(values, np.quantile(values, [0.25, 0.5, 0.75])).tolist()
+    levels = np.unique(list(map(str, values)), return_inverse=True)[1]
+    means = np.bincount(levels, ranks) / np.bincount(levels)
+    chance = (len(means) - 1) / (len(ranks) - 1)
+    return max(float(means[levels].var() / ranks.var()) - chance, 0)

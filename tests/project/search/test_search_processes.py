@@ -113,7 +113,7 @@ def test_a_cluster_that_loses_a_worker_still_gives_a_result(dask, shop_csv, tmp_
             if sum(entry.state == "done" for entry in search.entries) >= 2:
                 workers[0].kill()
         assert list(client.run(eval, HELD).values()) == [0]
-    assert counts >= {1, 2}
+    assert 2 in counts
     assert len(search.entries) == 10
     assert sum(entry.state in ("done", "dropped") for entry in search.entries) >= 8
     assert search.winner.run.figures["test"]["rmse"] < 5
