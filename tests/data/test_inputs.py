@@ -49,9 +49,14 @@ def test_labelled_lines_with_something_added(report, lines):
 
 
 def test_a_series_with_a_spreadsheets_serial_dates(report):
-    found = report("Details,Values\nday,sales\n" + "".join(f"{45000 + i},{i % 9}.5\n" for i in range(40)))
+    found = report(
+        "Details,Values\nday,sales\n" + "".join(f"{45000 + i},{i % 9}.5\n" for i in range(40))
+    )
     assert found["kind"] == "series"
-    assert [(c["name"], c["type"]) for c in found["columns"]] == [("day", "date"), ("sales", "number")]
+    assert [(c["name"], c["type"]) for c in found["columns"]] == [
+        ("day", "date"),
+        ("sales", "number"),
+    ]
 
 
 def test_the_newest_row_first_is_put_in_time_order(tmp_path):
@@ -93,7 +98,12 @@ def test_one_code_in_a_large_file_is_found(gap, code):
 
 @pytest.mark.parametrize(
     ("encoding", "words"),
-    [("cp1252", "Größe"), ("cp1252", "naïve"), ("cp1251", "Москва"), ("cp1250", "Příliš žluťoučký")],
+    [
+        ("cp1252", "Größe"),
+        ("cp1252", "naïve"),
+        ("cp1251", "Москва"),
+        ("cp1250", "Příliš žluťoučký"),
+    ],
 )
 def test_code_pages_are_told_apart(tmp_path, encoding, words):
     (path := tmp_path / "a.csv").write_bytes(("name;n\n" + f"{words};1\n" * 20).encode(encoding))

@@ -36,7 +36,7 @@ def test_from_a_dropped_file_to_a_saved_forecast(app, tmp_path, monkeypatch):
     app.enter(trial.steps, "3")
     app.settle()
     assert trial.table.rowCount() == 3 and trial.table.verticalHeaderItem(0).text() == "2023-01"
-    monkeypatch.setattr("nnsim.gui.try_it.forecast.choose_output", lambda *given: given[2])
+    monkeypatch.setattr("nnsim.gui.try_it.batch.choose_output", lambda *given: given[2])
     app.click(trial.save_button)
     app.settle()
     written = pd.read_csv(tmp_path / "sales-forecast.csv")

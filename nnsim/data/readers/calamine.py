@@ -8,6 +8,7 @@ Arguments: the file, the cap in bytes, and perhaps a sheet's name.
 
 import json
 import sys
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -60,7 +61,8 @@ def _print_sheet(path: Path, wanted: str | None) -> None:
     encode = json.JSONEncoder(default=_spelt, separators=(",", ":")).encode
     if sheet is None or not sheet.height:
         return
-    for line, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterable[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, row in enumerate(rows, 1):
         if row.count("") < len(row):
             print(encode([line, row]))
 
