@@ -60,6 +60,11 @@ class Leaderboard(Card):
     def entry(self) -> Entry | None:
         return self._entries.get(self.table.key or 0)
 
+    def forget(self) -> None:
+        """A search holds its project's data, which must not outlive the project."""
+        self._shown, self._entries = None, {}
+        self.table.show_rows((), ())
+
     def show_search(
         self, search: Search, winner: Winner | None, targets: Sequence[Target], can_open: bool
     ) -> None:

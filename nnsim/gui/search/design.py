@@ -76,6 +76,7 @@ class DesignView(ErrandView):
         self.board.open.clicked.connect(self._open_entry)
         self.board.table.chosen.connect(lambda: self.sizes.plot.mark(self.board.table.key))
         self.sizes.plot.picked.connect(self.board.table.choose)
+        document.closing.connect(self.board.forget)
         self.winner.use.clicked.connect(control.use_winner)
         self.winner.network.clicked.connect(self.network_opened)
         self.winner.results.clicked.connect(self.results_wanted)

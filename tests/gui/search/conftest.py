@@ -69,6 +69,6 @@ def houses(tmp_path):
 def opened(app, houses):
     """With few epochs, so that trials are quick."""
     app.drop_file(houses)
-    app.document.open(app.project.with_training(app.project.training.changed(epochs=15)))
+    app.document.open(app.project.with_training(app.project.training.changed(epochs=8)))
     app.settle()
     return app

@@ -1,5 +1,3 @@
-import socket
-
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox, QWidget
@@ -7,8 +5,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.training import Training
+from nnsim.errors import NnsimError
 from nnsim.gui.search.control import fanned
 from nnsim.project.averaging import averaged
+from nnsim.project.search import Search
 from nnsim.project.search import search as searching
 from nnsim.project.search.workers import Local
 
@@ -146,18 +146,19 @@ def test_leaving_asks_and_ends_the_child_processes(opened, reins, monkeypatch):
     assert not app.project.runs and view.control.search is None
 
 
-def test_a_cluster_that_is_not_there_is_named_in_place(opened, reins, monkeypatch):
-    monkeypatch.setattr("nnsim.project.search.cluster._PATIENCE", 0.1)
+def test_a_cluster_that_is_not_there_is_named_in_place(opened, monkeypatch):
+    def refuse(search, seconds, cluster):
+        raise NnsimError(f"There is no scheduler at {cluster}.")
+
+    monkeypatch.setattr(Search, "run", refuse)
     view = show(opened)
     assert not view.cluster.isVisible()
     opened.click(view.more.toggle)
-    with socket.socket() as ours:  # bound, so that nobody else has the port, and not listening
-        ours.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
-        opened.qtbot.keyClicks(view.cluster, address)
-        opened.click(view.start)
-        opened.settle()
-    assert address in view.notice.text() and view.start.isVisible() and not opened.project.runs
+    opened.qtbot.keyClicks(view.cluster, " nowhere ")
+    opened.click(view.start)
+    opened.settle()
+    assert view.notice.text() == "There is no scheduler at nowhere." and view.notice.isVisible()
+    assert view.start.isVisible() and not opened.project.runs
 
 
 @pytest.mark.parametrize("case", ["too few", "target", "not available"])
