@@ -274,11 +274,11 @@ class Search:
         yours = [e for e in self.entries if e.origin == space.YOURS and not e.varied]
         if not (yours and yours[-1].state == "done" and plan.members):
             return ""
-        if plan.members == (yours[-1],):
-            return "Nothing clearly beat your network."
         found, own = plan.error, yours[-1].error
+        if found >= 0.995 * own:
+            return "Nothing clearly beat your network."
         errors = f"{self.measure} {plain_number(found, 3)} against {plain_number(own, 3)}"
         return (
-            f"In the search its error was {1 - found / (own or 1):.0%} smaller than your "
+            f"In the search its error was {1 - found / own:.0%} smaller than your "
             f"network's ({errors}). Expect a smaller gain on new data."
         )
