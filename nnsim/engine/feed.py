@@ -109,8 +109,6 @@ class Forward:
         layout = network.layout
         widest = max(prod(layout.forms[node.id].held) for node in layout.order)
         most = min(max(2**17 // widest, 8), 256)  # batches whose buffers stay in the cache
-        if len(layout.shards(4 * most)) > 1 and layout.work() < 2e7:
-            most *= 4  # each shard has buffers of its own
         if layout.has_feedback:
             most = max(most, 32)  # the weights are read anew at every step
         if layout.data.stream:

@@ -12,7 +12,7 @@ from nnsim.kernels import Call, is_kernel, kernel, side_by_side
 from nnsim.threads import parts
 
 MOST_SHARDS = 8
-LEAST_WORK = 4e6  # multiply-adds of a shard's forward pass that repay waking a thread
+LEAST_WORK = 2e5  # multiply-adds of a shard's forward pass that repay handing it to another core
 LEAST_REUSE = 100  # uses of each weight that repay a shard's own copy of the gradient
 LEAST_LANES = 16  # examples that repay reading a recurrent layer's weights at every step
 

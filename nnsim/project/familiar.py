@@ -71,7 +71,7 @@ def trace(
 ) -> Iterator[Traces]:
     """In stretches of rows, so that the hidden values never take much memory."""
     layout = network.layout
-    step = max(2**22 // layout.forms[_watched(layout)].size, 256)
+    step = max(2**19 // layout.forms[_watched(layout)].size, 256)
     for start in range(0, len(rows), step):
         sweep, *values = _bound(network, examples, rows[start : start + step])
         for fraction in sweep.pieces():
@@ -187,11 +187,14 @@ def fit_familiar(
 def _spread(hidden: Array, classes: Array) -> Familiar:
     middle = hidden.mean(axis=0, dtype=np.float64)
     points, codes = hidden - middle, np.unique(classes, return_inverse=True)[1]
-    centres = np.array([points[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
-    within = points - centres[codes]
     # The fewer the examples for the width, the less their own covariance is trusted.
-    ridge = (1e-3 + points.shape[1] / len(points) / 10) * points.var(axis=0).mean() + 1e-8
-    values, vectors = np.linalg.eigh(within.T @ within / len(points))
+    ridge = (1e-3 + points.shape[1] / len(points) / 10) * np.vdot(
+        points, points
+    ) / points.size + 1e-8
+    centres = np.array([points[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
+    for code, centre in enumerate(centres):
+        points[codes == code] -= centre  # what is left is the spread within classes
+    values, vectors = np.linalg.eigh(points.T @ points / len(points))
     whitening = vectors / np.sqrt(values.clip(0) + ridge)
     arrays = whitening, centres @ whitening, middle, np.zeros(2)
     return Familiar(*(np.ascontiguousarray(array, np.float32) for array in arrays))

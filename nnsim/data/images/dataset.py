@@ -184,8 +184,7 @@ class ImageDataset(Dataset, Edits, Looking):
             draws = self.split.keeping(draws, np.array(source.given, object))
         remaining = self._remaining(source)[0]
         draws = np.concatenate([draws[remaining], [each.draw for each in self.kept]])
-        digests = np.array([picture.digest for picture in album.items], "S16")
-        return self.split.cut(rows, digests[rows], draws[rows])
+        return self.split.cut(rows, album.digests[rows], draws[rows])
 
     def _remarks(self, source: Pictures, album: Pictures, parts: Parts) -> tuple[str, ...]:
         remarks = []

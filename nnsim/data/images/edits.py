@@ -67,6 +67,8 @@ class Edits(Settings):
 
     def album(self, source: Pictures) -> Pictures:
         """The pictures as they stand after the edits: the source's, then the kept ones."""
+        if not (self.moved or self.renamed or self.kept):
+            return Pictures(source.items, source.labels, skipped=source.skipped)
         rows, labels = self._remaining(source)
         return Pictures(
             [source.items[row] for row in rows] + [each.picture for each in self.kept],
@@ -77,8 +79,9 @@ class Edits(Settings):
     def _remaining(self, source: Pictures) -> tuple[list[int], list[str]]:
         """The rows of the source that were not removed, and their classes."""
         rows, labels, moved, renamed = [], [], self.moved, self.renamed
-        for row, (picture, label) in enumerate(zip(source.items, source.labels, strict=True)):
-            edited = moved.get(picture.key, renamed.get(label))
+        for row, label in enumerate(source.labels):
+            edited = renamed.get(label)
+            edited = moved.get(source.items[row].key, edited) if moved else edited
             if edited != REMOVED:
                 rows.append(row)
                 labels.append(edited or label)

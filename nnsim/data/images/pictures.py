@@ -5,13 +5,13 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from nnsim.data.images.pixels import REDUCED, Look, fitted
+from nnsim.data.images.pixels import REDUCED, Look, fitted, plain
 from nnsim.data.split import PartName
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
@@ -67,6 +67,37 @@ class Picture:
         self._fitted = look, out
 
 
+class Stacks(Sequence[Picture]):
+    """Grey pictures that lie in arrays, by file. An object for each would outweigh its pixels."""
+
+    def __init__(self, stacks: Sequence[tuple[str, Array]]) -> None:
+        self.stacks = stacks
+
+    def __len__(self) -> int:
+        return sum(len(stack) for _, stack in self.stacks)
+
+    def __getitem__(self, place: Any) -> Any:
+        row = range(len(self))[place]
+        if isinstance(row, range):
+            return [self[each] for each in row]
+        files = iter(self.stacks)
+        name, stack = next(files)
+        while row >= len(stack):
+            row, (name, stack) = row - len(stack), next(files)
+        return Picture(key := f"{name}#{row + 1}", key, partial(_shown, stack[row]))
+
+    def as_they_are(self, look: Look) -> Array | None:
+        """All the pixels, if they need no fitting."""
+        stacks = [stack[..., None] for _, stack in self.stacks]
+        if look.ink or any(stack.shape[1:] != look.shape for stack in stacks):
+            return None
+        return stacks[0] if len(stacks) == 1 else np.concatenate(stacks)
+
+
+def _shown(pixels: Array, side: int) -> Array:
+    return pixels if min(pixels.shape) <= REDUCED else plain(pixels, side)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Pictures:
     items: Sequence[Picture]
@@ -80,8 +111,12 @@ class Pictures:
         return len(self.items)
 
     @cached_property
+    def digests(self) -> Array:
+        return np.fromiter((picture.digest for picture in self.items), "S16", len(self))
+
+    @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(b"".join(picture.digest for picture in self.items))
+        digest = hashlib.sha256(self.digests.tobytes())
         digest.update("\0".join(self.labels).encode(errors="replace"))
         return digest.hexdigest()[:32]
 
@@ -99,6 +134,8 @@ class Pictures:
                 f"{len(self):,} pictures at {look.size} pixels take {needed / 1e9:.1f} GB; the "
                 f"limit is {MAX_HELD / 1e9:g} GB. Choose a smaller size."
             )
+        if isinstance(self.items, Stacks) and (ready := self.items.as_they_are(look)) is not None:
+            return ready
         stack = np.empty((len(self), *look.shape), np.uint8)
         for _ in in_threads(
             lambda row: self.items[row].fit_into(stack[row], look),

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,8 +15,8 @@ from PIL import Image
 
 from nnsim.data.folders import PARTS, Files, check_count, files_in, in_folder, names_in, places
 from nnsim.data.images import idx
-from nnsim.data.images.pictures import Picture, Pictures, in_threads
-from nnsim.data.images.pixels import REDUCED, decoded, plain
+from nnsim.data.images.pictures import Picture, Pictures, Stacks, in_threads
+from nnsim.data.images.pixels import decoded, plain
 from nnsim.data.split import PartName
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
@@ -140,27 +141,20 @@ def _from_files(
 
 
 def _from_idx(files: Files, stacks: list[str]) -> Pictures:
-    items: list[Picture] = []
+    arrays: list[tuple[str, Array]] = []
     labels: list[str] = []
     given: list[PartName | None] = []
     for name in stacks:
         stack, own = idx.read_idx(files.read(name), idx.PICTURES, name), Path(name).name
-        check_count(len(items) + len(stack))
+        check_count(len(labels) + len(stack))
         if beside := idx.labels_name(name, files.names.__contains__):
             codes = idx.read_idx(files.read(beside), idx.LABELS, beside).tolist()
             if len(codes) != len(stack):
                 raise NnsimError(f"{own} has {len(stack):,} pictures, but {len(codes):,} labels.")
-            labels += map(str, codes)
+            labels += map(sys.intern, map(str, codes))
         else:
             labels += [""] * len(stack)
-        for row in range(len(stack)):
-            key = f"{own}#{row + 1}"
-            items.append(Picture(key, key, partial(_layer, stack, row)))
+        arrays.append((own, stack))
         words = re.split(r"[-_.]", own.lower())
         given += [next((PARTS[word] for word in words if word in PARTS), None)] * len(stack)
-    return Pictures(items, labels, given if len(set(given)) > 1 else ())
-
-
-def _layer(stack: Array, row: int, side: int) -> Array:
-    pixels: Array = stack[row]
-    return pixels if min(pixels.shape) <= REDUCED else plain(pixels, side)
+    return Pictures(Stacks(arrays), labels, given if len(set(given)) > 1 else ())

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from nnsim.data.images.sources import holds_pictures
 from nnsim.data.letters.sources import MAX_BYTES, text_at, words_in
 from nnsim.errors import NnsimError
 
@@ -17,6 +18,8 @@ _MOST_LINES = 0.8
 def holds_letters(path: Path) -> bool:
     try:
         if path.suffix.lower() in _TABLES or not path.is_file() or path.stat().st_size > MAX_BYTES:
+            return False
+        if holds_pictures(path):  # quick to tell, and slow to rule out as text
             return False
         sample = text_at(path)[:_SAMPLE]
     except (NnsimError, OSError):
