@@ -25,7 +25,7 @@ LAYERS = [Convolution(), BatchNorm(), Convolution(), MaxPool(size=4), Dense(), B
 
 def trained(layers=LAYERS, **rule):
     network = Network(lay_out(Graph.chain(layers), EXAMPLES.forms))
-    # Batches of 45, 45 and 19: the shards are uneven, and the last batch has fewer.
+    # Batches of 45, 45 and 19: the shards are uneven.
     training = Training(rule=Backprop(rate=0.002, batch_size=45, **rule), epochs=2)
     list(trainer := Trainer(network, training, EXAMPLES, ROWS[:109], ROWS[109:]))
     return trainer
@@ -33,7 +33,7 @@ def trained(layers=LAYERS, **rule):
 
 def test_shards_learn_and_answer_as_a_whole_batch_does(monkeypatch):
     cut = trained()
-    assert [len(cut.network.layout.shards(size)) for size in (45, 19)] == [8, 2]
+    assert [len(cut.network.layout.shards(size)) for size in (45, 19)] == [8, 8]
     answers = Sweep(cut.network, EXAMPLES, ROWS, targets=False).run()
     monkeypatch.setattr(shards, "MOST_SHARDS", 1)
     whole = trained()

@@ -89,6 +89,11 @@ def test_the_kind_is_one_click_to_change_and_to_undo(app, tmp_path):
     app.document.undo_stack.setIndex(0)
     app.settle()
     assert kinds.currentText() == "Time series" and app.train() is not None
+    choose(app, kinds, "Table")
+    choose(app, kinds, "Time series")
+    app.window.undo.trigger()  # back to a table, while the series is still what is loaded
+    app.settle()
+    assert app.document.prepared.dataset.kind == "table" and not app.window.banner.isVisible()
     choose(app, kinds, "Images")
     assert app.document.loaded.problem
 

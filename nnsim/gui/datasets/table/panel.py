@@ -123,7 +123,9 @@ class TablePanel(Panel):
             table = self._table_of(dataset)
             self._has_table = table is not None
             if table is not None:
-                prepared = loaded.prepared if table is loaded.raw else None
+                # Until it has loaded anew, the same table may still be prepared as another kind.
+                own = table is loaded.raw and type(loaded.dataset) is type(dataset)
+                prepared = loaded.prepared if own else None
                 self._show(Shown(dataset.aligned(table), table, prepared))
         return self._has_table
 
