@@ -152,8 +152,8 @@ def repeated(calls: Iterable[Call], times: NDArray[np.int64]) -> Call:
 
 def side_by_side(jobs: Sequence[Sequence[Call]]) -> list[Call]:
     """Calls that do several lists of kernels in any order, or at once where cores are free."""
-    if len(jobs) == 1 or not any(jobs):
-        return list(jobs[0])
+    if len(jobs := [job for job in jobs if job]) < 2:
+        return [call for job in jobs for call in job]
     inner = [repeated(job, np.ones(1, np.int64)) for job in jobs]
     tasks = aligned((len(inner), 8), np.int64)
     tasks[:, 1:3] = [cast(_KernelCall, job).addresses for job in inner]

@@ -34,6 +34,11 @@ def parts(length: int, count: int, unit: int = 1) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
+def stretches(length: int, most: int, unit: int = 1) -> list[slice]:
+    """1, 2, 4 or 8 parts, which suit the usual numbers of cores without depending on them."""
+    return parts(length, 2 ** (max(1, min(most, MOST_THREADS)).bit_length() - 1), unit)
+
+
 @cache
 def giving_way() -> int:
     """The address of the system's function that lets another thread run."""

@@ -159,12 +159,18 @@ class Network:
     def views(self, flat: Array) -> dict[str, dict[str, Array]]:
         """An array shaped like `self.flat`, cut up by node and parameter."""
         views: dict[str, dict[str, Array]] = {node.id: {} for node in self.layout.order}
-        start = 0
+        shapes = {(id, name): param.shape for id, name, param in self._params}
+        for (id, name), place in self.places().items():
+            views[id][name] = flat[place].reshape(shapes[id, name])
+        return views
+
+    def places(self) -> dict[tuple[str, str], slice]:
+        """Where each trained parameter lies in `self.flat`, in order."""
+        places, stop = {}, 0
         for id, name, param in sorted(self._params, key=lambda entry: _rank(entry[2])):
             if param.kind == "trained":
-                views[id][name] = flat[start : start + prod(param.shape)].reshape(param.shape)
-                start += prod(param.shape)
-        return views
+                places[id, name] = slice(stop, stop := stop + prod(param.shape))
+        return places
 
     def free(self) -> Array:
         """Which weights of `self.flat` a rule may move."""

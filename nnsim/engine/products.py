@@ -7,10 +7,11 @@ order on any number of cores, and shares its threads with the rest of a step.
 
 import numpy as np
 
+from nnsim.engine.shards import add_to
 from nnsim.examples import Array, Rows
 from nnsim.kernels import Call, aligned, kernel, side_by_side
 from nnsim.lanes import LANES, load, multiply_strip, store, transpose_tile
-from nnsim.threads import parts, team_size
+from nnsim.threads import parts, stretches, team_size
 
 ROW_BLOCK, STEP_BLOCK = 192, 160  # parts of a product that stay in the cache
 LEAST_PART = 400_000  # multiply-adds that repay handing them to another core
@@ -68,18 +69,26 @@ def row_starts(matrix: Array) -> Rows:
 def table_product(
     left: Array, rows: Rows, steps: Rows, right: Array, out: Array, plus: Array | None = None
 ) -> list[Call]:
-    """`multiply`, into the whole of `out`. A large one is cut along its longer side."""
-    width = right.shape[1]
-    first, starts = np.zeros(width, out.dtype) if plus is None else plus, row_starts(out)
+    """`multiply`, into the whole of `out`. A large one is cut up for several cores."""
+    width, every = right.shape[1], slice(None)
+    zeros, starts = np.zeros(width, out.dtype), row_starts(out)
 
-    def part(some: slice, columns: slice) -> list[Call]:
-        result = out.ravel(), starts[some], columns.start, columns.stop
-        return [multiply.bind(left.ravel(), rows[some], steps, right, first, *result)]
+    def part(some: slice, deep: slice, columns: slice, into: Array) -> list[Call]:
+        first = plus if plus is not None and into is out else zeros
+        result = first, into.ravel(), starts[some], *columns.indices(width)[:2]
+        return [multiply.bind(left.ravel(), rows[some], steps[deep], right[deep], *result)]
 
-    count = min(team_size(), len(rows) * right.size // LEAST_PART)
+    count = len(rows) * right.size // LEAST_PART
+    # A core that takes whole rows of `right` meets the weights that it has itself updated. This
+    # cut changes the rounding, so it follows from the shapes alone.
+    if len(depths := stretches(len(steps), min(count, len(steps) // (4 * len(rows))))) > 1:
+        sums = [out, *(aligned(out.shape, out.dtype.type) for _ in depths[1:])]
+        jobs = [part(every, deep, every, into) for deep, into in zip(depths, sums, strict=True)]
+        return [*side_by_side(jobs), *add_to(out, sums[1:])]
+    count = min(count, team_size())
     if len(rows) >= width:
-        return side_by_side([part(some, slice(0, width)) for some in parts(len(rows), count, 8)])
-    return side_by_side([part(slice(None), some) for some in parts(width, count, 2 * LANES)])
+        return side_by_side([part(some, every, every, out) for some in parts(len(rows), count, 8)])
+    return side_by_side([part(every, every, some, out) for some in parts(width, count, 2 * LANES)])
 
 
 def product(left: Array, right: Array, out: Array, plus: Array | None = None) -> list[Call]:

@@ -16,7 +16,7 @@ from nnsim.engine.shards import add_to, together
 from nnsim.examples import Array
 from nnsim.kernels import Call, Program, aligned, kernel, side_by_side
 from nnsim.settings import Settings, setting
-from nnsim.threads import MOST_THREADS, parts
+from nnsim.threads import parts, stretches
 
 MOST_BYTES = 4_000_000_000  # of one batch's buffers
 USUAL_CLIP = 1.0  # for networks with feedback
@@ -236,10 +236,22 @@ def _shorten(gradient: Array, squared: Array, limit: float) -> None:
             gradient[i] *= factor
 
 
-def _stretches(weights: Array) -> list[slice]:
-    """Parts for threads. They follow from the length alone, so that rounding does too."""
-    count = min(len(weights) // LEAST_STRETCH, MOST_THREADS)
-    return parts(len(weights), count // 2 * 2, 64)
+def _in_parts(network: Network, length: int, calls: Callable[[slice], list[Call]]) -> list[Call]:
+    """`calls` for stretches that cover the start of the flat weights, shared out among cores.
+
+    A large array is cut as `table_product` cuts it, so that its rows stay with one core. The cuts
+    follow from the shapes alone, as rounding has to.
+    """
+    jobs: list[list[slice]] = [[] for _ in stretches(length, length // LEAST_STRETCH)]
+    for place in network.places().values():
+        size = min(place.stop, length) - place.start
+        own = parts(size, len(jobs) if size >= LEAST_STRETCH else 1, 16) if size > 0 else []
+        for job, part in zip(jobs, own, strict=False):
+            start, stop = place.start + part.start, place.start + part.stop
+            if job and job[-1].stop == start:
+                start = job.pop().start
+            job.append(slice(start, stop))
+    return side_by_side([[call for part in job for call in calls(part)] for job in jobs])
 
 
 class _Update:
@@ -258,7 +270,7 @@ class _Update:
                 calls.append(_average.bind(weights, np.zeros(1), averaged.moving[part]))
             return calls
 
-        self._shared = side_by_side([*map(stretch_update, _stretches(network.moving))])
+        self._shared = _in_parts(network, len(network.moving), stretch_update)
         self._shared += [*(averaged.holding() if rule.averaging else []), *network.holding()]
 
         def row_average(weights: Array, average: Array) -> RowUpdate:
@@ -334,11 +346,9 @@ class _GradientLearner:
                 shards.append(
                     [*forward, *loss.bind_shard(*compared, tally, shard), *bound.backward]
                 )
-            joining = side_by_side(
-                [
-                    add_to(gradients[0][part], [each[part] for each in gradients[1 : len(shards)]])
-                    for part in _stretches(network.flat)
-                ]
+            first, *others = gradients[: len(shards)]
+            joining = _in_parts(
+                network, len(first), lambda part: add_to(first[part], [g[part] for g in others])
             )
             updating = [*schedule, *update.after(bound), feed.advance(size)]
             return Program([*together(shards), *joining, *updating])

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from nnsim.examples import Array
 from nnsim.kernels import Call, is_kernel, kernel, side_by_side
-from nnsim.threads import parts
+from nnsim.threads import stretches
 
 MOST_SHARDS = 8
-LEAST_WORK = 2e5  # multiply-adds of a shard's forward pass that repay handing it to another core
+LEAST_WORK = 4e5  # multiply-adds of a shard's forward pass that repay handing it to another core
 LEAST_REUSE = 100  # uses of each weight that repay a shard's own copy of the gradient
 LEAST_LANES = 16  # examples that repay reading a recurrent layer's weights at every step
 
@@ -48,20 +48,17 @@ class _Pooling:
         raise TypeError("the calls of shards must go through `together`")
 
 
-def cut(size: int, work: int, weights: int, recurrent: bool = False) -> list[Shard]:
-    """A batch's shards, given the multiply-adds for one example and the number of trained weights.
+def cut(size: int, work: int, weights: int, values: int, recurrent: bool) -> list[Shard]:
+    """A batch's shards. `work` is one example's multiply-adds, and `values` its layers' outputs.
 
-    Networks that use each weight only once for an example stay whole, and share out their products.
+    Where weights outnumber a batch's values, it stays whole and shares out its products instead.
     """
-    count = 1
-    if work >= 2 * weights:
-        repaid = max(2, work * size / (LEAST_REUSE * max(weights, 1)))
-        most = min(
-            MOST_SHARDS, size / (LEAST_LANES if recurrent else 1), work * size / LEAST_WORK, repaid
-        )
-        while 2 * count <= most:
-            count *= 2
-    return [Shard(part.start, part.stop, size) for part in parts(size, count)]
+    repaid = work * size / (LEAST_REUSE * max(weights, 1))
+    if work >= 2 * weights or (repaid >= 1 and size * values >= weights):
+        lanes = max(size / LEAST_LANES, min(size / 6, 2)) if recurrent else size
+        most = int(min(MOST_SHARDS, lanes, work * size / LEAST_WORK, max(repaid, 2)))
+        return [Shard(part.start, part.stop, size) for part in stretches(size, most)]
+    return [Shard(0, size, size)]
 
 
 @kernel

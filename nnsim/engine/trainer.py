@@ -104,9 +104,11 @@ class Trainer:
         feed = Feed(self._features, rows)
         self._learner = training.rule.start(network, self._loss, feed, self._most, rng)
         self.network = self._learner.network
-        sample = rows[:: -(-len(rows) // SAMPLE)]
+        # With the epochs set, the sample has no say in when to stop, and fewer will do.
+        most = SAMPLE // 4 if training.epochs and len(rows) > SAMPLE else SAMPLE
+        sample = rows[:: -(-len(rows) // most)]
         if examples.forms.stream:
-            sample = rows[:SAMPLE]  # unbroken, so that state is carried
+            sample = rows[:most]  # unbroken, so that state is carried
         self._sample = Sweep(self.network, examples, sample, True)
         self._validation = None
         if len(validation_rows):
