@@ -24,7 +24,7 @@ CHARACTERS: dict[Separator, str] = {
     "none": "\x1f",
 }
 _NEWLINE, _QUOTE = b'\n"'
-_BLOCK = 1 << 20
+_BLOCK = 1 << 18
 _TAB_OUTSIDE_QUOTES = re.compile(r'("[^"]*")|\t')
 
 # The default refuses a cell of more than 128 KB, which a document in a table may be.
@@ -198,6 +198,9 @@ def _skip(data: Bytes, places: Places, over: bytes, step: int) -> Places:
 
 def _blanked(data: Bytes, spans: Places) -> Bytes:
     """A copy in which quoted cells hold nothing but quotes."""
-    lengths = np.diff(spans.ravel(), prepend=0, append=len(data))
-    inside = np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
-    return np.where(inside, np.uint8(_QUOTE), data)
+    bare, edges = data.copy(), spans.ravel()
+    for start, block in _blocks(bare):
+        first, last = np.searchsorted(edges, [start, start + len(block)])
+        lengths = np.diff(edges[first:last], prepend=start, append=start + len(block))
+        block[np.repeat(np.arange(first, last + 1) % 2 == 1, lengths)] = _QUOTE
+    return bare
