@@ -1,10 +1,11 @@
 """The main window: the start page or the open project, under the menus."""
 
 from functools import partial
+from importlib import import_module
 from threading import Event
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize
+from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -50,6 +51,7 @@ _THEMES: dict[theme.Mode, str] = {
     "light": "&Light",
     "dark": "&Dark",
 }
+_BREATH = 20  # milliseconds
 
 
 class MainWindow(QMainWindow):
@@ -59,7 +61,7 @@ class MainWindow(QMainWindow):
         self._apply_theme(cast(theme.Mode, preferences.value("theme", "system")))
         self.document = Document(self)
         self.filing = Filing(self.document, preferences, self)
-        self.workspace: Workspace | None = None  # built with the first project, to start sooner
+        self.workspace: Workspace | None = None  # built later, to start sooner
         self._engine_ready = Event()
         self.banner, self.status = Banner(), StatusBar(self.document.jobs)
         self.catcher, self.autosave = Catcher(self), Autosave(self.document, self)
@@ -88,7 +90,7 @@ class MainWindow(QMainWindow):
         self._offer_export()
 
     def warm_up(self) -> None:
-        """Load or compile the engine's kernels while the user is still choosing data."""
+        """Get the engine's kernels and the workspace ready while the user is choosing data."""
         ready = self._engine_ready
 
         def work(on_progress: OnProgress) -> None:
@@ -99,7 +101,17 @@ class MainWindow(QMainWindow):
             finally:
                 ready.set()
 
-        self.document.jobs.start("", work, lambda _: None)
+        # The workspace follows in steps, between which the start page answers to the user.
+        steps = [partial(import_module, name) for name in ("pyqtgraph", "nnsim.gui.workspace")]
+
+        def go_on(_: object = None) -> None:
+            if steps:
+                steps.pop(0)()
+                QTimer.singleShot(_BREATH, self, go_on)
+            elif self.isVisible():
+                self._make_workspace()
+
+        self.document.jobs.start("", work, go_on)
 
     def show_error(self, message: str) -> None:
         self.banner.show_message(message, "error")
@@ -193,33 +205,37 @@ class MainWindow(QMainWindow):
         self._preferences.setValue("theme", mode)
         theme.apply(cast(QApplication, QApplication.instance()), mode)
 
-    def _show_workspace(self) -> None:
-        if self.workspace is None:
-            from nnsim.gui.workspace import Workspace
+    def _make_workspace(self) -> "Workspace":
+        if self.workspace is not None:
+            return self.workspace
+        from nnsim.gui.workspace import Workspace
 
-            space = self.workspace = Workspace(self.document, self._engine_ready, self._preferences)
-            self._pages.addWidget(space)
-            self._edit.addSeparator()
-            self._edit.addActions(space.editor.commands.for_edit_menu)
-            toggles = [space.show_notes, space.show_dock]
-            for group in (space.tab_actions, toggles, space.editor.commands.for_view_menu):
-                self._view.insertActions(self._themes.menuAction(), group)
-                self._view.insertSeparator(self._themes.menuAction())
-            self._network.addActions(space.control.all)
-            self._network.addSeparator()
-            self._network.addActions(space.search_actions)
-            self._network.addSeparator()
-            self._network.addAction(space.editor.search)
-            self._network.addMenu(space.templates)
-            self.filing.leaving.connect(space.control.end_now)
-            self.filing.unfinished = space.unfinished
-            self.source_notice.search_wanted.connect(lambda folder: space.data.find_data(folder))
-            self.filing.tab_wanted.connect(space.show_tab)
-            space.refused.connect(self.show_error)
-            space.control.began.connect(self.banner.clear)
-            space.dock.status_changed.connect(self.status.text.setText)
+        space = self.workspace = Workspace(self.document, self._engine_ready, self._preferences)
+        self._pages.addWidget(space)
+        self._edit.addSeparator()
+        self._edit.addActions(space.editor.commands.for_edit_menu)
+        toggles = [space.show_notes, space.show_dock]
+        for group in (space.tab_actions, toggles, space.editor.commands.for_view_menu):
+            self._view.insertActions(self._themes.menuAction(), group)
+            self._view.insertSeparator(self._themes.menuAction())
+        self._network.addActions(space.control.all)
+        self._network.addSeparator()
+        self._network.addActions(space.search_actions)
+        self._network.addSeparator()
+        self._network.addAction(space.editor.search)
+        self._network.addMenu(space.templates)
+        self.filing.leaving.connect(space.control.end_now)
+        self.filing.unfinished = space.unfinished
+        self.source_notice.search_wanted.connect(lambda folder: space.data.find_data(folder))
+        self.filing.tab_wanted.connect(space.show_tab)
+        space.refused.connect(self.show_error)
+        space.control.began.connect(self.banner.clear)
+        space.dock.status_changed.connect(self.status.text.setText)
+        return space
+
+    def _show_workspace(self) -> None:
         self.banner.clear()
-        self._pages.setCurrentWidget(self.workspace)
+        self._pages.setCurrentWidget(self._make_workspace())
 
     def _close_project(self) -> None:
         if self.filing.may_leave():

@@ -71,7 +71,7 @@ def trace(
 ) -> Iterator[Traces]:
     """In stretches of rows, so that the hidden values never take much memory."""
     layout = network.layout
-    step = max(2**19 // layout.forms[_watched(layout)].size, 256)
+    step = max(2**17 // layout.forms[_watched(layout)].size, 256)
     for start in range(0, len(rows), step):
         sweep, *values = _bound(network, examples, rows[start : start + step])
         for fraction in sweep.pieces():
@@ -185,18 +185,19 @@ def fit_familiar(
 
 
 def _spread(hidden: Array, classes: Array) -> Familiar:
-    middle = hidden.mean(axis=0, dtype=np.float64)
+    middle = hidden.mean(axis=0, dtype=np.float64).astype(np.float32)
     points, codes = hidden - middle, np.unique(classes, return_inverse=True)[1]
+    scale = float(np.ptp(points)) or 1.0
+    points /= scale  # so that float32 holds the squares
+    variance = float(np.vdot(points, points)) / points.size
     # The fewer the examples for the width, the less their own covariance is trusted.
-    ridge = (1e-3 + points.shape[1] / len(points) / 10) * np.vdot(
-        points, points
-    ) / points.size + 1e-8
+    ridge = (1e-3 + points.shape[1] / len(points) / 10) * variance + 1e-8 / scale**2
     centres = np.array([points[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
     for code, centre in enumerate(centres):
         points[codes == code] -= centre  # what is left is the spread within classes
-    values, vectors = np.linalg.eigh(points.T @ points / len(points))
+    values, vectors = np.linalg.eigh((points.T @ points).astype(np.float64) / len(points))
     whitening = vectors / np.sqrt(values.clip(0) + ridge)
-    arrays = whitening, centres @ whitening, middle, np.zeros(2)
+    arrays = whitening / scale, centres @ whitening, middle, np.zeros(2)
     return Familiar(*(np.ascontiguousarray(array, np.float32) for array in arrays))
 
 
