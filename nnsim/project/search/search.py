@@ -180,7 +180,7 @@ class Search:
         try:
             from nnsim.project.search.cluster import Cluster
         except ImportError:
-            raise NnsimError('A cluster needs Dask: pip install "nnsim[cluster]".') from None
+            raise NnsimError("A cluster needs Dask: pip install distributed") from None
         return Cluster(cluster.strip(), self._name, self._pool)
 
     def _plan(self, budget: _Budget) -> Plan:
