@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from nnsim.gui import icons, theme
-from nnsim.gui.widgets import IconLabel, button, label, plain_tooltip
+from nnsim.gui.widgets import IconLabel, button, label, plain_tooltip, set_look
 from nnsim.project.samples import SECTIONS, Sample, samples
 
 _COLUMNS = 5
@@ -155,8 +155,7 @@ class StartPage(QScrollArea):
 
     def light_up(self, lit: bool) -> None:
         """While a file is held over the window."""
-        self.drop_zone.setProperty("lit", lit)
-        self.drop_zone.style().polish(self.drop_zone)
+        set_look(self.drop_zone, "lit", lit)
 
 
 def _drop_zone(ways_in: Sequence[QAction]) -> QFrame:

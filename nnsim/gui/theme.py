@@ -161,6 +161,7 @@ def _style_sheet(c: Colours, point_size: float) -> str:
         accent_strong=mix(c.accent, c.text, 0.14),
         warning_soft=mix(c.panel, c.warning, 0.14),
         danger_soft=mix(c.panel, c.danger, 0.12),
+        reading_size=round(point_size * 1.1),
         title_size=round(point_size * 1.35),
         figure_size=round(point_size * 1.9),
     )

@@ -41,6 +41,12 @@ def first_few(sentences: Sequence[str], most: int = 3) -> str:
     return " ".join(sentences[:most]) + f" And {more:,} more." * (more > 0)
 
 
+def set_look(widget: QWidget, name: str, value: object) -> None:
+    """Change a property that the style sheet tests. Qt does not notice that by itself."""
+    widget.setProperty(name, value)
+    widget.style().polish(widget)
+
+
 def button(text: str, icon: str | None = None, primary: bool = False) -> QPushButton:
     """A push button. The primary one, at most one in a view, has the accent colour."""
     widget = QPushButton(text.replace("&", "&&"))
@@ -185,8 +191,7 @@ class Banner(QFrame):
         self._words.setText(text)
         colour = {"info": "accent", "warning": "warning", "error": "danger"}[level]
         self._icon.set_icon(icons.icon("info" if level == "info" else "warning", colour))
-        self.setProperty("level", level)
-        self.style().polish(self)
+        set_look(self, "level", level)
         while self.buttons:
             old = self.buttons.pop()
             old.hide()

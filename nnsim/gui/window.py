@@ -16,16 +16,9 @@ from PySide6.QtGui import (
     QDropEvent,
     QKeySequence,
 )
-from PySide6.QtWidgets import (
-    QApplication,
-    QMainWindow,
-    QMessageBox,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QVBoxLayout, QWidget
 
-from nnsim.gui import icons, theme
+from nnsim.gui import icons, launcher, tab_order, theme
 from nnsim.gui.actions import action
 from nnsim.gui.autosave import Autosave, RecoveryOffer
 from nnsim.gui.document import EMPTY, Document
@@ -34,6 +27,8 @@ from nnsim.gui.drops import accept_as_copy, dropped_paths
 from nnsim.gui.exporting import ExportMenu
 from nnsim.gui.faults import Catcher
 from nnsim.gui.filing import Filing
+from nnsim.gui.help import topics
+from nnsim.gui.help.menu import HelpMenu
 from nnsim.gui.source import SourceNotice
 from nnsim.gui.start import StartPage
 from nnsim.gui.status import StatusBar
@@ -179,19 +174,49 @@ class MainWindow(QMainWindow):
         file.addActions([self.save, self.save_as, self.save_inside])
         file.addMenu(self.exports)
         file.addSeparator()
+        self.launcher = action(self, "", self._change_launcher, "launcher")
+        self._word_launcher()
+        file.addAction(self.launcher)
+        file.addSeparator()
         file.addActions([self.go_home, action(self, "&Quit", self.close, None, "Ctrl+Q")])
 
         self.undo, self.redo = stack.createUndoAction(self), stack.createRedoAction(self)
         self.undo.setShortcuts(Keys.Undo)
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
-        self.undo.setIcon(icons.icon("undo"))
-        self.redo.setIcon(icons.icon("redo"))
+        for each, name in ((self.undo, "Undo"), (self.redo, "Redo")):
+            each.setIcon(icons.icon(name.lower()))
+            each.setIconText(name)  # its text names the edit too
         self._edit, self._view = bar.addMenu("&Edit"), bar.addMenu("&View")
         self._edit.addActions([self.undo, self.redo])
         self._themes = self._view.addMenu("&Theme")
         self._themes.addActions(self._theme_actions())
         self._network = bar.addMenu("&Network")
-        bar.addMenu("&Help").addAction(action(self, "&About nnsim", self._about, "info"))
+        self.help = HelpMenu(self._topic, self._commands, self)
+        bar.addMenu(self.help)
+
+    def _topic(self) -> str:
+        space = self.workspace
+        return space.topic() if space and space.isVisible() else topics.START
+
+    def _commands(self) -> dict[str, list[QAction]]:
+        """Each menu's actions, and then those of each view."""
+        views = self._make_workspace().commands()
+        menus = (cast(QMenu, QMenu.menuInAction(each)) for each in self.menuBar().actions())
+        return {f"{menu.menuAction().iconText()} menu": _within(menu) for menu in menus} | views
+
+    def _word_launcher(self) -> None:
+        there = launcher.entry().is_there()
+        self.launcher.setText("Remove from the &launcher" if there else "Add to the &launcher")
+
+    def _change_launcher(self) -> None:
+        entry = launcher.entry()
+        change = entry.remove if entry.is_there() else entry.add
+
+        def changed(words: str) -> None:
+            self._word_launcher()
+            self.banner.show_message(words, "info", {"Undo": self.launcher.trigger})
+
+        self.document.jobs.start("", lambda _: change(), changed)
 
     def _theme_actions(self) -> list[QAction]:
         group = QActionGroup(self)
@@ -262,11 +287,8 @@ class MainWindow(QMainWindow):
     def _offer_export(self) -> None:
         self.save_inside.setEnabled(refers_to_table(self.document.project))
 
-    def _about(self) -> None:
-        from importlib.metadata import version
-
-        about = f"nnsim {version('nnsim')}\nDraw a neural network, watch it learn, and use it."
-        QMessageBox.about(self, "About nnsim", f"{about}\n\nFree software under the MIT licence.")
+    def focusNextPrevChild(self, next: bool) -> bool:
+        return tab_order.move_focus(self, next)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         self.dragMoveEvent(event)
@@ -291,3 +313,8 @@ class MainWindow(QMainWindow):
             return
         self._preferences.setValue("geometry", self.saveGeometry())
         self._end(keep=False)
+
+
+def _within(menu: QMenu) -> list[QAction]:
+    inner = filter(None, map(QMenu.menuInAction, menu.actions()))
+    return [*menu.actions(), *(each for submenu in inner for each in _within(submenu))]

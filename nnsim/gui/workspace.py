@@ -22,6 +22,7 @@ from nnsim.gui.datasets.read_as import ReadAs
 from nnsim.gui.datasets.view import DataView
 from nnsim.gui.document import Document
 from nnsim.gui.editor.view import NetworkEditor
+from nnsim.gui.help import topics
 from nnsim.gui.neurons.view import NeuronsView
 from nnsim.gui.notes import Notes
 from nnsim.gui.results.view import ResultsView
@@ -31,6 +32,7 @@ from nnsim.gui.training.control import TrainingControl
 from nnsim.gui.training.dock import TrainingDock
 from nnsim.gui.try_it.view import TryItView
 from nnsim.gui.weights import WeightsOffer
+from nnsim.gui.widgets import set_look
 from nnsim.project import pretrained
 
 _SEARCH = "Auto-design"
@@ -91,6 +93,27 @@ class Workspace(QWidget):
         if not self.search.design.control.running:
             return ""
         return "Auto-design is still running. Stop it first to keep the best network so far."
+
+    def topic(self) -> str:
+        """The address in the manual for what the user is working on."""
+        view, dataset = self._names[self.tabs.currentIndex()], self._document.project.dataset
+        chosen = self.editor.scene.selected_nodes
+        if self.dock.isAncestorOf(self.window().focusWidget()):
+            view = "Training"
+        elif self.search.folds.isVisible():
+            view = "Cross-validation"
+        elif self.editor.isVisible() and len(chosen) == 1:
+            return topics.of_layer(self._document.project.graph.node(chosen[0]).layer)
+        return topics.of_view(view, dataset.kind if dataset else "")
+
+    def commands(self) -> dict[str, list[QAction]]:
+        """The actions of each view and of the widgets in it."""
+        views = {f"{name} tab": self._pages.widget(i) for i, name in enumerate(self._names)}
+        return {
+            title: [a for each in (view, *view.findChildren(QWidget)) for a in each.actions()]
+            for title, view in (views | {"Training dock": self.dock}).items()
+            if view is not None
+        }
 
     def button(self, of: QAction) -> QToolButton:
         return self._buttons[of]
@@ -208,9 +231,8 @@ class Workspace(QWidget):
         self.notes.setVisible(self.show_notes.isChecked())
         self.dock.setVisible(self.show_dock.isChecked() and not searching)
         self.show_dock.setEnabled(not searching)
-        tool = self.button(self.auto_design)
-        tool.setProperty("current", searching)
-        tool.style().polish(tool)
+        set_look(self.button(self.auto_design), "current", searching)
+        set_look(self.tabs, "stood_in", searching)  # no tab is there to show the focus
 
     def _swap_buttons(self) -> None:
         """Train and Stop share one place."""

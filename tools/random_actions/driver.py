@@ -133,6 +133,8 @@ class Driver:
             self._answer(popup)
         elif modal := QApplication.activeModalWidget():
             self._answer(modal)
+        elif (other := QApplication.activeWindow()) and other is not self._window:  # such as help
+            self._answer(other)
         else:
             if not QApplication.activeWindow():  # as a window manager would
                 self._window.activateWindow()
@@ -213,7 +215,7 @@ class Driver:
         return [*sorted(paths), min(self._folder.glob("*/*/*.png"))]
 
     def _answer(self, open: QWidget) -> None:
-        rng = self._rng
+        rng, is_popup = self._rng, open.windowType() == Qt.WindowType.Popup
         for fault in misshown(open):
             self._fault(fault)
         if isinstance(open, QMessageBox):
@@ -237,7 +239,7 @@ class Driver:
                 open.close()
                 if action:
                     action.trigger()
-        elif not isinstance(open, QDialog) and (view := open.findChild(QAbstractItemView)):
+        elif is_popup and (view := open.findChild(QAbstractItemView)):
             self._note("choose", path_to(open))
             view.setCurrentIndex(view.model().index(rng.randrange(view.model().rowCount() or 1), 0))
             QTest.keyClick(view, Qt.Key.Key_Return)

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from nnsim.gui.help.page_view import PageView
 from tools.random_actions.files import AMPERSAND, PICTURE
 
 _WHOLE = "<b>qx", PICTURE, AMPERSAND
@@ -86,7 +87,7 @@ def _texts(widget: QWidget) -> Shown:
         for index in range(widget.count()):
             yield _with_mnemonic(widget.tabText(index))
             yield _guessed("tooltip", widget.tabToolTip(index))
-    elif isinstance(widget, QTextEdit):
+    elif isinstance(widget, QTextEdit) and not isinstance(widget, PageView):  # which has pictures
         yield "text", widget.toHtml(), widget.toPlainText()
     elif isinstance(widget, QAbstractItemView) and widget.model():
         yield from _cells(widget)

@@ -18,6 +18,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication
 
 from nnsim.errors import NnsimError
+from nnsim.gui import launcher
 from nnsim.gui.system import require_multimedia
 from nnsim.project import pretrained
 
@@ -31,7 +32,7 @@ _OFFSCREEN = "This plugin does not support"
 
 @contextmanager
 def fenced(folder: Path) -> Iterator[None]:
-    """No download, browser, connection or real camera. File dialogs are Qt's, to be answered."""
+    """No download, browser, connection, real camera or real launcher. File dialogs are Qt's."""
     camera = SyntheticCamera()
     camera.hold_up("ball", (96, 72))
     offline = NnsimError("This computer is offline.")
@@ -41,6 +42,7 @@ def fenced(folder: Path) -> Iterator[None]:
             patch.object(frames, "cameras", lambda: [camera]),
             patch.object(pretrained, "fetch", side_effect=offline),
             patch.object(pretrained, "_place", lambda: folder / "weights" / pretrained.FILE),
+            patch.object(launcher, "_folder", lambda _: folder / ".launcher"),
             patch.object(webbrowser, "open"),
             patch.object(QDesktopServices, "openUrl"),
             patch.object(socket.socket, "connect", side_effect=AssertionError("A connection")),

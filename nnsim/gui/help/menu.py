@@ -1,0 +1,53 @@
+"""The Help menu."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+
+from nnsim.gui import icons
+from nnsim.gui.actions import action
+from nnsim.gui.help import pages, shortcuts
+from nnsim.gui.help.viewer import HelpViewer
+
+
+class HelpMenu(QMenu):
+    def __init__(
+        self,
+        topic: Callable[[], str],
+        commands: Callable[[], Mapping[str, list[QAction]]],
+        window: QWidget,
+    ) -> None:
+        """`topic` gives the address for what is on show, and `commands` all actions, in groups."""
+        super().__init__("&Help", window)
+        self._commands, self._window = commands, window
+        for text, act, icon, key in (
+            ("Help with this &view", lambda: self._show(topic()), "help", "F1"),
+            ("&Manual", partial(self._show, pages.INDEX), "notes", "Shift+F1"),
+            (f"&{shortcuts.TITLE}", partial(self._show, shortcuts.PAGE), "keyboard", None),
+        ):
+            self.addAction(action(self, text, act, icon, key))
+        self.addSeparator()
+        self.addAction(action(self, "&About nnsim", self._about, "info"))
+
+    @cached_property
+    def viewer(self) -> HelpViewer:
+        return HelpViewer(lambda: shortcuts.page(self._commands()), self._window)
+
+    def _show(self, address: str) -> None:
+        self.viewer.show_topic(address)
+
+    def _about(self) -> None:
+        from importlib.metadata import version
+
+        box = QMessageBox(self._window)
+        box.setWindowTitle("About nnsim")
+        box.setIconPixmap(icons.icon("nnsim").pixmap(48))
+        box.setText(f"nnsim {version('nnsim')}")
+        box.setInformativeText(
+            "Draw a neural network, watch it learn, and use it.\n"
+            "Free software under the MIT licence."
+        )
+        box.exec()
+        box.deleteLater()

@@ -1,0 +1,87 @@
+"""One page of the manual, with its links and the way back."""
+
+from collections.abc import Callable
+from posixpath import splitext
+
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QImage, QResizeEvent, QTextDocument
+from PySide6.QtWidgets import QTextBrowser
+
+from nnsim.gui import theme
+from nnsim.gui.help import pages
+from nnsim.gui.help.typesetting import spans, typeset
+
+_MARGIN = 28
+_WIDEST = 860  # longer lines are hard to read
+
+
+class PageView(QTextBrowser):
+    turned = Signal()
+
+    def __init__(self, read: Callable[[str], str]) -> None:
+        """`read` gives the Markdown of the page with a name."""
+        super().__init__(openLinks=False)
+        self.setObjectName("page")
+        self.setAccessibleName("Page")
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self._read = read
+        self.page = ""
+        self.trail: list[tuple[str, int]] = []  # the pages left, and how far each was scrolled
+        self.anchorClicked.connect(self._follow_link)
+        theme.on_change(self._restyle)
+
+    def go_to(self, address: str) -> None:
+        if self.page:
+            self.trail.append((self.page, self.verticalScrollBar().value()))
+        page, _, anchor = address.partition("#")
+        self._show(page or self.page, 0)
+        self.scrollToAnchor(anchor)
+
+    def go_back(self) -> None:
+        self._show(*self.trail.pop())
+
+    def _follow_link(self, url: QUrl) -> None:
+        if url.isRelative():
+            self.go_to(f"{splitext(url.path())[0]}#{url.fragment()}")
+        else:
+            QDesktopServices.openUrl(url)
+
+    def _restyle(self) -> None:
+        if self.page:
+            self._show(self.page, self.verticalScrollBar().value())
+
+    def _show(self, page: str, scrolled: int) -> None:
+        self.page, document = page, self.document()
+        self.setMarkdown(self._read(page))
+        typeset(document)
+        self._fit()
+        document.documentLayout().frameBoundingRect(document.rootFrame())  # lays all of it out
+        self.verticalScrollBar().setValue(scrolled)
+        self.turned.emit()
+
+    def _fit(self) -> None:
+        """Centre the text, and scale pictures to it: Qt's own scaling makes words unreadable."""
+        document, scale = self.document(), self.devicePixelRatioF()
+        room = min(self.viewport().width() - 2 * _MARGIN, _WIDEST)
+        frame = document.rootFrame().frameFormat()
+        frame.setMargin((self.viewport().width() - room) / 2)
+        frame.setTopMargin(_MARGIN)
+        frame.setBottomMargin(_MARGIN)
+        document.rootFrame().setFrameFormat(frame)
+        for span, look in spans(document):
+            if look.isImageFormat():
+                place = look.toImageFormat()
+                picture = QImage(pages.folder() / place.name())
+                width = min(room - 2, picture.width())
+                smoothly = Qt.TransformationMode.SmoothTransformation
+                picture = picture.scaledToWidth(round(width * scale), smoothly)
+                document.addResource(
+                    QTextDocument.ResourceType.ImageResource, place.name(), picture
+                )
+                place.setWidth(width)
+                span.setCharFormat(place)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit()
