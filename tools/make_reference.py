@@ -15,6 +15,11 @@ from nnsim.engine.training import Training
 from nnsim.settings import Settings
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
+INTRODUCTION = """\
+Every [layer](#layers), [activation](#activations), [rule](#rules) and [dataset](#datasets), and the
+[other settings](#other-settings). The names in brackets are those of the project file and of
+[`settings`](python.md#any-other-setting). A template may start from other values than the defaults.
+`tools/make_reference.py` writes this page from the code."""
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
@@ -26,6 +31,10 @@ def allowed(schema: dict[str, Any]) -> list[str]:
     return [f"{sign} {schema[key]:,}" for key, sign in BOUNDS.items() if key in schema]
 
 
+def spelt(default: object) -> str:
+    return str(default).lower() if isinstance(default, bool) else str(default)
+
+
 def section(heading: str, declaration: type[Settings], described: bool = True) -> list[str]:
     lines = [f"### {heading}", "", *([getdoc(declaration), ""] if described else [])]
     schema = declaration.model_json_schema()["properties"]
@@ -33,15 +42,16 @@ def section(heading: str, declaration: type[Settings], described: bool = True) -
     for name, field in declaration.model_fields.items():
         if field.title:
             unset = field.default is None
-            default = field.json_schema_extra["unset"] if unset else f"`{field.default}`"
+            default = field.json_schema_extra["unset"] if unset else f"`{spelt(field.default)}`"
             values = ", ".join(allowed(schema[name]))
-            rows.append(f"| {field.title} | {default} | {values} | {field.description} |")
+            title = f"{field.title} (`{name}`)"
+            rows.append(f"| {title} | {default} | {values} | {field.description} |")
     head = ["| Setting | Default | Values | Meaning |", "|---|---|---|---|"]
     return lines + ([*head, *rows, ""] if rows else [])
 
 
 def reference() -> str:
-    lines = ["# Reference", "", "`tools/make_reference.py` writes this page from the code.", ""]
+    lines = ["# Reference", "", INTRODUCTION, ""]
     lines += ["## Layers", "", "In `--net`, a layer's settings follow its name in this order.", ""]
     for kind, layer in LAYERS.items():
         lines += section(f"{layer.title} (`{kind}`)", layer)
