@@ -25,6 +25,7 @@ class TemplateMenu(QMenu):
         self._document = document
         self._kind: str | None = None
         document.changed.connect(self._follow)
+        self._follow()
 
     def _follow(self) -> None:
         dataset = self._document.project.dataset
