@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 from PIL import Image, ImageDraw
 from PIL.ImageQt import fromqpixmap
@@ -99,7 +99,7 @@ class Stage:
 
     def press(self, words: str) -> None:
         buttons = self.window.findChildren(QAbstractButton)
-        next(b for b in buttons if b.isVisible() and b.text().replace("&", "") == words).click()
+        next(b for b in buttons if b.isVisible() and b.text().strip() == words).click()
 
     def grab(self) -> Image.Image:
         if self.window.banner.isVisible():
@@ -227,7 +227,7 @@ def tour(stage: Stage) -> None:
     film.drag_layer("Dense", "dense")
     film.hold(1500)
     film.tab("Neurons", 700)
-    film.train(18)
+    film.train(14)
     film.hold(1500)
     film.tab("Results", 2200)
     stage.document.undo_stack.setClean()
@@ -365,6 +365,8 @@ def main(names: list[str]) -> None:
                 SCENES[name](stage)
             except Exception:  # the other scenes are still worth having
                 traceback.print_exc()
+                stage.window.grab().save(shot := f"{gettempdir()}/nnsim-{name}.png")
+                print(f"The window as it was: {shot}")
                 failed.append(name)
             stage.close()
     app.quit()
