@@ -14,7 +14,7 @@ MISSING = frozenset(
     {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT"}
     | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 )
-_NO_VALUE = {word.lower() for word in MISSING} | {"-", "--", "–", "—", ".", "..", "n.a.", "\\n"}
+NO_VALUE = {word.lower() for word in MISSING} | {"-", "--", "–", "—", ".", "..", "n.a.", "\\n"}
 
 _MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 # The form that Python and pandas both read without help.
@@ -37,7 +37,7 @@ _TO_ASCII = str.maketrans(
     "−–－＋．，％’\u00a0\u202f\u2009０１２３４５６７８９", "---+.,%'   0123456789"
 )
 # Full-width letters, a word processor's apostrophes, and marks that do not show.
-_LOOKALIKES = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | str.maketrans(
+LOOKALIKES = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | str.maketrans(
     "’‘", "''", "\u00ad\u200b\u200e\u200f\u2060\ufeff"
 )
 _CODE = re.compile(r"0\d+")
@@ -53,7 +53,7 @@ def is_missing(cell: str) -> bool:
 
 def holds_no_value(cell: str) -> bool:
     """Whether a cell among numbers or dates is missing. There a dash is no label."""
-    return cell.strip().lower() in _NO_VALUE
+    return cell.strip().lower() in NO_VALUE
 
 
 def is_code(cell: str) -> bool:
@@ -116,7 +116,7 @@ def spell_number(value: float) -> str:
 def label_key(label: str) -> str:
     """Equal for spellings of one label: `Yes` and `yes `, `>50K.` and `>50K`, `1` and `1.0`."""
     if not label.isascii():
-        label = unicodedata.normalize("NFC", label.translate(_LOOKALIKES))
+        label = unicodedata.normalize("NFC", label.translate(LOOKALIKES))
     key = " ".join(label.casefold().split())
     if PLAIN["point"].fullmatch(key) and not is_code(key):
         # Decimal, because long identifiers that differ may be one float.

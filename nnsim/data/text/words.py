@@ -21,20 +21,20 @@ if TYPE_CHECKING:
     import regex
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}\p{Tibetan}ーｰ]"
-_APOSTROPHES = "’‘ʼ´`＇"
-_UNSEEN = "\ufe0e\ufe0f\u00ad\u200b\u200e\u200f\ufeff"  # hints on drawing and line breaking
-_STEM = 4  # letters
-_PLAIN = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES), _UNSEEN)
+APOSTROPHES = "’‘ʼ´`＇"
+UNSEEN = "\ufe0e\ufe0f\u00ad\u200b\u200e\u200f\ufeff"  # hints on drawing and line breaking
+STEM_LETTERS = 4
+_PLAIN = str.maketrans(APOSTROPHES, "'" * len(APOSTROPHES), UNSEEN)
 
 
 @cache
-def _pattern() -> "regex.Pattern[str]":
+def word_pattern() -> "regex.Pattern[str]":
     import regex
 
     # ASCII comes first only because it is quicker to check.
     letters = rf"(?:[a-zA-Z0-9]++|[\w--{UNSPACED}--[\x00-\x7f\ufe0e\ufe0f]])++"
-    word = rf"{letters}(?:['{_APOSTROPHES}\u00ad]{letters})*+"
-    return regex.compile(rf"(?=[^\s{_UNSEEN}])(?:{word}|\X)", regex.VERSION1)
+    word = rf"{letters}(?:['{APOSTROPHES}\u00ad]{letters})*+"
+    return regex.compile(rf"(?=[^\s{UNSEEN}])(?:{word}|\X)", regex.VERSION1)
 
 
 def plain(word: str) -> str:
@@ -47,12 +47,12 @@ def plain(word: str) -> str:
 
 def spans(text: str) -> Iterator[tuple[int, int, str]]:
     """Where each word starts and stops, and its plain spelling."""
-    return ((*match.span(), plain(match[0])) for match in _pattern().finditer(text))
+    return ((*match.span(), plain(match[0])) for match in word_pattern().finditer(text))
 
 
 def stem(word: str) -> str:
     """The beginning that `love`, `loved` and `lovely` share, or "" for a short word or a sign."""
-    return f"{word[:_STEM]}…" if len(word) >= _STEM and word[0].isalnum() else ""
+    return f"{word[:STEM_LETTERS]}…" if len(word) >= STEM_LETTERS and word[0].isalnum() else ""
 
 
 def is_meaningful(word: str) -> bool:
@@ -102,7 +102,7 @@ class _Numbering(dict[str, int]):
 
 
 def words_of(texts: Sequence[str], on_progress: OnProgress = silent) -> Words:
-    numbering, find = _Numbering(), _pattern().findall
+    numbering, find = _Numbering(), word_pattern().findall
     ids, bounds = array("i"), [0]
     for done, text in enumerate(texts):
         if done % 1000 == 0:
