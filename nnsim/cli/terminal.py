@@ -18,10 +18,15 @@ def say(*messages: str) -> None:
 
 
 def doubts_of(raw: Raw) -> Iterator[str]:
-    """Each with the option that settles it the other way, if there is one."""
+    """Each with the options that settle it another way, if there are any."""
     for doubt in raw.doubts:
-        other = doubt.reading.model_dump(exclude_none=True) if isinstance(doubt, Doubt) else {}
-        yield doubt + "".join(f" Otherwise, add --read {k}={v}" for k, v in other.items())
+        mends = doubt.mends() if isinstance(doubt, Doubt) else {}
+        ways = [
+            f"--read {name}={value}" + f" ({choice})" * (len(mends) > 1)
+            for choice, settings in mends.items()
+            for name, value in settings.items()
+        ]
+        yield f"{doubt} Otherwise, add {' or '.join(ways)}" if ways else doubt
 
 
 def say_how_read(raw: Raw) -> None:

@@ -1,7 +1,7 @@
 """A table as it was read, and the choices that reading it takes."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Literal
@@ -78,14 +78,17 @@ AUTOMATIC = Reading()
 
 
 class Doubt(str):
-    """A sentence on a guess that the file did not settle, with the other way to read it."""
+    """A sentence on a guess that the file did not settle, with the other ways to read it."""
 
-    choice: str = ""  # what a button for that way says
-    reading: Reading = AUTOMATIC
+    choices: Mapping[str, Reading] = {}  # by what a button for each says
 
     def offering(self, choice: str, **reading: object) -> "Doubt":
-        self.choice, self.reading = choice, Reading.checked(**reading)
+        self.choices = {**self.choices, choice: Reading.checked(**reading)}
         return self
+
+    def mends(self) -> dict[str, dict[str, object]]:
+        """Each choice as the settings that it changes."""
+        return {choice: each.model_dump(exclude_none=True) for choice, each in self.choices.items()}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -82,7 +82,7 @@ def test_a_first_row_like_the_others_is_a_doubt_with_a_way_out():
     text = "cat,Katze\ndog,Hund\ncow,Kuh\nhen,Huhn"
     (doubt,) = table_from_text(text).doubts
     assert doubt.startswith("Line 1 was taken for the column names")
-    assert len(table_from_text(text, doubt.reading)) == 4
+    assert len(table_from_text(text, *doubt.choices.values())) == 4
     assert not table_from_text("pet,size\ncat,small\ndog,big\ncat,big\ndog,big\ncat,big").doubts
 
 
@@ -110,6 +110,26 @@ def test_code_pages_are_told_apart(tmp_path, encoding, words):
     assert read_table(path).column("name").cell(0) == words
 
 
+@pytest.mark.parametrize(
+    ("encoding", "word", "choice"),
+    [
+        ("cp1250", "Plzeň", "Central European"),
+        ("gb18030", "北京", "Chinese"),
+        ("cp932", "東京", "Japanese"),
+    ],
+)
+def test_a_weak_guess_at_the_encoding_is_a_doubt_with_the_right_choice(
+    tmp_path, encoding, word, choice
+):
+    rows = [f"{i},Paris,yes" for i in range(200)] + [f"200,{word},no"]
+    (path := tmp_path / "a.csv").write_bytes("\n".join(["n,city,label", *rows]).encode(encoding))
+    table = read_table(path)
+    (doubt,) = table.doubts
+    assert f"gives '{table.column('city').cell(200)}'" in doubt
+    table = read_table(path, doubt.choices[choice])
+    assert table.column("city").cell(200) == word and not table.doubts
+
+
 def test_xls():
     table = read_table(Path(__file__).with_name("two-sheets.xls"))
     same = table_from_text("when,share,code\n2024-01-15,12%,007\n2024-01-16,-1.5,042\n")
@@ -126,8 +146,8 @@ def test_numbers_kept_as_text_in_a_workbook_and_its_errors(tmp_path):
     table = read_table(path)
     assert (table.column("size").cell(2), table.line(2)) == ("#N/A", 6)
     (doubt,) = table.doubts
-    assert doubt.reading == Reading(decimal="comma")
-    price, size = read_table(path, doubt.reading).columns
+    assert list(doubt.choices.values()) == [Reading(decimal="comma")]
+    price, size = read_table(path, *doubt.choices.values()).columns
     assert price.numbers().tolist() == [472325, 1200, 3000]
     assert size.numbers()[:2].tolist() == [1.5, 2.125]
 

@@ -1,8 +1,6 @@
 """Tables from files, the clipboard and memory. One module reads each format."""
 
-import codecs
 import re
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +10,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from nnsim.data.readers.arff import is_arff, read_arff
+from nnsim.data.readers.decoding import as_utf8, detect_encoding, tidied
 from nnsim.data.readers.delimited import read_delimited
 from nnsim.data.readers.memory import table_from_cells, table_from_memory
 from nnsim.data.readers.workbook import is_workbook, read_workbook
@@ -32,10 +31,6 @@ __all__ = [
 
 MAX_BYTES = 2_000_000_000
 
-_GUESSED_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
-)
 _PIECE = 1 << 18  # bytes
 _LINE_END = re.compile(rb"\r\n?|\n")
 _MARKUP = re.compile(rb'\s*(?:(?:\[\s*)?\{\s*"|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
@@ -77,13 +72,14 @@ def read_text_as(path: Path, encoding: str | None, parse: Callable[[str], Table]
 def _from_text_file(path: Path, encoding: str | None, parse: Callable[[bytes], Table]) -> Table:
     """Notes the encoding and the line ends, so that answers can be saved alike."""
     data = _bytes_of(path)
-    encoding = encoding or detect_encoding(data)
-    data = _as_utf8(data, encoding)
+    encoding, doubts = (encoding, ()) if encoding else detect_encoding(data)
+    data = as_utf8(data, encoding)
     ending = _LINE_END.search(data)
     newline = ending[0].decode() if ending else "\n"
-    data = _tidied(data)
+    data = tidied(data)
     table = parse(data)
-    return replace(table, understood=table.understood.changed(encoding=encoding), newline=newline)
+    understood = table.understood.changed(encoding=encoding)
+    return replace(table, understood=understood, newline=newline, doubts=(*table.doubts, *doubts))
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -94,7 +90,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def decoded(data: bytes, encoding: str | None = None) -> str:
     """With plain line ends and no byte order mark. The encoding is guessed unless it is given."""
-    return _tidied(_as_utf8(data, encoding or detect_encoding(data))).decode()
+    return tidied(as_utf8(data, encoding or detect_encoding(data)[0])).decode()
 
 
 @contextmanager
@@ -137,50 +133,7 @@ def _refuse_too_many(path: Path) -> None:
 
 def table_from_text(text: str, reading: Reading = AUTOMATIC) -> Table:
     """Read text that was pasted."""
-    return _read_text(_tidied(text.encode(errors="replace")), reading, silent, ())
-
-
-def detect_encoding(data: bytes) -> str:
-    import chardet
-
-    # One accent may come at the very end. Where there is none, the start says it all.
-    length = 100_000 if data.isascii() else len(data)
-    guesses = chardet.detect_all(
-        data,
-        ignore_threshold=True,
-        max_bytes=length,
-        include_encodings=_GUESSED_ENCODINGS,
-        compat_names=False,
-    )
-    # A few accents fit many code pages about as well, so the commonest starts with a lead.
-    found = max(
-        guesses,
-        key=lambda guess: (
-            guess["confidence"] * 3 + 0.03 if guess["encoding"] == "cp1252" else guess["confidence"]
-        ),
-    )
-    if found["encoding"] is None:
-        raise NnsimError(f"It is not text, but binary data ({found['mime_type']}).")
-    return codecs.lookup(found["encoding"]).name.replace("ascii", "utf-8")
-
-
-def _as_utf8(data: bytes, encoding: str) -> bytes:
-    try:
-        if not encoding.startswith("utf-8"):
-            return data.decode(encoding).encode()
-        # Checked in pieces, since a large file needs no copy.
-        pieces = (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
-        deque(codecs.iterdecode(pieces, encoding), maxlen=0)
-        return data
-    except UnicodeError:
-        raise NnsimError(f"It is not {encoding} text. Choose another text encoding.") from None
-
-
-def _tidied(text: bytes) -> bytes:
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    # Fixed-width exports pad with NUL, and DOS programs end a file with Ctrl-Z.
-    return text.replace(b"\0", b"").removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+    return _read_text(tidied(text.encode(errors="replace")), reading, silent, ())
 
 
 def _read_text(

@@ -43,7 +43,8 @@ def read_workbook(
         choices = ", ".join(map(shown, about["sheets"]))
         raise NnsimError(f"It has no sheet {shown(reading.sheet)}. Its sheets are {choices}.")
 
-    decimal, doubts = reading.decimal, ()
+    decimal = reading.decimal
+    doubts: tuple[str, ...] = ()
     if decimal is None and rows:
         # Only numbers that are kept as text have a decimal mark.
         some = (json.loads(row)[1] for row in rows[:: len(rows) // 200 + 1])

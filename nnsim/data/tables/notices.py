@@ -42,11 +42,7 @@ def notices(
 
 
 def doubted(doubt: str) -> Notice:
-    if not isinstance(doubt, Doubt):
-        return Notice(doubt, "warning")
-    return Notice(
-        doubt, "warning", mends={doubt.choice: doubt.reading.model_dump(exclude_none=True)}
-    )
+    return Notice(doubt, "warning", mends=doubt.mends() if isinstance(doubt, Doubt) else {})
 
 
 def _obstacles(dataset: TableDataset, table: Table, problem: str) -> list[Notice]:
