@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from nnsim.data.cells import (
-    _LOOKALIKES,
-    _NO_VALUE,
+    LOOKALIKES,
     MISSING,
+    NO_VALUE,
     PLAIN,
     is_code,
     label_key,
@@ -20,10 +20,10 @@ from nnsim.data.cells import (
 from nnsim.project.onnx.builder import BATCH, Builder, Tensor
 
 _SPACE = "[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"  # as `str.split`
-_UNSEEN = f"[{''.join(chr(code) for code, plain in _LOOKALIKES.items() if plain is None)}]"
+_UNSEEN = f"[{''.join(chr(code) for code, plain in LOOKALIKES.items() if plain is None)}]"
 _TWINS = {
-    chr(plain): [chr(code) for code in _LOOKALIKES if _LOOKALIKES[code] == plain]
-    for plain in _LOOKALIKES.values()
+    chr(plain): [chr(code) for code in LOOKALIKES if LOOKALIKES[code] == plain]
+    for plain in LOOKALIKES.values()
     if plain is not None
 }
 _AT_ONCE = 20_000  # characters in one pattern, roughly, since a runtime limits its size
@@ -77,7 +77,7 @@ def _matches(b: Builder, cells: Tensor, patterns: Sequence[str]) -> Tensor:
 def is_absent(b: Builder, cells: Tensor, stand_ins: Iterable[str], among_numbers: bool) -> Tensor:
     patterns = [*map(_literal, sorted(MISSING)), *map(_spellings, stand_ins)]
     if among_numbers:
-        patterns += [f"(?i:{_literal(word)})" for word in sorted(_NO_VALUE)]
+        patterns += [f"(?i:{_literal(word)})" for word in sorted(NO_VALUE)]
     return _matches(b, cells, patterns)
 
 

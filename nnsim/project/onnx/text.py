@@ -4,7 +4,7 @@ import numpy as np
 
 from nnsim.data.text.encoding import TextEncoding
 from nnsim.data.text.examples import COLUMNS_INPUT
-from nnsim.data.text.words import _APOSTROPHES, _STEM, _UNSEEN, _pattern, stem
+from nnsim.data.text.words import APOSTROPHES, STEM_LETTERS, UNSEEN, stem, word_pattern
 from nnsim.examples import MAIN_INPUT
 from nnsim.project.model import Model
 from nnsim.project.onnx.builder import END, Builder, Tensor
@@ -20,8 +20,8 @@ def text(b: Builder, encoding: TextEncoding, model: Model) -> None:
     b.outside.append(f'Cut {sources} into words in lower case, and fill up shorter texts with "".')
     b.settings |= {
         "text_columns": names,
-        "word_pattern": f"(?V1){_pattern().pattern}",
-        "replace": dict.fromkeys(_APOSTROPHES, "'") | dict.fromkeys(_UNSEEN, ""),
+        "word_pattern": f"(?V1){word_pattern().pattern}",
+        "replace": dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys(UNSEEN, ""),
         "spelling": "Join the text columns with a line break. Each match of word_pattern (for "
         "Python's regex package) is a word. In it, replace those characters, apply NFKC, fold the "
         "case, apply NFKC again, and drop any spaces.",
@@ -42,15 +42,17 @@ def _bag(b: Builder, encoding: TextEncoding, words: Tensor, terms: dict[str, int
     """(batch, terms). See `Dictionary.bags`."""
     pairs = {term: i for term, i in terms.items() if " " in term}
     stems = {
-        term[:_STEM]: i for term, i in terms.items() if stem(term) == term and term not in pairs
+        term[:STEM_LETTERS]: i
+        for term, i in terms.items()
+        if stem(term) == term and term not in pairs
     }
     found = [b.look_up(words, {term: i for term, i in terms.items() if term not in pairs})]
     if pairs:
         firsts = b("StringConcat", b.cut(words, 0, -1), b.text(" "))
         found.append(b.look_up(b("StringConcat", firsts, b.cut(words, 1, END)), pairs))
     if stems:  # ONNX cannot take the beginning of a text
-        b.outside.append(f"Give the first {_STEM} letters of each word as its stem.")
-        given = pieces_input(b, "stems", "word", f"The first {_STEM} letters of each word")
+        b.outside.append(f"Give the first {STEM_LETTERS} letters of each word as its stem.")
+        given = pieces_input(b, "stems", "word", f"The first {STEM_LETTERS} letters of each word")
         found.append(b.look_up(given, stems))
     places, count = b.join(found), len(encoding.dictionary)
     ones = b("Expand", 1.0, b("Shape", places))
