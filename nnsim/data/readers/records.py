@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnsim.data.readers.grid import Row
-from nnsim.data.table import Separator, check_size
+from nnsim.data.table import MAX_ROWS, Separator, check_size
 from nnsim.progress import OnProgress
 
 Places = NDArray[np.intp]
@@ -57,19 +57,18 @@ class Records:
         self._marks = b" \t" if separator == "spaces" else CHARACTERS[separator].encode()
         self._last: tuple[int, Row] = (-1, [])
         data = np.frombuffer(self.data, np.uint8)
-        check_size(sum(int(np.count_nonzero(part == _NEWLINE)) for _, part in _blocks(data)), 1)
-        breaks = _find(data, _NEWLINE)
+        breaks = _line_ends(data)
         on_progress("Reading", 0.05)
 
         spans = self._quoted_spans(data, breaks) if b'"' in self.data else None
         self.quotes = spans is not None
-        bare = data if spans is None else _blanked(data, spans)
+        edges = breaks[:0] if spans is None else spans.ravel()
         on_progress("Reading", 0.1)
-        last_lines = np.flatnonzero(bare[breaks] == _NEWLINE)
+        last_lines = np.flatnonzero(np.searchsorted(edges, breaks) % 2 == 0)  # outside quotes
         ends = breaks[last_lines]
         starts = np.append(0, ends[:-1] + 1)
         self.coded: set[int] = set()  # the places of columns with a cell such as 007
-        widths = np.diff(self._cells_before(data, bare, ends, on_progress), prepend=0)
+        widths = np.diff(self._cells_before(data, edges, ends, on_progress), prepend=0)
         check_size(0, int(widths.max()) + (separator != "spaces"))
 
         full = _skip(data, starts, b' \t"' + self._marks, 1) < ends
@@ -92,17 +91,18 @@ class Records:
         return b"".join(self.data[start:end] for start, end in pieces)
 
     def _cells_before(
-        self, data: Bytes, bare: Bytes, ends: Places, on_progress: OnProgress
+        self, data: Bytes, edges: Places, ends: Places, on_progress: OnProgress
     ) -> Places:
         """How many separators, or runs of characters between spaces, lie before each end."""
         counts, total = np.zeros(len(ends) + 1, np.intp), 0
-        for start, block in _blocks(bare):
+        for start in range(0, len(data), _BLOCK):
             on_progress("Reading", 0.1 + 0.1 * start / len(data))
+            bare = _blanked(data[start : start + _BLOCK + 1], start, edges)
             if self.separator == "spaces":
-                gap = _among(bare[start : start + _BLOCK + 1], b" \t\n")
+                gap = _among(bare, b" \t\n")
                 found = ~gap[:-1] & gap[1:]
             else:
-                found = block == self._marks[0]
+                found = bare[:_BLOCK] == self._marks[0]
             first, last = np.searchsorted(ends, [start, start + _BLOCK])
             counts[first + 1 : last + 1] = total + _count_before(found, ends[first:last] - start)
             if len(zeros := _leading_zeros(data, start, self._marks)):
@@ -154,6 +154,17 @@ def _find(data: Bytes, byte: int) -> Places:
     return np.concatenate([start + np.flatnonzero(block == byte) for start, block in _blocks(data)])
 
 
+def _line_ends(data: Bytes) -> Places:
+    """Past the limit they are only counted, so that they take no memory."""
+    found, count = [], 0
+    for start, block in _blocks(data):
+        places = np.flatnonzero(block == _NEWLINE)
+        if (count := count + len(places)) <= MAX_ROWS:
+            found.append(start + places)
+    check_size(count, 1)
+    return np.concatenate(found)
+
+
 def _leading_zeros(data: Bytes, start: int, marks: bytes) -> Places:
     """Where in the block at `start` a word begins with a zero and another digit."""
     first = max(start, 1)
@@ -196,11 +207,12 @@ def _skip(data: Bytes, places: Places, over: bytes, step: int) -> Places:
     return places
 
 
-def _blanked(data: Bytes, spans: Places) -> Bytes:
-    """A copy in which quoted cells hold nothing but quotes."""
-    bare, edges = data.copy(), spans.ravel()
-    for start, block in _blocks(bare):
-        first, last = np.searchsorted(edges, [start, start + len(block)])
-        lengths = np.diff(edges[first:last], prepend=start, append=start + len(block))
-        block[np.repeat(np.arange(first, last + 1) % 2 == 1, lengths)] = _QUOTE
+def _blanked(block: Bytes, start: int, edges: Places) -> Bytes:
+    """The block at `start`, with only quotes in quoted cells. `edges` open and close them."""
+    first, last = np.searchsorted(edges, [start, start + len(block)])
+    if first == last and first % 2 == 0:
+        return block
+    lengths = np.diff(edges[first:last], prepend=start, append=start + len(block))
+    bare = block.copy()
+    bare[np.repeat(np.arange(first, last + 1) % 2 == 1, lengths)] = _QUOTE
     return bare
