@@ -100,8 +100,7 @@ def _check_output(output: Path, source: Path) -> None:
     """Before training, so that no time is spent on a model that cannot be kept."""
     if not storage.is_project(source):
         refuse_overwrite(output, source)
-    if not storage.is_project(output):
-        raise NnsimError(f"The output's name must end in {storage.SUFFIX}, unlike {output.name}.")
+    storage.require_suffix(output)
     if not output.absolute().parent.is_dir():
         raise NnsimError(f"Cannot write {output}: there is no folder {output.parent}.")
 

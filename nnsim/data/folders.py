@@ -16,6 +16,7 @@ MAX_FILE = 500 * 10**6
 MAX_UNPACKED = 50 * 10**9
 # Pictures and texts pack to a tenth or so. A zip may pack far better only while it is small.
 MAX_RATIO, SMALL_UNPACKED = 200, 100 * 10**6
+_WORKBOOK_MEMBERS = {"[Content_Types].xml", "xl/workbook.xml", "mimetype"}  # it is a zip too
 PARTS: dict[str, PartName] = {
     **dict.fromkeys(("train", "training"), "training"),
     **dict.fromkeys(("val", "valid", "validation"), "validation"),
@@ -43,9 +44,7 @@ def names_in(path: Path) -> Iterator[str]:
     elif zipfile.is_zipfile(path):
         with _counted_zip(path) as archive:
             names = [name.replace("\\", "/") for name in archive.namelist()]
-        if not {"[Content_Types].xml", "xl/workbook.xml", "mimetype"} & set(
-            names
-        ):  # a workbook is a zip too
+        if _WORKBOOK_MEMBERS.isdisjoint(names):
             yield from (name for name in names if not (_is_hidden(name) or name.endswith("/")))
 
 

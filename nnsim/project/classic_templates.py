@@ -24,9 +24,8 @@ def _has_no_number_target(dataset: TableDataset) -> bool:
 def _rbf(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
     """A prototype for each example of a tiny table, and more sparingly as there are more."""
     count = len(prepared.parts.training) if prepared else 16
-    return Graph.chain([RadialBasis(units=min(count, 2 * isqrt(count), 128))]), Training(
-        rule=Adam(rate=0.03)
-    )
+    layer = RadialBasis(units=min(count, 2 * isqrt(count), 128))
+    return Graph.chain([layer]), Training(rule=Adam(rate=0.03))
 
 
 CLASSIC = {

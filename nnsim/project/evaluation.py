@@ -7,22 +7,14 @@ from typing import Any
 import numpy as np
 
 from nnsim.data.dataset import Encoded, Prepared, Raw, known_rows
-from nnsim.data.targets import (
-    Answers,
-    LetterTarget,
-)
+from nnsim.data.targets import Answers, LetterTarget
 from nnsim.engine.batches import Sweep
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.project.model import Model
 from nnsim.project.project import Project
-from nnsim.project.scores import (
-    LetterScore,
-    Score,
-    rebuild_score,
-    score,
-)
+from nnsim.project.scores import LetterScore, Score, rebuild_score, score
 
 
 def same_outputs(one: Model | None, other: Model | None) -> bool:

@@ -17,13 +17,8 @@ _ANSWERED = 8  # the fewest examples that are answered at once
 _GROUP = Path("/sys/fs/cgroup")
 
 
-def run_bytes(layout: Layout, training: Training, prepared: Prepared) -> int:
-    """At its peak, besides the data, which is loaded already."""
-    return sum(needs(layout, training, prepared).values())
-
-
 def needs(layout: Layout, training: Training, prepared: Prepared) -> dict[str, int]:
-    """Bytes, each under the advice that would lower them."""
+    """Bytes at its peak, besides the data, each under the advice that would lower them."""
     tail, rule, parts = layout.tail(), training.rule, prepared.parts
     batch = rule.batch(len(parts.training)) if isinstance(rule, GradientRule) else _ANSWERED
     # Learning again with the validation examples holds a second trainer beside the first.

@@ -212,7 +212,9 @@ def test_the_estimate_is_near_what_a_run_takes(shop_csv):
     project, prepared = start(shop_csv, Options(net="dense:1500 dense:1500", epochs=1))
     running = Running(project, prepared)
     list(running)  # so that loading kernels is not counted
-    estimate = memory.run_bytes(running.trainer.network.layout, project.training, prepared)
+    estimate = sum(
+        memory.needs(running.trainer.network.layout, project.training, prepared).values()
+    )
     tracemalloc.start()
     list(running := Running(project, prepared))
     running.finish()

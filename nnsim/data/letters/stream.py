@@ -16,7 +16,7 @@ from nnsim.data.letters.sources import Prose, names_a_file, strings, text_at
 from nnsim.data.targets import LetterTarget
 from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, Array, Form, Forms, Rows, StreamExamples
+from nnsim.examples import Array, Forms, Rows, StreamExamples
 from nnsim.progress import OnProgress, silent
 
 MAX_WINDOW = 500
@@ -55,9 +55,7 @@ class StreamEncoding(Encoding):
 
     @property
     def forms(self) -> Forms:
-        shape = self.window, len(self.alphabet)
-        target = Form(shape, ((0, len(self.alphabet)),), kind="ids")
-        return Forms({MAIN_INPUT: Form(shape, kind="ids")}, target, stream=True)
+        return StreamExamples(np.zeros(0, np.int32), len(self.alphabet), self.window).forms
 
     def ids(self, text: str) -> Array:
         return ids_of(text, self.alphabet, len(self.alphabet) - 1)

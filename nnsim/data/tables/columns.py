@@ -274,6 +274,5 @@ def _one_hot_ending(table: Table, usable: Sequence[int]) -> list[int]:
 def _is_sorted(column: Column) -> bool:
     """Whether equal values stand together, as classes do in a file that was gathered by class."""
     codes, labels = column.categories()
-    return len(labels) <= _MOST_CODED_CLASSES and int(np.count_nonzero(np.diff(codes))) < len(
-        labels
-    )
+    changes = int(np.count_nonzero(np.diff(codes)))
+    return changes < len(labels) <= _MOST_CODED_CLASSES

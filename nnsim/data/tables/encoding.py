@@ -28,6 +28,17 @@ from nnsim.examples import Array, Examples, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
 
 
+class AbsentColumns(NnsimError):
+    def __init__(self, names: Sequence[str]) -> None:
+        listed = ", ".join(f'"{name}"' for name in names[:8]) + ", …" * (len(names) > 8)
+        noun, verb = ("columns", "are") if len(names) > 1 else ("column", "is")
+        super().__init__(f"The model needs the {noun} {listed}, which {verb} not there.")
+        self.names = names
+
+    def __reduce__(self) -> tuple[type, tuple[Sequence[str]]]:
+        return type(self), (self.names,)
+
+
 class TableEncoding(Encoding):
     kind: Literal["table"] = "table"
     features: tuple[Feature, ...]
@@ -162,10 +173,8 @@ class TableEncoding(Encoding):
         exact = dict(zip(self._names_in(table), table.columns, strict=True))
         loose = {name.strip().casefold(): column for name, column in exact.items()}
         found = [exact.get(w.name) or loose.get(w.name.strip().casefold()) for w in wanted]
-        if absent := [f'"{w.name}"' for w, c in zip(wanted, found, strict=True) if c is None]:
-            names = ", ".join(absent[:8]) + ", …" * (len(absent) > 8)
-            noun, verb = ("columns", "are") if len(absent) > 1 else ("column", "is")
-            raise NnsimError(f"The model needs the {noun} {names}, which {verb} not there.")
+        if absent := [w.name for w, c in zip(wanted, found, strict=True) if c is None]:
+            raise AbsentColumns(absent)
         return [column for column in found if column is not None]
 
     def _names_in(self, table: Table) -> list[str]:

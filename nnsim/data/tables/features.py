@@ -80,10 +80,8 @@ class NumberFeature(Settings):
         absent, margin = np.isnan(values), (self.highest - self.lowest) / 2
         scaled = (np.where(absent, self.typical, values) - self.offset) / self.scale
         far = (values < self.lowest - margin) | (values > self.highest + margin)
-        return [
-            np.minimum(np.maximum(scaled, -1e18), 1e18),
-            *[absent] * self.marks_missing,
-        ], far & self.fitted
+        scaled = np.minimum(np.maximum(scaled, -1e18), 1e18)
+        return [scaled, *[absent] * self.marks_missing], far & self.fitted
 
 
 def _edges(scaled: Array, most: int) -> tuple[float, ...]:

@@ -16,12 +16,7 @@ from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.text.dictionary import Dictionary
 from nnsim.data.text.encoding import TextEncoding, Wording, words_in
 from nnsim.data.text.prose import is_prose, word_count
-from nnsim.data.text.sources import (
-    TextFiles,
-    holds_texts,
-    is_collection,
-    read_files,
-)
+from nnsim.data.text.sources import TextFiles, holds_texts, is_collection, read_files
 from nnsim.data.text.words import Words, is_meaningful
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows

@@ -35,6 +35,6 @@ def encoded_text(encoding: TextEncoding, text: str) -> tuple[list[EncodedCell], 
         shown = range(len(vector)) if len(vector) <= _WHOLE else in_order
         cells = [cell(dictionary.terms[place], place, float(vector[place])) for place in shown]
         cells += [cell(word, UNKNOWN, 0) for word in unknown]
-    return cells[:_MOST_CELLS], about + f" · {counted(len(unknown), 'unknown word')}" * bool(
-        unknown
-    )
+    if unknown:
+        about += f" · {counted(len(unknown), 'unknown word')}"
+    return cells[:_MOST_CELLS], about
