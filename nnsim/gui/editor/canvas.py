@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QDragEnterEvent,
@@ -15,7 +15,7 @@ from PySide6.QtGui import (
     QMouseEvent,
 )
 
-from nnsim.engine.graph import Graph
+from nnsim.engine.graph import Graph, Link
 from nnsim.errors import NnsimError
 from nnsim.gui.editor import edits, geometry, gestures
 from nnsim.gui.editor.palette import dragged_layer
@@ -27,6 +27,7 @@ Key = Qt.Key
 Modifier = Qt.KeyboardModifier
 ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 ENTER = (Key.Key_Return, Key.Key_Enter)
+EDGE, MOST_PAN = 12, 24  # pixels: how near the edge a drag pans the view, and how far each frame
 
 
 class Canvas(Viewport):
@@ -41,6 +42,9 @@ class Canvas(Viewport):
         self._space_held = False
         self._hovered: str | None = None
         self._cursor: Part | None = None  # where the arrow keys last led
+        self._pointer = QPoint()
+        self._edge_timer = QTimer(self, interval=25)
+        self._edge_timer.timeout.connect(self._pan_at_edge)
         self.message = Banner(closable=False, parent=self)
         self.message.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setAccessibleName("Network canvas")
@@ -71,6 +75,7 @@ class Canvas(Viewport):
         self.message.show_message(text, level)
         if not text:
             return
+        self.setAccessibleDescription(text)
         width = min(self.fontMetrics().horizontalAdvance(text) + 48, 320)
         height = self.message.heightForWidth(width)
         x, y = (self.width() - width) // 2, 12
@@ -86,6 +91,7 @@ class Canvas(Viewport):
     def cancel(self) -> None:
         """Drop the gesture under way, and any message."""
         gesture, self.gesture = self.gesture, None
+        self._edge_timer.stop()
         if gesture:
             gesture.clear()
             self.viewport().unsetCursor()
@@ -119,6 +125,9 @@ class Canvas(Viewport):
     def _press(self, point: QPointF, adding: bool) -> gestures.Gesture | None:
         scene = self.graph_scene
         if port := scene.port_at(point, self.reach):
+            (id, output), link = port, scene.only_selected
+            if isinstance(link, Link) and id == (link.source if output else link.target):
+                return gestures.MoveLink(self, point, link)
             return gestures.DrawLink(self, *port)
         part = self._part_at(point)
         if part is None:
@@ -129,13 +138,30 @@ class Canvas(Viewport):
             return None
         if part not in scene.selected_nodes:
             scene.select([part])
-        return gestures.MoveNodes(self, point, part) if isinstance(part, str) else None
+        if isinstance(part, Link):
+            return gestures.MoveLink(self, point, part)
+        return gestures.MoveNodes(self, point, part)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.gesture:
             self.gesture.move(self._point(event))
+            self._pointer = event.position().toPoint()
+            if self.gesture.pans and not self._edge_timer.isActive():
+                self._edge_timer.start()
         else:
             self._hover(self._point(event))
+
+    def _pan_at_edge(self) -> None:
+        """The further out the pointer is held, the faster."""
+
+        def beyond(at: int, size: int) -> int:
+            return max(-MOST_PAN, min(at - max(EDGE, min(at, size - EDGE)), MOST_PAN))
+
+        at = self._pointer
+        step = QPoint(beyond(at.x(), self.width()), beyond(at.y(), self.height()))
+        if self.gesture and not step.isNull():
+            self.pan(step)
+            self.gesture.move(self.mapToScene(at))
 
     def _hover(self, point: QPointF) -> None:
         scene = self.graph_scene

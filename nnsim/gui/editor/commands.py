@@ -35,12 +35,13 @@ class Commands(QObject):
         self.delete = new("&Delete", "trash", self._delete, "Del", "Backspace")
         self.select_all = new("Select &all", None, self._select_all, Standard.SelectAll)
         self.link = new("&Link to…", None, self._link, "L")
+        self.clear = new("Clear the &network", None, self._clear, "Ctrl+Shift+Del")
         self.zoom_in = new("Zoom &in", "zoom-in", canvas.zoom_in, "Ctrl++", "Ctrl+=", "+", "=")
         self.zoom_out = new("Zoom &out", "zoom-out", canvas.zoom_out, "Ctrl+-", "-")
         self.fit = new("&Fit to view", "fit", canvas.fit, "F", "Ctrl+0")
         self.tidy = new("Tid&y up", "tidy", self._tidy, "T")
         self.for_edit_menu = [self.cut, self.copy, self.paste, self.duplicate, self.delete]
-        self.for_edit_menu += [self.select_all, self.link]
+        self.for_edit_menu += [self.select_all, self.link, self.clear]
         self.for_view_menu = [self.zoom_in, self.zoom_out, self.fit, self.tidy]
 
     def _action(
@@ -117,7 +118,11 @@ class Commands(QObject):
 
     def _remove(self, name: str) -> None:
         graph = self._scene.graph.unlinked(self._scene.selected_links)
-        self._canvas.edit(name, graph.removed(self._scene.selected_nodes))
+        self._canvas.edit(name, graph.removed(self._scene.selected_nodes), ())
+
+    def _clear(self) -> None:
+        self._canvas.edit("Clear the network", edits.cleared(self._scene.graph), ())
+        self._canvas.fit()
 
     def _select_all(self) -> None:
         self._scene.select(self._scene.nodes)

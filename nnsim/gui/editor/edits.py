@@ -50,6 +50,14 @@ def added_at(graph: Graph, layer: Layer, position: Position) -> tuple[Graph, str
     return _settled(graph, id, position), id
 
 
+def cleared(graph: Graph) -> Graph:
+    """With only its ends, and room between them for a few layers."""
+    graph = graph.removed(node.id for node in graph.nodes)
+    inputs = [node.id for node in graph.nodes if node.layer.place == "first"]
+    places: dict[str, Position] = {id: (0, row * ROW) for row, id in enumerate(inputs)}
+    return graph.moved(places | {graph.output.id: (4 * SPACING, 0)})
+
+
 class Piece(Settings):
     """Some hidden layers and the links among them: what the clipboard holds."""
 

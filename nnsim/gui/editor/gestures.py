@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 
 class Gesture(ABC):
+    pans = True  # the view, while the pointer is held at its edge
+
     def __init__(self, canvas: "Canvas") -> None:
         self.canvas = canvas
         self.scene = canvas.graph_scene
@@ -41,6 +43,11 @@ class Gesture(ABC):
         if self.target is not None:
             self.scene.item(self.target).light(None)
 
+    def is_drag(self, start: QPointF, point: QPointF) -> bool:
+        """Whether the pointer has come too far for a click."""
+        pixels = QLineF(start, point).length() * self.canvas.zoom
+        return pixels >= QApplication.startDragDistance() / 2
+
     def aim(self, target: Part | None, colour: str = "accent") -> None:
         """Light up what the gesture would act on."""
         if self.target is not None:
@@ -51,6 +58,8 @@ class Gesture(ABC):
 
 
 class Pan(Gesture):
+    pans = False
+
     def __init__(self, canvas: "Canvas", point: QPointF) -> None:
         super().__init__(canvas)
         self._held = point
@@ -101,8 +110,7 @@ class MoveNodes(Gesture):
         self._inserts = loose and len(self._origins) == 1
 
     def move(self, point: QPointF) -> None:
-        distance = QLineF(self._start, point).length() * self.canvas.zoom
-        if not self._places and distance < QApplication.startDragDistance() / 2:
+        if not (self._places or self.is_drag(self._start, point)):
             return
         offset = point - self._start
         self._places = {id: geometry.snapped(at + offset) for id, at in self._origins.items()}
@@ -128,8 +136,12 @@ class MoveNodes(Gesture):
 class DrawLink(Gesture):
     """Draws a link from a node's output, or backwards from its input, to any part of another."""
 
+    name = "Link layers"
+    advice = ""  # on how to go on
+
     def __init__(self, canvas: "Canvas", id: str, forwards: bool = True) -> None:
         super().__init__(canvas)
+        self._graph = self.scene.graph  # what the link is added to
         self._id, self._forwards = id, forwards
         self._left_home = False
         self._objection: str | None = None
@@ -154,7 +166,7 @@ class DrawLink(Gesture):
             self._stretch_to(self.scene.nodes[id].port(output=not self._forwards))
 
     def _objection_to(self, other: str) -> str | None:
-        return link_objection(self.scene.graph, self._link(other), self.scene.layout.data)
+        return link_objection(self._graph, self._link(other), self.scene.layout.data)
 
     def _link(self, other: str) -> Link:
         source, target = (self._id, other) if self._forwards else (other, self._id)
@@ -168,7 +180,22 @@ class DrawLink(Gesture):
         self._wire.light("danger" if self._objection else "accent")
 
     def _explain(self) -> None:
-        self.canvas.say(self._objection or "", "error", self.target)
+        if self._objection:
+            self.canvas.say(self._objection, "error", self.target)
+        else:
+            self.canvas.say(f"{self._replacement()} {self.advice}".strip(), "info", self.target)
+
+    def _replacement(self) -> str:
+        """Whoever leads a second branch into a layer may well mean to keep both."""
+        if not isinstance(self.target, str):
+            return ""
+        node = self._graph.node(self._link(self.target).target)
+        if node.layer.merges or not self._graph.sources(node.id):
+            return ""
+        return (
+            f"{node.layer.title} takes one link, so this one replaces the other. "
+            "To join branches, put Concatenate before it."
+        )
 
     def clear(self) -> None:
         super().clear()
@@ -179,11 +206,44 @@ class DrawLink(Gesture):
         if self._objection:
             self._explain()
         elif isinstance(self.target, str):
-            self.canvas.edit("Link layers", self.scene.graph.linked(self._link(self.target)))
+            replacement = self._replacement()
+            self.canvas.edit(self.name, self._graph.linked(self._link(self.target)))
+            self.canvas.say(replacement, "info", self.target)
+
+
+class MoveLink(DrawLink):
+    """Picks up the nearer end of a link. Let go over no other layer, it goes back."""
+
+    name = "Move a link"
+
+    def __init__(self, canvas: "Canvas", point: QPointF, link: Link) -> None:
+        item = canvas.graph_scene.links[link]
+        to_source, to_target = (QLineF(point, item.path.pointAtPercent(t)).length() for t in (0, 1))
+        forwards = to_target <= to_source
+        super().__init__(canvas, link.source if forwards else link.target, forwards)
+        self._graph = self._graph.unlinked([link])
+        self._start, self._old, self._item = point, link, item
+
+    def move(self, point: QPointF) -> None:
+        if self.is_drag(self._start, point):
+            self._item.hide()
+        if not self._item.isVisible():
+            super().move(point)
+
+    def clear(self) -> None:
+        super().clear()
+        self._item.show()
+
+    def finish(self) -> None:
+        if isinstance(self.target, str) and self._link(self.target) != self._old:
+            super().finish()
 
 
 class LinkByKeys(DrawLink):
     """The same without a button held: the arrow keys choose the other node."""
+
+    pans = False
+    advice = "Arrow keys choose a layer. Enter links to it; Esc cancels."
 
     def __init__(self, canvas: "Canvas", id: str) -> None:
         super().__init__(canvas, id)
@@ -196,13 +256,6 @@ class LinkByKeys(DrawLink):
         self._others.rotate(-by)
         self.canvas.reveal([self._others[0]])
         self.choose(self._others[0])
-
-    def _explain(self) -> None:
-        if self._objection:
-            super()._explain()
-        else:
-            keys = "Arrow keys choose a layer. Enter links to it; Esc cancels."
-            self.canvas.say(keys, "info", self.target)
 
 
 class DropLayer(Gesture):

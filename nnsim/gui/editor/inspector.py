@@ -17,7 +17,9 @@ from nnsim.gui.widgets import Banner, ElidedLabel, IconLabel, label
 NEXT_STEPS = (
     "Drag a layer from the left onto a link to insert it.\n\n"
     "Click a layer to change its settings.\n\n"
-    "Drag from the dot on a layer's edge to another layer to link the two."
+    "Drag from the dot on a layer's edge to another layer to link the two. "
+    "Concatenate and Add join branches.\n\n"
+    "To start from nothing, choose Edit > Clear the network."
 )
 
 
@@ -33,6 +35,7 @@ class Inspector(QFrame):
         self.title = label(role="heading")
         self.detail = ElidedLabel(role="muted")
         self.detail.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.flow = label(role="muted", wrap=True)  # what goes in, and what comes out
         self.note = Banner(closable=False)
         names: dict[str, str] = {name: function.title for name, function in ACTIVATIONS.items()}
         self.form = SettingsForm(names={"auto": "Auto", **names})
@@ -57,7 +60,7 @@ class Inspector(QFrame):
         column.setContentsMargins(14, 14, 14, 14)
         column.setSpacing(10)
         column.addLayout(heading)
-        for widget in (self.note, self.activity, self.form, self.curve):
+        for widget in (self.flow, self.note, self.activity, self.form, self.curve):
             column.addWidget(widget)
         column.addLayout(caption)
         column.addWidget(self.picture)
@@ -90,10 +93,10 @@ class Inspector(QFrame):
         elif scene.selection:
             counts = ((len(scene.selected_nodes), "layer"), (len(scene.selected_links), "link"))
             detail = ", ".join(count_of(number, noun) for number, noun in counts if number)
-            self._say("Selection", detail, "Move, copy or delete them together.")
+            self._say("Selection", "Move, copy or delete them together.", detail)
         else:
             hidden = sum(node.layer.place == "hidden" for node in scene.layout.order)
-            self._say("Network", count_of(hidden, "hidden layer"), NEXT_STEPS)
+            self._say("Network", NEXT_STEPS, count_of(hidden, "hidden layer"))
             self.count.setText(f"{count_of(scene.layout.weight_count(), 'weight')} to learn")
             self.count.setVisible(scene.layout.fault is None)
 
@@ -101,7 +104,7 @@ class Inspector(QFrame):
         layout, layer, face = self._scene.layout, node.layer, self._scene.nodes[node.id].face
         inputs = ", ".join(str(layout.forms.get(id, "?")) for id in layout.sources[node.id])
         shapes = " → ".join(filter(None, (inputs, str(layout.forms.get(node.id, "?")))))
-        self._say(layer.title, shapes if node.id in layout.forms else "", description(type(layer)))
+        self._say(layer.title, description(type(layer)), flow=shapes * (node.id in layout.forms))
         self._icon.set_icon(layer_icon(layer.kind))
         self.note.show_message(face.note, "error" if face.fault else "info")
         self.form.show_settings(layer)
@@ -120,12 +123,15 @@ class Inspector(QFrame):
         carried = f"{count_of(form.size, 'number')} for each example" if form else "nothing yet"
         self._say(
             "Link",
-            f"{source} → {target}",
             f"It carries {carried}.\n\n"
-            "Double-click a layer on the left to insert it here. Press Delete to cut the link.",
+            "Double-click a layer on the left to insert it here. Drag either end to another layer, "
+            "or press Delete to cut the link.",
+            flow=f"{source} → {target}",
         )
 
-    def _say(self, title: str, detail: str, words: str) -> None:
+    def _say(self, title: str, words: str, detail: str = "", flow: str = "") -> None:
+        self.flow.setText(flow)
+        self.flow.setVisible(bool(flow))
         self.title.setText(title)
         self.detail.setText(detail)
         self.words.setText(words)

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
 from nnsim.gui.editor import geometry
 from nnsim.gui.editor.faces import Face, count_of
@@ -11,7 +11,8 @@ from nnsim.gui.icons import icon, layer_icon
 from nnsim.gui.theme import colours, mix
 
 RADIUS = 9.0
-_LEGIBLE = 0.3  # screen pixels to one of the scene's
+_LEGIBLE = 0.25  # screen pixels to one of the scene's
+_FAR = 0.6  # below this zoom, a node's name takes the room of its icon
 Align = Qt.AlignmentFlag
 
 
@@ -35,7 +36,8 @@ def paint_node(painter: QPainter, face: Face, ring: str | None, hovered: bool) -
         painter.strokePath(geometry.feedback_path(), QPen(QColor(ring or c.faint), 1.5))
 
     painter.setOpacity(0.6 if face.unused else 1)
-    _paint_header(painter, face)
+    far = _is_legible(painter) and painter.worldTransform().m11() < _FAR
+    (_paint_far_header if far else _paint_header)(painter, face)
     painter.setOpacity(1)
     if not _is_legible(painter):
         return
@@ -90,6 +92,19 @@ def _paint_header(painter: QPainter, face: Face) -> None:
     title = geometry.TITLE if face.subtitle else geometry.TITLE.united(geometry.SUBTITLE)
     _line(painter, title, face.title, c.text, geometry.font(12, bold=True))
     _line(painter, geometry.SUBTITLE, face.subtitle, c.muted, geometry.font())
+
+
+def _paint_far_header(painter: QPainter, face: Face) -> None:
+    """In letters that stay large enough to read, as far as the node can hold them."""
+    c, wanted = colours(), min(11 / painter.worldTransform().m11(), 22)
+    title = c.danger if face.fault else c.text
+    lines = [(face.title, title, True), (face.subtitle, c.muted, False)][: 1 + bool(face.subtitle)]
+    box = QRectF(7, 1, geometry.WIDTH - 14, (geometry.HEADER - 2) / len(lines))
+    for text, colour, bold in lines:
+        width = QFontMetricsF(geometry.font(20, bold)).horizontalAdvance(text)
+        size = max(min(wanted, 19.5 * box.width() / width), 15)
+        _line(painter, box, text, colour, geometry.font(int(size), bold), Align.AlignHCenter)
+        box.translate(0, box.height())
 
 
 def paint_picture(painter: QPainter, box: QRectF, image: QImage | None, tiled: bool) -> None:

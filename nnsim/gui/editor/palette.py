@@ -44,6 +44,8 @@ def dragged_layer(mime: QMimeData) -> Layer | None:
 
 
 class _List(QListWidget):
+    dropped = Signal()
+
     def startDrag(self, actions: Qt.DropAction) -> None:
         kind = self.currentItem().data(KIND)
         drag = QDrag(self)
@@ -51,7 +53,8 @@ class _List(QListWidget):
         drag.setPixmap(self._ghost(kind))
         # Held by its corner, it does not hide the link that it is aimed at.
         drag.setHotSpot(QPoint(-4, -10))
-        drag.exec(Qt.DropAction.CopyAction)
+        if drag.exec(Qt.DropAction.CopyAction) == Qt.DropAction.CopyAction:
+            self.dropped.emit()
         # The list hears nothing of the pointer during a drag, and would keep the row lit.
         QApplication.postEvent(self.viewport(), QEvent(QEvent.Type.Leave))
         self.setCurrentRow(-1)
@@ -87,6 +90,7 @@ class Palette(QFrame):
         self.list.setIconSize(QSize(16, 16))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemDoubleClicked.connect(self._choose)
+        self.list.dropped.connect(self.search.clear)
         self._nothing = label("No layer matches.", "muted", wrap=True)
         for widget in (self.search, self.list):
             widget.installEventFilter(self)
@@ -99,6 +103,10 @@ class Palette(QFrame):
         self._nothing.setMargin(6)
         on_change(self._refill)
         self._refill()
+
+    def start_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
 
     def suit(self, data: Forms) -> None:
         """List first what is made for this data, and dim what cannot take it."""

@@ -111,6 +111,18 @@ class Scene(QGraphicsScene):
         if before != self.selection:
             self.selected.emit()
 
+    def spoken(self, part: Part) -> str:
+        """What a screen reader says for a node or a link."""
+        if isinstance(part, Link):
+            source, target = (self.nodes[id].face.title for id in (part.source, part.target))
+            return f"Link from {source} to {target}."
+        face = self.nodes[part].face
+        sentences = [face.title, face.subtitle]
+        for word, ids in (("From", self.graph.sources(part)), ("To", self.graph.targets(part))):
+            if ids:
+                sentences.append(f"{word} {' and '.join(self.nodes[id].face.title for id in ids)}")
+        return " ".join([*(f"{each}." for each in sentences if each), face.note]).strip()
+
     @property
     def only_selected(self) -> Part | None:
         return next(iter(self.selection)) if len(self.selection) == 1 else None

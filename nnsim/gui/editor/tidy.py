@@ -8,7 +8,7 @@ from statistics import mean
 from nnsim.engine.graph import SPACING, Graph, Position
 from nnsim.gui.editor.geometry import ROW
 
-_LONGEST_LINE, _FOLDED_LINE = 8, 5
+_LONGEST_LINE, _FOLDED_LINE = 6, 5
 _WIDE = SPACING + 20  # long networks are for pictures, whose shapes take room on a link
 
 
@@ -37,7 +37,8 @@ def folded(graph: Graph) -> Graph:
     line = sorted(graph.nodes, key=lambda node: node.position[0])
     if len(graph.links) >= len(line):  # branches would cross the breaks
         return graph
-    places = {node.id: divmod(place, _FOLDED_LINE) for place, node in enumerate(line)}
+    length = min(_FOLDED_LINE, (len(line) + 1) // 2)
+    places = {node.id: divmod(place, length) for place, node in enumerate(line)}
     return graph.moved({id: (x * _WIDE, y * ROW) for id, (y, x) in places.items()})
 
 

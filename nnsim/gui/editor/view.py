@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnsim.engine.graph import Graph
 from nnsim.engine.layer import Layer
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
@@ -28,6 +27,7 @@ from nnsim.gui.templates import use_template
 from nnsim.project import templates
 
 PICTURE_INTERVAL_MS = 100  # while panning and zooming bring more nodes into view
+KEYS = "Arrow keys choose a layer or a link. Enter opens its settings, and L links it to another."
 
 
 class NetworkEditor(QWidget):
@@ -46,9 +46,9 @@ class NetworkEditor(QWidget):
         self._pictures = QTimer(self, singleShot=True, interval=PICTURE_INTERVAL_MS)
         self._arrange()
 
-        self.search.triggered.connect(self.layers.search.setFocus)
+        self.search.triggered.connect(self.layers.start_search)
         self.layers.chosen.connect(self._add)
-        self.canvas.edited.connect(self._edit)
+        self.canvas.edited.connect(document.edit_graph)
         self.canvas.ending_wanted.connect(self._end_with)
         self.canvas.opened.connect(self.inspector.focus_settings)
         self.canvas.menu_wanted.connect(self._show_menu)
@@ -105,6 +105,8 @@ class NetworkEditor(QWidget):
 
     def _follow_selection(self) -> None:
         self.inspector.refresh()
+        part = self.scene.only_selected
+        self.canvas.setAccessibleDescription(self.scene.spoken(part) if part else KEYS)
         self.commands.enable(self.isVisible())
         self._show_pictures()
 
@@ -122,16 +124,13 @@ class NetworkEditor(QWidget):
         self.commands.add(layer, linked)
         self.canvas.setFocus()
 
-    def _edit(self, name: str, graph: Graph) -> None:
-        self._document.edit_graph(name, graph)
-
     def _end_with(self, layer: Layer) -> None:
         """Such a layer comes with the rule and the settings of the data that it needs."""
         document, dataset = self._document, self._document.project.dataset
         if dataset is not None and layer.kind in templates.of(dataset):
             use_template(document, layer.kind)
             self.canvas.fit()
-            self.canvas.graph_scene.select([document.project.graph.output.id])
+            self.scene.select([document.project.graph.output.id])
             self.canvas.say(
                 f"{layer.title} is a network by itself, with its own rule. Press Train."
             )
@@ -141,7 +140,7 @@ class NetworkEditor(QWidget):
                 raise NnsimError(f"{layer.title} does not suit this kind of dataset.")
 
     def _edit_layer(self, id: str, layer: Layer) -> None:
-        self._edit(f"Change {layer.title}", self.scene.graph.with_layer(id, layer))
+        self._document.edit_graph(f"Change {layer.title}", self.scene.graph.with_layer(id, layer))
 
     def _show_menu(self, where: QPoint) -> None:
         menu = QMenu(self)

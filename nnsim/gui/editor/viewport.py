@@ -12,6 +12,7 @@ from nnsim.gui.editor.scene import Part, Scene
 LEAST_ZOOM, MOST_ZOOM = 0.03, 3.0
 ZOOM_STEP = 1.25
 MARGIN = 24  # pixels kept clear around the graph
+TOOLS_WIDTH = 136
 
 
 class Viewport(QGraphicsView):
@@ -39,8 +40,13 @@ class Viewport(QGraphicsView):
         bounds = self._bounds()
         if bounds.isEmpty():
             return
-        width, height = self.width() - 2 * MARGIN, self.height() - 4 * MARGIN
-        self._set_zoom(min(width / bounds.width(), height / bounds.height(), 1.0))
+        # The tools in the corner get either a strip below the graph or one beside it.
+        rooms = (2 * MARGIN, 4 * MARGIN), (2 * TOOLS_WIDTH, MARGIN)
+        zoom = max(
+            min((self.width() - across) / bounds.width(), (self.height() - down) / bounds.height())
+            for across, down in rooms
+        )
+        self._set_zoom(min(zoom, 1.0))
         self.centerOn(bounds.center())
         self._fitted = True
         self.moved.emit()
