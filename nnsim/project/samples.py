@@ -40,6 +40,11 @@ class Sample:
         return self.folder / "picture.svg"
 
 
+def course() -> list[Sample]:
+    """The lessons, in the order to take them."""
+    return [sample for sample in samples() if sample.card.section == "course"]
+
+
 def samples() -> list[Sample]:
     files = shipped("samples").glob("*/sample.json")
     found = [Sample(Card.model_validate_json(file.read_bytes()), file.parent) for file in files]

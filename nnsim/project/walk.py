@@ -123,9 +123,9 @@ def walk(
     changes = list(backward.changes())
     lines += [*_errors(seen, tally[0], slopes[wiring.output])]
     lines += [*(backward.deltas() if backward.uses_deltas else ()), *changes]
-    remark = "" if alone == rule else "In training, a step takes the mean over a batch."
+    remark = "" if alone == rule else "Training averages a batch."
     if getattr(rule, "momentum", 0):
-        remark += " Momentum adds nothing to a first step."
+        remark += " A first step has no momentum."
     return Walk(seen, lines, after, remark.strip())
 
 

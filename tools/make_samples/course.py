@@ -1,6 +1,7 @@
 """The lessons of the course that are about the decision plane, and about data becoming numbers."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,9 @@ from nnsim.engine.layers.rbf import RadialBasis
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.backprop import Backprop
 from nnsim.engine.training import Training
+from nnsim.project.by_hand import Editing, Place
 from nnsim.project.project import Project
+from nnsim.project.samples import Card
 from nnsim.project.starting import Options, load_data, new_project, with_template
 
 from .common import BLUE, GREEN, GREY, ORANGE, lesson, scatter, write
@@ -59,6 +62,51 @@ def perceptron() -> None:
     shapes.append(f'<path d="M84 11 L150 64" {DASHED}/>')
     card = lesson("The perceptron", "One line learns AND and OR, but never XOR.", 20)
     write("perceptron", card, project, notes, shapes)
+
+
+def one_step() -> None:
+    frame = pd.DataFrame({"a": [1, 0, 1, 0], "b": [0, 1, 1, 0], "answer": [1, 1, 0, 0]})
+    project = replace(
+        table_project("One learning step", frame, target=["answer"], scaling="none"),
+        graph=Graph.chain([Dense(units=2, activation="sigmoid")]),
+        training=Training(rule=Backprop(rate=0.5, momentum=0, batch_size=1), epochs=500),
+    )
+    prepared = project.dataset.prepare(project.dataset.read())
+    weights = {
+        ("dense1", "weights"): [[0.8, -0.6], [-0.4, 0.9]],
+        ("dense1", "bias"): [-0.3, -0.4],
+        ("output", "weights"): [[0.5], [0.7]],
+        ("output", "bias"): [-0.6],
+    }
+    for (id, name), values in weights.items():
+        for at, value in np.ndenumerate(values):
+            project = Editing(project, prepared).set(Place(id, name, at), value)
+    notes = """
+        XOR again, small enough to check by hand. A bias is minus a threshold.
+
+        1. Press "Walk through a step", then Next. The output is 0.4749, and should be 1.
+
+        2. Go on. The miss flows back as deltas, and each weight changes by −rate × delta × input.
+
+        3. Press "Apply this step": the output rises to 0.58.
+
+        4. Press Train for 2,000 such steps.
+
+        Notice: b is 0, so it takes no blame, and its weights stay.
+    """
+    left, middle = ((50, 28), (50, 72)), ((100, 28), (100, 72))
+    wires = [*product(left, middle), *product(middle, [(150, 50)])]
+    shapes = [
+        f'<path d="M{a} {b} L{x} {y}" stroke="{GREY}" stroke-width="1.5"/>'
+        for (a, b), (x, y) in wires
+    ]
+    shapes += [
+        f'<circle cx="{x}" cy="{y}" r="9" fill="{BLUE}"/>' for x, y in (*left, *middle, (150, 50))
+    ]
+    arrow = "M150 34 Q142 12 114 16 M121 10 L114 16 L122 21"
+    shapes.append(f'<path d="{arrow}" stroke="{ORANGE}" stroke-width="2.5" fill="none"/>')
+    card = lesson("One learning step", "Backpropagation, number by number.", 35)
+    write("one-step", card, project, notes, shapes)
 
 
 def playground() -> None:
@@ -131,7 +179,13 @@ def radial_basis() -> None:
     """
     rings = [(100, 33), (80, 66), (120, 66)]
     shapes = dots(dataset) + [f'<circle cx="{x}" cy="{y}" r="21" {DASHED}/>' for x, y in rings]
-    card = lesson("Radial basis functions", "Neurons that answer to what is near them.", 70)
+    card = Card(
+        title="Radial basis functions",
+        summary="Neurons that answer to what is near them.",
+        order=10,
+        section="classics",
+        tab="Neurons",
+    )
     write("radial-basis", card, project, notes, shapes)
 
 
@@ -266,6 +320,7 @@ def counting() -> None:
 SAMPLES = {
     "counting": counting,
     "perceptron": perceptron,
+    "one-step": one_step,
     "playground": playground,
     "spirals": spirals,
     "radial-basis": radial_basis,

@@ -1,9 +1,8 @@
 """One threshold neuron, with its weights set by hand and no data."""
 
 from nnsim.project.by_hand import Editing, Place, new_network
-from nnsim.project.samples import Card
 
-from .common import BLUE, GREY, ORANGE, write
+from .common import BLUE, GREY, ORANGE, lesson, write
 
 
 def festival() -> None:
@@ -36,13 +35,7 @@ def festival() -> None:
         shapes.append(f'<circle cx="57" cy="{y}" r="9" {paint}/>')
     shapes.append(f'<path d="M112 88 L130 60" stroke="{ORANGE}" stroke-width="3"/>')
     shapes.append(f'<circle cx="136" cy="50" r="15" fill="{BLUE}"/>')
-    card = Card(
-        title="One neuron",
-        summary="Weights and a threshold decide on a festival.",
-        order=10,
-        section="course",
-        tab="Neurons",
-    )
+    card = lesson("One neuron", "Weights and a threshold decide on a festival.", 10)
     write("festival", card, project, notes, shapes)
 
 

@@ -33,6 +33,7 @@ class BuildDialog(QDialog):
         self.activation = ChoiceField(
             {name: ACTIVATIONS[name].title for name in _ACTIVATIONS}, None
         )
+        self.activation.setAccessibleName("Activation")
         self.problem = label(role="error", wrap=True)
         self.build, cancel = button("Build", primary=True), button("Cancel")
         self.build.setDefault(True)

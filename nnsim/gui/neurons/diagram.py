@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from nnsim.engine.hand import NO_HAND, Hand
 from nnsim.gui.editor.geometry import font
 from nnsim.gui.neurons.geometry import MOST_CIRCLES, Geometry
-from nnsim.gui.neurons.painter import NAME_WIDTH, Drawing, Emphasis
+from nnsim.gui.neurons.painter import NAME_WIDTH, Drawing, Emphasis, weight_of
 from nnsim.gui.theme import colours, mix
 from nnsim.gui.widgets import plain_tooltip
 from nnsim.project.by_hand import Place
@@ -46,6 +46,7 @@ class Diagram(QWidget):
         self.seen: Seen | None = None
         self.emphasis, self._hand = Emphasis(), NO_HAND
         self._placed: Geometry | None = None
+        self._own_width = 0  # with no inspector beside it
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
@@ -66,10 +67,15 @@ class Diagram(QWidget):
     def placed(self) -> Geometry:
         assert self.seen is not None
         wiring, size, known = self.seen.wiring, QSizeF(self.size()), self._placed
+        if self.emphasis.unit is None or self.emphasis.walking:
+            self._own_width = self.width()
         if known is None or known.wiring is not wiring or known.size != size:
             left = self._room(wiring.columns[wiring.inputs[0]], "−0.00")
-            right = self._room(wiring.columns[wiring.output], "−0.00, target 0.00")
-            known = self._placed = Geometry(wiring, size, left, right)
+            target = "" if self.seen.targets is None else ", target 0.00"
+            right = self._room(wiring.columns[wiring.output], f"−0.00{target}")
+            known = self._placed = Geometry(
+                wiring, size, left, right, self._own_width - self.width()
+            )
         return known
 
     def _room(self, column: Column, value: str) -> float:
@@ -129,8 +135,8 @@ class Diagram(QWidget):
             if unit := self.placed.unit_at(at):
                 words = _about(self.seen, unit)
             elif (wire := self.placed.wire_at(at)) and wire.place:
-                what = "Weight" if len(wire.place.at) == 2 else "Bias"
-                words = f"{what} {number(wire.place.of(self.seen.weights))}. Click to change it."
+                what, value = weight_of(self.seen, wire, wire.place)
+                words = f"{what} {number(value)}. Click to change it."
             QToolTip.showText(event.globalPos(), plain_tooltip(words), self)
             return True
         return super().event(event)

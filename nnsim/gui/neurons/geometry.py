@@ -45,11 +45,16 @@ class Wire:
 
 
 class Geometry:
-    def __init__(self, wiring: Wiring, size: QSizeF, left: float, right: float) -> None:
-        """`left` and `right` are kept free for the names of inputs and outputs."""
+    def __init__(
+        self, wiring: Wiring, size: QSizeF, left: float, right: float, lost: float = 0
+    ) -> None:
+        """`left` and `right` are kept free for the names of inputs and outputs.
+
+        The neurons stay where they were before the width `lost` was taken, as far as they fit.
+        """
         self.wiring, self.size = wiring, size
         self.spots: dict[str, Spot] = {}
-        self.biases: list[QPointF] = []
+        self.biases: dict[str, QPointF] = {}  # where the constant input of each column is
         self.wires: list[Wire] = []
         self.folded: list[Bundle] = []
         self.stacks: list[list[Column]] = []
@@ -57,7 +62,9 @@ class Geometry:
             self.stacks.append([c for c in wiring.columns.values() if c.depth == depth])
         room = size.width() - left - right - 2 * MOST_RADIUS
         self.gap = max(min(room / max(len(self.stacks) - 1, 1), 340), 24)
-        first = left + MOST_RADIUS + max(room - self.gap * (len(self.stacks) - 1), 0) / 2
+        spare = max(room - self.gap * (len(self.stacks) - 1), 0)
+        # Left of the middle, so that an inspector has room to open on the right.
+        first = left + MOST_RADIUS + min(max((spare + lost) / 3, 0), spare)
         for index, stack in enumerate(self.stacks):
             self._place(stack, first + index * self.gap)
         for bundle in wiring.bundles:
@@ -147,7 +154,7 @@ class Geometry:
             sources = [self.spots[bundle.source] for bundle in self.wiring.into(column.key)]
             lowest = max(each.box.bottom() for each in (spot, *sources))
             y = min(lowest, spot.band.bottom()) + BIAS_ROOM / 2
-            self.biases.append(at := QPointF(spot.box.center().x() - self.gap * 0.55, y))
+            at = self.biases[column.key] = QPointF(spot.box.center().x() - self.gap * 0.55, y)
             for j in range(column.size):
                 place = Place(column.node, column.bias, (j,))
                 self._wire(at, 0, Unit(column.key, j), place, column.size <= 2)

@@ -33,11 +33,20 @@ class Emphasis:
     chosen: Place | None = None
     blank: frozenset[Unit] = frozenset()  # not reached yet in a walk
     deltas: dict[Unit, float] = field(default_factory=dict)
+    walking: bool = False
 
 
 def short(value: float) -> str:
     text = f"{value:.2f}".rstrip("0").rstrip(".") if abs(value) < 10 else f"{value:.3g}"
     return "0" if text == "-0" else text.replace("-", "−")
+
+
+def weight_of(seen: Seen, wire: Wire, place: Place) -> tuple[str, float]:
+    """What it is called, and its value. A threshold is the weight of an input of −1."""
+    value = place.of(seen.weights)
+    if len(place.at) > 1:
+        return "Weight", value
+    return ("Threshold", -value) if seen.wiring.has_threshold(wire.target) else ("Bias", value)
 
 
 @cache
@@ -83,8 +92,9 @@ class Drawing:
                 self._wire(wire, limit, dimmed=bool(lit))
         for wire in lit:
             self._wire(wire, limit, dimmed=False)
-        for at in geometry.biases:
-            self._chip(at, "1", self._c.muted, 18)
+        for key, at in geometry.biases.items():
+            constant = "−1" if self._seen.wiring.has_threshold(Unit(key, 0)) else "1"
+            self._chip(at, constant, self._c.muted, 18)
         for spot in geometry.spots.values():
             self._heading(spot)
             (self._strip if spot.folded else self._circles)(spot)
@@ -134,7 +144,7 @@ class Drawing:
 
     def _wire(self, wire: Wire, limit: float, dimmed: bool) -> None:
         p, c, place = self._p, self._c, wire.place
-        value = place.of(self._seen.weights) if place else 0
+        value = weight_of(self._seen, wire, place)[1] if place else 0
         frozen = place is not None and is_frozen(self._hand, self._seen.weights, place)
         lit = place in self._emphasis.places
         size = min(abs(value) / limit, 1) if np.isfinite(value) else 0
@@ -160,11 +170,13 @@ class Drawing:
 
     def _weight(self, wire: Wire, place: Place) -> None:
         seen = self._seen
-        value = place.of(seen.weights)
+        what, value = weight_of(seen, wire, place)
         text = "cut" if not value and is_frozen(self._hand, seen.weights, place) else short(value)
-        if len(place.at) == 1 and seen.wiring.has_threshold(wire.target) and text != "cut":
-            text = f"threshold {short(-value)}"
-        along = 0.42 if len(place.at) == 1 else 0.27
+        if what == "Threshold" and text != "cut":
+            text = f"threshold {text}"
+        # Short of the middle, where connections cross; but a lone bias has room.
+        lone = what != "Weight" and seen.wiring.columns[wire.target.column].size == 1
+        along = 0.42 if lone else 0.27
         self._chip(wire.line.pointAt(along), text, self._c.text)
 
     def _band(self, bundle: Bundle) -> None:

@@ -286,11 +286,20 @@ class NeuronsView(Following):
         walking = self.walking.isChecked()
         if walking and self._is_running():
             self._control.pause.trigger()
+        if walking:
+            self._pass_over_zeros()
         self.unit, self.walk_bar.at = None, 0
         self.walk_bar.setVisible(walking)
         self.walk_bar.show_walk(None)
         self.diagram.setFocus()
         self._ask()
+
+    def _pass_over_zeros(self) -> None:
+        """On inputs that are all 0, nearly every number of a step is 0, which shows nothing."""
+        seen = self.sight and self.sight.seen
+        zeros = seen and not any(seen.values[key].any() for key in seen.wiring.inputs)
+        if zeros and self._typed is None and self.example.isVisible():
+            self.example.stepUp()
 
     def _show_plane(self) -> None:
         possible = applies(self.document)

@@ -107,6 +107,7 @@ class WalkBar(QFrame):
             line.places[0] if line.phase == "Changes" else None,
             frozenset(each.unit for each in ahead if each.unit and each.phase == "Outputs"),
             deltas,
+            walking=True,
         )
 
     def _first(self, phase: str) -> int | None:

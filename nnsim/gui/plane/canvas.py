@@ -159,7 +159,14 @@ class PlaneCanvas(Plot):
     def _draw_hint(self, painter: QPainter) -> None:
         colours = theme.colours()
         box = QRectF(0, 0, self.fontMetrics().horizontalAdvance(self.hint) + 22, 24)
-        box.moveCenter(QPointF(self.area.center().x(), self.area.top() + 14))
+        area, points = self.area, self.pixels(self.shown.places if self.shown else np.zeros((0, 2)))
+
+        def hidden(y: float) -> int:
+            apart = np.abs(points - (area.center().x(), y))
+            return int((apart < (box.width() / 2 + 6, 18)).all(axis=1).sum())
+
+        y = min((area.top() + 14, area.bottom() - 14, area.center().y()), key=hidden)
+        box.moveCenter(QPointF(area.center().x(), y))
         backing = QColor(colours.raised)
         backing.setAlpha(225)
         painter.setPen(pen(colours.outline, 1))

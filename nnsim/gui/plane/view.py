@@ -79,7 +79,7 @@ class PlaneView(QFrame):
         self.canvas.painted.connect(self._paint)
         self.canvas.erased.connect(self._erase)
         self._stream.arrived.connect(self._show_survey)
-        self._stream.failed.connect(self.caption.setText)
+        self._stream.failed.connect(self._say)
         document.closing.connect(self._start_afresh)
         document.changed.connect(self._follow)
         Glimpses(document, self).due.connect(self._follow)
@@ -110,8 +110,8 @@ class PlaneView(QFrame):
         middle.addWidget(self.canvas, 1)
         middle.addLayout(strip)
         for choice in (self.across, self.up, self.target):
-            bottom.addWidget(choice)
-        bottom.addWidget(self.caption, 1)
+            bottom.addWidget(choice, 1)
+        bottom.addStretch()
         bottom.addWidget(self.count)
         bottom.addWidget(self.noise)
         page = QWidget()
@@ -121,6 +121,7 @@ class PlaneView(QFrame):
         for row, stretch in ((top, 0), (middle, 1), (bottom, 0)):
             row.setSpacing(6)
             column.addLayout(row, stretch)
+        column.addWidget(self.caption)
         strip.setSpacing(6)
         words = "It needs a table with a number among its inputs."
         self._pages.addWidget(EmptyState("results", "No plane", words))
@@ -128,6 +129,7 @@ class PlaneView(QFrame):
 
     def _start_afresh(self) -> None:
         self.scene = self._loaded = None
+        self._generated = "", 0, None
         self._stream.forget()
         self.chips.choose(None)
         for choice in (self.across, self.up, self.target):
@@ -163,9 +165,15 @@ class PlaneView(QFrame):
         self.chips.show_names(*_key(scene), scene.paintable)
         if not scene.paintable or not len(scene.places):
             self.chips.choose(0 if scene.paintable else None)
-        for widget in (self.count, self.noise, *self.patterns.values()):
-            widget.setVisible(scene.paintable)
-        self.caption.setText("Others held at typical values" * bool(scene.held))
+        for pattern in self.patterns.values():
+            pattern.setVisible(scene.paintable)
+        for spin in (self.count, self.noise):  # beside other points, they would seem to count those
+            spin.setVisible(scene.paintable and bool(self._generated[0]))
+        self._say("The other inputs are held at typical values." * bool(scene.held))
+
+    def _say(self, words: str) -> None:
+        self.caption.setText(words)
+        self.caption.setVisible(bool(words))
 
     def _ask(self, scene: Scene) -> None:
         document, project = self._document, self._document.project
@@ -187,7 +195,6 @@ class PlaneView(QFrame):
             self._clear(_UNTRAINED)
         else:
             axes, side, planes = self.axes, side_for(layout), self._planes
-
             self.canvas.hint = _UNTRAINED * untrained
 
             def work() -> Survey:
@@ -250,7 +257,7 @@ class PlaneView(QFrame):
         try:  # at once, so that the next stroke finds this one's points in place
             self._guesser.edit(text, lambda: change(scene.dataset), now=True)
         except NnsimError as error:
-            self.caption.setText(str(error))
+            self._say(str(error))
 
 
 def _key(scene: Scene) -> tuple[Sequence[str], Sequence[int]]:
