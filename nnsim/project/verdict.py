@@ -51,7 +51,7 @@ def judge(
     errors = _Errors(trainer)
     if trouble := _trouble(trainer, errors, dead_share, series):
         return Verdict("warning", ending + trouble)
-    if trainer.stop in ("epochs", "asked") and errors.improving():
+    if trainer.stop in ("epochs", "asked") and errors.improving() and not _went_back(trainer):
         return Verdict("good", ending + "It was still improving.")
     if trainer.stop:
         return Verdict("good", ending.strip())
@@ -101,7 +101,9 @@ class _Errors:
     def overfitting(self) -> bool:
         """Since its best epoch, the validation error has risen and the training error fallen."""
         best = self.watched.argmin()
-        risen = self.held_out and self.watched[-1] > 1.1 * self.watched[best]
+        # Near 0, a tenth more is only noise.
+        enough = max(0.1 * self.watched[best], 0.03 * self.guessing)
+        risen = self.held_out and self.watched[-1] - self.watched[best] > enough
         return bool(risen and self.training[-1] < self.training[best])
 
 
@@ -129,6 +131,11 @@ def _trouble(trainer: Trainer, errors: _Errors, dead_share: float, series: bool)
     return None
 
 
+def _went_back(trainer: Trainer) -> bool:
+    """Whether the weights that are kept are not the last."""
+    return trainer.keeps_best() and trainer.best_epoch < trainer.history[-1].epoch
+
+
 def _kept(trainer: Trainer) -> str:
     if trainer.keeps_best() and not trainer.best_epoch:
         return " Kept the first weights."
@@ -139,7 +146,7 @@ def _ending(trainer: Trainer) -> str:
     kept = _kept(trainer)
     return {
         "settled": f"Stopped: no longer improving.{kept} ",
-        "epochs": "Finished the epochs. ",
+        "epochs": f"Finished the epochs.{kept * _went_back(trainer)} ",
         "target": "Reached the target error. ",
         "asked": f"Stopped.{kept} ",
     }.get(trainer.stop or "", "")
