@@ -50,12 +50,12 @@ def test_there_is_no_kernel_cache_where_it_cannot_be_made(tmp_path, monkeypatch)
     assert files.kernel_cache.__wrapped__() is None
 
 
-def test_the_wheel_holds_icons_themes_and_samples(tmp_path):
+def test_the_wheel_holds_the_manual_resources_and_samples(tmp_path):
     root = files.PACKAGE.parent
     (wheel,) = WheelBuilder(str(root)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         inside = set(archive.namelist())
-    for folder in ("resources/icons", "resources/themes", "samples"):
+    for folder in ("docs", "resources", "samples"):
         paths = [p for p in (root / folder).rglob("*") if p.is_file() and p.suffix != ".pyc"]
         assert paths, folder
         assert {f"nnsim/{path.relative_to(root).as_posix()}" for path in paths} <= inside

@@ -10,7 +10,7 @@ from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.drafts import Draft, Origin
 from nnsim.gui.jobs import Job
-from nnsim.gui.widgets import Banner
+from nnsim.gui.widgets import Banner, set_look
 from nnsim.log import LOG
 from nnsim.progress import OnProgress, silent
 
@@ -181,5 +181,4 @@ class RecoveryOffer(Banner):
         )
         choices = {"Recover": lambda: self.accepted.emit(draft), "Delete": decline}
         self.show_message(words + f" ({more} more to follow.)" * bool(more), "info", choices)
-        self.buttons[0].setProperty("primary", True)
-        self.style().polish(self.buttons[0])
+        set_look(self.buttons[0], "primary", True)

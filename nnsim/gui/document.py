@@ -97,16 +97,25 @@ class Document(QObject):
         self.loaded = Loaded()  # lags behind `project.dataset` while `loading`
         self.example: int | Raw = 0  # the one looked at last: a row of the data, or one tried
         self.camera: str | None = None  # its id; "" is any, and None that none was asked for yet
+        self._title = ""
         self._loading: Job | None = None
         self._live: Weights | None = None
         self._layout: Layout | None = None
         self.unfinished: dict[str, Callable[[Project], Project]] = {}
 
     def open(
-        self, project: Project, path: Path | None = None, loaded: Loaded | None = None
+        self,
+        project: Project,
+        path: Path | None = None,
+        loaded: Loaded | None = None,
+        title: str = "",
     ) -> None:
-        """Start afresh with another project. Its data is loaded unless it is given."""
+        """Start afresh with another project. Its data is loaded unless it is given.
+
+        `title` is its name for as long as it has neither a file nor a dataset.
+        """
         self.closing.emit()
+        self._title = title
         self.path, self.loaded, self._live = path, loaded or Loaded(), None
         self.project, self.example, self.camera = project, 0, None
         self.unfinished.clear()
@@ -148,7 +157,9 @@ class Document(QObject):
     @property
     def name(self) -> str:
         dataset = self.project.dataset
-        return self.path.stem if self.path else dataset.name if dataset else "Untitled"
+        return (
+            self.path.stem if self.path else dataset.name if dataset else self._title or "Untitled"
+        )
 
     @property
     def loading(self) -> bool:

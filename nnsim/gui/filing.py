@@ -32,6 +32,7 @@ class Filing(QObject):
     leaving = Signal()  # the open project may be about to go: anything unfinished must be put in it
     arriving = Signal()  # another project is about to open
     tab_wanted = Signal(str)  # by the sample that has just opened
+    sample_opened = Signal(object)
     failed = Signal(str)
     told = Signal(str)
     filed = Signal()  # the project's file or the recent files changed
@@ -71,7 +72,13 @@ class Filing(QObject):
 
     def open_sample(self, sample: Sample) -> None:
         """It gets no path, so that saving cannot change the sample."""
-        self._open(sample.card.title, partial(_from_sample, sample), tab=sample.card.tab)
+
+        def arrived() -> None:
+            if sample.card.tab:
+                self.tab_wanted.emit(sample.card.tab)
+            self.sample_opened.emit(sample)
+
+        self._open(sample.card.title, partial(_from_sample, sample), then=arrived)
 
     def start_with_camera(self) -> None:
         dataset = ImageDataset(name="Camera", added=("Class 1", "Class 2", "Class 3"))
@@ -92,7 +99,8 @@ class Filing(QObject):
 
         dialog = BuildDialog(self._window)
         if dialog.exec() and (project := dialog.project):
-            self._open("a new network", lambda _: (project, None), tab="Neurons")
+            show = partial(self.tab_wanted.emit, "Neurons")
+            self._open("Untitled", lambda _: (project, None), then=show)
         dialog.deleteLater()
 
     def recover(self, draft: Draft, take: Callable[[Draft], object]) -> None:
@@ -161,7 +169,7 @@ class Filing(QObject):
         question.setText("\n\n".join(filter(None, [words, unfinished])))
         question.setStandardButtons(choice.Discard | choice.Cancel)
         if not stack.isClean():
-            question.addButton(choice.Save).setProperty("primary", True)
+            question.addButton(choice.Save)
             question.setDefaultButton(choice.Save)
         answer = question.exec()
         question.deleteLater()
@@ -177,7 +185,6 @@ class Filing(QObject):
         work: Callable[[OnProgress], Opened],
         path: Path | None = None,
         remember: Path | None = None,
-        tab: str = "",
         then: Callable[[], None] | None = None,
     ) -> None:
         # The open project goes only once the new one has been read whole.
@@ -188,10 +195,8 @@ class Filing(QObject):
             if path is not None and path == self._document.path and self._saves > saves:
                 return  # what was read is older than what has just been saved, and is open
             self.arriving.emit()
-            self._document.open(opened[0], path, opened[1])
+            self._document.open(opened[0], path, opened[1], name)
             self._remember(remember)
-            if tab:
-                self.tab_wanted.emit(tab)
             if then:
                 then()
 

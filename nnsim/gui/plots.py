@@ -10,7 +10,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
 
 from nnsim.gui import theme
@@ -22,9 +22,15 @@ pg.setConfigOptions(antialias=True, segmentedLineMode="on")
 
 def pen(colour: str, width: float = 2.0, dashed: bool = False) -> QPen:
     """A pen whose width does not change with the plot's range."""
-    line = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    line = QPen(QColor(colour), width * _screen_scale(), style)
     line.setCosmetic(True)
     return line
+
+
+def _screen_scale() -> float:
+    """Qt measures such a pen in the screen's own pixels, so at 200% it would be half as wide."""
+    return QGuiApplication.primaryScreen().devicePixelRatio()
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -63,6 +69,7 @@ def _paint_item(painter: QPainter, item: Any, origin: QTransform) -> None:
         if item.opts["pen"] is not None:
             line = QPen(item.opts["pen"])
             line.setCosmetic(False)
+            line.setWidthF(line.widthF() / _screen_scale())
             line.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
             painter.strokePath(item.sceneTransform().map(item.getPath()), line)
         return

@@ -49,13 +49,14 @@ class SampleCard(QAbstractButton):
         return QSize(190, 108 + 3 * self.fontMetrics().lineSpacing())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, whole = theme.colours(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        colours, edge = theme.colours(), 1 if self.hasFocus() else 0.5
+        whole = QRectF(self.rect()).adjusted(edge, edge, -edge, -edge)
         picture = QRectF(6, 6, self.width() - 12, 84)
         words = QRectF(12, 96, self.width() - 24, self.height() - 100)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             lit = self.underMouse() or self.hasFocus()
-            painter.setPen(QPen(QColor(colours.accent if lit else colours.border)))
+            painter.setPen(QPen(QColor(colours.accent if lit else colours.border), 2 * edge))
             painter.setBrush(QColor(colours.panel))
             painter.drawRoundedRect(whole, 10, 10)
             painter.setPen(Qt.PenStyle.NoPen)

@@ -108,8 +108,10 @@ def colours() -> Colours:
 def apply(app: QApplication, mode: Mode = "system") -> None:
     """Style the whole application. "system" goes on following the desktop's choice."""
     if _theme.app is not app:
+        from nnsim.gui import style  # here, because its icons need this module's colours
+
         _theme.app = app
-        app.setStyle("Fusion")
+        style.install(app)
         app.styleHints().colorSchemeChanged.connect(_theme.restyle)
     _theme.mode = mode
     _theme.restyle()

@@ -5,7 +5,7 @@ from importlib import import_module
 from threading import Event
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -14,9 +14,17 @@ from PySide6.QtGui import (
     QDragLeaveEvent,
     QDragMoveEvent,
     QDropEvent,
+    QKeyEvent,
     QKeySequence,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QMainWindow,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from nnsim.gui import icons, launcher, tab_order, theme
 from nnsim.gui.actions import action
@@ -181,7 +189,7 @@ class MainWindow(QMainWindow):
         file.addActions([self.go_home, action(self, "&Quit", self.close, None, "Ctrl+Q")])
 
         self.undo, self.redo = stack.createUndoAction(self), stack.createRedoAction(self)
-        self.undo.setShortcuts(Keys.Undo)
+        self.undo.setShortcut(Keys.Undo)
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         for each, name in ((self.undo, "Undo"), (self.redo, "Redo")):
             each.setIcon(icons.icon(name.lower()))
@@ -191,18 +199,12 @@ class MainWindow(QMainWindow):
         self._themes = self._view.addMenu("&Theme")
         self._themes.addActions(self._theme_actions())
         self._network = bar.addMenu("&Network")
-        self.help = HelpMenu(self._topic, self._commands, self)
+        self.help = HelpMenu(self._topic, lambda: self._make_workspace().views, self)
         bar.addMenu(self.help)
 
     def _topic(self) -> str:
         space = self.workspace
         return space.topic() if space and space.isVisible() else topics.START
-
-    def _commands(self) -> dict[str, list[QAction]]:
-        """Each menu's actions, and then those of each view."""
-        views = self._make_workspace().commands()
-        menus = (cast(QMenu, QMenu.menuInAction(each)) for each in self.menuBar().actions())
-        return {f"{menu.menuAction().iconText()} menu": _within(menu) for menu in menus} | views
 
     def _word_launcher(self) -> None:
         there = launcher.entry().is_there()
@@ -253,6 +255,8 @@ class MainWindow(QMainWindow):
         self.filing.unfinished = space.unfinished
         self.source_notice.search_wanted.connect(lambda folder: space.data.find_data(folder))
         self.filing.tab_wanted.connect(space.show_tab)
+        self.filing.sample_opened.connect(space.notes.show_sample)
+        space.notes.sample_chosen.connect(self.filing.open_sample)
         space.refused.connect(self.show_error)
         space.control.began.connect(self.banner.clear)
         space.dock.status_changed.connect(self.status.text.setText)
@@ -287,6 +291,16 @@ class MainWindow(QMainWindow):
     def _offer_export(self) -> None:
         self.save_inside.setEnabled(refers_to_table(self.document.project))
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Outside a dialog, Qt's buttons answer to Space alone."""
+        focus = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(
+            focus, QAbstractButton
+        ):
+            focus.click()
+        else:
+            super().keyPressEvent(event)
+
     def focusNextPrevChild(self, next: bool) -> bool:
         return tab_order.move_focus(self, next)
 
@@ -313,8 +327,3 @@ class MainWindow(QMainWindow):
             return
         self._preferences.setValue("geometry", self.saveGeometry())
         self._end(keep=False)
-
-
-def _within(menu: QMenu) -> list[QAction]:
-    inner = filter(None, map(QMenu.menuInAction, menu.actions()))
-    return [*menu.actions(), *(each for submenu in inner for each in _within(submenu))]

@@ -55,7 +55,7 @@ class Workspace(QWidget):
         self.tabs, self._pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Views")
         self.tab_actions: list[QAction] = []
-        self._names: list[str] = []
+        self.views: dict[str, QWidget] = {}  # by name, in the order of the tabs
         for name, icon, page in (
             ("Data", "table", self.data),
             ("Network", "network", self.editor),
@@ -65,6 +65,7 @@ class Workspace(QWidget):
         ):
             self._add_tab(name, icon, page)
         self._add_search()
+        self.views["Training"] = self.dock
         self.show_notes = self._toggle("&Notes", "notes", "Ctrl+Shift+N", "notes_shown")
         self.show_dock = self._toggle("Training &dock", None, "Ctrl+J", "dock_shown")
         self._buttons: dict[QAction, QToolButton] = {}
@@ -86,7 +87,7 @@ class Workspace(QWidget):
         self._swap_buttons()
 
     def show_tab(self, name: str) -> None:
-        self.tabs.setCurrentIndex(self._names.index(name))
+        self.tabs.setCurrentIndex(list(self.views).index(name))
 
     def unfinished(self) -> str:
         """What leaving the project would lose, besides unsaved edits."""
@@ -96,30 +97,21 @@ class Workspace(QWidget):
 
     def topic(self) -> str:
         """The address in the manual for what the user is working on."""
-        view, dataset = self._names[self.tabs.currentIndex()], self._document.project.dataset
+        view, dataset = list(self.views)[self.tabs.currentIndex()], self._document.project.dataset
         chosen = self.editor.scene.selected_nodes
         if self.dock.isAncestorOf(self.window().focusWidget()):
             view = "Training"
         elif self.search.folds.isVisible():
             view = "Cross-validation"
         elif self.editor.isVisible() and len(chosen) == 1:
-            return topics.of_layer(self._document.project.graph.node(chosen[0]).layer)
+            return topics.of_layer(self._document.project.graph.node(chosen[0]).layer.kind)
         return topics.of_view(view, dataset.kind if dataset else "")
-
-    def commands(self) -> dict[str, list[QAction]]:
-        """The actions of each view and of the widgets in it."""
-        views = {f"{name} tab": self._pages.widget(i) for i, name in enumerate(self._names)}
-        return {
-            title: [a for each in (view, *view.findChildren(QWidget)) for a in each.actions()]
-            for title, view in (views | {"Training dock": self.dock}).items()
-            if view is not None
-        }
 
     def button(self, of: QAction) -> QToolButton:
         return self._buttons[of]
 
     def _add_tab(self, name: str, icon: str, page: QWidget) -> None:
-        self._names.append(name)
+        self.views[name] = page
         self.tabs.addTab(icons.icon(icon, "muted"), name)
         self._pages.addWidget(page)
 
@@ -127,11 +119,11 @@ class Workspace(QWidget):
             self.show_tab(name)
             page.setFocus()
 
-        self.tab_actions.append(action(self, name, go, icon, f"Ctrl+{len(self._names)}"))
+        self.tab_actions.append(action(self, name, go, icon, f"Ctrl+{len(self.views)}"))
 
     def _add_search(self) -> None:
         """The header has no room for another tab, so this one is hidden and a button stands in."""
-        self._names.append(_SEARCH)
+        self.views[_SEARCH] = self.search
         self.tabs.setTabVisible(self.tabs.addTab(_SEARCH), False)
         self._pages.addWidget(self.search)
         design, folds = self.search.design, self.search.folds
@@ -160,6 +152,7 @@ class Workspace(QWidget):
         toggle = action(
             self, text, remember, icon, key, f"Show or hide the {text.replace('&', '').lower()}"
         )
+        toggle.setIconVisibleInMenu(False)  # it would take the place of the tick
         toggle.setCheckable(True)
         toggle.setChecked(True)
         toggle.toggled.connect(self._show_parts)
@@ -227,7 +220,8 @@ class Workspace(QWidget):
     def _show_parts(self) -> None:
         self._pages.setCurrentIndex(self.tabs.currentIndex())
         searching = self._pages.currentWidget() is self.search  # which needs the whole height
-        self.read_as.setVisible(self._pages.currentWidget() is self.data)
+        has_data = self._document.project.dataset is not None
+        self.read_as.setVisible(has_data and self._pages.currentWidget() is self.data)
         self.notes.setVisible(self.show_notes.isChecked())
         self.dock.setVisible(self.show_dock.isChecked() and not searching)
         self.show_dock.setEnabled(not searching)
@@ -287,6 +281,7 @@ class Workspace(QWidget):
         lesson = project.notes and (loaded.prepared or not loaded.problem)
         usual = "Try it" if project.model else "Network" if lesson else "Data"
         self.show_tab("Neurons" if project.by_hand else usual)
+        self._show_parts()
         # Left to Qt, the first keys would go to the training settings.
         self.tabs.setFocus()
         if self._pages.currentWidget() is self.data and (panel := self.data.currentWidget()):

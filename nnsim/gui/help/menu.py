@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
 
 from nnsim.gui import icons
 from nnsim.gui.actions import action
@@ -16,12 +15,12 @@ class HelpMenu(QMenu):
     def __init__(
         self,
         topic: Callable[[], str],
-        commands: Callable[[], Mapping[str, list[QAction]]],
-        window: QWidget,
+        views: Callable[[], Mapping[str, QWidget]],
+        window: QMainWindow,
     ) -> None:
-        """`topic` gives the address for what is on show, and `commands` all actions, in groups."""
+        """`topic` gives the address for what is on show, and `views` each view by name."""
         super().__init__("&Help", window)
-        self._commands, self._window = commands, window
+        self._views, self._window = views, window
         for text, act, icon, key in (
             ("Help with this &view", lambda: self._show(topic()), "help", "F1"),
             ("&Manual", partial(self._show, pages.INDEX), "notes", "Shift+F1"),
@@ -33,7 +32,9 @@ class HelpMenu(QMenu):
 
     @cached_property
     def viewer(self) -> HelpViewer:
-        return HelpViewer(lambda: shortcuts.page(self._commands()), self._window)
+        return HelpViewer(
+            lambda: shortcuts.page(self._window.menuBar(), self._views()), self._window
+        )
 
     def _show(self, address: str) -> None:
         self.viewer.show_topic(address)

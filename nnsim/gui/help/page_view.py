@@ -24,6 +24,7 @@ class PageView(QTextBrowser):
         self.setObjectName("page")
         self.setAccessibleName("Page")
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._read = read
         self.page = ""
         self.trail: list[tuple[str, int]] = []  # the pages left, and how far each was scrolled
@@ -36,6 +37,9 @@ class PageView(QTextBrowser):
         page, _, anchor = address.partition("#")
         self._show(page or self.page, 0)
         self.scrollToAnchor(anchor)
+        bar = self.verticalScrollBar()
+        if bar.value() < bar.maximum():  # Qt leaves no room above the heading
+            bar.setValue(bar.value() - _MARGIN // 2)
 
     def go_back(self) -> None:
         self._show(*self.trail.pop())

@@ -1,6 +1,6 @@
 """Which page of the manual explains what the user is looking at."""
 
-from nnsim.engine.layer import Layer
+from nnsim.engine.layers import LAYERS
 from nnsim.gui.help.pages import anchor
 
 START, KEYS = "start#a-first-model", "start#keys"
@@ -40,5 +40,5 @@ def of_view(view: str, kind: str) -> str:
     return VIEWS[view].get(kind, VIEWS[view][""])
 
 
-def of_layer(layer: Layer | type[Layer]) -> str:
-    return f"reference#{anchor(f'{layer.title} {layer.kind}')}"
+def of_layer(kind: str) -> str:
+    return f"reference#{anchor(f'{LAYERS[kind].title} {kind}')}"

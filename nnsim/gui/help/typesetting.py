@@ -112,7 +112,8 @@ def _rule(table: QTextTable) -> None:
     look.setCellSpacing(0)
     look.setCellPadding(6)
     look.setMargin(0)
-    look.setBottomMargin(12)
+    look.setTopMargin(8)
+    look.setBottomMargin(8)
     look.setWidth(_WHOLE_WIDTH)
     table.setFormat(look)
     for row in range(table.rows()):
@@ -138,6 +139,7 @@ def _box(first: QTextBlock, last: QTextBlock) -> None:
     cursor.setPosition(last.position() + last.length() - 1, QTextCursor.MoveMode.KeepAnchor)
     look.setBackground(QColor(theme.colours().canvas))
     look.setPadding(10)
+    look.setTopMargin(10)
     frame = cursor.insertFrame(look)
     # A frame comes with an empty paragraph on either side.
     for place in (frame.firstPosition() - 1, frame.lastPosition() + 1):
