@@ -31,6 +31,15 @@ _KINDS = {
     ".png": "PNG pictures",
     ".svg": "SVG drawings",
 }
+_COPIED = {
+    "python": "Copied Python that trains this network. To use a trained one as it is, save the "
+    "project and give that file to nnsim.load.",
+    "command": "Copied a command that trains this network.",
+}
+_NEEDS_COPY = (
+    "Nothing is copied yet. The code needs a copy of this project to read, with any examples and "
+    "recordings that are kept in it, so choose where that goes."
+)
 
 
 class ExportMenu(QMenu):
@@ -155,30 +164,47 @@ class ExportMenu(QMenu):
         self._save(ending, partial(export, document.project, **known, **how))  # type: ignore[arg-type]
 
     def _save(self, ending: str, write: Callable[[Path, OnProgress], list[str]]) -> None:
+        if path := self._choose(ending):
+            self._document.jobs.start("Exporting", partial(write, path), self._tell)
+
+    def _choose(self, ending: str, title: str = "Export") -> Path | None:
         from nnsim.project.recipe import file_name
 
         stem, _, suffix = (self._document.name + ending).rpartition(".")
         suggestion = self._filing.folder / f"{file_name(stem)}.{suffix}"
         kinds = f"{_KINDS[suggestion.suffix]} (*{suggestion.suffix})"
-        if (path := choose_output(self._window, "Export", suggestion, kinds)) is None:
-            return
-        if path.suffix.lower() != suggestion.suffix:
+        path = choose_output(self._window, title, suggestion, kinds)
+        if path and path.suffix.lower() != suggestion.suffix:
             self._filing.failed.emit(f"The name must end in .{suffix}, unlike {path.name}.")
-            return
-        self._document.jobs.start("Exporting", partial(write, path), self._tell)
+            return None
+        return path
 
     def _copy(self, language: "Language") -> None:
         from nnsim.project.recipe import recipe
 
-        def arrive(found: "Recipe") -> None:
-            QGuiApplication.clipboard().setText(found.text)
-            self._tell([f"Copied the {language.replace('python', 'Python')}.", *found.remarks])
+        document = self._document
+        # During a training, the run that is meant is not yet in the project.
+        project = replace(document.project, runs=()) if document.training else document.project
+        protect = partial(protect_inputs, document.project, source=document.path)
 
-        project = self._document.project
-        if self._document.training:  # the run that is meant is not yet in the project
-            project = replace(project, runs=())
-        work = partial(recipe, project, language)
-        self._document.jobs.start("Checking the code", work, arrive)
+        def work(copy: Path | None, on_progress: OnProgress) -> "Recipe | None":
+            if copy:
+                protect(copy)
+            return recipe(project, language, on_progress, copy)
+
+        def check(copy: Path | None = None) -> None:
+            document.jobs.start("Checking the code", partial(work, copy), arrive)
+
+        def arrive(found: "Recipe | None") -> None:
+            if found is not None:
+                QGuiApplication.clipboard().setText(found.text)
+                self._tell([_COPIED[language], *found.remarks])
+                return
+            self._tell([_NEEDS_COPY])
+            if copy := self._choose("-for-code.nnsim", "Save a copy for the code to read"):
+                check(copy)
+
+        check()
 
     def _tell(self, sentences: list[str]) -> None:
         self._filing.told.emit(" ".join(sentences))

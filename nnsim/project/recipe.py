@@ -4,8 +4,6 @@ The ordinary options say as much as they can, and `settings` says the rest. Noth
 what an option does: the project is started from them, and compared with the run's.
 """
 
-import hashlib
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +12,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import platformdirs
 
 from nnsim.data.dataset import Prepared, Raw
 from nnsim.data.kinds import kind_for
@@ -42,8 +39,14 @@ class Recipe(NamedTuple):
     exact: bool
 
 
-def recipe(project: Project, language: Language, on_progress: OnProgress = silent) -> Recipe:
-    """For the run that the current weights came from or, without one, for what Train would do."""
+def recipe(
+    project: Project, language: Language, on_progress: OnProgress = silent, copy: Path | None = None
+) -> Recipe | None:
+    """For the run that the current weights came from or, without one, for what Train would do.
+
+    Some runs, such as one on recordings, can only be read from a copy of the project. That is saved
+    as `copy`, which is for the user to choose. Without one, such a run gives None.
+    """
     run = project.current_run
     wanted = project.brought_back(run) if run else project
     if wanted.dataset is None:
@@ -67,9 +70,12 @@ def recipe(project: Project, language: Language, on_progress: OnProgress = silen
 
     source = _source(wanted, prepared, language)
     if not (text := "" if source is None else from_source(source)):
-        if not (text := from_source(copy := _kept(wanted, name))):
-            raise NnsimError("This run cannot be written as options. Save the project instead.")
-        remarks.append(f"It reads a copy of the settings and any examples, kept in {copy}.")
+        if copy is None:
+            return None
+        _save_copy(wanted, copy, on_progress)
+        if not (text := from_source(copy)):
+            raise NnsimError(f"This run cannot be written as options. Train {copy} instead.")
+        remarks.append(f"It reads a copy of the settings and any examples, saved to {copy}.")
     return Recipe(text, [*doubts, *remarks], not doubts)
 
 
@@ -184,18 +190,11 @@ def _has_usual_frozen_weights(wanted: Project, prepared: Prepared) -> bool:
     return not own or _same(own, pretrained.given_weights(layout, {}))
 
 
-def _kept(wanted: Project, name: str) -> Path:
-    """A project file named by its content, so that no later edit changes what the code does."""
-    folder = platformdirs.user_data_path("nnsim") / "copied"
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise NnsimError(f"Cannot keep a copy in {folder}: {error.strerror}.") from None
+def _save_copy(wanted: Project, path: Path, on_progress: OnProgress) -> None:
+    """Of what training starts from, so that no later edit changes what the code does."""
+    storage.require_suffix(path)
     learnt = wanted.learnt if _is_partly_frozen(wanted.graph) else None
-    draft = folder / f"{name}-{os.getpid()}-{id(wanted)}{storage.SUFFIX}"
-    storage.save(replace(wanted, runs=(), learnt=learnt), draft)
-    digest = hashlib.sha256(draft.read_bytes()).hexdigest()[:8]
-    return draft.replace(folder / f"{name}-{digest}{storage.SUFFIX}")
+    storage.save(replace(wanted, runs=(), learnt=learnt), path, on_progress)
 
 
 def _said(

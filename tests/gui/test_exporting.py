@@ -77,9 +77,32 @@ def test_copied_python_gives_the_weights_that_the_window_trained(app, shop_csv, 
     app.train()
     app.window.exports.python.trigger()
     app.settle()
-    assert app.window.banner.text() == "Copied the Python."
+    assert app.window.banner.text().startswith("Copied Python that trains")
     exec(QGuiApplication.clipboard().text(), names := {})
     assert same_weights(names["model"].weights, app.project.weights)
+
+
+def test_code_that_needs_a_copy_of_the_project_asks_where_it_goes(app, choose, monkeypatch):
+    QGuiApplication.clipboard().setText("a\tb\n0\tno\n1\tyes")
+    app.window.filing.paste_table()
+    app.settle()
+    app.document.path = own = choose("own.nnsim")
+    app.window.filing.save()
+    app.settle()
+    saved, clipboard = own.read_bytes(), QGuiApplication.clipboard()
+
+    def copy():
+        clipboard.setText("before")
+        app.window.exports.command.trigger()
+        app.settle()
+        return app.window.banner.text()
+
+    assert "overwrite" in copy() and own.read_bytes() == saved
+    monkeypatch.setattr(exporting, "choose_output", lambda *_: None)
+    assert "Nothing is copied" in copy() and clipboard.text() == "before"
+    path = choose("copy.nnsim")
+    assert f"saved to {path}" in copy() and str(path) in clipboard.text()
+    assert sorted(path.parent.rglob("*.nnsim")) == [path, own]
 
 
 @pytest.mark.parametrize(

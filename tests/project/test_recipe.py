@@ -33,6 +33,7 @@ from nnsim.project.samples import samples
 from nnsim.project.starting import Options, start
 
 SMALL = Graph.chain([Dense(units=4, activation="tanh")])
+COPY = Path("copy.nnsim")
 
 
 def prepared_of(project):
@@ -73,7 +74,7 @@ def shop(shop_csv):
 @pytest.fixture
 def reproduced(same_weights):
     def check(project):
-        python, command = recipe(project, "python"), recipe(project, "command")
+        python, command = (recipe(project, each, copy=COPY) for each in ("python", "command"))
         assert python.exact and command.exact, python.remarks
         assert same_weights(run_python(python.text), project.weights), python.text
         assert same_weights(run_command(command.text), project.weights), command.text
@@ -172,7 +173,7 @@ def test_typed_rows_are_written_out(reproduced):
     assert '"b": [0.5, 0.5, 1.5, 1.5]' in reproduced(trained(project))
 
 
-def test_recorded_pictures_of_an_unsaved_project_are_kept_for_the_code(reproduced):
+def test_recorded_pictures_are_saved_for_the_code_only_where_the_user_says(reproduced):
     pixels = np.random.default_rng(0).integers(0, 255, (6, 8, 8, 3), np.uint8)
     kept = [
         Kept(number=n, content=keep(each), label="ab"[n % 2], draw=0.9)
@@ -180,8 +181,9 @@ def test_recorded_pictures_of_an_unsaved_project_are_kept_for_the_code(reproduce
     ]
     dataset = ImageDataset(name="Camera", added=("a", "b"), kept=kept, size=4)
     project = trained(Project(dataset, Graph.chain([Flatten()]), Training(epochs=2)))
-    assert reproduced(project) == recipe(project, "python").text
-    assert "kept in" in recipe(project, "python").remarks[0]
+    assert recipe(project, "python") is None and not COPY.exists()
+    assert f'"{COPY}"' in reproduced(project)
+    assert f"saved to {COPY}" in recipe(project, "python", copy=COPY).remarks[0]
 
 
 def test_awkward_names_survive_a_real_shell_and_a_real_python(tmp_path, shop_csv, same_weights):
@@ -264,7 +266,7 @@ def test_every_sample_is_started_just_as_it_is(sample, monkeypatch):
         started.append(start(source, options))
 
     monkeypatch.setattr(training, "train", begin)
-    words = shlex.split(recipe(project, "command").text)
+    words = shlex.split(recipe(project, "command", copy=COPY.absolute()).text)
     app(words[words.index("train") :], standalone_mode=False)
     ((again, data),) = started
     assert again.training == project.training and again.graph.same_network(project.graph)
@@ -284,7 +286,7 @@ def test_windows_gets_no_word_that_its_shells_would_act_on(shop_csv, monkeypatch
     monkeypatch.setattr(code, "_WINDOWS", True)
     shop_csv.write_text(shop_csv.read_text().replace("price", "R&D").replace("size", "%PATH%"))
     commands = [
-        recipe(start(shop_csv, Options(target=[name]))[0], "command").text
+        recipe(start(shop_csv, Options(target=[name]))[0], "command", copy=COPY).text
         for name in ("R&D", "%PATH%")
     ]
     assert '--target "R&D"' in commands[0] and "%" not in commands[1]
