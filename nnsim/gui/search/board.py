@@ -1,23 +1,22 @@
 """What a search has found so far: the leaderboard, error against size, and what mattered."""
 
 from collections.abc import Mapping, Sequence
-from math import floor, inf, log10
 
 from PySide6.QtWidgets import QHBoxLayout
 
 from nnsim.data.targets import Target
 from nnsim.gui import theme
-from nnsim.gui.results.bars import Bar, Bars, percent
+from nnsim.gui.results.bars import Bar, Bars, decimals_for, percent
 from nnsim.gui.search.plot import Dot, SizePlot
 from nnsim.gui.search.table import Column, Row, Table
 from nnsim.gui.search.view import without_name
 from nnsim.gui.widgets import Card, ElidedLabel, button, label, plain_tooltip
 from nnsim.project.search import Entry, Search, Winner
-from nnsim.project.search.space import YOURS
 
 _RANKED_BY = (
-    "What the networks are ranked by. Lower is better. A large miss, or a confident mistake, "
-    "counts for more than several small ones."
+    "What the networks are ranked by: how far their answers, or for classes their probabilities, "
+    "are from the truth. Lower is better. A large miss, or a confident mistake, counts for more "
+    "than several small ones."
 )
 _MOST_ROWS = 200  # hours of searching try many thousands
 _STATES = {
@@ -26,10 +25,6 @@ _STATES = {
     "cut": "Out of time",
     "failed": "Failed",
 }
-
-
-def is_yours(entry: Entry) -> bool:
-    return entry.origin == YOURS and not entry.varied
 
 
 class Leaderboard(Card):
@@ -78,13 +73,11 @@ class Leaderboard(Card):
         places = {entry.number: place for place, entry in enumerate(ranked, 1)}
         rest = [entry for entry in reversed(entries) if entry.number not in places]
         rest.sort(key=lambda entry: entry.state != "running")
-        # Three digits of the best error, and as many decimals for the others so that they line up.
-        least = next((entry.error for entry in ranked if 0 < entry.error < inf), 1)
-        decimals = min(max(2 - floor(log10(least)), 0), 8)
+        decimals = decimals_for(next((entry.error for entry in ranked if entry.error), 1))
 
         def row(entry: Entry) -> Row:
             done = entry.number in places
-            layers = f"Yours: {entry.layers}" if is_yours(entry) else entry.layers
+            layers = f"Yours: {entry.layers}" if entry.is_yours else entry.layers
             cells = (
                 str(places.get(entry.number, "")),
                 without_name(entry.headline, targets) if done else _STATES.get(entry.state, ""),
@@ -105,13 +98,13 @@ class Leaderboard(Card):
         rows = [
             row(entry)
             for place, entry in enumerate((*ranked, *rest))
-            if place < _MOST_ROWS or entry.number in kept or is_yours(entry)
+            if place < _MOST_ROWS or entry.number in kept or entry.is_yours
         ]
         self.table.show_rows(columns, rows)
         tried = sum(entry.state != "running" for entry in entries)
-        facts = [f"{tried:,} tried", f"judged by {search.judged}"]
+        facts = [f"{tried:,} tried", "lowest error first", f"judged by {search.judged}"]
         facts += [f"the best {_MOST_ROWS} are listed"] * (len(rows) < len(entries))
-        facts += ["bold ones are in the winner"] * bool(members)
+        facts += ["winner in bold"] * bool(members)
         self.caption.setText(" · ".join(facts))
         self._describe()
 
@@ -143,7 +136,7 @@ class SizeCard(Card):
 
     def show_search(self, search: Search) -> None:
         dots = [
-            Dot(entry.number, entry.weight_count, entry.error, is_yours(entry))
+            Dot(entry.number, entry.weight_count, entry.error, entry.is_yours)
             for entry in search.entries
             if entry.state == "done"
         ]

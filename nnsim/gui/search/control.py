@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from threading import Event
 from time import monotonic
+
+from PySide6.QtCore import QTimer, Signal, Slot
 
 from nnsim.data.dataset import Dataset
 from nnsim.data.targets import Target
 from nnsim.engine.graph import SPACING, Graph
+from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.editor.tidy import tidied
@@ -18,9 +22,8 @@ from nnsim.project.project import Project, Run
 from nnsim.project.search import Entry, Search, Status, Winner
 
 _WEIGHING_SHARE = 0.02  # of the time may go on working out which settings mattered
-_DOUBLE_CLICK = (
-    1.0  # seconds within which a second Stop is impatience, and must not spoil the winner
-)
+_MOST_GIVEN = 0.1  # seconds that a search waits for a busy window
+_DOUBLE_CLICK = 1.0  # seconds within which a second Stop is impatience, which must spoil nothing
 
 
 def fanned(average: Graph) -> Graph:
@@ -38,6 +41,8 @@ def fanned(average: Graph) -> Graph:
 
 
 class SearchControl(Errand):
+    _gave_way = Signal()
+
     def __init__(self, document: Document, training: TrainingControl) -> None:
         super().__init__(document, training.engine_ready)
         self._training = training
@@ -51,6 +56,17 @@ class SearchControl(Errand):
         self.stops = 0  # how often the user has asked
         self._before = document.project  # as it was when the search last set off
         self._datasets: list[Dataset | None] = []  # that the search started from, or has given
+        self._chosen: list[tuple[Graph, Training]] = []  # what any search has put in this project
+        self._caught_up = Event()
+        self._gave_way.connect(self._catch_up)
+        document.closing.connect(lambda: self._chosen.clear())
+
+    def chose(self, project: Project) -> bool:
+        """Whether its network was picked for doing well on these examples, as any average was."""
+        return bool(project.training.branches) or any(
+            project.graph.same_network(graph) and project.training == training
+            for graph, training in self._chosen
+        )
 
     @property
     def outdated(self) -> bool:
@@ -97,6 +113,7 @@ class SearchControl(Errand):
                 for status in statuses:
                     on_progress(status.doing, status.fraction)
                     self.status = status
+                    self._give_way()
                     while told < self.stops:
                         search.stop()
                         told += 1
@@ -124,6 +141,8 @@ class SearchControl(Errand):
         self._training.end_now()
         project = entry.into(self._document.project)
         self._datasets.append(project.dataset)
+        if not entry.is_yours:
+            self._chosen.append((entry.graph, entry.training))
         text = "Open a network from Auto-design"
         self._document.edit(text, project.with_graph(tidied(project.graph)))
 
@@ -132,6 +151,16 @@ class SearchControl(Errand):
             self._training.end_now()
             project = self._with_run(self.run)
             self._document.edit("Use the winner of Auto-design", project.brought_back(self.run))
+
+    def _give_way(self) -> None:
+        """Choosing a trial holds Python's lock, so the window does its own work before the next."""
+        self._caught_up.clear()
+        self._gave_way.emit()
+        self._caught_up.wait(_MOST_GIVEN)
+
+    @Slot()
+    def _catch_up(self) -> None:
+        QTimer.singleShot(0, self._caught_up.set)  # after the painting that is due
 
     def _weigh(self, search: Search) -> None:
         importance = search.importance()
@@ -151,6 +180,8 @@ class SearchControl(Errand):
         model = learnt.model.with_graph(fanned(graph) if winner.members[1:] else tidied(graph))
         self.winner = winner
         self._datasets.append(winner.run.dataset)
+        if not all(each.is_yours for each in winner.members):
+            self._chosen.append((graph, winner.run.training))
         project = self._with_run(replace(winner.run, learnt=replace(learnt, model=model)))
         assert self.run is not None
         self._document.edit(

@@ -1,6 +1,6 @@
 """Auto-design: a time budget, one button, and what the search finds."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout
 
 from nnsim.gui.document import Document
@@ -96,7 +96,6 @@ class DesignView(ErrandView):
         more.hide()
         buttons = [self.stop, self.start, self.go_on, self.again]
         self.set_controls([label("Time", "muted"), self.budget], buttons, self.more)
-        self.controls.layout().setAlignment(self.more, Qt.AlignmentFlag.AlignVCenter)
 
         left, right = QVBoxLayout(), QVBoxLayout()
         left.addWidget(self.winner)

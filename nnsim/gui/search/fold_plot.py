@@ -1,6 +1,7 @@
 """Each fold's figure as a dot, with the mean as a line and the spread as a band."""
 
 from collections.abc import Sequence
+from math import inf
 
 import numpy as np
 import pyqtgraph as pg
@@ -40,9 +41,13 @@ class FoldPlot(Plot):
         mean, spread = values.mean(), values.std(ddof=len(values) > 1)
         self.dots.setData(np.arange(len(values)) + 1, values)
         self.mean.setValue(mean)
-        self.band.setRegion((mean - spread, mean + spread))
         low, high = min(values.min(), mean - spread), max(values.max(), mean + spread)
-        margin = 0.25 * (high - low) or 0.02 * abs(mean) or 1
+        most = 100 if isinstance(first, ClassScore) and not isinstance(first, LetterScore) else inf
+        low, high = max(low, 0), min(high, most)  # the band may reach where no figure can
+        self.band.setRegion((max(mean - spread, low), min(mean + spread, high)))
+        if low == high:
+            low, high = 0.98 * low, min(1.02 * high or 1, most)
+        margin = 0.04 * (high - low)
         self.plotItem.setRange(
             xRange=(0.5, count + 0.5), yRange=(low - margin, high + margin), padding=0
         )

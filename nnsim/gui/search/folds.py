@@ -1,6 +1,6 @@
 """Cross-validation of the project's network: each fold, the mean and the spread."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from threading import Event
 
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QVBoxLayout
@@ -23,6 +23,11 @@ _INVITATION = Absence(
     "One small test part can be lucky. Cross-validation cuts the examples into folds, and tests "
     "on each in turn a network that has learnt afresh from the others. Your weights and runs stay "
     "as they are.",
+)
+_OUTDATED = "The network, its training or the data has changed since these figures."
+_FLATTERED = (
+    "Auto-design chose this network for doing well on most of these same examples, so "
+    "cross-validation flatters it. The fair figure is that of the test examples, in Results."
 )
 _COLUMNS = [
     Column("Fold", numbers=True),
@@ -60,8 +65,11 @@ class Folding(Errand):
 
 
 class FoldsView(ErrandView):
-    def __init__(self, document: Document, engine_ready: Event) -> None:
-        self.folding = Folding(document, engine_ready)
+    def __init__(
+        self, document: Document, engine_ready: Event, searched: Callable[[Project], bool]
+    ) -> None:
+        """`searched` says whether Auto-design chose a project's network."""
+        self.folding, self._searched = Folding(document, engine_ready), searched
         super().__init__(document, self.folding, "folds")
         self._shown: tuple[Evaluation, ...] = ()
         self.count = QSpinBox(minimum=2, maximum=MOST_FOLDS, value=5)
@@ -110,9 +118,10 @@ class FoldsView(ErrandView):
             self.tell(folding.problem, "error")
         elif done and obstacle and not self.document.loading:
             self.tell(f"{obstacle.title}. {obstacle.text}", "warning")
+        elif done and folding.outdated:
+            self.tell(_OUTDATED, "warning")
         else:
-            changed = "The network, its training or the data has changed since these figures."
-            self.tell(changed * (bool(done) and folding.outdated), "warning")
+            self.tell(_FLATTERED * self._searched(self.document.project), "warning")
         if not done:
             first = Absence("Training on the first fold…", "Each fold shows here once it is done.")
             return first if running else obstacle or _INVITATION

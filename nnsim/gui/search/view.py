@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -97,7 +98,7 @@ class ErrandView(QWidget):
         row.addWidget(self.progress)
         row.addWidget(self.doing, 1)
         for widget in last:
-            row.addWidget(widget)
+            row.addWidget(widget, alignment=Qt.AlignmentFlag.AlignVCenter)
 
     def follow(self) -> Absence | None:
         """Bring controls and contents up to date, or say why there are no contents."""
@@ -124,7 +125,7 @@ class ErrandView(QWidget):
             self.progress.setMaximum(0 if job.fraction is None else 1000)
             self.progress.setValue(round(1000 * (job.fraction or 0)))
         # Start and Stop share one place, and so the focus.
-        if focused in self._buttons and not focused.isVisible():
+        if focused and focused in self._buttons and not focused.isVisible():
             self.take_focus()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -1,6 +1,5 @@
 """The winner of a search: its fair figure, and the way to it in the project."""
 
-from nnsim.gui.search.board import is_yours
 from nnsim.gui.search.control import SearchControl
 from nnsim.gui.search.view import Headline, with_colon
 from nnsim.gui.widgets import button, label
@@ -28,7 +27,7 @@ class WinnerCard(Headline):
         if winner is None or run is None:
             return
         members, in_use = winner.members, control.winner_in_use
-        yours, designs = all(map(is_yours, members)), len(set(members))
+        yours, designs = all(each.is_yours for each in members), len(set(members))
         what = "your own network" if yours else members[0].layers
         if len(members) > 1:
             what = f"an average of {len(members)} networks"

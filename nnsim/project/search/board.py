@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnsim.data.dataset import Prepared
+from nnsim.project.search.choosing import spared
 from nnsim.project.search.entry import Design, Entry, Outcome
 from nnsim.project.search.space import Space
 
@@ -17,6 +18,8 @@ _FIRST_SHARE = 0.25  # of the time, that the first trial may take
 _USUAL_SHARE = 0.04  # and any other, unless the first took about as long
 _MOST_COST = 20  # times that of its start, for a variation
 _FEWEST_FOR_BARS = 6
+_RECENT = 5000  # entries that set the bars, so that hours of searching do not slow each trial
+_SPARING = 100  # trials between two clearings of the misses, which can be megabytes each
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Board:
 
     def bars(self, ticket: Ticket, folds: int) -> list[float]:
         """For each check, the error above which a variation is dropped."""
-        checked = [entry.outcome.checks for entry in self.entries if entry.varied]
+        checked = [entry.outcome.checks for entry in self.entries[-_RECENT:] if entry.varied]
         bars = []
         for check in range(folds if ticket.entry.varied else 0):
             if (
@@ -101,6 +104,12 @@ class Board:
 
         entry, origin = replace(ticket.entry, outcome=outcome), ticket.entry.origin
         self.entries = tuple(entry if old is ticket.entry else old for old in self.entries)
+        if entry.number % _SPARING == 0:
+            light = {
+                old: replace(old, outcome=replace(old.outcome, misses=None))
+                for old in spared(self.entries)
+            }
+            self.entries = tuple(light.get(old, old) for old in self.entries)
         if lost and ticket.asked is not None:
             self._families[origin].forget(ticket.asked)
         elif ticket.asked is not None:
@@ -122,7 +131,8 @@ class Board:
         """What a dropped trial would have scored, had it kept its distance from the others."""
         if outcome.state != "dropped":
             return outcome.error if outcome.state == "done" else np.nan
-        check, done = len(outcome.checks) - 1, [e for e in self.entries if e.state == "done"]
+        check = len(outcome.checks) - 1
+        done = [entry for entry in self.entries[-_RECENT:] if entry.state == "done"]
         known = [e.outcome.checks for e in done if e.varied and e.outcome.checks[check]]
         return outcome.error * float(np.median([own[-1] / own[check] for own in known] or [1]))
 

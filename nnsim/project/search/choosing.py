@@ -7,8 +7,7 @@ from math import inf
 import numpy as np
 
 from nnsim.project.averaging import can_join
-from nnsim.project.search.entry import Entry
-from nnsim.project.search.space import YOURS
+from nnsim.project.search.entry import YOURS, Entry
 
 MOST_MEMBERS = 8
 _CANDIDATES = 12  # a choice among more would fit the luck of the folds
@@ -40,16 +39,29 @@ def choose(entries: Sequence[Entry], scale: float, seconds: float) -> Plan:
     stretch = 1 / min(starts[best.origin].outcome.shortened, best.outcome.shortened)
     members, least = [best], best.error
     if stretch == 1:  # otherwise the time is better spent on more epochs
-        groups: dict[str, list[Entry]] = {}
-        for entry in done:
-            if entry.outcome.misses is not None and can_join(entry.graph):
-                groups.setdefault(repr(entry.design.data), []).append(entry)
-        mixes = [_mix(group[:_CANDIDATES], scale, seconds) for group in list(groups.values())[:4]]
+        mixes = [_mix(group, scale, seconds) for group in _groups(done)[:4]]
         error, mixed = min(mixes, key=lambda mix: mix[0], default=(inf, []))
         if len(mixed) > 1 and error <= best.error:
             members, least = mixed, error
     total = members[0].outcome.setup + stretch * scale * sum(each.seconds for each in members)
     return Plan(tuple(members), total, stretch, least)
+
+
+def spared(entries: Sequence[Entry]) -> list[Entry]:
+    """Those whose misses no later choice will read, as ranks can only get worse."""
+    held = [entry for entry in entries if entry.outcome.misses is not None]
+    held.sort(key=lambda entry: entry.error)
+    needed = {*held[:1], *(entry for group in _groups(held) for entry in group)}
+    return [entry for entry in held if entry.varied and entry not in needed]
+
+
+def _groups(ranked: Sequence[Entry]) -> list[list[Entry]]:
+    """The candidates for an average, by the data that they read."""
+    groups: dict[str, list[Entry]] = {}
+    for entry in ranked:
+        if entry.outcome.misses is not None and can_join(entry.graph):
+            groups.setdefault(repr(entry.design.data), []).append(entry)
+    return [group[:_CANDIDATES] for group in groups.values()]
 
 
 def _mix(group: Sequence[Entry], scale: float, seconds: float) -> tuple[float, list[Entry]]:

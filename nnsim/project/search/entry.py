@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import nan
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from nnsim.examples import Array, Forms
 from nnsim.project.project import Project
 from nnsim.settings import Settings
 
+YOURS = "Your network"
 State = Literal["running", "done", "dropped", "cut", "failed"]
 """Dropped: it was clearly behind the others. Cut: it ran out of time."""
 
@@ -52,6 +54,10 @@ class Entry:
     outcome: Outcome = Outcome("running")
 
     @property
+    def is_yours(self) -> bool:
+        return self.origin == YOURS and not self.varied
+
+    @property
     def graph(self) -> Graph:
         return self.design.graph
 
@@ -84,7 +90,7 @@ class Entry:
     def note(self) -> str:
         return self.outcome.note
 
-    @property
+    @cached_property
     def layers(self) -> str:
         nodes = sorted(self.graph.nodes, key=lambda node: node.position)
         hidden = [node.layer for node in nodes if node.layer.place == "hidden"]

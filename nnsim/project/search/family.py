@@ -14,6 +14,7 @@ from nnsim.project.search.space import Space
 
 _NEARBY = 12  # first variations, which keep some of the start's settings, before Optuna takes over
 _ATTEMPTS = 10
+_MOST_STUDIED, _BEST_KEPT, _LATEST_KEPT = 2000, 50, 450  # trials
 _FEWEST_WEIGHED = 12  # trials, to say which settings mattered
 
 
@@ -45,18 +46,23 @@ class _Suggested:
         return self._trial.suggest_categorical(name, choices)
 
 
+def _new_study(seed: int) -> optuna.Study:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+        sampler = optuna.samplers.TPESampler(
+            n_startup_trials=_NEARBY // 2, seed=seed, multivariate=True, group=True
+        )
+    return optuna.create_study(sampler=sampler)
+
+
 class Family:
     def __init__(self, space: Space, error: float, seed: int) -> None:
         """`error` is that of the start itself."""
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         self._space, self._rng = space, np.random.default_rng(seed)
         self.best = self._worst = error
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
-            sampler = optuna.samplers.TPESampler(
-                n_startup_trials=_NEARBY // 2, seed=seed, multivariate=True, group=True
-            )
-        self._study, self._asked = optuna.create_study(sampler=sampler), 0
+        self._study, self._asked = _new_study(seed), 0
+        self._open: dict[int, tuple[optuna.Study, int]] = {}  # by ticket, with the trial's number
 
     def ask(self, most_cost: float) -> tuple[int, Design] | None:
         """A ticket and a variation that costs at most so many times the start, if one is found."""
@@ -66,10 +72,21 @@ class Family:
                     continue
                 self._study.enqueue_trial(nearby.made)
             trial, self._asked = self._study.ask(), self._asked + 1
-            if design := self._affordable(_Suggested(trial), most_cost):
-                return trial.number, design
-            self.tell(trial.number, np.nan)
+            self._open[self._asked] = self._study, trial.number
+            design = self._affordable(_Suggested(trial), most_cost)
+            if trial.number >= _MOST_STUDIED:
+                self._thin()
+            if design:
+                return self._asked, design
+            self.tell(self._asked, np.nan)
         return None
+
+    def _thin(self) -> None:
+        """Each suggestion reads the whole study, so a large one keeps its best and latest."""
+        done = self._study.get_trials(False, [optuna.trial.TrialState.COMPLETE])
+        best = sorted(done[:-_LATEST_KEPT], key=lambda trial: trial.values)[:_BEST_KEPT]
+        self._study = _new_study(int(self._rng.integers(2**31)))
+        self._study.add_trials([*best, *done[-_LATEST_KEPT:]])
 
     def _affordable(self, chooser: _Nearby | _Suggested, most_cost: float) -> Design | None:
         try:
@@ -82,10 +99,14 @@ class Family:
         """NaN counts as the worst so far, so that Optuna keeps away. `whole` is no estimate."""
         self._worst = float(np.fmax(self._worst, error))
         self.best = min(self.best, error) if whole else self.best
-        self._study.tell(ticket, float(np.fmin(error, 1.01 * self._worst)))
+        study, number = self._open.pop(ticket)
+        told = study.tell(number, float(np.fmin(error, 1.01 * self._worst)))
+        if study is not self._study:
+            self._study.add_trial(told)
 
     def forget(self, ticket: int) -> None:
-        self._study.tell(ticket, state=optuna.trial.TrialState.FAIL)
+        study, number = self._open.pop(ticket)
+        study.tell(number, state=optuna.trial.TrialState.FAIL)
 
     def importance(self) -> dict[str, float]:
         done = self._study.get_trials(False, [optuna.trial.TrialState.COMPLETE])

@@ -23,7 +23,7 @@ from nnsim.project.running import Running
 from nnsim.project.search import pool, space
 from nnsim.project.search.board import Board, Ticket
 from nnsim.project.search.choosing import Plan, choose
-from nnsim.project.search.entry import Entry, Outcome
+from nnsim.project.search.entry import YOURS, Entry, Outcome
 from nnsim.project.search.pacing import paced
 from nnsim.project.search.trial import Task, attempt, hold
 from nnsim.project.search.winner import Winner, designed
@@ -97,7 +97,7 @@ class Search:
         self._name, self._stops = f"nnsim-{uuid4().hex}", 0
         self.winner: Winner | None = None
 
-        layout = lay_out(self._starts[space.YOURS].graph, prepared.encoding.forms)
+        layout = lay_out(self._starts[YOURS].graph, prepared.encoding.forms)
         count = len(pool.learnable(prepared))
         light = layout.fault or layout.work() * count < _LIGHT
         usual = _PARTS if light and count < 4000 else 2 if light and count < 15_000 else 1
@@ -125,7 +125,7 @@ class Search:
             return "Combined error"
         if isinstance(first, LetterTarget):
             return "Bits a letter"
-        return "RMSE" if isinstance(first, NumberTarget) else "Error of the chances"
+        return "RMSE" if isinstance(first, NumberTarget) else "Probability error"
 
     @property
     def judged(self) -> str:
@@ -271,13 +271,13 @@ class Search:
         self.winner = Winner(*found, run, running.evaluations, prepared)
 
     def _comparison(self, plan: Plan) -> str:
-        yours = [e for e in self.entries if e.origin == space.YOURS and not e.varied]
+        yours = [entry for entry in self.entries if entry.is_yours]
         if not (yours and yours[-1].state == "done" and plan.members):
             return ""
         found, own = plan.error, yours[-1].error
         if found >= 0.995 * own:
             return "Nothing clearly beat your network."
-        errors = f"{self.measure} {plain_number(found, 3)} against {plain_number(own, 3)}"
+        errors = f"{plain_number(found, 3)} against {plain_number(own, 3)}"
         return (
             f"In the search its error was {1 - found / own:.0%} smaller than your "
             f"network's ({errors}). Expect a smaller gain on new data."

@@ -26,11 +26,10 @@ from nnsim.examples import Forms
 from nnsim.project import pretrained, templates
 from nnsim.project.averaging import apart
 from nnsim.project.project import Project
-from nnsim.project.search.entry import Design
+from nnsim.project.search.entry import YOURS, Design
 from nnsim.project.starting import Options, with_template, with_training_options
 from nnsim.settings import Settings
 
-YOURS = "Your network"
 WIDEST = 4  # times a whole number's value
 # These say what the task is or what the examples are like, and not how to learn it.
 _OF_THE_TASK = ("ahead", "coding", "colour", "encoding", "ink")

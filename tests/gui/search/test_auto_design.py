@@ -67,6 +67,20 @@ def test_a_search_lands_as_one_undo_step_and_continues(opened, reins, threaded):
     assert app.space.results.isVisible() and app.space.dock.isVisible()
 
 
+def test_cross_validation_says_that_it_flatters_what_a_search_chose(opened, reins, threaded):
+    app, before = opened, opened.project
+    view, page = show(app), opened.space.search
+    app.click(view.start)
+    app.settle()
+    view.board.table.choose(next(e.number for e in view.control.search.entries if not e.is_yours))
+    app.click(view.board.open)
+    show(app)
+    app.click(page.choice.buttons[1])
+    assert "flatters" in page.folds.notice.text()
+    app.document.edit("Back", before)
+    assert not page.folds.notice.isVisible()
+
+
 def test_an_entry_opens_by_keyboard_as_a_graph_that_trains(opened, reins, threaded):
     app = opened
     view = show(app)

@@ -20,13 +20,13 @@ from nnsim.project import storage
 from nnsim.project.averaging import apart, averaged
 from nnsim.project.project import Project
 from nnsim.project.running import Running
-from nnsim.project.search import Search, pacing
+from nnsim.project.search import Search, family, pacing
 from nnsim.project.search import search as searching
 from nnsim.project.search.board import Board
 from nnsim.project.search.choosing import choose
-from nnsim.project.search.entry import Design, Entry, Outcome
+from nnsim.project.search.entry import YOURS, Design, Entry, Outcome
 from nnsim.project.search.family import _Nearby
-from nnsim.project.search.space import YOURS, Space, starts
+from nnsim.project.search.space import Space, starts
 from nnsim.project.search.trial import Task, attempt, error_of, hold, release
 from nnsim.project.search.workers import Workers
 from nnsim.project.starting import Options, begin
@@ -149,6 +149,22 @@ def test_every_kind_is_searched_with_no_files(kind, tmp_path):
     assert search.winner.into(project).model is not None
 
 
+def test_pictures_learnt_by_heart_do_not_help_on_a_fold():
+    """Noise with random classes, and each picture twice: only a leak could beat chance."""
+    rng = np.random.default_rng(0)
+    pictures, classes = rng.integers(0, 255, (150, 8, 8), np.uint8), rng.choice(["a", "b"], 150)
+    order = rng.permutation(300) % 150
+    options = {"kind": "images", "net": "dense:64:relu", "augment": False, "epochs": 40}
+    search, project, prepared = made(pictures[order], classes[order], folds=5, **options)
+    assert trained(project, prepared).figures["training"]["accuracy"] > 0.95
+    list(search.run(trials=1))
+    (entry,) = search.entries
+    right = np.abs(entry.outcome.misses[:, 0]) < 0.5 / np.sqrt(2)
+    assert len(right) == len(prepared.parts.training) + len(prepared.parts.validation)
+    assert 0.35 < right.mean() < 0.65
+    assert float(entry.headline.split()[1].rstrip("%")) == pytest.approx(100 * right.mean(), abs=1)
+
+
 def test_stopping_keeps_the_best_so_far(shop_csv):
     search, *_ = made(shop_csv, target=["grade"], epochs=30)
     for status in search.run(seconds=3600):
@@ -223,6 +239,29 @@ def test_the_setting_that_matters_is_found(shop_csv):
         board.record(ticket, Outcome("done", error, (error,), forms=prepared.encoding.forms))
     assert next(iter(board.importance())) == "Adam rate"
     assert board.ranked()[0].error < 1.2
+
+
+def test_a_long_search_keeps_a_small_study_and_the_same_choice(shop_csv, monkeypatch):
+    for name, value in {"_MOST_STUDIED": 30, "_BEST_KEPT": 4, "_LATEST_KEPT": 10}.items():
+        monkeypatch.setattr(family, name, value)
+    project, prepared, _ = begin(shop_csv, Options(target=["price"]))
+    design = dict(starts(project, prepared, Options()))[YOURS]
+    board, rng = Board({YOURS: design}, prepared, set(), 0), np.random.default_rng(0)
+    board.begin()
+    whole, flying = [], []
+    while len(whole) < 100:
+        flying += filter(None, [board.next(60), None if flying else board.next(60)])
+        ticket, misses = flying.pop(0), rng.normal(size=(40, 1))
+        outcome = Outcome("done", error_of(misses), misses=misses, forms=prepared.encoding.forms)
+        board.record(ticket, outcome)
+        whole.append(replace(ticket.entry, outcome=outcome))
+    study = board._families[YOURS]._study
+    assert len(study.trials) <= 32 and study.best_value == min(e.error for e in whole[1:])
+    held = [repr(e.design.data) for e in board.entries if e.outcome.misses is not None]
+    assert max(map(held.count, held)) <= 13 and len(held) < len(whole)
+    kept, full = (choose(entries, 1, 60) for entries in (board.entries, whole))
+    assert [e.number for e in kept.members] == [e.number for e in full.members]
+    assert len(kept.members) > 1 and kept.error == full.error
 
 
 def test_networks_whose_misses_cancel_are_averaged():
