@@ -1,11 +1,12 @@
 """Named horizontal bars, as a list that scrolls and that screen readers can read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from math import floor, inf, log10
 from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListView, QSizePolicy, QStyle, QStyledItemDelegate
 
 from nnsim.examples import Array
@@ -36,6 +37,20 @@ def percent(share: float, decimals: int = 1) -> str:
     return f">{1 - least:.{decimals}%}" if share > 1 - least else f"{share:.{decimals}%}"
 
 
+def decimals_for(size: float) -> int:
+    """That show three digits of it. Numbers in a column share them, so that they line up."""
+    return min(max(2 - floor(log10(size)), 0), 12) if 0 < size < inf else 2
+
+
+def shortened(name: str, among: Iterable[str], metrics: QFontMetrics, width: int) -> str:
+    """On one line. It keeps its beginning, unless another name that it is `among` has the same."""
+    line, modes = " ".join(name.split()), Qt.TextElideMode
+    short = metrics.elidedText(line, modes.ElideRight, width)
+    if short != line and any(other != name and other.startswith(short[:-1]) for other in among):
+        return metrics.elidedText(line, modes.ElideMiddle, width)
+    return short
+
+
 class _Model(QAbstractListModel):
     bars: Sequence[Bar] = ()
 
@@ -62,7 +77,7 @@ class _Painter(QStyledItemDelegate):
         words = QRectF(option.rect.adjusted(0, 1, -2, 0))
         words.setHeight(metrics.height())
         room = int(words.width()) - metrics.horizontalAdvance(bar.text) - 10
-        name = metrics.elidedText(" ".join(bar.name.split()), Qt.TextElideMode.ElideMiddle, room)
+        name = shortened(bar.name, (each.name for each in self._view.bars), metrics, room)
         painter.save()
         painter.setPen(QColor(c.text if bar.strong else c.muted))
         painter.drawText(words, Qt.AlignmentFlag.AlignLeft, name)
@@ -103,7 +118,7 @@ class Bars(QListView):
 
     @property
     def row_height(self) -> int:
-        return self.fontMetrics().height() + 17
+        return self.fontMetrics().height() + 19
 
     def show_bars(self, bars: Sequence[Bar]) -> None:
         if bars and len(bars) == len(self.bars):  # as with live answers: keep the scroll position

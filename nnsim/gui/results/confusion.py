@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
 from nnsim.examples import Array
-from nnsim.gui.results.bars import ROOT, Index, percent
+from nnsim.gui.datasets.table.headers import smaller
+from nnsim.gui.results.bars import ROOT, Index, percent, shortened
 from nnsim.gui.theme import colours, mix
 from nnsim.gui.widgets import label, plain_tooltip
 from nnsim.project.scores import ClassScore
@@ -81,9 +82,12 @@ class _Header(QHeaderView):
             room = rect.adjusted(0, 0, -metrics.horizontalAdvance(">99%") - 12, 0)
             align = _Align.AlignRight | _Align.AlignVCenter
         else:
+            if metrics.horizontalAdvance("100%") + 8 > rect.width():  # or they would touch
+                painter.setFont(smaller(self.font()))
             painter.drawText(
                 rect.adjusted(0, 0, 0, -3), _Align.AlignHCenter | _Align.AlignBottom, share
             )
+            painter.setFont(self.font())
             room = rect.adjusted(2, 0, -2, -metrics.height() - 4)
             align = _Align.AlignHCenter | _Align.AlignBottom
             if self.turned:
@@ -91,10 +95,10 @@ class _Header(QHeaderView):
                 painter.rotate(-90)
                 room = QRect(0, 0, room.height(), room.width())
                 align = _Align.AlignLeft | _Align.AlignVCenter
-        name = " ".join(self._model.classes[section].split())
+        classes = self._model.classes
         painter.setPen(QColor(colours().text))
-        elided = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room.width() + 1)
-        painter.drawText(room, align, elided)
+        name = shortened(classes[section], classes, metrics, room.width() + 1)
+        painter.drawText(room, align, name)
         painter.restore()
 
 
@@ -165,6 +169,15 @@ class ConfusionMatrix(QTableView):
         for part in (self, self._across, self._down):
             part.viewport().update()
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """The focus shows as a ring round a cell, so there must be one."""
+        if not self.currentIndex().isValid():
+            choice = self.selectionModel()
+            choice.setCurrentIndex(self._model.index(0, 0), choice.SelectionFlag.NoUpdate)
+        super().focusInEvent(event)
+        if event.reason() != Qt.FocusReason.MouseFocusReason:
+            self.scrollTo(self.currentIndex())
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.clearSelection()
@@ -185,7 +198,7 @@ class ConfusionMatrix(QTableView):
         left = max(left, self._corner.sizeHint().width() + 6)
         # Room for a scroll bar is always left, so that its coming and going changes nothing.
         bar = self.verticalScrollBar().sizeHint().width() + 2
-        least = max(advance(f"{self._model.counts.max():,}") + 8, advance("100%") + 4)
+        least = max(advance(f"{self._model.counts.max():,}") + 8, advance("100%"))
         width = max(min((self.width() - left - bar) // len(classes), 200), least)
         self._across.turned = width < min(longest + 4, _NARROWEST_LEVEL)
         top = line + 6 + (min(longest, _LONGEST_TURNED) if self._across.turned else line)

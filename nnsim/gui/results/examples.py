@@ -1,6 +1,7 @@
 """A list of raw examples with their answers, quick at any length."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -32,6 +33,16 @@ _WIDEST = 220
 _PICTURE = 48
 
 
+@dataclass(frozen=True)
+class Numbers:
+    """A `Cell` for a column of numbers, which line up on the right."""
+
+    cell: Cell
+
+    def __call__(self, position: int) -> str:
+        return self.cell(position)
+
+
 class Listing(NamedTuple):
     """How one kind of example is shown. Each function takes the example's index."""
 
@@ -61,6 +72,9 @@ class _Model(QAbstractTableModel):
         self._listing, self._rows = listing, rows
         self.endResetModel()
 
+    def _has_numbers(self, column: int) -> bool:
+        return column < self._added and isinstance(self._columns[column][1], Numbers)
+
     def rowCount(self, parent: Index = ROOT) -> int:
         return self._count
 
@@ -73,6 +87,8 @@ class _Model(QAbstractTableModel):
             return cell(index.row())
         if role == Qt.ItemDataRole.DecorationRole and self._listing.picture and not index.column():
             return QIcon(QPixmap.fromImage(self._listing.picture(int(self._rows[index.row()]))))
+        if role == Qt.ItemDataRole.TextAlignmentRole and self._has_numbers(index.column()):
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tooltip(cell(index.row()))
         if role == Qt.ItemDataRole.BackgroundRole and index.column() < self._added:
@@ -82,17 +98,20 @@ class _Model(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        if role == Qt.ItemDataRole.TextAlignmentRole and across and self._has_numbers(section):
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role != Qt.ItemDataRole.DisplayRole:
             return None
-        if orientation == Qt.Orientation.Horizontal:
+        if across:
             return self._columns[section][0] if section < len(self._columns) else None
         return self._place(section) if section < self._count else None
 
 
 class ExampleList(QTableView):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, widest_added: int = _WIDEST) -> None:
         super().__init__()
-        self._model = _Model(self)
+        self._model, self._widest_added = _Model(self), widest_added
         self._headings: list[str] = []
         self.has_prose = False
         self.setModel(self._model)
@@ -119,8 +138,8 @@ class ExampleList(QTableView):
         """The `added` columns come first. Their functions take a position in `rows`."""
         listing: Listing = resolve_name(LISTINGS[encoding.kind])(raw, encoding)
         self.has_prose = bool(listing.prose)
-        elide = Qt.TextElideMode
-        self.setTextElideMode(elide.ElideRight if self.has_prose else elide.ElideMiddle)
+        elide = Qt.TextElideMode  # a picture's path ends in what tells it apart
+        self.setTextElideMode(elide.ElideMiddle if listing.picture else elide.ElideRight)
         down = self.verticalHeader()
         down.setDefaultSectionSize(
             _PICTURE + 4 if listing.picture else self.fontMetrics().height() + 8
@@ -133,4 +152,6 @@ class ExampleList(QTableView):
             for column in range(min(len(headings), _MOST_FITTED)):
                 self.resizeColumnToContents(column)
                 widest = _WIDEST * (3 if headings[column] in listing.prose else 1)
+                if column < len(added) and not listing.picture:
+                    widest = self._widest_added
                 self.setColumnWidth(column, min(self.columnWidth(column) + 6, widest))

@@ -1,16 +1,19 @@
 """The examples that the model gets most wrong, or those of one cell of the confusion matrix."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QHBoxLayout, QToolButton
 
 from nnsim.data.dataset import Prepared
-from nnsim.data.targets import plain_number
 from nnsim.examples import Array, Rows
-from nnsim.gui.results.bars import percent
-from nnsim.gui.results.examples import Cell, ExampleList
+from nnsim.gui.results.bars import decimals_for, percent
+from nnsim.gui.results.examples import Cell, ExampleList, Numbers
 from nnsim.gui.widgets import Card, ElidedLabel
 from nnsim.project.scores import ClassScore, Score
+
+_WIDEST_ANSWER = 100  # so that a long class leaves the answer in view beside the true one
 
 
 class WorstRows(Card):
@@ -23,7 +26,7 @@ class WorstRows(Card):
         self.show_all = QToolButton()
         self.show_all.setText("Show all")
         self.show_all.setStyleSheet("padding: 0 4px")
-        self.list = ExampleList("Worst rows")
+        self.list = ExampleList("Worst rows", _WIDEST_ANSWER)
         self.list.selectionModel().currentRowChanged.connect(self._choose)
         top = QHBoxLayout()
         top.addWidget(self.heading, 1)
@@ -38,18 +41,20 @@ class WorstRows(Card):
             score.worst(cell) if isinstance(score, ClassScore) else score.worst()
         )
 
-        def number(values: Array, digits: int) -> Cell:
-            return lambda position: plain_number(values[places[position]], digits)
-
-        def text(values: Array) -> Cell:
+        def named(values: Array) -> Cell:
             return lambda position: score.target.texts(values[places[position], None])[0]
 
+        def number(values: Array, spell: Callable[[float], str]) -> Cell:
+            return Numbers(lambda position: spell(values[places[position]]))
+
         heading = "Worst examples first"
-        added = {"True": text(score.truth), "Answer": text(score.answer.values)}
         if (confidence := score.answer.confidence) is not None:
-            added["Probability"] = lambda position: percent(confidence[places[position]])
+            added = {"True": named(score.truth), "Answer": named(score.answer.values)}
+            added["Probability"] = number(confidence, percent)
         else:
-            added["Off by"] = number(score.misses, 3)
+            spell = f"{{:.{decimals_for(10 * float(score.misses.mean()))}f}}".format
+            columns = {"True": score.truth, "Answer": score.answer.values, "Off by": score.misses}
+            added = {name: number(values, spell) for name, values in columns.items()}
         if cell is not None:
             true, answered = score.target.texts(np.array(cell))
             heading = f"“{true}” answered as “{answered}”: {len(places):,}"

@@ -5,9 +5,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
 from nnsim.data.dataset import Prepared, Raw
+from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.tables.encoding import AbsentColumns
 from nnsim.data.targets import Answers
 from nnsim.examples import Rows
 from nnsim.gui.document import Document
@@ -40,10 +43,15 @@ class _Answered:
     columns: dict[str, list[str]]  # as they are saved
 
 
-def _answer(model: Model, source: Path | Prepared, on_progress: OnProgress) -> _Answered:
+def _answer(
+    model: Model, source: Path | Prepared, on_progress: OnProgress
+) -> _Answered | AbsentColumns:
     if isinstance(source, Path):
-        raw = model.encoding.read(source, on_progress)
-        rows, answers = np.arange(len(raw)), model.answer(raw, on_progress)
+        try:
+            raw = model.encoding.read(source, on_progress)
+            rows, answers = np.arange(len(raw)), model.answer(raw, on_progress)
+        except AbsentColumns as absent:  # raised, only its words would reach the window
+            return absent
     else:
         raw, rows = source.raw, unanswered_rows(source)
         answers = model.answer_encoded(source.encoded, rows, on_progress)
@@ -64,6 +72,8 @@ def _count(rows: int) -> str:
 
 
 class Batch(QWidget):
+    train_requested = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -81,7 +91,7 @@ class Batch(QWidget):
         self.status = ElidedLabel(role="muted")
         self.banner = Banner()
         self.empty = EmptyState("upload", *_INVITATION)
-        self.list = ExampleList("Answers")
+        self.list = ExampleList("Answers", widest_added=360)
         self.file_button.clicked.connect(self._choose_file)
         self.folder_button.clicked.connect(self._choose_folder)
         self.blank_button.clicked.connect(lambda: self.answer(self._prepared))
@@ -144,7 +154,29 @@ class Batch(QWidget):
         self.answer(None)
         self.banner.show_message(problem, "error")
 
-    def _show(self, done: _Answered) -> None:
+    def _offer_to_ignore(self, absent: AbsentColumns) -> None:
+        """New rows often lack what the old ones had, such as a comment or a later measurement."""
+        source, dataset = self._source, self._document.project.dataset
+        self._failed(str(absent))
+        if self._prepared is None or not isinstance(dataset, TableDataset):
+            return
+        if not set(absent.names) < {column.name for column in dataset.with_role("input")}:
+            return
+
+        def train() -> None:
+            self._source = source  # the new model answers it
+            self.banner.clear()
+            ignored = (dataset.column(name).choose(role="ignored") for name in absent.names)
+            self._document.edit_dataset("Ignore columns", dataset.with_columns(*ignored))
+            self.train_requested.emit()
+
+        them = "them" if len(absent.names) > 1 else "it"
+        self.banner.show_message(str(absent), "error", {f"Train without {them}": train})
+
+    def _show(self, done: _Answered | AbsentColumns) -> None:
+        if isinstance(done, AbsentColumns):
+            self._offer_to_ignore(done)
+            return
         self._answered = done
         added: dict[str, Cell] = {name: cells.__getitem__ for name, cells in done.columns.items()}
         status = f"{_count(len(done.rows))} answered"

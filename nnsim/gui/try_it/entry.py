@@ -1,10 +1,9 @@
 """How the user gives the model one example, whatever its kind."""
 
-from collections.abc import Iterable
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from nnsim.data.dataset import Raw
@@ -36,14 +35,6 @@ class Entry(QWidget):
     def reset(self) -> None:
         """Forget what was entered."""
         raise NotImplementedError
-
-
-def order_tabs(previous: QWidget, widgets: Iterable[QWidget]) -> None:
-    """Let Tab visit these next. Qt puts widgets that are made late at the end of the window."""
-    for widget in widgets:
-        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-            QWidget.setTabOrder(previous, widget)
-            previous = widget
 
 
 def entry_for(kind: str) -> Entry:

@@ -3,13 +3,14 @@
 import random
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout
 
 from nnsim.data.dataset import Prepared
+from nnsim.data.targets import Answers
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.latest import Latest
-from nnsim.gui.try_it.entry import Entry, entry_for, order_tabs
+from nnsim.gui.try_it.entry import Entry, entry_for
 from nnsim.gui.try_it.trial import Trial
 from nnsim.gui.widgets import ElidedLabel, button, label
 from nnsim.project.evaluation import usual_misses
@@ -24,6 +25,7 @@ class Single(Trial):
         self._model: Model | None = None
         self._prepared: Prepared | None = None
         self._row: int | None = None  # the example of the data that is entered, until it is edited
+        self._untouched = True  # nothing was entered since the project opened
         self.entry: Entry | None = None
         self._latest = Latest(document.jobs, self.answer.show_problem)
 
@@ -31,7 +33,7 @@ class Single(Trial):
         self.example_button = button("Fill from an example", "shuffle")
         self.reset_button = button("Reset", "reset")
         self.example_button.clicked.connect(self._fill)
-        self.reset_button.clicked.connect(self.reset)
+        self.reset_button.clicked.connect(self._clear)
         top = QHBoxLayout()
         top.addWidget(label("Inputs", "heading"))
         top.addWidget(self.origin, 1)
@@ -50,7 +52,6 @@ class Single(Trial):
             self.entry = entry_for(model.encoding.kind)
             self.entry.edited.connect(self._edited)
             self.inputs.body.addWidget(self.entry, 1)
-            order_tabs(self.reset_button, self.entry.findChildren(QWidget))
         if prepared is not self._prepared:
             self._row = None
         self._model, self._prepared = model, prepared
@@ -61,6 +62,10 @@ class Single(Trial):
         self._ask()
 
     def reset(self) -> None:
+        self._clear()
+        self._untouched = True
+
+    def _clear(self) -> None:
         if self.entry is not None:
             self.entry.reset()
             self._edited()
@@ -68,13 +73,13 @@ class Single(Trial):
     def _fill(self) -> None:
         assert self._prepared is not None and self.entry is not None
         rows = self._prepared.parts.fairest[1]
-        others = rows[rows != self._row]
+        others, self._untouched = rows[rows != self._row], False
         self._row = int(random.choice(others if len(others) else rows))
         self.entry.fill(self._prepared.raw, self._row)
         self._ask()
 
     def _edited(self) -> None:
-        self._row = None
+        self._row, self._untouched = None, False
         self._ask()
 
     def _ask(self) -> None:
@@ -86,11 +91,18 @@ class Single(Trial):
             relearnt = part == "validation" and learnt is not None and learnt.fair is not None
             origin = f"An example from the {part} part{', which was learnt too' * relearnt}."
         self.origin.setText(origin)
+
+        def arrive(found: Answers) -> None:
+            # Each input's typical value can add up to an example like none, which is a poor start.
+            if self._untouched and found.unfamiliar[0] and self._prepared is not None:
+                self._fill()
+            else:
+                self.answer.show_answers(found, truths, usual_misses(self.document.project))
+
         try:
             work = partial(self._model.answer, self.entry.raw())
         except NnsimError as error:
             self._latest.cancel()
             self.answer.show_problem(str(error))
         else:
-            misses = usual_misses(self.document.project)
-            self._latest.start(work, lambda found: self.answer.show_answers(found, truths, misses))
+            self._latest.start(work, arrive)

@@ -26,7 +26,6 @@ class InputField(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name = name
-        self.controls: list[QWidget] = []  # in the order that Tab visits them
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(3)
@@ -71,7 +70,6 @@ class NumberInput(InputField):
         self.slider.setRange(0, _STEPS)
         self.slider.setAccessibleName(f"{self.name}, within the training range")
         self._guard_from_wheel(self.slider)
-        self.controls = [self.edit, self.slider]
 
         self._grid.addWidget(self.hint, 0, 1, Qt.AlignmentFlag.AlignRight)
         self._grid.setColumnStretch(0, 1)
@@ -123,7 +121,6 @@ class ChoiceInput(InputField):
             self.choices.addItem(each, each)
         self.choices.addItem("(missing)", "")
         self._guard_from_wheel(self.choices)
-        self.controls = [self.choices]
         self._grid.addWidget(self.choices, 1, 0)
         self.choices.activated.connect(self._chosen)
 

@@ -13,7 +13,7 @@ from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.features import Feature, NumberFeature
 from nnsim.errors import NnsimError
 from nnsim.gui import icons
-from nnsim.gui.try_it.entry import Entry, order_tabs
+from nnsim.gui.try_it.entry import Entry
 from nnsim.gui.try_it.table_fields import InputField, field_for
 from nnsim.gui.widgets import button, label
 
@@ -117,7 +117,6 @@ class TableForm(Entry):
             field.deleteLater()
         self.fields = {feature.column.name: field_for(feature) for feature in page}
         self._arrange()
-        order_tabs(self.next, [each for field in self.fields.values() for each in field.controls])
         for name, field in self.fields.items():
             field.edited.connect(partial(self._enter, name))
         self._show_cells()

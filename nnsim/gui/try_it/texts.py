@@ -14,7 +14,7 @@ from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.latest import Latest
 from nnsim.gui.theme import colours
-from nnsim.gui.try_it.entry import Entry, order_tabs
+from nnsim.gui.try_it.entry import Entry
 from nnsim.gui.try_it.single import Single
 from nnsim.gui.try_it.table_form import TableForm
 from nnsim.gui.widgets import ElidedLabel, label
@@ -138,7 +138,6 @@ class TextTrial(Single):
     def _ask(self) -> None:
         form, model = self.entry, self._model
         assert isinstance(form, TextForm) and model is not None
-        order_tabs(self.reset_button, form.boxes.values())
         super()._ask()
         self._weighing.cancel()
         if self._row is None and not any(box.toPlainText() for box in form.boxes.values()):

@@ -37,6 +37,7 @@ class TryItView(Following):
         self._modes.addWidget(self.single)
         self._modes.addWidget(self.batch)
         self.mode.chosen.connect(self._show_mode)
+        self.batch.train_requested.connect(self.train_requested)
         document.opened.connect(self._start_afresh)
 
     def follow(self) -> Absence | None:

@@ -62,6 +62,14 @@ def test_tab_leaves_the_table_at_its_end(sheet):
     assert not sheet.panel.grid.hasFocus()
 
 
+def test_tab_skips_a_cell_while_typing_and_otherwise_leaves_the_table(sheet):
+    type_in(sheet, "1\t\t3\n4\t5\t6\n")
+    assert sheet.dataset.typed.rows == (("1", "", "3"), ("4", "5", "6"))
+    sheet.panel.grid.go_to(0, 0)
+    type_in(sheet, "\t")
+    assert not sheet.panel.grid.hasFocus()
+
+
 def test_pasting_brings_names_and_then_grows_the_table(sheet):
     QApplication.clipboard().setText("size\tprice\n1\t10\n2\t25\n")
     press(sheet, Key.Key_V, CONTROL)

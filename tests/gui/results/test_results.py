@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from nnsim.data.targets import plain_number
-from nnsim.gui.results.bars import percent
+from nnsim.gui.results.bars import percent, shortened
 from nnsim.project.evaluation import evaluate_rows
 from nnsim.project.starting import Options, start
 from tests.gui.results.showing import column, show
@@ -176,3 +176,12 @@ def test_many_points_are_drawn_as_their_density(qtbot, view, tmp_path):
 )
 def test_rounding_never_claims_all_or_none(share, text):
     assert percent(share) == text
+
+
+def test_a_long_name_keeps_the_part_that_tells_it_apart(qtbot, view):
+    names = ["Culmen Length (mm)", "Culmen Depth (mm)", "temperature_inside", "temperature_out"]
+    metrics = view.fontMetrics()
+    width = metrics.horizontalAdvance("Culmen Len…")
+    short = [shortened(name, names, metrics, width) for name in names]
+    assert short[0].startswith("Culmen L") and short[1].startswith("Culmen D")
+    assert short[2].endswith("side") and short[3].endswith("out")

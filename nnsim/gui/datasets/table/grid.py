@@ -139,12 +139,15 @@ class Grid(QTableView):
             super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
-        # Tab walks the cells of a typed table, and leaves it at either end.
+        # Tab walks along a row that is being typed, past blank cells too. Elsewhere it leaves.
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             last = self._model.rowCount() - 1, self._model.columnCount() - 1
             end = {Key.Key_Tab.value: last, Key.Key_Backtab.value: (0, 0)}.get(event.key())
             held = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            if end and end != (self.row, self.column) and self._model.shown.editable and not held:
+            typing = self._model.shown.editable and (
+                self.row == last[0] or self._tabbed_from is not None
+            )
+            if end and end != (self.row, self.column) and typing and not held:
                 self._move(event.key())
                 return True
         return super().event(event)
@@ -181,7 +184,7 @@ class Grid(QTableView):
         self.row_header.viewport().update()
 
     def _share_width(self) -> None:
-        narrowest = self.fontMetrics().horizontalAdvance("ignored · category") + 10
+        narrowest = self.fontMetrics().horizontalAdvance("ignored · category") + 12
         room = self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width()
         width = min(max(room // max(self._model.columnCount(), 1), narrowest), narrowest * 3 // 2)
         if width != self.column_header.defaultSectionSize():

@@ -44,7 +44,7 @@ class _Terms(QAbstractTableModel):
         if role != Role.DisplayRole or self.dictionary is None:
             return None
         place, known = self.places[index.row()], self.dictionary
-        return (str(place + 1), known.terms[place], f"{known.counts[place]:,}")[index.column()]
+        return (f"{place + 1:,}", known.terms[place], f"{known.counts[place]:,}")[index.column()]
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
@@ -83,10 +83,11 @@ class DictionaryView(QWidget):
         self.list.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.list.setTabKeyNavigation(False)
         self.list.setWordWrap(False)
+        self.list.setStyleSheet("QTableView::item { padding: 0 4px; }")
         across, down = self.list.horizontalHeader(), self.list.verticalHeader()
         down.hide()
         down.setDefaultSectionSize(self.fontMetrics().height() + 6)
-        across.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("000,000") + 10)
+        across.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("000,000") + 18)
         across.setSectionResizeMode(_TERM, QHeaderView.ResizeMode.Stretch)
         across.setHighlightSections(False)
         across.setSortIndicator(_TEXTS, Qt.SortOrder.DescendingOrder)
@@ -94,7 +95,7 @@ class DictionaryView(QWidget):
 
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
+        column.setSpacing(6)
         for widget in (self.search, self.list, self.count):
             column.addWidget(widget)
         self.search.textChanged.connect(self._list)

@@ -1,7 +1,5 @@
 """The table panel, with the encoding of words, the dictionary and a sentence as its vector."""
 
-from itertools import pairwise
-
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit
 
 from nnsim.data.tables.summary import EncodedCell
@@ -46,9 +44,6 @@ class TextPanel(TablePanel):
         line.addWidget(self.sentence, 1)
         line.addWidget(self.about)
         self.main.insertLayout(self.main.indexOf(self.strip), line)
-        order = self.grid, self.dictionary.search, self.dictionary.list, self.sentence
-        for before, after in pairwise(order):
-            self.setTabOrder(before, after)
 
         self.form.edited.connect(self._change_words)
         self.sentence.textEdited.connect(self._show_vector)
