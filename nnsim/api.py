@@ -4,8 +4,9 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
+from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from time import monotonic
@@ -13,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nnsim.data.dataset import Raw
+from nnsim.data.dataset import Prepared, Raw
+from nnsim.data.readers.memory import spell
 from nnsim.data.targets import Answer, ClassTarget
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
@@ -24,7 +26,7 @@ from nnsim.project.export import export
 from nnsim.project.folds import CrossValidation, cross_validate
 from nnsim.project.groups import list_groups
 from nnsim.project.interruption import interruption
-from nnsim.project.project import Project
+from nnsim.project.project import Project, Run
 from nnsim.project.running import Running
 from nnsim.project.starting import Options, begin
 
@@ -46,8 +48,9 @@ class TrainedModel:
     def predict(self, data: object) -> Any:
         """An array with an answer for each row, and a column for each target if there are several.
 
-        One row given as a dict, or one picture, gets its one answer, or a dict of them by target.
+        One row (a dict or a Series) or picture gets its one answer, or a dict of them by target.
         """
+        data = self._row_or_rows(data)
         answers = self._model.answer(_warned(self._model.encoding.read(data)))
         columns = {answer.target.name: _values(answer) for answer in answers.each}
         if self._model.encoding.is_one(data):
@@ -62,7 +65,7 @@ class TrainedModel:
         """The columns that `nnsim predict` adds, and each class's chance."""
         import pandas as pd
 
-        raw = _warned(self._model.encoding.read(data))
+        raw = _warned(self._model.encoding.read(self._row_or_rows(data)))
         answers, columns = self._model.answer(raw), {}
         for answer in answers.each:
             columns[answers.heading("prediction", answer)] = _values(answer)
@@ -74,6 +77,12 @@ class TrainedModel:
         columns["unfamiliar"] = answers.unfamiliar != ""
         index = data.index if isinstance(data, pd.DataFrame) else self._model.encoding.files(raw)
         return pd.DataFrame(columns, index=index)
+
+    def _row_or_rows(self, data: Any) -> object:
+        """A Series is one column, unless it is labelled by the model's columns, as a row is."""
+        names = getattr(self._model.encoding, "names", ())
+        series = hasattr(data, "iloc") and data.ndim == 1
+        return data.to_dict() if series and data.index.isin(names).any() else data
 
     def groups(self, data: object) -> "pd.DataFrame":
         """Of a map or a competitive layer: each group's size and typical values in `data`."""
@@ -101,6 +110,7 @@ class TrainedModel:
         return continuation.value()
 
     def save(self, path: str | PathLike[str]) -> None:
+        storage.require_suffix(Path(path))
         storage.save(self.project, Path(path))
         self._source = Path(path).absolute()
 
@@ -138,15 +148,14 @@ def train(data: object, y: object = None, folds: int | None = None, **options: A
     The options are those of `nnsim train`, such as `target="mpg"` or `batch_size=16`. With `folds`
     the network is also cross-validated, and the model's `figures` have the result.
     """
-    project, prepared, raw = begin(data, _options(options), answers=y, say=_say)
+    project, prepared, raw = _begin(data, y, _options(options))
     _warned(prepared.raw)
     crossed = None if folds is None else cross_validate(project, raw, folds)
     running = Running(project, prepared)
     for _ in running:
         pass
     run = running.finish()
-    if run.stop == "diverged":
-        warnings.warn(run.verdict.text, RuntimeWarning, stacklevel=2)
+    _warn_if_diverged(run)
     model = TrainedModel(project.with_run(run), _path_of(data))
     model.cross_validation = crossed
     return model
@@ -172,7 +181,7 @@ def search(
     since = monotonic()
     if not isinstance(data, TrainedModel):
         chosen = _options(options)
-        project, prepared, raw = begin(data, chosen, answers=y, say=_say)
+        project, prepared, raw = _begin(data, y, chosen)
         _warned(prepared.raw)
         found, source = Search(project, prepared, raw, chosen, folds), _path_of(data)
     elif data.search is None or options or folds or y is not None:
@@ -186,19 +195,34 @@ def search(
         for _ in found.run(seconds, cluster, trials, since=since):
             pass
     assert found.winner is not None
-    if found.winner.run.stop == "diverged":
-        warnings.warn(found.winner.run.verdict.text, RuntimeWarning, stacklevel=2)
+    _warn_if_diverged(found.winner.run)
     model = TrainedModel(found.winner.into(project), source)
     model.search = found
     return model
 
 
+def _begin(data: object, y: object, options: Options) -> tuple[Project, Prepared, Raw]:
+    if isinstance(y, str):
+        raise NnsimError(f'y holds the answers themselves. To name a column, give target="{y}".')
+    project, prepared, raw = begin(data, options, answers=y, say=_say)
+    saved = (path := _path_of(data)) and storage.is_project(path)
+    if y is None and not (options.target or saved):
+        for guess in prepared.dataset.guesses(options):
+            _say(guess)
+    return project, prepared, raw
+
+
 def _options(given: dict[str, Any]) -> Options:
-    if unknown := given.keys() - {field.name for field in fields(Options)}:
-        raise NnsimError(f'There is no option "{unknown.pop()}".')
+    known = {field.name for field in fields(Options)}
+    if unknown := given.keys() - known:
+        name = unknown.pop()
+        hints = [f' Did you mean "{near}"?' for near in get_close_matches(name, known, 1)]
+        raise NnsimError(f'There is no option "{name}".{"".join(hints)}')
     for name in ("target", "ignore", "missing", "input"):
-        if isinstance(given.get(name), str | int):
-            given[name] = [given[name]]
+        if (value := given.get(name)) is not None:
+            several = isinstance(value, Iterable) and not isinstance(value, str)
+            each = list(value) if several else [value]
+            given[name] = list(map(spell, each)) if name == "missing" else each
     return Options(**{name: value for name, value in given.items() if value is not None})
 
 
@@ -218,6 +242,11 @@ def _warned(raw: Raw) -> Raw:
     for sentence in (*raw.skipped, *raw.doubts):
         warnings.warn(sentence, stacklevel=3)
     return raw
+
+
+def _warn_if_diverged(run: Run) -> None:
+    if run.stop == "diverged":
+        warnings.warn(run.verdict.text, RuntimeWarning, stacklevel=3)
 
 
 def _values(answer: Answer) -> Array:

@@ -55,6 +55,8 @@ class Settings(BaseModel):
         if not first["loc"]:
             return reason
         name = str(first["loc"][0])
-        field = cls.model_fields.get(name)
-        title = field.title if field and field.title else name
+        if name not in cls.model_fields:
+            return f'There is no setting "{name}" among these: {", ".join(cls.model_fields)}.'
+        title = cls.model_fields[name].title or name
+        reason = reason.partition(", unable to parse")[0]
         return f"{title} cannot be {first['input']!r}: {reason.replace('Input', 'it', 1)}."

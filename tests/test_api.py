@@ -70,3 +70,24 @@ def test_divergence_and_doubts_are_warnings(shop_csv, tmp_path):
 def test_the_api_loads_no_qt():
     code = "import sys, nnsim; nnsim.train; sys.exit('PySide6' in sys.modules)"
     assert subprocess.call([sys.executable, "-c", code], cwd=PACKAGE.parent) == 0
+
+
+def test_what_a_pandas_user_would_write(capsys, tmp_path):
+    x = np.random.default_rng(0).integers(50, size=(60, 2))
+    frame = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "sum": x.sum(axis=1)})
+    model = nnsim.train(frame, epochs=1)
+    assert 'Guessed the target "sum"' in capsys.readouterr().err
+    assert model.predict(frame.iloc[3]) == pytest.approx(model.predict(frame)[3], rel=1e-5)
+
+    for target in (frame.columns[:1], np.int64(1)):
+        dataset = nnsim.train(frame, target=target, missing=-999, epochs=1).project.dataset
+        assert [(c.name, c.missing) for c in dataset.with_role("target")] == [("a", ("-999",))]
+    with pytest.raises(nnsim.NnsimError, match='give target="a"'):
+        nnsim.train(frame, "a")
+    with pytest.raises(nnsim.NnsimError, match='Did you mean "epochs"'):
+        nnsim.train(frame, epoch=1)
+
+    frame.to_csv(path := tmp_path / "sums.csv", index=False)
+    with pytest.raises(nnsim.NnsimError, match=r"must end in \.nnsim"):
+        model.save(path)
+    assert pd.read_csv(path).equals(frame)

@@ -1,8 +1,8 @@
 """The command line. Each command imports what it needs when it runs, so that help is instant."""
 
-import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from nnsim.errors import NnsimError
 from nnsim.files import is_there
@@ -10,6 +10,8 @@ from nnsim.log import NO_MEMORY, Fault, log_path, start_log
 
 
 def main() -> None:
+    from typer import TyperException
+
     from nnsim.cli.commands import COMMANDS, app
 
     start_log()
@@ -19,12 +21,15 @@ def main() -> None:
     if first is None or (first not in COMMANDS and (Path(first).suffix or is_there(Path(first)))):
         arguments = ["open", *arguments]
     try:
-        app(arguments, prog_name="nnsim")
+        sys.exit(app(arguments, prog_name="nnsim", standalone_mode=False) or 0)
+    except TyperException as error:
+        command = f"nnsim {arguments[0]}" if arguments[0] in COMMANDS else "nnsim"
+        usage: Any = error
+        print(f"nnsim: {usage.format_message()}\nUsage is in `{command} --help`.", file=sys.stderr)
+        sys.exit(2)
     except NnsimError as error:
         sys.exit(f"nnsim: {error}")
     except MemoryError:
         sys.exit(f"nnsim: {NO_MEMORY}")
-    except BrokenPipeError:  # as after `nnsim predict ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
         sys.exit(f"nnsim: {Fault.logged(error).summary} The details are in {log_path()}.")

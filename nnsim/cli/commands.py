@@ -111,6 +111,8 @@ def inspect(
 ) -> None:
     """Say what was understood of some data."""
     options = _options(locals())
+    if csv and as_json:
+        raise BadParameter("Give --csv or --json, not both.")
     from nnsim.cli import inspecting
 
     inspecting.inspect(data, options, csv, as_json)
@@ -273,7 +275,7 @@ def export(
         bool, _option("In a report: also examples, notes and the data's path.", None, "--examples")
     ] = False,
 ) -> None:
-    """Save the model for other programs or for sharing, a report, or numbers as CSV."""
+    """Save as ONNX, a report, the model alone, or CSV."""
     from nnsim.cli import exporting
 
     exporting.export_file(model, output, weights, examples)

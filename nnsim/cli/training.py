@@ -1,5 +1,6 @@
 """`nnsim train`."""
 
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 from time import monotonic
@@ -28,8 +29,6 @@ def train(
     source: Path, output: Path | None, options: Options, as_json: bool, folds: int | None = None
 ) -> None:
     project, prepared, raw = opened(source, output, options, folds)
-    with progress_bar() as on_progress:
-        crossed = cross_validate(project, raw, folds, on_progress) if folds else None
 
     # Held until the file is written, so that a second Ctrl-C cannot lose the run.
     with interruption((interrupted := Event()).set):
@@ -40,6 +39,13 @@ def train(
 
     say(run.verdict.text)
     say_ending(evaluations[prepared.parts.fairest[0]], output)
+    # Last, so that Ctrl-C in the folds costs only their figures.
+    crossed = None
+    if folds and not interrupted.is_set():
+        with suppress(KeyboardInterrupt), progress_bar() as on_progress:
+            crossed = cross_validate(project, raw, folds, on_progress)
+    if folds and not crossed:
+        say("Stopped before the cross-validation was finished.")
     if as_json:
         print_json(facts(run) | ({"cross_validation": crossed.figures()} if crossed else {}))
     else:

@@ -50,11 +50,11 @@ def kind_for(source: object, kind: str | None = None) -> type[Dataset]:
     """`source` is a path, or objects in memory. `kind` overrides the guess."""
     if kind is None:
         return next(each for each in reversed(DATASETS.values()) if each.recognises(source))
-    if kind not in DATASETS:
+    if kind.lower() not in DATASETS:
         raise NnsimError(
             f'"{kind}" is not a kind of dataset that nnsim knows. It knows: {", ".join(DATASETS)}.'
         )
-    return DATASETS[kind]
+    return DATASETS[kind.lower()]
 
 
 def refined(dataset: Dataset, raw: Raw, options: DataOptions) -> Dataset:

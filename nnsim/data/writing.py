@@ -20,7 +20,7 @@ from nnsim.examples import Rows
 from nnsim.files import replacing
 from nnsim.progress import OnProgress, silent
 
-_UNWRITTEN = (".xls", ".xlsm", ".xlsb", ".ods")
+_UNWRITTEN = (".xls", ".xlsm", ".xlsb", ".ods", ".nnsim", ".onnx")
 _REPORT_EVERY = 20_000  # cells
 
 
@@ -44,11 +44,9 @@ class Sheet:
 
         Returns a sentence if the file had to differ from that.
         """
-        suffix = path.suffix.lower()
-        if suffix in _UNWRITTEN:
-            raise NnsimError(f"nnsim does not write {suffix} files. Name it .xlsx or .csv.")
+        refuse_other_formats(path)
         with replacing(path) as file:
-            if suffix != ".xlsx":
+            if path.suffix.lower() != ".xlsx":
                 return self._save_csv(file, on_progress)
             write_xlsx(file, self._names, self.table, self.added, self._order(on_progress))
             return ""
@@ -107,6 +105,12 @@ class Sheet:
         writer.writerow(map(harmless, self._names))
         for row, *cells in zip(self._order(on_progress), *added, strict=True):
             writer.writerow(map(harmless, [source(row) for source in sources] + cells))
+
+
+def refuse_other_formats(path: Path) -> None:
+    """Text under such a name would not open, and might take the place of a model."""
+    if (suffix := path.suffix.lower()) in _UNWRITTEN:
+        raise NnsimError(f"Answers cannot be saved as {suffix}. Name it .xlsx or .csv.")
 
 
 def listed(columns: Mapping[str, Sequence[str]]) -> Table:

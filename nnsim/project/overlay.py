@@ -69,10 +69,7 @@ def _sections(settings: Overlay | str | None) -> Overlay:
 
 
 def _changed(value: _S, changes: Overlay) -> _S:
-    if unknown := [name for name in changes if name not in type(value).model_fields]:
-        known = ", ".join(type(value).model_fields)
-        raise NnsimError(f'There is no setting "{unknown[0]}" among these: {known}.')
-    fields = {name: _laid_over(getattr(value, name), each) for name, each in changes.items()}
+    fields = {name: _laid_over(getattr(value, name, None), each) for name, each in changes.items()}
     return value.changed(**fields) if fields else value
 
 

@@ -162,12 +162,12 @@ def begin(
 
 def with_training_options(training: Training, options: Options) -> Training:
     rule: Rule = training.rule
-    if options.rule is not None and options.rule != rule.kind:
-        if options.rule not in RULES:
+    if (wanted := (options.rule or rule.kind).lower()) != rule.kind:
+        if wanted not in RULES:
             raise NnsimError(
                 f'There is no rule "{options.rule}". The rules are: {", ".join(RULES)}.'
             )
-        rule = RULES[options.rule].checked()
+        rule = RULES[wanted].checked()
     changes = options.given("rate", "batch_size")
     if options.batch_size == 0:
         changes["batch_size"] = None

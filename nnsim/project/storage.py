@@ -120,6 +120,10 @@ def load(path: Path, on_progress: OnProgress = silent) -> Project:
                 raise
             # zipfile, zlib, json, pydantic and NumPy raise a dozen kinds between them.
             except Exception as error:
+                if not is_project(path):
+                    raise NnsimError(
+                        f"{path.name} is not an nnsim project. Give the model's {SUFFIX} file here."
+                    ) from None
                 raise NnsimError(f"{path.name} {_refusal(error)}.") from None
     except OSError as error:
         raise NnsimError(f"Cannot open {path}: {error.strerror}.") from None

@@ -11,7 +11,7 @@ import numpy as np
 from nnsim.data.letters.alphabet import visible
 from nnsim.data.letters.sources import Prose
 from nnsim.data.letters.stream import StreamEncoding
-from nnsim.data.writing import Sheet, listed
+from nnsim.data.writing import Sheet, listed, refuse_other_formats
 from nnsim.engine.stepper import Stepper
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
@@ -66,6 +66,7 @@ class Writing:
     def save(self, path: Path) -> str:
         if path.suffix.lower() == ".xlsx":
             return Sheet(listed({"text": [self.text]})).save(path)
+        refuse_other_formats(path)
         with replacing(path) as file:
             file.write(self.text.encode())
         return ""

@@ -209,3 +209,24 @@ def test_nothing_overwrites_an_input(cli, model, shop_csv):
     ):
         assert "overwrite" in cli(*command.split(), status=1).err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_answers_never_take_the_place_of_another_model(cli, model, shop_csv):
+    (other := model.with_name("other.nnsim")).write_bytes(model.read_bytes())
+    assert "Name it .xlsx or .csv" in cli("predict", model, shop_csv, "-o", other, status=1).err
+    assert other.read_bytes() == model.read_bytes()
+
+
+def test_a_mistake_in_usage_is_two_lines(cli, shop_csv):
+    first, second = cli("inspect", shop_csv, "--csv", "--json", status=2).err.splitlines()
+    assert "not both" in first and second == "Usage is in `nnsim inspect --help`."
+
+
+def test_ctrl_c_in_the_folds_keeps_the_model(cli, shop_csv, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("nnsim.cli.training.cross_validate", interrupted)
+    done = cli("train", shop_csv, "--epochs", 2, "--folds", 3, "--rule", "Adam", "-o", "a.nnsim")
+    assert "before the cross-validation" in done.err and "2 epochs" in done.out
+    assert "prediction" in cli("predict", "a.nnsim", shop_csv).out
