@@ -1,7 +1,6 @@
-"""Keeping a copy of unsaved work, and offering back what an earlier window left."""
+"""Keeping a copy of unsaved work."""
 
 from collections.abc import Callable
-from datetime import datetime
 from time import monotonic
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -10,7 +9,6 @@ from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.drafts import Draft, Origin
 from nnsim.gui.jobs import Job
-from nnsim.gui.widgets import Banner, set_look
 from nnsim.log import LOG
 from nnsim.progress import OnProgress, silent
 
@@ -137,48 +135,3 @@ class Autosave(QObject):
             self.troubled.emit(
                 problem and f"Autosave failed, so save your work yourself. {problem}"
             )
-
-
-class RecoveryOffer(Banner):
-    """One autosave at a time. Closing the message leaves them for the next start."""
-
-    accepted = Signal(object)  # the `Draft`
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("across")
-        self.setAccessibleName("Unsaved work from earlier")
-        self._drafts = Draft.abandoned()
-        self.closed.connect(self.release)
-        self._offer()
-
-    def withdraw(self, draft: Draft) -> bool:
-        """Whether it was still on offer."""
-        offered = draft in self._drafts
-        if offered:
-            self._drafts.remove(draft)
-            self._offer()
-        return offered
-
-    def release(self) -> None:
-        while self._drafts:
-            self._drafts.pop().release()
-
-    def _offer(self) -> None:
-        if not self._drafts:
-            self.clear()
-            return
-        draft, more = self._drafts[0], len(self._drafts) - 1
-
-        def decline() -> None:
-            draft.delete()
-            self.withdraw(draft)
-
-        when = datetime.fromtimestamp(draft.written).astimezone()
-        words = (
-            f'nnsim ended before "{draft.origin.name}" was saved. '
-            f"Your work was kept, as it stood at {when:%H:%M} on {when.day} {when:%B}."
-        )
-        choices = {"Recover": lambda: self.accepted.emit(draft), "Delete": decline}
-        self.show_message(words + f" ({more} more to follow.)" * bool(more), "info", choices)
-        set_look(self.buttons[0], "primary", True)

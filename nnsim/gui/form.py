@@ -116,16 +116,6 @@ class SettingsForm(QWidget):
             title_width = max(title_width, title.sizeHint().width())
         for title in titles:
             title.setMinimumWidth(title_width)
-        self._order_tabs()
-
-    def _order_tabs(self) -> None:
-        """Qt puts new widgets last in the window's tab order; these belong beside the fold."""
-        more = [field for field in self.fields.values() if self._more.indexOf(field) >= 0]
-        common = [field for field in self.fields.values() if field not in more]
-        previous: QWidget = self.fold.toggle
-        for widget in (*common, self.fold.toggle, *more):
-            QWidget.setTabOrder(previous, widget)
-            previous = widget
 
     def _clear(self) -> None:
         for field in self.fields.values():

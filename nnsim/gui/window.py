@@ -5,7 +5,7 @@ from importlib import import_module
 from threading import Event
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -14,11 +14,9 @@ from PySide6.QtGui import (
     QDragLeaveEvent,
     QDragMoveEvent,
     QDropEvent,
-    QKeyEvent,
     QKeySequence,
 )
 from PySide6.QtWidgets import (
-    QAbstractButton,
     QApplication,
     QMainWindow,
     QStackedWidget,
@@ -28,15 +26,17 @@ from PySide6.QtWidgets import (
 
 from nnsim.gui import icons, launcher, tab_order, theme
 from nnsim.gui.actions import action
-from nnsim.gui.autosave import Autosave, RecoveryOffer
+from nnsim.gui.autosave import Autosave
 from nnsim.gui.document import EMPTY, Document
 from nnsim.gui.drafts import Draft
 from nnsim.gui.drops import accept_as_copy, dropped_paths
+from nnsim.gui.enter_key import EnterKey
 from nnsim.gui.exporting import ExportMenu
 from nnsim.gui.faults import Catcher
 from nnsim.gui.filing import Filing
 from nnsim.gui.help import topics
 from nnsim.gui.help.menu import HelpMenu
+from nnsim.gui.recovery import RecoveryOffer
 from nnsim.gui.source import SourceNotice
 from nnsim.gui.start import StartPage
 from nnsim.gui.status import StatusBar
@@ -75,6 +75,7 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
         self._arrange()
+        EnterKey(self)
 
         self.start_page.sample_chosen.connect(self.filing.open_sample)
         self.start_page.file_chosen.connect(self.filing.open)
@@ -290,16 +291,6 @@ class MainWindow(QMainWindow):
 
     def _offer_export(self) -> None:
         self.save_inside.setEnabled(refers_to_table(self.document.project))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Outside a dialog, Qt's buttons answer to Space alone."""
-        focus = self.focusWidget()
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(
-            focus, QAbstractButton
-        ):
-            focus.click()
-        else:
-            super().keyPressEvent(event)
 
     def focusNextPrevChild(self, next: bool) -> bool:
         return tab_order.move_focus(self, next)

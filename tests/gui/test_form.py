@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeySequence, QShortcut, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from nnsim.gui.form import SettingsForm
+from nnsim.gui.tab_order import move_focus
 from nnsim.settings import Settings, setting
 
 
@@ -136,5 +137,5 @@ def test_tab_goes_down_the_rows(qtbot, form):
     form.fold.toggle.click()
     form.fields["curve"].setFocus()
     for expected in (form.fields["epochs"], form.fold.toggle, form.fields["bias"]):
-        qtbot.keyClick(form.focusWidget(), Qt.Key.Key_Tab)
+        move_focus(form, forward=True)
         assert form.focusWidget() is expected

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 import nnsim
 from tests.gui.looking_over import shown, spoken_name, tab_stops
@@ -85,3 +85,12 @@ def test_enter_opens_a_sample_that_tab_has_brought_into_view(app):
     assert last.hasFocus() and not last.visibleRegion().isEmpty()
     press(app, "Return")
     assert app.space.isVisible() and app.project.notes
+
+
+def test_the_enter_that_ends_typing_does_not_press_the_next_button(app):
+    field, card = QLineEdit(app.window), app.window.start_page.cards[0]
+    field.returnPressed.connect(card.setFocus)
+    field.show()
+    field.setFocus()
+    press(app, "Return")
+    assert card.hasFocus() and app.window.start_page.isVisible()
