@@ -3,7 +3,7 @@
 A kernel is a plain Python function of arrays and numbers that returns nothing. Binding it to its
 arguments gives a call. A `Program` is a list of calls; it runs each stretch of kernels in machine
 code, so a whole epoch can pass without Python or its global lock. Kernels that are put
-`side_by_side` share the machine's cores. A kernel makes no arrays of its own.
+`side_by_side` share the machine's cores. A kernel makes no arrays and raises no errors.
 """
 
 import struct
@@ -56,11 +56,16 @@ class Kernel(Generic[P]):
     def __init__(self, function: Callable[P, None]) -> None:
         self.function = function
         # Kernels made by one factory differ in the formulas that they close over.
-        closed = [cell.cell_contents.name for cell in function.__closure__ or ()]
-        self.name = "-".join([function.__module__, function.__qualname__, *closed])
+        closed = [cell.cell_contents for cell in function.__closure__ or ()]
+        if not all(isinstance(each, _Formula) for each in closed):
+            raise TypeError(f"The kernel {function.__name__} can close over formulas only.")
+        names = [function.__module__, function.__qualname__, *(each.name for each in closed)]
+        self.name = "-".join(names)
 
     def bind(self, *args: P.args, **kwargs: P.kwargs) -> Call:
         """A call that runs this kernel on these arguments, as often as wanted."""
+        if kwargs:
+            raise TypeError(f"The kernel {self.function.__name__} takes its arguments in order.")
         return _KernelCall(self, args)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> None:
@@ -79,7 +84,10 @@ def _compiled(loop: Kernel[...] | str, signature: Signature) -> Any:
 
     if isinstance(loop, str):
         return machine_code.load(loop, signature, lambda: resolve_name(f"nnsim.{loop}"))
-    return machine_code.load(loop.name, signature, lambda: loop.function)
+    # The cache on disk follows nnsim's own source, and would miss a change to any other.
+    own = loop.name.startswith("nnsim.")
+    name = loop.name if own else f"{loop.name}-{id(loop)}"
+    return machine_code.load(name, signature, lambda: loop.function, kept=own)
 
 
 def _packed(argument: object) -> tuple[str, bytes]:
@@ -88,14 +96,15 @@ def _packed(argument: object) -> tuple[str, bytes]:
         if not argument.flags.c_contiguous:
             raise ValueError("kernels take C-ordered arrays only")
         # Two null owners, so that compiled code keeps no reference counts.
-        words = (0, 0, argument.size, argument.itemsize, argument.ctypes.data)
-        words += (*argument.shape, *argument.strides)  # type: ignore[assignment]
-        return f"{argument.dtype.type.__name__}_{argument.ndim}d", struct.pack(
-            f"{len(words)}q", *words
-        )
-    if isinstance(argument, float):
+        words = [0, 0, argument.size, argument.itemsize, argument.ctypes.data]
+        words += [*argument.shape, *argument.strides]
+        word = f"{argument.dtype.type.__name__}_{argument.ndim}d"
+        return word, struct.pack(f"{len(words)}q", *words)
+    if isinstance(argument, float | np.floating):
         return "float64", struct.pack("d", argument)
-    return "int64", struct.pack("q", argument)
+    if isinstance(argument, int | np.integer | np.bool_):
+        return "int64", struct.pack("q", int(argument))
+    raise TypeError(f"kernels take arrays and numbers only, not {type(argument).__name__}")
 
 
 class _KernelCall:
@@ -114,6 +123,12 @@ class _KernelCall:
         self._function(self.addresses[1])
 
 
+def _bound(call: Call) -> _KernelCall:
+    if not isinstance(call, _KernelCall):
+        raise TypeError(f"Machine code makes this call, so it must be a bound kernel: {call!r}")
+    return call
+
+
 class Spans(NamedTuple):
     """Stretches of rows, which kernels may change from one batch to the next."""
 
@@ -129,7 +144,7 @@ class Spans(NamedTuple):
 
         The kernel may have been given the arrays in any shape, flat for instance.
         """
-        assert isinstance(call, _KernelCall)
+        call = _bound(call)
         rows = {(array.ctypes.data, array.nbytes): len(array) for array in arrays}
         cuts = [
             (place, given.ctypes.data, given.size // count, len(given) // count)
@@ -137,16 +152,16 @@ class Spans(NamedTuple):
             if isinstance(given, np.ndarray)
             and (count := rows.get((given.ctypes.data, given.nbytes)))
         ]
-        table = np.array(cuts, np.int64)
+        table = np.array(cuts, np.int64).reshape(-1, 4)
         return _calling([call], "native.run_sliced", call.addresses[0], call.block, table, *self)
 
 
 def repeated(calls: Iterable[Call], times: NDArray[np.int64]) -> Call:
     """Bound kernels in a loop. `times` holds one number, which may change."""
     inner = list(calls)
-    table = np.array([cast(_KernelCall, call).addresses for call in inner], np.int64)
+    table = np.array([_bound(call).addresses for call in inner], np.int64)
     call = _calling(inner, "native.run_table", table, times)
-    call.tasks = [tasks for each in inner for tasks in cast(_KernelCall, each).tasks]
+    call.tasks = [tasks for each in inner for tasks in _bound(each).tasks]
     return call
 
 
@@ -156,7 +171,7 @@ def side_by_side(jobs: Sequence[Sequence[Call]]) -> list[Call]:
         return [call for job in jobs for call in job]
     inner = [repeated(job, np.ones(1, np.int64)) for job in jobs]
     tasks = aligned((len(inner), 8), np.int64)
-    tasks[:, 1:3] = [cast(_KernelCall, job).addresses for job in inner]
+    tasks[:, 1:3] = [_bound(job).addresses for job in inner]
     call = _calling(inner, "native_threads.run_tasks", tasks, threads.giving_way())
     call.tasks = [tasks]  # those within a job are left to the thread that takes it
     return [call]
@@ -188,7 +203,7 @@ class Program:
         try:
             self._running[0] = 1
             for helper in self._helping:
-                threads.helpers(self._team - 1).submit(helper)
+                threads.offer(helper, self._team - 1)
             for _ in range(times):
                 for stretch in self._stretches:
                     stretch()
@@ -198,7 +213,7 @@ class Program:
 
 def _helping(calls: list[Call], team: int, running: NDArray[np.int64]) -> list[Call]:
     """For each further thread, a call that takes open tasks for as long as `running` holds 1."""
-    tables = [tasks for call in calls for tasks in cast(_KernelCall, call).tasks]
+    tables = [tasks for call in calls for tasks in _bound(call).tasks]
     helping: list[Call] = []
     for place in range(1, team):
         if shares := [

@@ -6,9 +6,11 @@ a second and 80 MB.
 
 import ctypes
 import hashlib
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -19,6 +21,10 @@ from nnsim.files import kernel_cache, replacing
 
 Source = Callable[[], Callable[..., None]]
 _LOCK = Lock()
+if hasattr(os, "register_at_fork"):  # or a child could inherit the lock from a thread that it lacks
+    os.register_at_fork(
+        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
+    )
 
 
 class Compiled(NamedTuple):
@@ -28,26 +34,26 @@ class Compiled(NamedTuple):
     run: Callable[[int], None]
 
 
-def load(name: str, words: tuple[str, ...], source: Source) -> Compiled:
+def load(name: str, words: tuple[str, ...], source: Source, kept: bool = True) -> Compiled:
     """`words` name the arguments' types. `source` is asked only if the kernel is new."""
     with _LOCK:
         # A home folder may be shared by machines with different processors.
         digest = hashlib.sha256(repr((name, words, _processor())).encode()).hexdigest()[:16]
         symbol = f"kernel_{digest}"
         if not (address := _loaded().get_function_address(symbol)):
-            _loaded().add_object_file(llvm.ObjectFileRef.from_data(_code(source, words, symbol)))
+            code = _code(source, words, symbol, kernel_cache() if kept else None)
+            _loaded().add_object_file(llvm.ObjectFileRef.from_data(code))
             _loaded().finalize_object()
             address = _loaded().get_function_address(symbol)
     return Compiled(address, ctypes.CFUNCTYPE(None, ctypes.c_void_p)(address))
 
 
-def _code(source: Source, words: tuple[str, ...], symbol: str) -> bytes:
-    folder = kernel_cache()
+def _code(source: Source, words: tuple[str, ...], symbol: str, folder: Path | None) -> bytes:
     path = folder and folder / f"{symbol}.o"
-    if path and path.exists():
-        checksum, code = (stored := path.read_bytes())[:32], stored[32:]
-        if hashlib.sha256(code).digest() == checksum:  # damaged code would end the process
-            return code
+    with suppress(OSError):  # not there yet, or another user's
+        stored = path.read_bytes() if path else b""
+        if hashlib.sha256(stored[32:]).digest() == stored[:32]:  # damage would end the process
+            return stored[32:]
     from nnsim import native
 
     code = bytes(_machine().emit_object(native.compile_kernel(source(), words, symbol)))

@@ -9,6 +9,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.errors import NumbaError
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -22,6 +23,12 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "_nrt": False,  # kernels make no arrays, and so need none of Numba's runtime
 }
+_LIMITS = (
+    "A kernel loops over the arrays and numbers that it is given, and calls only formulas and "
+    "functions of single numbers. It cannot make arrays, as np.zeros and `a + b` do, or use "
+    "np.dot. Take buffers from `site.buffer` and products from `nnsim.engine.products`, or write "
+    "plain NumPy: a call may be any Python function."
+)
 # Numba's functions take a place for their result and one for an exception, before the arguments.
 _C_FUNCTION = """
 declare i32 @"{inner}"(ptr, ptr, ptr)
@@ -43,7 +50,11 @@ def compile_kernel(function: Callable[..., None], words: tuple[str, ...], symbol
     """A module whose one public function, `symbol`, takes the address of a block of arguments."""
     loop = numba.njit(function, **_OPTIONS)
     arguments = (types.CPointer(types.Tuple([_type(word) for word in words])),)
-    entry = numba.njit(arguments, **_OPTIONS)(lambda block: loop(*block[0]))
+    refusal = f"The kernel {function.__qualname__} cannot be compiled. {_LIMITS}"
+    try:
+        entry = numba.njit(arguments, **_OPTIONS)(lambda block: loop(*block[0]))
+    except NumbaError as error:
+        raise TypeError(f"{refusal} Numba's own reason is above.") from error
     module = llvm.parse_assembly(entry.inspect_llvm(arguments))
     inner = entry.overloads[arguments].fndesc.mangled_name
     module.link_in(llvm.parse_assembly(_C_FUNCTION.format(inner=inner, symbol=symbol)))
@@ -51,7 +62,7 @@ def compile_kernel(function: Callable[..., None], words: tuple[str, ...], symbol
         if not each.is_declaration and each.name != symbol:
             each.linkage = "internal"
         elif each.name.startswith(("numba_", "NRT_", "Py")):
-            raise TypeError(f"{function.__name__} uses {each.name}, which kernels run without")
+            raise TypeError(f"{refusal} This one needs {each.name}.")
     tidying = llvm.create_new_module_pass_manager()
     tidying.add_global_dead_code_eliminate_pass()
     machine = llvm.Target.from_default_triple().create_target_machine()

@@ -4,7 +4,11 @@ A declaration's fields feed validation, the settings form, tooltips, the project
 reference page.
 """
 
-from typing import Any, Self
+from collections.abc import Mapping
+from functools import reduce
+from operator import or_
+from pkgutil import resolve_name
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -60,3 +64,14 @@ class Settings(BaseModel):
         title = cls.model_fields[name].title or name
         reason = reason.partition(", unable to parse")[0]
         return f"{title} cannot be {first['input']!r}: {reason.replace('Input', 'it', 1)}."
+
+
+def registry(package: str, *names: str) -> dict[str, Any]:
+    """The classes that are named as `file:Class`, each under its `kind`."""
+    classes = (resolve_name(f"{package}.{name}") for name in names)
+    return {each.model_fields["kind"].default: each for each in classes}
+
+
+def any_of(kinds: Mapping[str, type[Settings]]) -> Any:
+    """The type of a field that holds one of these, which its `kind` tells in a file."""
+    return Annotated[reduce(or_, kinds.values()), Field(discriminator="kind")]

@@ -3,7 +3,9 @@
 import ctypes
 import os
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 
@@ -22,8 +24,18 @@ def team_size() -> int:
 
 
 @cache
-def helpers(count: int) -> ThreadPoolExecutor:
+def _helpers(count: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, "nnsim-helper")
+
+
+if hasattr(os, "register_at_fork"):  # a forked process inherits the pools without their threads
+    os.register_at_fork(after_in_child=_helpers.cache_clear)
+
+
+def offer(work: Callable[[], object], helpers: int) -> None:
+    """To one of so many helper threads. The caller must be able to do without."""
+    with suppress(RuntimeError):  # the main thread has ended, or the system has no more threads
+        _helpers(helpers).submit(work)
 
 
 def parts(length: int, count: int, unit: int = 1) -> list[slice]:

@@ -11,7 +11,7 @@ import numpy as np
 from nnsim.engine.activations import Function
 from nnsim.engine.shards import Shard
 from nnsim.examples import Array, Entries, Form, Forms, Kind, Rows, by_last_axis
-from nnsim.kernels import Call, Spans, aligned
+from nnsim.kernels import Call, Spans, aligned, is_kernel
 from nnsim.settings import Settings
 
 
@@ -38,6 +38,14 @@ class Value:
     real: Spans | None = None  # the same, as stretches of the rows (batch × steps, channels)
     entries: Entries | None = None  # of sparse data
 
+    def clear_padding(self) -> None:
+        """For layers in plain NumPy, which compute on whole buffers: zeros add to no gradient."""
+        if self.lengths is not None:
+            padding = np.arange(self.data.shape[1]) >= self.lengths[:, None]
+            for array in (self.data, self.gradient):
+                if array is not None:
+                    array[padding] = 0
+
 
 @dataclass(frozen=True)
 class Site:
@@ -59,7 +67,7 @@ class Site:
         return aligned(shape, self.output.data.dtype.type)
 
     def real_steps(self, calls: list[Call], *arrays: Array) -> list[Call]:
-        """Calls that treat each step alone, made to skip the padding of ragged sequences.
+        """Kernels that treat each step alone, made to skip the padding of ragged sequences.
 
         The inputs, the output and their gradients are cut short, and so are `arrays`.
         """
@@ -68,7 +76,7 @@ class Site:
         values = [*self.inputs, self.output]
         own = [value.data for value in values] + [value.gradient for value in values]
         rows = [by_last_axis(array) for array in (*own, *arrays) if array is not None]
-        return [real.only(call, *rows) for call in calls]
+        return [real.only(call, *rows) if is_kernel(call) else call for call in calls]
 
 
 @dataclass

@@ -49,7 +49,7 @@ class Layout:
     def shards(self, batch_size: int) -> list[Shard]:
         params = [param for node in self.order for param in self.parameters[node.id].values()]
         if any(param.by_row for param in params):  # adding up whole gradients would undo the gain
-            return [Shard(0, batch_size, batch_size)]
+            return [Shard.whole(batch_size)]
         values = sum(self.forms[node.id].size for node in self.order[1:])
         return cut(batch_size, self.work(), self.weight_count(), values, self.has_feedback)
 

@@ -134,7 +134,7 @@ class Loss:
 
     def bind(self, outputs: Array, targets: Array, gradient: Array, tally: Array) -> Call:
         """Writes dE/d(output), and adds (summed error, examples) to the two-number `tally`."""
-        whole = Shard(0, len(outputs), len(outputs))
+        whole = Shard.whole(len(outputs))
         return self.bind_shard(outputs, targets, None, gradient, tally, whole)[0]
 
     def bind_shard(
@@ -159,10 +159,9 @@ class Loss:
 
     def __call__(self, outputs: Array, targets: Array, weights: Array | None = None) -> float:
         """The mean error."""
-        tally, whole = np.zeros(2), Shard(0, len(outputs), len(outputs))
-        for call in self.bind_shard(
-            outputs, targets, weights, np.empty_like(outputs), tally, whole
-        ):
+        tally, whole = np.zeros(2), Shard.whole(len(outputs))
+        gradient = np.empty_like(outputs)
+        for call in self.bind_shard(outputs, targets, weights, gradient, tally, whole):
             call()
         return float(tally[0] / max(tally[1], 1))
 

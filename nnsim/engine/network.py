@@ -9,14 +9,15 @@ from math import prod
 
 import numpy as np
 
+from nnsim.engine.arrays import total
 from nnsim.engine.hand import NO_HAND, Hand, Marks, restore
 from nnsim.engine.layer import Param, Site, Value
 from nnsim.engine.layout import Layout
-from nnsim.engine.shards import Shard, total
+from nnsim.engine.shards import Shard
 from nnsim.engine.steps import spans_of
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Batch, Entries, Form, Rows
-from nnsim.kernels import Call, Spans, aligned
+from nnsim.kernels import Call, Spans, aligned, is_kernel
 
 Weights = Mapping[str, Mapping[str, Array]]
 """Arrays by node id and parameter name."""
@@ -74,6 +75,13 @@ def fixed(layout: Layout, weights: Weights) -> Weights:
 def _rank(param: Param) -> int:
     """Where a parameter lies in the flat array."""
     return 2 if param.locked or param.by_row else 0 if param.decays else 1
+
+
+def _on_clear_padding(calls: list[Call], read: list[Value]) -> list[Call]:
+    """Kernels skip the padding of what they read. Other calls find zeros there."""
+    if all(map(is_kernel, calls)):
+        return calls
+    return [*(value.clear_padding for value in read if value.lengths is not None), *calls]
 
 
 class Network:
@@ -234,7 +242,7 @@ class Network:
         With `gradient`, an array like `self.flat`, there is a backward pass that fills it. With
         `rng`, layers behave as in training. `everywhere` takes the backward pass to the inputs.
         """
-        shard = part if isinstance(part, Shard) else Shard(0, part, part)
+        shard = part if isinstance(part, Shard) else Shard.whole(part)
         layout = self.layout
         bound = Pass(np.zeros(shard.size, np.int64) if layout.data.stream else None)
         gradients = {} if gradient is None else self.views(gradient)
@@ -259,11 +267,9 @@ class Network:
                 output = replace(output, lengths=inputs[0].lengths, real=inputs[0].real)
             sources = [layout.forms[id] for id in layout.sources[node.id]]
             mode = rng is not None, rng or _IDLE, shard
-            calls = node.layer.bind(
-                Site(
-                    inputs, output, form, self.weights[node.id], own, *mode, sources, bound.carried
-                )
-            )
+            weights = self.weights[node.id]
+            site = Site(inputs, output, form, weights, own, *mode, sources, bound.carried)
+            calls = node.layer.bind(site)
             if calls.fed:
                 held = output.data.reshape(shard.size, *layout.data.inputs[calls.fed].held)
                 fed = bound.fed.setdefault(calls.fed, replace(output, data=held))
@@ -272,8 +278,8 @@ class Network:
                 bound.forward += spans_of(output)
             bound.touched |= {(node.id, name): rows for name, rows in calls.touched.items()}
             bound.values[node.id], bound.shown[node.id] = output, calls.shown
-            bound.forward += calls.forward
-            backward.append((node.id, calls.backward))
+            bound.forward += _on_clear_padding(calls.forward, inputs)
+            backward.append((node.id, _on_clear_padding(calls.backward, [output])))
 
         for id, layer_calls in reversed(backward):
             joined = bound.values[id].gradient

@@ -51,12 +51,6 @@ def taps(pictures: Array, height: int, width: int, depth: int = 1) -> Rows:
 
 
 @kernel
-def clear(values: Array) -> None:
-    for i in range(len(values)):
-        values[i] = 0
-
-
-@kernel
 def _copy_lines(source: Array, starts: Rows, out: Array, out_starts: Rows, length: int) -> None:
     for line in range(len(starts)):
         part, into = source[starts[line] :], out[out_starts[line] :]

@@ -7,7 +7,7 @@ order on any number of cores, and shares its threads with the rest of a step.
 
 import numpy as np
 
-from nnsim.engine.shards import add_to
+from nnsim.engine.arrays import add_to
 from nnsim.examples import Array, Rows
 from nnsim.kernels import Call, aligned, kernel, side_by_side
 from nnsim.lanes import LANES, load, multiply_strip, store, transpose_tile

@@ -10,8 +10,8 @@ from math import prod
 import numpy as np
 
 from nnsim.engine.activations import Function
+from nnsim.engine.arrays import clear
 from nnsim.engine.layer import Calls, Param, Site, Value
-from nnsim.engine.patches import clear
 from nnsim.engine.products import add_rows, multiply, transpose
 from nnsim.examples import Array, Entries, Form, Rows, by_last_axis, copy_rows
 from nnsim.kernels import Call, Spans, aligned, kernel
@@ -150,7 +150,7 @@ class Projection:
         if of_bias is not None:
             calls.append(rows.only(add_rows.bind(deltas, of_bias), deltas))
         if not self._entries or len(of_weights) <= MOST_UPDATED:
-            calls.append(clear.bind(of_weights.ravel()))
+            calls.append(clear(of_weights))
         if self._entries:
             of_weights.fill(0)
             self.touched = Spans.room_for(len(of_weights))

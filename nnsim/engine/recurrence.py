@@ -21,9 +21,9 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from nnsim.engine.arrays import clear
 from nnsim.engine.first_weights import draw_first_weights
 from nnsim.engine.layer import Calls, Layer, Param, Site, Value
-from nnsim.engine.patches import clear
 from nnsim.engine.projection import Projection, connections
 from nnsim.engine.steps import GROUP, WANTS, lengths_of, scatter, steps_of, with_channels
 from nnsim.examples import Array, Form, Forms, Rows, by_last_axis, copy_rows
@@ -138,8 +138,8 @@ class Walk:
         if self.site.carried is not None:
             self.carrying.append(_carry.bind(self.site.carried, self.lasts, state.whole))
         self.clearing += [
-            clear.bind(gradient.whole[: self.batch].ravel()),
-            self.all.only(clear.bind(gradient.new.ravel()), gradient.new),
+            clear(gradient.whole[: self.batch]),
+            self.all.only(clear(gradient.new), gradient.new),
         ]
         return state, gradient
 

@@ -8,11 +8,12 @@ from typing import Annotated, ClassVar, Literal, Protocol
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS
+from nnsim.engine.arrays import add_to
 from nnsim.engine.feed import Feed, in_lanes
 from nnsim.engine.layout import Layout
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network, Pass
-from nnsim.engine.shards import add_to, together
+from nnsim.engine.shards import together
 from nnsim.examples import Array
 from nnsim.kernels import Call, Program, aligned, kernel, side_by_side
 from nnsim.settings import Settings, setting

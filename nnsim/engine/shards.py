@@ -7,8 +7,9 @@ their order. So the number of cores changes the speed and never the result.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from nnsim.engine.arrays import add_to, total
 from nnsim.examples import Array
-from nnsim.kernels import Call, is_kernel, kernel, side_by_side
+from nnsim.kernels import Call, is_kernel, side_by_side
 from nnsim.threads import stretches
 
 MOST_SHARDS = 8
@@ -24,6 +25,10 @@ class Shard:
     start: int
     stop: int
     batch_size: int
+
+    @classmethod
+    def whole(cls, size: int) -> "Shard":
+        return cls(0, size, size)
 
     @property
     def size(self) -> int:
@@ -58,28 +63,7 @@ def cut(size: int, work: int, weights: int, values: int, recurrent: bool) -> lis
         lanes = max(size / LEAST_LANES, min(size / 6, 2)) if recurrent else size
         most = int(min(MOST_SHARDS, lanes, work * size / LEAST_WORK, max(repaid, 2)))
         return [Shard(part.start, part.stop, size) for part in stretches(size, most)]
-    return [Shard(0, size, size)]
-
-
-@kernel
-def _add(values: Array, out: Array) -> None:
-    for i in range(len(out)):
-        out[i] += values[i]
-
-
-@kernel
-def _copy(values: Array, out: Array) -> None:
-    for i in range(len(out)):
-        out[i] = values[i]
-
-
-def add_to(out: Array, arrays: Sequence[Array]) -> list[Call]:
-    return [_add.bind(array.ravel(), out.ravel()) for array in arrays]
-
-
-def total(arrays: Sequence[Array], out: Array) -> list[Call]:
-    """Calls that make `out` the sum of one or more arrays."""
-    return [_copy.bind(arrays[0].ravel(), out.ravel()), *add_to(out, arrays[1:])]
+    return [Shard.whole(size)]
 
 
 def together(shards: Sequence[list[Call]]) -> list[Call]:

@@ -300,8 +300,7 @@ class Trainer:
             self.stop = "target"
         elif done == self._most:
             self.stop = "epochs"
-        elif (point.training == 0 and not (wanted.epochs or wanted.rule.planned)) or (
-            not (wanted.epochs or wanted.rule.planned)
-            and patience.exhausted(point, wanted.target_error is not None)
+        elif not (wanted.epochs or wanted.rule.planned) and (
+            point.training == 0 or patience.exhausted(point, wanted.target_error is not None)
         ):
             self.stop = "settled"

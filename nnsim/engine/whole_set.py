@@ -5,11 +5,11 @@ from math import prod
 
 import numpy as np
 
+from nnsim.engine.arrays import clear
 from nnsim.engine.feed import Feed
 from nnsim.engine.layout import Layout
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network
-from nnsim.engine.patches import clear
 from nnsim.engine.rule import backward_objection
 from nnsim.engine.shards import Shard
 from nnsim.examples import Array
@@ -54,21 +54,18 @@ class WholeSetLearner(ABC):
         self._totals, self._error = np.zeros(2), 0.0
         size = _piece_size(network.layout, len(feed.order))
         self._full_pieces, left_over = divmod(len(feed.order), size)
-        tail, gradient, tally = (
-            network.tail(),
-            aligned(network.flat.shape, network.dtype),
-            np.zeros(2),
-        )
+        tail, tally = network.tail(), np.zeros(2)
+        gradient = aligned(network.flat.shape, network.dtype)
 
         def piece(size: int) -> Program:
-            bound, whole = tail.bind(size, gradient), Shard(0, size, size)
+            bound, whole = tail.bind(size, gradient), Shard.whole(size)
             batch, calls = feed.forward(bound, whole, True)
             output = bound.output
             assert batch.target is not None and output.gradient is not None
             compared = output.data, batch.target, batch.weights, output.gradient
             calls += loss.bind_shard(*compared, tally, whole)
             # Backward leaves alone the rows of words that these examples do not use.
-            calls += [clear.bind(gradient), *bound.backward]
+            calls += [clear(gradient), *bound.backward]
             adding = _add_piece.bind(gradient, tally, self.gradient, self._totals)
             return Program([*calls, adding, feed.advance(size)])
 

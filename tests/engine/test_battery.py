@@ -283,6 +283,9 @@ def check_gradients(layout, loss, training):
         # Binding anew with one seed repeats whatever is drawn at random.
         bound = network.bind(5, gradient, np.random.default_rng(2) if training else None)
         batch, calls = Feed(examples, np.arange(5)).forward(bound, whole, True)
+        for value in bound.values.values():
+            if value.lengths is not None and value.gradient is not None:
+                value.gradient.fill(7)  # as an earlier batch of longer sequences would leave it
         Program(calls)()
         return bound, (bound.output.data, batch.target, batch.weights)
 

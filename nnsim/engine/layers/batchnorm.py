@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
+from nnsim.engine.arrays import total
 from nnsim.engine.layer import Calls, Layer, Param, Site
-from nnsim.engine.shards import total
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, by_last_axis
 from nnsim.kernels import aligned, kernel

@@ -10,13 +10,12 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from nnsim.engine.arrays import clear
 from nnsim.engine.layer import Calls, Layer, Param, Site
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, as_rows, by_last_axis
 from nnsim.kernels import kernel
 from nnsim.settings import setting
-
-GROUP = "Maps and memories"
 
 
 @kernel
@@ -46,7 +45,7 @@ def _blame_winners(gradient: Array, winners: Array, of_prototypes: Array) -> Non
 class Rebuilding(Layer):
     """A last layer that gives back its version of the input, and so is a network by itself."""
 
-    group = GROUP
+    group = "Maps and memories"
     place = "last"
 
     def output(self, inputs: list[Form], data: Forms) -> Form:
@@ -59,12 +58,7 @@ class Rebuilding(Layer):
     def passing_nothing_back(self, site: Site) -> Calls:
         """The output is flat wherever it does not jump, so every slope starts as 0."""
         gradients = [*site.gradients.values(), site.inputs[0].gradient]
-        return Calls(backward=[_clear.bind(each.ravel()) for each in gradients if each is not None])
-
-
-@kernel
-def _clear(values: Array) -> None:
-    values.fill(0)
+        return Calls(backward=[clear(each) for each in gradients if each is not None])
 
 
 class _Competing(Rebuilding):

@@ -28,7 +28,10 @@ class Concatenate(Layer):
     def output(self, inputs: list[Form], data: Forms) -> Form:
         if len({(form.shape[:-1], form.ragged) for form in inputs}) > 1:
             sizes = " and ".join(map(str, inputs))
-            raise NnsimError(f"Only the last size may differ, but Concatenate gets {sizes}.")
+            raise NnsimError(
+                f"Only the last size may differ, but Concatenate gets {sizes}. "
+                "Pad the smaller branch, or flatten both."
+            )
         width = sum(form.shape[-1] for form in inputs)
         return replace(inputs[0], shape=(*inputs[0].shape[:-1], width))
 

@@ -16,6 +16,7 @@ from pydantic import Field
 
 from nnsim.engine import patches
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
+from nnsim.engine.arrays import clear
 from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first_weights
 from nnsim.engine.layer import Calls, Layer, Param, Site
 from nnsim.engine.products import add_rows, multiply, row_starts, table_product, transpose
@@ -54,7 +55,7 @@ def input_gradients(deltas: Array, weights: Array, stride: int, of_pictures: Arr
     turned = aligned((filters, weights[0].size // filters), weights.dtype.type)
     left = deltas.ravel(), row_starts(deltas), np.arange(filters, dtype=np.int64)
     corners, adding = patches.corners(of_pictures, deltas, stride), turned.ravel()[:0]
-    calls = [patches.clear.bind(of_pictures.ravel())]
+    calls = [clear(of_pictures)]
     for line, start in zip(weights, patches.taps(of_pictures, size, 1), strict=True):
         into = of_pictures.ravel()[start:], corners
         calls += [

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from nnsim.engine.arrays import total
 from nnsim.engine.layer import Calls, Layer, Site
-from nnsim.engine.shards import total
 from nnsim.engine.steps import flat_size
 from nnsim.examples import Form, Forms
 

@@ -21,7 +21,7 @@ from nnsim.kernels import Call, kernel
 from nnsim.settings import setting
 
 MOST_NEURONS = 4096
-_TIE = 1e-5  # a sum that is 0 but for rounding
+TIE = 1e-5  # a sum that is 0 but for rounding
 _TURNS = 8  # in which a Hopfield network's neurons are gone through once
 
 
@@ -44,7 +44,7 @@ def _respond(weights: Array, first_source: int, first: int, sums: Array, states:
             for i in range(len(row)):
                 total += row[i] * sources[i]
             sums[example, first + unit] = total
-            states[example, first + unit] = np.sign(total) if abs(total) > _TIE else 0
+            states[example, first + unit] = np.sign(total) if abs(total) > TIE else 0
 
 
 class Memory(Rebuilding):

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from nnsim.engine import patches
+from nnsim.engine.arrays import clear
 from nnsim.engine.layer import Calls, Layer, Site, Value
 from nnsim.examples import Array, Form, Forms, Rows, by_last_axis
 from nnsim.kernels import kernel
@@ -84,7 +85,7 @@ def bind_pool(source: Value, output: Value, size: int | None, stride: int, large
         back = by_last_axis(output.gradient), corners, taps, source.gradient.ravel()
         # Windows that cover each pixel once write the gradient; others add to zeros.
         adding = not largest or size != stride or out.size * len(taps) != pictures.size
-        calls.backward = [patches.clear.bind(source.gradient.ravel())] if adding else []
+        calls.backward = [clear(source.gradient)] if adding else []
         winners = pictures.ravel(), out, *back, adding
         calls.backward += [_to_winners.bind(*winners) if largest else _to_all.bind(*back)]
     return calls

@@ -14,10 +14,10 @@ import numpy as np
 from pydantic import Field
 
 from nnsim.engine import patches
+from nnsim.engine.arrays import add_to
 from nnsim.engine.layer import Calls, Layer, Param, Site, Value
 from nnsim.engine.layers.conv import filter_tiles, padded, weighted_sums
 from nnsim.engine.layers.pooling import bind_pool
-from nnsim.engine.shards import add_to
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms
 from nnsim.kernels import aligned, kernel

@@ -13,9 +13,9 @@ import numpy as np
 from pydantic import Field
 
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
+from nnsim.engine.arrays import clear
 from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first_weights
 from nnsim.engine.layer import Calls, Layer, Param, Site, Value
-from nnsim.engine.patches import clear
 from nnsim.engine.projection import bind_windows, connections
 from nnsim.engine.steps import (
     GROUP,
@@ -149,7 +149,7 @@ class TimeDelay(Layer):
             used = Spans.room_for(batch)
             calls.backward = [
                 mark_spans.bind(lengths, framed_steps, before + after, used.bounds),
-                used.only(clear.bind(of_frames.ravel()), by_last_axis(of_frames)),
+                used.only(clear(of_frames), by_last_axis(of_frames)),
                 *calls.backward,
                 _unframe.bind(
                     as_rows(of_frames), lengths, channels, before, as_rows(source.gradient)

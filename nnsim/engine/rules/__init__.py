@@ -1,25 +1,24 @@
 """The registry of learning rules."""
 
-from typing import Annotated, get_args
-
-from pydantic import Field
+from typing import TYPE_CHECKING
 
 from nnsim.engine.rule import Rule
-from nnsim.engine.rules import adam, backprop, kohonen, lm, perceptron, rprop, storage, widrow_hoff
+from nnsim.settings import any_of, registry
 
-_Registered = (
-    adam.Adam
-    | backprop.Backprop
-    | rprop.Rprop
-    | lm.LevenbergMarquardt
-    | perceptron.Perceptron
-    | widrow_hoff.WidrowHoff
-    | kohonen.Kohonen
-    | storage.Hebbian
-    | storage.PseudoInverse
+RULES: dict[str, type[Rule]] = registry(
+    __name__,
+    "adam:Adam",
+    "backprop:Backprop",
+    "rprop:Rprop",
+    "lm:LevenbergMarquardt",
+    "perceptron:Perceptron",
+    "widrow_hoff:WidrowHoff",
+    "kohonen:Kohonen",
+    "storage:Hebbian",
+    "storage:PseudoInverse",
 )
 
-AnyRule = Annotated[_Registered, Field(discriminator="kind")]
-RULES: dict[str, type[Rule]] = {
-    rule.model_fields["kind"].default: rule for rule in get_args(_Registered)
-}
+if TYPE_CHECKING:
+    AnyRule = Rule
+else:
+    AnyRule = any_of(RULES)

@@ -135,7 +135,7 @@ class _Learner:
         self.network, self.steps_per_epoch = network, len(feed.order)
         self._feed, self._rng = feed, rng
         self._rate, self._tally = np.array([rule.rate]), np.zeros(2)
-        id, one, bound = network.layout.graph.output.id, Shard(0, 1, 1), network.bind(1)
+        id, one, bound = network.layout.graph.output.id, Shard.whole(1), network.bind(1)
         batch, calls = feed.forward(bound, one, True, rng)
         assert batch.target is not None  # which is the input itself
         output = bound.output.data

@@ -11,11 +11,11 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from nnsim.engine.arrays import clear
 from nnsim.engine.feed import Feed
 from nnsim.engine.layout import Layout
 from nnsim.engine.losses import Loss, curvature
 from nnsim.engine.network import Network
-from nnsim.engine.patches import clear
 from nnsim.engine.rule import Learner, Rule
 from nnsim.engine.shards import Shard
 from nnsim.engine.whole_set import WholeSetLearner, whole_set_objection
@@ -112,7 +112,7 @@ class _Learner(WholeSetLearner):
 
         gradient = aligned(network.flat.shape, network.dtype)
         bound = network.tail().bind(1, gradient)
-        batch, forward = feed.forward(bound, Shard(0, 1, 1), True)
+        batch, forward = feed.forward(bound, Shard.whole(1), True)
         outputs, seed = bound.output.data.ravel(), bound.output.gradient
         assert seed is not None
         self._at_once, self._row = max(ROWS_AT_ONCE // len(outputs), 1), np.zeros(1, np.int64)
@@ -120,7 +120,7 @@ class _Learner(WholeSetLearner):
         weight = np.ones(1, network.dtype) if batch.weights is None else batch.weights
         one_output = [
             _seed.bind(outputs, loss.formulas, weight, self._row, seed.ravel()),
-            clear.bind(gradient),
+            clear(gradient),
             *bound.backward,
             _keep_row.bind(gradient, self._row, self._jacobian),
         ]

@@ -1,0 +1,37 @@
+"""Clearing, copying and adding whole arrays."""
+
+from collections.abc import Sequence
+
+from nnsim.examples import Array
+from nnsim.kernels import Call, kernel
+
+
+@kernel
+def _clear(values: Array) -> None:
+    for i in range(len(values)):
+        values[i] = 0
+
+
+@kernel
+def _add(values: Array, out: Array) -> None:
+    for i in range(len(out)):
+        out[i] += values[i]
+
+
+@kernel
+def _copy(values: Array, out: Array) -> None:
+    for i in range(len(out)):
+        out[i] = values[i]
+
+
+def clear(array: Array) -> Call:
+    return _clear.bind(array.ravel())
+
+
+def add_to(out: Array, arrays: Sequence[Array]) -> list[Call]:
+    return [_add.bind(array.ravel(), out.ravel()) for array in arrays]
+
+
+def total(arrays: Sequence[Array], out: Array) -> list[Call]:
+    """Calls that make `out` the sum of one or more arrays."""
+    return [_copy.bind(arrays[0].ravel(), out.ravel()), *add_to(out, arrays[1:])]
