@@ -31,6 +31,7 @@ class WeightsOffer(Banner):
         if self._job is None:
             words = f"This network needs {pretrained.DESCRIPTION}. They are fetched once and kept."
             self._ask(f"{words} Your pictures stay on this computer.", "info", "Download")
+            self.buttons[0].setFocus()
 
     def _ask(self, words: str, level: Level, fetch: str) -> None:
         self._offered = True

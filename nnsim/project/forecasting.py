@@ -41,6 +41,7 @@ class Forecast:
     times: Array  # (steps,)
     values: Array  # (steps, columns), the target first
     margins: Array  # (steps,): half the band's width, NaN if there is none
+    misses: Array  # the mean error on held-out values, 1, 2... steps ahead, as far as they reach
     remarks: tuple[str, ...]
 
     def numbers(self) -> dict[str, Array]:
@@ -120,11 +121,14 @@ class Forecaster:
         values = self._roll(self._final, np.array([self._end]), steps, on_progress)[0]
         if not np.isfinite(values).all():
             raise NnsimError("The forecast grows without bound. Ask for fewer steps.")
-        margins, remarks = self._band(values[:, 0], on_progress)
+        truth, tried = self._try_held_out(steps, on_progress)
+        margins, remarks = self._band(values[:, 0], truth, tried)
+        errors = np.ma.masked_invalid(np.abs(truth - tried))
+        misses = errors.mean(axis=0).compressed() if truth.size else np.empty(0)
         learnt = f"Forecast after learning from all {series.length:,} values."
         if not self._whole:
             learnt = "This series is shorter than the one learnt, so the model is used as it is."
-        return Forecast(series, times, values, margins, (learnt, *remarks))
+        return Forecast(series, times, values, margins, misses, (learnt, *remarks))
 
     def _learn(self, points: int, doing: str, on_progress: OnProgress) -> Model:
         """The model's graph, trained afresh in the project's way on the series' first points."""
@@ -172,20 +176,25 @@ class Forecaster:
             recent = np.ascontiguousarray(np.concatenate([recent, fed], axis=1)[:, -span:])
         return np.stack(levels[1 : steps + 1], axis=1)
 
-    def _band(self, values: Array, on_progress: OnProgress) -> tuple[Array, list[str]]:
-        """From the errors that forecasts of each length made on values that were held out."""
+    def _try_held_out(self, steps: int, on_progress: OnProgress) -> tuple[Array, Array]:
+        """True values (NaN past the end) and forecasts, each (origins, horizons); or none."""
         origins, actual = self._origins, self.series.actual[: self._end, 0]
         horizons = 0
         if len(origins) >= _FEWEST_ERRORS:
             # Further on, the few forecasts that fit overlap so much that they count as one.
-            horizons = min(len(values), (self._end - origins[0] + 1) // 2)
+            horizons = min(steps, (self._end - origins[0] + 1) // 2)
         ahead = origins[:, None] + np.arange(horizons)
         truth = np.where(ahead < self._end, actual[ahead.clip(max=self._end - 1)], np.nan)
-        counts = (~np.isnan(truth)).sum(axis=0)
-        if not horizons or counts[0] < _FEWEST_ERRORS:
-            return np.full(len(values), np.nan), ["Too few values were held out to give a band."]
+        if np.isfinite(truth[:, :1]).sum() < _FEWEST_ERRORS:
+            return truth[:, :0], truth[:, :0]
+        return truth, self._roll(self._judged, origins, horizons, on_progress)[:, :, 0]
 
-        tried = self._roll(self._judged, origins, horizons, on_progress)[:, :, 0]
+    def _band(self, values: Array, truth: Array, tried: Array) -> tuple[Array, list[str]]:
+        """From the errors that forecasts of each length made on values that were held out."""
+        origins, horizons = self._origins, truth.shape[1]
+        if not horizons:
+            return np.full(len(values), np.nan), ["Too few values were held out to give a band."]
+        counts = (~np.isnan(truth)).sum(axis=0)
         # Errors in a series that moves by percents grow with its level.
         relative = self._encoding.channels[0].values == "percent"
         with np.errstate(all="ignore"):

@@ -114,3 +114,38 @@ def test_the_shifted_pattern_is_recognised(app):
     app.click(app.space.try_it.batch.blank_button)
     app.settle()
     assert app.space.try_it.batch.list.model().index(0, 0).data() == "yes"
+
+
+def test_two_networks_forecast_side_by_side(app, tmp_path):
+    opened(app, sales(), tmp_path)
+    app.train()
+    app.tab("Try it")
+    trial = app.space.try_it.trial
+    first, comparison = trial.forecast, trial.comparison
+    app.click(trial.page.buttons[1])
+    app.wait(lambda: "Train another" in comparison.verdict.text())
+
+    next(each for each in comparison.another.menu().actions() if each.text() == "LSTM").trigger()
+    app.wait(lambda: len(comparison.bars.bars) == 2)
+    assert app.space.dock.runs.list.item(0).text().endswith("LSTM")
+    assert trial.plot.others[0][1].yData[1:] == pytest.approx(first.values[:, 0])
+    assert trial.plot.future.yData[1:] == pytest.approx(trial.forecast.values[:, 0])
+    errors = {1: first.misses.mean(), 2: trial.forecast.misses.mean()}
+    best = min(errors, key=errors.get)
+    assert comparison.bars.bars[0].name.startswith(f"Run {best}")
+    assert float(comparison.bars.bars[0].text.split()[-1]) == pytest.approx(errors[best], 0.01)
+    # One step ahead, the held-out values are the test examples.
+    assert first.misses[0] == pytest.approx(app.project.runs[0].figures["test"]["mae"], 1e-3)
+
+    app.document.edit("", app.project.without_run(app.project.runs[0]))
+    app.wait(lambda: len(comparison.bars.bars) == 1)
+    assert not trial.plot.others
+
+
+def test_an_example_has_one_number_on_every_tab(app, tmp_path):
+    panel = opened(app, sales(), tmp_path)
+    panel.slider.setValue(5)
+    words = panel.place.text()
+    app.tab("Neurons")
+    number = app.space.neurons.example
+    assert words.startswith(f"Example {number.value()} of {number.maximum()} ")

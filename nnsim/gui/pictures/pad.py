@@ -43,10 +43,13 @@ class Pad(PictureView):
         if self.blank:
             painter.setPen(QColor("#767a87"))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, self.invitation)
-        if self._by_keys and self.hasFocus():
+        if not self.hasFocus():
+            return
+        painter.setPen(QPen(QColor(colours().accent), 2))
+        painter.drawRect(area.adjusted(1, 1, -1, -1))
+        if self._by_keys:
             scale = area.width() / SIDE
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(colours().accent), 2))
             radius = _PEN * scale / 2
             painter.drawEllipse(area.topLeft() + self._nib * scale, radius, radius)
 

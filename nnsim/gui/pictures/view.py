@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QPainterPath,
     QPaintEvent,
     QPen,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
@@ -248,5 +249,11 @@ class Captioned(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
+        column.addStretch()
         column.addWidget(view, 1)
         column.addWidget(self.caption)
+        column.addStretch()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """No taller than a square, so that the caption stays with its picture."""
+        self.view.setMaximumHeight(max(self.width(), self.view.minimumHeight()))

@@ -19,4 +19,5 @@ def listing(series: Series, encoding: SeriesEncoding) -> Listing:
         point = series.points[example]
         return plain_number(series.values[point, column], 7) if point >= 0 else ""
 
-    return Listing(time, {name: partial(value, i) for i, name in enumerate(series.names)})
+    columns = list(enumerate(series.names))[1:]  # the first is the true answer, listed already
+    return Listing(time, {name: partial(value, column) for column, name in columns})

@@ -1,9 +1,11 @@
 """The error plot: the current run's two curves, over the runs chosen for comparison."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QTimer
 
 from nnsim.engine.training import Point
 from nnsim.examples import Array
@@ -12,6 +14,7 @@ from nnsim.gui.plots import Plot, pen
 from nnsim.project.project import Run
 
 _MOST_POINTS = 400  # drawn for each curve
+_REDRAW_MS = 100  # drawing takes Python's lock from the training, and a curve grows slowly
 
 
 def run_colour(run: Run) -> str:
@@ -56,9 +59,16 @@ class Trace:
 class ErrorPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Epoch", "Error", legend=True)
-        self.plotItem.legend.setColumnCount(2)
+        legend = self.plotItem.legend  # beside the axis's name, where it hides no curve
+        legend.setColumnCount(2)
+        legend.setParentItem(self.plotItem)
+        legend.anchor((1, 1), (1, 1), (-8, 8))
+        legend.setFlag(legend.GraphicsItemFlag.ItemHasNoContents)  # no backing over the ticks
         self.plotItem.vb.setLimits(minXRange=4, xMin=-0.5)  # no fractions of an epoch
         self._traces = Trace(), Trace()  # training and validation
+        self._waiting: list[Point] = []
+        self._due = QTimer(self, singleShot=True, interval=_REDRAW_MS)
+        self._due.timeout.connect(self._draw_waiting)
         self._others: dict[Run, pg.PlotDataItem] = {}
         self.training = self.plot(name="Training")
         self.validation = self.plot(name="Validation")
@@ -70,29 +80,43 @@ class ErrorPlot(Plot):
 
     def show_run(self, run: Run | None) -> None:
         """None leaves the plot empty, ready for `extend`."""
-        self._traces = Trace(), Trace()
+        self._traces, self._waiting = (Trace(), Trace()), []
+        self._due.stop()
         # An empty plot would keep the range of the last run.
         self.plotItem.vb.setRange(xRange=(0, 10), yRange=(0, 1), disableAutoRange=False)
-        self.extend(run.history if run else [])
+        self._draw(run.history if run else [])
         self._kept.setVisible(run is not None and 0 < run.kept_epoch < run.epochs)
         self._kept.setValue(run.kept_epoch if run else 0)
 
-    def extend(self, points: Sequence[Point] | Array) -> None:
+    def extend(self, points: Sequence[Point]) -> None:
+        self._waiting += points
+        if not self._due.isActive():
+            self._due.start()
+
+    def _draw_waiting(self) -> None:
+        # Read flat, since NumPy is many times slower on a list of tuples.
+        points, self._waiting = np.fromiter(chain.from_iterable(self._waiting), float), []
+        self._draw(points)
+
+    def _draw(self, points: Sequence[Point] | Array) -> None:
         epochs, *errors = np.reshape(points, (-1, 3)).T
         for trace, own in zip(self._traces, errors, strict=True):
             trace.extend(epochs, own)
         training, validation = self._traces
-        self.training.setData(training.epochs, training.errors)
         held_out = not np.isnan(validation.errors[:1]).any()
-        self.validation.setData(*(validation.epochs, validation.errors) if held_out else ())
+        begun = len(training.epochs) > 1  # one point is no line, and gives the axis no range
+        self.training.setData(*(training.epochs, training.errors) if begun else ())
+        self.validation.setData(
+            *(validation.epochs, validation.errors) if begun and held_out else ()
+        )
         # Left until painting, a change of range would cause a second paint.
         self.plotItem.vb.prepareForPaint()
         if held_out != self.validation.isVisible():
             self.validation.setVisible(held_out)
             legend = self.plotItem.legend
-            legend.addItem(self.validation, "Validation") if held_out else legend.removeItem(
-                self.validation
-            )
+            legend.removeItem(self.validation)
+            if held_out:
+                legend.addItem(self.validation, "Validation")
 
     def compare_with(self, runs: Sequence[Run]) -> None:
         """Each is drawn by its validation error or, if it has none, its training error."""

@@ -10,7 +10,7 @@ from nnsim.gui import icons
 from nnsim.gui.document import Document
 from nnsim.gui.training.control import TrainingControl
 from nnsim.gui.training.curves import ErrorPlot
-from nnsim.gui.training.runs import RunList
+from nnsim.gui.training.runs import RunList, judged_headline
 from nnsim.gui.training.settings import TrainingSettings
 from nnsim.gui.widgets import IconLabel, button, label
 from nnsim.project import memory, remedies
@@ -197,9 +197,7 @@ class TrainingDock(QFrame):
             "neutral", f"The {changed} has changed since run {run.number}. Press Train."
         )
         self._say(outdated if changed else run.verdict)
-        part = "validation" if "validation" in run.figures else "training"
-        facts = f"Run {run.number}", run.duration
-        self.status_changed.emit(" · ".join([*facts, f"{run.headline}, on the {part} examples"]))
+        self.status_changed.emit(f"Run {run.number} · {run.duration} · {judged_headline(run)}")
 
     def _say(self, verdict: Verdict) -> None:
         if verdict != self._said:

@@ -15,9 +15,8 @@ from nnsim.gui.actions import action, tool_button
 from nnsim.gui.document import Document
 from nnsim.gui.training.curves import run_colour
 from nnsim.gui.widgets import label, plain_tooltip
+from nnsim.project.comparing import network_name, rivals
 from nnsim.project.project import Run
-
-_OVERLAID = 2  # of the latest earlier runs, until the user ticks others
 
 
 class RunList(QWidget):
@@ -35,26 +34,25 @@ class RunList(QWidget):
         self.list.setProperty("role", "plain")
         self.list.setIconSize(QSize(10, 10))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._hint = label(
-            "Each training is kept here, to compare or bring back.", "muted", wrap=True
-        )
+        self._hint = label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         tip = "Go back to this run's data settings, network and weights"
-        self.bring_back = action(self, "Bring back", self._bring_back, tip=tip)
+        self.bring_back = action(self, "Bring back", self._bring_back, key="Return", tip=tip)
         self.delete = action(self, "Delete run", self._delete, "trash", "Del", "Delete this run")
-        self.delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.list.addAction(self.delete)
 
         top = QHBoxLayout()
         top.addWidget(label("Runs", "heading"), 1)
         for each in (self.bring_back, self.delete):
+            each.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            self.list.addAction(each)
             top.addWidget(tool_button(each))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
         column.addLayout(top)
-        column.addWidget(self._hint, 1)
         column.addWidget(self.list, 1)
+        column.addWidget(self._hint)
+        column.addStretch()
 
         self.list.itemChanged.connect(self._ticked)
         self.list.itemDoubleClicked.connect(self.bring_back.trigger)
@@ -72,8 +70,7 @@ class RunList(QWidget):
     def compared(self) -> list[Run]:
         """Errors on other data or with another loss are not comparable, so those start unticked."""
         others = [run for run in self._runs if run.number != self._current]
-        project = self._document.project
-        alike = [run for run in others if project.is_comparable(run)][:_OVERLAID]
+        alike = rivals(self._document.project, self._current)
         return [run for run in others if self._ticks.get(run.number, run in alike)]
 
     def _fill(self) -> None:
@@ -84,8 +81,10 @@ class RunList(QWidget):
             is_current = run.number == self._current
             marks = ["current"] * is_current + ["best"] * (run is best)
             marks += ["blew up"] * (run.stop == "diverged")
-            item = QListWidgetItem(" · ".join([f"Run {run.number}", *marks]) + f"\n{run.headline}")
-            item.setIcon(_swatch(theme.colours().series[1] if is_current else run_colour(run)))
+            title = " · ".join([f"Run {run.number}", *marks])
+            item = QListWidgetItem(f"{title}\n{_score(run)} · {network_name(run)}")
+            own = theme.colours().series[_part(run) == "validation"]  # the curve that is compared
+            item.setIcon(_swatch(own if is_current else run_colour(run)))
             item.setToolTip(plain_tooltip(_description(run)))
             ticked = is_current or run in compared
             item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
@@ -94,7 +93,9 @@ class RunList(QWidget):
             self.list.addItem(item)
         self.list.blockSignals(False)
         self.list.setVisible(bool(self._runs))
-        self._hint.setVisible(not self._runs)
+        parts = " or ".join(sorted({_part(run) for run in self._runs}, reverse=True))
+        first = "Each training is kept here, to compare or bring back."
+        self._hint.setText(f"Scored on {parts} examples" if parts else first)
         self._enable()
         self.comparison_changed.emit()
 
@@ -125,6 +126,21 @@ class RunList(QWidget):
             self._document.edit(f"Delete run {run.number}", self._document.project.without_run(run))
 
 
+def _part(run: Run) -> str:
+    return "validation" if "validation" in run.figures else "training"
+
+
+def judged_headline(run: Run) -> str:
+    return f"{run.headline}, on the {_part(run)} examples"
+
+
+def _score(run: Run) -> str:
+    """The headline, cut to what differs from run to run."""
+    targets = run.learnt.model.encoding.targets
+    name = f"{targets[0].name} " if len(targets) == 1 else ""
+    return run.headline.removeprefix(name).removesuffix(" on average")
+
+
 def _description(run: Run) -> str:
     hidden = [node.layer for node in run.learnt.model.layout.order if node.layer.place == "hidden"]
     layers = ", ".join(f"{layer.title} {layer.summary()}".strip() for layer in hidden[:8])
@@ -133,6 +149,7 @@ def _description(run: Run) -> str:
     return (
         f"{layers or 'No hidden layer'}{', …' * (len(hidden) > 8)}\n"
         f"{rule.title}{rate}; {run.duration}\n"
+        f"{judged_headline(run)}\n"
         f"{run.verdict.text}"
     )
 

@@ -1,15 +1,19 @@
 """Trying a series' model: a forecast past the end, with its band."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QFileDialog,
     QHBoxLayout,
     QHeaderView,
     QSpinBox,
+    QStackedWidget,
     QTableWidget,
     QTableWidgetItem,
 )
@@ -17,24 +21,29 @@ from PySide6.QtWidgets import (
 from nnsim.data.dataset import Prepared
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.series.series import Series
-from nnsim.data.targets import plain_number
+from nnsim.examples import Array
 from nnsim.gui import theme
 from nnsim.gui.document import Document
 from nnsim.gui.latest import Latest
 from nnsim.gui.time_plot import TimePlot, draw, tint
+from nnsim.gui.training.curves import run_colour
 from nnsim.gui.try_it.batch import choose_table
+from nnsim.gui.try_it.comparison import Comparison
 from nnsim.gui.try_it.trial import Trial
-from nnsim.gui.widgets import Banner, Card, ElidedLabel, button, label
+from nnsim.gui.widgets import Banner, Card, ElidedLabel, Segmented, button, label
 from nnsim.progress import OnProgress
+from nnsim.project.comparing import Entry, network_name, rivals
 from nnsim.project.continuing import save_continuation
 from nnsim.project.forecasting import MAX_STEPS, NO_BETTER, Forecast, Forecaster
 from nnsim.project.model import Model
+from nnsim.project.project import Run
 
 
 class ForecastPlot(TimePlot):
     def __init__(self) -> None:
         super().__init__(legend=True)
         self._forecast: Forecast | None = None
+        self.others: list[tuple[Entry, Any]] = []  # each with its line
         self.lower, self.upper = pg.PlotCurveItem(pen=None), pg.PlotCurveItem(pen=None)
         self.band = pg.FillBetweenItem(self.lower, self.upper)
         for item in (self.lower, self.upper, self.band):
@@ -44,11 +53,22 @@ class ForecastPlot(TimePlot):
 
     def show_forecast(self, forecast: Forecast | None) -> None:
         self._forecast = forecast
+        self.plotItem.setVisible(forecast is not None)  # empty axes would show made-up numbers
         self._draw()
         if forecast is not None:
             times = forecast.series.times[: forecast.series.length]
             self.name(forecast.series)
-            self.span(times[0], forecast.times[-1], times[-max(4 * len(forecast.times), 48) :][0])
+            self.span(times[0], forecast.times[-1], times[-max(2 * len(forecast.times), 48) :][0])
+
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        """Name the forecast on show after the first, and draw the others beside it."""
+        for _, line in self.others:
+            self.removeItem(line)
+        names = [f"Run {run.number}: {network_name(run)}" for run, _ in entries]
+        self.plotItem.legend.removeItem(self.future)
+        self.plotItem.legend.addItem(self.future, names[0] if names else "Forecast")
+        self.others = list(zip(entries[1:], map(self.line, names[1:]), strict=True))
+        self._draw()
 
     def _draw(self) -> None:
         if self.closed:
@@ -64,11 +84,20 @@ class ForecastPlot(TimePlot):
         ahead = np.append(times[-1], forecast.times)
         middle = np.append(values[-1], forecast.values[:, 0])
         draw(self.future, ahead, middle, c.positive)
+        for (run, other), line in self.others:
+            draw(line, ahead, np.append(values[-1], other.values[:, 0]), run_colour(run), 1.5)
         self.plotItem.legend.update()
         if np.isfinite(margins := np.append(0, forecast.margins)).all():
             self.lower.setData(ahead, middle - margins)
             self.upper.setData(ahead, middle + margins)
             self.band.setBrush(tint(c.positive, 50))
+
+
+def _aligned(values: Array) -> list[str]:
+    """With the decimals that give the largest four digits, so that they line up."""
+    largest = np.nan_to_num(np.abs(values)).max() or 1
+    decimals = max(3 - int(np.floor(np.log10(largest))), 0)
+    return [f"{value:,.{decimals}f}" for value in values.tolist()]
 
 
 class ForecastTrial(Trial):
@@ -80,8 +109,13 @@ class ForecastTrial(Trial):
         self._prepared: Prepared | None = None
         self._file: Path | None = None  # continued in place of the project's own data
         self._forecaster: Forecaster | None = None
+        self._rivals: dict[Run, Forecaster | None] = {}
         self.forecast: Forecast | None = None
         self._latest = Latest(document.jobs, self._failed)
+        self.page = Segmented(["Values", "Compare runs"])
+        self.page.setAccessibleName("What to show beside the plot")
+        self.comparison = Comparison(document)
+        self._comparing = Latest(document.jobs, self.comparison.show_nothing)
 
         self.steps = QSpinBox(minimum=1, maximum=MAX_STEPS, value=12)
         self.steps.setKeyboardTracking(False)
@@ -90,18 +124,17 @@ class ForecastTrial(Trial):
         self._steps_chosen = False
         self.unit, self.status = label(), ElidedLabel(role="muted")
         self.file_button = button("Continue another file…", "open")
-        self.save_button = button("Save the forecast…", "download", primary=True)
+        self.save_button = button("Save the forecast…", "download")
         self.banner, self.plot = Banner(closable=False), ForecastPlot()
-        self.note = ElidedLabel(role="muted")
+        self.note = label(role="muted", wrap=True)
         self.table = QTableWidget()
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setAccessibleName("Forecast")
         self.table.setTabKeyNavigation(False)
         self.table.setCornerButtonEnabled(False)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.horizontalHeader().setResizeContentsPrecision(20)
-        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setMinimumSectionSize(80)
 
         top = QHBoxLayout()
         for widget in (label("Forecast", "heading"), self.steps, self.unit, self.status):
@@ -112,7 +145,11 @@ class ForecastTrial(Trial):
             self.inputs.body.addWidget(part, int(part is self.plot))
         numbers = Card()
         numbers.setSizePolicy(self.answer.sizePolicy())
-        numbers.body.addWidget(self.table, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.table)
+        self._pages.addWidget(self.comparison)
+        numbers.body.addWidget(self.page)
+        numbers.body.addWidget(self._pages, 1)
         numbers.body.addWidget(self.save_button)
         row = self.layout()
         assert row is not None
@@ -122,10 +159,15 @@ class ForecastTrial(Trial):
         self.steps.valueChanged.connect(self._choose_steps)
         self.file_button.clicked.connect(self._choose_file)
         self.save_button.clicked.connect(self._save)
+        self.page.chosen.connect(self._compare)
+        self.comparison.train_requested.connect(self.train_requested)
+        document.changed.connect(self._follow_runs)
 
     def show_model(self, model: Model, prepared: Prepared | None) -> None:
         encoding = model.encoding
         assert isinstance(encoding, SeriesEncoding)
+        if prepared is not self._prepared:
+            self._rivals = {}
         self._model, self._prepared, self._forecaster = model, prepared, None
         self.unit.setText(f"{encoding.calendar.step_name}s ahead")
         if not self._steps_chosen:
@@ -136,15 +178,19 @@ class ForecastTrial(Trial):
 
     def reset(self) -> None:
         self._steps_chosen = False
+        self.page.set_index(0)
+        self._compare()
         if self._file is not None:
-            self._file = self._forecaster = None
-            self._ask()
+            self._continue(None)
 
     def take(self, path: Path) -> bool:
         if self.isVisible():
-            self._file, self._forecaster = path, None
-            self._ask()
+            self._continue(path)
         return self.isVisible()
+
+    def _continue(self, file: Path | None) -> None:
+        self._file, self._forecaster, self._rivals = file, None, {}
+        self._ask()
 
     def _choose_steps(self) -> None:
         self._steps_chosen = True
@@ -196,12 +242,51 @@ class ForecastTrial(Trial):
         times = list(map(forecast.series.spell, forecast.times.tolist())) if forecast else []
         self.table.setRowCount(len(times))
         self.table.setColumnCount(len(numbers))
-        self.table.setHorizontalHeaderLabels(list(numbers))
+        self.table.setHorizontalHeaderLabels([name[0].upper() + name[1:] for name in numbers])
         self.table.setVerticalHeaderLabels(times)
         for column, values in enumerate(numbers.values()):
             self.table.setColumnHidden(column, bool(np.isnan(values).all()))
-            for row, value in enumerate(values.tolist()):
-                self.table.setItem(row, column, QTableWidgetItem(plain_number(value, 4)))
+            for row, text in enumerate(_aligned(values)):
+                self.table.setItem(row, column, item := QTableWidgetItem(text))
+                item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._compare()
+
+    def _rival_runs(self) -> list[Run]:
+        project = self.document.project
+        return rivals(project, project.current_run.number) if project.current_run else []
+
+    def _follow_runs(self) -> None:
+        if self.page.index() and self._rival_runs() != list(self._rivals):
+            self._compare()
+
+    def _compare(self) -> None:
+        """Only on request, since every run has to learn the whole series first."""
+        project, forecast, wanted = self.document.project, self.forecast, self.page.index()
+        self._pages.setCurrentIndex(wanted)
+        self.save_button.setVisible(not wanted)
+        self._comparing.cancel()
+        self.plot.show_entries([])
+        known = self._rivals = {run: self._rivals.get(run) for run in self._rival_runs()}
+        current = project.current_run
+        if not wanted or forecast is None or current is None:
+            self.comparison.show_nothing("" if current else "These weights are from no run.")
+            return
+
+        def work(on_progress: OnProgress) -> list[Entry]:
+            entries, series = [Entry(current, forecast)], forecast.series
+            for run, forecaster in known.items():
+                if forecaster is None:
+                    forecaster = Forecaster(project.brought_back(run), series, on_progress)
+                known[run] = forecaster
+                entries.append(Entry(run, forecaster.forecast(len(forecast.times), on_progress)))
+            return entries
+
+        def arrive(entries: list[Entry]) -> None:
+            self.plot.show_entries(entries)
+            self.comparison.show_entries(entries)
+
+        self.comparison.show_nothing("Working it out…")
+        self._comparing.start(work, arrive, "Comparing runs")
 
     def _save(self) -> None:
         forecast, dataset = self.forecast, self.document.project.dataset

@@ -104,6 +104,7 @@ class PictureTrial(Trial):
         self._stream.failed.connect(self.answer.show_problem)
         self._editing.refused.connect(lambda why: self.notice.show_message(why, "warning"))
         document.changed.connect(self._offer_classes)
+        document.weights_changed.connect(self.notice.clear)  # it asks for training
         self.sources.reset()
 
     @property

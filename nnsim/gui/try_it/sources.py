@@ -26,7 +26,7 @@ from nnsim.gui.widgets import Segmented, button
 from nnsim.progress import OnProgress
 
 Still = Image.Image | Array
-_INVITATION = "Open a picture, drop one here, or paste one."
+_INVITATION = "Open, drop or paste a picture, or choose Camera to try it live."
 
 
 def _read(find: Callable[[], Picture], on_progress: OnProgress) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtMultimedia import QtVideo
 
 from nnsim.errors import NnsimError
-from nnsim.gui import watch
+from nnsim.gui import autosave, drafts, watch
 from nnsim.gui.datasets.images import recorder
 from nnsim.gui.latest import Stream
 from nnsim.gui.pictures import frames, screen
@@ -198,3 +198,23 @@ def test_watch_names_what_is_wrong(qapp, trained, plugged, tmp_path):
     plugged.append(SyntheticCamera("Front"))
     with pytest.raises(NnsimError, match=r"no camera 1.*0 \(Front\)"):
         watch.run(trained, 1, None)
+
+
+def test_a_recording_under_way_is_autosaved(app, camera, monkeypatch, tmp_path):
+    monkeypatch.setattr(autosave, "DELAY_MS", 10)
+    monkeypatch.setattr(recorder, "MOST_FRAMES", 10**6)
+    monkeypatch.setattr(drafts, "folder", lambda: tmp_path)
+    panel, recording = start_recording(app)
+    panel.classes.setCurrentRow(1)
+    app.qtbot.mousePress(recording.hold, LEFT)
+    app.wait(lambda: len(recording.frames) >= 5)
+    camera.frames = []
+
+    def kept():
+        datasets = [storage.load(path).dataset for path in tmp_path.glob("*.nnsim")]
+        return [label for each in datasets for label in each.album(each.read()).labels]
+
+    app.wait(lambda: kept() == ["Class 2"] * len(recording.frames))
+    assert panel.classes.counts["Class 2"] == 0
+    app.qtbot.mouseRelease(recording.hold, LEFT)
+    assert not app.document.unfinished

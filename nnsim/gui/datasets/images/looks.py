@@ -72,7 +72,6 @@ class Downsampling(Look):
         self.pixels = PictureView("What the network gets", pixels=True)
         self._right = Captioned(self.pixels)
         self.inputs = self._right.caption
-        self.inputs.setProperty("role", "heading")
         self.side = SettingsForm(only=("size",))
         self.side.setFixedWidth(124)
         self.colour = Segmented(["Grey", "Colour"])

@@ -154,7 +154,7 @@ class SeriesPanel(Panel):
             shown, when = example(prepared, point), series.spell(series.times[point])
             self.plot.show_window(shown.taps, shown.targets)
             part = prepared.parts.of(point)
-            self.place.setText(f"Example {place + 1:,} of {len(self._points):,} · {when} · {part}")
+            self.place.setText(f"Example {point + 1:,} of {series.length:,} · {when} · {part}")
             texts = [*shown.lines, "Drag the window along the plot. Scroll to zoom."]
             self.document.example = point
         for line, text in zip(self.lines, texts, strict=False):

@@ -1,0 +1,83 @@
+"""Telling runs apart, and saying which forecasts better and why."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nnsim.data.targets import plain_number
+from nnsim.project.forecasting import Forecast
+from nnsim.project.project import Project, Run
+from nnsim.project.scores import CLEAR_GAIN
+
+_RIVALS = 2
+
+
+def network_name(run: Run) -> str:
+    """By its largest hidden layer: "LSTM", or among several "Dense, 4 layers"."""
+    layout = run.learnt.model.layout
+    hidden = [node for node in layout.order if node.layer.place == "hidden"]
+    if not hidden:
+        return "No hidden layer"
+    largest = max(hidden, key=lambda node: layout.weight_count(node.id))
+    return largest.layer.title + f", {len(hidden)} layers" * (len(hidden) > 1)
+
+
+def rivals(project: Project, current: int | None) -> list[Run]:
+    """The runs to hold the one numbered `current` against: the best, and the latest."""
+    best = project.best_run
+    others = [run for run in project.runs if run.number != current and project.is_comparable(run)]
+    return sorted(others, key=lambda run: (run is not best, -run.number))[:_RIVALS]
+
+
+class Entry(NamedTuple):
+    """A run and its forecast. Errors are mean absolute ones, in the target's units."""
+
+    run: Run
+    forecast: Forecast
+
+    @property
+    def error(self) -> float:
+        """On held-out values, over every number of steps ahead that they can measure."""
+        return float(self.forecast.misses.mean())
+
+    @property
+    def next_error(self) -> float:
+        return float(self.forecast.misses[0])
+
+    @property
+    def learnt_error(self) -> float:
+        """One step ahead, on the training examples."""
+        figures = self.run.figures["training"]
+        if "targets" in figures:
+            figures = figures["targets"][self.forecast.series.names[0]]
+        return float(figures["mae"])
+
+
+def explain(current: Entry, others: Sequence[Entry]) -> str:
+    """Which is better, the current run or the best of the others, and where the other loses."""
+    rival = min(others, key=lambda entry: entry.error)
+    better, worse = sorted((current, rival), key=lambda entry: entry.error)
+    winner, loser = better.run.number, worse.run.number
+    if not _clearly_less(better.error, worse.error):
+        return f"Runs {winner} and {loser} forecast about equally well."
+
+    def against(own: float, other: float) -> str:
+        return f"(off by {plain_number(own, 3)} against {plain_number(other, 3)})"
+
+    learnt = against(worse.learnt_error, better.learnt_error)
+    if not _clearly_less(better.next_error, worse.next_error):
+        why = (
+            f"keeps up one step ahead {against(worse.next_error, better.next_error)}, but its "
+            "errors pile up as each prediction feeds the next."
+        )
+    elif _clearly_less(better.learnt_error, worse.learnt_error):
+        why = f"is worse even on what it learnt {learnt}: it missed some of the pattern."
+    else:
+        why = (
+            f"does well on what it learnt {learnt}, but that does not carry over to later "
+            "values: it overfits."
+        )
+    return f"Run {winner} is better. Run {loser} {why}"
+
+
+def _clearly_less(error: float, other: float) -> bool:
+    return error < (1 - CLEAR_GAIN) * other

@@ -1,0 +1,25 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from nnsim.project.comparing import Entry, explain
+
+
+def entry(number, learnt, *ahead):
+    run = SimpleNamespace(number=number, figures={"training": {"mae": learnt}})
+    return Entry(run, SimpleNamespace(misses=np.array(ahead, float)))
+
+
+@pytest.mark.parametrize(
+    ("other", "words"),
+    [
+        (entry(2, 5, 10, 20.5), "Runs 1 and 2 forecast about equally well."),
+        (entry(2, 5, 9, 60), "one step ahead (off by 9 against 10), but its errors pile up"),
+        (entry(2, 8, 20, 40), "Run 1 is better. Run 2 is worse even on what it learnt (off by 8"),
+        (entry(2, 2, 20, 40), "Run 1 is better. Run 2 does well on what it learnt (off by 2"),
+        (entry(2, 2, 4, 8), "Run 2 is better. Run 1 is worse"),
+    ],
+)
+def test_the_reason_follows_from_the_errors(other, words):
+    assert words in explain(entry(1, 5, 10, 20), [entry(3, 50, 90, 90), other])
