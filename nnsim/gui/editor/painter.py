@@ -12,7 +12,7 @@ from nnsim.gui.theme import colours, mix
 
 RADIUS = 9.0
 _LEGIBLE = 0.25  # screen pixels to one of the scene's
-_FAR = 0.6  # below this zoom, a node's name takes the room of its icon
+_FAR = 0.68  # below this zoom, a node's name takes the room of its icon
 Align = Qt.AlignmentFlag
 
 
@@ -96,10 +96,10 @@ def _paint_header(painter: QPainter, face: Face) -> None:
 
 def _paint_far_header(painter: QPainter, face: Face) -> None:
     """In letters that stay large enough to read, as far as the node can hold them."""
-    c, wanted = colours(), min(11 / painter.worldTransform().m11(), 22)
+    c, wanted = colours(), min(10 / painter.worldTransform().m11(), 22)
     title = c.danger if face.fault else c.text
     lines = [(face.title, title, True), (face.subtitle, c.muted, False)][: 1 + bool(face.subtitle)]
-    box = QRectF(7, 1, geometry.WIDTH - 14, (geometry.HEADER - 2) / len(lines))
+    box = QRectF(7, 3, geometry.WIDTH - 14, (geometry.HEADER - 5) / len(lines))
     for text, colour, bold in lines:
         width = QFontMetricsF(geometry.font(20, bold)).horizontalAdvance(text)
         size = max(min(wanted, 19.5 * box.width() / width), 15)

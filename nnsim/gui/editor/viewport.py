@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView
 
@@ -28,6 +28,7 @@ class Viewport(QGraphicsView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTransformationAnchor(self.ViewportAnchor.NoAnchor)
+        self.viewport().installEventFilter(self)
 
     @property
     def zoom(self) -> float:
@@ -54,7 +55,13 @@ class Viewport(QGraphicsView):
     def keep_in_view(self) -> None:
         """After an edit: fit again if the graph has outgrown the view, or left it altogether."""
         area, bounds = self.visible_area(), self._bounds()
-        if not (area.contains(bounds) if self._fitted else area.intersects(bounds)):
+        if area.contains(bounds) if self._fitted else area.intersects(bounds):
+            return
+        if self._fitted and bounds.width() < area.width() and bounds.height() < area.height():
+            # The least move will do, and leaves things near where the user last saw them.
+            self.ensureVisible(bounds, 0, 0)
+            self.moved.emit()
+        else:
             self.fit()
 
     def reveal(self, parts: Iterable[Part]) -> None:
@@ -96,12 +103,14 @@ class Viewport(QGraphicsView):
         sideways = event.modifiers() & Qt.KeyboardModifier.ShiftModifier and not pixels.x()
         self.pan(-(pixels.transposed() if sideways else pixels))
 
-    def viewportEvent(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A filter, because painting would run inside an override of `viewportEvent`, and PySide
+        crashes on an exception in painting that was called from Python."""
         pinch = Qt.NativeGestureType.ZoomNativeGesture
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
             self.zoom_by(1 + event.value(), event.position().toPoint())
             return True
-        return super().viewportEvent(event)
+        return super().eventFilter(watched, event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
