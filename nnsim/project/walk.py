@@ -95,7 +95,7 @@ def walk(
     def rng() -> np.random.Generator:
         return np.random.default_rng([training.seed, row])
 
-    before, shard, feed = network.snapshot(), Shard(0, 1, 1), Feed(examples, np.array([row]))
+    before, shard, feed = network.snapshot(), Shard.whole(1), Feed(examples, np.array([row]))
     bound = network.bind(shard, np.zeros_like(network.flat), rng() if learns else None, True)
     batch, calls = feed.forward(bound, shard, judged, rng() if learns else None)
     for call in calls:

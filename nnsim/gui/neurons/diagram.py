@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QPointF, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from nnsim.engine.hand import NO_HAND, Hand
 from nnsim.gui.editor.geometry import font
-from nnsim.gui.neurons.geometry import MOST_CIRCLES, Geometry
+from nnsim.gui.neurons.geometry import BIAS_ROOM, HEADING, MOST_CIRCLES, TWO_LINES, Geometry
 from nnsim.gui.neurons.painter import NAME_WIDTH, Drawing, Emphasis, weight_of
 from nnsim.gui.theme import colours, mix
 from nnsim.gui.widgets import plain_tooltip
@@ -50,6 +50,7 @@ class Diagram(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
+        self.installEventFilter(self)  # for tooltips; see `Viewport.eventFilter`
         self.setMinimumSize(300, 160)
         self.setAccessibleName("Neurons. Arrow keys choose one, and Enter edits it")
 
@@ -84,7 +85,7 @@ class Diagram(QWidget):
             return 28
         width = QFontMetrics(font(11, bold=True)).horizontalAdvance
         name = max(width(column.name(index)) for index in range(column.size))
-        tight = self.height() / column.size < 38
+        tight = (self.height() - HEADING - BIAS_ROOM - 10) / column.size < TWO_LINES
         needed = name + width(value) if tight else max(name, width(value) * 0.9)
         return min(needed, NAME_WIDTH + 40 * tight, self.width() / 4) + 16
 
@@ -129,7 +130,7 @@ class Diagram(QWidget):
         else:
             super().keyPressEvent(event)
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.seen:
             at, words = QPointF(event.pos()), ""
             if unit := self.placed.unit_at(at):
@@ -139,7 +140,7 @@ class Diagram(QWidget):
                 words = f"{what} {number(value)}. Click to change it."
             QToolTip.showText(event.globalPos(), plain_tooltip(words), self)
             return True
-        return super().event(event)
+        return False
 
 
 def _about(seen: Seen, unit: Unit) -> str:

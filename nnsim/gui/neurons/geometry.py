@@ -9,6 +9,8 @@ from nnsim.project.by_hand import Place
 from nnsim.project.wiring import Bundle, Column, Unit, Wiring
 
 HEADING = 38  # above each column
+LINE = 15  # of text
+TWO_LINES = 38  # the least pitch at which a value goes under its name
 LEAST_PITCH, MOST_PITCH, MOST_RADIUS = 15, 84, 25
 MOST_CIRCLES = 24  # in a column; more fold into a strip
 MOST_WIRES = 300  # in a bundle; more fold into a heat map
@@ -22,6 +24,7 @@ class Spot:
     column: Column
     box: QRectF  # around its circles, or its strip
     band: QRectF  # all the room that it has
+    heading: QRectF  # for two lines
     folded: bool
 
     @property
@@ -66,7 +69,7 @@ class Geometry:
         # Left of the middle, so that an inspector has room to open on the right.
         first = left + MOST_RADIUS + min(max((spare + lost) / 3, 0), spare)
         for index, stack in enumerate(self.stacks):
-            self._place(stack, first + index * self.gap)
+            self._place(stack, first + index * self.gap, odd=bool(index % 2))
         for bundle in wiring.bundles:
             self._connect(bundle)
         for spot in self.spots.values():
@@ -110,7 +113,7 @@ class Geometry:
             return Unit(keys[at + 1], 0)
         return Unit(unit.column, min(max(number, 0), stack[at].size - 1))
 
-    def _place(self, stack: list[Column], x: float) -> None:
+    def _place(self, stack: list[Column], x: float, odd: bool) -> None:
         shares = [min(column.size, 12) + 1 for column in stack]
         free = max(self.size.height() - 10 - BIAS_ROOM - HEADING * len(stack), 20.0)
         # A few neurons in a tall view stay together, with their headings just above them.
@@ -129,7 +132,15 @@ class Geometry:
                 side = 2 * min(PICTURE, self.gap * 0.36, band.height() / 2)
                 box = QRectF(0, 0, side, side)
             box.moveCenter(band.center())
-            self.spots[column.key] = Spot(column, box, band, folded)
+            heading = QRectF(band.left() + 2, top + 4, self.gap - 4, 2 * LINE)
+            if picture:
+                heading.moveBottom(box.top() - 4)
+            if picture and len(stack) == 1 and self.gap < 90:
+                # Above and below by turns, so that each has the width of two columns.
+                heading.adjust(-self.gap * 0.4, 0, self.gap * 0.4, 0)
+                if odd:
+                    heading.moveTop(box.bottom() + 4)
+            self.spots[column.key] = Spot(column, box, band, heading, folded)
             top = band.bottom()
 
     def _connect(self, bundle: Bundle) -> None:

@@ -29,7 +29,7 @@ from nnsim.gui.editor.figures import Curve
 from nnsim.gui.fields import NumberField
 from nnsim.gui.theme import colours
 from nnsim.gui.widgets import ElidedLabel, label, plain_tooltip
-from nnsim.project.by_hand import Place, is_frozen
+from nnsim.project.by_hand import LARGEST, Place, is_frozen
 from nnsim.project.looking import Seen, takes_typed_inputs
 from nnsim.project.walk import number
 from nnsim.project.wiring import Connection, Unit
@@ -329,7 +329,7 @@ class NeuronInspector(QFrame):
             value = float(text.replace("−", "-"))
         except ValueError:
             value = float("nan")
-        fits = abs(value) <= 1e6
+        fits = abs(value) <= LARGEST
         self.say("" if fits else "Type a number such as 0.5 or -2, up to a million.")
         return value if fits else None
 

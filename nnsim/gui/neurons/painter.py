@@ -6,14 +6,23 @@ from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QFontMetrics,
+    QImage,
+    QPainter,
+    QPen,
+    QPolygonF,
+    QTransform,
+)
 
 from nnsim.engine.hand import NO_HAND, Hand
 from nnsim.engine.layers.conv import tiles
 from nnsim.examples import Array
 from nnsim.gui.editor.geometry import font
 from nnsim.gui.heatmap import heat_map
-from nnsim.gui.neurons.geometry import HEADING, Geometry, Spot, Wire
+from nnsim.gui.neurons.geometry import LINE, TWO_LINES, Geometry, Spot, Wire
 from nnsim.gui.theme import colours, mix
 from nnsim.project.by_hand import Place, is_frozen
 from nnsim.project.looking import MAP_SIDE, Seen
@@ -100,7 +109,7 @@ class Drawing:
             (self._strip if spot.folded else self._circles)(spot)
         for wire in geometry.wires:
             roomy = wire.place in emphasis.places and len(lit) <= 12 and geometry.gap >= 90
-            if wire.place and (roomy or (wire.labelled and not lit)):
+            if wire.place and (roomy or (wire.labelled and not lit and not emphasis.walking)):
                 self._weight(wire, wire.place)
         for unit in {emphasis.unit, *emphasis.deltas} - {None}:
             self._tag(cast(Unit, unit))
@@ -248,7 +257,9 @@ class Drawing:
         about = f"{size} × {function[0].title}" if function and not form.is_picture else size
         if column.last_step:
             about = f"{about}, last step"
-        box = QRectF(spot.band.left() + 2, spot.band.top() - HEADING + 4, spot.band.width() - 4, 15)
+        box = spot.heading.adjusted(0, 0, 0, -LINE)
+        if QFontMetrics(font(11)).horizontalAdvance(about) > box.width():
+            about = size
         self._text(box, Align.AlignHCenter, column.title, self._c.text, bold=True)
         self._text(box.translated(0, 14), Align.AlignHCenter, about, self._c.muted)
 
@@ -330,9 +341,18 @@ class Drawing:
             box, align = QRectF(4, 0, at.x() - reach - 4, 15), Align.AlignRight
         else:
             return
-        if value and spot.pitch >= 30:
+        if value and spot.pitch >= TWO_LINES:
             self._text(box.translated(0, at.y() - 15), align, name, c.text, bold=True)
             self._text(box.translated(0, at.y()), align, value, c.muted)
         else:
-            words = f"{name}  {value}".strip()
-            self._text(box.translated(0, at.y() - 7.5), align, words, c.text, bold=not value)
+            box.translate(0, at.y() - LINE / 2)
+            width = QFontMetrics(font(11, bold=True)).horizontalAdvance
+            if align == Align.AlignLeft:
+                named, rest = box, box.adjusted(width(f"{name}  "), 0, 0, 0)
+            else:
+                named, rest = (
+                    box.adjusted(0, 0, -width(value), 0).translated(-4 * bool(value), 0),
+                    box,
+                )
+            self._text(named, align, name, c.text, bold=True)
+            self._text(rest, align, value, c.muted)

@@ -117,7 +117,7 @@ class PlaneView(QFrame):
         page = QWidget()
         column = QVBoxLayout(page)
         column.setContentsMargins(10, 6, 10, 6)
-        column.setSpacing(0)
+        column.setSpacing(3)
         for row, stretch in ((top, 0), (middle, 1), (bottom, 0)):
             row.setSpacing(6)
             column.addLayout(row, stretch)
