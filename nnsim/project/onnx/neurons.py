@@ -8,7 +8,7 @@ from nnsim.engine.layer import Layer
 from nnsim.engine.layers.activation import Activation
 from nnsim.engine.layers.batchnorm import EPSILON
 from nnsim.engine.layers.dense import Dense
-from nnsim.engine.layers.memory import _TIE, Memory
+from nnsim.engine.layers.memory import TIE, Memory
 from nnsim.engine.layers.output import Output
 from nnsim.engine.layers.rbf import FURTHEST, NARROWEST, RadialBasis
 from nnsim.examples import Array, by_last_axis
@@ -95,7 +95,7 @@ def competing(b: Builder, layer: Layer, at: Place) -> Flow:
 
 
 def _signs(b: Builder, sums: Tensor) -> Tensor:
-    return b("Where", b("Greater", b("Abs", sums), float(_TIE)), b("Sign", sums), 0.0)
+    return b("Where", b("Greater", b("Abs", sums), float(TIE)), b("Sign", sums), 0.0)
 
 
 def hopfield(b: Builder, layer: Memory, at: Place) -> Flow:
