@@ -10,6 +10,8 @@ from PySide6.QtSvg import QSvgRenderer
 from nnsim.files import shipped
 from nnsim.gui.theme import colours
 
+_clones: list[QIconEngine] = []  # Qt takes a clone over, but PySide would free it all the same
+
 
 @cache
 def icon(name: str, colour: str = "text") -> QIcon:
@@ -40,7 +42,8 @@ class _Engine(QIconEngine):
         self._colour = colour
 
     def clone(self) -> QIconEngine:
-        return _Engine(self._drawing, self._colour)
+        _clones.append(_Engine(self._drawing, self._colour))
+        return _clones[-1]
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
         colour = getattr(colours(), "faint" if mode == QIcon.Mode.Disabled else self._colour)

@@ -84,3 +84,9 @@ def test_an_icon_follows_theme_and_state(qapp):
 def test_a_layer_without_a_drawing_gets_the_general_one():
     assert layer_icon("unheard-of") is icon("layer", "text")
     assert layer_icon("dense") is icon("layer-dense", "text")
+
+
+def test_a_copy_of_an_icon_can_be_changed_and_still_draws(qapp):
+    copy = QIcon(icons.icon("plus"))
+    copy.setIsMask(True)
+    assert copy.pixmap(16, 16).toImage() == icons.icon("plus").pixmap(16, 16).toImage()
