@@ -87,6 +87,6 @@ def test_a_layer_without_a_drawing_gets_the_general_one():
 
 
 def test_a_copy_of_an_icon_can_be_changed_and_still_draws(qapp):
-    copy = QIcon(icons.icon("plus"))
+    copy = QIcon(icon("plus"))
     copy.setIsMask(True)
-    assert copy.pixmap(16, 16).toImage() == icons.icon("plus").pixmap(16, 16).toImage()
+    assert copy.pixmap(16, 16).toImage() == icon("plus").pixmap(16, 16).toImage()
