@@ -26,7 +26,8 @@ def doubts_of(raw: Raw) -> Iterator[str]:
             for choice, settings in mends.items()
             for name, value in settings.items()
         ]
-        yield f"{doubt} Otherwise, add {' or '.join(ways)}" if ways else doubt
+        lead = "To settle it" if len(ways) > 1 else "Otherwise"
+        yield f"{doubt} {lead}, add {' or '.join(ways)}" if ways else doubt
 
 
 def say_how_read(raw: Raw) -> None:

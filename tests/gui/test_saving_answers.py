@@ -33,6 +33,10 @@ def test_a_doubt_is_settled_with_one_click(app, prices):
     app.click(next(b for b in buttons if b.text() == "Read it as 1100" and b.isVisible()))
     app.settle()
     assert document.loaded.raw.column("size").numbers()[0] == 1100
+    buttons = app.window.findChildren(QAbstractButton)
+    app.click(next(b for b in buttons if b.text() == "Keep it" and b.isVisible()))  # the encoding
+    app.settle()
+    assert document.loaded.raw.column("city").cell(1) == "Köln"
     assert not document.loaded.raw.doubts
 
 

@@ -54,12 +54,12 @@ def _doubts(data: bytes, encoding: str) -> tuple[Doubt, ...]:
     doubt = Doubt(
         f"The text encoding is a guess: {encoding} gives {shown(', '.join(words))}. "
         "If those letters are wrong, choose another."
-    )
+    ).offering("Keep it", encoding=encoding)
     for other, language in _CODE_PAGES.items():
         with suppress(UnicodeError):
             if sample.decode(other) != text:
                 doubt.offering(language, encoding=other)
-    return (doubt,) if doubt.choices else ()
+    return (doubt,) if len(doubt.choices) > 1 else ()
 
 
 def as_utf8(data: bytes, encoding: str) -> bytes:
