@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import nnsim
+from nnsim.data.targets import ClassTarget
 from nnsim.files import PACKAGE
 
 
@@ -91,3 +92,11 @@ def test_what_a_pandas_user_would_write(capsys, tmp_path):
     with pytest.raises(nnsim.NnsimError, match=r"must end in \.nnsim"):
         model.save(path)
     assert pd.read_csv(path).equals(frame)
+
+
+@pytest.mark.parametrize("classes", ["ab", "abc"])
+def test_outputs_that_blew_up_are_decoded_without_a_warning(classes):
+    target = ClassTarget(name="y", classes=tuple(classes), commonest=0, softening=0.1)
+    with np.errstate(invalid="raise"):
+        answer = target.decode(np.full((1, target.width), np.nan, np.float32))
+    assert np.isnan(answer.confidence).all()

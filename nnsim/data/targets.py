@@ -147,7 +147,8 @@ class ClassTarget(Settings):
         """With the softening taken off, and adding up to 1 along the last axis."""
         if self.floor:
             # max(chance - floor, 0) with a rounded corner, so that the order of chances survives.
-            chances = np.logaddexp(0, 4 * (chances / self.floor - 1))
+            with np.errstate(invalid="ignore"):  # a run that blew up gives NaN
+                chances = np.logaddexp(0, 4 * (chances / self.floor - 1))
         chances = chances + 1e-12
         return np.asarray(chances / chances.sum(axis=-1, keepdims=True))
 

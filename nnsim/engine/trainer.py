@@ -178,7 +178,8 @@ class Trainer:
                 batch = [bound.values[node.id].data for bound in self._sample.passes]
                 outputs = by_last_axis(np.concatenate(batch))
                 if len(outputs) > 1:
-                    shares.append(float(np.mean(np.ptp(outputs, axis=0) < 1e-6)))
+                    with np.errstate(invalid="ignore", over="ignore"):  # in a run that blew up
+                        shares.append(float(np.mean(np.ptp(outputs, axis=0) < 1e-6)))
         return max(shares)
 
     def _is_bypassed(self, id: str) -> bool:
