@@ -11,8 +11,8 @@ from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 
 _NUMBER = 4  # bytes
-# The weights, a rule's two moments, their average, the first, the best, and two being looked at.
-_COPIES = 8
+# The weights, a rule's two moments, their average, the first, the best, and three being looked at.
+_COPIES = 9
 _ANSWERED = 8  # the fewest examples that are answered at once
 _GROUP = Path("/sys/fs/cgroup")
 
