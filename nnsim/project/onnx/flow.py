@@ -19,7 +19,7 @@ class Flow:
 
 
 @dataclass(frozen=True)
-class Place:
+class Site:
     """A layer's place in a network."""
 
     inputs: list[Flow]

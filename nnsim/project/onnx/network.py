@@ -11,9 +11,9 @@ from nnsim.engine.network import Weights
 from nnsim.errors import NnsimError
 from nnsim.project.onnx import neurons, picture_layers, sequence_layers
 from nnsim.project.onnx.builder import Builder
-from nnsim.project.onnx.flow import Flow, Place
+from nnsim.project.onnx.flow import Flow, Site
 
-MAPPINGS: dict[str, Callable[[Builder, Any, Place], Flow]] = {
+MAPPINGS: dict[str, Callable[[Builder, Any, Site], Flow]] = {
     "dense": neurons.dense,
     "rbf": neurons.radial_basis,
     "activation": neurons.activation,
@@ -56,7 +56,7 @@ def run(b: Builder, layout: Layout, weights: Weights, fed: Mapping[str, Flow]) -
         elif mapping := MAPPINGS.get(layer.kind):
             inputs, forms = [flows[id] for id in sources], [layout.forms[id] for id in sources]
             own = weights.get(node.id, {})
-            flow = mapping(b, layer, Place(inputs, forms, form, own, layout.data.stream))
+            flow = mapping(b, layer, Site(inputs, forms, form, own, layout.data.stream))
         else:
             raise NnsimError(
                 f"The layer {layer.title} cannot be exported to ONNX. Take it out and train "

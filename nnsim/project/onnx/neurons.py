@@ -14,10 +14,10 @@ from nnsim.engine.layers.rbf import FURTHEST, NARROWEST, RadialBasis
 from nnsim.examples import Array, by_last_axis
 from nnsim.project.onnx.activations import activated, chances
 from nnsim.project.onnx.builder import END, Builder, Tensor
-from nnsim.project.onnx.flow import Flow, Place, weighted
+from nnsim.project.onnx.flow import Flow, Site, weighted
 
 
-def _sums(b: Builder, at: Place) -> Tensor:
+def _sums(b: Builder, at: Site) -> Tensor:
     (source,), x, weights = at.sources, at.x, at.weights["weights"]
     if at.form.is_sequence or len(source.shape) == 1:
         sums = weighted(b, x, source, weights)
@@ -30,40 +30,40 @@ def _sums(b: Builder, at: Place) -> Tensor:
     return b("Add", sums, at.weights["bias"])
 
 
-def dense(b: Builder, layer: Dense, at: Place) -> Flow:
+def dense(b: Builder, layer: Dense, at: Site) -> Flow:
     return at.giving(activated(b, _sums(b, at), layer.activation, at.form.shape[-1], layer.slope))
 
 
-def output(b: Builder, layer: Output, at: Place) -> Flow:
+def output(b: Builder, layer: Output, at: Site) -> Flow:
     sums, width = _sums(b, at) if layer.weighs else at.x, at.form.shape[-1]
     if layer.activation in ("auto", "softmax"):
         return at.giving(chances(b, sums, at.form.chances, width))
     return at.giving(activated(b, sums, layer.activation, width, layer.slope))
 
 
-def activation(b: Builder, layer: Activation, at: Place) -> Flow:
+def activation(b: Builder, layer: Activation, at: Site) -> Flow:
     return at.giving(activated(b, at.x, layer.activation, at.form.shape[-1], layer.slope))
 
 
-def dropout(b: Builder, layer: Layer, at: Place) -> Flow:
+def dropout(b: Builder, layer: Layer, at: Site) -> Flow:
     return at.giving(at.x)
 
 
-def flatten(b: Builder, layer: Layer, at: Place) -> Flow:
+def flatten(b: Builder, layer: Layer, at: Site) -> Flow:
     return Flow(b("Flatten", at.x))
 
 
-def batch_norm(b: Builder, layer: Layer, at: Place) -> Flow:
+def batch_norm(b: Builder, layer: Layer, at: Site) -> Flow:
     gain = at.weights["scale"] / np.sqrt(at.weights["variance"] + np.float32(EPSILON))
     centred = b("Sub", at.x, at.weights["mean"])
     return at.giving(b("Add", b("Mul", centred, gain), at.weights["shift"]))
 
 
-def add(b: Builder, layer: Layer, at: Place) -> Flow:
+def add(b: Builder, layer: Layer, at: Site) -> Flow:
     return at.giving(reduce(lambda x, y: b("Add", x, y), [each.data for each in at.inputs]))
 
 
-def concatenate(b: Builder, layer: Layer, at: Place) -> Flow:
+def concatenate(b: Builder, layer: Layer, at: Site) -> Flow:
     return at.giving(b.join([each.data for each in at.inputs]))
 
 
@@ -78,7 +78,7 @@ def _squared_distances(b: Builder, x: Tensor, points: Array) -> Tensor:
     return b("Sub", squares, b("Mul", b("MatMul", x, transposed), np.float64(2)))
 
 
-def radial_basis(b: Builder, layer: RadialBasis, at: Place) -> Flow:
+def radial_basis(b: Builder, layer: RadialBasis, at: Site) -> Flow:
     if layer.prototypes == "examples":
         b.remarks.append(
             f"The weights of {layer.title} are training examples, and are in the file."
@@ -88,7 +88,7 @@ def radial_basis(b: Builder, layer: RadialBasis, at: Place) -> Flow:
     return Flow(b("Exp", b("Clip", exponents, -float(FURTHEST), 0.0)))
 
 
-def competing(b: Builder, layer: Layer, at: Place) -> Flow:
+def competing(b: Builder, layer: Layer, at: Site) -> Flow:
     prototypes = by_last_axis(at.weights["prototypes"])
     winners = b("ArgMin", _squared_distances(b, at.x, prototypes), axis=1, keepdims=0)
     return Flow(b("Gather", prototypes, winners), winners=winners)
@@ -98,7 +98,7 @@ def _signs(b: Builder, sums: Tensor) -> Tensor:
     return b("Where", b("Greater", b("Abs", sums), float(TIE)), b("Sign", sums), 0.0)
 
 
-def hopfield(b: Builder, layer: Memory, at: Place) -> Flow:
+def hopfield(b: Builder, layer: Memory, at: Site) -> Flow:
     mutual, units = b.constant(at.weights["mutual"]), np.arange(at.form.size)
 
     def turn(states: Tensor, unit: Tensor) -> tuple[Tensor, Tensor]:
@@ -109,7 +109,7 @@ def hopfield(b: Builder, layer: Memory, at: Place) -> Flow:
     return Flow(b.scan(turn, first, turns, item_type=np.int64)[0])
 
 
-def bidirectional(b: Builder, layer: Memory, at: Place) -> Flow:
+def bidirectional(b: Builder, layer: Memory, at: Site) -> Flow:
     def respond(sources: Tensor, name: str, own: Tensor) -> Tensor:
         known = b("Greater", b.total(b("Abs", sources), keep=True), 0.0)
         return b("Where", known, _signs(b, b("MatMul", sources, at.weights[name].T)), own)

@@ -9,7 +9,7 @@ from nnsim.engine.layers.pretrained import BLOCKS, DEVIATION, MEAN
 from nnsim.examples import Array
 from nnsim.project.onnx.activations import activated
 from nnsim.project.onnx.builder import Builder, Tensor
-from nnsim.project.onnx.flow import Flow, Place
+from nnsim.project.onnx.flow import Flow, Site
 
 
 def _first(b: Builder, pictures: Tensor) -> Tensor:
@@ -27,23 +27,23 @@ def _convolved(
     return b("Conv", maps, filters, bias, strides=[stride] * 2, pads=[pad] * 4)
 
 
-def convolution(b: Builder, layer: Convolution, at: Place) -> Flow:
+def convolution(b: Builder, layer: Convolution, at: Site) -> Flow:
     weights = at.weights["weights"], at.weights["bias"]
     sums = _last(b, _convolved(b, _first(b, at.x), *weights, layer.stride, layer.padding))
     return Flow(activated(b, sums, layer.activation, layer.filters, layer.slope))
 
 
-def pool(operator: str, b: Builder, layer: MaxPool | AveragePool, at: Place) -> Flow:
+def pool(operator: str, b: Builder, layer: MaxPool | AveragePool, at: Site) -> Flow:
     window = {"kernel_shape": [layer.size] * 2, "strides": [layer.stride or layer.size] * 2}
     return Flow(_last(b, b(operator, _first(b, at.x), **window)))
 
 
-def global_pool(b: Builder, layer: GlobalPool, at: Place) -> Flow:
+def global_pool(b: Builder, layer: GlobalPool, at: Site) -> Flow:
     operator = "GlobalMaxPool" if layer.keep == "largest" else "GlobalAveragePool"
     return Flow(b("Flatten", b(operator, _first(b, at.x))))
 
 
-def pretrained(b: Builder, layer: Layer, at: Place) -> Flow:
+def pretrained(b: Builder, layer: Layer, at: Site) -> Flow:
     def convolve(maps: Tensor, name: str, stride: int) -> Tensor:
         weights, bias = at.weights[f"{name}_weights"], at.weights[f"{name}_bias"]
         return _convolved(b, maps, weights, bias, stride, len(weights) // 2)

@@ -33,7 +33,7 @@ _MOST_NAMED = 12
 def save(project: Project, path: Path) -> list[str]:
     if path.suffix.lower() != SUFFIX:
         raise NnsimError(f"The output's name must end in {SUFFIX}, unlike {path.name}.")
-    refuse_overwrite(path, project.dataset.path if project.dataset else None)
+    refuse_overwrite(path, *project.sources)
     model, b = project.required_model(), Builder()
     if model.encoding.kind not in ENCODINGS:
         raise NnsimError(f"A model of {model.encoding.kind} cannot be exported to ONNX.")

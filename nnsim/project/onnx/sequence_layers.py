@@ -17,7 +17,7 @@ from nnsim.engine.recurrence import Recurrent
 from nnsim.examples import Array
 from nnsim.project.onnx.activations import activated
 from nnsim.project.onnx.builder import END, Builder, Operand, Tensor
-from nnsim.project.onnx.flow import Flow, Place, rows_of, weighted
+from nnsim.project.onnx.flow import Flow, Site, rows_of, weighted
 
 
 def last_step(b: Builder, steps: Tensor, lengths: Tensor | None) -> Tensor:
@@ -28,7 +28,7 @@ def last_step(b: Builder, steps: Tensor, lengths: Tensor | None) -> Tensor:
     return b("GatherND", after_zeros, b.column(lengths), batch_dims=1)
 
 
-def _blanked(b: Builder, at: Place, blank: Operand) -> Tensor:
+def _blanked(b: Builder, at: Site, blank: Operand) -> Tensor:
     """The input, with one value in all of its padding."""
     (source,), lengths = at.sources, at.inputs[0].lengths
     if lengths is None:
@@ -37,11 +37,11 @@ def _blanked(b: Builder, at: Place, blank: Operand) -> Tensor:
     return b("Where", real if source.kind == "ids" else b.column(real), at.x, blank)
 
 
-def embedding(b: Builder, layer: Layer, at: Place) -> Flow:
+def embedding(b: Builder, layer: Layer, at: Site) -> Flow:
     return at.giving(rows_of(b, at.weights["weights"], at.x))
 
 
-def time_delay(b: Builder, layer: TimeDelay, at: Place) -> Flow:
+def time_delay(b: Builder, layer: TimeDelay, at: Site) -> Flow:
     (source,), lengths, width = at.sources, at.inputs[0].lengths, layer.width
     before, after = (width - 1, 0) if at.stream else (layer.padding, layer.padding)
     taps = at.weights["weights"].reshape(width, -1, layer.filters)
@@ -59,7 +59,7 @@ def time_delay(b: Builder, layer: TimeDelay, at: Place) -> Flow:
     return Flow(activated(b, sums, layer.activation, layer.filters, layer.slope), lengths)
 
 
-def time_pool(b: Builder, layer: TimePool, at: Place) -> Flow:
+def time_pool(b: Builder, layer: TimePool, at: Site) -> Flow:
     lengths = at.inputs[0].lengths
     if layer.keep == "last":
         return Flow(last_step(b, at.x, lengths))
@@ -79,12 +79,12 @@ def _swapped(b: Builder, x: Tensor) -> Tensor:
     return b("Transpose", x, perm=[1, 0, 2])
 
 
-def _given(b: Builder, at: Place, by_step: Tensor) -> Flow:
+def _given(b: Builder, at: Site, by_step: Tensor) -> Flow:
     steps = _swapped(b, by_step)
     return at.giving(steps if at.form.is_sequence else last_step(b, steps, at.inputs[0].lengths))
 
 
-def _gated(b: Builder, at: Place, operator: str, order: list[int], **attributes: Any) -> Flow:
+def _gated(b: Builder, at: Site, operator: str, order: list[int], **attributes: Any) -> Flow:
     """`order` says which of nnsim's gates ONNX has first, second and so on."""
 
     def reordered(weights: Array) -> Array:
@@ -106,15 +106,15 @@ def _gated(b: Builder, at: Place, operator: str, order: list[int], **attributes:
     return _given(b, at, b("Slice", b("Squeeze", states, [1]), [0], batch, [1]))
 
 
-def lstm(b: Builder, layer: Recurrent, at: Place) -> Flow:
+def lstm(b: Builder, layer: Recurrent, at: Site) -> Flow:
     return _gated(b, at, "LSTM", [0, 2, 1, 3])  # input, output, forget, candidate
 
 
-def gru(b: Builder, layer: Recurrent, at: Place) -> Flow:
+def gru(b: Builder, layer: Recurrent, at: Site) -> Flow:
     return _gated(b, at, "GRU", [1, 0, 2], linear_before_reset=1)  # update, reset, candidate
 
 
-def with_context(b: Builder, layer: WithContext, at: Place) -> Flow:
+def with_context(b: Builder, layer: WithContext, at: Site) -> Flow:
     """Elman, and with a readout Jordan. ONNX's own RNN has no memory depth."""
     weights = at.weights
 
