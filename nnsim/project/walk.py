@@ -76,7 +76,7 @@ def walk(
     if layout.weight_count() > MOST_WEIGHTS:
         raise NnsimError(
             f"With {layout.weight_count():,} weights this network is too large to walk through; "
-            f"the limit is {MOST_WEIGHTS:,}. Choose a smaller one under Network, Templates."
+            f"the limit is {MOST_WEIGHTS:,}. Make it smaller in the Network tab."
         )
     rule = training.rule
     alone = rule.changed(**{k: v for k, v in _ALONE.items() if k in type(rule).model_fields})
@@ -126,10 +126,12 @@ def walk(
     remark = "" if alone == rule else "Training averages a batch."
     if getattr(rule, "momentum", 0):
         remark += " A first step has no momentum."
+    if not slopes[wiring.output].any():
+        remark = "No miss, so nothing to learn. Try another example."
     return Walk(seen, lines, after, remark.strip())
 
 
-def sum_line(seen: Seen, unit: Unit) -> Line | None:
+def _sum_line(seen: Seen, unit: Unit) -> Line | None:
     wiring, connections = seen.wiring, seen.wiring.connections(unit)
     if unit.column not in seen.sums or not wiring.multiplies(unit):
         return None
@@ -164,12 +166,12 @@ def _outputs(seen: Seen) -> Iterator[Line]:
         if key not in seen.sums:
             values = [number(value) for value in seen.values[key][:_MOST_TERMS]]
             listed = ", ".join(values + ["…"] * (column.size > _MOST_TERMS))
-            about = (wiring.layout.graph.node(column.node).layer.__doc__ or "").splitlines()[0]
+            about = wiring.about(column)
             yield Line("Outputs", f"Outputs of {column.title}", about, listed, np.nan, units[0])
             continue
         waiting = []  # a softmax needs every sum before its first output
         for unit in units:
-            if line := sum_line(seen, unit):
+            if line := _sum_line(seen, unit):
                 yield line
             waiting.append(_output_line(seen, unit))
             if (wiring.function(unit) or [None])[0] is not ACTIVATIONS["softmax"]:
@@ -286,10 +288,10 @@ class _Backward:
     def _change(self, unit: Unit, connection: Connection) -> Line:
         (source, place), seen, wiring = connection, self._seen, self._wiring
         old, new, given = place.of(seen.weights), place.of(self._after), seen.value(source)
+        value, what = new - old, "weight" if source else "bias"
+        if not source and wiring.has_threshold(unit):  # it is the weight of an input of −1
+            what, old, new, given = "threshold", -old, -new, -given
         change, delta = new - old, float(self._deltas[unit.column][unit.number])
-        what, told = "weight" if source else "bias", (old, new)
-        if not source and wiring.has_threshold(unit):
-            what, told = "threshold (minus the bias)", (-old, -new)
         title = f"{what.capitalize()} of {wiring.name(unit)}"
         if source:
             title = f"Weight from {wiring.name(source)} to {wiring.name(unit)}"
@@ -310,9 +312,9 @@ class _Backward:
         else:
             rule = f"gradient = delta × input, from which {self._rule.title} makes the change"
             numbers = f"{product} = {number(delta * given)}; change"
-        ending = f"so the {what.split()[0]} goes from {number(told[0])} to {number(told[1])}"
+        ending = f"so the {what} goes from {number(old)} to {number(new)}"
         numbers = f"{numbers} = {number(change)}, {ending}"
-        return Line("Changes", title, rule, numbers, change, unit, (place,))
+        return Line("Changes", title, rule, numbers, value, unit, (place,))
 
 
 def _close(a: float, b: float, beside: float = 1.0) -> bool:

@@ -79,6 +79,10 @@ class Wiring:
     def name(self, unit: Unit) -> str:
         return self.columns[unit.column].name(unit.number)
 
+    def about(self, column: Column) -> str:
+        """What its layer does, in one line."""
+        return (self.layout.graph.node(column.node).layer.__doc__ or "").splitlines()[0]
+
     def into(self, column: str) -> list[Bundle]:
         return [bundle for bundle in self.bundles if bundle.target == column]
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from nnsim.project.samples import course
 
@@ -75,3 +77,24 @@ def test_neurons_stay_under_the_pointer_when_the_inspector_opens(app):
     app.wait(lambda: view.inspector.isVisible() and view.diagram.width() < view.width())
     spot = view.diagram.placed.spots["input"]
     assert abs(spot.centre(0).x() - before.x()) < spot.radius
+
+
+def test_a_threshold_changes_by_the_amount_that_the_walk_works_out(app):
+    app.open_sample("The perceptron")
+    app.space.neurons.example.setValue(4)  # 1 AND 1, which the first weights get wrong
+    last = walk(app).walk_bar.walk.lines[-1]
+    assert last.numbers == "−0.1 × (−1) × (−1) = −0.1, so the threshold goes from 0 to −0.1"
+
+
+def test_a_walk_with_no_miss_says_so(app):
+    app.open_sample("The perceptron")
+    assert "another example" in walk(app).walk_bar.remark.text()
+
+
+def test_a_neuron_has_a_tooltip(app):
+    app.open_sample("One neuron")
+    diagram = app.space.neurons.diagram
+    at = diagram.placed.spots["output"].centre(0).toPoint()
+    QApplication.sendEvent(diagram, QHelpEvent(QEvent.Type.ToolTip, at, diagram.mapToGlobal(at)))
+    assert "go = 1" in QToolTip.text()
+    QToolTip.hideText()

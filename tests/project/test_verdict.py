@@ -101,3 +101,12 @@ def test_a_map_is_not_said_to_overfit():
     for seed in range(3):
         live, _ = verdicts(table(rows=100), net="som", seed=seed)
         assert not [verdict for verdict in live if "Overfitting" in verdict.text]
+
+
+def test_a_run_that_ends_after_its_best_epoch_says_which_weights_it_kept():
+    project, prepared = start(table(rows=200, noise=0.7), Options(net="dense:128:relu", rate=0.02))
+    project = project.with_training(project.training.changed(most_epochs=14))
+    running = Running(project, prepared)
+    list(running)
+    text = running.finish().verdict.text
+    assert text.startswith("Finished the epochs. Kept the best") and "improving" not in text

@@ -187,7 +187,7 @@ class NeuronInspector(QFrame):
             self.value.show_value(float(f"{value:.6g}"))
         if moved:
             self.problem.hide()
-        about = (wiring.layout.graph.node(column.node).layer.__doc__ or "").splitlines()[0]
+        about = wiring.about(column)
         if typed:
             about = "The number as the network gets it, after any scaling. Type another to try it."
         elif column.is_context:

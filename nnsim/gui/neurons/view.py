@@ -296,10 +296,10 @@ class NeuronsView(Following):
 
     def _pass_over_zeros(self) -> None:
         """On inputs that are all 0, nearly every number of a step is 0, which shows nothing."""
-        seen = self.sight and self.sight.seen
+        seen = self.sight and self.sight.request is self._asked and self.sight.seen
         zeros = seen and not any(seen.values[key].any() for key in seen.wiring.inputs)
         if zeros and self._typed is None and self.example.isVisible():
-            self.example.stepUp()
+            self.example.setValue(self.example.value() % self.example.maximum() + 1)
 
     def _show_plane(self) -> None:
         possible = applies(self.document)
