@@ -57,9 +57,10 @@ class Viewport(QGraphicsView):
         area, bounds = self.visible_area(), self._bounds()
         if area.contains(bounds) if self._fitted else area.intersects(bounds):
             return
-        if self._fitted and bounds.width() < area.width() and bounds.height() < area.height():
+        spare = min(area.width() - bounds.width(), area.height() - bounds.height()) * self.zoom
+        if self._fitted and spare > 2 * MARGIN:
             # The least move will do, and leaves things near where the user last saw them.
-            self.ensureVisible(bounds, 0, 0)
+            self.ensureVisible(bounds, MARGIN, MARGIN)
             self.moved.emit()
         else:
             self.fit()
