@@ -177,6 +177,12 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target.stem), f"{name}#{anchor}"
 
 
+@every_page
+def test_qt_can_show_it(page):
+    assert not any("\\|" in span for span in code(prose(page))), "Qt keeps the backslash"
+    assert not re.search(r"</?[a-z]+[ >/]", re.sub(r"`[^`]+`", "", prose(page))), "HTML"
+
+
 def test_the_contents_list_every_page():
     assert {Path(name).stem for name, _ in links("index")} == PAGES.keys() - {"README", "index"}
 

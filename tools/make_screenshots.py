@@ -273,9 +273,8 @@ def auto_design(stage: Stage) -> None:
 
 
 def walk(stage: Stage) -> None:
-    stage.open("xor", "Neurons", train=False)
+    stage.open("one-step", "Neurons", train=False)
     stage.space.show_dock.setChecked(False)
-    stage.space.neurons.example.setValue(2)
     for words in ("Walk through a step", "Deltas"):
         stage.settle()
         stage.press(words)
