@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPixmap
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QTableView
 
 from nnsim.data.dataset import Encoding, Raw
 from nnsim.examples import Rows
 from nnsim.gui.results.bars import ROOT, Index
+from nnsim.gui.row_lists import list_rows
 from nnsim.gui.theme import colours, mix
 from nnsim.gui.widgets import plain_tooltip
 
@@ -115,21 +116,13 @@ class ExampleList(QTableView):
         self._headings: list[str] = []
         self.has_prose = False
         self.setModel(self._model)
-        self.setAccessibleName(name)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        list_rows(self, name)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
-        self.setWordWrap(False)
         across, down = self.horizontalHeader(), self.verticalHeader()
-        across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        across.setTextElideMode(Qt.TextElideMode.ElideRight)
         across.setStyleSheet("QHeaderView::section { padding: 3px; }")
-        down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.setIconSize(QSize(_PICTURE, _PICTURE))
         for header in (across, down):
-            header.setHighlightSections(False)
             header.setResizeContentsPrecision(20)
 
     def show_examples(

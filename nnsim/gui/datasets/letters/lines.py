@@ -5,12 +5,13 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QPointF, Qt
 from PySide6.QtGui import QPainter, QPixmap
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QTableView
 
 from nnsim.data.split import PartName
 from nnsim.gui.datasets.split import paint_part_dot
 from nnsim.gui.results.bars import ROOT, Index
 from nnsim.gui.results.examples import Cell
+from nnsim.gui.row_lists import list_rows
 
 PartOf = Callable[[int], PartName | None]
 
@@ -63,17 +64,8 @@ class Lines(QTableView):
         super().__init__()
         self.source = _Model(self)
         self.setModel(self.source)
-        self.setAccessibleName("Passages or words")
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
+        list_rows(self, "Passages or words")
         self.setShowGrid(False)
-        across, down = self.horizontalHeader(), self.verticalHeader()
-        across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        across = self.horizontalHeader()
         across.setStretchLastSection(True)
-        across.setHighlightSections(False)
         across.setDefaultSectionSize(108)
-        down.hide()
-        down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        down.setDefaultSectionSize(self.fontMetrics().height() + 8)

@@ -10,6 +10,7 @@ from nnsim.data.text.dictionary import Dictionary
 from nnsim.data.text.words import spans
 from nnsim.gui import icons
 from nnsim.gui.results.bars import ROOT, Index
+from nnsim.gui.row_lists import list_rows
 from nnsim.gui.widgets import ElidedLabel, plain_tooltip
 
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
@@ -44,7 +45,7 @@ class _Terms(QAbstractTableModel):
         if role != Role.DisplayRole or self.dictionary is None:
             return None
         place, known = self.places[index.row()], self.dictionary
-        return (f"{place + 1:,}", known.terms[place], f"{known.counts[place]:,}")[index.column()]
+        return (str(place + 1), known.terms[place], f"{known.counts[place]:,}")[index.column()]
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
@@ -77,19 +78,12 @@ class DictionaryView(QWidget):
         )
         self.count = ElidedLabel(role="muted")
         self.list = QTableView()
-        self.list.setAccessibleName("Dictionary")
+        list_rows(self.list, "Dictionary", padding=6)
         self.list.setModel(self._terms)
-        self.list.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.list.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.list.setTabKeyNavigation(False)
-        self.list.setWordWrap(False)
         self.list.setStyleSheet("QTableView::item { padding: 0 4px; }")
-        across, down = self.list.horizontalHeader(), self.list.verticalHeader()
-        down.hide()
-        down.setDefaultSectionSize(self.fontMetrics().height() + 6)
+        across = self.list.horizontalHeader()
         across.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("000,000") + 18)
         across.setSectionResizeMode(_TERM, QHeaderView.ResizeMode.Stretch)
-        across.setHighlightSections(False)
         across.setSortIndicator(_TEXTS, Qt.SortOrder.DescendingOrder)
         across.setSortIndicatorShown(True)
 
