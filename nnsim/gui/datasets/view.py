@@ -24,6 +24,12 @@ PANELS = {
 }
 """By kind of dataset. Each is imported when it is first needed."""
 
+_MODEL_ALONE = (
+    "This file holds a model alone",
+    "It has no data to show or train on. Ask it for answers under Try it.",
+)
+_BY_HAND = "This network has no data", "Its weights are set by hand, under Neurons."
+
 
 class DataView(QStackedWidget):
     def __init__(self, document: Document, parent: QWidget | None = None) -> None:
@@ -33,11 +39,7 @@ class DataView(QStackedWidget):
         self._reading = Latest(document.jobs)
         self.panels: dict[str, Panel] = {}
 
-        self.no_data = EmptyState(
-            "table",
-            "This file holds a model alone",
-            "It has no data to show or train on. Ask it for answers under Try it.",
-        )
+        self.no_data = EmptyState("table", *_MODEL_ALONE)
         self.loading = EmptyState("table", "Loading", "")
         self.retry = button("Try again", "reset")
         self.find_file = button("Find the file…", "open")
@@ -73,6 +75,7 @@ class DataView(QStackedWidget):
             return
         dataset = self._document.project.dataset
         if dataset is None:
+            self.no_data.show_text(*_BY_HAND if self._document.project.by_hand else _MODEL_ALONE)
             self.setCurrentWidget(self.no_data)
         elif (panel := self._panel(dataset.kind)).follow():
             self.setCurrentWidget(panel)

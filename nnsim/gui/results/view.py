@@ -279,7 +279,7 @@ class ResultsView(Following):
             grid.addWidget(card, 0, place)
         if self._tall:
             grid.addWidget(self.worst, 1, 0, 1, 3)
-        stretches = [25, 52, 23, 0] if self._tall else [20, 31, 29, 20]
+        stretches = [25, 52, 23, 0] if self._tall else [19, 30, 31, 20]
         self.inputs.setHidden(not self._weighable)
         if not self._weighable:
             stretches = [25, 75, 0, 0] if self._tall else [21, 44, 35, 0]

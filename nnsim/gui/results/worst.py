@@ -13,7 +13,7 @@ from nnsim.gui.results.examples import Cell, ExampleList, Numbers
 from nnsim.gui.widgets import Card, ElidedLabel
 from nnsim.project.scores import ClassScore, Score
 
-_WIDEST_ANSWER = 100  # so that a long class leaves the answer in view beside the true one
+_WIDEST_ANSWER = 84  # so that a long class leaves the answer in view beside the true one
 
 
 class WorstRows(Card):

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtWidgets import QHBoxLayout
 
 from nnsim.data.targets import Target
-from nnsim.gui import theme
 from nnsim.gui.results.bars import Bar, Bars, decimals_for, percent
 from nnsim.gui.search.plot import Dot, SizePlot
 from nnsim.gui.search.table import Column, Row, Table
@@ -121,18 +120,9 @@ class Leaderboard(Card):
 
 class SizeCard(Card):
     def __init__(self) -> None:
-        super().__init__()
-        self.plot, self.key = SizePlot(), label("◆ Yours")
-        top = QHBoxLayout()
-        top.addWidget(label("Error against size", "heading"), 1)
-        top.addWidget(self.key)
-        self.body.addLayout(top)
+        super().__init__("Error against size")
+        self.plot = SizePlot()
         self.body.addWidget(self.plot, 1)
-        self._recolour()
-        theme.on_change(self._recolour)
-
-    def _recolour(self) -> None:
-        self.key.setStyleSheet(f"color: {theme.colours().negative}")
 
     def show_search(self, search: Search) -> None:
         dots = [
@@ -142,7 +132,6 @@ class SizeCard(Card):
         ]
         dots.sort(key=lambda dot: (not dot.yours, dot.error))
         self.plot.show_dots(dots[:_MOST_ROWS], search.measure)
-        self.key.setVisible(any(dot.yours for dot in dots))
 
 
 class SettingsThatMattered(Card):

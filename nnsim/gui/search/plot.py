@@ -41,7 +41,8 @@ class SizePlot(Plot):
         self.dots = pg.ScatterPlotItem(pen=None, size=8)
         self.yours = pg.ScatterPlotItem(pen=None, size=13, symbol="d")
         self.ring = pg.ScatterPlotItem(size=17, brush=None)
-        for item in (self.front, self.ring, self.dots, self.yours):
+        self.tag = pg.TextItem("Yours")  # in the plot, so that a saved figure has it too
+        for item in (self.front, self.ring, self.dots, self.yours, self.tag):
             self.addItem(item)
         self.dots.sigClicked.connect(self._pick)
         self.yours.sigClicked.connect(self._pick)
@@ -68,7 +69,8 @@ class SizePlot(Plot):
         self.yours.setBrush(c.negative)
         self.ring.setPen(pen(c.text, 1.5))
         self._place(self.dots, [dot for dot in self._dots if not dot.yours])
-        self._place(self.yours, [dot for dot in self._dots if dot.yours])
+        self._place(self.yours, yours := [dot for dot in self._dots if dot.yours])
+        self.tag.setVisible(bool(yours))
         self.mark(self._marked)
         if not self._dots:
             self.front.setData([], [])
@@ -92,6 +94,10 @@ class SizePlot(Plot):
             yRange=(low - margin, high + margin),
             padding=0,
         )
+        for dot in yours[:1]:  # on the side that has room
+            self.tag.setColor(c.negative)
+            self.tag.setAnchor((1.1 if 2 * _size(dot) > sizes[0] + sizes[-1] else -0.1, 0.5))
+            self.tag.setPos(_size(dot), dot.error)
 
     def _place(self, item: Any, dots: Sequence[Dot]) -> None:
         keys = [dot.key for dot in dots]

@@ -86,6 +86,7 @@ class RecallTrial(Trial):
         paired, drawn = len(self._encoding.sides) > 1, isinstance(self._encoding.code, Drawings)
         for widget in (self.sides[1], self.pictures[1], self.swap):
             widget.setVisible(paired)
+        self.sides[0].name.setVisible(paired)
         self._shown.setStretch(1, paired)
         self.words[0].setVisible(not drawn)
         self.words[1].setVisible(paired and not drawn)

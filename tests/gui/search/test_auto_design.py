@@ -6,6 +6,7 @@ from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
+from nnsim.gui.figures import figures_in
 from nnsim.gui.search.control import fanned
 from nnsim.project.averaging import averaged
 from nnsim.project.search import Search
@@ -79,6 +80,14 @@ def test_cross_validation_says_that_it_flatters_what_a_search_chose(opened, rein
     assert "flatters" in page.folds.notice.text()
     app.document.edit("Back", before)
     assert not page.folds.notice.isVisible()
+
+
+def test_the_saved_plot_says_which_network_is_yours(opened, reins, threaded):
+    view = show(opened)
+    opened.click(view.start)
+    opened.settle()
+    (figure,) = (each for each in figures_in(opened.window) if each.widget is view.sizes.plot)
+    assert all(words in figure.svg() for words in (b"Yours", b"Weights", b"RMSE"))
 
 
 def test_an_entry_opens_by_keyboard_as_a_graph_that_trains(opened, reins, threaded):

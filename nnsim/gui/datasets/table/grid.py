@@ -80,6 +80,7 @@ class Grid(QTableView):
         delegate = _CellDelegate(self)
         self.setItemDelegate(delegate)
 
+        self.installEventFilter(self)
         delegate.left_by.connect(self._move)
         self.column_header.picked.connect(self._pick_column)
         self.row_header.picked.connect(self._pick_row)
@@ -138,9 +139,9 @@ class Grid(QTableView):
         else:
             super().keyPressEvent(event)
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # Tab walks along a row that is being typed, past blank cells too. Elsewhere it leaves.
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+        if watched is self and isinstance(event, QKeyEvent) and event.type() == event.Type.KeyPress:
             last = self._model.rowCount() - 1, self._model.columnCount() - 1
             end = {Key.Key_Tab.value: last, Key.Key_Backtab.value: (0, 0)}.get(event.key())
             held = event.modifiers() & Qt.KeyboardModifier.ControlModifier
@@ -150,7 +151,7 @@ class Grid(QTableView):
             if end and end != (self.row, self.column) and typing and not held:
                 self._move(event.key())
                 return True
-        return super().event(event)
+        return super().eventFilter(watched, event)
 
     def _move(self, key: int) -> None:
         row, column, width = self.row, self.column, self._model.columnCount()
@@ -197,5 +198,5 @@ class Grid(QTableView):
             self.column_header.resizeSection(place, width)
         for place in texts:
             spare = (room - (count - len(texts)) * width) // len(texts)
-            self.column_header.resizeSection(place, max(spare, 2 * narrowest))
+            self.column_header.resizeSection(place, max(spare, narrowest * 3 // 2))
         self._widened = texts

@@ -1,6 +1,6 @@
 """The table's two headers: each column at a glance, and each row's part of the split."""
 
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QToolTip
 
@@ -94,6 +94,7 @@ class ColumnHeader(_Header):
         self.setMinimumSectionSize(64)
         self._summaries = summaries
         self._flagged: dict[str, str] = {}
+        self.viewport().installEventFilter(self)
         summaries.arrived.connect(self.viewport().update)
 
     def flag(self, columns: dict[str, str]) -> None:
@@ -155,9 +156,9 @@ class ColumnHeader(_Header):
         write(painter, pill, "target", c.on_accent, Qt.AlignmentFlag.AlignCenter)
         write(painter, line.adjusted(pill.width() + 4, 0, 4, 0), settings.type, c.muted)
 
-    def viewportEvent(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent) or (index := self.logicalIndexAt(event.pos())) < 0:
-            return super().viewportEvent(event)
+            return super().eventFilter(watched, event)
         settings = self._model.shown.dataset.columns[index]
         summary = self._summaries.of(self._model.shown, index)
         lines = [settings.name, summary.span if summary else "", settings.reason]

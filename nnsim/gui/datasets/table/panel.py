@@ -59,6 +59,7 @@ class TablePanel(Panel):
 
         self.target.chosen.connect(self._choose_target)
         self.grid.moved.connect(self._show_selection)
+        self.grid.moved.connect(self.strip.reveal)
         self.summaries.arrived.connect(self._show_selection)
         self.editing.refused.connect(self._refuse)
         self.editing.rename_wanted.connect(self.inspector.start_renaming)

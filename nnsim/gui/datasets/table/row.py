@@ -166,4 +166,9 @@ class RowStrip(QWidget):
 
     def point_at(self, column: str) -> None:
         places = [place for place, cell in enumerate(self.cells) if cell.column == column]
+        self.cards.setAutoScroll(False)  # a table whose target comes first would open at the end
         self.cards.setCurrentIndex(self._model.index(places[0]) if places else _ROOT)
+        self.cards.setAutoScroll(True)
+
+    def reveal(self) -> None:
+        self.cards.scrollTo(self.cards.currentIndex())

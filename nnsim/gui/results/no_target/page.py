@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTableWidget, QTableWidgetItem, QWidget
 
 from nnsim.data.dataset import Prepared
@@ -13,10 +12,13 @@ from nnsim.engine.network import Network
 from nnsim.examples import Array, Rows
 from nnsim.gui import theme
 from nnsim.gui.plots import Plot, pen
+from nnsim.gui.results.bars import shortened
+from nnsim.gui.row_lists import list_rows
 from nnsim.gui.widgets import Card
 from nnsim.project.groups import Trait
 
 MOST_DOTS = 1000
+_WIDEST_NAME = 70
 
 
 class Page(QWidget):
@@ -46,15 +48,7 @@ def some_rows(prepared: Prepared) -> Rows:
 class Table(QTableWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.setAccessibleName(name)
-        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(24)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        list_rows(self, name)
         self.horizontalHeader().setStretchLastSection(True)
 
     def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -72,6 +66,9 @@ class Cloud(Plot):
 
     def __init__(self) -> None:
         super().__init__(legend=True)
+        # Outside the axes, where it hides no example and its dots pass for none.
+        self.plotItem.legend.setParentItem(self.plotItem)
+        self._margins = self.plotItem.layout.getContentsMargins()
         self.dots: list[Any] = []
         self._labels: tuple[str, ...] | None = None
         self.net, self.neurons = pg.PlotCurveItem(), pg.ScatterPlotItem(size=6, pen=None)
@@ -87,11 +84,12 @@ class Cloud(Plot):
             self._labels = labels
             while self.dots:
                 self.removeItem(self.dots.pop())
-            self.plotItem.legend.setColumnCount(1 if len(labels) <= 5 else 5)
-            for name in (*labels, None):
+            metrics = self.fontMetrics()
+            names = [shortened(name, labels, metrics, _WIDEST_NAME) for name in labels]
+            for name in (*names, None):
                 self.dots.append(pg.ScatterPlotItem(size=5, pen=None, name=name))
                 self.addItem(self.dots[-1])
-            self.plotItem.legend.setVisible(bool(labels))
+            self._make_room(names)
         codes = np.nan_to_num(trait.values[rows], nan=len(labels)) if trait else 0 * rows
         for code, dots in enumerate(self.dots):
             colour = (
@@ -101,6 +99,18 @@ class Cloud(Plot):
             dots.setSymbol("o" if code < len(series) else "t")
             dots.setData(pos=points[codes == code])
         self.plotItem.legend.update()
+
+    def _make_room(self, names: Sequence[str]) -> None:
+        """For the legend: a few names in a line above, and more in a column beside."""
+        (left, top, right, bottom), metrics = self._margins, self.fontMetrics()
+        in_line = len(names) <= 3
+        if in_line:
+            top += (metrics.height() + 8) * bool(names)
+        else:
+            right += max(map(metrics.horizontalAdvance, names)) + 44
+        self.plotItem.legend.setColumnCount(3 if in_line else 1)
+        self.plotItem.legend.setVisible(bool(names))
+        self.plotItem.layout.setContentsMargins(left, top, right, bottom)
 
     def show_neurons(self, places: Array) -> None:
         """(rows, columns, 2) are joined up as a net; (neurons, 2) stand alone."""
