@@ -118,7 +118,7 @@ def _unscrolled(view: Bars | ConfusionMatrix) -> Sitting:
 
     for bar in bars:
         bar.setValue(0)
-    # A matrix keeps room for scroll bars, and gives a fifth of any new width to its names.
+    # A matrix keeps room for scroll bars, and gives a quarter of any new width to its names.
     needed = (extent() + QSize(150, 80)).expandedTo(_LEAST).boundedTo(QSize(_LONGEST, _LONGEST))
     with _unmarked(view), _grown(view, needed), _as_shown(view) as (size, paint):
         yield size.boundedTo(extent()), paint

@@ -62,7 +62,7 @@ def recipe(
         doubts = ["Weights were changed by hand, so it starts a new run, as Train would."]
 
     name = file_name(f"{prepared.dataset.name}-run{f'-{run.number}' if run else ''}")
-    remarks = [] if run or doubts else ["It starts a new run with the present settings."]
+    remarks = [] if run or doubts else ["The code starts a new run with the present settings."]
 
     def from_source(source: object) -> str:
         said = _said(source, wanted, prepared, raw, on_progress)
@@ -75,7 +75,7 @@ def recipe(
         _save_copy(wanted, copy, on_progress)
         if not (text := from_source(copy)):
             raise NnsimError(f"This run cannot be written as options. Train {copy} instead.")
-        remarks.append(f"It reads a copy of the settings and any examples, saved to {copy}.")
+        remarks.append(f"The code reads a copy of the settings and examples, saved to {copy}.")
     return Recipe(text, [*doubts, *remarks], not doubts)
 
 

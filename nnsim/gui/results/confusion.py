@@ -194,7 +194,7 @@ class ConfusionMatrix(QTableView):
             return
         advance, line = metrics.horizontalAdvance, metrics.height()
         longest = max(map(advance, classes))
-        left = min(longest, _LONGEST_NAME, self.width() // 5) + advance(">99%") + 14
+        left = min(longest, _LONGEST_NAME, self.width() // 4) + advance(">99%") + 14
         left = max(left, self._corner.sizeHint().width() + 6)
         # Room for a scroll bar is always left, so that its coming and going changes nothing.
         bar = self.verticalScrollBar().sizeHint().width() + 2

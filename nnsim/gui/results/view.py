@@ -280,6 +280,9 @@ class ResultsView(Following):
         if self._tall:
             grid.addWidget(self.worst, 1, 0, 1, 3)
         stretches = [25, 52, 23, 0] if self._tall else [19, 30, 31, 20]
+        score = self._shown and self._shown.score
+        if isinstance(score, ClassScore) and len(score.target.classes) <= 4 and not self._tall:
+            stretches = [18, 28, 35, 19]  # a small matrix can spare room for the names in the list
         self.inputs.setHidden(not self._weighable)
         if not self._weighable:
             stretches = [25, 75, 0, 0] if self._tall else [21, 44, 35, 0]
