@@ -168,11 +168,12 @@ class ImageDataset(Dataset, Edits, Looking):
         if len(spellings) > MAX_CLASSES:
             raise NnsimError(f"There are {len(spellings):,} classes; the limit is {MAX_CLASSES:,}.")
         if len(spellings) < 2:
-            how = (
-                "Put each class in a subfolder; IDX pictures need their labels file beside them."
-                if self.path
-                else "Record, draw or add some. In Python, give their classes as y."
-            )
+            how = "Record, draw or add some."
+            if self.path:
+                how = "Put each class in a subfolder; "
+                how += "IDX pictures need their labels file beside them."
+            elif len(source):  # only Python gives pictures that are in no file
+                how = "Give their classes as y."
             raise NnsimError(f"At least two classes need pictures. {how}")
         return tuple(spellings.values())
 

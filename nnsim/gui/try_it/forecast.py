@@ -134,7 +134,7 @@ class ForecastTrial(Trial):
         self.table.setCornerButtonEnabled(False)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.horizontalHeader().setMinimumSectionSize(80)
+        self.table.horizontalHeader().setMinimumSectionSize(56)
 
         top = QHBoxLayout()
         for widget in (label("Forecast", "heading"), self.steps, self.unit, self.status):
@@ -240,9 +240,10 @@ class ForecastTrial(Trial):
         self.note.setText(" ".join(remark for remark in remarks if remark != NO_BETTER))
         numbers = forecast.numbers() if forecast else {}
         times = list(map(forecast.series.spell, forecast.times.tolist())) if forecast else []
+        others = forecast.series.names[1:] if forecast else ()
         self.table.setRowCount(len(times))
         self.table.setColumnCount(len(numbers))
-        self.table.setHorizontalHeaderLabels([name[0].upper() + name[1:] for name in numbers])
+        self.table.setHorizontalHeaderLabels(["Prediction", "Lower", "Upper", *others])
         self.table.setVerticalHeaderLabels(times)
         for column, values in enumerate(numbers.values()):
             self.table.setColumnHidden(column, bool(np.isnan(values).all()))

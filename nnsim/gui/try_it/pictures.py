@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
@@ -26,6 +27,8 @@ from nnsim.gui.try_it.trial import Trial
 from nnsim.gui.widgets import Banner, plain_tooltip
 from nnsim.project.live import Live, Seen
 from nnsim.project.model import Model
+
+_SECONDS_APART = 0.5  # between live answers during a run, which needs the processor more
 
 
 class Sight(NamedTuple):
@@ -69,7 +72,7 @@ class PictureTrial(Trial):
         self.sight: Sight | None = None
         self._looker: _Looker | None = None
         self._prepared: Prepared | None = None
-        self._stretch, self._fresh = 0, True
+        self._stretch, self._fresh, self._due = 0, True, 0.0
         self._stream, self._editing = Stream(document.jobs, self), Editing(document, self)
         self.sources, self.correction, self.notice = Sources(document), Correction(), Banner()
         self.sees = PictureView("What the network sees", pixels=True)
@@ -159,7 +162,8 @@ class PictureTrial(Trial):
             self._ask(_Looker.still, picture)
 
     def _ask_frame(self, image: QImage) -> None:
-        if self._looker:
+        if self._looker and not (self.document.training and monotonic() < self._due):
+            self._due = monotonic() + _SECONDS_APART
             self._ask(_Looker.frame, image, self._stretch)
 
     def _empty(self) -> None:

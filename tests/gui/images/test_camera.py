@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtMultimedia import QtVideo
+from PySide6.QtTest import QTest
 
 from nnsim.errors import NnsimError
 from nnsim.gui import autosave, drafts, watch
@@ -218,3 +219,21 @@ def test_a_recording_under_way_is_autosaved(app, camera, monkeypatch, tmp_path):
     assert panel.classes.counts["Class 2"] == 0
     app.qtbot.mouseRelease(recording.hold, LEFT)
     assert not app.document.unfinished
+
+
+def test_a_held_space_bar_makes_one_recording_however_it_repeats(app, camera):
+    panel, recording = start_recording(app)
+    steps = app.document.undo_stack.count()
+    app.qtbot.keyPress(recording.hold, Qt.Key.Key_Space)
+    for count in (3, 6):
+        app.wait(lambda count=count: len(recording.frames) >= count)
+        QTest.keyRelease(recording.hold, Qt.Key.Key_Space)
+        QTest.keyPress(recording.hold, Qt.Key.Key_Space)
+    app.qtbot.keyRelease(recording.hold, Qt.Key.Key_Space)
+    app.wait(lambda: recording.frames is None)
+    assert panel.classes.counts["Class 1"] >= 6 and not recording.hold.isDown()
+    assert app.document.undo_stack.count() == steps + 1
+    assert "Python" not in app.document.loaded.problem
+    recording.hold.setFocus()
+    QTest.keyClick(recording.hold, Qt.Key.Key_Down)
+    assert panel.classes.chosen == "Class 2"

@@ -53,8 +53,8 @@ class ClassList(QListWidget):
     def chosen(self) -> str | None:
         return self.currentItem().text() if self.currentRow() >= 0 else None
 
-    def choose(self, name: str) -> None:
-        self.setCurrentRow(list(self.counts).index(name))
+    def step(self, rows: int) -> None:
+        self.setCurrentRow(min(max(self.currentRow() + rows, 0), self.count() - 1))
 
     def show_counts(self, counts: Mapping[str, int]) -> None:
         """Quietly. Items are reused, so that a name being typed is not lost."""

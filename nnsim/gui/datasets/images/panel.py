@@ -92,6 +92,8 @@ class ImagePanel(Panel):
         self.remove = new(
             self.thumbnails, "Remove", self._remove, "trash", "Del", "Remove the selected pictures"
         )
+        for text, key, step in (("Class above", "Up", -1), ("Class below", "Down", 1)):
+            new(side.recorder.hold, text, partial(classes.step, step), None, key, "")
         self._move_menu = QMenu("Move to", self)
         self.thumbnails.addAction(self._move_menu.menuAction())
         for each in (self.record, self.draw):

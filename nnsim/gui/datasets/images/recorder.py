@@ -2,8 +2,8 @@
 
 from time import monotonic
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from nnsim.data.blob import Blob
@@ -20,6 +20,7 @@ FRAMES_A_SECOND = 10  # more would only be near copies
 MOST_FRAMES = 300
 COUNTDOWN, TIMED_SECONDS = 3, 4
 SECOND_MS = 1000
+_REPEAT_MS = 120  # longer than the gap between the repeats of a held key
 
 
 class Recorder(QWidget):
@@ -34,9 +35,11 @@ class Recorder(QWidget):
         self._due = 0.0
         self._seconds = 0  # of a timed recording: below 0 while it counts down
         self._clock = QTimer(self, interval=SECOND_MS)
+        self._letting_go = QTimer(self, singleShot=True, interval=_REPEAT_MS)
         self.screen_ = CameraScreen(document, adjustable=True)
         self.hold = button("Hold to record", "record", primary=True)
-        self.hold.setToolTip(plain_tooltip("Hold it down with the pointer or the space bar."))
+        tip = "Hold it down with the pointer or the space bar. Up and Down choose the class."
+        self.hold.setToolTip(plain_tooltip(tip))
         self.timed = button("Countdown", "timer")
         self.timed.setCheckable(True)
         self.timed.setToolTip(
@@ -49,12 +52,31 @@ class Recorder(QWidget):
         self.screen_.stopped.connect(self._lose_camera)
         self.hold.pressed.connect(self._begin)
         self.hold.released.connect(self._end)
+        self.hold.installEventFilter(self)
+        self._letting_go.timeout.connect(self._let_go)
         self.timed.clicked.connect(self._count_down)
         self._clock.timeout.connect(self._tick)
         self._enable(False)
 
     def discard(self) -> None:
         self.frames = None
+        self._end()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Under X11 a held key's repeat may pass for a release, and would split the recording."""
+        if not (isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space):
+            return False
+        if event.type() == QEvent.Type.KeyPress:
+            self._letting_go.stop()
+            if not self.hold.isDown():
+                self.hold.setDown(True)
+                self._begin()
+        elif event.type() == QEvent.Type.KeyRelease and self.hold.isDown():
+            self._letting_go.start()
+        return True
+
+    def _let_go(self) -> None:
+        self.hold.setDown(False)
         self._end()
 
     def _enable(self, enabled: bool) -> None:
