@@ -46,10 +46,7 @@ class Entry(NamedTuple):
     @property
     def learnt_error(self) -> float:
         """One step ahead, on the training examples."""
-        figures = self.run.figures["training"]
-        if "targets" in figures:
-            figures = figures["targets"][self.forecast.series.names[0]]
-        return float(figures["mae"])
+        return float(self.run.figures["training"]["mae"])
 
 
 def explain(current: Entry, others: Sequence[Entry]) -> str:

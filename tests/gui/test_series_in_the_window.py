@@ -137,7 +137,9 @@ def test_two_networks_forecast_side_by_side(app, tmp_path):
     # One step ahead, the held-out values are the test examples.
     assert first.misses[0] == pytest.approx(app.project.runs[0].figures["test"]["mae"], 1e-3)
 
+    app.tab("Data")
     app.document.edit("", app.project.without_run(app.project.runs[0]))
+    app.tab("Try it")
     app.wait(lambda: len(comparison.bars.bars) == 1)
     assert not trial.plot.others
 

@@ -1,13 +1,11 @@
 """Trying a series' model: a forecast past the end, with its band."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QFileDialog,
     QHBoxLayout,
@@ -21,76 +19,21 @@ from PySide6.QtWidgets import (
 from nnsim.data.dataset import Prepared
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.series.series import Series
+from nnsim.errors import NnsimError
 from nnsim.examples import Array
-from nnsim.gui import theme
 from nnsim.gui.document import Document
 from nnsim.gui.latest import Latest
-from nnsim.gui.time_plot import TimePlot, draw, tint
-from nnsim.gui.training.curves import run_colour
 from nnsim.gui.try_it.batch import choose_table
 from nnsim.gui.try_it.comparison import Comparison
+from nnsim.gui.try_it.forecast_plot import ForecastPlot
 from nnsim.gui.try_it.trial import Trial
 from nnsim.gui.widgets import Banner, Card, ElidedLabel, Segmented, button, label
 from nnsim.progress import OnProgress
-from nnsim.project.comparing import Entry, network_name, rivals
+from nnsim.project.comparing import Entry, rivals
 from nnsim.project.continuing import save_continuation
 from nnsim.project.forecasting import MAX_STEPS, NO_BETTER, Forecast, Forecaster
 from nnsim.project.model import Model
 from nnsim.project.project import Run
-
-
-class ForecastPlot(TimePlot):
-    def __init__(self) -> None:
-        super().__init__(legend=True)
-        self._forecast: Forecast | None = None
-        self.others: list[tuple[Entry, Any]] = []  # each with its line
-        self.lower, self.upper = pg.PlotCurveItem(pen=None), pg.PlotCurveItem(pen=None)
-        self.band = pg.FillBetweenItem(self.lower, self.upper)
-        for item in (self.lower, self.upper, self.band):
-            self.addItem(item)
-        self.past, self.future = self.line("So far"), self.line("Forecast")
-        theme.on_change(self._draw)
-
-    def show_forecast(self, forecast: Forecast | None) -> None:
-        self._forecast = forecast
-        self.plotItem.setVisible(forecast is not None)  # empty axes would show made-up numbers
-        self._draw()
-        if forecast is not None:
-            times = forecast.series.times[: forecast.series.length]
-            self.name(forecast.series)
-            self.span(times[0], forecast.times[-1], times[-max(2 * len(forecast.times), 48) :][0])
-
-    def show_entries(self, entries: Sequence[Entry]) -> None:
-        """Name the forecast on show after the first, and draw the others beside it."""
-        for _, line in self.others:
-            self.removeItem(line)
-        names = [f"Run {run.number}: {network_name(run)}" for run, _ in entries]
-        self.plotItem.legend.removeItem(self.future)
-        self.plotItem.legend.addItem(self.future, names[0] if names else "Forecast")
-        self.others = list(zip(entries[1:], map(self.line, names[1:]), strict=True))
-        self._draw()
-
-    def _draw(self) -> None:
-        if self.closed:
-            return
-        for item in (self.lower, self.upper, self.past, self.future):
-            item.setData([], [])
-        if (forecast := self._forecast) is None:
-            return
-        series, c = forecast.series, theme.colours()
-        times, values = series.times[: series.length], series.values[: series.length, 0]
-        draw(self.past, times, values, c.text, 1.5)
-        # The forecast and its band set out from the last value.
-        ahead = np.append(times[-1], forecast.times)
-        middle = np.append(values[-1], forecast.values[:, 0])
-        draw(self.future, ahead, middle, c.positive)
-        for (run, other), line in self.others:
-            draw(line, ahead, np.append(values[-1], other.values[:, 0]), run_colour(run), 1.5)
-        self.plotItem.legend.update()
-        if np.isfinite(margins := np.append(0, forecast.margins)).all():
-            self.lower.setData(ahead, middle - margins)
-            self.upper.setData(ahead, middle + margins)
-            self.band.setBrush(tint(c.positive, 50))
 
 
 def _aligned(values: Array) -> list[str]:
@@ -254,10 +197,14 @@ class ForecastTrial(Trial):
 
     def _rival_runs(self) -> list[Run]:
         project = self.document.project
-        return rivals(project, project.current_run.number) if project.current_run else []
+        runs = rivals(project, project.current_run.number) if project.current_run else []
+        return [run for run in runs if run.stop != "diverged"]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_runs()
 
     def _follow_runs(self) -> None:
-        if self.page.index() and self._rival_runs() != list(self._rivals):
+        if self.isVisible() and self.page.index() and self._rival_runs() != list(self._rivals):
             self._compare()
 
     def _compare(self) -> None:
@@ -276,10 +223,12 @@ class ForecastTrial(Trial):
         def work(on_progress: OnProgress) -> list[Entry]:
             entries, series = [Entry(current, forecast)], forecast.series
             for run, forecaster in known.items():
-                if forecaster is None:
-                    forecaster = Forecaster(project.brought_back(run), series, on_progress)
-                known[run] = forecaster
-                entries.append(Entry(run, forecaster.forecast(len(forecast.times), on_progress)))
+                try:
+                    own = forecaster or Forecaster(project.brought_back(run), series, on_progress)
+                    known[run] = own
+                    entries.append(Entry(run, own.forecast(len(forecast.times), on_progress)))
+                except NnsimError as error:
+                    raise NnsimError(f"Run {run.number} gives no forecast. {error}") from None
             return entries
 
         def arrive(entries: list[Entry]) -> None:
