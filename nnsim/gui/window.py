@@ -92,6 +92,8 @@ class MainWindow(QMainWindow):
         self.document.undo_stack.cleanChanged.connect(self._follow_files)
         self._follow_files()
         self._offer_export()
+        if self.recovery.buttons:
+            self.recovery.buttons[0].setFocus()
 
     def warm_up(self) -> None:
         """Get the engine's kernels and the workspace ready while the user is choosing data."""

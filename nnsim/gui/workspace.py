@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from nnsim.gui import icons
 from nnsim.gui.actions import action, tool_button
+from nnsim.gui.datasets.panel import Panel
 from nnsim.gui.datasets.read_as import ReadAs
 from nnsim.gui.datasets.view import DataView
 from nnsim.gui.document import Document
@@ -284,5 +285,6 @@ class Workspace(QWidget):
         self._show_parts()
         # Left to Qt, the first keys would go to the training settings.
         self.tabs.setFocus()
-        if self._pages.currentWidget() is self.data and (panel := self.data.currentWidget()):
+        # From the page that says "Loading", Qt would pass the focus to any field of the panel.
+        if self.data.isVisible() and isinstance(panel := self.data.currentWidget(), Panel):
             panel.setFocus()

@@ -94,3 +94,19 @@ def test_the_enter_that_ends_typing_does_not_press_the_next_button(app):
     field.setFocus()
     press(app, "Return")
     assert card.hasFocus() and app.window.start_page.isVisible()
+
+
+def test_enter_recovers_work_and_leaves_the_focus_in_no_setting(start_app, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    with fenced(tmp_path):
+        first = start_app()
+        first.window.filing.start_with_camera()
+        first.settle()
+        first.document.undo_stack.resetClean()
+        first.window.abandon()
+        second = start_app()
+        press(second, "Return")
+        dataset = second.project.dataset
+        assert dataset.kind == "images"
+        press(second, "Down", "Tab")
+        assert second.project.dataset == dataset
