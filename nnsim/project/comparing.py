@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nnsim.data.targets import plain_number
+from nnsim.engine.graph import Node
 from nnsim.project.forecasting import Forecast
 from nnsim.project.project import Project, Run
 from nnsim.project.scores import CLEAR_GAIN
@@ -12,13 +13,17 @@ _RIVALS = 2
 
 
 def network_name(run: Run) -> str:
-    """By its largest hidden layer: "LSTM", or among several "Dense, 4 layers"."""
+    """By the hidden layer that does most work: "LSTM", or among several "Dense, 4 layers"."""
     layout = run.learnt.model.layout
     hidden = [node for node in layout.order if node.layer.place == "hidden"]
     if not hidden:
         return "No hidden layer"
-    largest = max(hidden, key=lambda node: layout.weight_count(node.id))
-    return largest.layer.title + f", {len(hidden)} layers" * (len(hidden) > 1)
+
+    def work(node: Node) -> int:
+        inputs = [layout.forms[id] for id in layout.sources[node.id]]
+        return node.layer.work(inputs, layout.forms[node.id])
+
+    return max(hidden, key=work).layer.title + f", {len(hidden)} layers" * (len(hidden) > 1)
 
 
 def rivals(project: Project, current: int | None) -> list[Run]:

@@ -3,7 +3,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from nnsim.project.comparing import Entry, explain
+from nnsim.engine.graph import Graph
+from nnsim.engine.layers.conv import Convolution
+from nnsim.engine.layers.dense import Dense
+from nnsim.engine.layers.pooling import MaxPool
+from nnsim.engine.layout import lay_out
+from nnsim.examples import MAIN_INPUT, Form, Forms
+from nnsim.project.comparing import Entry, explain, network_name
 
 
 def entry(number, learnt, *ahead):
@@ -23,3 +29,10 @@ def entry(number, learnt, *ahead):
 )
 def test_the_reason_follows_from_the_errors(other, words):
     assert words in explain(entry(1, 5, 10, 20), [entry(3, 50, 90, 90), other])
+
+
+def test_a_network_is_named_by_the_layer_that_works_most_not_by_its_weights():
+    graph = Graph.chain([Convolution(filters=8), MaxPool(), Dense(units=16)])
+    layout = lay_out(graph, Forms({MAIN_INPUT: Form((16, 16, 3))}, Form((2,))))
+    run = SimpleNamespace(learnt=SimpleNamespace(model=SimpleNamespace(layout=layout)))
+    assert network_name(run) == "Convolution, 3 layers"
