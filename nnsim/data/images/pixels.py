@@ -59,7 +59,7 @@ def decoded(content: bytes, side: int = REDUCED) -> Array:
         raise NnsimError(_TOO_LARGE) from None
     except UnidentifiedImageError:
         if content[4:8] == b"ftyp" and "HEIF" not in _formats():
-            raise NnsimError('HEIC needs an extra: pip install "nnsim[heif]".') from None
+            raise NnsimError("HEIC needs one more package: pip install pillow-heif") from None
         raise NnsimError("It is not a picture that nnsim can read.") from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
         raise NnsimError(f"It is damaged ({error}).") from None
