@@ -26,6 +26,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--test", help="the share of the training file that nnsim holds out")
     arguments = parser.parse_args()
     ratios = []
     for (name, target, head), boosting in zip(TABLES, BOOSTING, strict=True):
@@ -33,6 +34,7 @@ def main() -> None:
             folder, model = Path(scratch), Path(scratch) / "model.nnsim"
             train, test = split_file(arguments.data / "tables" / name, head, 4, folder)
             shared = train, "--target", target, "--seed", arguments.seed, "-o", model
+            shared += ("--test", arguments.test) if arguments.test else ()
             nnsim_json("train", *shared)
             default = error_of(model, test)
             run = nnsim_json("search", *shared, "--seconds", arguments.seconds)
