@@ -42,7 +42,8 @@ def averaged(
             graph_nodes, last = [*graph.nodes, end.changed(layer=_HEAD)], end.id
         else:
             graph_nodes, last = list(graph.nodes), graph.sources(end.id)[0]
-        used = [n for n in graph_nodes if n.layer.place != "last" and n.id in graph.upstream(last)]
+        upstream = graph.upstream(last)
+        used = [n for n in graph_nodes if n.layer.place != "last" and n.id in upstream]
         ids = {n.id: _id_in_average(n, number, n.id == end.id) for n in used}
         heights = [node.position[1] for node in used]
         for node in used:

@@ -42,7 +42,9 @@ def labels_name(name: str, exists: Callable[[str], bool]) -> str | None:
 
 
 def read_idx(content: bytes, magic: bytes, name: str) -> Array:
-    file = gzip.GzipFile(fileobj=BytesIO(content)) if content[:2] == _GZIP else BytesIO(content)
+    file = (
+        gzip.GzipFile(fileobj=BytesIO(content)) if content.startswith(_GZIP) else BytesIO(content)
+    )
     try:
         if file.read(4) != magic:
             raise NnsimError(f"{name} is not an IDX file of the kind that its name says.")

@@ -11,6 +11,7 @@ from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.settings import Settings
 
+MEAN_MONTH = 30.44  # days
 _EPOCH = np.datetime64(0, "D")
 _LAST_DAY = 2_932_896  # 9999-12-31
 _LONGEST_GAP = 1000  # steps; filling a longer one would tell a window nothing more
@@ -55,8 +56,8 @@ class Calendar(Settings):
         usual = float(np.quantile(gaps, 0.5, method="lower"))
         if not dated:
             return cls(step=float(f"{gaps[np.abs(gaps / usual - 1) < 0.2].mean():.9g}"))
-        months = round(usual / 30.44)
-        if months and abs(usual - 30.44 * months) < 2.2:
+        months = round(usual / MEAN_MONTH)
+        if months and abs(usual - MEAN_MONTH * months) < 2.2:
             days = np.floor(times) - month_starts(_months(times)) + 1
             ends = (_months(times + 1) > _months(times)).mean() > 0.5
             return cls(unit="month", step=months, day=31 if ends else int(np.median(days)))

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from nnsim.data.dates import parse_date
-from nnsim.data.series.calendar import Calendar, month_starts
+from nnsim.data.series.calendar import MEAN_MONTH, Calendar, month_starts
 from nnsim.data.storage import Texts
 from nnsim.data.table import MAX_ROWS, Column, Table, label_key
 from nnsim.data.tables.summary import counted
@@ -62,7 +62,7 @@ def _part(part: TimePart, column: Column) -> Array:
     codes, labels = column.categories()
     form = {"quarter": "1970 {}", "month": "{} 1970"}.get(part, "1970-01-01 {}")
     days = np.array([*(parse_date(form.format(label), False) for label in labels), None], float)
-    return np.asarray((days / 30.44).round() if part in ("quarter", "month") else days)[codes]
+    return np.asarray((days / MEAN_MONTH).round() if part in ("quarter", "month") else days)[codes]
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from nnsim.project.plane import Survey
 MOST_DOTS = 3000  # more would hide the regions
 ERASER = -1  # in the place of a class
 _SPACING, _ERASER_REACH = 13, 14  # in pixels
-_MOST = 128  # lines or prototypes
+_MOST_NEURONS = 128  # whose lines or prototypes are drawn
 
 
 def _faint_pen(lines: int) -> QPen:
@@ -119,7 +119,9 @@ class PlaneCanvas(Plot):
                 [QLineF(*ends) for ends in np.hstack([curve[:-1], curve[1:]]).tolist()]
             )
         if survey and self.with_lines and survey.prototypes.shape[1] == 2:
-            self._draw_prototypes(painter, survey.prototypes[:_MOST], survey.widths[:_MOST])
+            self._draw_prototypes(
+                painter, survey.prototypes[:_MOST_NEURONS], survey.widths[:_MOST_NEURONS]
+            )
         if self.brush not in (None, ERASER):
             colour = shading.class_colour(1 if scene.curve else self.brush or 0, colours)
             painter.setPen(pen(colours.panel, 1))
@@ -134,7 +136,7 @@ class PlaneCanvas(Plot):
         painter.setPen(_faint_pen(len(lines)))
         across, up = scene.axes
         ends = []
-        for a, b, c in lines[:_MOST].tolist():
+        for a, b, c in lines[:_MOST_NEURONS].tolist():
             # From side to side, or from top to bottom for a steep one.
             if abs(b) * (up.high - up.low) > abs(a) * (across.high - across.low):
                 ends += [(x, -(a * x + c) / b) for x in (across.low, across.high)]
@@ -148,7 +150,7 @@ class PlaneCanvas(Plot):
         radii = np.abs(self.pixels(places + widths) - centres)
         painter.setPen(_faint_pen(2 * len(places)))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for x, y, across, up in np.hstack([centres, radii])[: _MOST // 4].tolist():
+        for x, y, across, up in np.hstack([centres, radii])[: _MOST_NEURONS // 4].tolist():
             painter.drawEllipse(QPointF(x, y), across, up)
         painter.setPen(pen(colours.panel, 1.2))
         painter.setBrush(QColor(colours.text))

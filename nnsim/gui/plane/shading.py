@@ -39,7 +39,8 @@ def regions(scene: Scene, answer: Answer, shape: tuple[int, int], c: Colours) ->
         return to_qimage(_shades(scene, answer.values, c, c.panel, 0.6).reshape(*shape, 3))
     if chances.shape[1] == 2:
         lead = chances[:, 1] - target.threshold
-        lead = np.abs(lead) / np.maximum(np.where(lead < 0, *_either_side(target)), 1e-6)
+        room = np.where(lead < 0, target.threshold, 1 - target.threshold)
+        lead = np.abs(lead) / np.maximum(room, 1e-6)
     else:
         lead = np.diff(np.partition(chances, -2, axis=1)[:, -2:])[:, 0]
     places = {name: index for index, name in enumerate(scene.classes)}
@@ -47,10 +48,6 @@ def regions(scene: Scene, answer: Answer, shape: tuple[int, int], c: Colours) ->
     colours = _palette(len(places) + 1, c)[own][answer.values]
     pixels = _tinted(colours, _FAINTEST + (_FULLEST - _FAINTEST) * lead, c.panel)
     return to_qimage(pixels.reshape(*shape, 3))
-
-
-def _either_side(target: ClassTarget) -> tuple[float, float]:
-    return target.threshold, 1 - target.threshold
 
 
 def _shades(scene: Scene, values: Array, c: Colours, middle: str, strength: float) -> Array:

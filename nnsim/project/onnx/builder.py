@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -108,6 +109,10 @@ class Builder:
 
     def join(self, parts: Sequence[Operand], axis: int = -1) -> Tensor:
         return self._tensor(parts[0]) if len(parts) == 1 else self("Concat", *parts, axis=axis)
+
+    def chained(self, operator: str, parts: Sequence[Tensor]) -> Tensor:
+        """An operator of two operands, applied across any number: a + b + c."""
+        return reduce(partial(self, operator), parts)
 
     def column(self, x: Tensor) -> Tensor:
         """With one more axis, of size 1, at the end."""

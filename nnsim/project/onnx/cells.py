@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -71,7 +70,7 @@ def _matches(b: Builder, cells: Tensor, patterns: Sequence[str]) -> Tensor:
     count = max(_AT_ONCE // max(map(len, patterns)), 1)
     groups = ("|".join(patterns[i : i + count]) for i in range(0, len(patterns), count))
     found = [b("RegexFullMatch", cells, pattern=f"{_SPACE}*(?:{g}){_SPACE}*") for g in groups]
-    return reduce(lambda x, y: b("Or", x, y), found)
+    return b.chained("Or", found)
 
 
 def is_absent(b: Builder, cells: Tensor, stand_ins: Iterable[str], among_numbers: bool) -> Tensor:

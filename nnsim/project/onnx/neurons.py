@@ -1,7 +1,5 @@
 """Mappings of the layers that work on lists of numbers, and of maps and memories."""
 
-from functools import reduce
-
 import numpy as np
 
 from nnsim.engine.layer import Layer
@@ -60,7 +58,7 @@ def batch_norm(b: Builder, layer: Layer, at: Site) -> Flow:
 
 
 def add(b: Builder, layer: Layer, at: Site) -> Flow:
-    return at.giving(reduce(lambda x, y: b("Add", x, y), [each.data for each in at.inputs]))
+    return at.giving(b.chained("Add", [each.data for each in at.inputs]))
 
 
 def concatenate(b: Builder, layer: Layer, at: Site) -> Flow:
@@ -114,11 +112,11 @@ def bidirectional(b: Builder, layer: Memory, at: Site) -> Flow:
         known = b("Greater", b.total(b("Abs", sources), keep=True), 0.0)
         return b("Where", known, _signs(b, b("MatMul", sources, at.weights[name].T)), own)
 
-    def round(states: Tensor, unused: Tensor) -> tuple[Tensor, Tensor]:
+    def there_and_back(states: Tensor, unused: Tensor) -> tuple[Tensor, Tensor]:
         middle = len(at.weights["backward"])
         left = b.cut(states, 0, middle)
         right = respond(left, "forward", b.cut(states, middle, END))
         return b.join([respond(right, "backward", left), right]), unused
 
     first = b("Sign", b("Flatten", at.x))
-    return Flow(b.scan(round, first, np.zeros(layer.rounds, np.float32))[0])
+    return Flow(b.scan(there_and_back, first, np.zeros(layer.rounds, np.float32))[0])

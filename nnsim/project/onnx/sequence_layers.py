@@ -4,7 +4,6 @@ A recurrent layer runs on through the padding of a ragged sequence, and what it 
 never read.
 """
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -49,7 +48,7 @@ def time_delay(b: Builder, layer: TimeDelay, at: Site) -> Flow:
         ids = b("Pad", _blanked(b, at, -1), [0, before, 0, after], -1)
         shifted = [b.cut(ids, tap, tap + 1 - width or END) for tap in range(width)]
         parts = [rows_of(b, *each) for each in zip(taps, shifted, strict=True)]
-        sums = b("Add", reduce(lambda x, y: b("Add", x, y), parts), at.weights["bias"])
+        sums = b("Add", b.chained("Add", parts), at.weights["bias"])
     else:
         channels = b("Transpose", _blanked(b, at, 0.0), perm=[0, 2, 1])
         maps = b("Conv", channels, taps.transpose(), at.weights["bias"], pads=[before, after])

@@ -31,8 +31,9 @@ class Scale(NamedTuple):
         values = values[np.isfinite(values)]
         values = np.log10(values) if kind.get("log") else values
         low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-        flat = high - low <= 1e-9 * max(abs(low), abs(high))
-        margin = abs(low) / 10 or 1 if flat else 0 if kind.get("whole") else (high - low) / 25
+        margin = 0 if kind.get("whole") else (high - low) / 25
+        if high - low <= 1e-9 * max(abs(low), abs(high)):  # one value has no range of its own
+            margin = abs(low) / 10 or 1
         start, length = (LEFT, width) if width else (TOP + HEIGHT, -HEIGHT)
         return cls(title, low - margin, high + margin, start, length, **kind)
 

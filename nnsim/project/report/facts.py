@@ -38,8 +38,10 @@ def settings_of(value: Settings) -> dict[str, str]:
             continue
         if isinstance(own, bool):
             shown[field.title] = "Yes" if own else "No"
+        elif own is None:
+            shown[field.title] = extra.get("unset") or "None"
         else:
-            shown[field.title] = extra.get("unset") or "None" if own is None else str(own)
+            shown[field.title] = str(own)
     return shown
 
 

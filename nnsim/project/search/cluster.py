@@ -66,10 +66,10 @@ class Cluster(Workers):
             return 0
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        future: Future[Any] = Future()
         try:
-            future = self._executor.submit(fn, *args, **kwargs)
+            future: Future[Any] = self._executor.submit(fn, *args, **kwargs)
         except Exception as error:  # the scheduler is gone, but the trials so far still count
+            future = Future()
             future.set_exception(error)
         return future
 

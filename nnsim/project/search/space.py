@@ -197,18 +197,20 @@ class Space:
 def _followed(graph: Graph, id: str, layer: Layer) -> Graph:
     """With a layer after a node, and room made for it."""
     x, y = graph.node(id).position
-    later = [node for node in graph.nodes if node.position[0] > x]
-    graph = graph.moved({node.id: (node.position[0] + SPACING, node.position[1]) for node in later})
-    graph, new = graph.added(layer, (x + SPACING, y))
+    graph, new = _shifted(graph, x, SPACING).added(layer, (x + SPACING, y))
     links = [link.changed(source=new) if link.source == id else link for link in graph.links]
     return graph.changed(links=[*links, Link(source=id, target=new)])
 
 
 def _without(graph: Graph, gone: Node) -> Graph:
     """With the gap closed."""
-    later = [node for node in graph.nodes if node.position[0] > gone.position[0]]
-    places = {node.id: (node.position[0] - SPACING, node.position[1]) for node in later}
-    return graph.moved(places).removed([gone.id])
+    return _shifted(graph, gone.position[0], -SPACING).removed([gone.id])
+
+
+def _shifted(graph: Graph, beyond: float, by: float) -> Graph:
+    """With the nodes to the right of a place moved sideways."""
+    later = [node for node in graph.nodes if node.position[0] > beyond]
+    return graph.moved({node.id: (node.position[0] + by, node.position[1]) for node in later})
 
 
 def _like(kind: type[Layer], old: Layer) -> Layer:

@@ -53,7 +53,7 @@ class Local(Workers):
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """With `cancel_futures`, tasks that are under way end too."""
         with self._lock:
-            self._closed = cancel_futures
+            self._closed |= cancel_futures
             for child in self.children:
                 self._waiting.put(None)
                 if cancel_futures:
