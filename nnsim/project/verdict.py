@@ -32,6 +32,7 @@ _INSEPARABLE = (
     "A hidden layer can bend the line."
 )
 _NO_PATTERN = "It found no pattern: the past of this series may not tell its future."
+_LOW = 0.05  # of the error of guessing: little is left to gain
 
 
 def judge(
@@ -83,6 +84,13 @@ class _Errors:
         self.watched: Array = history[:, 2] if self.held_out else self.training
         self.guessing = trainer.baselines[1 if self.held_out else 0]
         self._training_guess = trainer.baselines[0]
+        # The mean error of few examples wanders by luck, by this share of the error of guessing.
+        self._noise = (
+            max(0.03, 0.25 / len(trainer.latest_outputs()[0]) ** 0.5) if self.held_out else 0
+        )
+
+    def low(self) -> bool:
+        return bool(self.watched[-1] < _LOW * self.guessing)
 
     def improving(self) -> bool:
         """The last quarter of the run holds a clear new low."""
@@ -102,7 +110,7 @@ class _Errors:
         """Since its best epoch, the validation error has risen and the training error fallen."""
         best = self.watched.argmin()
         # Near 0, a tenth more is only noise.
-        enough = max(0.1 * self.watched[best], 0.03 * self.guessing)
+        enough = max(0.1 * self.watched[best], self._noise * self.guessing)
         risen = self.held_out and self.watched[-1] - self.watched[best] > enough
         return bool(risen and self.training[-1] < self.training[best])
 
@@ -111,7 +119,7 @@ def _trouble(trainer: Trainer, errors: _Errors, dead_share: float, series: bool)
     rule = trainer.training.rule
     if rule.has_rate and rule.descends and errors.jumping():
         return "The error jumps about or climbs: the rate is too high. Try a third of it."
-    if dead_share > 0.5:
+    if dead_share > 0.5 and not errors.low():  # one that does well just has units to spare
         return (
             f"{dead_share:.0%} of one layer's units are dead: they give the same output for every "
             f"example. {'Lower the rate, or try' if rule.has_rate else 'Try'} SiLU."

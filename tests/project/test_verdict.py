@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 from nnsim.data.readers import table_from_memory
+from nnsim.engine.training import Point
 from nnsim.project.running import Running
 from nnsim.project.starting import Options, start
+from nnsim.project.verdict import judge
 
 
 def table(rows=400, signal=1.0, noise=0.1, classes=False):
@@ -110,3 +112,21 @@ def test_a_run_that_ends_after_its_best_epoch_says_which_weights_it_kept():
     list(running)
     text = running.finish().verdict.text
     assert text.startswith("Finished the epochs. Kept the best") and "improving" not in text
+
+
+def test_a_network_that_does_well_may_have_idle_units():
+    running = Running(*start(table(noise=0), Options()))
+    list(running)
+    assert judge(running.trainer, dead_share=0.6).mood == "good"
+
+
+@pytest.mark.parametrize(("rows", "overfits"), [(80, False), (2000, True)])
+def test_a_small_rise_is_overfitting_only_on_many_validation_examples(rows, overfits):
+    running = Running(*start(table(rows), Options(epochs=1)))
+    list(running)
+    trainer = running.trainer
+    curve = [(1, 1), (0.3, 0.3), (0.2, 0.25), (0.15, 0.29), (0.1, 0.3)]
+    scales = trainer.baselines
+    trainer.history = [Point(i, a * scales[0], b * scales[1]) for i, (a, b) in enumerate(curve)]
+    trainer.stop = None
+    assert ("Overfitting" in judge(trainer, 0).text) == overfits
