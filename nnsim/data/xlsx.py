@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cache, partial
+from itertools import accumulate
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
@@ -41,6 +42,8 @@ _DATE_FORMATS = {
     for day in _DAYS
 }
 _FIRST_DAY = datetime(1900, 3, 1)  # spreadsheets disagree about earlier ones
+_SCREEN = 100  # letters across a spreadsheet in a small window
+_ADDED_HEADING = {"bold": True, "font_color": "#ffffff", "bg_color": "#1f5fa8"}
 
 
 def write_xlsx(
@@ -65,9 +68,9 @@ def write_xlsx(
             with Workbook(file, options) as book:
                 sheet, bold = book.add_worksheet("Answers"), book.add_format({"bold": True})
                 style = cache(lambda form: book.add_format({"num_format": form}) if form else None)
-                sheet.freeze_panes(1, 0)
+                marked, first_added = book.add_format(_ADDED_HEADING), len(table.columns)
                 for place, name in enumerate(names):
-                    _write_text(sheet, 0, place, name, bold)
+                    _write_text(sheet, 0, place, name, bold if place < first_added else marked)
                 widths = list(map(len, names))
                 for line, (row, *more) in enumerate(zip(rows, *added.values(), strict=True), 1):
                     cells = [column.cell(row) for column in table.columns] + more
@@ -78,10 +81,22 @@ def write_xlsx(
                             sheet.write(line, place, value, style(form))
                         elif value:
                             _write_text(sheet, line, place, value)
-                for place, width in enumerate(widths):
-                    sheet.set_column(place, place, min(width + 3, 50))
+                _arrange(sheet, [min(width + 3, 50) for width in widths], first_added)
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError, such as a full disk
+
+
+def _arrange(sheet: Any, widths: list[int], first_added: int) -> None:
+    """It opens scrolled just far enough to the right for the added columns to be in view."""
+    for place, width in enumerate(widths):
+        sheet.set_column(place, place, width)
+    left = 0
+    if first_added < len(widths):
+        left = min(sum(room > _SCREEN for room in accumulate(reversed(widths))), first_added)
+    sheet.freeze_panes(1, 0, 1, left)
+    if left:
+        sheet.set_top_left_cell(0, left)
+        sheet.set_selection(1, first_added, 1, first_added)
 
 
 def _check_fits(count: int, limit: int, unit: str) -> None:

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 from datetime import date, datetime
 
@@ -121,3 +122,16 @@ def test_what_cannot_be_saved_whole_is_refused(tmp_path, name, words):
     with pytest.raises(NnsimError, match=words):
         Sheet(table_from_cells(["text"], [["word " * 7000]])).save(out)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["before"]
+
+
+@pytest.mark.parametrize(("width", "corner"), [(3, "A2"), (40, "AJ2")])
+def test_a_workbook_opens_with_the_answers_in_view_and_marked(tmp_path, width, corner):
+    names = [f"column {place:03}" for place in range(width)]
+    table = table_from_cells(names, [["1"] * width] * 2)
+    Sheet(table, {"prediction": ["a", "b"], "confidence": ["1", "1"]}).save(tmp_path / "out.xlsx")
+    assert sheet_rows(tmp_path / "out.xlsx")[0] == [*names, "prediction", "confidence"]
+    with zipfile.ZipFile(tmp_path / "out.xlsx") as book:
+        content = book.read("xl/worksheets/sheet1.xml").decode()
+    assert f'ySplit="1" topLeftCell="{corner}"' in content
+    *given, first, second = re.findall(r'<c r="[A-Z]+1" s="(\d+)"', content)
+    assert first == second and first not in given
