@@ -16,6 +16,7 @@ from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.project.model import Model
 from nnsim.project.verdict import Verdict
+from nnsim.settings import Settings
 
 Pace = Literal["full", "fast", "slow"]
 """How fast the window trains. Slower paces are for watching; the weights come out the same."""
@@ -65,13 +66,24 @@ class Run:
 
     @property
     def duration(self) -> str:
-        return f"{self.epochs:,} epoch{'s' * (self.epochs != 1)} in {self.seconds:.2f} s"
+        epochs = f"{self.epochs:,} epoch{'s' * (self.epochs != 1)}"
+        return f"{epochs if self.epochs else 'Less than an epoch'} in {self.seconds:.2f} s"
 
     @property
     def kept_error(self) -> float:
         """At the kept epoch: the validation error or, without one, the training error."""
         _, training, validation = self.history[min(int(self.kept_epoch), len(self.history) - 1)]
         return float(training if isnan(validation) else validation)
+
+
+class Searched(Settings):
+    """A network that a search picked for doing well on the project's examples."""
+
+    graph: Graph
+    training: Training
+
+    def is_same(self, graph: Graph, training: Training) -> bool:
+        return self.graph.same_network(graph) and self.training == training
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +96,7 @@ class Project:
     runs: tuple[Run, ...] = ()
     learnt: Learnt | None = None  # the current weights
     hand: Hand = NO_HAND  # single weights that every run starts from, or leaves alone
+    searched: tuple[Searched, ...] = ()
 
     @property
     def by_hand(self) -> bool:
@@ -224,6 +237,16 @@ class Project:
         """For sharing: no examples, recordings, paths or runs."""
         learnt = Learnt(self.required_model(), "", BY_HAND if self.by_hand else 1)
         return Project(None, self.graph, self.training, self.notes, learnt=learnt, hand=self.hand)
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether a search picked its network, as it does any average."""
+        picked = any(each.is_same(self.graph, self.training) for each in self.searched)
+        return picked or bool(self.training.branches)
+
+    def with_searched(self, graph: Graph, training: Training) -> "Project":
+        others = (each for each in self.searched if not each.is_same(graph, training))
+        return replace(self, searched=(*others, Searched(graph=graph, training=training)))
 
     def reset(self) -> "Project":
         return replace(self, learnt=None)

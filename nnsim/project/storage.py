@@ -28,7 +28,7 @@ from nnsim.progress import OnProgress, silent
 from nnsim.project.archive import MAIN, Packer, Unpacker
 from nnsim.project.familiar import Familiar
 from nnsim.project.model import Model
-from nnsim.project.project import Learnt, Pace, Project, Run
+from nnsim.project.project import Learnt, Pace, Project, Run, Searched
 from nnsim.project.verdict import Verdict
 from nnsim.settings import Settings
 
@@ -78,6 +78,7 @@ class _StoredProject(Settings):
     runs: tuple[_StoredRun, ...]
     learnt: _StoredLearnt | None
     hand: _StoredHand = _StoredHand()
+    searched: tuple[Searched, ...] = ()
 
 
 def is_project(path: Path) -> bool:

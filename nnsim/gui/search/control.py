@@ -11,7 +11,6 @@ from PySide6.QtCore import QTimer, Signal, Slot
 from nnsim.data.dataset import Dataset
 from nnsim.data.targets import Target
 from nnsim.engine.graph import SPACING, Graph
-from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.editor.tidy import tidied
@@ -56,17 +55,8 @@ class SearchControl(Errand):
         self.stops = 0  # how often the user has asked
         self._before = document.project  # as it was when the search last set off
         self._datasets: list[Dataset | None] = []  # that the search started from, or has given
-        self._chosen: list[tuple[Graph, Training]] = []  # what any search has put in this project
         self._caught_up = Event()
         self._gave_way.connect(self._catch_up)
-        document.closing.connect(lambda: self._chosen.clear())
-
-    def chose(self, project: Project) -> bool:
-        """Whether its network was picked for doing well on these examples, as any average was."""
-        return bool(project.training.branches) or any(
-            project.graph.same_network(graph) and project.training == training
-            for graph, training in self._chosen
-        )
 
     @property
     def outdated(self) -> bool:
@@ -141,8 +131,6 @@ class SearchControl(Errand):
         self._training.end_now()
         project = entry.into(self._document.project)
         self._datasets.append(project.dataset)
-        if not entry.is_yours:
-            self._chosen.append((entry.graph, entry.training))
         text = "Open a network from Auto-design"
         self._document.edit(text, project.with_graph(tidied(project.graph)))
 
@@ -180,8 +168,6 @@ class SearchControl(Errand):
         model = learnt.model.with_graph(fanned(graph) if winner.members[1:] else tidied(graph))
         self.winner = winner
         self._datasets.append(winner.run.dataset)
-        if not all(each.is_yours for each in winner.members):
-            self._chosen.append((graph, winner.run.training))
         project = self._with_run(replace(winner.run, learnt=replace(learnt, model=model)))
         assert self.run is not None
         self._document.edit(
@@ -190,7 +176,8 @@ class SearchControl(Errand):
 
     def _with_run(self, run: Run) -> Project:
         """The project with the winner among its runs, under a number that is free."""
-        project = self._document.project
+        assert self.winner is not None
+        project = self.winner.noted_in(self._document.project)
         if run not in project.runs:
             number = project.next_run_number
             if (worker := self._training.worker) is not None:  # its run is not in the project yet

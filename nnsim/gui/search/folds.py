@@ -1,6 +1,6 @@
 """Cross-validation of the project's network: each fold, the mean and the spread."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from threading import Event
 
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QVBoxLayout
@@ -65,11 +65,8 @@ class Folding(Errand):
 
 
 class FoldsView(ErrandView):
-    def __init__(
-        self, document: Document, engine_ready: Event, searched: Callable[[Project], bool]
-    ) -> None:
-        """`searched` says whether Auto-design chose a project's network."""
-        self.folding, self._searched = Folding(document, engine_ready), searched
+    def __init__(self, document: Document, engine_ready: Event) -> None:
+        self.folding = Folding(document, engine_ready)
         super().__init__(document, self.folding, "folds")
         self._shown: tuple[Evaluation, ...] = ()
         self.count = QSpinBox(minimum=2, maximum=MOST_FOLDS, value=5)
@@ -121,7 +118,7 @@ class FoldsView(ErrandView):
         elif done and folding.outdated:
             self.tell(_OUTDATED, "warning")
         else:
-            self.tell(_FLATTERED * self._searched(self.document.project), "warning")
+            self.tell(_FLATTERED * self.document.project.is_searched, "warning")
         if not done:
             first = Absence("Training on the first fold…", "Each fold shows here once it is done.")
             return first if running else obstacle or _INVITATION

@@ -13,7 +13,7 @@ class SearchPage(QWidget):
     def __init__(self, document: Document, training: TrainingControl) -> None:
         super().__init__()
         self.design = DesignView(document, training)
-        self.folds = FoldsView(document, training.engine_ready, self.design.control.chose)
+        self.folds = FoldsView(document, training.engine_ready)
         self._views: list[DesignView | FoldsView] = [self.design, self.folds]
         self.choice = Segmented(["Auto-design", "Cross-validation"])
         self.choice.setAccessibleName("Auto-design or cross-validation")

@@ -111,6 +111,8 @@ class Entry:
     def into(self, project: Project) -> Project:
         """The project with this network, untrained."""
         designed = replace(project, dataset=self.dataset, graph=self.graph, training=self.training)
+        if not self.is_yours:
+            designed = designed.with_searched(self.graph, self.training)
         return replace(designed, learnt=None, hand=NO_HAND)
 
 

@@ -42,7 +42,13 @@ class Winner:
     def into(self, project: Project) -> Project:
         """The project with the winner's settings, and its run as the current one."""
         run = replace(self.run, learnt=replace(self.run.learnt, run=project.next_run_number))
-        return project.with_run(run).brought_back(run)
+        return self.noted_in(project).with_run(run).brought_back(run)
+
+    def noted_in(self, project: Project) -> Project:
+        """The project, knowing that a search picked this network, unless it is the user's own."""
+        if all(each.is_yours for each in self.members):
+            return project
+        return project.with_searched(self.run.learnt.model.graph, self.run.training)
 
 
 def designed(plan: Plan, project: Project, relearn: bool) -> Project:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox, QWidget
@@ -8,6 +10,7 @@ from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.gui.figures import figures_in
 from nnsim.gui.search.control import fanned
+from nnsim.project import storage
 from nnsim.project.averaging import averaged
 from nnsim.project.search import Search
 from nnsim.project.search import search as searching
@@ -223,3 +226,23 @@ def test_an_average_is_drawn_as_rows_that_end_in_one_column():
     assert len({node.position for node in graph.nodes}) == len(graph.nodes)
     place = {node.id: node.position[0] for node in graph.nodes}
     assert all(place[link.source] < place[link.target] for link in graph.links)
+
+
+def test_a_single_network_from_a_search_is_still_known_after_reopening(
+    opened, reins, threaded, tmp_path
+):
+    app, before, view = opened, opened.project, show(opened)
+    app.click(view.start)
+    app.settle()
+    entries = view.control.search.entries
+    yours, other = (next(e for e in entries if e.is_yours == own) for own in (True, False))
+    winner = view.control.winner
+    run = replace(winner.run, training=winner.run.training.changed(branches=()))
+    assert not replace(winner, members=(yours,), run=run).into(before).is_searched
+    won = replace(winner, members=(other,), run=run).into(before)
+    storage.save(won, path := tmp_path / "won.nnsim")
+    app.document.undo_stack.setClean()
+    app.drop_file(path)
+    show(app)
+    app.click(app.space.search.choice.buttons[1])
+    assert "flatters" in app.space.search.folds.notice.text()
