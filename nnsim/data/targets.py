@@ -16,6 +16,7 @@ from nnsim.examples import MAIN_INPUT, Array, Form, Forms
 from nnsim.settings import Settings
 
 MAX_CLASSES = 1000
+UNNAMED = "class"  # the name of a target that is no column, as with pictures
 Coding = Literal["auto", "one-per-class", "binary"]
 
 
@@ -111,6 +112,10 @@ class ClassTarget(Settings):
     def floor(self) -> float:
         """What an output learns in place of 0."""
         return self.softening / (2 if self.binary else len(self.classes))
+
+    def right(self, share: str) -> str:
+        """How often it is answered rightly, under its name if that says anything."""
+        return f"{self.name} " * (self.name != UNNAMED) + f"{share} right"
 
     def codes(self, truth: Array) -> Array:
         """(examples, outputs): which outputs should fire. None should for an unknown class."""

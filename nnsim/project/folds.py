@@ -82,7 +82,7 @@ def _mean_in_words(scores: Sequence[Score]) -> str:
     if isinstance(first, LetterScore):
         return f"{mean:.2f}{f' ± {spread:.2f}' * shown} bits a letter"
     if isinstance(first, ClassScore):
-        return f"{first.target.name} {1 - mean:.1%}{f' ± {spread:.1%}' * shown} right"
+        return first.target.right(f"{1 - mean:.1%}" + f" ± {spread:.1%}" * shown)
     miss = plain_number(mean, 3) + f" ± {plain_number(spread, 2)}" * shown
     if isinstance(first, RebuildScore):
         return f"rebuilds the inputs to within {miss}"

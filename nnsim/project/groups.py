@@ -10,8 +10,8 @@ from nnsim.data.images.pictures import Pictures
 from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.encoding import TableEncoding
-from nnsim.data.tables.features import CategoryFeature, FlagFeature, NumberFeature
-from nnsim.data.targets import plain_number
+from nnsim.data.tables.features import CategoryFeature, FlagFeature, NumberFeature, in_order
+from nnsim.data.targets import UNNAMED, plain_number
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.project.model import Model
@@ -46,7 +46,7 @@ def traits(encoding: Encoding, raw: Raw) -> list[Trait]:
         classes = [name for name in raw.by_class if name]
         for code, name in enumerate(classes):
             codes[raw.by_class[name]] = code
-        return [Trait("class", codes, tuple(classes), False)] if classes else []
+        return [Trait(UNNAMED, codes, tuple(classes), False)] if classes else []
     if not (isinstance(raw, Table) and isinstance(encoding, TableEncoding)):
         return []
     inputs, found = {column.name: column for column in encoding.input_columns}, []
@@ -58,8 +58,10 @@ def traits(encoding: Encoding, raw: Raw) -> list[Trait]:
         elif settings.type in ("category", "number"):
             codes, labels = column.categories(settings.missing)
             if settings.type == "category" or len(labels) <= 12:  # few numbers may be classes
-                values = np.where(codes < 0, np.nan, codes)
-                found.append(Trait(column.name, values, tuple(labels), seen))
+                ordered = in_order(labels)  # as classes are, so that they have the same colours
+                places = {label: place for place, label in enumerate(ordered)}
+                values = np.array([*map(places.get, labels), np.nan])[codes]
+                found.append(Trait(column.name, values, ordered, seen))
     return sorted(found, key=lambda trait: trait.seen)
 
 

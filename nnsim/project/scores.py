@@ -162,7 +162,7 @@ class ClassScore:
         return np.asarray(order[inside[order]])
 
     def headline(self) -> str:
-        return f"{self.target.name} {self.figures()['accuracy']:.1%} right"
+        return self.target.right(f"{self.figures()['accuracy']:.1%}")
 
     def baseline(self) -> str:
         commonest = self.target.classes[self.target.commonest]

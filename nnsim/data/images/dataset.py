@@ -21,7 +21,7 @@ from nnsim.data.images.sources import (
     read_pictures,
 )
 from nnsim.data.split import TINY, Parts
-from nnsim.data.targets import MAX_CLASSES, ClassTarget, encode_targets
+from nnsim.data.targets import MAX_CLASSES, UNNAMED, ClassTarget, encode_targets
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
@@ -123,7 +123,7 @@ class ImageDataset(Dataset, Edits, Looking):
         if self.no_target:
             return self._without_target(raw, album, on_progress)
         classes = self._learnable(raw, album)
-        target = ClassTarget(name="class", classes=classes, commonest=0)
+        target = ClassTarget(name=UNNAMED, classes=classes, commonest=0)
         encoding = ImageEncoding(targets=(target,), box=self.box, **self.look._asdict())
         truths = encoding.truths(album)
         encoded = encoding.encode(album, (), on_progress)
@@ -134,7 +134,7 @@ class ImageDataset(Dataset, Edits, Looking):
         if not len(parts.training):
             raise NnsimError("No picture is left to train on. Add some, or hold fewer out.")
         softening = 0 if parts.tiny else self.softening
-        target = ClassTarget.fit("class", classes, truths[0][parts.training], softening)
+        target = ClassTarget.fit(UNNAMED, classes, truths[0][parts.training], softening)
         encoding = encoding.changed(targets=(target,))
         assert isinstance(encoded.examples, ImageExamples)
         examples = ImageExamples(

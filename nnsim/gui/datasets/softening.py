@@ -17,7 +17,7 @@ def explanations(prepared: Prepared | None) -> dict[str, str]:
             yes, no = (plain_number(each, 3) for each in (1 - target.softening + floor, floor))
             found[target.name] = (
                 f"Classes are taught as {yes} and {no} instead of 1 and 0, so that the network "
-                "cannot grow overconfident. Set Soften classes to 0 for 1 and 0."
+                "cannot grow overconfident. For 1 and 0, set Soften classes to 0 in Data."
             )
     return found
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QSplitter, QVBoxLayout, QWi
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.gui.actions import action, tool_button
+from nnsim.gui.datasets.softening import explanations
 from nnsim.gui.document import Document
 from nnsim.gui.editor.figures import SignKey
 from nnsim.gui.glimpses import Glimpses
@@ -51,6 +52,7 @@ class NeuronsView(Following):
         self.example.setKeyboardTracking(False)
         self.example.setAccessibleName("Example")
         self._example_label, self.about = label("Example"), ElidedLabel(role="muted")
+        self.softened = ElidedLabel(role="muted")
         self._make_actions()
         self._arrange()
 
@@ -178,6 +180,9 @@ class NeuronsView(Following):
         self.inspector.setVisible(bool(seen and unit and not walking))
         self._show_plane()
         self.diagram.show_seen(seen, emphasis, hand)
+        why = explanations(self.document.prepared) if seen and seen.targets is not None else {}
+        self.softened.setText(next(iter(why.values()), ""))
+        self.softened.setVisible(bool(why))
         layer = self._layer_to_resize()
         self.add.setEnabled(layer is not None)
         self.remove.setEnabled(bool(unit and unit.column == layer))
@@ -370,10 +375,12 @@ class NeuronsView(Following):
         column.addLayout(bar)
         column.addWidget(self.banner)
         column.addWidget(self._across, 1)
+        self.softened.setContentsMargins(12, 3, 10, 3)
+        column.addWidget(self.softened)
         column.addWidget(self.walk_bar)
         for layout in (row, column):
             layout.setContentsMargins(0, 0, 0, 0)
             layout.setSpacing(0)
-        for hidden in (self.inspector, self.walk_bar, self._forget_button):
+        for hidden in (self.inspector, self.softened, self.walk_bar, self._forget_button):
             hidden.hide()
         self.setFocusProxy(self.diagram)

@@ -23,6 +23,7 @@ class Bar(NamedTuple):
     fraction: float  # of the full width
     text: str
     strong: bool = True  # in the accent colour
+    brief: str = ""  # in place of a name that does not fit
 
 
 def percent(share: float, decimals: int = 1) -> str:
@@ -77,7 +78,7 @@ class _Painter(QStyledItemDelegate):
         words = QRectF(option.rect.adjusted(0, 1, -2, 0))
         words.setHeight(metrics.height())
         room = int(words.width()) - metrics.horizontalAdvance(bar.text) - 10
-        name = shortened(bar.name, (each.name for each in self._view.bars), metrics, room)
+        name = self._view.name_within(bar, room)
         painter.save()
         painter.setPen(QColor(c.text if bar.strong else c.muted))
         painter.drawText(words, Qt.AlignmentFlag.AlignLeft, name)
@@ -119,6 +120,12 @@ class Bars(QListView):
     @property
     def row_height(self) -> int:
         return self.fontMetrics().height() + 19
+
+    def name_within(self, bar: Bar, width: int) -> str:
+        metrics = self.fontMetrics()
+        if bar.brief and metrics.horizontalAdvance(bar.name) > width:
+            return shortened(bar.brief, (each.brief for each in self.bars), metrics, width)
+        return shortened(bar.name, (each.name for each in self.bars), metrics, width)
 
     def show_bars(self, bars: Sequence[Bar]) -> None:
         if bars and len(bars) == len(self.bars):  # as with live answers: keep the scroll position

@@ -10,6 +10,10 @@ from nnsim.project.scores import ClassScore, LetterScore, NumberScore, Score, Se
 _ADVICE = " Train for longer, or check that the inputs say something about the target."
 
 
+def _baseline(name: str, fraction: float, text: str) -> Bar:
+    return Bar(f"Baseline: {name}", fraction, text, False, brief=name[0].upper() + name[1:])
+
+
 class Summary(Card):
     def __init__(self) -> None:
         super().__init__()
@@ -55,7 +59,7 @@ class Summary(Card):
             [
                 Bar("Network", error / most, shown["mae"]),
                 *(
-                    Bar(f"Baseline: {name}", miss / most, plain_number(miss, 3), False)
+                    _baseline(name, miss / most, plain_number(miss, 3))
                     for name, miss in baselines.items()
                 ),
             ]
@@ -77,7 +81,7 @@ class Summary(Card):
         self.bars.show_bars(
             [
                 Bar("Network", bits / most, f"{bits:.2f}"),
-                Bar("Baseline: letter frequencies", baseline / most, f"{baseline:.2f}", False),
+                _baseline("letter frequencies", baseline / most, f"{baseline:.2f}"),
             ]
         )
         right = percent(score.figures()["accuracy"])
@@ -95,7 +99,7 @@ class Summary(Card):
         self.bars.show_bars(
             [
                 Bar("Network", right, percent(right)),
-                Bar(f"Baseline: always {commonest}", guessed, percent(guessed), False),
+                _baseline(f"always {commonest}", guessed, percent(guessed)),
             ]
         )
         self.details.setText(unclear := score.unclear())

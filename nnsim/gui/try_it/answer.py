@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
-from nnsim.data.targets import Answer, Answers, ClassTarget, plain_number
+from nnsim.data.targets import UNNAMED, Answer, Answers, ClassTarget, plain_number
 from nnsim.examples import Array
-from nnsim.gui.results.bars import ChanceBars
+from nnsim.gui.results.bars import ChanceBars, decimals_for
 from nnsim.gui.widgets import Banner, Card, ElidedLabel, label
 
 
@@ -23,6 +23,11 @@ def _firing(target: ClassTarget, fired: Array) -> list[str]:
         names = ", ".join(target.texts(np.flatnonzero(fired[0])))
         return [f"Several outputs fire: {names}. The answer is a guess among them."]
     return [] if named else ["No output fires, so the answer is only a guess."]
+
+
+def rounded(values: Array, usual_miss: float | None) -> Array:
+    """To the usual miss's second digit, or to whole numbers: further ones would mean nothing."""
+    return values.round(decimals_for(10 * usual_miss)) if usual_miss else values
 
 
 class TargetAnswer(QWidget):
@@ -40,11 +45,14 @@ class TargetAnswer(QWidget):
         column.addSpacing(6)
         column.addWidget(self.bars)
 
-    def show_answer(self, answer: Answer, truth: float | None, usual_miss: float | None) -> None:
-        target, value = answer.target, answer.values[0]
+    def show_answer(
+        self, answer: Answer, truth: float | None, usual_miss: float | None, familiar: bool
+    ) -> None:
+        target, values = answer.target, rounded(answer.values[:1], usual_miss)
+        value = values[0]
         self.name.setText(target.name)
-        self.name.setVisible(target.name != "class")  # which would say nothing
-        self.value.setText(target.texts(answer.values)[0])
+        self.name.setVisible(target.name != UNNAMED)  # which would say nothing
+        self.value.setText(target.texts(values)[0])
         self.value.setAccessibleName(f"Answer for {target.name}: {self.value.text()}")
         remarks = []
         if truth is not None:
@@ -53,7 +61,8 @@ class TargetAnswer(QWidget):
             else:
                 outcome = f"off by {plain_number(abs(truth - value), 3)}"
             remarks.append(f"The true answer is {target.texts(np.array([truth]))[0]}: {outcome}.")
-        if usual_miss is not None:
+        # The test says nothing of an input that is unlike all its examples.
+        if usual_miss is not None and familiar:
             miss = plain_number(usual_miss, 3)
             remarks.append(f"On the test part, answers are off by {miss} on average.")
         self.bars.setVisible(answer.chances is not None)
@@ -99,9 +108,8 @@ class AnswerCard(Card):
         why = answers.unfamiliar[0]
         for place, answer in enumerate(answers.each):
             truth = truths[place] if truths else None
-            # The test says nothing of an input that is unlike all its examples.
-            miss = None if why else usual_misses.get(answer.target.name)
-            self.each[place].show_answer(answer, truth, miss)
+            miss = usual_misses.get(answer.target.name)
+            self.each[place].show_answer(answer, truth, miss, familiar=not why)
         words = why and f"{why} Treat the answer as a guess."
         if words != self.banner.text():  # restyling it for every frame would be slow
             self.banner.show_message(words, "warning")

@@ -6,7 +6,9 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from nnsim.gui.try_it.answer import rounded
 from nnsim.gui.try_it.table_form import PAGE
+from nnsim.project.evaluation import usual_misses
 from nnsim.project.starting import Options, start
 from tests.gui.results.showing import column, show
 from tests.gui.waiting import settle
@@ -39,22 +41,23 @@ def shown(view):
     return [each.value.text() for each in view.single.answer.each]
 
 
-def answered(model, **cells):
-    """What the model says for the typical row with these cells."""
+def answered(project, **cells):
+    """What the model says for the typical row with these cells, as exactly as is shown."""
+    model, misses = project.model, usual_misses(project)
     row = {feature.column.name: feature.typical for feature in model.encoding.features}
     day = np.datetime64(int(row["day"]), "D")
     answers = model.answer(model.encoding.read({**row, "day": str(day), **cells}))
-    return [answer.target.texts(answer.values)[0] for answer in answers.each]
+    return [a.target.texts(rounded(a.values, misses.get(a.target.name)))[0] for a in answers.each]
 
 
 def test_it_answers_as_you_type(qtbot, view, shop, enter):
-    model = shop("price", "band")[0].model
-    assert shown(view) == answered(model)
+    project, _ = shop("price", "band")
+    assert shown(view) == answered(project)
     enter("size", "1.5")
     choices = view.single.entry.fields["colour"].choices
     qtbot.keyClicks(choices, "r")
     settle(qtbot, view.document)
-    assert shown(view) == answered(model, size=1.5, colour="red")
+    assert shown(view) == answered(project, size=1.5, colour="red")
     assert float(shown(view)[0]) == pytest.approx(35, abs=8)
     bars = view.single.answer.each[1].bars.bars
     assert [bar.name for bar in bars] == [MARKUP, "middle", "top"]
@@ -62,16 +65,16 @@ def test_it_answers_as_you_type(qtbot, view, shop, enter):
 
     enter("day", "2021-03-02")
     enter("size", "")
-    assert shown(view) == answered(model, size=None, colour="red", day="2021-03-02")
+    assert shown(view) == answered(project, size=None, colour="red", day="2021-03-02")
 
 
 def test_the_slider_runs_over_the_training_range(qtbot, view, shop):
-    model = shop("price")[0].model
-    field, highest = view.single.entry.fields["size"], model.encoding.features[0].highest
+    project, _ = shop("price")
+    field, highest = view.single.entry.fields["size"], project.model.encoding.features[0].highest
     qtbot.keyClick(field.slider, Qt.Key.Key_End)
     settle(qtbot, view.document)
     assert float(field.edit.text()) == highest
-    assert shown(view) == answered(model, size=highest)
+    assert shown(view) == answered(project, size=highest)
 
 
 def test_bad_and_unfamiliar_input_is_explained_in_place(view, shop, enter):
@@ -97,9 +100,9 @@ def test_typing_survives_retraining_but_not_another_project(qtbot, view, shop, e
     again = train(project.with_training(project.training.changed(seed=5)), prepared)
     view.document.edit("Train", again)
     settle(qtbot, view.document)
-    assert shown(view) == answered(again.model, size=2.25)
+    assert shown(view) == answered(again, size=2.25)
     show(qtbot, view.document, project, prepared)
-    assert shown(view) == answered(project.model)
+    assert shown(view) == answered(project)
 
 
 def test_the_threshold_decides(qtbot, view, shop, enter):
@@ -128,7 +131,7 @@ def test_it_works_while_the_data_is_away(qtbot, view, tmp_path):
     project.dataset.path.unlink()
     view.document.open(project)
     settle(qtbot, view.document)
-    assert shown(view) == answered(project.model)
+    assert shown(view) == answered(project)
     assert not view.single.example_button.isEnabled()
 
 
@@ -214,3 +217,10 @@ def test_a_file_that_does_not_fit_says_why(qtbot, view, shop, monkeypatch, tmp_p
     settle(qtbot, view.document)
     assert '"colour"' in view.batch.banner.text()
     assert not view.batch.save_button.isEnabled()
+
+
+@pytest.mark.parametrize(
+    ("miss", "wanted"), [(250, 4213), (1.9, 4213.5), (0.03, 4213.457), (None, 4213.4567)]
+)
+def test_an_answer_is_rounded_to_suit_its_usual_miss(miss, wanted):
+    assert rounded(np.array([4213.4567]), miss).tolist() == [wanted]

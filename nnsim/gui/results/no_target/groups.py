@@ -12,6 +12,7 @@ from nnsim.data.targets import plain_number
 from nnsim.engine.network import Network
 from nnsim.examples import MAIN_INPUT, Array, Rows
 from nnsim.gui import theme
+from nnsim.gui.plane.shading import class_colour
 from nnsim.gui.results.no_target.page import Cloud, Page, Table, some_rows
 from nnsim.gui.results.no_target.pictures import as_images
 from nnsim.gui.widgets import Card, label
@@ -148,8 +149,8 @@ class GroupsPage(Page):
             return [None] * found.prototypes[..., 0].size, "Shown when training ends or pauses."
         values = found.groups.sizes if view else found.groups.values[index]
         if not view and found.traits[index].labels is not None:
-            series = theme.colours().series
-            fills = [None if np.isnan(code) else series[int(code) % len(series)] for code in values]
+            c = theme.colours()
+            fills = [None if np.isnan(x) else class_colour(int(x), c).name() for x in values]
             return [*fills], "The commonest in each cell. Click one to see which."
         if np.isnan(values).all():
             return [None] * len(values), "This column is empty."

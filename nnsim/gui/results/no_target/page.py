@@ -11,6 +11,7 @@ from nnsim.data.dataset import Prepared
 from nnsim.engine.network import Network
 from nnsim.examples import Array, Rows
 from nnsim.gui import theme
+from nnsim.gui.plane.shading import class_colour
 from nnsim.gui.plots import Plot, pen
 from nnsim.gui.results.bars import shortened
 from nnsim.gui.row_lists import list_rows
@@ -77,7 +78,7 @@ class Cloud(Plot):
             self.addItem(item)
 
     def show_points(self, points: Array, rows: Rows, traits: Sequence[Trait]) -> None:
-        series = theme.colours().series
+        c = theme.colours()
         trait = next((t for t in traits if not t.seen and len(t.labels or ()) <= 10), None)
         labels = (trait.labels or ()) if trait else ()
         if labels != self._labels:
@@ -92,11 +93,10 @@ class Cloud(Plot):
             self._make_room(names)
         codes = np.nan_to_num(trait.values[rows], nan=len(labels)) if trait else 0 * rows
         for code, dots in enumerate(self.dots):
-            colour = (
-                theme.colours().faint if 0 < code == len(labels) else series[code % len(series)]
-            )
+            rest = c.faint if labels else c.series[0]
+            colour = class_colour(code, c).name() if code < len(labels) else rest
             dots.setBrush(pg.mkBrush(colour + "b0"))
-            dots.setSymbol("o" if code < len(series) else "t")
+            dots.setSymbol("o" if code < len(c.series) else "t")
             dots.setData(pos=points[codes == code])
         self.plotItem.legend.update()
 
