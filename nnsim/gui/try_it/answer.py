@@ -46,7 +46,7 @@ class TargetAnswer(QWidget):
         column.addWidget(self.bars)
 
     def show_answer(
-        self, answer: Answer, truth: float | None, usual_miss: float | None, familiar: bool
+        self, answer: Answer, truth: float | None, usual_miss: float | None, familiar: bool = True
     ) -> None:
         target, values = answer.target, rounded(answer.values[:1], usual_miss)
         value = values[0]
