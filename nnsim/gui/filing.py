@@ -262,7 +262,7 @@ def _readable(project: Project) -> Project:
 
 
 def _from_file(path: Path, on_progress: OnProgress) -> Opened:
-    return storage.load(path, on_progress), None
+    return _readable(storage.load(path, on_progress)), None
 
 
 def _from_sample(sample: Sample, on_progress: OnProgress) -> Opened:
