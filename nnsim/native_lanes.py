@@ -271,10 +271,17 @@ def _multiply_strip(
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         b, code, (*given, column, stop) = builder, _Code(context, builder, left.dtype), values
         arrays = [code.array(*pair) for pair in zip(kinds, given, strict=True)]
-        remaining = b.sub(stop, column)
+        remaining, end = b.sub(stop, column), arrays[1].nitems
         # A tile's sums must stay in registers: 32 of 16 numbers with AVX-512, else far fewer.
         if "+avx512f" not in context.codegen().magic_tuple()[2]:
-            code.whole_or_masked(remaining, lambda mask: _tiles(code, arrays, column, 6, [mask]))
+            # Up to 4 rows that are left over get a lower tile, so that less of it is wasted.
+            sixes = b.mul(b.udiv(b.add(end, _INDEX(1)), _INDEX(6)), _INDEX(6))
+
+            def strip(mask: Any) -> None:
+                _tiles(code, arrays, column, (_INDEX(0), sixes, 6), [mask])
+                _tiles(code, arrays, column, (sixes, end, 4), [mask])
+
+            code.whole_or_masked(remaining, strip)
             return _INDEX(LANES)
         vectors = b.udiv(b.add(remaining, _INDEX(LANES - 1)), _INDEX(LANES))
         width = b.select(b.icmp_signed("==", vectors, _INDEX(4)), _INDEX(2), _INDEX(3))  # not 3 + 1
@@ -282,7 +289,7 @@ def _multiply_strip(
         for count in (1, 2, 3):
             with b.if_then(b.icmp_signed("==", width, _INDEX(count))):
                 last = code.mask(b.sub(remaining, _INDEX((count - 1) * LANES)))
-                _tiles(code, arrays, column, 8, [None] * (count - 1) + [last])
+                _tiles(code, arrays, column, (_INDEX(0), end, 8), [None] * (count - 1) + [last])
         return b.mul(width, _INDEX(LANES))
 
     return types.int64(*kinds, types.int64, types.int64), generate
@@ -297,8 +304,9 @@ def _keep_rolled(body: Any) -> None:
     body.terminator.set_metadata("llvm.loop", loop)
 
 
-def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, masks: list[Any]) -> None:
-    """One strip of the product, in tiles of `height` rows and a vector for each mask."""
+def _tiles(code: _Code, arrays: list[Any], column: Any, span: Any, masks: list[Any]) -> None:
+    """One strip of the product, with a vector for each mask. `span` is a range of tiles' rows."""
+    start, stop, height = span
     b, (left, rows, steps, right, first, out, starts) = code.builder, arrays
     columns = [(b.add(column, _INDEX(j * LANES)), mask) for j, mask in enumerate(masks)]
     sums = [[cgutils.alloca_once(b, code.vector) for _ in columns] for _ in range(height)]
@@ -307,7 +315,7 @@ def _tiles(code: _Code, arrays: list[Any], column: Any, height: int, masks: list
     def offset(data: Any, table: Any, index: Any) -> Any:
         return b.gep(data, [b.load(b.gep(table.data, [index]))])
 
-    with cgutils.for_range_slice(b, _INDEX(0), rows.nitems, _INDEX(height)) as (top, _):
+    with cgutils.for_range_slice(b, start, stop, _INDEX(height)) as (top, _):
         numbers = [b.add(top, _INDEX(i)) for i in range(height)]
         real = [b.icmp_signed("<=", number, last) for number in numbers]
         # Rows past the end repeat the last one, and are not stored.

@@ -9,12 +9,15 @@ import numpy as np
 
 from nnsim.engine.arrays import add_to
 from nnsim.examples import Array, Rows
-from nnsim.kernels import Call, aligned, kernel, side_by_side
+from nnsim.kernels import Call, aligned, formula, kernel, side_by_side
 from nnsim.lanes import LANES, load, multiply_strip, store, transpose_tile
 from nnsim.threads import parts, stretches, team_size
 
 ROW_BLOCK, STEP_BLOCK = 192, 160  # parts of a product that stay in the cache
 LEAST_PART = 400_000  # multiply-adds that repay handing them to another core
+COPIED_ROWS, COPIED_COLUMNS = 96, 17 * LANES  # an odd number of lines spreads over the cache
+LEAST_COPIED = 200_000  # numbers in a matrix that is worth copying block by block
+LEAST_SHARING = 48  # rows, and columns, that make use of each copy
 
 
 @kernel
@@ -42,6 +45,72 @@ def multiply(
             base, j = first[: 0 if k else len(first)], start
             while j < stop:
                 j += multiply_strip(left, some, part, factors, base, out, into, j, stop)
+
+
+@formula
+def _copy_line(source: Array, start: int, count: int, copy: Array, place: int) -> None:
+    for j in range(0, count, LANES):
+        store(copy, place + j, LANES, load(source, start + j, count - j))
+
+
+@formula
+def _are_neighbours(rows: Rows) -> bool:
+    gaps = 0
+    for i in range(1, len(rows)):
+        gaps += rows[i] != rows[i - 1] + 1
+    return gaps == 0
+
+
+@kernel
+def _multiply_copies(
+    left: Array,
+    rows: Rows,
+    steps: Rows,
+    right: Array,
+    first: Array,
+    out: Array,
+    starts: Rows,
+    start: int,
+    stop: int,
+    right_copy: Array,
+    left_copy: Array,
+    copy_rows: Rows,
+    copy_steps: Rows,
+) -> None:
+    """`multiply`, from copies of each block: lines that lie far apart evict one another."""
+    for k in range(0, len(steps), STEP_BLOCK):
+        part = steps[k : k + STEP_BLOCK]
+        for j in range(start, stop, COPIED_COLUMNS):
+            base, count = first[j : 0 if k else len(first)], min(COPIED_COLUMNS, stop - j)
+            for s in range(len(part)):
+                line = (k + s) * right.shape[1]
+                _copy_line(right, line + j, count, right_copy, s * COPIED_COLUMNS)
+            for i in range(0, len(rows), COPIED_ROWS):
+                source, some, at = left, rows[i : i + COPIED_ROWS], part
+                if _are_neighbours(some):  # as in a transposed matrix
+                    for s in range(len(part)):
+                        _copy_line(left, some[0] + part[s], len(some), left_copy, copy_steps[s])
+                    source, some, at = left_copy, copy_rows[: len(some)], copy_steps[: len(part)]
+                sums, into, c = out[j:], starts[i : i + COPIED_ROWS], 0
+                while c < count:
+                    c += multiply_strip(source, some, at, right_copy, base, sums, into, c, count)
+
+
+def multiplying(
+    left: tuple[Array, Rows, Rows],
+    right: Array,
+    first: Array,
+    into: tuple[Array, Rows],
+    columns: slice = slice(None),
+) -> Call:
+    """`multiply` for all the rows of `left`, in the way that is quickest for its size."""
+    height, width, number = len(left[1]), right.shape[1], right.dtype.type
+    start, stop, _ = columns.indices(width)
+    if max(right.size, height * width) < LEAST_COPIED or min(height, width) < LEAST_SHARING:
+        return multiply.bind(*left, right, first, *into, start, stop)
+    of_right, of_left = (aligned((STEP_BLOCK, n), number) for n in (COPIED_COLUMNS, COPIED_ROWS))
+    copy = of_left.ravel(), np.arange(COPIED_ROWS, dtype=np.int64), row_starts(of_left)
+    return _multiply_copies.bind(*left, right, first, *into, start, stop, of_right, *copy)
 
 
 @kernel
@@ -75,8 +144,8 @@ def table_product(
 
     def part(some: slice, deep: slice, columns: slice, into: Array) -> list[Call]:
         first = plus if plus is not None and into is out else zeros
-        result = first, into.ravel(), starts[some], *columns.indices(width)[:2]
-        return [multiply.bind(left.ravel(), rows[some], steps[deep], right[deep], *result)]
+        tables = left.ravel(), rows[some], steps[deep]
+        return [multiplying(tables, right[deep], first, (into.ravel(), starts[some]), columns)]
 
     count = len(rows) * right.size // LEAST_PART
     # A core that takes whole rows of `right` meets the weights that it has itself updated. This

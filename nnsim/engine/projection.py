@@ -12,7 +12,7 @@ import numpy as np
 from nnsim.engine.activations import Function
 from nnsim.engine.arrays import clear
 from nnsim.engine.layer import Calls, Param, Site, Value
-from nnsim.engine.products import add_rows, multiply, transpose
+from nnsim.engine.products import add_rows, multiply, multiplying, transpose
 from nnsim.examples import Array, Entries, Form, Rows, by_last_axis, copy_rows
 from nnsim.kernels import Call, Spans, aligned, kernel
 from nnsim.lanes import LANES, load, store
@@ -162,7 +162,7 @@ class Projection:
         # Swapping the two tables transposes the inputs.
         left = self._source.data.ravel(), self._inputs, self._corners
         into = of_weights.ravel(), self._inputs * deltas.shape[1]
-        call = multiply.bind(*left, deltas, self._nothing, *into, 0, deltas.shape[1])
+        call = multiplying(left, deltas, self._nothing, into)
         return [*calls, rows.only(call, self._corners, deltas)]
 
     def input_gradients(
