@@ -1,6 +1,6 @@
 """What must hold of any view, checked on the widgets that are on show."""
 
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -39,6 +39,8 @@ def nameless(window):
 
 
 def clipped(window):
+    for _ in range(8):  # a text that has just changed asks one more parent for room in each turn
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     for widget in shown(window, QLabel) + shown(window, QAbstractButton) + shown(window, QTabBar):
         if isinstance(widget, ElidedLabel) or not (words := widget.property("text") or ""):
             if isinstance(widget, QTabBar) and widget.width() < widget.sizeHint().width():
