@@ -9,6 +9,7 @@ answer always scores 0. A batch's error is the mean over its examples, or over t
 times its weight. Those of weight 0, or with the class index -1, are not counted.
 """
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
@@ -157,13 +158,22 @@ class Loss:
         given = outputs, targets.reshape(len(outputs), -1), weights.ravel()
         return [*calls, compare.bind(*given, self.formulas, count, gradient, tally)]
 
+    def gauge(self, outputs: Array, targets: Array, weights: Array | None) -> Callable[[], float]:
+        """Gives the mean error of what these arrays hold whenever it is called."""
+        tally, whole = np.zeros(2), Shard.whole(len(outputs))
+        calls = self.bind_shard(outputs, targets, weights, np.empty_like(outputs), tally, whole)
+
+        def mean_error() -> float:
+            tally.fill(0)
+            for call in calls:
+                call()
+            return float(tally[0] / max(tally[1], 1))
+
+        return mean_error
+
     def __call__(self, outputs: Array, targets: Array, weights: Array | None = None) -> float:
         """The mean error."""
-        tally, whole = np.zeros(2), Shard.whole(len(outputs))
-        gradient = np.empty_like(outputs)
-        for call in self.bind_shard(outputs, targets, weights, gradient, tally, whole):
-            call()
-        return float(tally[0] / max(tally[1], 1))
+        return self.gauge(outputs, targets, weights)()
 
     def of_average(self, targets: Array, weights: Array | None = None) -> float:
         """The error of giving the average target as the answer to everything."""

@@ -113,6 +113,10 @@ class Trainer:
         self._validation = None
         if len(validation_rows):
             self._validation = Sweep(self.network, examples, validation_rows, True)
+        self._errors = {
+            sweep: self._loss.gauge(sweep.outputs, sweep.targets, sweep.weights)
+            for sweep in filter(None, (self._sample, self._validation))
+        }
         self._best = self.network.snapshot()
         self._count, self._seconds = len(rows), 0.0
         self._raw, self._examples, self._rows = network, examples, rows
@@ -291,7 +295,7 @@ class Trainer:
         for _ in sweep.pieces():
             if not self.stepping:
                 yield epoch, None
-        return self._loss(sweep.outputs, sweep.targets, sweep.weights)
+        return self._errors[sweep]()
 
     def _judge(self, point: Point, judged: Point, patience: Patience) -> None:
         if patience.is_best(judged):
