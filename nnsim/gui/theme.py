@@ -113,6 +113,8 @@ def apply(app: QApplication, mode: Mode = "system") -> None:
         _theme.app = app
         style.install(app)
         app.styleHints().colorSchemeChanged.connect(_theme.restyle)
+    elif mode == _theme.mode:
+        return
     _theme.mode = mode
     _theme.restyle()
 

@@ -240,7 +240,8 @@ class MainWindow(QMainWindow):
             return self.workspace
         from nnsim.gui.workspace import Workspace
 
-        space = self.workspace = Workspace(self.document, self._engine_ready, self._preferences)
+        space = Workspace(self.document, self._engine_ready, self._preferences, self._pages)
+        self.workspace = space
         self._pages.addWidget(space)
         self._edit.addSeparator()
         self._edit.addActions(space.editor.commands.for_edit_menu)

@@ -42,8 +42,13 @@ _SEARCH = "Auto-design"
 class Workspace(QWidget):
     refused = Signal(str)
 
-    def __init__(self, document: Document, engine_ready: Event, preferences: QSettings) -> None:
-        super().__init__()
+    def __init__(
+        self, document: Document, engine_ready: Event, preferences: QSettings, parent: QWidget
+    ) -> None:
+        super().__init__(parent)
+        # From the outside in, as Qt styles all of a widget's children anew when it gets a parent.
+        self.down = QSplitter(Qt.Orientation.Vertical, self, childrenCollapsible=False)
+        self.across = QSplitter(self.down, childrenCollapsible=False)
         self._document, self._preferences = document, preferences
         self.control = TrainingControl(document, engine_ready, self)
         self.data, self.editor = DataView(document), NetworkEditor(document)
@@ -53,7 +58,7 @@ class Workspace(QWidget):
         self.neurons = NeuronsView(document, self.control)
         self.read_as = ReadAs(document)
         self.search = SearchPage(document, self.control)
-        self.tabs, self._pages = QTabBar(expanding=False), QStackedWidget()
+        self.tabs, self._pages = QTabBar(expanding=False), QStackedWidget(self.across)
         self.tabs.setAccessibleName("Views")
         self.tab_actions: list[QAction] = []
         self.views: dict[str, QWidget] = {}  # by name, in the order of the tabs
@@ -187,8 +192,6 @@ class Workspace(QWidget):
             self._buttons[each].setProperty("primary", True)
         header.setFixedHeight(40)
 
-        self.across = QSplitter(childrenCollapsible=False)
-        self.down = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         for splitter, main, side, preference, usual in (
             (self.across, self._pages, self.notes, "notes_width", 250),
             (self.down, self.across, self.dock, "dock_height", 208),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from posixpath import splitext
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QImage, QResizeEvent, QTextDocument
+from PySide6.QtGui import QDesktopServices, QImage, QResizeEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
 from nnsim.gui import theme
@@ -57,8 +57,11 @@ class PageView(QTextBrowser):
     def _show(self, page: str, scrolled: int) -> None:
         self.page, document = page, self.document()
         self.setMarkdown(self._read(page))
+        editing = QTextCursor(document)
+        editing.beginEditBlock()  # or each change of format would lay the page out again
         typeset(document)
         self._fit()
+        editing.endEditBlock()
         document.documentLayout().frameBoundingRect(document.rootFrame())  # lays all of it out
         self.verticalScrollBar().setValue(scrolled)
         self.turned.emit()
