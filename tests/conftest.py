@@ -1,11 +1,13 @@
 import os
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault(
+    "OPENBLAS_NUM_THREADS", "1"
+)  # its idle threads spin on the other tests' cores
 
 # Set before anything is imported, and inherited by child processes. The cache folder stays the
 # user's, so that kernels are compiled once and not for every test run.
@@ -24,6 +26,8 @@ def pytest_unconfigure():
 @pytest.fixture
 def shop_csv(tmp_path):
     """200 rows in which `price` follows from `size` and `colour`, and `grade` from `size`."""
+    import numpy as np  # only once its BLAS has been told
+
     rng = np.random.default_rng(0)
     lines = ["size,colour,grade,price"]
     for size, colour in zip(rng.uniform(1, 9, 200), rng.choice(["red", "blue"], 200), strict=True):

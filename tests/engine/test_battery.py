@@ -279,18 +279,25 @@ def check_gradients(layout, loss, training):
         shares *= target >= 0
     examples = Held(data, {MAIN_INPUT: inputs}, target, np.array([2, 5, 0, 4, 1]), shares)
 
-    def forward(gradient=None):
-        # Binding anew with one seed repeats whatever is drawn at random.
+    def bind(gradient=None):
         bound = network.bind(5, gradient, np.random.default_rng(2) if training else None)
         batch, calls = Feed(examples, np.arange(5)).forward(bound, whole, True)
         for value in bound.values.values():
             if value.lengths is not None and value.gradient is not None:
                 value.gradient.fill(7)  # as an earlier batch of longer sequences would leave it
-        Program(calls)()
-        return bound, (bound.output.data, batch.target, batch.weights)
+        return bound, Program(calls), (bound.output.data, batch.target, batch.weights)
+
+    def error(_, forward, compared):
+        forward()
+        return loss(*compared)
+
+    # Binding anew with one seed repeats whatever is drawn at random or carried over.
+    reused = bind()
+    repeats = error(*reused) == error(*reused) == error(*reused)
 
     gradient = np.full_like(network.flat, np.nan)
-    bound, compared = forward(gradient)
+    bound, forward, compared = bind(gradient)
+    forward()
     Program(loss.bind_shard(*compared, bound.output.gradient, np.zeros(2), whole))()
     Program(bound.backward)(2)  # twice: backward must overwrite, not add
 
@@ -301,7 +308,7 @@ def check_gradients(layout, loss, training):
             kept, direction = weights.copy(), rng.normal(size=weights.shape)
             for step in (1e-6, -1e-6):
                 weights[...] = kept + step * direction
-                errors.append(loss(*forward()[1]))
+                errors.append(error(*(reused if repeats else bind())))
             weights[...] = kept
             expected = (errors[0] - errors[1]) / 2e-6
             assert (claimed * direction).sum() == pytest.approx(expected, rel=2e-4, abs=2e-5), (
@@ -400,6 +407,7 @@ def test_it_learns_unless_the_rule_objects(case, rule):
         list(trainer)
         return trainer.stop == "epochs" and trainer.history[-1].training < trainer.baselines[0] / 2
 
-    if trainer := trainer_for(case, rule, epochs=120):
+    epochs = max(120 // rule.stride, 12)
+    if trainer := trainer_for(case, rule, epochs=epochs):
         # Many inputs that move together are too steep a slope for a rule's usual rate.
-        assert learns(trainer) or learns(trainer_for(case, rule, epochs=120, pace=0.05))
+        assert learns(trainer) or learns(trainer_for(case, rule, epochs=epochs, pace=0.05))

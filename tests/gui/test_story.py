@@ -168,8 +168,9 @@ def test_a_pasted_table_trains(app):
     )
 
 
-@pytest.mark.parametrize("sample", samples(), ids=lambda sample: sample.folder.name)
-def test_a_sample_opens_with_notes_and_no_file_to_overwrite(app, sample):
-    app.open_sample(sample.card.title)
-    assert app.space.notes.isVisible() and len(app.project.notes) > 100
-    assert app.document.path is None and not app.window.banner.isVisible()
+def test_each_sample_opens_with_notes_and_no_file_to_overwrite(app):
+    for title in (sample.card.title for sample in samples()):
+        app.open_sample(title)
+        assert app.space.notes.isVisible() and len(app.project.notes) > 100, title
+        assert app.document.path is None and not app.window.banner.isVisible(), title
+        app.window.go_home.trigger()

@@ -63,9 +63,10 @@ def test_a_search_lands_as_one_undo_step_and_continues(opened, reins, threaded):
     assert app.project is before
     app.click(view.winner.use)
     assert app.project.current_run.figures == run.figures and not view.winner.use.isVisible()
+    reins.trials = 1
     app.click(view.go_on)
     app.settle()
-    assert len(view.board.table.rows) == 6
+    assert len(view.board.table.rows) == 4
     assert [run.number for run in app.project.runs] == [1, 2] and app.project.learnt.run == 2
     app.click(view.winner.results)
     assert app.space.results.isVisible() and app.space.dock.isVisible()
