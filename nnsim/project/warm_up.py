@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from threading import Event
 from time import sleep
@@ -70,6 +71,7 @@ def _wait(child: subprocess.Popen[bytes], mark: Path, on_progress: OnProgress) -
         sleep(0.05)
 
 
+@cache
 def _train_once() -> None:
     """On a table with numbers and categories, as a first dropped file would be."""
     rng = np.random.default_rng(0)
@@ -152,5 +154,5 @@ def _fill_cache(folder: Path) -> None:
     (folder / _ALL).touch()
 
 
-if __name__ == "__main__" and (cache := kernel_cache()):
-    _fill_cache(cache)
+if __name__ == "__main__" and (kernels := kernel_cache()):
+    _fill_cache(kernels)

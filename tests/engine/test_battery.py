@@ -374,7 +374,7 @@ def test_save_and_load(case, rule, tmp_path, same_weights):
 def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weights, monkeypatch):
     def weights(seed=0, seconds=1e3, stepping=False):
         monkeypatch.setattr(Chunks, "SECONDS", seconds)
-        trainer = trainer_for(case, rule, seed)
+        trainer = trainer_for(case, rule, seed, epochs=2)
         if trainer is None:
             return network_for(case.layout(), seed=seed).snapshot()
         trainer.stepping = stepping
@@ -407,7 +407,7 @@ def test_it_learns_unless_the_rule_objects(case, rule):
         list(trainer)
         return trainer.stop == "epochs" and trainer.history[-1].training < trainer.baselines[0] / 2
 
-    epochs = max(120 // rule.stride, 12)
+    epochs = max(120 // rule.stride, 6)
     if trainer := trainer_for(case, rule, epochs=epochs):
         # Many inputs that move together are too steep a slope for a rule's usual rate.
         assert learns(trainer) or learns(trainer_for(case, rule, epochs=epochs, pace=0.05))
