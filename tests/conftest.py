@@ -1,3 +1,4 @@
+import gc
 import os
 from tempfile import TemporaryDirectory
 
@@ -17,6 +18,10 @@ for _kind in ("CONFIG", "STATE", "DATA"):
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk through all the tests and modules
 
 
 def pytest_unconfigure():
