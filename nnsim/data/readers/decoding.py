@@ -19,7 +19,7 @@ _CODE_PAGES = {
 }
 _COMMONEST = "cp1252"
 _WEAK = 0.05  # a confidence that any code page may reach with a few accents
-_PIECE = 1 << 18  # bytes
+_PIECE, _SAMPLE = 1 << 18, 1 << 22  # bytes
 _LINES_BEYOND_ASCII = re.compile(rb"[\x80-\xff].{0,20000}[^\r\n]*", re.DOTALL)
 _WORD_BEYOND_ASCII = re.compile(r'[A-Za-z]{0,20}[^\0-\x7f][^\s,;|"]{0,20}')
 
@@ -28,10 +28,13 @@ def detect_encoding(data: bytes) -> tuple[str, tuple[Doubt, ...]]:
     """The likeliest encoding or, if none is likely, the commonest and a doubt."""
     import chardet
 
+    # One accent may come at the very end, so the sample reaches well past the first of them.
+    pieces = range(0, len(data), _PIECE)
+    first = next((start for start in pieces if not data[start : start + _PIECE].isascii()), None)
     guesses = chardet.detect_all(
         data,
         ignore_threshold=True,
-        max_bytes=100_000 if data.isascii() else len(data),  # one accent may come at the very end
+        max_bytes=100_000 if first is None else first + _SAMPLE,
         include_encodings=(*_UNICODE, *_CODE_PAGES),
         compat_names=False,
     )
