@@ -5,8 +5,9 @@ import pytest
 from PySide6.QtCore import Qt
 
 import nnsim
+from nnsim.engine.training import Point
 from nnsim.gui.system import advice
-from nnsim.gui.training.curves import thinned
+from nnsim.gui.training.curves import ErrorPlot, thinned
 
 
 @pytest.fixture
@@ -147,3 +148,19 @@ def test_missing_system_libraries_are_named_as_packages():
     assert advice(listing).endswith(
         "install libegl1 libglib2.0-0 libxcb-cursor0 libxkbcommon-x11-0"
     )
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_a_growing_curve_stays_in_view_on_axes_that_seldom_move(qtbot, log):
+    qtbot.addWidget(plot := ErrorPlot())
+    plot.show()
+    plot.set_log(log)
+    plot.extend([Point(0, 3.0, 4.0)])
+    views = set()
+    for epoch in range(1, 200):
+        plot.extend([Point(epoch, 3 / epoch**0.3, 9.0 if epoch == 150 else 4 / epoch**0.2)])
+        (left, right), (low, high) = plot.viewRange()
+        views.add((left, right, low, high))
+        for x, y in (plot.training.getData(), plot.validation.getData()):
+            assert left <= x.min() and x.max() <= right and low <= y.min() and y.max() <= high
+    assert len(views) < 40

@@ -5,7 +5,6 @@ from itertools import chain
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QTimer
 
 from nnsim.engine.training import Point
 from nnsim.examples import Array
@@ -14,7 +13,7 @@ from nnsim.gui.plots import Plot, pen
 from nnsim.project.project import Run
 
 _MOST_POINTS = 400  # drawn for each curve
-_REDRAW_MS = 100  # drawing takes Python's lock from the training, and a curve grows slowly
+_AHEAD = 0.2  # room for the epochs to come, as a share of those so far
 
 
 def run_colour(run: Run) -> str:
@@ -66,9 +65,6 @@ class ErrorPlot(Plot):
         legend.setFlag(legend.GraphicsItemFlag.ItemHasNoContents)  # no backing over the ticks
         self.plotItem.vb.setLimits(minXRange=4, xMin=-0.5)  # no fractions of an epoch
         self._traces = Trace(), Trace()  # training and validation
-        self._waiting: list[Point] = []
-        self._due = QTimer(self, singleShot=True, interval=_REDRAW_MS)
-        self._due.timeout.connect(self._draw_waiting)
         self._others: dict[Run, pg.PlotDataItem] = {}
         self.training = self.plot(name="Training")
         self.validation = self.plot(name="Validation")
@@ -80,23 +76,35 @@ class ErrorPlot(Plot):
 
     def show_run(self, run: Run | None) -> None:
         """None leaves the plot empty, ready for `extend`."""
-        self._traces, self._waiting = (Trace(), Trace()), []
-        self._due.stop()
+        self._traces = Trace(), Trace()
         # An empty plot would keep the range of the last run.
         self.plotItem.vb.setRange(xRange=(0, 10), yRange=(0, 1), disableAutoRange=False)
+        self.plotItem.vb.enableAutoRange()
         self._draw(run.history if run else [])
         self._kept.setVisible(run is not None and 0 < run.kept_epoch < run.epochs)
         self._kept.setValue(run.kept_epoch if run else 0)
 
     def extend(self, points: Sequence[Point]) -> None:
-        self._waiting += points
-        if not self._due.isActive():
-            self._due.start()
-
-    def _draw_waiting(self) -> None:
         # Read flat, since NumPy is many times slower on a list of tuples.
-        points, self._waiting = np.fromiter(chain.from_iterable(self._waiting), float), []
-        self._draw(points)
+        rows = np.fromiter(chain.from_iterable(points), float).reshape(-1, 3)
+        box = self.plotItem.vb
+        if not self._has_room_for(rows):
+            box.enableAutoRange()
+        self._draw(rows)
+        if any(box.autoRangeEnabled()) and len(self._traces[0].epochs) > 1:
+            # Axes that stay put for a while are easier to read, and halve the cost of a frame.
+            (left, right), errors = box.viewRange()
+            box.setRange(xRange=(left, right + _AHEAD * (right - left)), yRange=errors, padding=0)
+
+    def set_log(self, log: bool) -> None:
+        self.plotItem.vb.enableAutoRange()
+        super().set_log(log)
+
+    def _has_room_for(self, rows: Array) -> bool:
+        (_, right), (low, high) = self.plotItem.vb.viewRange()
+        errors = _drawable(rows[:, 1:])
+        heights = np.log10(errors) if self.plotItem.getAxis("left").logMode else errors
+        return not ((rows[:, 0] > right).any() or (heights < low).any() or (heights > high).any())
 
     def _draw(self, points: Sequence[Point] | Array) -> None:
         epochs, *errors = np.reshape(points, (-1, 3)).T
@@ -120,6 +128,7 @@ class ErrorPlot(Plot):
 
     def compare_with(self, runs: Sequence[Run]) -> None:
         """Each is drawn by its validation error or, if it has none, its training error."""
+        self.plotItem.vb.enableAutoRange()
         for gone in self._others.keys() - set(runs):
             self.removeItem(self._others.pop(gone))
         for run in set(runs) - self._others.keys():
