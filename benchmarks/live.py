@@ -18,7 +18,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
-from window import wait_until
+from window import leave, wait_until
 
 from nnsim.data.images.edits import keep
 from nnsim.gui.pictures import frames
@@ -122,7 +122,7 @@ def main() -> None:
     for net in nets:
         train(window, net)
         measure(window, camera, net, arguments.minutes * 60)
-    window.document.close()
+    leave(window)
     app.quit()
 
 

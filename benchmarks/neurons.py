@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
-from window import Paints, wait_until
+from window import Paints, leave, wait_until
 
 from nnsim.data.tables.points import generated
 from nnsim.engine.graph import Graph
@@ -82,7 +82,7 @@ def main() -> None:
         print(
             f"8-8-8, {name}: {rate:.1f} frames a second (30 wanted), longest gap {gap * 1e3:.0f} ms"
         )
-    window.document.close()
+    leave(window)
     app.quit()
 
 

@@ -12,7 +12,7 @@ from time import perf_counter
 import numpy as np
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
-from window import Paints, wait_until
+from window import Paints, leave, wait_until
 
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
@@ -48,7 +48,7 @@ def main() -> None:
     print(f"8-8-8: {(len(paints.times) - 1) / np.ptp(paints.times):.1f} frames a second")
     space.show_tab("Data")
     print(f"training took {shown:.2f} s on the Neurons tab and {train():.2f} s on the Data tab")
-    document.close()
+    leave(window)
 
 
 if __name__ == "__main__":

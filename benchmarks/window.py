@@ -41,6 +41,13 @@ def wait_until(done: Callable[[], object], every_ms: int = 50) -> None:
     loop.exec()
 
 
+def leave(window: MainWindow) -> None:
+    """Close it without being asked to save."""
+    window.filing.leaving.emit()
+    window.document.undo_stack.setClean()
+    window.close()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
@@ -82,8 +89,7 @@ def main() -> None:
         wait_until(lambda: control.snapshot.paused, 1)
         pauses.append(perf_counter() - pressed)
         control.go_on.trigger()
-    control.end_now()
-    document.close()
+    leave(window)
     app.quit()
 
     ours, theirs = np.median(in_window), np.median(on_command_line)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from time import perf_counter, process_time
 
 import psutil
+from window import wait_until
 
 from nnsim.gui.window import MainWindow
 from waits.driving import open_file, rest, settle
@@ -25,6 +26,7 @@ def idle(setup: Setup, window: MainWindow) -> Iterator[Figure]:
         used, seconds = process_time() - own, perf_counter() - started
         return Figure(f"Idle, {where}", 100 * (used + in_children() - theirs) / seconds, "%", 1)
 
+    wait_until(lambda: window.workspace)  # it is built ahead, once the engine is ready
     yield figure("start page")
     open_file(window, setup.table())
     space = window.workspace

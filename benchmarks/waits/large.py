@@ -53,7 +53,7 @@ def long_plot(setup: Setup, window: MainWindow) -> Iterator[Figure]:
         space.dock.log.setChecked(bool(scale))
         paints.times.clear()
         times = [arrive(rows) for rows in np.split(rest, frames)]
-        assert paints.times
+        assert len(paints.times) > sum(times) / 50  # or the frames would not have been drawn
         what, note = f"Plot of {count:,} points, growing{scale}", f"worst {max(times):.0f} ms"
         yield Figure(what, 1000 / np.mean(times), "frames/s", least=30, note=note)
     yield Figure("  memory that the points added", filled - before, "MB")
