@@ -14,7 +14,6 @@ from nnsim.gui.actions import action, tool_button
 from nnsim.gui.datasets.softening import explanations
 from nnsim.gui.document import Document
 from nnsim.gui.editor.figures import SignKey
-from nnsim.gui.glimpses import Glimpses
 from nnsim.gui.latest import Stream
 from nnsim.gui.neurons.diagram import Diagram
 from nnsim.gui.neurons.inspector import NeuronInspector
@@ -58,7 +57,7 @@ class NeuronsView(Following):
 
         self._stream.arrived.connect(self._arrive)
         self._stream.failed.connect(self._fail)
-        Glimpses(document, self).due.connect(self._follow_weights)
+        document.weights_changed.connect(self._follow_weights)
         document.opened.connect(self._start_afresh)
         self.example.valueChanged.connect(self._choose_example)
         self.diagram.chosen.connect(self._choose)

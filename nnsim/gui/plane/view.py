@@ -28,7 +28,6 @@ from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.gui.datasets.work import Guesser
 from nnsim.gui.document import Document, Loaded
-from nnsim.gui.glimpses import Glimpses
 from nnsim.gui.latest import Stream
 from nnsim.gui.plane.canvas import PlaneCanvas
 from nnsim.gui.plane.scene import Scene, scene_of, table_of
@@ -82,7 +81,7 @@ class PlaneView(QFrame):
         self._stream.failed.connect(self._say)
         document.closing.connect(self._start_afresh)
         document.changed.connect(self._follow)
-        Glimpses(document, self).due.connect(self._follow)
+        document.weights_changed.connect(self._follow)
 
     @property
     def axes(self) -> tuple[Axis, ...]:
