@@ -44,11 +44,12 @@ def type_of(name: str) -> object:
 class _Code:
     """Writes vector instructions for one number type."""
 
-    def __init__(self, context: Any, builder: Any, number: Any) -> None:
-        self.context, self.builder = context, builder
-        self.vector = ir.VectorType(context.get_value_type(number), LANES)
+    def __init__(self, context: Any, builder: Any, number: Any, lanes: int = LANES) -> None:
+        self.context, self.builder, self.lanes = context, builder, lanes
+        self._places = ir.VectorType(_INT, lanes)
+        self.vector = ir.VectorType(context.get_value_type(number), lanes)
         self.zeros = ir.Constant(self.vector, None)
-        self._suffix = f"v{LANES}f{number.bitwidth}"
+        self._suffix = f"v{lanes}f{number.bitwidth}"
 
     def array(self, kind: Any, value: Any) -> Any:
         return self.context.make_array(kind)(self.context, self.builder, value)
@@ -59,13 +60,13 @@ class _Code:
         return self.builder.call(function, values)
 
     def spread(self, number: Any) -> Any:
-        empty = ir.Constant(ir.VectorType(number.type, LANES), None)
+        empty = ir.Constant(ir.VectorType(number.type, self.lanes), None)
         first = self.builder.insert_element(empty, number, _INT(0))
-        everywhere = ir.Constant(_PLACES, None)
+        everywhere = ir.Constant(self._places, None)
         return self.builder.shuffle_vector(first, empty, everywhere)
 
     def mask(self, count: Any) -> Any:
-        places = ir.Constant(_PLACES, list(range(LANES)))
+        places = ir.Constant(self._places, list(range(self.lanes)))
         return self.builder.icmp_signed("<", places, self.spread(self.builder.trunc(count, _INT)))
 
     def load(self, data: Any, start: Any, mask: Any = None) -> Any:
@@ -91,7 +92,7 @@ class _Code:
 
     def whole_or_masked(self, count: Any, write: Callable[[Any], object]) -> None:
         """Masks are slow on some processors, so whole vectors go without."""
-        whole = self.builder.icmp_signed(">=", count, _INDEX(LANES))
+        whole = self.builder.icmp_signed(">=", count, _INDEX(self.lanes))
         with self.builder.if_else(whole, likely=True) as (plain, masked):
             with plain:
                 write(None)
@@ -234,10 +235,22 @@ def _transpose_tile(typing: Any, matrix: Any, top: Any, left: Any, out: Any) -> 
         b, code, (_, top, left, _) = builder, _Code(context, builder, matrix.dtype), values
         source, into = code.array(matrix, values[0]), code.array(out, values[3])
         height, width = cgutils.unpack_tuple(b, source.shape)
-        across, down = code.mask(b.sub(width, left)), code.mask(b.sub(height, top))
         rows = [b.add(top, _INDEX(i)) for i in range(LANES)]
         rows = [b.select(b.icmp_signed("<", row, height), row, top) for row in rows]
-        lines = [code.load(source.data, b.add(b.mul(row, width), left), across) for row in rows]
+        slots = [cgutils.alloca_once(b, code.vector) for _ in rows]
+
+        def read(mask: Any) -> None:
+            for row, slot in zip(rows, slots, strict=True):
+                b.store(code.load(source.data, b.add(b.mul(row, width), left), mask), slot)
+
+        def write(mask: Any) -> None:
+            for j, line in enumerate(lines):
+                column = b.add(left, _INDEX(j))
+                with b.if_then(b.icmp_signed("<", column, width), likely=True):
+                    code.store(line, into.data, b.add(b.mul(column, height), top), mask)
+
+        code.whole_or_masked(b.sub(width, left), read)
+        lines = [b.load(slot) for slot in slots]
         # Four perfect shuffles, each of the upper lines with the lower, make a transposition.
         half = LANES // 2
         low = [i // 2 + i % 2 * LANES for i in range(LANES)]
@@ -245,10 +258,7 @@ def _transpose_tile(typing: Any, matrix: Any, top: Any, left: Any, out: Any) -> 
         for _ in range(4):
             pairs = zip(lines[:half], lines[half:], strict=True)
             lines = [b.shuffle_vector(*pair, order) for pair in pairs for order in orders]
-        for j, line in enumerate(lines):
-            column = b.add(left, _INDEX(j))
-            with b.if_then(b.icmp_signed("<", column, width), likely=True):
-                code.store(line, into.data, b.add(b.mul(column, height), top), down)
+        code.whole_or_masked(b.sub(height, top), write)
 
     return types.void(matrix, types.int64, types.int64, out), generate
 
@@ -274,14 +284,9 @@ def _multiply_strip(
         remaining, end = b.sub(stop, column), arrays[1].nitems
         # A tile's sums must stay in registers: 32 of 16 numbers with AVX-512, else far fewer.
         if "+avx512f" not in context.codegen().magic_tuple()[2]:
-            # Up to 4 rows that are left over get a lower tile, so that less of it is wasted.
-            sixes = b.mul(b.udiv(b.add(end, _INDEX(1)), _INDEX(6)), _INDEX(6))
-
-            def strip(mask: Any) -> None:
-                _tiles(code, arrays, column, (_INDEX(0), sixes, 6), [mask])
-                _tiles(code, arrays, column, (sixes, end, 4), [mask])
-
-            code.whole_or_masked(remaining, strip)
+            _narrow_strip(
+                code, _Code(context, b, left.dtype, LANES // 2), arrays, column, remaining
+            )
             return _INDEX(LANES)
         vectors = b.udiv(b.add(remaining, _INDEX(LANES - 1)), _INDEX(LANES))
         width = b.select(b.icmp_signed("==", vectors, _INDEX(4)), _INDEX(2), _INDEX(3))  # not 3 + 1
@@ -293,6 +298,24 @@ def _multiply_strip(
         return b.mul(width, _INDEX(LANES))
 
     return types.int64(*kinds, types.int64, types.int64), generate
+
+
+def _narrow_strip(code: _Code, half: _Code, arrays: list[Any], column: Any, remaining: Any) -> None:
+    """With 16 registers of 8 numbers. Leftover rows and columns get smaller tiles."""
+    b, start, end = code.builder, _INDEX(0), arrays[1].nitems
+
+    def whole(mask: Any) -> None:
+        # Up to 4 rows are left over.
+        sixes = end if mask else b.mul(b.udiv(b.add(end, _INDEX(1)), _INDEX(6)), _INDEX(6))
+        _tiles(code, arrays, column, (start, sixes, 6), [mask])
+        if not mask:
+            _tiles(code, arrays, column, (sixes, end, 4), [mask])
+
+    with b.if_else(b.icmp_signed(">", remaining, _INDEX(half.lanes))) as (wide, narrow):
+        with wide:
+            code.whole_or_masked(remaining, whole)
+        with narrow:
+            _tiles(half, arrays, column, (start, end, 8), [half.mask(remaining)])
 
 
 def _keep_rolled(body: Any) -> None:
