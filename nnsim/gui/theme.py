@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from string import Template
 from typing import Literal
 
@@ -127,6 +128,7 @@ def on_change(method: Callable[[], None]) -> None:
     _theme.changed.connect(method)
 
 
+@lru_cache(256)
 def mix(base: str, other: str, share: float) -> str:
     """`base` with a share, from 0 to 1, of `other` in it."""
     start, end = bytes.fromhex(base[1:]), bytes.fromhex(other[1:])

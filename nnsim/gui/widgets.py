@@ -43,8 +43,9 @@ def first_few(sentences: Sequence[str], most: int = 3) -> str:
 
 def set_look(widget: QWidget, name: str, value: object) -> None:
     """Change a property that the style sheet tests. Qt does not notice that by itself."""
-    widget.setProperty(name, value)
-    widget.style().polish(widget)
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
 
 
 def button(text: str, icon: str | None = None, primary: bool = False) -> QPushButton:

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
@@ -23,7 +24,8 @@ def paint_floor(painter: QPainter, area: QRectF, zoom: float) -> None:
     columns = range(math.floor(area.left() / step), math.ceil(area.right() / step) + 1)
     rows = range(math.floor(area.top() / step), math.ceil(area.bottom() / step) + 1)
     painter.setPen(QPen(QColor(mix(c.canvas, c.outline, 0.8)), 1.6 / zoom))
-    painter.drawPoints([QPointF(x * step, y * step) for x in columns for y in rows])
+    x, y = np.meshgrid(columns, rows)
+    painter.drawPointsNp(x.ravel() * float(step), y.ravel() * float(step))
 
 
 def paint_node(painter: QPainter, face: Face, ring: str | None, hovered: bool) -> None:
