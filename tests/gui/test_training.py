@@ -1,5 +1,8 @@
 """The training dock, on the real worker thread."""
 
+from itertools import count
+from threading import Event
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -7,7 +10,9 @@ from PySide6.QtCore import Qt
 import nnsim
 from nnsim.engine.training import Point
 from nnsim.gui.system import advice
+from nnsim.gui.training import worker
 from nnsim.gui.training.curves import ErrorPlot, thinned
+from nnsim.project.starting import Options, start
 
 
 @pytest.fixture
@@ -164,3 +169,19 @@ def test_a_growing_curve_stays_in_view_on_axes_that_seldom_move(qtbot, log):
         for x, y in (plot.training.getData(), plot.validation.getData()):
             assert left <= x.min() and x.max() <= right and low <= y.min() and y.max() <= high
     assert len(views) < 40
+
+
+def test_an_epoch_s_verdict_is_given_however_recently_the_weights_were_shown(shop_csv, monkeypatch):
+    (ready := Event()).set()
+    own = worker.Worker(*start(shop_csv, Options(epochs=3)), False, ready)
+    own.pace, said, clock = "full", [], count()
+    monkeypatch.setattr(worker, "perf_counter", lambda: next(clock) * 1e-9)
+
+    def listen(running):
+        own._words_due = 0  # as after a long epoch
+        if running.progress.point:
+            said.append(own.latest.headline)
+
+    monkeypatch.setattr(own, "_note_best", listen)
+    own.work(lambda *_: None)
+    assert len(said) == len(set(said)) == 3

@@ -117,7 +117,9 @@ class Worker:
     def _publish(self, running: Running, paused: bool = False) -> None:
         """Refresh what is due. A part that is slow to make is made less often."""
         began, known = perf_counter(), self.latest
-        if known and not paused and began < self._weights_due:
+        # Validation outputs are whole only at the end of an epoch.
+        speaks = running.progress.point and began >= self._words_due
+        if known and not (paused or speaks) and began < self._weights_due:
             return
         weights, progress = running.trainer.network.snapshot(), running.progress
         copied = perf_counter()
@@ -126,8 +128,7 @@ class Worker:
             running.number, progress, weights, Verdict("neutral", "Starting.")
         )
         self.latest = known = replace(known, progress=progress, weights=weights, paused=paused)
-        # Validation outputs are whole only at the end of an epoch.
-        if progress.point and copied >= self._words_due:
+        if speaks:
             self.latest = replace(known, verdict=running.verdict(), headline=running.headline())
             self._words_due = copied + max(0.25, (perf_counter() - copied) / _LOOKING_SHARE)
 
