@@ -90,3 +90,7 @@ def test_a_copy_of_an_icon_can_be_changed_and_still_draws(qapp):
     copy = QIcon(icon("plus"))
     copy.setIsMask(True)
     assert copy.pixmap(16, 16).toImage() == icon("plus").pixmap(16, 16).toImage()
+
+
+def test_an_icon_with_no_room_is_not_painted(qapp, qtlog):
+    assert icon("play").pixmap(0, 16).isNull() and not qtlog.records
