@@ -1,5 +1,6 @@
 """Starting the application."""
 
+import gc
 from pathlib import Path
 
 from nnsim.gui.system import check_system
@@ -33,6 +34,8 @@ def run(file: Path | None) -> int:
     window.show()
     if file is not None:
         window.filing.open(file)
+    # The libraries' objects never die, and a collection that visits them takes several frames.
+    window.warmed.connect(gc.freeze)
     QTimer.singleShot(0, window.warm_up)
     status = app.exec()
     window.abandon()

@@ -5,7 +5,7 @@ from importlib import import_module
 from threading import Event
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer
+from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer, Signal
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -58,6 +58,8 @@ _BREATH = 20  # milliseconds
 
 
 class MainWindow(QMainWindow):
+    warmed = Signal()  # all that starting loads is loaded
+
     def __init__(self, preferences: QSettings) -> None:
         super().__init__()
         self._preferences = preferences
@@ -116,6 +118,7 @@ class MainWindow(QMainWindow):
                 QTimer.singleShot(_BREATH, self, go_on)
             elif self.isVisible():
                 self._make_workspace()
+                self.warmed.emit()
 
         self.document.jobs.start("", work, go_on)
 
