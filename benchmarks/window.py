@@ -72,6 +72,9 @@ def main() -> None:
         wait_until(lambda: control.snapshot)
         paints.times.clear()
         wait_until(lambda: control.worker is None)
+        if len(paints.times) < 2:
+            leave(window)
+            parser.error("the training was too short to count frames: give more --epochs")
         rates.append((len(paints.times) - 1) / np.ptp(paints.times))
         gaps.append(np.diff(paints.times).max())
         in_window.append(document.project.current_run.seconds)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from nnsim.gui.document import Document
 
-_SHARE = 0.06  # of the time may go on drawing the weights
+_SHARE = 0.02  # of the time may go on drawing the weights
 _LONGEST_MS = 200
 
 

@@ -185,3 +185,16 @@ def test_an_epoch_s_verdict_is_given_however_recently_the_weights_were_shown(sho
     monkeypatch.setattr(own, "_note_best", listen)
     own.work(lambda *_: None)
     assert len(said) == len(set(said)) == 3
+
+
+def test_the_status_line_waits_at_full_pace_but_not_for_a_pause(app, wave, monkeypatch):
+    monkeypatch.setattr("nnsim.gui.training.dock.monotonic", lambda: 0.0)
+    start_long_run(app)
+    lines = []
+    app.space.dock.status_changed.connect(lines.append)
+    epochs = app.control.snapshot.progress.epochs
+    app.wait(lambda: app.control.snapshot.progress.epochs > epochs)
+    assert lines == []
+    app.press(app.control.pause)
+    app.wait(lambda: app.control.snapshot.paused)
+    assert lines[-1].startswith(f"Epoch {int(app.control.snapshot.progress.epochs):,}")

@@ -1,5 +1,7 @@
 """The training dock: settings, the error plot with one line on what is happening, and the runs."""
 
+from time import monotonic
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QVBoxLayout
 
@@ -12,6 +14,7 @@ from nnsim.gui.training.control import TrainingControl
 from nnsim.gui.training.curves import ErrorPlot
 from nnsim.gui.training.runs import RunList, judged_headline
 from nnsim.gui.training.settings import TrainingSettings
+from nnsim.gui.training.worker import Snapshot
 from nnsim.gui.widgets import IconLabel, button, label
 from nnsim.project import memory, remedies
 from nnsim.project.project import Run
@@ -23,6 +26,8 @@ _LOOKS = {
     "warning": ("warning", "warning"),
     "danger": ("warning", "danger"),
 }
+# Between status lines at full pace. Each lays the window out again, and nobody reads faster.
+_STATUS_SECONDS = 0.25
 
 
 class TrainingDock(QFrame):
@@ -35,6 +40,7 @@ class TrainingDock(QFrame):
         self._document, self._control = document, control
         self._plotted: Run | None = None
         self._said: Verdict | None = None
+        self._status_due = 0.0
         self._estimate: tuple[object, Graph, dict[str, int]] | None = None
         self.settings, self.plot, self.runs = (
             TrainingSettings(document),
@@ -80,7 +86,7 @@ class TrainingDock(QFrame):
         row.addWidget(self.runs)
 
     def _begin(self) -> None:
-        self._plotted = None
+        self._plotted, self._status_due = None, 0.0
         self.plot.show_run(None)
 
     def _compare(self) -> None:
@@ -156,6 +162,13 @@ class TrainingDock(QFrame):
                 "good", f"Learning again with the validation examples: {progress.relearning:.0%}"
             )
         self._say(verdict)
+        racing = self._document.project.pace == "full" and not snapshot.paused
+        if not racing or monotonic() >= self._status_due:
+            self._status_due = monotonic() + _STATUS_SECONDS
+            self._show_status(snapshot)
+
+    def _show_status(self, snapshot: Snapshot) -> None:
+        progress = snapshot.progress
         # A fraction shows how far single steps have come.
         epochs = (
             f"{progress.epochs:,.3f}".rstrip("0").rstrip(".")
