@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.kernels import Call, aligned, kernel
+from nnsim.jit.kernels import Call, aligned, kernel
 
 Array = NDArray[Any]
 Rows = NDArray[np.int64]

@@ -36,7 +36,7 @@ def kernel_cache() -> Path | None:
     A kernel may use a formula or constant of another file, so the folder is
     named by a hash of every source file that takes part in kernels.
     """
-    digest = hashlib.sha256(str(PACKAGE).encode())
+    digest = hashlib.sha256()
     for path in sorted(PACKAGE.rglob("*.py")):
         source = path.read_bytes()
         if any(mark in source for mark in (b"@kernel", b"@formula", b"llvmlite")):

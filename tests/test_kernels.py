@@ -8,7 +8,7 @@ import pytest
 
 from nnsim.engine.arrays import add_to, total
 from nnsim.examples import copy_rows
-from nnsim.kernels import Chunks, Program, aligned, kernel, repeated, side_by_side
+from nnsim.jit.kernels import Chunks, Program, aligned, kernel, repeated, side_by_side
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -108,7 +108,7 @@ ELSEWHERE = """
 import atexit, os, threading
 import numpy as np
 from nnsim.engine.arrays import add_to
-from nnsim.kernels import Program, side_by_side
+from nnsim.jit.kernels import Program, side_by_side
 
 counts = np.zeros((2, 4))
 program = Program(side_by_side([add_to(count, [np.ones(4)]) for count in counts]))

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from nnsim.examples import Array, Span, by_last_axis
-from nnsim.kernels import Call, Kernel, formula, kernel
-from nnsim.lanes import LANES, filled, largest, load, power_of_two, store, summed, whole
+from nnsim.jit.kernels import Call, Kernel, formula, kernel
+from nnsim.jit.simd import LANES, filled, largest, load, power_of_two, store, summed, whole
 from nnsim.settings import setting
 
 Name = Literal[

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nnsim.examples import Array
-from nnsim.kernels import Call, kernel
+from nnsim.jit.kernels import Call, kernel
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 from nnsim.engine.network import Network, Pass
 from nnsim.engine.shards import Shard, together
 from nnsim.examples import Array, Batch, Examples, Rows, as_rows
-from nnsim.kernels import Call, Chunks, Program, kernel
+from nnsim.jit.kernels import Call, Chunks, Program, kernel
 
 LEAST_LANE = 32  # examples of a stream that are measured on end, as a lane starts with no state
 

@@ -12,7 +12,7 @@ import numpy as np
 from nnsim.engine.feed import Forward
 from nnsim.engine.network import Network
 from nnsim.examples import Array, Batch, Examples, Forms, Rows, as_rows, copy_rows
-from nnsim.kernels import Call, kernel, random_bits, random_state
+from nnsim.jit.kernels import Call, kernel, random_bits, random_state
 
 MOST_COPIES, COPIES_IN_ALL = 4, 1200  # few examples need variety most, and can afford it
 AT_ONCE = 512  # examples between one storing of outputs and the next

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from nnsim.examples import Array, Rows
-from nnsim.kernels import kernel
+from nnsim.jit.kernels import kernel
 
 Marks = Mapping[str, Mapping[str, Array]]
 """Shaped like weights, by node id and parameter name, with NaN for each that was left alone."""

@@ -11,7 +11,7 @@ import numpy as np
 from nnsim.engine.activations import Function
 from nnsim.engine.shards import Shard
 from nnsim.examples import Array, Entries, Form, Forms, Kind, Rows, by_last_axis
-from nnsim.kernels import Call, Spans, aligned, is_kernel
+from nnsim.jit.kernels import Call, Spans, aligned, is_kernel
 from nnsim.settings import Settings
 
 

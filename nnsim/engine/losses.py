@@ -18,7 +18,7 @@ from nnsim.engine.activations import EDGE, HALF, ONE, ZERO
 from nnsim.engine.shards import Shard
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, by_last_axis
-from nnsim.kernels import Call, formula, kernel
+from nnsim.jit.kernels import Call, formula, kernel
 
 Name = Literal["auto", "squared", "absolute", "cross-entropy"]
 SQUARED, ABSOLUTE, COMPETING, YES_OR_NO = range(4)

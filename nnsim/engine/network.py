@@ -17,7 +17,7 @@ from nnsim.engine.shards import Shard
 from nnsim.engine.steps import spans_of
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Batch, Entries, Form, Rows
-from nnsim.kernels import Call, Spans, aligned, is_kernel
+from nnsim.jit.kernels import Call, Spans, aligned, is_kernel
 
 Weights = Mapping[str, Mapping[str, Array]]
 """Arrays by node id and parameter name."""

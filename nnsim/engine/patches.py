@@ -8,7 +8,7 @@ import numpy as np
 
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Rows
-from nnsim.kernels import Call, kernel
+from nnsim.jit.kernels import Call, kernel
 
 
 def picture_shape(title: str, form: Form) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from nnsim.engine.network import Network
 from nnsim.examples import Array, Examples, by_last_axis
-from nnsim.kernels import Program
+from nnsim.jit.kernels import Program
 
 
 class Probe:

@@ -9,9 +9,9 @@ import numpy as np
 
 from nnsim.engine.arrays import add_to
 from nnsim.examples import Array, Rows
-from nnsim.kernels import Call, aligned, formula, kernel, side_by_side
-from nnsim.lanes import LANES, load, multiply_strip, store, transpose_tile
-from nnsim.threads import parts, stretches, team_size
+from nnsim.jit.kernels import Call, aligned, formula, kernel, side_by_side
+from nnsim.jit.simd import LANES, load, multiply_strip, store, transpose_tile
+from nnsim.jit.threads import parts, stretches, team_size
 
 ROW_BLOCK, STEP_BLOCK = 192, 160  # parts of a product that stay in the cache
 LEAST_PART = 400_000  # multiply-adds that repay handing them to another core

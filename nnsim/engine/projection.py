@@ -14,8 +14,8 @@ from nnsim.engine.arrays import clear
 from nnsim.engine.layer import Calls, Param, Site, Value
 from nnsim.engine.products import add_rows, multiply, multiplying, transpose
 from nnsim.examples import Array, Entries, Form, Rows, by_last_axis, copy_rows
-from nnsim.kernels import Call, Spans, aligned, kernel
-from nnsim.lanes import LANES, load, store
+from nnsim.jit.kernels import Call, Spans, aligned, kernel
+from nnsim.jit.simd import LANES, load, store
 
 MOST_UPDATED = 1000  # looked-up rows of weights that are few enough to update in every step
 

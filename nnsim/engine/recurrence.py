@@ -27,7 +27,7 @@ from nnsim.engine.layer import Calls, Layer, Param, Site, Value
 from nnsim.engine.projection import Projection, connections
 from nnsim.engine.steps import GROUP, WANTS, lengths_of, scatter, steps_of, with_channels
 from nnsim.examples import Array, Form, Forms, Rows, by_last_axis, copy_rows
-from nnsim.kernels import Call, Spans, kernel, repeated
+from nnsim.jit.kernels import Call, Spans, kernel, repeated
 from nnsim.settings import setting
 
 UnitsField = Annotated[

@@ -15,9 +15,9 @@ from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network, Pass
 from nnsim.engine.shards import together
 from nnsim.examples import Array
-from nnsim.kernels import Call, Program, aligned, kernel, side_by_side
+from nnsim.jit.kernels import Call, Program, aligned, kernel, side_by_side
+from nnsim.jit.threads import parts, stretches
 from nnsim.settings import Settings, setting
-from nnsim.threads import parts, stretches
 
 MOST_BYTES = 4_000_000_000  # of one batch's buffers
 USUAL_CLIP = 1.0  # for networks with feedback

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from nnsim.engine.arrays import add_to, total
 from nnsim.examples import Array
-from nnsim.kernels import Call, is_kernel, side_by_side
-from nnsim.threads import stretches
+from nnsim.jit.kernels import Call, is_kernel, side_by_side
+from nnsim.jit.threads import stretches
 
 MOST_SHARDS = 8
 LEAST_WORK = 4e5  # multiply-adds of a shard's forward pass that repay handing it to another core

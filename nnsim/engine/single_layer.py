@@ -19,7 +19,7 @@ from nnsim.engine.rule import BatchSizeField, Learner, RateField, Rule
 from nnsim.engine.rules.backprop import Backprop
 from nnsim.engine.shards import Shard
 from nnsim.examples import Array
-from nnsim.kernels import Call, kernel
+from nnsim.jit.kernels import Call, kernel
 
 
 class SingleLayerRule(Rule):

@@ -8,7 +8,7 @@ from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
 from nnsim.errors import NnsimError
 from nnsim.examples import MAIN_INPUT, Array, Form
-from nnsim.kernels import Program
+from nnsim.jit.kernels import Program
 
 
 class Stepper:

@@ -5,7 +5,7 @@ import numpy as np
 from nnsim.engine.layer import Value
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Rows
-from nnsim.kernels import Call, kernel
+from nnsim.jit.kernels import Call, kernel
 
 GROUP = "Sequences"
 WANTS = {"encoding": "sequence"}  # of a text, rather than its bag of words

@@ -24,7 +24,7 @@ from nnsim.engine.sampling import take_from_sample
 from nnsim.engine.training import MAX_EPOCHS, Point, Progress, Stop, Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Examples, Rows, by_last_axis
-from nnsim.kernels import Chunks
+from nnsim.jit.kernels import Chunks
 
 SAMPLE = 1024  # training examples that stand for all of them where a rough figure will do
 BLOWN_UP = 1e4  # times the first error

@@ -13,7 +13,7 @@ from nnsim.engine.network import Network
 from nnsim.engine.rule import backward_objection
 from nnsim.engine.shards import Shard
 from nnsim.examples import Array
-from nnsim.kernels import Program, aligned, kernel
+from nnsim.jit.kernels import Program, aligned, kernel
 
 MOST_AT_ONCE = 256  # examples: the set is added up in pieces whose buffers stay in the cache
 

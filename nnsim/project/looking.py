@@ -10,7 +10,7 @@ from nnsim.engine.layer import Value
 from nnsim.engine.network import Network, Pass, Weights
 from nnsim.engine.probe import Probe
 from nnsim.examples import Array, Examples, Form
-from nnsim.kernels import Program
+from nnsim.jit.kernels import Program
 from nnsim.project.wiring import Column, Unit, Wiring
 
 MAP_SIDE = 24  # points each way of a neuron's response

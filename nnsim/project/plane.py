@@ -15,7 +15,7 @@ from nnsim.data.targets import Answer
 from nnsim.engine.layout import Layout
 from nnsim.engine.network import Network, Weights
 from nnsim.examples import Array
-from nnsim.kernels import Program
+from nnsim.jit.kernels import Program
 
 _FINEST, _COARSEST = 88, 16  # cells along a side
 _WORK = 40_000_000  # multiply-adds that one picture may take

@@ -25,7 +25,7 @@ from nnsim.engine.trainer import Trainer, objection
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.examples import MAIN_INPUT, Form, Forms
-from nnsim.kernels import Chunks, Program
+from nnsim.jit.kernels import Chunks, Program
 from nnsim.project import storage
 from nnsim.project.model import Model
 from nnsim.project.project import Learnt, Project

@@ -13,7 +13,7 @@ from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
 from nnsim.engine.probe import Probe
 from nnsim.examples import MAIN_INPUT, ArrayExamples, Form, Forms
-from nnsim.kernels import Program
+from nnsim.jit.kernels import Program
 
 
 def layout_of(layers, shape, outputs=2):

@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from nnsim.engine.products import product
-from nnsim.kernels import Program
+from nnsim.jit.kernels import Program
 
 sizes = st.integers(1, 70) | st.integers(150, 400)
 

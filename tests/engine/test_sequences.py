@@ -31,7 +31,7 @@ from nnsim.engine.stepper import Stepper
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
 from nnsim.examples import MAIN_INPUT, ArrayExamples, Form, Forms, StreamExamples
-from nnsim.kernels import Program
+from nnsim.jit.kernels import Program
 from tests.engine.held_examples import Held
 
 RECURRENT = [Lstm(units=5), Gru(units=18), Elman(units=5, memory=0.5), Jordan(units=5, memory=0.3)]

@@ -15,7 +15,7 @@ from nnsim.engine.rules.backprop import Backprop
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
 from nnsim.examples import MAIN_INPUT, ArrayExamples, Form, Forms
-from nnsim.kernels import Program
+from nnsim.jit.kernels import Program
 
 rng = np.random.default_rng(0)
 EXAMPLES = ArrayExamples(rng.random((120, 20, 20, 3), "f4"), rng.random((120, 2), "f4"))

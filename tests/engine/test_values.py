@@ -18,7 +18,7 @@ from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.examples import MAIN_INPUT, ArrayExamples, Form, Forms
-from nnsim.kernels import Program
+from nnsim.jit.kernels import Program
 
 FORMULAS = {
     "linear": lambda x, k: x,

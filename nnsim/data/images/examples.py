@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, Rows, as_rows, copy_targets
-from nnsim.kernels import Call, formula, kernel
+from nnsim.jit.kernels import Call, formula, kernel
 
 SHIFT, ZOOM, TURN, LIGHT = 0.1, 0.15, math.radians(10), 0.2  # the most, either way, at strength 1
 

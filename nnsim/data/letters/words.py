@@ -23,7 +23,7 @@ from nnsim.data.letters.stream import MAX_WINDOW
 from nnsim.data.targets import Answer, Answers, ClassTarget, encode_targets, target_form
 from nnsim.data.writing import Sheet, listed
 from nnsim.examples import MAIN_INPUT, Array, Batch, Form, Forms, Rows, copy_rows, copy_windows
-from nnsim.kernels import Call
+from nnsim.jit.kernels import Call
 from nnsim.progress import OnProgress, silent
 
 GAP = "\n"  # the letter that lies beyond both ends of a word

@@ -27,7 +27,7 @@ from nnsim.examples import (
     copy_rows,
     copy_targets,
 )
-from nnsim.kernels import Call
+from nnsim.jit.kernels import Call
 from nnsim.progress import OnProgress, silent
 
 SPURIOUS = "The memory came to rest on something that was never stored."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, Rows, copy_windows
-from nnsim.kernels import Call
+from nnsim.jit.kernels import Call
 
 
 @dataclass(frozen=True)

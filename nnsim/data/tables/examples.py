@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, Rows, copy_rows, copy_targets
-from nnsim.kernels import Call, kernel
+from nnsim.jit.kernels import Call, kernel
 
 
 @kernel

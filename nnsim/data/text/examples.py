@@ -7,7 +7,7 @@ import numpy as np
 
 from nnsim.data.tables.examples import TableExamples
 from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, copy_rows, copy_sequences, copy_sparse
-from nnsim.kernels import Call
+from nnsim.jit.kernels import Call
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -14,8 +14,8 @@ from nnsim.engine.arrays import total
 from nnsim.engine.layer import Calls, Layer, Param, Site
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, by_last_axis
-from nnsim.kernels import aligned, kernel
-from nnsim.lanes import LANES, load, store
+from nnsim.jit.kernels import aligned, kernel
+from nnsim.jit.simd import LANES, load, store
 
 EPSILON = 1e-5
 FORGETTING = 0.05  # the newest batch's share in the running averages

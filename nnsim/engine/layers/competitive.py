@@ -14,7 +14,7 @@ from nnsim.engine.arrays import clear
 from nnsim.engine.layer import Calls, Layer, Param, Site
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, as_rows, by_last_axis
-from nnsim.kernels import kernel
+from nnsim.jit.kernels import kernel
 from nnsim.settings import setting
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from nnsim.engine.layer import Calls, Layer, Site
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, by_last_axis
-from nnsim.kernels import kernel
+from nnsim.jit.kernels import kernel
 
 
 @kernel

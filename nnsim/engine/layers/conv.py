@@ -21,7 +21,7 @@ from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first
 from nnsim.engine.layer import Calls, Layer, Param, Site
 from nnsim.engine.products import add_rows, multiply, row_starts, table_product, transpose
 from nnsim.examples import Array, Form, Forms, by_last_axis
-from nnsim.kernels import Call, aligned
+from nnsim.jit.kernels import Call, aligned
 from nnsim.settings import setting
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from nnsim.engine.layer import Calls, Layer, Site
 from nnsim.examples import Array, Form, Forms
-from nnsim.kernels import kernel, random_bits, random_state
+from nnsim.jit.kernels import kernel, random_bits, random_state
 from nnsim.settings import setting
 
 u32 = np.uint32

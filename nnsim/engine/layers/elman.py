@@ -13,7 +13,7 @@ from pydantic import Field
 from nnsim.engine.activations import ACTIVATIONS, Function
 from nnsim.engine.recurrence import Cell, GivesField, Recurrent, Walk
 from nnsim.examples import Array, Rows
-from nnsim.kernels import kernel
+from nnsim.jit.kernels import kernel
 from nnsim.settings import setting
 
 

@@ -16,8 +16,8 @@ import numpy as np
 from nnsim.engine.activations import ONE, sigmoid, tanh
 from nnsim.engine.recurrence import Cell, GivesField, Recurrent, Walk, memory_biases, named_parts
 from nnsim.examples import Array, Rows
-from nnsim.kernels import kernel
-from nnsim.lanes import LANES, load, store
+from nnsim.jit.kernels import kernel
+from nnsim.jit.simd import LANES, load, store
 
 
 @kernel

@@ -17,7 +17,7 @@ from nnsim.engine.layer import Calls, Param, Site
 from nnsim.engine.layers.competitive import Rebuilding
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, as_rows
-from nnsim.kernels import Call, kernel
+from nnsim.jit.kernels import Call, kernel
 from nnsim.settings import setting
 
 MOST_NEURONS = 4096

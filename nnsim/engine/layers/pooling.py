@@ -11,8 +11,8 @@ from nnsim.engine import patches
 from nnsim.engine.arrays import clear
 from nnsim.engine.layer import Calls, Layer, Site, Value
 from nnsim.examples import Array, Form, Forms, Rows, by_last_axis
-from nnsim.kernels import kernel
-from nnsim.lanes import LANES, add_scaled, larger, load, store, where_equal
+from nnsim.jit.kernels import kernel
+from nnsim.jit.simd import LANES, add_scaled, larger, load, store, where_equal
 from nnsim.settings import setting
 
 

@@ -20,7 +20,7 @@ from nnsim.engine.layers.conv import filter_tiles, padded, weighted_sums
 from nnsim.engine.layers.pooling import bind_pool
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms
-from nnsim.kernels import aligned, kernel
+from nnsim.jit.kernels import aligned, kernel
 
 REPOSITORY = "timm/resnet18.a1_in1k"
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of ImageNet's red, green and blue

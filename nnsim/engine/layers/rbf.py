@@ -16,7 +16,7 @@ import numpy as np
 from nnsim.engine.layer import Calls, Layer, Param, Site
 from nnsim.engine.steps import flat_size
 from nnsim.examples import Array, Form, Forms, as_rows
-from nnsim.kernels import kernel
+from nnsim.jit.kernels import kernel
 from nnsim.settings import setting
 
 ROUNDS = 20  # of k-means, at most

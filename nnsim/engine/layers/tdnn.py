@@ -28,7 +28,7 @@ from nnsim.engine.steps import (
 )
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Forms, Rows, as_rows, by_last_axis
-from nnsim.kernels import Spans, aligned, kernel
+from nnsim.jit.kernels import Spans, aligned, kernel
 from nnsim.settings import setting
 
 

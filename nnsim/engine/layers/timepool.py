@@ -10,7 +10,7 @@ import numpy as np
 from nnsim.engine.layer import Calls, Layer, Site
 from nnsim.engine.steps import GROUP, WANTS, lengths_of, steps_of
 from nnsim.examples import Array, Form, Forms, Rows
-from nnsim.kernels import kernel
+from nnsim.jit.kernels import kernel
 from nnsim.settings import setting
 
 

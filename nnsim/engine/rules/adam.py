@@ -25,7 +25,7 @@ from nnsim.engine.rule import (
     ScheduleField,
 )
 from nnsim.examples import Array
-from nnsim.kernels import Call, aligned, kernel
+from nnsim.jit.kernels import Call, aligned, kernel
 
 BETA_MEAN, BETA_SQUARE, EPSILON = 0.9, 0.999, 1e-8
 

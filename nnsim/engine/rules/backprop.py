@@ -22,7 +22,7 @@ from nnsim.engine.rule import (
     ScheduleField,
 )
 from nnsim.examples import Array
-from nnsim.kernels import Call, aligned, kernel
+from nnsim.jit.kernels import Call, aligned, kernel
 from nnsim.settings import setting
 
 

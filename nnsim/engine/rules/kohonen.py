@@ -18,7 +18,7 @@ from nnsim.engine.network import Network
 from nnsim.engine.rule import Learner, Rule
 from nnsim.engine.shards import Shard
 from nnsim.examples import Array, by_last_axis
-from nnsim.kernels import Program, kernel
+from nnsim.jit.kernels import Program, kernel
 from nnsim.settings import setting
 
 LAST_RATE = 0.02  # of the first

@@ -20,7 +20,7 @@ from nnsim.engine.rule import Learner, Rule
 from nnsim.engine.shards import Shard
 from nnsim.engine.whole_set import WholeSetLearner, whole_set_objection
 from nnsim.examples import Array, Rows
-from nnsim.kernels import Program, aligned, kernel
+from nnsim.jit.kernels import Program, aligned, kernel
 from nnsim.settings import setting
 
 MOST_WEIGHTS = 3000

@@ -13,7 +13,7 @@ from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.rule import RateField
 from nnsim.engine.single_layer import Errors, SingleLayerRule
 from nnsim.examples import Array
-from nnsim.kernels import Call
+from nnsim.jit.kernels import Call
 
 
 class Perceptron(SingleLayerRule):

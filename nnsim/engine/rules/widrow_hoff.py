@@ -13,7 +13,7 @@ import numpy as np
 from nnsim.engine.rule import RateField
 from nnsim.engine.single_layer import Errors, SingleLayerRule
 from nnsim.examples import Array
-from nnsim.kernels import Call, kernel
+from nnsim.jit.kernels import Call, kernel
 
 
 @kernel

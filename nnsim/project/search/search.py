@@ -16,6 +16,7 @@ from nnsim.engine.layout import lay_out
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
+from nnsim.jit.threads import cores
 from nnsim.project.folds import check_folds, is_in_order
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Project
@@ -29,7 +30,6 @@ from nnsim.project.search.trial import Task, attempt, hold
 from nnsim.project.search.winner import Winner, designed
 from nnsim.project.search.workers import Local, Workers
 from nnsim.project.starting import Options
-from nnsim.threads import cores
 
 MOST_SECONDS = 7 * 24 * 3600
 _PARTS = 5

@@ -34,7 +34,7 @@ class _Operation:
     @property
     def _numba_type_(self) -> object:
         """Numba asks for this when it meets the operation in a kernel."""
-        from nnsim import native_lanes
+        from nnsim.jit import native_lanes
 
         return native_lanes.type_of(self._name)
 

@@ -13,7 +13,7 @@ from numba.core.errors import NumbaError
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from nnsim import native_lanes  # noqa: F401  teaches Numba the arithmetic of lanes
+from nnsim.jit import native_lanes  # noqa: F401  teaches Numba the arithmetic of lanes
 
 # Every fast-math licence but "no NaN" and "no infinity", so that divergence stays visible.
 _OPTIONS: dict[str, Any] = {

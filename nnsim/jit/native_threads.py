@@ -14,8 +14,8 @@ from llvmlite import ir
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from nnsim.kernels import formula
-from nnsim.native import call
+from nnsim.jit.kernels import formula
+from nnsim.jit.native import call
 
 DONE, OPEN, TAKEN = range(3)
 LINE = 64

@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 
-from nnsim.lanes import LANES
+from nnsim.jit.simd import LANES
 
 _INDEX, _INT = ir.IntType(64), ir.IntType(32)
 _PLACES = ir.VectorType(_INT, LANES)

@@ -17,7 +17,7 @@ from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim import threads
+from nnsim.jit import threads
 
 Call = Callable[[], object]
 Signature = tuple[str, ...]
@@ -40,7 +40,7 @@ class _Formula:
     @property
     def _numba_type_(self) -> object:
         """Numba asks for this when it meets the formula in a kernel."""
-        from nnsim import native
+        from nnsim.jit import native
 
         return native.compile_formula(self.function)._numba_type_
 
@@ -80,10 +80,10 @@ def kernel(function: Callable[P, None]) -> Kernel[P]:
 @cache
 def _compiled(loop: Kernel[...] | str, signature: Signature) -> Any:
     """A kernel beside Numba's own code goes by name, so that Numba is imported only to compile."""
-    from nnsim import machine_code
+    from nnsim.jit import machine_code
 
     if isinstance(loop, str):
-        return machine_code.load(loop, signature, lambda: resolve_name(f"nnsim.{loop}"))
+        return machine_code.load(loop, signature, lambda: resolve_name(f"nnsim.jit.{loop}"))
     # The cache on disk follows nnsim's own source, and would miss a change to any other.
     own = loop.name.startswith("nnsim.")
     name = loop.name if own else f"{loop.name}-{id(loop)}"

@@ -54,7 +54,7 @@ def _code(source: Source, words: tuple[str, ...], symbol: str, folder: Path | No
         stored = path.read_bytes() if path else b""
         if hashlib.sha256(stored[32:]).digest() == stored[:32]:  # damage would end the process
             return stored[32:]
-    from nnsim import native
+    from nnsim.jit import native
 
     code = bytes(_machine().emit_object(native.compile_kernel(source(), words, symbol)))
     if path:
