@@ -32,7 +32,7 @@ from nnsim.project.project import Learnt, Pace, Project, Run, Searched
 from nnsim.project.verdict import Verdict
 from nnsim.settings import Settings
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".nnsim"
 _KEPT = "kept/"
 _REMOTE = re.compile(r"[\\/]([\\/]|\?\?)")  # //host, \\host, \\?\ and \??\ lead off the drives
