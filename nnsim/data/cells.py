@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
@@ -41,6 +42,21 @@ LOOKALIKES = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | str.maket
     "’‘", "''", "\u00ad\u200b\u200e\u200f\u2060\ufeff"
 )
 _CODE = re.compile(r"0\d+")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Which cells of a column are one label, and which are none."""
+
+    missing: tuple[str, ...] = ()  # further cells that mean nothing
+    match_case: bool = False  # `Aa` is not `aa`
+    keep_na: bool = False  # `NA` is a label, as for North America
+
+    def key(self, label: str) -> str:
+        return label_key(label, self.match_case)
+
+    def is_blank(self, cell: str) -> bool:
+        return is_missing(cell) and not (self.keep_na and cell.strip() == "NA")
 
 
 class Figures(list[str]):
@@ -113,11 +129,11 @@ def spell_number(value: float) -> str:
     return "" if math.isnan(value) else repr(float(value) + 0.0).removesuffix(".0")
 
 
-def label_key(label: str) -> str:
+def label_key(label: str, match_case: bool = False) -> str:
     """Equal for spellings of one label: `Yes` and `yes `, `>50K.` and `>50K`, `1` and `1.0`."""
     if not label.isascii():
         label = unicodedata.normalize("NFC", label.translate(LOOKALIKES))
-    key = " ".join(label.casefold().split())
+    key = " ".join((label if match_case else label.casefold()).split())
     if PLAIN["point"].fullmatch(key) and not is_code(key):
         # Decimal, because long identifiers that differ may be one float.
         number = Decimal(key)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from nnsim.data import dates
 from nnsim.data.cells import (
     DecimalMark,
+    Spelling,
     holds_no_value,
     is_missing,
     is_number,
@@ -23,9 +24,10 @@ from nnsim.data.cells import (
     would_spoil,
 )
 from nnsim.data.storage import Cells, Numbers, Texts
+from nnsim.data.tags import Tags, are_tags, likeliest_separator, split_tags
 from nnsim.errors import NnsimError
 
-ColumnType = Literal["number", "category", "text", "date"]
+ColumnType = Literal["number", "category", "text", "date", "tags"]
 Lines = Sequence[int] | NDArray[np.intp]
 
 _NAMES_A_DATE = re.compile(
@@ -35,6 +37,8 @@ _NAMES_A_DATE = re.compile(
 )
 # A guess looks at this many distinct cells before it parses them all.
 _GLANCE = 200
+_TAG_GLANCE = 1000
+_LOOSELY = Spelling()
 
 
 @dataclass
@@ -89,7 +93,8 @@ class Column:
         self._declared = declared
         self._numbers: dict[tuple[str, ...], NDArray[np.float64]] = {}
         self._dates: dict[bool, _Parsed] = {}
-        self._categories: dict[tuple[str, ...], tuple[NDArray[np.int32], tuple[str, ...]]] = {}
+        self._categories: dict[Spelling, tuple[NDArray[np.int32], tuple[str, ...]]] = {}
+        self._tags: dict[tuple[str, Spelling], Tags] = {}
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -181,33 +186,79 @@ class Column:
         return lead > 0 if lead else None
 
     def categories(
-        self, missing: tuple[str, ...] = ()
+        self, spelling: Spelling | tuple[str, ...] = _LOOSELY
     ) -> tuple[NDArray[np.int32], tuple[str, ...]]:
-        """Each row's place among the labels (-1 if missing), and the labels, commonest spelling."""
-        if missing not in self._categories:
-            self._categories[missing] = self._labelled(missing)
-        codes, labels = self._categories[missing]
+        """Each row's place among the labels (-1 if missing), and the labels, commonest spelling.
+
+        A tuple names further cells that mean nothing.
+        """
+        spelling = spelling if isinstance(spelling, Spelling) else Spelling(spelling)
+        if spelling not in self._categories:
+            self._categories[spelling] = self._labelled(spelling)
+        codes, labels = self._categories[spelling]
         return codes[self._texts.codes], labels
 
-    def _labelled(self, missing: tuple[str, ...]) -> tuple[NDArray[np.int32], tuple[str, ...]]:
+    def _labelled(self, spelling: Spelling) -> tuple[NDArray[np.int32], tuple[str, ...]]:
         """The same for each distinct cell."""
         cells, counts = self._texts.distinct, self._counts.tolist()
-        absent = self._absent(missing)
+        absent = self._absent(spelling.missing)
         places: dict[str, int] = {}
         spellings: list[dict[str, int]] = []
         codes = [-1] * len(cells)
         for i, cell in enumerate(cells):
-            if is_missing(cell) or i in absent:
+            if i in absent or (
+                holds_no_value(cell)
+                and (spelling.is_blank(cell) or (not is_missing(cell) and self._has_values))
+            ):
                 continue
-            if holds_no_value(cell) and self.type in ("number", "date"):
-                continue
-            codes[i] = places.setdefault(label_key(cell), len(places))
+            codes[i] = places.setdefault(spelling.key(cell), len(places))
             if codes[i] == len(spellings):
                 spellings.append({})
-            uses, spelling = spellings[codes[i]], cell.strip()
-            uses[spelling] = uses.get(spelling, 0) + counts[i]
+            uses, written = spellings[codes[i]], cell.strip()
+            uses[written] = uses.get(written, 0) + counts[i]
         labels = tuple(max(uses, key=uses.__getitem__) for uses in spellings)
         return np.array(codes, np.int32), labels
+
+    @property
+    def _has_values(self) -> bool:
+        return self.type in ("number", "date")
+
+    @cached_property
+    def separator(self) -> str:
+        """The mark that most likely stands between tags."""
+        return likeliest_separator(self._glance(_TAG_GLANCE))
+
+    @cached_property
+    def holds_tags(self) -> bool:
+        """Whether its cells are lists of tags. Its `type` is then category or text."""
+        return not self._has_values and are_tags(self._glance(_TAG_GLANCE), self.separator)
+
+    def tags(self, separator: str, spelling: Spelling = _LOOSELY) -> Tags:
+        """Each row's tags. Spellings of one tag count as one, as for categories."""
+        if (separator, spelling) not in self._tags:
+            self._tags[separator, spelling] = self._tagged(separator, spelling)
+        return self._tags[separator, spelling]
+
+    def _tagged(self, separator: str, spelling: Spelling) -> Tags:
+        from scipy.sparse import csr_array
+
+        cells, absent = self._texts.distinct, self._absent(spelling.missing)
+        blank = [i in absent or spelling.is_blank(cell) for i, cell in enumerate(cells)]
+        lists = [[] if b else split_tags(c, separator) for c, b in zip(cells, blank, strict=True)]
+        items = Texts.of(tag for tags in lists for tag in tags)
+        codes, labels = Column("", items, range(len(items.codes)), declared="category").categories(
+            spelling
+        )
+        owners, known = np.repeat(np.arange(len(cells)), list(map(len, lists))), codes >= 0
+        entries = np.ones(known.sum(), bool), (owners[known], codes[known])
+        has = csr_array(entries, (len(cells), len(labels)))[self._texts.codes]
+        missing = np.array(blank, bool)[self._texts.codes]
+        return Tags(labels, has.indptr.astype(np.int64), has.indices.astype(np.int32), missing)
+
+    def _glance(self, most: int) -> Sequence[str]:
+        """Distinct cells from all over the column."""
+        cells = self._texts.distinct
+        return cells[:: len(cells) // most + 1]
 
     def strays(self) -> tuple[str, ...]:
         """The distinct cells of a number or date column that are something else."""

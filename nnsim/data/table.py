@@ -72,6 +72,10 @@ class Reading(Settings):
     sheet: Annotated[
         str | None, setting("Sheet", "The sheet of a workbook to read.", unset="Automatic")
     ] = None
+    totals: Annotated[
+        bool | None,
+        setting("Row of totals", "Whether the last row sums up the others.", unset="Automatic"),
+    ] = None
 
 
 AUTOMATIC = Reading()
@@ -108,6 +112,7 @@ class Table:
     doubts: tuple[str, ...] = ()
     index: Column | None = None  # a DataFrame's dates, which only a series has a use for
     newline: str = "\n"  # how its file ends lines
+    sheet_rows: Lines | None = None  # where a cell with line breaks makes them differ from lines
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -115,6 +120,10 @@ class Table:
     def line(self, row: int) -> int:
         """The line of the file on which a row starts, from 1."""
         return int(self.lines[row])
+
+    def sheet_row(self, row: int) -> int:
+        """The number that a spreadsheet shows beside a row."""
+        return int((self.lines if self.sheet_rows is None else self.sheet_rows)[row])
 
     def column(self, name: str) -> Column:
         if name not in self._by_name:

@@ -7,9 +7,10 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from nnsim.data.cells import holds_no_value, is_missing
+from nnsim.data.cells import Spelling, holds_no_value, is_missing
 from nnsim.data.split import TINY
 from nnsim.data.table import Column, ColumnType, Table, label_key
+from nnsim.data.tags import Tags
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.settings import Settings, setting
@@ -53,6 +54,17 @@ class ColumnSettings(Settings):
             unset="Automatic",
         ),
     ] = None
+    separator: Annotated[
+        Literal["|", ";", ","] | None,
+        setting("Separator", "What stands between tags.", when=("type", "tags"), unset="Automatic"),
+    ] = None
+    match_case: Annotated[
+        bool, setting("Match case", "Whether AA, Aa and aa are three values rather than one.")
+    ] = False
+    keep_na: Annotated[
+        bool,
+        setting("NA is a value", "Whether NA is a category, like North America, or is missing."),
+    ] = False
     reason: str = ""  # why it was guessed to be ignored
     chosen: bool = False  # set by the user, so never guessed again
 
@@ -77,8 +89,19 @@ class ColumnSettings(Settings):
         return self.type in ("number", "date")
 
     def counts_as_missing(self, cell: str) -> bool:
-        blank = holds_no_value(cell) if self.is_numeric else is_missing(cell)
+        blank = holds_no_value(cell) if self.is_numeric else self.spelling.is_blank(cell)
         return blank or label_key(cell) in map(label_key, self.missing)
+
+    @property
+    def spelling(self) -> Spelling:
+        return Spelling(self.missing, self.match_case, self.keep_na)
+
+    def categories(self, column: Column) -> tuple[Array, tuple[str, ...]]:
+        """Each row's place among the labels (-1 if missing), and the labels."""
+        return column.categories(self.spelling)
+
+    def tags(self, column: Column) -> Tags:
+        return column.tags(self.separator or column.separator, self.spelling)
 
     def values(self, column: Column) -> Array:
         """A number or date column as floats, NaN where missing."""
@@ -94,7 +117,7 @@ def missing_count(settings: ColumnSettings, column: Column) -> int:
         return int(np.isnan(column.days(missing=settings.missing)).sum())
     if settings.type == "text":
         return sum(is_missing(column.cell(row)) for row in range(len(column)))
-    return int((column.categories(settings.missing)[0] < 0).sum())
+    return int((settings.categories(column)[0] < 0).sum())
 
 
 def find_column(table: Table, wanted: str | int) -> Column:

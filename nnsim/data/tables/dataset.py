@@ -16,11 +16,12 @@ from nnsim.data.tables.columns import (
     guess_columns,
     missing_count,
 )
-from nnsim.data.tables.encoding import TableEncoding, class_truth
-from nnsim.data.tables.features import MOST_BINS, fit_feature, fit_scaling, in_order
+from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.tables.features import MOST_BINS, fit_feature, in_order
 from nnsim.data.tables.giveaways import giveaways, stand_in_warning, stand_ins
 from nnsim.data.tables.source import TableSource
-from nnsim.data.targets import MAX_CLASSES, ClassTarget, Coding, NumberTarget, Target
+from nnsim.data.tables.targets import fit_target, target_truth
+from nnsim.data.targets import Coding
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
@@ -204,7 +205,7 @@ class TableDataset(TableSource):
                 else "There is only one column. Give each row both an answer and some numbers or "
                 "words to predict it from."
             )
-        found = [_truth(column, raw) for column in targets]
+        found = [target_truth(column, raw) for column in targets]
         classes, truths = [own for own, _ in found], tuple(truth for _, truth in found)
         if not inputs:
             why = [f' "{c.name}" is ignored. {c.reason}' for c in self.columns if c.reason]
@@ -232,7 +233,7 @@ class TableDataset(TableSource):
         encoding = TableEncoding(
             features=tuple(features),
             targets=tuple(
-                _fit_target(
+                fit_target(
                     column,
                     own,
                     truth[parts.training],
@@ -279,7 +280,7 @@ class TableDataset(TableSource):
                 entry | {"missing": missing_count(settings, column), "problem": column.problem}
             )
             if settings.role == "target" and settings.type == "category" and not classes:
-                codes, labels = column.categories(settings.missing)
+                codes, labels = settings.categories(column)
                 counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:].tolist()
                 classes = dict(zip(labels, counts, strict=True))
         return {
@@ -293,45 +294,6 @@ class TableDataset(TableSource):
         }
 
 
-def _truth(settings: ColumnSettings, table: Table) -> tuple[tuple[str, ...], Array]:
-    """A target's classes (none for a number) and its truth."""
-    column, name = table.column(settings.name), settings.name
-    classes: tuple[str, ...] = ()
-    if settings.type == "date":
-        raise NnsimError(f'The target "{name}" holds dates. Choose a number or a category.')
-    if settings.type == "number":
-        truth = settings.values(column)
-    else:
-        classes = in_order(column.categories(settings.missing)[1])
-        if len(classes) > MAX_CLASSES:
-            raise NnsimError(
-                f'The target "{name}" has {len(classes):,} classes; the limit is {MAX_CLASSES:,}.'
-            )
-        truth = class_truth(classes, settings, column, table)
-    known = np.flatnonzero(~np.isnan(truth))
-    if not len(known):
-        raise NnsimError(f'The target "{name}" is empty, so there is nothing to learn.')
-    if np.ptp(truth[known]) == 0:
-        raise NnsimError(
-            f'The target "{name}" has only one value, "{column.cell(int(known[0])).strip()}", '
-            "so there is nothing to learn. Choose another target or add other examples."
-        )
-    return classes, truth
-
-
-def _fit_target(
-    settings: ColumnSettings,
-    classes: tuple[str, ...],
-    truth: Array,
-    softening: float,
-    coding: Coding,
-) -> Target:
-    if classes:
-        return ClassTarget.fit(settings.name, classes, truth, softening, coding)
-    offset, scale = fit_scaling(settings, truth)
-    return NumberTarget(name=settings.name, offset=offset, scale=scale, mean=float(truth.mean()))
-
-
 def row_hashes(inputs: Sequence[ColumnSettings], table: Table) -> Array:
     """Equal for rows that the network could not tell apart."""
     hashes = np.zeros(len(table), np.uint64)
@@ -340,7 +302,7 @@ def row_hashes(inputs: Sequence[ColumnSettings], table: Table) -> Array:
         if settings.is_numeric:
             bits = np.nan_to_num(settings.values(column) + 0.0, nan=np.inf).view(np.uint64)
         else:
-            bits = column.categories(settings.missing)[0].astype(np.uint64)
+            bits = settings.categories(column)[0].astype(np.uint64)
         hashes = (hashes ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
         hashes ^= hashes >> np.uint64(29)
     return hashes

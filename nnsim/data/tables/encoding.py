@@ -13,15 +13,14 @@ from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.examples import Bins, TableExamples
 from nnsim.data.tables.features import (
-    UNKNOWN,
     CategoryFeature,
     Feature,
     NumberFeature,
-    match_labels,
 )
 from nnsim.data.tables.joining import joined_table
 from nnsim.data.tables.source import is_one_row, new_rows
-from nnsim.data.targets import ClassTarget, encode_targets, forms_for, plain_number
+from nnsim.data.tables.targets import new_truth
+from nnsim.data.targets import encode_targets, forms_for, plain_number
 from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Examples, Form, Forms, Rows
@@ -139,9 +138,7 @@ class TableEncoding(Encoding):
     def truths(self, raw: Table) -> tuple[Array, ...]:
         columns = self._matched(raw, self.target_columns)
         return tuple(
-            class_truth(target.classes, settings, column, raw)
-            if isinstance(target, ClassTarget)
-            else settings.values(column)
+            new_truth(target, settings, column, raw)
             for target, settings, column in zip(
                 self.targets, self.target_columns, columns, strict=True
             )
@@ -195,16 +192,3 @@ class TableEncoding(Encoding):
             f"With no names to go by, columns are matched by position. The model's table had "
             f"{len(self.names)} columns, {len(targets)} of them to predict; this one has {count}."
         )
-
-
-def class_truth(
-    classes: tuple[str, ...], settings: ColumnSettings, column: Column, table: Table
-) -> Array:
-    indexes = match_labels(classes, column, settings.missing)
-    if (unknown := np.flatnonzero(indexes == UNKNOWN)).size:
-        row = int(unknown[0])
-        raise NnsimError(
-            f'"{column.cell(row)}" in column "{column.name}", line {table.line(row)}, is none of '
-            f"the model's classes ({', '.join(classes[:10])}{', …' if len(classes) > 10 else ''})."
-        )
-    return np.where(indexes < 0, np.nan, indexes)

@@ -1,5 +1,6 @@
 """How one column becomes inputs of the network. Each feature is fitted on the training rows."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, Literal, Self
 
@@ -99,22 +100,27 @@ class _Labelled(Settings):
     typical: str
 
     def indexes(self, column: Column) -> Array:
-        return match_labels(self.labels, column, self.column.missing)
+        return match_labels(self.labels, column, self.column)
 
 
 MISSING, UNKNOWN = -1, -2
 
 
 @lru_cache(maxsize=256)
-def _places(labels: tuple[str, ...]) -> dict[str, int]:
-    return {label_key(label): index for index, label in enumerate(labels)}
+def _places(labels: tuple[str, ...], match_case: bool) -> dict[str, int]:
+    return {label_key(label, match_case): index for index, label in enumerate(labels)}
 
 
-def match_labels(labels: tuple[str, ...], column: Column, missing: tuple[str, ...]) -> Array:
+def places_among(labels: tuple[str, ...], found: Sequence[str], settings: ColumnSettings) -> Array:
+    """The index among `labels` of each of those `found`, or UNKNOWN."""
+    places, key = _places(labels, settings.match_case), settings.spelling.key
+    return np.array([places.get(key(label), UNKNOWN) for label in found], np.int64)
+
+
+def match_labels(labels: tuple[str, ...], column: Column, settings: ColumnSettings) -> Array:
     """Each row's index among `labels`, or MISSING, or UNKNOWN."""
-    places = _places(labels)
-    codes, found = column.categories(missing)
-    return np.array([*(places.get(label_key(label), UNKNOWN) for label in found), MISSING])[codes]
+    codes, found = settings.categories(column)
+    return np.append(places_among(labels, found, settings), MISSING)[codes]
 
 
 class FlagFeature(_Labelled):
@@ -159,7 +165,7 @@ def fit_feature(
 ) -> Feature:
     if settings.is_numeric:
         return NumberFeature.fit(settings, column, rows, bins)
-    codes, labels = column.categories(settings.missing)
+    codes, labels = settings.categories(column)
     absent, *counts = np.bincount(codes[rows] + 1, minlength=len(labels) + 1).tolist()
     by_count = sorted(range(len(labels)), key=lambda code: (-counts[code], label_key(labels[code])))
     seen = [labels[code] for code in by_count[:MAX_CATEGORIES] if counts[code]]
@@ -176,4 +182,4 @@ def in_order(labels: list[str] | tuple[str, ...]) -> tuple[str, ...]:
     try:
         return tuple(sorted(labels, key=lambda label: float(label_key(label))))
     except ValueError:
-        return tuple(sorted(labels, key=label_key))
+        return tuple(sorted(labels, key=lambda label: (label_key(label), label)))

@@ -37,7 +37,7 @@ def giveaways(inputs: Sequence[ColumnSettings], table: Table, prepared: Prepared
         if settings.is_numeric:
             values = settings.values(column)[rows]
         else:
-            values = column.categories(settings.missing)[0][rows]
+            values = settings.categories(column)[0][rows]
         order = rows[np.argsort(values, kind="stable")]
         for target, truth in zip(prepared.encoding.targets, prepared.truths, strict=True):
             groups = len(np.unique(values)) if settings.type == "category" else 0

@@ -31,7 +31,7 @@ def summarise(settings: ColumnSettings, column: Column) -> Summary:
         bars = np.histogram(lengths, BARS)[0]
         return Summary(tuple(bars.tolist()), missing_count(settings, column), span)
     if not settings.is_numeric:
-        codes, labels = column.categories(settings.missing)
+        codes, labels = settings.categories(column)
         absent, *counts = np.bincount(codes + 1, minlength=len(labels) + 1).tolist()
         span = counted(len(labels), "category", "categories")
         return Summary(tuple(sorted(counts, reverse=True)[:BARS]), absent, span)

@@ -107,12 +107,12 @@ def _truth(
     column = table.column(target.name)
     if target.is_numeric:
         return (), target.values(column)
-    classes = in_order(column.categories(target.missing)[1])
+    classes = in_order(target.categories(column)[1])
     if paintable and set(classes) <= set(points.CLASSES):
         classes = points.CLASSES
     elif paintable and len(classes) == 1:
         classes += points.CLASSES[:1]
-    indexes = match_labels(classes, column, target.missing)
+    indexes = match_labels(classes, column, target)
     return classes, np.where(indexes < 0, np.nan, indexes)
 
 
