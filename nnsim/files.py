@@ -4,11 +4,14 @@ import errno
 import hashlib
 import os
 import secrets
+import shutil
 import stat
+import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -112,6 +115,61 @@ def _settle(folder: Path) -> None:
         for draft in folder.glob(_DRAFT):
             if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
                 draft.unlink()
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Processes take turns in this block, where the system can lock a folder."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+                stack.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """a.txt, a-2.txt, a-3.txt and so on."""
+    yield path
+    yield from (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+
+
+@contextmanager
+def backing_up(path: Path, is_same: Callable[[Path], bool]) -> Iterator[Path]:
+    """Keep a file under another name beside it, while the block replaces it.
+
+    An earlier backup that `is_same` will do. If the block fails, no new one is left.
+    """
+    real = path.resolve()  # paths inside a project start from its real folder
+    names = numbered(real.with_name(f"{real.stem}.backup{path.suffix}"))
+    backup = next(name for name in names if not os.path.lexists(name) or is_same(name))
+    is_new = not os.path.lexists(backup)
+    if is_new:
+        try:
+            os.link(real, backup)
+        except OSError:  # not every drive has links
+            with replacing(backup) as copy, real.open("rb") as file:
+                shutil.copyfileobj(file, copy)
+            with suppress(OSError):
+                shutil.copystat(real, backup)
+    before = stamp(real)
+    try:
+        yield backup if path.is_symlink() else path.with_name(backup.name)
+    except BaseException:
+        if is_new and stamp(real) == before:
+            backup.unlink()
+        raise
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    """Differs once the file is written, replaced or gone."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    return ()
 
 
 def is_there(path: Path) -> bool:
