@@ -219,6 +219,19 @@ class Dataset(Settings, ABC):
     def with_options(self, raw: Any, options: DataOptions) -> Self:
         """With the other options, on top of the guesses if those are still to be made."""
 
+    def split_choices(self, raw: Any) -> dict[str, str]:
+        """What it can be split by, each with the window's words for it."""
+        return {}
+
+    def with_split_by(self, raw: Any, by: str | int | None) -> Self:
+        """Split by one of `split_choices` as the user says or, with None, at random."""
+        if by is not None and by not in (choices := self.split_choices(raw)):
+            raise NnsimError(
+                f'This dataset ({self.title.lower()}) cannot be split by "{by}". '
+                + (f"Give {', '.join(choices)} or none." if choices else "Leave the option out.")
+            )
+        return self.changed(split=self.split.changed(by=by, guessed=False))
+
     def suited(self, wants: Mapping[str, object]) -> Self:
         """With those of the settings that a layer or a template asks for that this kind has."""
         own = {name: value for name, value in wants.items() if name in type(self).model_fields}
@@ -272,6 +285,8 @@ class Prepared:
     encoded: Encoded
     truths: tuple[Array, ...]
     remarks: tuple[str, ...] = ()  # what the user should know, such as rows that were left out
+    # For the refit, where `encoded` hides the categories that no training example has.
+    unhidden: Encoded | None = None
 
     @cached_property
     def fingerprint(self) -> str:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -13,7 +13,10 @@ from nnsim.settings import Settings, setting
 
 PartName = Literal["training", "validation", "test"]
 TINY = 30  # with fewer different examples than this, none can be spared
+FEWEST = 3  # groups or times that can be split: one for each part
+NEAR_COPIES = "near-copies"  # what pictures are split by, in place of a column
 _BLOCK = 10
+_KNOWN = 0.1  # of the training groups' rows
 _GIVEN_TEST, _GIVEN_VALIDATION = -2.0, -1.0  # in the place of a draw
 GOLDEN = 0.6180339887498949
 
@@ -24,6 +27,12 @@ class Parts:
     validation: Rows
     test: Rows
     tiny: bool = False  # too few examples to hold any out
+    by: str | None = None  # the column, or NEAR_COPIES, that the examples were split by
+    in_time: bool = False  # `by` is a time, and the held-out rows are the latest
+    # Held-out rows of the training groups. They are in none of the three parts.
+    known: Rows = field(default_factory=lambda: np.zeros(0, np.int64))
+    recurring: bool = False  # the groups are an input, so the model is meant to meet them again
+    refit: bool = False  # the model that is kept learns from every part, once it has been scored
 
     def __iter__(self) -> Iterator[tuple[PartName, Rows]]:
         yield "training", self.training
@@ -42,6 +51,26 @@ class Parts:
         """The part that had the least say in training."""
         return next((name, rows) for name, rows in reversed(list(self)) if len(rows))
 
+    @property
+    def held_out(self) -> str:
+        """What sets the validation and test examples apart, or "" if they were dealt at random."""
+        if self.by is None:
+            return ""
+        if self.by == NEAR_COPIES:
+            return "pictures with no near-copy in training"
+        return f'later rows by "{self.by}"' if self.in_time else f'new "{self.by}" groups'
+
+    @property
+    def final(self) -> Rows:
+        """Every row that the kept model may learn from."""
+        if not self.refit:
+            return self.training
+        return np.sort(np.concatenate([self.training, self.validation, self.test, self.known]))
+
+    def with_known(self, rows: Rows) -> Rows:
+        """Rows to choose a model by. New groups alone would not show what a group's input adds."""
+        return np.union1d(rows, self.known) if self.recurring and len(rows) else rows
+
 
 class Split(Settings):
     validation: Annotated[
@@ -55,6 +84,16 @@ class Split(Settings):
     seed: Annotated[
         int, setting("Split seed", "Another seed deals the examples anew.", ge=0, lt=2**31)
     ] = 0
+    by: str | None = None  # a column, or NEAR_COPIES. With none, examples are dealt at random
+    guessed: bool = False  # `by` was left to nnsim, which guesses again when the columns change
+    refit: Annotated[
+        bool,
+        setting(
+            "Refit on all rows",
+            "After a split by time or group has given its figures, train once more on every row, "
+            "so that the model knows the latest rows and every group.",
+        ),
+    ] = True
 
     @model_validator(mode="after")
     def _leaves_some(self) -> Self:
@@ -100,6 +139,63 @@ class Split(Settings):
         held = draws < self.test + self.validation
         test = (draws < self.test) & (draws != _GIVEN_VALIDATION)
         return Parts(rows[~held], rows[held & ~test], rows[test])
+
+    def group_draws(self, groups: Array, classes: Array, names: Sequence[str]) -> Array:
+        """As `draws`, but one for each group, which counts as the rarest class in it."""
+        _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+        by_rarity = np.bincount(classes, minlength=len(names)).argsort(kind="stable")
+        rarest = np.full(len(first), len(names) - 1)
+        np.minimum.at(rarest, group, by_rarity.argsort()[classes])
+        met = first.argsort()
+        return self.draws(by_rarity[rarest[met]], names)[met.argsort()][group]
+
+    def cut_groups(self, rows: Rows, groups: Array, draws: Array) -> Parts:
+        """Whole groups in the order of their draws. However few there are, each part gets some."""
+        _, first, group, sizes = np.unique(
+            groups, return_index=True, return_inverse=True, return_counts=True
+        )
+        total = len(first)
+        start, tested, held = self._group_counts(total)
+        # A group that would fill the test part by itself goes last, and so to training.
+        large = sizes > max(len(rows) * tested / total, 2 * sizes.mean())
+        places = ((draws[first] + large).argsort(kind="stable").argsort()[group] - start) % total
+        test, training = places < tested, places >= held
+        return Parts(rows[training], rows[~training & ~test], rows[test], by=self.by)
+
+    def _group_counts(self, total: int) -> tuple[int, int, int]:
+        """Where the test groups start, their number, and that number with the validation groups."""
+        test, validation = (max(round(f * total), f > 0) for f in (self.test, self.validation))
+        test = min(test, total - 1 - (validation > 0))
+        return 0, test, min(test + validation, total - 1)
+
+    def holding_known(self, parts: Parts, groups: Array, copies: Array) -> Parts:
+        """With some training rows held out, though never a group's first, nor a copy of one.
+
+        `groups` and `copies` are those of the training rows.
+        """
+        rows = parts.training
+        _, first, copy = np.unique(copies, return_index=True, return_inverse=True)
+        held = self._draws(len(first), "known")[first.argsort().argsort()] < _KNOWN
+        held[copy[np.unique(groups, return_index=True)[1]]] = False
+        return replace(parts, training=rows[~held[copy]], known=rows[held[copy]])
+
+    def cut_in_time(self, rows: Rows, times: Array) -> Parts:
+        """The latest rows are the test. Rows of one time stay together, and those of none train."""
+        dated = ~np.isnan(times)
+        distinct, counts = np.unique(times[dated], return_counts=True)
+        earlier = np.append(0, counts.cumsum()) / counts.sum()  # the share before each time
+        shares = self._time_shares()
+        # From the end backwards, so that each part that has a share gets at least one time.
+        cuts = [max(int(np.abs(earlier - shares[2]).argmin()), FEWEST)]
+        for least, share, following in (2, shares[1], shares[2]), (1, shares[0], shares[1]):
+            nearest = max(int(np.abs(earlier - share).argmin()), least)
+            cuts.insert(0, min(nearest, cuts[0] - 1) if share < following else cuts[0])
+        part = np.searchsorted(cuts, distinct.searchsorted(times), "right") * dated
+        return Parts(rows[part == 0], rows[part == 1], rows[part == 2], by=self.by, in_time=True)
+
+    def _time_shares(self) -> tuple[float, float, float]:
+        """The shares of the rows at which validation starts, the test starts, and the test ends."""
+        return 1 - self.test - self.validation, 1 - self.test, 1
 
     def _draws(self, count: int, name: str) -> Array:
         """Numbers in 0..1 in random order, but so that each run of ten covers the range evenly."""

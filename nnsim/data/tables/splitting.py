@@ -1,0 +1,142 @@
+"""Splitting a table by one of its columns: the latest rows or whole groups are held out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.split import FEWEST, TINY, Parts, Split
+from nnsim.data.table import Table
+from nnsim.data.tables.columns import ColumnSettings, find_column
+from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.tables.split_guess import groups_of, guess_column, may_name_groups, times_of
+from nnsim.errors import NnsimError
+from nnsim.examples import Array, Rows
+
+if TYPE_CHECKING:
+    from nnsim.data.tables.dataset import TableDataset
+
+_D = TypeVar("_D", bound="TableDataset")
+_TEST_GROUPS, _MOST_TESTED = 30, 0.3  # the groups that a test should have, up to this share
+
+
+def with_guessed_split(dataset: _D, table: Table, new: bool) -> _D:
+    """Only `new` data is guessed, and data whose split is still a guess."""
+    if not (new or dataset.split.guessed):
+        return dataset
+    wanted = dataset.with_role("target") and len(table) >= TINY
+    by = guess_column(table, dataset.columns) if wanted else None
+    return dataset.changed(split=_split_by(dataset, table, by).changed(guessed=True))
+
+
+def with_chosen_split(dataset: _D, table: Table, wanted: str | int | None) -> _D:
+    by = None if wanted is None else find_column(table, wanted).name
+    if by in [column.name for column in dataset.with_role("target")]:
+        raise NnsimError(f'"{by}" cannot be both the target and what the rows are split by.')
+    return dataset.changed(split=_split_by(dataset, table, by).changed(guessed=False))
+
+
+def _split_by(dataset: "TableDataset", table: Table, by: str | None) -> Split:
+    """A test fraction that the user left alone follows the choice."""
+    split = dataset.split
+
+    def usual(name: str | None) -> float:
+        """A tenth of a few groups would give a figure that is mostly luck."""
+        settings = _settings(dataset.columns, table, name)
+        if settings is None or times_of(settings, table) is not None:
+            return Split().test
+        count = int(groups_of(settings, table).max()) + 1
+        share = max(round(min(_TEST_GROUPS / count, _MOST_TESTED), 1), Split().test)
+        return share if count >= FEWEST and share + split.validation < 0.9 else Split().test
+
+    if by == split.by or split.test != usual(split.by):
+        return split.changed(by=by)
+    return split.changed(by=by, test=usual(by))
+
+
+def _settings(
+    columns: Sequence[ColumnSettings], table: Table, name: str | None
+) -> ColumnSettings | None:
+    present = any(column.name == name for column in table.columns)
+    return next((c for c in columns if present and c.name == name and c.role != "target"), None)
+
+
+def column_choices(dataset: "TableDataset", table: Table) -> dict[str, str]:
+    """The columns that are worth offering. The option takes any."""
+    choices = {}
+    for settings in dataset.columns:
+        if settings.role == "target" or _settings([settings], table, settings.name) is None:
+            continue
+        if times_of(settings, table) is not None:
+            choices[settings.name] = f"Time: {settings.name}"
+        elif settings.name == dataset.split.by or may_name_groups(settings, table):
+            choices[settings.name] = f"Group: {settings.name}"
+    return choices
+
+
+def cut_table(
+    dataset: "TableDataset",
+    table: Table,
+    rows: Rows,
+    copies: Array,
+    classes: Array,
+    names: Sequence[str],
+) -> Parts:
+    """As `Split.deal`, but by the split's column where it has enough times or groups."""
+    split = dataset.split
+    settings = _settings(dataset.columns, table, split.by)
+    refit = split.refit and not dataset.no_target
+    if settings and (times := times_of(settings, table)) is not None:
+        if len(np.unique(times[rows][~np.isnan(times[rows])])) >= FEWEST:
+            return replace(split.cut_in_time(rows, times[rows]), refit=refit)
+    elif settings and len(np.unique(groups := groups_of(settings, table)[rows])) >= FEWEST:
+        groups = _joined(groups, copies)
+        parts = split.cut_groups(rows, groups, split.group_draws(groups, classes, names))
+        if len(parts.training) < len(rows) and not dataset.no_target:
+            training = rows.searchsorted(parts.training)
+            parts = split.holding_known(parts, groups[training], copies[training])
+        return replace(parts, recurring=settings.role == "input", refit=refit)
+    return split.deal(rows, copies, classes, names)
+
+
+def _joined(groups: Array, copies: Array) -> Array:
+    """Groups that share a copy become one, unless copies are so common that most would."""
+    copy, joined = np.unique(copies, return_inverse=True)[1], groups
+    if copy.max() + 1 == len(copies):
+        return groups
+    limit = max(np.bincount(groups).max(), len(groups) / 20)
+    while np.bincount(joined).max() <= limit:
+        before = joined
+        for key in copy, groups:
+            lowest = np.full(key.max() + 1, groups.max())
+            np.minimum.at(lowest, key, joined)
+            joined = lowest[key]
+        if np.array_equal(joined, before):
+            return joined
+    return groups
+
+
+def with_new_categories_hidden(prepared: Prepared) -> Prepared:
+    """Before the refit, a category that only held-out rows have must count as unknown.
+
+    The encoding has an input for it, which the refit needs, but whose weights are still random.
+    """
+    encoding, table = prepared.encoding, prepared.raw
+    assert isinstance(encoding, TableEncoding) and isinstance(table, Table)
+    if not prepared.parts.refit:
+        return prepared
+    features = []
+    for feature in encoding.features:
+        if feature.kind == "category":
+            found = feature.indexes(table.column(feature.column.name))[prepared.parts.training]
+            seen = set(np.unique(found).tolist())
+            # No cell matches such a label.
+            labels = [each if i in seen else f"\0{i}" for i, each in enumerate(feature.labels)]
+            feature = feature.changed(labels=labels)
+        features.append(feature)
+    if tuple(features) == encoding.features:
+        return prepared
+    hidden = encoding.changed(features=features).encode(table, prepared.truths)
+    return replace(prepared, encoded=hidden, unhidden=prepared.encoded)
