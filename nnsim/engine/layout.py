@@ -40,10 +40,11 @@ class Layout:
         return sum(prod(param.shape) for param in params if param.kind == "trained")
 
     def work(self) -> int:
-        """Roughly the multiply-adds of one example's forward pass."""
+        """Roughly the multiply-adds of one example's forward pass, as far as the first fault."""
         return sum(
             node.layer.work([self.forms[id] for id in self.sources[node.id]], self.forms[node.id])
             for node in self.order
+            if node.id in self.forms
         )
 
     def shards(self, batch_size: int) -> list[Shard]:
