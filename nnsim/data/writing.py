@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import TextIOWrapper
@@ -9,7 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import BinaryIO, TextIO
 
-from nnsim.data.cells import Figures, holds_no_value, is_number, spell_number
+from nnsim.data.cells import Figures, is_number, spell_number
 from nnsim.data.dates import spell_date
 from nnsim.data.readers.records import CHARACTERS
 from nnsim.data.storage import Texts
@@ -21,6 +22,10 @@ from nnsim.files import replacing
 from nnsim.progress import OnProgress, silent
 
 _UNWRITTEN = (".xls", ".xlsm", ".xlsb", ".ods", ".nnsim", ".onnx")
+# Signs alone, such as "+" or "+/-", have nothing to work on. "@" starts only a call: @SUM(A1).
+_FORMULA = re.compile(r"""\s*(?:[-=+].*[\w"']|@.*[(|])""", re.DOTALL)
+# A number, a space and more, as in "-5 °C" or "+44 20 7946", lacks the operator of a formula.
+_QUANTITY = re.compile(r"[-+]\d[\d.,]*(?: +°?\w+)+")
 _REPORT_EVERY = 20_000  # cells
 
 
@@ -131,10 +136,11 @@ def write_understood(table: Table, file: TextIO) -> None:
 
 def harmless(cell: str) -> str:
     """The cell, with an apostrophe first if a spreadsheet would run it as a formula."""
-    formula = cell.lstrip().startswith(("=", "+", "-", "@"))
-    if formula and not is_number(cell) and not holds_no_value(cell):
-        return "'" + cell
-    return cell
+    return "'" + cell if _FORMULA.match(cell) and not _is_quantity(cell) else cell
+
+
+def _is_quantity(cell: str) -> bool:
+    return is_number(cell) or _QUANTITY.fullmatch(cell.strip()) is not None
 
 
 def _understood(column: Column) -> Callable[[int], str]:

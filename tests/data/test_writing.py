@@ -41,7 +41,17 @@ def test_formulas_are_harmless_and_numbers_stay():
     cells = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", "-1+2", "-3.5", "+2", "-1e3", "-"]
     table = table_from_cells(["=name"], [[cell] for cell in cells])
     safe = ["'" + cell for cell in cells[:6]] + cells[6:]
-    assert written(table, {"@": cells}) == ["'=name,'@", *(f"{cell},{cell}" for cell in safe)]
+    assert written(table, {"-x": cells}) == ["'=name,'-x", *(f"{cell},{cell}" for cell in safe)]
+
+
+@pytest.mark.parametrize("cell", ["+", "++", "+/-", "=", "@", "->", "@ann", "-5 °C", "+44 20 7946"])
+def test_what_no_spreadsheet_would_run_is_written_as_it_is(cell):
+    assert written(table_from_cells(["x"], [["1"]]), {"y": [cell]})[1] == f"1,{cell}"
+
+
+@pytest.mark.parametrize("cell", ["-2+3+cmd|' /C calc'!A0", "+1-555-0100", "-2 +A1", "= A1", "=π"])
+def test_what_a_spreadsheet_would_run_is_escaped(cell):
+    assert written(table_from_cells(["x"], [["1"]]), {"y": [cell]})[1] == f"1,'{cell}"
 
 
 def test_clean_is_the_table_as_understood():
