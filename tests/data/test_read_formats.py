@@ -127,6 +127,56 @@ def test_arff_declares_types_and_keeps_cells():
     assert found.line(1) == 10
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("1.50,'light rain',0,", "1.50\t'light rain'\t0\t"),
+        ("?,sun,1,?", "?  sun 1 ?"),
+        ("?,sun,1,?", "?,\tsun,\t1,\t? % it's 100% sure"),
+        ("@attribute class {0,1}", "@attribute\tclass\t{ 0\t1 }\t% what is learnt"),
+        ("@data", "@DATA % follows"),
+        ("?,sun,1,?", "?,sun,1,?, {1}"),
+        ("\"yyyy-MM-dd\"\n@data\n1.50,'light rain',0,2024-01-15", "DATED dd/MM/yy 15/01/24"),
+        ("\"yyyy-MM-dd\"\n@data\n1.50,'light rain',0,2024-01-15", "DATED \"yyyy'd'DDD\" 2024d015"),
+    ],
+)
+def test_arff_as_weka_allows_it(old, new):
+    if new.startswith("DATED"):
+        new = "{1}\n@data\n1.50,'light rain',0,{2}".format(*new.split())
+    assert old in ARFF
+    found = table_from_text(ARFF.replace(old, new))
+    assert found.fingerprint == table_from_text(ARFF).fingerprint
+    assert not found.skipped
+
+
+@pytest.mark.parametrize(("pattern", "day"), [("dd/MM/yyyy", "02-01"), ("MM/dd/yyyy", "01-02")])
+def test_an_arff_date_is_read_as_declared(pattern, day):
+    found = table_from_text(
+        f'@relation r\n@attribute d date "{pattern} HH:mm"\n@data\n"01/02/2024 09:30"'
+    )
+    assert found.column("d").cell(0) == f"2024-{day} 09:30:00"
+
+
+@pytest.mark.parametrize("rows", ["2,'5%',{3}\n0,y", "{0 2,1 '5%'},{0.5}\n{1 y}"])
+def test_arff_row_weights_are_no_column_and_are_reported(rows):
+    found = table_from_text("@relation r\n@attribute a real\n@attribute b {'5%',y}\n@data\n" + rows)
+    assert found.column("a").numbers().tolist() == [2, 0]
+    assert found.column("b").categories()[1] == ("5%", "y")
+    assert "weights" in found.skipped[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("iris.keras", "network"), ("a.docx", "document"), ("a.npz", "this format")]
+)
+def test_a_file_that_is_no_table_is_called_what_it_is(tmp_path, name, words):
+    with zipfile.ZipFile(tmp_path / name, "w") as archive:
+        archive.writestr("config.json", "{}")
+    with pytest.raises(NnsimError, match=words):
+        read_table(tmp_path / name)
+    (tmp_path / name).write_text("a,b\n1,2\n")
+    assert len(read_table(tmp_path / name)) == 1
+
+
 def test_sparse_arff():
     found = table_from_text(
         "@relation r\n@attribute a real\n@attribute b {x,y}\n@data\n{0 2}\n{1 y}"

@@ -31,6 +31,17 @@ __all__ = [
 
 MAX_BYTES = 2_000_000_000
 
+# What a file's name says that it is, once its content has turned out to be no table.
+_NO_TABLES = {
+    ".keras .h5 .onnx .pt .pth .ckpt .safetensors .tflite .pb .nnet .eg .net": (
+        "It is a network saved by another program, not data to learn from."
+    ),
+    ".parquet .feather .npy .npz .pkl .mat .rds .rdata .sav .dta .sqlite .db .numbers .gz .7z": (
+        "nnsim does not read this format. Save or unpack the table as CSV or as a workbook."
+    ),
+    ".pdf .doc .docx .odt .ppt .pptx": "It is a document. Save it as .txt, or its table as CSV.",
+    ".wav .mp3 .flac .ogg .m4a": "It is sound, which nnsim does not read.",
+}
 _PIECE = 1 << 18  # bytes
 _LINE_END = re.compile(rb"\r\n?|\n")
 _MARKUP = re.compile(rb'\s*(?:(?:\[\s*)?\{\s*"|<\?xml|<!doctype|<html|<table)', re.IGNORECASE)
@@ -101,7 +112,10 @@ def reading_of(path: Path) -> Iterator[None]:
     except OSError as error:
         raise NnsimError(f"Cannot read {path}: {error.strerror}.") from None
     except (NnsimError, BadZipFile) as error:
-        raise NnsimError(f"Cannot read {path.name}. {error}") from None
+        named = (
+            why for endings, why in _NO_TABLES.items() if path.suffix.lower() in endings.split()
+        )
+        raise NnsimError(f"Cannot read {path.name}. {next(named, error)}") from None
 
 
 def _bytes_of(path: Path) -> bytes:
