@@ -93,6 +93,30 @@ def test_one_table_saved_in_many_ways(read, form):
     assert again.fingerprint == found.fingerprint
 
 
+@pytest.mark.parametrize(
+    ("last", "totals", "rows"),
+    [
+        ("Total,4,55", None, 4),  # a company
+        ("Total,6,70", None, 3),
+        ("Total,6.02,1", None, 3),
+        ("Total,9,23.33", None, 3),
+        ("Total,,70.5", None, 3),
+        ("Grand total,4,70", None, 3),
+        ("Total,6,70", False, 4),
+        ("All of them,4,70", True, 3),
+    ],
+)
+def test_a_row_called_total_is_left_out_only_if_it_sums_up(read, last, totals, rows):
+    found = read(f"firm,size,staff\nBP,1,10\nEni,2,20\nShell,3,40\n{last}", totals=totals)
+    assert (len(found), len(found.skipped)) == (rows, 4 - rows)
+
+
+@pytest.mark.usefixtures("both_roads")
+def test_a_row_is_numbered_as_a_spreadsheet_shows_it(read):
+    found = read('text,x\n"two\nlines",1\n\nplain,2\n')
+    assert [(found.line(row), found.sheet_row(row)) for row in (0, 1)] == [(2, 2), (5, 4)]
+
+
 def test_another_cell_or_name_is_another_fingerprint():
     texts = [PLAIN, *(PLAIN.replace(old, "8") for old in ("7", "Paris", "city"))]
     assert len({table_from_text(text).fingerprint for text in texts}) == 4

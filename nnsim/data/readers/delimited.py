@@ -24,7 +24,7 @@ def read_delimited(
         text = text.removeprefix(b"# ")
     records = Records(text, separator, on_progress)
     grid = Grid(records.row, records.lines)
-    layout = find_layout(grid, reading.header_row, names)
+    layout = find_layout(grid, reading, names)
     check_size(len(layout.body), layout.width)
     sample = grid.sample(layout.body)
     _refuse_ragged(records, layout, sample, on_progress)
@@ -36,7 +36,10 @@ def read_delimited(
         cells = read_in_bulk(records, layout, sample, decimal, on_progress)
     table = assemble(grid, layout, cells, decimal, names)
     understood = table.understood.changed(separator=separator)
-    return replace(table, understood=understood, doubts=(*table.doubts, *doubts))
+    sheet_rows = records.numbers[layout.body.start : layout.body.stop]
+    return replace(
+        table, understood=understood, doubts=(*table.doubts, *doubts), sheet_rows=sheet_rows
+    )
 
 
 def _used(row: Row) -> int:

@@ -4,14 +4,14 @@ import math
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from statistics import median_high
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean, median_high
 
 from nnsim.data.cells import holds_no_value, is_number, label_key, parse_number, settle_decimal
 from nnsim.data.column import shown
 from nnsim.data.dates import is_date
 from nnsim.data.readers.grid import SAMPLE_ROWS, Grid, Layout, Row, cell_at
-from nnsim.data.table import Doubt
+from nnsim.data.table import Doubt, Reading
 from nnsim.errors import NnsimError
 
 HEAD_ROWS = 100
@@ -47,10 +47,14 @@ def count_names(row: Row, names: Sequence[str]) -> int:
     return len(set(map(label_key, row)) & set(map(label_key, names))) if names else 0
 
 
-def find_layout(grid: Grid, header_row: int | None, names: Sequence[str]) -> Layout:
-    """`header_row` is the header's line, 0 for none, or None to guess."""
+def names_a_total(cell: str) -> bool:
+    return _TOTAL.fullmatch(cell.strip()) is not None
+
+
+def find_layout(grid: Grid, reading: Reading, names: Sequence[str]) -> Layout:
     if not len(grid):
         raise NnsimError("It is empty.")
+    header_row = reading.header_row
     top = bisect_left(range(len(grid)), header_row or 0, key=lambda index: grid.lines[index])
     if header_row and (top == len(grid) or grid.lines[top] != header_row):
         raise NnsimError(f"Line {header_row} is empty, so it cannot be the header row.")
@@ -73,12 +77,12 @@ def find_layout(grid: Grid, header_row: int | None, names: Sequence[str]) -> Lay
             raise NnsimError("It holds no words or numbers. Choose a file that has some.")
         raise NnsimError("It has column names but no rows. Add a line for each example.")
 
-    stop, foot = len(grid), list[str]()
+    stop, foot, totals = len(grid), list[str](), reading.totals
     while stop - 1 > start and len(foot) < _FOOT_ROWS:
         if head.is_footnote(stop - 1):
             reason = "as a note below the table"
-        elif head.is_totals(range(start, stop - 1)):
-            reason = "as a row of totals"
+        elif totals or (totals is None and head.is_totals(range(start, stop - 1))):
+            reason, totals = "as a row of totals", None
         else:
             break
         stop -= 1
@@ -207,23 +211,41 @@ class _Head:
             return False
         if words:
             place, word = words[0]
-            if _TOTAL.fullmatch(word) or (place in self.valued and _STATISTIC.fullmatch(word)):
+            if names_a_total(word) or (place in self.valued and _STATISTIC.fullmatch(word)):
                 above = {label_key(cell_at(other, place)) for other in self.grid.sample(body)}
-                return label_key(word) not in above
+                # Among names, one bare word in a full row may be a name too, as of a company.
+                name = place not in self.valued and word.isalpha() and not self._lacks_cells(row)
+                return label_key(word) not in above and (not name or self._sums_up(row, body))
         return 3 <= len(body) <= SAMPLE_ROWS and self._adds_up(row, body)
 
+    def _sums_up(self, row: Row, body: range) -> bool:
+        """Whether any number is its column's sum or mean. Below a long table, one is assumed."""
+        return len(body) > SAMPLE_ROWS or any(
+            # Shown values are rounded, so their sum is a little off.
+            math.isclose(total, sum(parts), rel_tol=0.01)
+            or (math.isclose(total, fmean(parts), rel_tol=0.001) and total not in parts)
+            for total, parts in self._numbers_above(row, body)
+        )
+
     def _adds_up(self, row: Row, body: range) -> bool:
+        sums = 0
+        for total, parts in self._numbers_above(row, body):
+            if not math.isclose(sum(parts), total) or total in parts:
+                return False
+            sums += 1
+        # A sum or two may be chance, unless the row also lacks what the others have.
+        return sums > 2 or (sums > 0 and self._lacks_cells(row) and len(body) > 4)
+
+    def _numbers_above(self, row: Row, body: range) -> Iterator[tuple[float, list[float]]]:
+        """Each number of the row other than 0, with those of its column."""
         rows = [self.grid.row(index) for index in body]
         decimal = settle_decimal(row + rows[0] + rows[-1]) or "point"
-        sums = 0
         for place, cell in enumerate(row):
             if total := parse_number(cell, decimal):
-                parts = [parse_number(cell_at(other, place), decimal) or 0 for other in rows]
-                if not math.isclose(sum(parts), total) or total in parts:
-                    return False
-                sums += 1
-        # A sum or two may be chance, unless the row also lacks what the others have.
-        return sums > 2 or (sums > 0 and len(_filled(row)) < self.filled and len(body) > 4)
+                yield total, [parse_number(cell_at(other, place), decimal) or 0 for other in rows]
+
+    def _lacks_cells(self, row: Row) -> bool:
+        return len(_filled(row)) < self.filled
 
     def _labels(self, place: int) -> Counter[str]:
         """How often each cell of a column comes, if they repeat as labels do."""

@@ -74,6 +74,7 @@ class Records:
         full = _skip(data, starts, b' \t"' + self._marks, 1) < ends
         self.starts, self.ends = starts[full], ends[full]
         self.lines = np.append(1, last_lines[:-1] + 2)[full]
+        self.numbers = np.flatnonzero(full) + 1  # as in a spreadsheet, where a cell may span lines
         self.widths = widths[full] + (separator != "spaces")
 
     def row(self, index: int) -> Row:

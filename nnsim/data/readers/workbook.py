@@ -51,7 +51,7 @@ def read_workbook(
         texts = [[cell for cell in row if isinstance(cell, str)] for row in some]
         decimal, doubts = decimal_of(texts, None)
     grid = _grid(rows, "," if decimal == "comma" else ".", on_progress)
-    layout = find_layout(grid, reading.header_row, names)
+    layout = find_layout(grid, reading, names)
     table = assemble(grid, layout, texts_of(grid, layout, on_progress), decimal or "point", names)
     return replace(
         table,
