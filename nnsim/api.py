@@ -16,16 +16,17 @@ import numpy as np
 
 from nnsim.data.dataset import Prepared, Raw
 from nnsim.data.readers.memory import spell
-from nnsim.data.targets import Answer, ClassTarget
+from nnsim.data.targets import Answer, ClassTarget, NumberTarget, TagsTarget
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
-from nnsim.project import storage
+from nnsim.project import keeping, storage
 from nnsim.project.continuing import check_continues, continued
 from nnsim.project.evaluation import evaluate
 from nnsim.project.export import export
 from nnsim.project.folds import CrossValidation, cross_validate
 from nnsim.project.groups import list_groups
 from nnsim.project.interruption import interruption
+from nnsim.project.keeping import FileVersion
 from nnsim.project.project import Project, Run
 from nnsim.project.running import Running
 from nnsim.project.starting import Options, begin
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 class TrainedModel:
     """A project's model: raw input in, answers in the data's own units out."""
 
-    def __init__(self, project: Project, source: Path | None = None) -> None:
+    def __init__(self, project: Project, source: FileVersion | None = None) -> None:
         self.project, self._source = project, source
         self._model = project.required_model()
         self.cross_validation: CrossValidation | None = None  # if `train` was given folds
@@ -62,7 +63,7 @@ class TrainedModel:
         return np.stack(list(columns.values()), axis=1, dtype=object if mixed else None)
 
     def answers(self, data: object) -> "pd.DataFrame":
-        """The columns that `nnsim predict` adds, and each class's chance."""
+        """The columns that `nnsim predict` adds, and the probability of each class or tag."""
         import pandas as pd
 
         raw = _warned(self._model.encoding.read(self._row_or_rows(data)))
@@ -71,8 +72,9 @@ class TrainedModel:
             columns[answers.heading("prediction", answer)] = _values(answer)
             if answer.confidence is not None:
                 columns[answers.heading("confidence", answer)] = answer.confidence
-            if isinstance(answer.target, ClassTarget) and answer.chances is not None:
-                for name, chances in zip(answer.target.classes, answer.chances.T, strict=True):
+            if not isinstance(target := answer.target, NumberTarget) and answer.chances is not None:
+                names = target.tags if isinstance(target, TagsTarget) else target.classes
+                for name, chances in zip(names, answer.chances.T, strict=True):
                     columns[f"{answers.heading('chance', answer)}_{name}"] = chances
         columns["unfamiliar"] = answers.unfamiliar != ""
         index = data.index if isinstance(data, pd.DataFrame) else self._model.encoding.files(raw)
@@ -110,16 +112,20 @@ class TrainedModel:
         return continuation.value()
 
     def save(self, path: str | PathLike[str]) -> None:
-        storage.require_suffix(Path(path))
-        storage.save(self.project, Path(path))
-        self._source = Path(path).absolute()
+        self._source, remark = keeping.save(self.project, Path(path), self._source)
+        if remark:
+            _say(remark)
 
     def export(
         self, path: str | PathLike[str], *, weights: bool = False, examples: bool = False
     ) -> None:
         """By the suffix: ONNX, an HTML report, the model alone, or a CSV of errors or `weights`."""
         _, *remarks = export(
-            self.project, Path(path), source=self._source, weights=weights, examples=examples
+            self.project,
+            Path(path),
+            source=self._source.path if self._source else None,
+            weights=weights,
+            examples=examples,
         )
         for remark in remarks:
             _say(remark)
@@ -148,6 +154,7 @@ def train(data: object, y: object = None, folds: int | None = None, **options: A
     The options are those of `nnsim train`, such as `target="mpg"` or `batch_size=16`. With `folds`
     the network is also cross-validated, and the model's `figures` have the result.
     """
+    source = _version_of(data)
     project, prepared, raw = _begin(data, y, _options(options))
     _warned(prepared.raw)
     crossed = None if folds is None else cross_validate(project, raw, folds)
@@ -156,7 +163,7 @@ def train(data: object, y: object = None, folds: int | None = None, **options: A
         pass
     run = running.finish()
     _warn_if_diverged(run)
-    model = TrainedModel(project.with_run(run), _path_of(data))
+    model = TrainedModel(project.with_run(run), source)
     model.cross_validation = crossed
     return model
 
@@ -180,10 +187,10 @@ def search(
 
     since = monotonic()
     if not isinstance(data, TrainedModel):
-        chosen = _options(options)
+        chosen, source = _options(options), _version_of(data)
         project, prepared, raw = _begin(data, y, chosen)
         _warned(prepared.raw)
-        found, source = Search(project, prepared, raw, chosen, folds), _path_of(data)
+        found = Search(project, prepared, raw, chosen, folds)
     elif data.search is None or options or folds or y is not None:
         raise NnsimError(
             "To continue a search, give the model that it returned, and only seconds, trials or "
@@ -205,7 +212,7 @@ def _begin(data: object, y: object, options: Options) -> tuple[Project, Prepared
     if isinstance(y, str):
         raise NnsimError(f'y holds the answers themselves. To name a column, give target="{y}".')
     project, prepared, raw = begin(data, options, answers=y, say=_say)
-    saved = (path := _path_of(data)) and storage.is_project(path)
+    saved = isinstance(data, str | PathLike) and storage.is_project(Path(data))
     if y is None and not (options.target or saved):
         for guess in prepared.dataset.guesses(options):
             _say(guess)
@@ -227,11 +234,13 @@ def _options(given: dict[str, Any]) -> Options:
 
 
 def load(path: str | PathLike[str]) -> TrainedModel:
-    return TrainedModel(storage.load(Path(path)), _path_of(path))
+    source = _version_of(path)
+    return TrainedModel(storage.load(Path(path)), source)
 
 
-def _path_of(data: object) -> Path | None:
-    return Path(data).absolute() if isinstance(data, str | PathLike) else None
+def _version_of(data: object) -> FileVersion | None:
+    """To be taken before the file is read, so that no later change goes unnoticed."""
+    return FileVersion.of(Path(data)) if isinstance(data, str | PathLike) else None
 
 
 def _say(sentence: str) -> None:
@@ -251,6 +260,8 @@ def _warn_if_diverged(run: Run) -> None:
 
 def _values(answer: Answer) -> Array:
     """Classes come back as pandas would read them: whole numbers, True and False, or text."""
+    if isinstance(answer.target, TagsTarget):
+        return np.array(answer.texts(), object)
     if not isinstance(answer.target, ClassTarget) or answer.values.dtype == object:
         return answer.values
     names = answer.target.classes

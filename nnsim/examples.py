@@ -28,6 +28,7 @@ class Form:
     """How the last axis is held. "ids": it is all 0 but for one 1, whose index stands for it, or -1
     for none. "sparse": it is mostly 0, and only the other numbers are listed."""
     ragged: bool = False  # sequences differ in length, and the shape holds the longest
+    medians: tuple[int, ...] = ()  # places of a target's numbers whose median is to be learnt
 
     @property
     def size(self) -> int:

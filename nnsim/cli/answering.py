@@ -55,17 +55,22 @@ def model_with_options(project: Project, options: DataOptions) -> Model:
 
 
 def say_standing(evaluation: Evaluation) -> None:
-    """A small error proves little in a series, where the last value is often as good."""
+    """A good figure proves little for a series or a rare class, whose baselines have one too."""
     for score in evaluation.scores:
-        if isinstance(score, SeriesScore):
+        if isinstance(score, SeriesScore) or (isinstance(score, ClassScore) and score.rare):
             say(score.standing()[1])
 
 
 def summary(evaluation: Evaluation) -> str:
     sentences = []
     for score in evaluation.scores:
-        rmse = score.figures().get("rmse")
-        detail = "" if rmse is None else f", RMSE {plain_number(rmse, 3)}"
+        figures, detail = score.figures(), ""
+        if "rmse" in figures:
+            detail = f", RMSE {plain_number(figures['rmse'], 3)}"
+        if "median_relative_error" in figures:
+            detail += f", median relative error {figures['median_relative_error']:.1%}"
+        if "rare_examples" in figures:
+            detail = f", accuracy {figures['accuracy']:.1%}"
         sentences.append(f"{score.headline()}{detail} ({score.baseline()})")
         if isinstance(score, ClassScore) and (unclear := score.unclear()):
             sentences[-1] += f". {unclear.removesuffix('.')}"

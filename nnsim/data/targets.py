@@ -1,11 +1,12 @@
 """What a network is asked for, and how its outputs become answers. Shared by all kinds of data.
 
 A target's truth is one float64 an example: the number itself or the index of its class, and NaN
-where it is not known.
+where it is not known. Tags have a row an example, with a 1 or a 0 for each tag.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -18,6 +19,9 @@ from nnsim.settings import Settings
 MAX_CLASSES = 1000
 UNNAMED = "class"  # the name of a target that is no column, as with pictures
 Coding = Literal["auto", "one-per-class", "binary"]
+Threshold = Annotated[float, Field(ge=0, le=1)]
+_RARE = 0.25  # of the share that a class would have if all were equally common
+_FEWEST_FOR_RARE, _FEW_CLASSES = 50, 10
 
 
 def plain_number(value: float, digits: int = 6) -> str:
@@ -30,13 +34,20 @@ def plain_number(value: float, digits: int = 6) -> str:
 
 
 class NumberTarget(Settings):
-    """One output, which learns (value - offset) / scale."""
+    """One output, which learns (value - offset) / scale.
+
+    With a `shift`, log(value + shift) takes the place of the value.
+    """
 
     kind: Literal["number"] = "number"
     name: str
     offset: float
     scale: float
     mean: float  # of the training examples: the answer to beat
+    shift: Annotated[float, Field(gt=0)] | None = None
+    lowest: float | None = None  # that it answers
+    highest: float | None = None
+    median: bool = False  # learnt with the absolute loss, where the loss is auto
 
     @classmethod
     def plain(cls, name: str) -> Self:
@@ -47,16 +58,39 @@ class NumberTarget(Settings):
     def width(self) -> int:
         return 1
 
+    def output_names(self) -> list[str]:
+        return [self.name if self.shift is None else f"log of {self.name}"]
+
+    def transformed(self, values: Array) -> Array:
+        """In the units that it is learnt in, before scaling."""
+        return values if self.shift is None else np.log(np.maximum(values, 0) + self.shift)
+
     def encode(self, truth: Array) -> Array:
-        return ((truth - self.offset) / self.scale)[:, None]
+        return ((self.transformed(truth) - self.offset) / self.scale)[:, None]
 
     def decode(self, outputs: Array) -> "Answer":
-        return Answer(self, outputs[:, 0].astype(np.float64) * self.scale + self.offset, None)
+        values = outputs[:, 0].astype(np.float64) * self.scale + self.offset
+        if self.shift is not None:
+            with np.errstate(over="ignore"):
+                values = np.exp(values) - self.shift
+        return Answer(self, values.clip(self.lowest, self.highest), None)
 
     def texts(self, values: Array) -> list[str]:
         # Outputs have seven digits of the scale; a large offset adds digits in front of them.
         extra = max(0, int(np.log10(abs(self.offset / self.scale) + 1)))
         return Figures(plain_number(value, 6 + extra) for value in values.tolist())
+
+
+def rare_classes(counts: Array) -> tuple[int, ...]:
+    """Those that a model could miss altogether and still have a high accuracy, rarest first.
+
+    Among many classes some are always small, which matters only if one class outweighs the rest.
+    """
+    total, classes = counts.sum(), np.count_nonzero(counts)
+    if total < _FEWEST_FOR_RARE or (classes > _FEW_CLASSES and counts.max() <= total / 2):
+        return ()
+    order = np.argsort(counts, kind="stable").tolist()
+    return tuple(place for place in order if 0 < counts[place] < _RARE * total / classes)
 
 
 class ClassTarget(Settings):
@@ -72,14 +106,15 @@ class ClassTarget(Settings):
     name: str
     classes: Annotated[tuple[str, ...], Field(min_length=2, max_length=MAX_CLASSES)]
     commonest: int  # among the training examples: the answer to beat
-    threshold: Annotated[float, Field(ge=0, le=1)] = 0.5  # for the second of two classes
+    rare: tuple[int, ...] | None = None  # among the training examples, if they were counted
+    threshold: Threshold = 0.5  # for the second of two classes
     softening: Annotated[float, Field(ge=0, le=0.5)] = 0.0
     coding: Coding = "auto"
 
     @model_validator(mode="after")
     def _known(self) -> Self:
-        if not 0 <= self.commonest < len(self.classes):
-            raise ValueError("The commonest class is not among the classes.")
+        if not all(0 <= each < len(self.classes) for each in (self.commonest, *(self.rare or ()))):
+            raise ValueError("The commonest class, or a rare one, is not among the classes.")
         return self
 
     @classmethod
@@ -91,11 +126,12 @@ class ClassTarget(Settings):
         softening: float,
         coding: Coding = "auto",
     ) -> Self:
-        commonest = int(np.bincount(training_truth.astype(np.int64)).argmax())
+        counts = np.bincount(training_truth.astype(np.int64))
         return cls(
             name=name,
             classes=tuple(classes),
-            commonest=commonest,
+            commonest=int(counts.argmax()),
+            rare=rare_classes(counts),
             softening=softening,
             coding=coding,
         )
@@ -113,9 +149,12 @@ class ClassTarget(Settings):
         """What an output learns in place of 0."""
         return self.softening / (2 if self.binary else len(self.classes))
 
+    def named(self, figure: str) -> str:
+        """A figure, under the target's name if that says anything."""
+        return f"{self.name} " * (self.name != UNNAMED) + figure
+
     def right(self, share: str) -> str:
-        """How often it is answered rightly, under its name if that says anything."""
-        return f"{self.name} " * (self.name != UNNAMED) + f"{share} right"
+        return self.named(f"{share} right")
 
     def codes(self, truth: Array) -> Array:
         """(examples, outputs): which outputs should fire. None should for an unknown class."""
@@ -190,7 +229,49 @@ class LetterTarget(ClassTarget):
         return counts
 
 
-Target = Annotated[NumberTarget | ClassTarget, Field(discriminator="kind")]
+class TagsTarget(Settings):
+    """Multi-label: one output for each tag, which is the probability that the example has it."""
+
+    kind: Literal["tags"] = "tags"
+    name: str
+    tags: Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_CLASSES)]
+    separator: str  # as the data writes it, with any space
+    commonest: tuple[str, ...]  # the set that most training examples have: the answer to beat
+    optional: bool  # some training examples have no tag
+    threshold: Threshold = 0.5
+
+    @property
+    def width(self) -> int:
+        return len(self.tags)
+
+    def output_names(self) -> list[str]:
+        return [f"{self.name} has {tag}" for tag in self.tags]
+
+    def encode(self, truth: Array) -> Array:
+        return truth
+
+    def decode(self, outputs: Array) -> "Answer":
+        return self.decide(outputs.clip(0, 1))
+
+    def decide(self, chances: Array) -> "Answer":
+        """The tags that reach the threshold, and the likeliest if every example has one."""
+        chosen = chances >= self.threshold
+        if not self.optional:
+            chosen[np.arange(len(chosen)), chances.argmax(axis=1)] = True
+        return Answer(self, chosen, chances)
+
+    def texts(self, values: Array) -> list[str]:
+        return [self.separator.join(compress(self.tags, row)) for row in values == 1]
+
+
+Target = Annotated[NumberTarget | ClassTarget | TagsTarget, Field(discriminator="kind")]
+
+
+def threshold_of(target: Target) -> float | None:
+    """Only a choice between two classes has one, and tags."""
+    if isinstance(target, NumberTarget):
+        return None
+    return target.threshold if isinstance(target, TagsTarget) or len(target.classes) == 2 else None
 
 
 @dataclass(frozen=True)
@@ -198,8 +279,8 @@ class Answer:
     """One target's answers for some examples."""
 
     target: Target
-    values: Array  # numbers in the user's units, or indexes of classes
-    chances: Array | None  # (examples, classes)
+    values: Array  # numbers in the user's units, indexes of classes, or (examples, tags)
+    chances: Array | None  # (examples, classes or tags)
     rivals: Mapping[str, Array] = field(default_factory=dict, kw_only=True)
     """Answers that take no network, by what they repeat, such as "last value"."""
     fired: Array | None = field(default=None, kw_only=True)
@@ -209,6 +290,8 @@ class Answer:
     def confidence(self) -> Array | None:
         if self.chances is None:
             return None
+        if isinstance(self.target, TagsTarget):  # that every tag is rightly given or left out
+            return np.asarray(np.where(self.values, self.chances, 1 - self.chances).prod(axis=1))
         return self.chances[np.arange(len(self.values)), self.values]
 
     def texts(self) -> list[str]:
@@ -247,11 +330,15 @@ def target_form(targets: Sequence[Target]) -> Form | None:
         return None
     spans = _spans(targets)
     chances: list[tuple[int, int]] = []
+    medians: list[int] = []
     for (start, stop), target in zip(spans, targets, strict=True):
-        if isinstance(target, ClassTarget):
-            bits = [(bit, bit + 1) for bit in range(start, stop)]
-            chances += bits if target.binary else [(start, stop)]
-    return Form((spans[-1][1],), tuple(chances))
+        if isinstance(target, NumberTarget):
+            medians += [start] * target.median
+        elif isinstance(target, TagsTarget) or target.binary:
+            chances += [(bit, bit + 1) for bit in range(start, stop)]
+        else:
+            chances.append((start, stop))
+    return Form((spans[-1][1],), tuple(chances), medians=tuple(medians))
 
 
 def forms_for(inputs: Form, targets: Sequence[Target]) -> Forms:

@@ -110,7 +110,10 @@ def _count(weights: Array, count: Array) -> None:
 
 
 class Loss:
-    """A formula for each output. Auto is cross-entropy for classes and squared for the rest."""
+    """A formula for each output. Auto is cross-entropy for classes and squared for the rest.
+
+    A number whose median is asked for gets the absolute loss instead.
+    """
 
     def __init__(self, name: Name, output: Form, target: Form) -> None:
         """Raises `NnsimError` if the output or the target does not suit the loss."""
@@ -132,6 +135,7 @@ class Loss:
                 "softmax, or use squared error."
             )
         self.formulas = np.where(classes, chances, SQUARED)
+        self.formulas[list(target.medians)] = ABSOLUTE
 
     def bind(self, outputs: Array, targets: Array, gradient: Array, tally: Array) -> Call:
         """Writes dE/d(output), and adds (summed error, examples) to the two-number `tally`."""

@@ -1,5 +1,6 @@
 """One line in plain words on how a training is going."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import isnan
 from typing import Literal
@@ -36,9 +37,16 @@ _LOW = 0.05  # of the error of guessing: little is left to gain
 
 
 def judge(
-    trainer: Trainer, dead_share: float, inseparable: bool = False, series: bool = False
+    trainer: Trainer,
+    dead_share: float,
+    inseparable: bool = False,
+    series: bool = False,
+    ranks_well: Callable[[], bool] = lambda: False,
 ) -> Verdict:
-    """The most pressing thing that the error history and the neurons show."""
+    """The most pressing thing that the error history and the neurons show.
+
+    A classifier that `ranks_well` beats guessing, even if that hardly shows in its loss.
+    """
     if trainer.stop == "diverged":
         return Verdict("danger", _BLEW_UP_BY_RATE if trainer.training.rule.has_rate else _BLEW_UP)
     ending = _ending(trainer)
@@ -50,7 +58,7 @@ def judge(
         return Verdict("neutral", ending.strip() or "Starting.")
 
     errors = _Errors(trainer)
-    if trouble := _trouble(trainer, errors, dead_share, series):
+    if trouble := _trouble(trainer, errors, dead_share, series, ranks_well):
         return Verdict("warning", ending + trouble)
     if trainer.stop in ("epochs", "asked") and errors.improving() and not _went_back(trainer):
         return Verdict("good", ending + "It was still improving.")
@@ -115,7 +123,13 @@ class _Errors:
         return bool(risen and self.training[-1] < self.training[best])
 
 
-def _trouble(trainer: Trainer, errors: _Errors, dead_share: float, series: bool) -> str | None:
+def _trouble(
+    trainer: Trainer,
+    errors: _Errors,
+    dead_share: float,
+    series: bool,
+    ranks_well: Callable[[], bool],
+) -> str | None:
     rule = trainer.training.rule
     if rule.has_rate and rule.descends and errors.jumping():
         return "The error jumps about or climbs: the rate is too high. Try a third of it."
@@ -125,7 +139,8 @@ def _trouble(trainer: Trainer, errors: _Errors, dead_share: float, series: bool)
             f"example. {'Lower the rate, or try' if rule.has_rate else 'Try'} SiLU."
         )
     # A network that once beat guessing and then lost it has overfitted, which is said below.
-    if errors.watched.min() > 0.97 * errors.guessing and (trainer.stop or not errors.improving()):
+    stuck = errors.watched.min() > 0.97 * errors.guessing
+    if stuck and (trainer.stop or not errors.improving()) and not ranks_well():
         if series:
             return _NO_PATTERN
         hidden = any(node.layer.place == "hidden" for node in trainer.network.layout.order)

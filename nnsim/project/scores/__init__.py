@@ -1,0 +1,65 @@
+"""How good some answers are, in the user's units and beside a trivial baseline."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nnsim.data.targets import Answer, ClassTarget, LetterTarget, NumberTarget, TagsTarget, Target
+from nnsim.examples import Array
+from nnsim.project.scores.classes import ClassScore
+from nnsim.project.scores.comparison import Standing
+from nnsim.project.scores.letters import LetterScore
+from nnsim.project.scores.no_target import MemoryScore, RebuildScore, rebuild_score
+from nnsim.project.scores.numbers import NumberScore, SeriesScore
+from nnsim.project.scores.tags import TagsScore
+
+__all__ = [
+    "ClassScore",
+    "LetterScore",
+    "MemoryScore",
+    "NumberScore",
+    "RebuildScore",
+    "Score",
+    "SeriesScore",
+    "TagsScore",
+    "mean_headline",
+    "ranks_well",
+    "rebuild_score",
+    "rescored",
+    "score",
+    "standing",
+]
+
+Score = NumberScore | ClassScore | TagsScore
+
+
+def score(answer: Answer, truth: Array) -> Score:
+    if isinstance(answer.target, LetterTarget) and answer.chances is not None:
+        return LetterScore.of(answer.target, [(answer.chances, truth)])
+    if isinstance(answer.target, ClassTarget):
+        return ClassScore(answer.target, truth.astype(np.int64), answer)
+    if isinstance(answer.target, TagsTarget):
+        return TagsScore(answer.target, truth == 1, answer)
+    return (SeriesScore if answer.rivals else NumberScore)(answer.target, truth, answer)
+
+
+def rescored(old: Score, target: Target) -> Score:
+    """For the same target with another threshold, without running the network again."""
+    if target == old.target or isinstance(target, NumberTarget) or old.answer.chances is None:
+        return old
+    return score(replace(target.decide(old.answer.chances), fired=old.answer.fired), old.truth)
+
+
+def standing(of: Score) -> Standing:
+    return of.standing()
+
+
+def mean_headline(folds: Sequence[Score]) -> str:
+    """How good one target's folds are on average and, of several, their standard deviation."""
+    return folds[0].mean_headline(folds)
+
+
+def ranks_well(scores: Sequence[Score]) -> bool:
+    """Whether a classifier's probabilities tell its classes apart, whatever its accuracy."""
+    return any(isinstance(each, ClassScore) and each.ranks_well() for each in scores)
