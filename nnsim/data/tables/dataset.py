@@ -8,6 +8,7 @@ import numpy as np
 from nnsim.data.dataset import DataOptions, Prepared, known_rows
 from nnsim.data.split import TINY, Parts, Split
 from nnsim.data.table import Column, Reading, Table
+from nnsim.data.tables import splitting
 from nnsim.data.tables.columns import (
     ColumnSettings,
     Scaling,
@@ -133,7 +134,15 @@ class TableDataset(TableSource):
         columns = guess_columns(raw, self.name, self.columns, scaling, growing, not self.no_target)
         # A tenth of a small table is too few rows to tell when to stop.
         few = not self.columns and len(raw) < SMALL and self.split == Split()
-        return self.changed(columns=columns, split=Split(validation=0.2) if few else self.split)
+        split = self.split.changed(validation=0.2) if few else self.split
+        dataset = self.changed(columns=columns, split=split)
+        return splitting.with_guessed_split(dataset, raw, new=not self.columns)
+
+    def split_choices(self, raw: Table) -> dict[str, str]:
+        return splitting.column_choices(self, raw)
+
+    def with_split_by(self, raw: Table, by: str | int | None) -> Self:
+        return splitting.with_chosen_split(self, raw, by)
 
     def column(self, name: str) -> ColumnSettings:
         return next(column for column in self.columns if column.name == name)
@@ -229,7 +238,8 @@ class TableDataset(TableSource):
         features = []
         for done, column in enumerate(self.feature_columns):
             on_progress("Encoding", done / len(inputs))
-            features.append(fit_feature(column, raw.column(column.name), parts.training, self.bins))
+            learnt = parts.training if column.is_numeric else parts.final
+            features.append(fit_feature(column, raw.column(column.name), learnt, self.bins))
         encoding = TableEncoding(
             features=tuple(features),
             targets=tuple(
@@ -249,12 +259,14 @@ class TableDataset(TableSource):
         )
         encoding = self._completed(encoding, raw, parts.training, on_progress)
         encoded = encoding.encode(raw, truths, on_progress)
-        return Prepared(self, raw, parts, encoding, encoded, truths, _remarks(raw, rows, parts))
+        prepared = Prepared(self, raw, parts, encoding, encoded, truths, _remarks(raw, rows, parts))
+        return splitting.with_new_categories_hidden(prepared)
 
     def _parts(
         self, raw: Table, rows: Rows, strata: Array, names: Sequence[str], on_progress: OnProgress
     ) -> Parts:
-        return self.split.deal(rows, row_hashes(self.feature_columns, raw)[rows], strata, names)
+        copies = row_hashes(self.feature_columns, raw)[rows]
+        return splitting.cut_table(self, raw, rows, copies, strata, names)
 
     def _completed(
         self, encoding: TableEncoding, raw: Table, training: Rows, on_progress: OnProgress

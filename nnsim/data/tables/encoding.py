@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from nnsim.data.dataset import DataOptions, Encoded, Encoding
+from nnsim.data.readers.layout import names_a_total
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.examples import Bins, TableExamples
@@ -84,7 +85,15 @@ class TableEncoding(Encoding):
         return forms_for(Form((len(self.input_names),)), self.targets)
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Table:
-        return new_rows(data, self.reading, self.names, on_progress)
+        return new_rows(data, self.new_reading, self.names, on_progress)
+
+    @cached_property
+    def new_reading(self) -> Reading:
+        """To a model that knows a company called Total, such a last row is an example."""
+        labels = [label for feature in self.features for label in getattr(feature, "labels", ())]
+        labels += [label for target in self.targets for label in getattr(target, "classes", ())]
+        named = self.reading.totals is None and any(map(names_a_total, labels))
+        return self.reading.changed(totals=False) if named else self.reading
 
     def with_options(self, options: DataOptions) -> Self:
         return self.changed(reading=self.reading.changed(**options.reading))
