@@ -43,6 +43,9 @@ Reading = Annotated[
     _option("Set encoding, separator, header_row, decimal or sheet.", "SETTING=VALUE", "--read"),
 ]
 Time = Annotated[Word, _option("The column that puts a series in order.", "COLUMN")]
+SplitBy = Annotated[
+    Word, _option("Hold out the latest rows or whole groups. Guessed if left out.", "COLUMN|none")
+]
 Output = Annotated[Path | None, _option("Where to save it.", "FILE", "-o", "--output")]
 Size = Annotated[int | None, _option("Pixels along each side of a picture.", "N")]
 Grey = Annotated[bool | None, _option("Guessed if left out.", None, "--grey/--colour")]
@@ -104,6 +107,7 @@ def inspect(
     missing: Missing = None,
     reading: Reading = None,
     time: Time = None,
+    split_by: SplitBy = None,
     size: Size = None,
     grey: Grey = None,
     fit: Fit = None,
@@ -163,6 +167,7 @@ def train(
         float | None, _option("The fraction that says when to stop.", "F")
     ] = None,
     test: Annotated[float | None, _option("The fraction kept for the test.", "F")] = None,
+    split_by: SplitBy = None,
     net: Annotated[
         Word, _option('A template, or layers: "dense:64:relu dropout:0.2".', "NET")
     ] = None,

@@ -6,7 +6,7 @@ from typing import Any
 from nnsim.cli.terminal import print_json, progress_bar, say
 from nnsim.cli.training import facts, opened, print_run, say_ending
 from nnsim.data.targets import plain_number
-from nnsim.project import storage
+from nnsim.project import keeping
 from nnsim.project.interruption import interruption
 from nnsim.project.search import Entry, Search
 from nnsim.project.search.search import check_budget
@@ -25,6 +25,7 @@ def search(
 ) -> None:
     """`how` goes to `Search.run`."""
     check_budget(how["seconds"], how["trials"])
+    version = keeping.FileVersion.of(source)
     project, prepared, raw = opened(source, output, options, folds)
     search = Search(project, prepared, raw, options, folds)
     with interruption(search.stop):
@@ -34,7 +35,7 @@ def search(
         winner = search.winner
         assert winner is not None
         if output is not None:
-            storage.save(winner.into(project), output)
+            say(keeping.save(winner.into(project), output, version).remark)
 
     best = [entry for entry in search.ranked() if entry.state == "done"][:_MOST_LISTED]
     if best:
@@ -52,7 +53,7 @@ def search(
             "best": list(map(_entry_facts, best)),
             "importance": search.importance(),
         }
-        print_json({**facts(winner.run), "search": found})
+        print_json({**facts(winner.run, winner.prepared), "search": found})
     else:
         print_run(winner.run, winner.evaluations, winner.prepared)
     if winner.run.stop == "diverged":

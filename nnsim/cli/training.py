@@ -12,14 +12,14 @@ from nnsim.data.dataset import Prepared, Raw
 from nnsim.errors import NnsimError
 from nnsim.files import refuse_overwrite
 from nnsim.progress import OnProgress
-from nnsim.project import storage
+from nnsim.project import keeping, storage
 from nnsim.project.evaluation import Evaluation
 from nnsim.project.folds import check_folds, cross_validate
 from nnsim.project.groups import list_groups
 from nnsim.project.interruption import interruption
 from nnsim.project.project import Project, Run
 from nnsim.project.rebuilding import group_grid
-from nnsim.project.running import Running
+from nnsim.project.running import KNOWN, Running
 from nnsim.project.starting import Options, begin
 
 _MOST_LISTED = 10
@@ -28,6 +28,7 @@ _MOST_LISTED = 10
 def train(
     source: Path, output: Path | None, options: Options, as_json: bool, folds: int | None = None
 ) -> None:
+    version = keeping.FileVersion.of(source)
     project, prepared, raw = opened(source, output, options, folds)
 
     # Held until the file is written, so that a second Ctrl-C cannot lose the run.
@@ -35,7 +36,7 @@ def train(
         with progress_bar() as on_progress:
             run, evaluations = _run(project, prepared, on_progress, interrupted)
         if output is not None:
-            storage.save(project.with_run(run), output)
+            say(keeping.save(project.with_run(run), output, version).remark)
 
     say(run.verdict.text)
     say_ending(evaluations[prepared.parts.fairest[0]], output)
@@ -47,7 +48,8 @@ def train(
     if folds and not crossed:
         say("Stopped before the cross-validation was finished.")
     if as_json:
-        print_json(facts(run) | ({"cross_validation": crossed.figures()} if crossed else {}))
+        folded = {"cross_validation": crossed.figures()} if crossed else {}
+        print_json(facts(run, prepared) | folded)
     else:
         print_run(run, evaluations, prepared)
         if crossed:
@@ -70,6 +72,8 @@ def opened(
     guesses = [] if storage.is_project(source) else prepared.dataset.guesses(options)
     for remark in (*guesses, *prepared.remarks, *prepared.dataset.warnings(prepared).values()):
         say(remark)
+    if how := prepared.dataset.split.explained(prepared.parts):
+        say(how + " Change that with --split-by." * prepared.dataset.split.guessed)
     return project, prepared, raw
 
 
@@ -78,15 +82,18 @@ def say_ending(fairest: Evaluation, output: Path | None) -> None:
     say(f"Saved {output}" if output else "Not saved: give -o FILE.nnsim to keep the model.")
 
 
-def facts(run: Run) -> dict[str, Any]:
+def facts(run: Run, prepared: Prepared) -> dict[str, Any]:
     targets = [target.name for target in run.learnt.model.encoding.targets]
     how = {"epochs": run.epochs, "train_seconds": run.seconds, "stopped": run.stop}
-    return {"targets": targets, **how, **run.figures}
+    return {"targets": targets, **how, "split": prepared.parts.facts(), **run.figures}
 
 
 def print_run(run: Run, evaluations: dict[str, Evaluation], prepared: Prepared) -> None:
-    lines = [f"{part.capitalize():10}  {summary(each)}" for part, each in evaluations.items()]
-    print(run.duration, *lines, sep="\n")
+    print(run.duration)
+    for part, evaluation in evaluations.items():
+        on = {"training": "", KNOWN: prepared.parts.known_groups}.get(part, prepared.parts.held_out)
+        title = "Known" if part == KNOWN else part.capitalize()
+        print(f"{title:10}  {f'On {on}, ' * bool(on)}{summary(evaluation)}")
     if group_grid(run.learnt.model.layout):
         _print_groups(*list_groups(run.learnt.model, prepared.raw))
 
@@ -124,7 +131,7 @@ def _run(
         if progress.preparing is not None:
             on_progress("Computing features", progress.preparing)
         elif progress.relearning is not None:
-            on_progress("Learning again with the validation examples", progress.relearning)
+            on_progress(running.refitting, progress.relearning)
         elif progress.point and monotonic() - shown > 0.25:
             doing = f"Epoch {progress.point.epoch:,}: {running.headline()}"
             on_progress(doing, progress.epochs / wanted if wanted else None)

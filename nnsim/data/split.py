@@ -31,6 +31,7 @@ class Parts:
     in_time: bool = False  # `by` is a time, and the held-out rows are the latest
     # Held-out rows of the training groups. They are in none of the three parts.
     known: Rows = field(default_factory=lambda: np.zeros(0, np.int64))
+    learnable_groups: int = 0  # outside the test part, if the examples were split by group
     recurring: bool = False  # the groups are an input, so the model is meant to meet them again
     refit: bool = False  # the model that is kept learns from every part, once it has been scored
 
@@ -61,11 +62,23 @@ class Parts:
         return f'later rows by "{self.by}"' if self.in_time else f'new "{self.by}" groups'
 
     @property
+    def known_groups(self) -> str:
+        return f'other rows of known "{self.by}" groups'
+
+    def facts(self) -> dict[str, str | None]:
+        kind = "random" if self.by is None else "time" if self.in_time else "group"
+        return {"kind": kind, "by": self.by}
+
+    @property
     def final(self) -> Rows:
         """Every row that the kept model may learn from."""
         if not self.refit:
             return self.training
         return np.sort(np.concatenate([self.training, self.validation, self.test, self.known]))
+
+    def is_relearnt(self, part: str) -> bool:
+        """Whether a second training learns a part, so that only the first can be scored on it."""
+        return part == "validation" or (self.refit and part == "test")
 
     def with_known(self, rows: Rows) -> Rows:
         """Rows to choose a model by. New groups alone would not show what a group's input adds."""
@@ -100,6 +113,18 @@ class Split(Settings):
         if self.validation + self.test > 0.9 + 1e-9:
             raise ValueError("Validation and test together can take at most 0.9 of the examples.")
         return self
+
+    def explained(self, parts: Parts) -> str:
+        """What it came to, unless that is the usual random split."""
+        if self.by is None or parts.tiny:
+            return ""
+        if parts.by is None:
+            return f'Split at random, as "{self.by}" does not have {FEWEST} groups or times.'
+        if parts.by == NEAR_COPIES:
+            return "Near-copies of a picture stay in one part, so the test has only new pictures."
+        if parts.in_time:
+            return f'Split by time: the test has the latest rows by "{parts.by}".'
+        return f'Split by group: rows of one "{parts.by}" stay together, so the test has new ones.'
 
     def deal(self, rows: Rows, groups: Array, classes: Array, names: Sequence[str]) -> Parts:
         """Split `rows`, each class in the same proportions.
@@ -160,7 +185,8 @@ class Split(Settings):
         large = sizes > max(len(rows) * tested / total, 2 * sizes.mean())
         places = ((draws[first] + large).argsort(kind="stable").argsort()[group] - start) % total
         test, training = places < tested, places >= held
-        return Parts(rows[training], rows[~training & ~test], rows[test], by=self.by)
+        parts = Parts(rows[training], rows[~training & ~test], rows[test])
+        return replace(parts, by=self.by, learnable_groups=total - tested)
 
     def _group_counts(self, total: int) -> tuple[int, int, int]:
         """Where the test groups start, their number, and that number with the validation groups."""

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 from math import nan
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -66,6 +67,15 @@ def fit_first_weights(
     network.impose(id)
 
 
+class Refit(NamedTuple):
+    """A last training on more rows, which follows however the epochs were chosen."""
+
+    examples: Examples
+    rows: Rows
+    start: Weights | None = None  # an earlier refit's weights, where a run is continued
+    owed: int = 0  # epochs of the continued run that no refit has had
+
+
 class Trainer:
     """Iterate to train: it yields about every 20 ms and after each epoch.
 
@@ -92,6 +102,7 @@ class Trainer:
         self.stop: Stop | None = None
         self.stepping = False  # yield after every update
         self.wants_best = training.epochs is None  # rather than the latest weights
+        self.refit: Refit | None = None  # set it before iterating
         self.baselines = nan, nan  # training and validation error of answering the average
         self._first_epoch = self.best_epoch = history[-1].epoch if history else 0
 
@@ -220,11 +231,18 @@ class Trainer:
             self._best = self.network.snapshot()
         self._raw.unfitted = []
 
+    def _refit(self, rows: Rows, applies: bool = True) -> Refit | None:
+        """The one that was set or else, where `relearn` applies, one on these rows."""
+        relearn = Refit(self._examples, rows) if self.training.relearn and applies else None
+        refit = self.refit or relearn
+        more = refit is not None and len(refit.rows) > self._count
+        return refit if more and self.stop != "diverged" else None
+
     def _learn_again(self) -> Iterator[tuple[float, None]]:
         """From the same start, on more examples, for as many epochs as proved best."""
-        more = len(self._final_rows) > self._count
-        chosen_by_user = self.training.epochs is not None or self.stop in ("target", "asked")
-        if not (self.training.relearn and more) or chosen_by_user or self.stop == "diverged":
+        by_itself = self.training.epochs is None and self.stop != "target"
+        refit = self._refit(self._final_rows, by_itself)
+        if refit is None or self.stop == "asked":
             return
         last = self.history[-1].epoch
         # A schedule only works whole.
@@ -232,13 +250,13 @@ class Trainer:
         epochs = chosen - self._first_epoch
         if epochs and self.training.rule.planned:
             epochs = last - self._first_epoch
-        network = Network(
-            self.network.layout, self._first_weights, dtype=self.network.dtype, hand=self._raw.hand
-        )
+        epochs += refit.owed
+        start = refit.start or self._first_weights
+        network = Network(self.network.layout, start, dtype=self.network.dtype, hand=self._raw.hand)
         network.unfitted = list(self._unfitted)
         training = self.training.changed(epochs=epochs or 1, target_error=None)
-        rows = self._final_rows
-        second = self._second = Trainer(network, training, self._examples, rows, rows[:0])
+        second = Trainer(network, training, refit.examples, refit.rows, refit.rows[:0])
+        self._second = second
         if self._rate:
             second.set_rate(self._rate)
         self._relearning = 0.0

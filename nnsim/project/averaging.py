@@ -145,11 +145,10 @@ class BranchTrainer(Trainer):
         last = Progress(0, 0, 0.0)
         for last in self._in_turn():
             yield last
-        (examples, rows, held), whole = self._data, self.network
-        if not (self.training.relearn and len(held)) or self.stop == "diverged":
+        if (refit := self._refit(self._final_rows)) is None:
             return
-        network = Network(whole.layout, self._given, hand=whole.hand)
-        second = BranchTrainer(network, self.training, examples, np.union1d(rows, held), held[:0])
+        network = Network(self.network.layout, self._given, hand=self.network.hand)
+        second = BranchTrainer(network, self.training, refit.examples, refit.rows, refit.rows[:0])
         for own in second._in_turn():
             done, seconds = own.epochs / max(last.epochs, 1), last.seconds + own.seconds
             yield replace(last, seconds=seconds, point=None, relearning=min(done, 1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -36,16 +37,32 @@ class _Fold(Split):
         """Equal stretches of the groups, in the order of their draws, which every class spans."""
         _, first, group = np.unique(groups, return_index=True, return_inverse=True)
         total = len(first)
-        if total < self.count:
-            raise NnsimError(
-                f"{self.count} folds need as many different examples, and there are {total}."
-            )
-        start, stop = (total * i // self.count for i in (self.index, self.index + 1))
+        start, tested = self._stretch(total, "different examples")
         places = (draws[first].argsort(kind="stable").argsort()[group] - start) % total
-        tiny, tested = total < TINY, stop - start
+        tiny = total < TINY
         held = tested + (0 if tiny else int(self.validation * (total - tested)))
         test, training = places < tested, places >= held
         return Parts(rows[training], rows[~training & ~test], rows[test], tiny)
+
+    def _stretch(self, total: int, of: str) -> tuple[int, int]:
+        """Its start and length."""
+        if total < self.count:
+            raise NnsimError(f"{self.count} folds need as many {of}, and there are {total}.")
+        start, stop = (total * i // self.count for i in (self.index, self.index + 1))
+        return start, stop - start
+
+    def _group_counts(self, total: int) -> tuple[int, int, int]:
+        start, tested = self._stretch(total, f'"{self.by}" groups')
+        return start, tested, min(tested + ceil(self.validation * (total - tested)), total - 1)
+
+    def _time_shares(self) -> tuple[float, float, float]:
+        start, end = (1 - _later(i, self.count) for i in (self.index, self.index + 1))
+        return start * (1 - min(self.validation, 0.5)), start, end
+
+
+def _later(index: int, count: int) -> float:
+    """The share of examples in time order from a fold's start on."""
+    return _TESTED_IN_ORDER * (count - index) / count
 
 
 def is_in_order(dataset: Dataset) -> bool:
@@ -54,13 +71,18 @@ def is_in_order(dataset: Dataset) -> bool:
     return stream or isinstance(dataset, SeriesDataset)
 
 
+def goes_forward(prepared: Prepared) -> bool:
+    """Whether each fold learns only from what came before it."""
+    return is_in_order(prepared.dataset) or prepared.parts.in_time
+
+
 def prepare_fold(dataset: Dataset, raw: Raw, index: int, count: int) -> Prepared:
     """Its test part is the fold. Its validation part is the dataset's share of the rest."""
     share, seed = dataset.split.validation, dataset.split.seed
     if not is_in_order(dataset):
         fold = _Fold(validation=share, test=0, seed=seed, index=index, count=count)
-        return dataset.changed(split=fold).prepare(raw)
-    later = _TESTED_IN_ORDER * (count - index) / count
+        return dataset.changed(split=fold.changed(by=dataset.split.by, refit=False)).prepare(raw)
+    later = _later(index, count)
     split = Split(validation=min(share, 0.5) * (1 - later), test=later)
     prepared = dataset.changed(split=split).prepare(raw)
     parts = prepared.parts
@@ -93,12 +115,13 @@ def _mean_in_words(scores: Sequence[Score]) -> str:
 class CrossValidation:
     evaluations: tuple[Evaluation, ...]  # one for each fold
     in_order: bool  # each fold learnt only from what came before it
+    held_out: str = ""  # as in `Parts`
 
     def headline(self) -> str:
         return mean_in_words(self.evaluations)
 
     def sentence(self) -> str:
-        how = ", forward in time" * self.in_order
+        how = ", forward in time" if self.in_order else self.held_out and f", on {self.held_out}"
         return f"{len(self.evaluations)} folds{how}: {self.headline()}"
 
     def figures(self) -> dict[str, Any]:
@@ -142,7 +165,8 @@ def cross_validate(
             on_progress(f"Fold {done + 1} of {folds}", done / folds)
 
         report()
-        running = Running(project, prepare_fold(dataset, raw, index, folds))
+        prepared = prepare_fold(dataset, raw, index, folds)
+        running = Running(project, prepared)
         for _ in running:
             report()
         run = running.finish(report)
@@ -150,4 +174,4 @@ def cross_validate(
             raise NnsimError(f"Fold {index + 1} failed. {run.verdict.text}")
         evaluations.append(running.evaluations["test"])
         on_fold(evaluations[-1])
-    return CrossValidation(tuple(evaluations), is_in_order(dataset))
+    return CrossValidation(tuple(evaluations), goes_forward(prepared), prepared.parts.held_out)

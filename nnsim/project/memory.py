@@ -21,8 +21,9 @@ def needs(layout: Layout, training: Training, prepared: Prepared) -> dict[str, i
     """Bytes at its peak, besides the data, each under the advice that would lower them."""
     tail, rule, parts = layout.tail(), training.rule, prepared.parts
     batch = rule.batch(len(parts.training)) if isinstance(rule, GradientRule) else _ANSWERED
-    # Learning again with the validation examples holds a second trainer beside the first.
-    trainers = 1 + bool(training.relearn and training.epochs is None and len(parts.validation))
+    # A refit holds a second trainer beside the first.
+    relearns = training.relearn and training.epochs is None and len(parts.validation)
+    trainers = 1 + bool(relearns or parts.refit)
     weights = layout.weight_count() * (_COPIES + len(tail.shards(batch)))
     values = sum(prod(tail.forms[node.id].held) for node in tail.order)
     features = sum(layout.forms[id].size for id in layout.frozen().values())

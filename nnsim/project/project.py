@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nnsim.data.dataset import Dataset, Prepared
+from nnsim.data.split import Parts
 from nnsim.data.targets import ClassTarget
 from nnsim.engine.graph import Graph
 from nnsim.engine.hand import NO_HAND, Hand
@@ -30,7 +31,8 @@ class Learnt:
     model: Model  # as it was trained
     fingerprint: str  # of the prepared data
     run: int  # its number, or BY_HAND
-    fair: Weights | None = None  # from before the validation examples were learnt too, if they were
+    fair: Weights | None = None  # from before held-out examples were learnt too, if they were
+    hashes: Array | None = None  # of its examples: see overlap.py
 
     def adjusted(self, dataset: Dataset) -> "Learnt":
         encoding = dataset.adjusted(self.model.encoding)
@@ -55,6 +57,8 @@ class Run:
     figures: dict[str, dict[str, Any]]  # by part of the split
     hand: Hand = NO_HAND
     straight: bool = False  # known to have gone from first weights to its end at one rate
+    known_groups: str = ""  # its headline on other rows of its training groups, if far better
+    scored_on: str = ""  # a digest of its validation rows and their right answers
 
     @property
     def number(self) -> int:
@@ -131,10 +135,14 @@ class Project:
 
     @cached_property
     def fair_model(self) -> Model | None:
-        """The model as it was while the validation examples were still held out."""
+        """The model as it was before it learnt from held-out examples too."""
         if self.model is None or self.learnt is None or self.learnt.fair is None:
             return self.model
         return replace(self.model, weights=self.learnt.fair, familiar=None)
+
+    def model_for(self, parts: Parts, part: str) -> Model | None:
+        """The model to score on a part: never one that has learnt it as held-out examples."""
+        return self.fair_model if parts.is_relearnt(part) else self.model
 
     def required_model(self) -> Model:
         if self.model is not None:

@@ -128,6 +128,8 @@ def _doubts(
             f"This run was stopped by hand at epoch {run.kept_epoch:g}, where no setting can stop "
             "it, so the weights will differ."
         )
+    elif prepared.parts.refit and run.learnt.fair is None:
+        yield "This run was stopped before its refit on all rows, so the weights will differ."
     elif not run.straight and run.seconds > _QUICK:
         yield "If this run was continued, or its rate changed on the way, the weights will differ."
     elif not run.straight and not _same(_trained(wanted, prepared, on_progress), wanted.weights):
@@ -275,8 +277,9 @@ def _difference(section: str, project: Project, wanted: Project) -> Any:
 
 
 def _bare(dataset: Any, like: Any) -> Any:
-    """Without where it came from, and without the notes on how each column was decided."""
+    """Without where it came from, and without the notes on how each choice was made."""
     same = {name: getattr(like, name) for name in like.source_fields if hasattr(dataset, name)}
+    same["split"] = dataset.split.changed(guessed=False)
     if isinstance(columns := getattr(dataset, "columns", None), tuple):
         same["columns"] = [column.changed(chosen=False, reason="") for column in columns]
     return dataset.changed(**same)

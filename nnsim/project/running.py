@@ -10,7 +10,7 @@ from nnsim.data.dataset import Prepared
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network, Weights
-from nnsim.engine.trainer import Trainer
+from nnsim.engine.trainer import Refit, Trainer
 from nnsim.engine.training import Point, Progress
 from nnsim.examples import Rows
 from nnsim.progress import OnProgress, silent
@@ -19,6 +19,7 @@ from nnsim.project.evaluation import Evaluation, evaluate_rows
 from nnsim.project.familiar import fit_familiar
 from nnsim.project.memory import require_memory
 from nnsim.project.model import Model
+from nnsim.project.overlap import example_hashes
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Learnt, Project, Run
 from nnsim.project.scores import RebuildScore, rebuild_score, score
@@ -28,6 +29,10 @@ from nnsim.project.verdict import Verdict, judge, judge_memory
 _MOST_SCORED = 10_000  # training examples in a run's figures; validation and test count in full
 _AVERAGED = "An average of {} networks, which learn one after another."
 _RELEARNT = "Then learnt again with the validation examples added."
+_REFIT = "Then refit on all rows. The figures are from before that."
+_NOT_REFIT = "It was stopped before the refit on all rows, so it lacks the held-out ones."
+KNOWN = "known_groups"  # beside the parts in a run's figures
+_FAR_BETTER, _FEWEST_KNOWN = 0.75, 20  # times the error on new groups, and rows to tell that by
 
 
 class Running:
@@ -41,7 +46,7 @@ class Running:
         resume = resume and project.learnt_from(prepared)
         self._project, self._prepared, self._straight = project, prepared, not resume
         self.number, history = project.next_run_number, []
-        self._earlier_seconds = 0.0
+        self._earlier_seconds, self._ended = 0.0, False
         self.evaluations: dict[str, Evaluation] = {}  # by part, once finished
         run = project.current_run
         if resume and run and run.learnt.model.graph.same_network(project.graph):
@@ -59,13 +64,20 @@ class Running:
         start = (project.learnt.fair or project.weights) if resume and project.learnt else {}
         network = Network(layout, {**start, **given}, project.training.seed, hand=project.hand)
         examples, parts = prepared.encoded.examples, prepared.parts
-        training, rows = project.training, (parts.training, parts.validation)
+        training, rows = project.training, (parts.training, parts.with_known(parts.validation))
         self._branches = [] if resume else apart(project.graph, training)
         self.trainer = (
             BranchTrainer(network, training, examples, *rows)
             if self._branches
             else Trainer(network, training, examples, *rows, history)
         )
+        if parts.refit:
+            refit = Refit((prepared.unhidden or prepared.encoded).examples, parts.final)
+            if resume and project.learnt and project.learnt.fair:
+                refit = refit._replace(start=Network(layout, {**project.weights, **given}).weights)
+            elif resume and run:
+                refit = refit._replace(owed=int(run.kept_epoch))
+            self.trainer.refit = refit
         in_branches = sum(own.epochs or 0 for _, own in self._branches)
         self.planned_epochs = in_branches or training.epochs or training.most_epochs
         self.progress = Progress(history[-1].epoch if history else 0, 0, 0.0)
@@ -97,13 +109,26 @@ class Running:
         verdict = judge(self.trainer, self.trainer.dead_share(), inseparable, series)
         if self._branches and self.trainer.stop != "diverged":  # its error leaps with each of them
             verdict = Verdict("neutral", _AVERAGED.format(len(self._branches)))
+        refit = self._prepared.parts.refit
         if self.trainer.relearnt:
-            return replace(verdict, text=f"{verdict.text} {_RELEARNT}")
+            return replace(verdict, text=f"{verdict.text} {_REFIT if refit else _RELEARNT}")
+        if refit and self._ended and self.trainer.stop != "diverged":
+            return replace(verdict, text=f"{verdict.text} {_NOT_REFIT}")
         return verdict
+
+    @property
+    def refitting(self) -> str:
+        """What it is doing while its progress has `relearning`."""
+        if self._prepared.parts.refit:
+            return "Refitting on all rows"
+        return "Learning again with the validation examples"
 
     def headline(self) -> str:
         """How good the latest epoch is, in the user's units."""
         rows, outputs = self.trainer.latest_outputs()
+        if len(known := self._prepared.parts.known):  # the headline is for new groups
+            new = ~np.isin(rows, known)
+            rows, outputs = rows[new], outputs[new]
         if not self._encoding.targets:
             return self._rebuilt(rows[:: len(rows) // 1001 + 1]).headline()
         answers = self._encoding.decode(outputs, self._prepared.encoded.examples, rows)
@@ -114,6 +139,7 @@ class Running:
         """End the run, with the weights that are to be kept."""
         trainer = self.trainer
         trainer.end()
+        self._ended = True
         epoch = trainer.best_epoch if trainer.keeps_best() else self.progress.epochs
         fair = trainer.fair_weights() if trainer.relearnt else None
         return self._run(trainer.weights(), epoch, on_progress, fair)
@@ -132,35 +158,53 @@ class Running:
         weights, trainer.wants_best = trainer.fair_weights(), wanted
         return self._run(weights, epoch, on_progress)
 
-    def _model(self, weights: Weights, on_progress: OnProgress) -> Model:
+    def _model(self, weights: Weights, prepared: Prepared, on_progress: OnProgress) -> Model:
         model = Model(self._encoding, self._project.graph, weights)
-        return replace(model, familiar=fit_familiar(model.network, self._prepared, on_progress))
+        return replace(model, familiar=fit_familiar(model.network, prepared, on_progress))
 
     def _run(
         self, weights: Weights, epoch: float, on_progress: OnProgress, fair: Weights | None = None
     ) -> Run:
-        """`fair` is given where `weights` have learnt the validation examples too."""
-        trainer, prepared = self.trainer, self._prepared
-        model = first = self._model(weights, on_progress)
+        """`fair` is given where `weights` have learnt held-out examples too."""
+        trainer, prepared, parts = self.trainer, self._prepared, self._prepared.parts
+        learnt = parts.training
         if fair is not None:
-            first = self._model(fair, on_progress)
+            learnt = (
+                parts.final
+                if parts.refit
+                else np.union1d(learnt, parts.with_known(parts.validation))
+            )
+        seen = prepared
+        if fair is not None and parts.refit:  # the latest rows and every group are familiar now
+            encoded = prepared.unhidden or prepared.encoded
+            seen = replace(prepared, parts=replace(parts, training=learnt), encoded=encoded)
+        model = first = self._model(weights, seen, on_progress)
+        if fair is not None:
+            first = self._model(fair, prepared, on_progress)
             # Learnt examples look more familiar than new ones, and would set the limits too low.
             if model.familiar and first.familiar:
                 model = replace(
                     model, familiar=model.familiar._replace(limits=first.familiar.limits)
                 )
         evaluations = self.evaluations
-        for part, rows in prepared.parts:
+        for part, rows in parts:
             if part == "training":
                 rows = rows[:: len(rows) // _MOST_SCORED + 1]
             if len(rows):
                 encoded, truths = prepared.encoded, prepared.truths
-                judged = first if part == "validation" else model
+                judged = first if parts.is_relearnt(part) else model
                 evaluations[part] = evaluate_rows(judged, encoded, truths, rows, on_progress)
+        evaluations.pop(KNOWN, None)  # of an earlier moment in this run
+        if len(parts.known) >= _FEWEST_KNOWN:
+            known = evaluate_rows(first, encoded, truths, parts.known, on_progress)
+            if _is_far_better(known, evaluations[parts.fairest[0]]):
+                evaluations[KNOWN] = known
         return Run(
             dataset=prepared.dataset,
             training=self._project.training,
-            learnt=Learnt(model, prepared.fingerprint, self.number, fair),
+            learnt=Learnt(
+                model, prepared.fingerprint, self.number, fair, example_hashes(prepared, learnt)
+            ),
             history=np.array(trainer.history or [Point(0, np.nan, np.nan)], np.float64),
             kept_epoch=epoch,
             stop=trainer.stop or "asked",
@@ -170,4 +214,10 @@ class Running:
             figures={part: evaluation.figures() for part, evaluation in evaluations.items()},
             hand=self._project.hand,
             straight=self._straight,
+            known_groups=evaluations[KNOWN].headline() if KNOWN in evaluations else "",
         )
+
+
+def _is_far_better(one: Evaluation, other: Evaluation) -> bool:
+    pairs = zip(one.scores, other.scores, strict=True)
+    return any(a.errors()[0] < _FAR_BETTER * b.errors()[0] for a, b in pairs)

@@ -26,6 +26,7 @@ def data_options(dataset: Dataset) -> Said:
     # An option that has a setting's name is that setting.
     said = {name: fields.get(name) for name in dataset.options}
     said |= {"validation": dataset.split.validation, "test": dataset.split.test}
+    said["split_by"] = dataset.split.by or "none"
     said["no_target"] = fields.get("no_target") or None
     if "grey" in said:
         said["grey"] = not fields["colour"]

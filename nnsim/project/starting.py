@@ -30,6 +30,7 @@ class Options(DataOptions):
     kind: str | None = None
     validation: float | None = None
     test: float | None = None
+    split_by: str | int | None = None  # a column, "near-copies", or "none" for a random split
     net: str | None = None
     weights: str | PathLike[str] | None = None  # a folder that holds the pretrained ones
     rule: str | None = None
@@ -57,6 +58,8 @@ def load_data(
     options.refuse_others(type(dataset))
     fractions = options.given("validation", "test")
     dataset = dataset.changed(split=dataset.split.changed(**fractions)).with_options(raw, options)
+    if (by := options.split_by) is not None:
+        dataset = dataset.with_split_by(raw, None if str(by).casefold() == "none" else by)
     return dataset.changed(split=dataset.split.changed(**fractions)), raw  # they outrank a guess
 
 

@@ -44,6 +44,7 @@ class _StoredLearnt(Settings):
     weights: dict[str, dict[str, str]]  # the member that holds each array
     fair: dict[str, dict[str, str]] | None = None  # likewise
     familiar: dict[str, str] | None = None  # likewise
+    hashes: str | None = None  # likewise
     fingerprint: str
     run: int
 
@@ -66,6 +67,8 @@ class _StoredRun(Settings):
     figures: dict[str, dict[str, Any]]
     hand: _StoredHand = _StoredHand()
     straight: bool = False
+    known_groups: str = ""
+    scored_on: str = ""
 
 
 class _StoredProject(Settings):
@@ -179,6 +182,7 @@ class _Writer:
             "graph": model.graph,
             "weights": _by_layer(self._array, model.weights),
             "fair": learnt.fair and _by_layer(self._array, learnt.fair),
+            "hashes": None if learnt.hashes is None else self._array(learnt.hashes),
         }
         if model.familiar is not None:
             stored["familiar"] = {n: self._array(a) for n, a in model.familiar._asdict().items()}
@@ -246,7 +250,8 @@ class _Reader:
         if learnt.familiar is not None:
             familiar = Familiar(*(self._array(learnt.familiar[name]) for name in Familiar._fields))
             model = replace(model, familiar=familiar.checked(model.layout))
-        return Learnt(model, learnt.fingerprint, learnt.run, fair)
+        hashes = self._array(learnt.hashes).ravel() if learnt.hashes else None
+        return Learnt(model, learnt.fingerprint, learnt.run, fair, hashes)
 
     def _dataset(self, dataset: Dataset) -> Dataset:
         if dataset.path is None:

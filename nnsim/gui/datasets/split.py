@@ -2,9 +2,10 @@
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from nnsim.data.split import PartName, Parts, Split
+from nnsim.data.dataset import Dataset, Raw
+from nnsim.data.split import NEAR_COPIES, PartName, Parts, Split
 from nnsim.gui.form import SettingsForm
 from nnsim.gui.theme import colours
 from nnsim.gui.widgets import Fold, button, label, plain_tooltip
@@ -80,6 +81,20 @@ class SplitControl(QWidget):
         self._split = Split()
         self.new_split = button("New split", "shuffle")
         self.new_split.setToolTip(plain_tooltip("Deal the examples anew. This resets the weights."))
+        self._offered: tuple[Dataset, Raw] | None = None
+        self.by = QComboBox()
+        self.by.setAccessibleName("Split by")
+        self.by.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.by.setToolTip(
+            plain_tooltip(
+                "Test the network as it will be used: on later rows, or on new patients, shops or "
+                "other groups. A random split would test it on near-copies of what it learnt."
+            )
+        )
+        self.by.hide()
+        self.note = label(role="muted", wrap=True)
         self.bar = SplitBar()
         self.form = SettingsForm(hide=() if dealt else ("seed",))
         self.fold = Fold(self.form, "Fractions and seed" if dealt else "Fractions")
@@ -91,18 +106,40 @@ class SplitControl(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(6)
         column.addLayout(top)
+        column.addWidget(self.by)
+        column.addWidget(self.note)
         column.addWidget(self.bar)
         column.addWidget(self.fold)
         self.new_split.setHidden(not dealt)
 
         self.new_split.clicked.connect(self._deal)
+        self.by.activated.connect(self._choose)
         self.form.edited.connect(self._change)
 
     def show_split(self, split: Split, parts: Parts | None) -> None:
         self._split = split
         self.form.show_settings(split)
         self.bar.show_parts(parts)
-        self.new_split.setEnabled(parts is not None and not parts.tiny)
+        self.form.leave_out(() if split.by not in (None, NEAR_COPIES) else ("refit",))
+        self.new_split.setEnabled(parts is not None and not (parts.tiny or parts.in_time))
+        how = split.explained(parts) if parts else ""
+        self.note.setText("Guessed. " * split.guessed + how)
+        self.note.setVisible(bool(how))
+
+    def offer(self, dataset: Dataset, raw: Raw | None) -> None:
+        """List what the dataset can be split by."""
+        self._offered = None if raw is None else (dataset, raw)
+        choices = {} if raw is None else dataset.split_choices(raw)
+        self.by.clear()
+        for name, text in {None: "At random", **choices}.items():
+            self.by.addItem(text, name)
+        self.by.setCurrentIndex(max(self.by.findData(dataset.split.by), 0))
+        self.by.setVisible(bool(choices))
+
+    def _choose(self) -> None:
+        if self._offered and (by := self.by.currentData()) != self._split.by:
+            dataset, raw = self._offered
+            self.edited.emit("Change the split", dataset.with_split_by(raw, by).split)
 
     def _deal(self) -> None:
         self.edited.emit("New split", self._split.changed(seed=(self._split.seed + 1) % 2**31))

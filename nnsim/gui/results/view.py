@@ -23,11 +23,12 @@ from nnsim.project.model import Model
 from nnsim.project.scores import ClassScore, Score, rescored
 
 _PARTS: dict[PartName, str] = {
-    "test": "that the network never saw: the fair measure.",
+    "test": "that the network never saw. New examples like them should do about as well.",
     "validation": "that were not learnt from, but that chose when to stop: a little flattering.",
     "training": "that the network learnt from. New examples will usually do worse.",
 }
 _RELEARNT = "as answered while they were held out. The final network has learnt them too."
+_REFIT = " The final network has learnt them too."
 _TALL = 600  # from this height on, the rows get the full width below the other cards
 
 
@@ -36,7 +37,7 @@ class _Findings:
     """What has been worked out so far for one model and one set of data, by part."""
 
     model: Model
-    fair_model: Model  # answers the validation part
+    fair_model: Model  # answers the parts that a refit learnt too
     prepared: Prepared
     evaluations: dict[PartName, Evaluation] = field(default_factory=dict)
     importances: dict[PartName, dict[str, tuple[float, ...]]] = field(default_factory=dict)
@@ -188,7 +189,7 @@ class ResultsView(Following):
         if part in done or found.asked == wanted:
             return
         found.asked = wanted
-        model = found.fair_model if part == "validation" else found.model
+        model = found.fair_model if found.prepared.parts.is_relearnt(part) else found.model
         data, rows = found.prepared, dict(found.prepared.parts)[part]
 
         def keep(store: dict[PartName, Any], result: object) -> None:
@@ -225,8 +226,11 @@ class ResultsView(Following):
 
     def _note(self, found: _Findings, part: PartName) -> str:
         parts, learnt = dict(found.prepared.parts), self.document.project.learnt
-        relearnt = part == "validation" and found.fair_model is not found.model
+        split = found.prepared.parts
+        relearnt = split.is_relearnt(part) and found.fair_model is not found.model
         about = _RELEARNT if relearnt else _PARTS[part]
+        if split.held_out and part != "training":
+            about = f"from {split.held_out}.{self._on_known_groups()}{_REFIT * relearnt}"
         count = len(found.evaluations[part].rows)
         note = f"{count:,} example{'s' * (count != 1)} {about}"
         if found.prepared.parts.tiny:
@@ -238,6 +242,10 @@ class ResultsView(Following):
         elif learnt and not learnt.model.graph.same_network(found.model.graph):
             note = f"The network was changed after training, and uses the old weights. {note}"
         return note
+
+    def _on_known_groups(self) -> str:
+        run = self.document.project.current_run
+        return f" On known groups: {run.known_groups}." if run and run.known_groups else ""
 
     def _list_rows(self) -> None:
         if self._shown is not None:

@@ -18,6 +18,7 @@ from nnsim.data.table import Table
 from nnsim.engine.network import Weights
 from nnsim.examples import Rows
 from nnsim.progress import silent
+from nnsim.project.folds import goes_forward
 
 FEWEST = 15  # examples outside the test part
 
@@ -27,6 +28,7 @@ class Pool:
     dataset: Dataset
     raw: Raw
     given: Weights  # of frozen layers
+    forward: bool = False  # its folds follow one another in time
 
 
 def objection(prepared: Prepared) -> str | None:
@@ -40,7 +42,8 @@ def objection(prepared: Prepared) -> str | None:
 
 
 def learnable(prepared: Prepared) -> Rows:
-    return np.union1d(prepared.parts.training, prepared.parts.validation)
+    parts = prepared.parts
+    return np.sort(np.concatenate([parts.training, parts.validation, parts.known]))
 
 
 def gather(prepared: Prepared, raw: Raw, given: Weights, side: int) -> Pool:
@@ -48,7 +51,8 @@ def gather(prepared: Prepared, raw: Raw, given: Weights, side: int) -> Pool:
     dataset, own = _KINDS[prepared.dataset.kind](prepared, raw, side)
     fields = type(dataset).model_fields
     sources = {name: None for name in dataset.source_fields if fields[name].default is None}
-    return Pool(dataset.changed(**sources, split=dataset.split.changed(validation=0)), own, given)
+    split = dataset.split.changed(validation=0, by=prepared.parts.by)
+    return Pool(dataset.changed(**sources, split=split), own, given, goes_forward(prepared))
 
 
 def _rows(prepared: Prepared, table: Table, side: int) -> tuple[Dataset, Raw]:

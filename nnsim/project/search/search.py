@@ -17,7 +17,7 @@ from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.jit.threads import cores
-from nnsim.project.folds import check_folds, is_in_order
+from nnsim.project.folds import check_folds, goes_forward
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Project
 from nnsim.project.running import Running
@@ -101,9 +101,10 @@ class Search:
         count = len(pool.learnable(prepared))
         light = layout.fault or layout.work() * count < _LIGHT
         usual = _PARTS if light and count < 4000 else 2 if light and count < 15_000 else 1
-        self._parts, self._folds = folds or _PARTS, folds or usual
+        self._parts = folds or min(_PARTS, prepared.parts.learnable_groups or _PARTS)
+        self._folds = folds or min(usual, self._parts)
         # Small data cannot spare its validation examples, nor a series its latest.
-        self._relearn = usual == _PARTS or is_in_order(prepared.dataset)
+        self._relearn = usual == _PARTS or goes_forward(prepared) or prepared.parts.refit
 
     @property
     def entries(self) -> tuple[Entry, ...]:
@@ -130,11 +131,12 @@ class Search:
     @property
     def judged(self) -> str:
         """On what."""
-        if is_in_order(self._prepared.dataset):
+        if goes_forward(self._prepared):
             return f"{self._folds} fold{'s' * (self._folds > 1)}, forward in time"
+        by = f' by "{self._prepared.parts.by}"' * (self._prepared.parts.by is not None)
         if self._folds == self._parts:
-            return f"{self._parts}-fold cross-validation"
-        return f"{self._folds / self._parts:.0%} of the examples, held out"
+            return f"{self._parts}-fold cross-validation{by}"
+        return f"{self._folds / self._parts:.0%} of the examples, held out{by}"
 
     def stop(self) -> None:
         """End the trials, so that the winner is trained. Asked again, that is cut short too."""

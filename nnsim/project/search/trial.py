@@ -16,7 +16,7 @@ from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.project.evaluation import Evaluation, evaluate_rows
-from nnsim.project.folds import is_in_order, mean_in_words, prepare_fold
+from nnsim.project.folds import mean_in_words, prepare_fold
 from nnsim.project.memory import require_memory
 from nnsim.project.model import Model
 from nnsim.project.scores import ClassScore, LetterScore
@@ -49,8 +49,10 @@ class _Held:
         key = repr(task.design.data), index
         if (found := self.folds.pop(key, None)) is None:
             dataset, began = self.pool.dataset.changed(**task.design.data), monotonic()
-            place = task.parts - 1 - index if is_in_order(dataset) else index  # the latest first
-            found = prepare_fold(dataset, self.pool.raw, place, task.parts), monotonic() - began
+            place = task.parts - 1 - index if self.pool.forward else index  # the latest first
+            fold = prepare_fold(dataset, self.pool.raw, place, task.parts)
+            parts = replace(fold.parts, test=fold.parts.with_known(fold.parts.test))
+            found = replace(fold, parts=parts), monotonic() - began
         while self.folds and (len(self.folds) > 60 or self._size() > _MOST_HELD):
             del self.folds[next(iter(self.folds))]
         self.folds[key] = found

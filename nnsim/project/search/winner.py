@@ -36,7 +36,8 @@ class Winner:
         if self.run.stop == "asked":
             won += " Its training was cut short."
         if test := self.evaluations.get("test"):
-            return f"{won} On the test examples, which the search never saw: {test.headline()}."
+            on = self.prepared.parts.held_out or "the test examples"
+            return f"{won} On {on}, which the search never saw: {test.headline()}."
         return f"{won} With no test examples, there is no fair figure for it."
 
     def into(self, project: Project) -> Project:
