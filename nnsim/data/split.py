@@ -16,7 +16,7 @@ TINY = 30  # with fewer different examples than this, none can be spared
 FEWEST = 3  # groups or times that can be split: one for each part
 NEAR_COPIES = "near-copies"  # what pictures are split by, in place of a column
 _BLOCK = 10
-_KNOWN = 0.1  # of the training groups' rows
+_KNOWN, _FEWEST_KNOWN = 0.1, 20  # a share of the training groups' rows, and the fewest worth it
 _GIVEN_TEST, _GIVEN_VALIDATION = -2.0, -1.0  # in the place of a draw
 GOLDEN = 0.6180339887498949
 
@@ -32,6 +32,7 @@ class Parts:
     # Held-out rows of the training groups. They are in none of the three parts.
     known: Rows = field(default_factory=lambda: np.zeros(0, np.int64))
     learnable_groups: int = 0  # outside the test part, if the examples were split by group
+    test_groups: int = 0
     recurring: bool = False  # the groups are an input, so the model is meant to meet them again
     refit: bool = False  # the model that is kept learns from every part, once it has been scored
 
@@ -80,9 +81,11 @@ class Parts:
         """Whether a second training learns a part, so that only the first can be scored on it."""
         return part == "validation" or (self.refit and part == "test")
 
-    def with_known(self, rows: Rows) -> Rows:
-        """Rows to choose a model by. New groups alone would not show what a group's input adds."""
-        return np.union1d(rows, self.known) if self.recurring and len(rows) else rows
+    @property
+    def watched(self) -> Rows:
+        """The rows for early stopping. On new groups it would stop before each group is learnt."""
+        known = self.recurring and len(self.known) and len(self.validation)
+        return self.known if known else self.validation
 
 
 class Split(Settings):
@@ -124,7 +127,12 @@ class Split(Settings):
             return "Near-copies of a picture stay in one part, so the test has only new pictures."
         if parts.in_time:
             return f'Split by time: the test has the latest rows by "{parts.by}".'
-        return f'Split by group: rows of one "{parts.by}" stay together, so the test has new ones.'
+        count = parts.test_groups
+        new = f" The test has {count:,} new group{'s' * (count > 1)}"
+        rough = ", so its figure is rough" * (count < TINY)
+        return f'Split by group: rows of one "{parts.by}" stay together.' + f"{new}{rough}." * (
+            count > 0
+        )
 
     def deal(self, rows: Rows, groups: Array, classes: Array, names: Sequence[str]) -> Parts:
         """Split `rows`, each class in the same proportions.
@@ -186,7 +194,7 @@ class Split(Settings):
         places = ((draws[first] + large).argsort(kind="stable").argsort()[group] - start) % total
         test, training = places < tested, places >= held
         parts = Parts(rows[training], rows[~training & ~test], rows[test])
-        return replace(parts, by=self.by, learnable_groups=total - tested)
+        return replace(parts, by=self.by, learnable_groups=total - tested, test_groups=tested)
 
     def _group_counts(self, total: int) -> tuple[int, int, int]:
         """Where the test groups start, their number, and that number with the validation groups."""
@@ -203,6 +211,8 @@ class Split(Settings):
         _, first, copy = np.unique(copies, return_index=True, return_inverse=True)
         held = self._draws(len(first), "known")[first.argsort().argsort()] < _KNOWN
         held[copy[np.unique(groups, return_index=True)[1]]] = False
+        if held[copy].sum() < _FEWEST_KNOWN:
+            return parts
         return replace(parts, training=rows[~held[copy]], known=rows[held[copy]])
 
     def cut_in_time(self, rows: Rows, times: Array) -> Parts:

@@ -32,7 +32,7 @@ _RELEARNT = "Then learnt again with the validation examples added."
 _REFIT = "Then refit on all rows. The figures are from before that."
 _NOT_REFIT = "It was stopped before the refit on all rows, so it lacks the held-out ones."
 KNOWN = "known_groups"  # beside the parts in a run's figures
-_FAR_BETTER, _FEWEST_KNOWN = 0.75, 20  # times the error on new groups, and rows to tell that by
+_FAR_BETTER = 0.75  # times the error on new groups
 
 
 class Running:
@@ -64,7 +64,7 @@ class Running:
         start = (project.learnt.fair or project.weights) if resume and project.learnt else {}
         network = Network(layout, {**start, **given}, project.training.seed, hand=project.hand)
         examples, parts = prepared.encoded.examples, prepared.parts
-        training, rows = project.training, (parts.training, parts.with_known(parts.validation))
+        training, rows = project.training, (parts.training, parts.watched)
         self._branches = [] if resume else apart(project.graph, training)
         self.trainer = (
             BranchTrainer(network, training, examples, *rows)
@@ -126,14 +126,13 @@ class Running:
     def headline(self) -> str:
         """How good the latest epoch is, in the user's units."""
         rows, outputs = self.trainer.latest_outputs()
-        if len(known := self._prepared.parts.known):  # the headline is for new groups
-            new = ~np.isin(rows, known)
-            rows, outputs = rows[new], outputs[new]
         if not self._encoding.targets:
             return self._rebuilt(rows[:: len(rows) // 1001 + 1]).headline()
         answers = self._encoding.decode(outputs, self._prepared.encoded.examples, rows)
         scores = map(score, answers, [truth[rows] for truth in self._prepared.truths])
-        return "; ".join(each.headline() for each in scores)
+        parts = self._prepared.parts
+        on = " on known groups" * (parts.watched is parts.known)
+        return "; ".join(each.headline() for each in scores) + on
 
     def finish(self, on_progress: OnProgress = silent) -> Run:
         """End the run, with the weights that are to be kept."""
@@ -195,7 +194,7 @@ class Running:
                 judged = first if parts.is_relearnt(part) else model
                 evaluations[part] = evaluate_rows(judged, encoded, truths, rows, on_progress)
         evaluations.pop(KNOWN, None)  # of an earlier moment in this run
-        if len(parts.known) >= _FEWEST_KNOWN:
+        if len(parts.known):
             known = evaluate_rows(first, encoded, truths, parts.known, on_progress)
             if _is_far_better(known, evaluations[parts.fairest[0]]):
                 evaluations[KNOWN] = known
@@ -219,5 +218,6 @@ class Running:
 
 
 def _is_far_better(one: Evaluation, other: Evaluation) -> bool:
-    pairs = zip(one.scores, other.scores, strict=True)
-    return any(a.errors()[0] < _FAR_BETTER * b.errors()[0] for a, b in pairs)
+    """Than the other, and than its own baseline."""
+    pairs = ((a.errors(), b.errors()) for a, b in zip(one.scores, other.scores, strict=True))
+    return any(own < _FAR_BETTER * min(baseline, new) for (own, baseline), (new, _) in pairs)

@@ -51,8 +51,9 @@ class _Held:
             dataset, began = self.pool.dataset.changed(**task.design.data), monotonic()
             place = task.parts - 1 - index if self.pool.forward else index  # the latest first
             fold = prepare_fold(dataset, self.pool.raw, place, task.parts)
-            parts = replace(fold.parts, test=fold.parts.with_known(fold.parts.test))
-            found = replace(fold, parts=parts), monotonic() - began
+            if (parts := fold.parts).recurring:  # new groups alone would not show what each adds
+                fold = replace(fold, parts=replace(parts, test=np.union1d(parts.test, parts.known)))
+            found = fold, monotonic() - began
         while self.folds and (len(self.folds) > 60 or self._size() > _MOST_HELD):
             del self.folds[next(iter(self.folds))]
         self.folds[key] = found
