@@ -3,18 +3,37 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import TextIOWrapper
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 from nnsim.data.dataset import Raw
 from nnsim.data.table import Doubt
 from nnsim.progress import OnProgress, silent
 
 
+class _Messages:
+    """Standard error. Work goes on and is saved even once no terminal or pipe takes messages."""
+
+    def __init__(self) -> None:
+        self._stream = sys.stderr
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            self._stream.write(text)
+            self._stream.flush()
+        return len(text)
+
+    def flush(self) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
 def say(*messages: str) -> None:
     """Each on its own line, unless it is empty."""
-    print("\n".join(filter(None, messages)), file=sys.stderr)
+    _Messages().write("".join(f"{message}\n" for message in messages if message))
 
 
 def doubts_of(raw: Raw) -> Iterator[str]:
@@ -57,7 +76,8 @@ def progress_bar() -> Iterator[OnProgress]:
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    console = Console(file=cast(TextIO, _Messages()))
+    with Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task("Starting", total=None)
 
         def show(doing: str, fraction: float | None) -> None:
