@@ -4,9 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from nnsim.cli.terminal import csv_output, print_json, progress_bar, say, say_how_read
-from nnsim.data.dataset import DataOptions
+from nnsim.data.dataset import DataOptions, Prepared
 from nnsim.data.kinds import DATASETS
-from nnsim.data.targets import plain_number
+from nnsim.data.targets import NumberTarget, plain_number
+from nnsim.data.transforms import target_note
 from nnsim.project import storage
 from nnsim.project.answering import save_answers
 from nnsim.project.evaluation import Evaluation, evaluate, held_out_part
@@ -52,6 +53,12 @@ def model_with_options(project: Project, options: DataOptions) -> Model:
     model = project.required_model()
     options.refuse_others(DATASETS[model.encoding.dataset_kind])
     return replace(model, encoding=model.encoding.with_options(options))
+
+
+def say_target_notes(prepared: Prepared) -> None:
+    for target in prepared.encoding.targets:
+        if note := target_note(target):
+            say(note + " Change this with --transform." * isinstance(target, NumberTarget))
 
 
 def say_standing(evaluation: Evaluation) -> None:

@@ -45,3 +45,11 @@ def thresholds_asked(asked: Asked, encoding: Encoding) -> dict[str, float]:
             raise NnsimError(f"A threshold is a probability from 0 to 1, unlike {value!r}.")
         found |= dict.fromkeys([name] if name else own, threshold)
     return found
+
+
+def thresholds_said(thresholds: Thresholds, encoding: Encoding) -> dict[str, Asked]:
+    """The option that gives these thresholds, if any is not the usual one."""
+    own = thresholds_of(with_thresholds(encoding, thresholds))
+    if set(own.values()) <= {0.5}:
+        return {}
+    return {"threshold": own.popitem()[1] if len(own) == 1 else own}
