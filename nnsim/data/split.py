@@ -122,17 +122,15 @@ class Split(Settings):
         if self.by is None or parts.tiny:
             return ""
         if parts.by is None:
-            return f'Split at random, as "{self.by}" does not have {FEWEST} groups or times.'
+            return f'Split at random, as "{self.by}" gives fewer than {FEWEST} groups or times.'
         if parts.by == NEAR_COPIES:
             return "Near-copies of a picture stay in one part, so the test has only new pictures."
         if parts.in_time:
             return f'Split by time: the test has the latest rows by "{parts.by}".'
         count = parts.test_groups
+        together = f'Split by group: rows of one "{parts.by}" stay together.'
         new = f" The test has {count:,} new group{'s' * (count > 1)}"
-        rough = ", so its figure is rough" * (count < TINY)
-        return f'Split by group: rows of one "{parts.by}" stay together.' + f"{new}{rough}." * (
-            count > 0
-        )
+        return together + f"{new}{', so its figure is rough' * (count < TINY)}." * (count > 0)
 
     def deal(self, rows: Rows, groups: Array, classes: Array, names: Sequence[str]) -> Parts:
         """Split `rows`, each class in the same proportions.

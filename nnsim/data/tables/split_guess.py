@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from nnsim.data.split import FEWEST
 from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.errors import NnsimError
@@ -64,7 +65,7 @@ def _words(name: str) -> list[str]:
     return words
 
 
-def _values(settings: ColumnSettings, table: Table) -> Array | None:
+def values_of(settings: ColumnSettings, table: Table) -> Array | None:
     """None for a column that cannot be read as numbers or dates."""
     with suppress(NnsimError):
         return settings.values(table.column(settings.name)) if settings.is_numeric else None
@@ -79,7 +80,7 @@ def times_of(settings: ColumnSettings, table: Table) -> Array | None:
     """Numbers that put the rows in order of time, if the column holds dates or periods."""
     words = set(_words(settings.name))
     if settings.type == "date":
-        return _values(settings, table)
+        return values_of(settings, table)
     if not words & _PERIODS or settings.type == "text":
         return None
     column = table.column(settings.name)
@@ -88,7 +89,7 @@ def times_of(settings: ColumnSettings, table: Table) -> Array | None:
         found = [re.fullmatch(r"\D{0,3}(\d{4})(?:\D{1,3}(\d{1,4}))?", each) for each in labels]
         times = [int(each[1]) * 1e4 + int(each[2] or 0) for each in found if each]
         return np.array([*times, np.nan])[codes] if len(times) == len(labels) else None
-    values = _values(settings.changed(type="number"), table)
+    values = values_of(settings.changed(type="number"), table)
     if values is not None and words & _YEARS:
         for other in table.columns:  # Year and Month together tell the time
             own = set(_words(other.name)) - _EVENTS
@@ -99,7 +100,7 @@ def times_of(settings: ColumnSettings, table: Table) -> Array | None:
 
 def groups_of(settings: ColumnSettings, table: Table) -> Array:
     """A number from 0 for each row's group. A row with an empty cell is a group of its own."""
-    if (values := _values(settings, table)) is None:
+    if (values := values_of(settings, table)) is None:
         codes = table.column(settings.name).categories(settings.missing)[0].astype(np.int64)
     else:
         codes = np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
@@ -111,7 +112,7 @@ def may_name_groups(settings: ColumnSettings, table: Table) -> bool:
     if settings.type == "category" or _is_named_group(settings.name):
         return True
     at_an_end = any(c.name == settings.name for c in (*table.columns[:3], *table.columns[-2:]))
-    return at_an_end and settings.type == "number" and _is_whole(_values(settings, table))
+    return at_an_end and settings.type == "number" and _is_whole(values_of(settings, table))
 
 
 def guess_column(table: Table, columns: Sequence[ColumnSettings]) -> str | None:
@@ -141,12 +142,13 @@ def _is_named_group(name: str) -> bool:
 def _is_group(settings: ColumnSettings, table: Table, columns: Sequence[ColumnSettings]) -> bool:
     column, named = table.column(settings.name), _is_named_group(settings.name)
     numbered = column.type == "number"
-    if numbered and not _is_whole(_values(settings.changed(type="number"), table)):
+    if numbered and not _is_whole(values_of(settings.changed(type="number"), table)):
         return False
     groups = groups_of(settings, table)
     sizes = np.bincount(groups)
     repeated = sizes[sizes > 1]
-    if len(repeated) < _FEW or sizes.max() > len(table) / 2:
+    words = set(_words(settings.name))
+    if len(repeated) < (FEWEST if words & _PEOPLE else _FEW) or sizes.max() > len(table) / 2:
         return False
     if repeated.sum() < (0.2 if named else 0.8) * len(table):
         return False
@@ -158,8 +160,7 @@ def _is_group(settings: ColumnSettings, table: Table, columns: Sequence[ColumnSe
             return False  # it is the class by another name, so no group can be spared
     # A few plain words are categories, such as the devices phone and tablet.
     coded = numbered or all(re.search(r"\d|^.$", column.cell(row)) for row in _firsts(groups))
-    known_word = bool((_PEOPLE | _THINGS) & set(_words(settings.name)))
-    if named and (len(repeated) >= _MANY or (coded and known_word)):
+    if named and (len(repeated) >= _MANY or (coded and words & (_PEOPLE | _THINGS))):
         return True
     if not named and (len(repeated) < (2 * _FEW if coded else _MANY) or repeated.mean() < 3):
         return False
@@ -182,7 +183,7 @@ def _are_alike(
     rows = np.flatnonzero(groups % (len(groups) // _MOST_ROWS + 1) == 0)
     explained = []
     for settings in others[:: len(others) // _MOST_COLUMNS + 1]:
-        if (values := _values(settings, table)) is None:
+        if (values := values_of(settings, table)) is None:
             continue
         present = rows[~np.isnan(values[rows])]
         _, group, sizes = np.unique(groups[present], return_inverse=True, return_counts=True)

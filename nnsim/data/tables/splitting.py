@@ -11,7 +11,13 @@ from nnsim.data.split import FEWEST, TINY, Parts, Split
 from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings, find_column
 from nnsim.data.tables.encoding import TableEncoding
-from nnsim.data.tables.split_guess import groups_of, guess_column, may_name_groups, times_of
+from nnsim.data.tables.split_guess import (
+    groups_of,
+    guess_column,
+    may_name_groups,
+    times_of,
+    values_of,
+)
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 
@@ -45,7 +51,7 @@ def _split_by(dataset: "TableDataset", table: Table, by: str | None) -> Split:
     def usual(name: str | None) -> float:
         """A tenth of a few groups would give a figure that is mostly luck."""
         settings = _settings(dataset.columns, table, name)
-        if settings is None or times_of(settings, table) is not None:
+        if settings is None or _order(settings, table) is not None:
             return Split().test
         count = int(groups_of(settings, table).max()) + 1
         share = max(round(min(_TEST_GROUPS / count, _MOST_TESTED), 1), Split().test)
@@ -69,9 +75,10 @@ def column_choices(dataset: "TableDataset", table: Table) -> dict[str, str]:
     for settings in dataset.columns:
         if settings.role == "target" or _settings([settings], table, settings.name) is None:
             continue
-        if times_of(settings, table) is not None:
+        chosen = settings.name == dataset.split.by
+        if (_order if chosen else times_of)(settings, table) is not None:
             choices[settings.name] = f"Time: {settings.name}"
-        elif settings.name == dataset.split.by or may_name_groups(settings, table):
+        elif chosen or may_name_groups(settings, table):
             choices[settings.name] = f"Group: {settings.name}"
     return choices
 
@@ -85,20 +92,30 @@ def cut_table(
     names: Sequence[str],
 ) -> Parts:
     """As `Split.deal`, but by the split's column where it has enough times or groups."""
-    split = dataset.split
+    split, parts = dataset.split, None
     settings = _settings(dataset.columns, table, split.by)
-    refit = split.refit and not dataset.no_target
-    if settings and (times := times_of(settings, table)) is not None:
+    if settings and (times := _order(settings, table)) is not None:
         if len(np.unique(times[rows][~np.isnan(times[rows])])) >= FEWEST:
-            return replace(split.cut_in_time(rows, times[rows]), refit=refit)
+            parts = split.cut_in_time(rows, times[rows])
     elif settings and len(np.unique(groups := groups_of(settings, table)[rows])) >= FEWEST:
         groups = _joined(groups, copies)
         parts = split.cut_groups(rows, groups, split.group_draws(groups, classes, names))
         if len(parts.training) < len(rows) and not dataset.no_target:
             training = rows.searchsorted(parts.training)
             parts = split.holding_known(parts, groups[training], copies[training])
-        return replace(parts, recurring=settings.role == "input", refit=refit)
-    return split.deal(rows, copies, classes, names)
+        parts = replace(parts, recurring=settings.role == "input")
+    if parts is None:
+        return split.deal(rows, copies, classes, names)
+    held = len(parts.training) < len(rows)
+    return replace(parts, refit=split.refit and held and not dataset.no_target)
+
+
+def _order(settings: ColumnSettings, table: Table) -> Array | None:
+    """Its times. Numbers that never repeat form no groups, so they are taken as an order too."""
+    if (times := times_of(settings, table)) is not None:
+        return times
+    values = values_of(settings, table)
+    return values if values is not None and len(np.unique(values)) == len(values) else None
 
 
 def _joined(groups: Array, copies: Array) -> Array:
