@@ -136,6 +136,9 @@ def train(
     missing: Missing = None,
     reading: Reading = None,
     scaling: Annotated[Word, _option("bins, standard, 0..1, -1..1 or none.", "NAME")] = None,
+    transform: Annotated[
+        Word, _option("Of a number target: auto, log, non-negative or none.", "NAME")
+    ] = None,
     size: Size = None,
     grey: Grey = None,
     fit: Fit = None,
@@ -181,6 +184,9 @@ def train(
     target_error: Annotated[float | None, _option("Stop at this training error.", "F")] = None,
     loss: Annotated[Word, _option("auto, squared, absolute or cross-entropy.", "NAME")] = None,
     seed: Annotated[int | None, _option("For first weights and example order.", "N")] = None,
+    threshold: Annotated[
+        Words, _option("The probability from which the second class is answered.", "[COLUMN=]F")
+    ] = None,
     settings: Annotated[
         Word, _option("Any other settings, as in the project file.", "JSON")
     ] = None,

@@ -6,7 +6,7 @@ from threading import Event
 from time import monotonic
 from typing import Any
 
-from nnsim.cli.answering import say_standing, summary
+from nnsim.cli.answering import say_standing, say_target_notes, summary
 from nnsim.cli.terminal import print_json, progress_bar, say, say_how_read
 from nnsim.data.dataset import Prepared, Raw
 from nnsim.errors import NnsimError
@@ -74,6 +74,7 @@ def opened(
         say(remark)
     if how := prepared.dataset.split.explained(prepared.parts):
         say(how + " Change that with --split-by." * prepared.dataset.split.guessed)
+    say_target_notes(prepared)
     return project, prepared, raw
 
 

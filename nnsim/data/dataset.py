@@ -49,6 +49,7 @@ class DataOptions:
     missing: Sequence[str] = ()
     reading: Mapping[str, Any] = field(default_factory=dict)
     scaling: str | None = None
+    transform: str | None = None
     size: int | None = None
     grey: bool | None = None
     fit: str | None = None
@@ -300,5 +301,6 @@ class Prepared:
 
 def known_rows(truths: Sequence[Array]) -> Rows:
     """The examples whose every target is known."""
-    known = np.asarray(~np.isnan(truths).any(axis=0))
-    return np.flatnonzero(known.any(axis=1) if known.ndim > 1 else known)  # at one step or more
+    # A truth with several steps, or tags, is known if any of them is.
+    unknown = [np.isnan(truth).all(axis=tuple(range(1, truth.ndim))) for truth in truths]
+    return np.flatnonzero(~np.any(unknown, axis=0))

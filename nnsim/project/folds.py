@@ -11,14 +11,13 @@ from nnsim.data.dataset import Dataset, Prepared, Raw
 from nnsim.data.letters.dataset import LetterDataset
 from nnsim.data.series.dataset import SeriesDataset
 from nnsim.data.split import TINY, Parts, Split
-from nnsim.data.targets import plain_number
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.project.evaluation import Evaluation
 from nnsim.project.project import Project
 from nnsim.project.running import Running
-from nnsim.project.scores import ClassScore, LetterScore, RebuildScore, Score
+from nnsim.project.scores import mean_headline
 
 MOST_FOLDS = 100
 _TESTED_IN_ORDER = 0.5  # the later share of a series; the rest is what its first fold learns from
@@ -94,21 +93,7 @@ def prepare_fold(dataset: Dataset, raw: Raw, index: int, count: int) -> Prepared
 def mean_in_words(evaluations: Sequence[Evaluation]) -> str:
     """How good some folds are on average and, of several, their standard deviation."""
     by_target = zip(*(each.scores for each in evaluations), strict=True)
-    return "; ".join(map(_mean_in_words, by_target))
-
-
-def _mean_in_words(scores: Sequence[Score]) -> str:
-    errors, first = np.array([each.errors()[0] for each in scores]), scores[0]
-    mean, spread = float(errors.mean()), float(errors.std(ddof=len(errors) > 1))
-    shown = len(errors) > 1
-    if isinstance(first, LetterScore):
-        return f"{mean:.2f}{f' ± {spread:.2f}' * shown} bits a letter"
-    if isinstance(first, ClassScore):
-        return first.target.right(f"{1 - mean:.1%}" + f" ± {spread:.1%}" * shown)
-    miss = plain_number(mean, 3) + f" ± {plain_number(spread, 2)}" * shown
-    if isinstance(first, RebuildScore):
-        return f"rebuilds the inputs to within {miss}"
-    return f"{first.target.name} off by {miss} on average"
+    return "; ".join(map(mean_headline, by_target))
 
 
 @dataclass(frozen=True, eq=False)

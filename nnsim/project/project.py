@@ -1,14 +1,13 @@
 """The project: an immutable value. Every edit is a function that returns a new one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isnan
 from pathlib import Path
 from typing import Any, Literal
 
-from nnsim.data.dataset import Dataset, Prepared
+from nnsim.data.dataset import Dataset, Encoding, Prepared
 from nnsim.data.split import Parts
-from nnsim.data.targets import ClassTarget
 from nnsim.engine.graph import Graph
 from nnsim.engine.hand import NO_HAND, Hand
 from nnsim.engine.network import Network, Weights, fixed, missing
@@ -16,6 +15,7 @@ from nnsim.engine.training import Stop, Training
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.project.model import Model
+from nnsim.project.thresholds import Thresholds, with_thresholds
 from nnsim.project.verdict import Verdict
 from nnsim.settings import Settings
 
@@ -35,7 +35,9 @@ class Learnt:
     hashes: Array | None = None  # of its examples: see overlap.py
 
     def adjusted(self, dataset: Dataset) -> "Learnt":
-        encoding = dataset.adjusted(self.model.encoding)
+        return self.with_encoding(dataset.adjusted(self.model.encoding))
+
+    def with_encoding(self, encoding: Encoding) -> "Learnt":
         if encoding is self.model.encoding:
             return self
         return replace(self, model=replace(self.model, encoding=encoding))
@@ -101,6 +103,7 @@ class Project:
     learnt: Learnt | None = None  # the current weights
     hand: Hand = NO_HAND  # single weights that every run starts from, or leaves alone
     searched: tuple[Searched, ...] = ()
+    thresholds: Thresholds = field(default_factory=dict)  # chosen ones, which every run takes
 
     @property
     def by_hand(self) -> bool:
@@ -229,17 +232,15 @@ class Project:
         return replace(self, pace=pace)
 
     def with_threshold(self, target_name: str, threshold: float) -> "Project":
-        """Set the chance from which a two-class target answers its second class."""
-        assert self.learnt is not None
-        model = self.learnt.model
-        targets = [
-            target.changed(threshold=threshold)
-            if isinstance(target, ClassTarget) and target.name == target_name
-            else target
-            for target in model.encoding.targets
-        ]
-        model = replace(model, encoding=model.encoding.changed(targets=targets))
-        return replace(self, learnt=replace(self.learnt, model=model))
+        """Set the probability from which a target answers its second class, or a tag."""
+        return self.with_thresholds({target_name: threshold})
+
+    def with_thresholds(self, changed: Thresholds) -> "Project":
+        """With these beside its others, and all of them in force for the current weights."""
+        thresholds, learnt = {**self.thresholds, **changed}, self.learnt
+        if learnt is not None:
+            learnt = learnt.with_encoding(with_thresholds(learnt.model.encoding, thresholds))
+        return replace(self, learnt=learnt, thresholds=thresholds)
 
     def model_alone(self) -> "Project":
         """For sharing: no examples, recordings, paths or runs."""
@@ -265,13 +266,13 @@ class Project:
         if self.dataset is None or not self.dataset.keeps_model_of(run.dataset):
             return replace(self, runs=runs)
         learnt = run.learnt.adjusted(self.dataset)
-        return replace(self, runs=runs, learnt=learnt).with_graph(self.graph)
+        return replace(self, runs=runs, learnt=learnt).with_graph(self.graph).with_thresholds({})
 
     def brought_back(self, run: Run) -> "Project":
         """With the data settings, graph, training settings and weights of an earlier run."""
         graph, learnt = run.learnt.model.graph, run.learnt
         settings = replace(self, dataset=run.dataset, graph=graph, training=run.training)
-        return replace(settings, learnt=learnt, hand=run.hand)
+        return replace(settings, learnt=learnt, hand=run.hand).with_thresholds({})
 
     def without_run(self, run: Run) -> "Project":
         return replace(self, runs=tuple(old for old in self.runs if old is not run))

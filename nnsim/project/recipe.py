@@ -28,6 +28,7 @@ from nnsim.project.project import Project, Run
 from nnsim.project.running import Running
 from nnsim.project.spelling import Said, data_options, net_of, training_options
 from nnsim.project.starting import Options, start
+from nnsim.project.thresholds import thresholds_said
 
 _MOST_CELLS = 200  # of a typed table that is written out in the code
 _QUICK = 3.0  # seconds; a run of unknown course is checked by training, if it took no longer
@@ -66,7 +67,10 @@ def recipe(
 
     def from_source(source: object) -> str:
         said = _said(source, wanted, prepared, raw, on_progress)
-        return "" if said is None else written(language, source, said, name, doubts)
+        if said is None:
+            return ""
+        said |= thresholds_said(wanted.thresholds, prepared.encoding)
+        return written(language, source, said, name, doubts)
 
     source = _source(wanted, prepared, language)
     if not (text := "" if source is None else from_source(source)):

@@ -22,8 +22,10 @@ from nnsim.project.model import Model
 from nnsim.project.overlap import example_hashes
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Learnt, Project, Run
-from nnsim.project.scores import RebuildScore, rebuild_score, score
+from nnsim.project.ranking import validation_digest
+from nnsim.project.scores import RebuildScore, Score, ranks_well, rebuild_score, score
 from nnsim.project.separability import is_inseparable
+from nnsim.project.thresholds import with_thresholds
 from nnsim.project.verdict import Verdict, judge, judge_memory
 
 _MOST_SCORED = 10_000  # training examples in a run's figures; validation and test count in full
@@ -52,10 +54,8 @@ class Running:
         if resume and run and run.learnt.model.graph.same_network(project.graph):
             self.number, self._earlier_seconds = run.number, run.seconds
             history = [Point(int(epoch), *errors) for epoch, *errors in run.history.tolist()]
-        # Resuming keeps what the user set on the model, such as a threshold.
-        self._encoding = (
-            project.learnt.model.encoding if resume and project.learnt else prepared.encoding
-        )
+        encoding = project.learnt.model.encoding if resume and project.learnt else prepared.encoding
+        self._encoding = with_thresholds(encoding, project.thresholds)
 
         layout = lay_out(project.graph, prepared.encoding.forms)
         given = given_weights(layout.checked(), project.weights)
@@ -106,7 +106,8 @@ class Running:
             return judge_memory(self._rebuilt(self._prepared.parts.training).misses)
         inseparable = self.trainer.stop is not None and self._inseparable
         series = isinstance(self._encoding, SeriesEncoding)
-        verdict = judge(self.trainer, self.trainer.dead_share(), inseparable, series)
+        dead = self.trainer.dead_share()
+        verdict = judge(self.trainer, dead, inseparable, series, lambda: ranks_well(self._scores()))
         if self._branches and self.trainer.stop != "diverged":  # its error leaps with each of them
             verdict = Verdict("neutral", _AVERAGED.format(len(self._branches)))
         refit = self._prepared.parts.refit
@@ -125,14 +126,16 @@ class Running:
 
     def headline(self) -> str:
         """How good the latest epoch is, in the user's units."""
-        rows, outputs = self.trainer.latest_outputs()
-        if not self._encoding.targets:
-            return self._rebuilt(rows[:: len(rows) // 1001 + 1]).headline()
-        answers = self._encoding.decode(outputs, self._prepared.encoded.examples, rows)
-        scores = map(score, answers, [truth[rows] for truth in self._prepared.truths])
         parts = self._prepared.parts
         on = " on known groups" * (parts.watched is parts.known)
-        return "; ".join(each.headline() for each in scores) + on
+        return "; ".join(each.headline() for each in self._scores()) + on
+
+    def _scores(self) -> list[Score]:
+        rows, outputs = self.trainer.latest_outputs()
+        if not self._encoding.targets:
+            return [self._rebuilt(rows[:: len(rows) // 1001 + 1])]
+        answers = self._encoding.decode(outputs, self._prepared.encoded.examples, rows)
+        return list(map(score, answers, [truth[rows] for truth in self._prepared.truths]))
 
     def finish(self, on_progress: OnProgress = silent) -> Run:
         """End the run, with the weights that are to be kept."""
@@ -168,11 +171,7 @@ class Running:
         trainer, prepared, parts = self.trainer, self._prepared, self._prepared.parts
         learnt = parts.training
         if fair is not None:
-            learnt = (
-                parts.final
-                if parts.refit
-                else np.union1d(learnt, parts.with_known(parts.validation))
-            )
+            learnt = np.union1d(parts.final, parts.watched)
         seen = prepared
         if fair is not None and parts.refit:  # the latest rows and every group are familiar now
             encoded = prepared.unhidden or prepared.encoded
@@ -213,6 +212,7 @@ class Running:
             figures={part: evaluation.figures() for part, evaluation in evaluations.items()},
             hand=self._project.hand,
             straight=self._straight,
+            scored_on=validation_digest(prepared),
             known_groups=evaluations[KNOWN].headline() if KNOWN in evaluations else "",
         )
 

@@ -19,6 +19,7 @@ from nnsim.progress import OnProgress, silent
 from nnsim.project import overlay, pretrained, storage, templates
 from nnsim.project.project import Project
 from nnsim.project.rebuilding_templates import IMPLIED
+from nnsim.project.thresholds import Asked, thresholds_asked
 
 __all__ = ["Options", "begin", "dataset_at", "load_data", "new_project", "start", "with_template"]
 
@@ -40,6 +41,7 @@ class Options(DataOptions):
     target_error: float | None = None
     loss: str | None = None
     seed: int | None = None
+    threshold: Asked | None = None
     settings: overlay.Overlay | str | None = None  # anything else, as in the project file
 
 
@@ -160,6 +162,8 @@ def begin(
         say(f"Fetching {pretrained.DESCRIPTION}.")
         pretrained.fetch(on_progress)
     project = project.with_training(with_training_options(project.training, options))
+    if options.threshold is not None:
+        project = project.with_thresholds(thresholds_asked(options.threshold, prepared.encoding))
     return overlay.on_network(project, options.settings), prepared, raw
 
 

@@ -18,6 +18,7 @@ from pydantic import Field, NonNegativeFloat, ValidationError
 from nnsim.data.blob import Blob
 from nnsim.data.dataset import Dataset
 from nnsim.data.kinds import AnyDataset, AnyEncoding
+from nnsim.data.targets import Threshold
 from nnsim.engine.graph import Graph
 from nnsim.engine.hand import Hand
 from nnsim.engine.network import missing
@@ -29,6 +30,7 @@ from nnsim.project.archive import MAIN, Packer, Unpacker
 from nnsim.project.familiar import Familiar
 from nnsim.project.model import Model
 from nnsim.project.project import Learnt, Pace, Project, Run, Searched
+from nnsim.project.thresholds import thresholds_of
 from nnsim.project.verdict import Verdict
 from nnsim.settings import Settings
 
@@ -82,6 +84,7 @@ class _StoredProject(Settings):
     learnt: _StoredLearnt | None
     hand: _StoredHand = _StoredHand()
     searched: tuple[Searched, ...] = ()
+    thresholds: dict[str, Threshold] = Field(default_factory=dict)
 
 
 def is_project(path: Path) -> bool:
@@ -230,6 +233,9 @@ class _Reader:
             "learnt": stored.learnt and self._learnt(stored.learnt),
             "hand": Hand(**_marks(self._array, stored.hand)),
         }
+        if stored.learnt:  # a model alone, or of format 1, has its thresholds only in itself
+            own = thresholds_of(stored.learnt.encoding).items()
+            parts["thresholds"] = {name: at for name, at in own if at != 0.5} | stored.thresholds
         return Project(**_fields(stored, _StoredProject, "format") | parts)
 
     def _run(self, run: _StoredRun) -> Run:

@@ -85,7 +85,7 @@ def times_of(settings: ColumnSettings, table: Table) -> Array | None:
         return None
     column = table.column(settings.name)
     if column.type == "category":  # such as 2021-Q3, 2021W07 or FY2021
-        codes, labels = column.categories(settings.missing)
+        codes, labels = column.categories(settings.spelling)
         found = [re.fullmatch(r"\D{0,3}(\d{4})(?:\D{1,3}(\d{1,4}))?", each) for each in labels]
         times = [int(each[1]) * 1e4 + int(each[2] or 0) for each in found if each]
         return np.array([*times, np.nan])[codes] if len(times) == len(labels) else None
@@ -101,7 +101,7 @@ def times_of(settings: ColumnSettings, table: Table) -> Array | None:
 def groups_of(settings: ColumnSettings, table: Table) -> Array:
     """A number from 0 for each row's group. A row with an empty cell is a group of its own."""
     if (values := values_of(settings, table)) is None:
-        codes = table.column(settings.name).categories(settings.missing)[0].astype(np.int64)
+        codes = table.column(settings.name).categories(settings.spelling)[0].astype(np.int64)
     else:
         codes = np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
     return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
@@ -154,7 +154,7 @@ def _is_group(settings: ColumnSettings, table: Table, columns: Sequence[ColumnSe
         return False
     fixed = False  # whether the group settles the class
     for target in (c for c in columns if c.role == "target" and c.type == "category"):
-        classes = table.column(target.name).categories(target.missing)[0] + 1
+        classes = table.column(target.name).categories(target.spelling)[0] + 1
         fixed = len(np.unique(groups * (classes.max() + 1) + classes)) == len(sizes)
         if fixed and len(sizes) < 2 * classes.max():
             return False  # it is the class by another name, so no group can be spared

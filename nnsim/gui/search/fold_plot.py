@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 
 from nnsim.gui import theme
 from nnsim.gui.plots import Axis, Plot, pen
-from nnsim.project.scores import ClassScore, LetterScore, RebuildScore, Score
+from nnsim.project.scores import ClassScore, LetterScore, RebuildScore, Score, TagsScore
 
 
 class _Whole(Axis):
@@ -31,18 +31,23 @@ class FoldPlot(Plot):
     def show_folds(self, scores: Sequence[Score], count: int) -> None:
         """Of one target, for the first few of `count` folds."""
         values, first = np.array([each.errors()[0] for each in scores]), scores[0]
+        most = inf
         if isinstance(first, LetterScore):
             name = "Bits a letter"
-        elif isinstance(first, ClassScore):
-            name, values = f"{first.target.name}, % right", 100 * (1 - values)
+        elif isinstance(first, ClassScore) and first.rare:
+            name, most = f"{first.target.name}, AUC", 1
+            values = np.array([each.figures().get("rare_auc", np.nan) for each in scores])
+        elif isinstance(first, ClassScore | TagsScore):
+            name, values, most = f"{first.target.name}, % right", 100 * (1 - values), 100
         else:
             name = "Error" if isinstance(first, RebuildScore) else f"{first.target.name} off by"
         self.name_axes("Fold", name)
+        known = np.flatnonzero(~np.isnan(values))  # a fold with no rare example has no AUC
+        self.dots.setData(known + 1, values[known])
+        values = values[known] if len(known) else np.array([0.5])
         mean, spread = values.mean(), values.std(ddof=len(values) > 1)
-        self.dots.setData(np.arange(len(values)) + 1, values)
         self.mean.setValue(mean)
         low, high = min(values.min(), mean - spread), max(values.max(), mean + spread)
-        most = 100 if isinstance(first, ClassScore) and not isinstance(first, LetterScore) else inf
         low, high = max(low, 0), min(high, most)  # the band may reach where no figure can
         self.band.setRegion((max(mean - spread, low), min(mean + spread, high)))
         if low == high:

@@ -126,7 +126,9 @@ class Search:
             return "Combined error"
         if isinstance(first, LetterTarget):
             return "Bits a letter"
-        return "RMSE" if isinstance(first, NumberTarget) else "Probability error"
+        if isinstance(first, NumberTarget):
+            return "RMSE" if first.shift is None else "RMSE of the logarithm"
+        return "Probability error"
 
     @property
     def judged(self) -> str:

@@ -19,7 +19,7 @@ from nnsim.project.evaluation import Evaluation, evaluate_rows
 from nnsim.project.folds import mean_in_words, prepare_fold
 from nnsim.project.memory import require_memory
 from nnsim.project.model import Model
-from nnsim.project.scores import ClassScore, LetterScore
+from nnsim.project.scores import LetterScore, NumberScore
 from nnsim.project.search.entry import Design, Outcome, State
 from nnsim.project.search.pacing import paced
 from nnsim.project.search.pool import Pool
@@ -201,13 +201,10 @@ class _Trial:
         for score, truth in zip(evaluation.scores, self._prepared.truths, strict=True):
             if isinstance(score, LetterScore):
                 blocks.append(score.misses[:, None])
-            elif isinstance(score, ClassScore):
-                assert score.answer.chances is not None
-                right = np.equal.outer(score.truth, np.arange(len(score.target.classes)))
-                blocks.append((score.answer.chances - right) / np.sqrt(2))  # 1 if surely wrong
+            elif isinstance(score, NumberScore) and len(evaluation.scores) > 1:
+                blocks.append(score.residuals / (np.nanstd(score.target.transformed(truth)) or 1))
             else:
-                unit = (np.nanstd(truth) or 1) if len(evaluation.scores) > 1 else 1
-                blocks.append((score.answer.values - score.truth)[:, None] / unit)
+                blocks.append(score.residuals)
         return np.concatenate(blocks, axis=1)
 
 
