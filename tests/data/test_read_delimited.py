@@ -117,6 +117,12 @@ def test_a_row_is_numbered_as_a_spreadsheet_shows_it(read):
     assert [(found.line(row), found.sheet_row(row)) for row in (0, 1)] == [(2, 2), (5, 4)]
 
 
+@pytest.mark.parametrize(("cell", "doubted"), [("where is my order {}x", False), ("ord{}", True)])
+def test_a_word_above_sentences_is_surely_a_name(cell, doubted):
+    rows = [f"{cell.format(i)},tag{i}" for i in range(9)]
+    assert bool(table_from_text("\n".join(["message,tags", *rows])).doubts) == doubted
+
+
 def test_another_cell_or_name_is_another_fingerprint():
     texts = [PLAIN, *(PLAIN.replace(old, "8") for old in ("7", "Paris", "city"))]
     assert len({table_from_text(text).fingerprint for text in texts}) == 4

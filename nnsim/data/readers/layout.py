@@ -146,7 +146,15 @@ class _Head:
         """Whether nothing sets a header apart: every cell is a word, and none comes twice."""
         if self.valued or count_names(self.rows[index], names) or len(self.rows) < index + 3:
             return False
-        return not any(map(self._labels, range(min(self.width, _LOOKED_AT))))
+        places = range(min(self.width, _LOOKED_AT))
+        return not any(
+            self._labels(place) or self._heads_sentences(index, place) for place in places
+        )
+
+    def _heads_sentences(self, index: int, place: int) -> bool:
+        """Whether a cell is a word or two, and nearly all the cells below it are longer."""
+        own, *below = (len(cell_at(row, place).split()) for row in self.rows[index:])
+        return 0 < own <= 2 and sum(words > 3 for words in below) >= 0.9 * len(below)
 
     def named_header(self, names: Sequence[str]) -> int | None:
         for index, row in enumerate(self.rows[:30] if names else []):
