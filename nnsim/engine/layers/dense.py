@@ -11,6 +11,7 @@ that into each neuron's delta, dE/d(sum), and everything else follows from the d
     dE/dweights = inputsᵀ · deltas          dE/dbias = the deltas, summed over the batch
     dE/dinputs  = deltas · weightsᵀ         which is what the layer before is told
 
+`docs/backpropagation.md` has these formulas in plain NumPy, to step through and print from.
 The same formulas at every step of a sequence, or on words and letters, are in `projection.py`.
 """
 
