@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from nnsim.examples import Array, Span, by_last_axis
-from nnsim.jit.kernels import Call, Kernel, formula, kernel
+from nnsim.jit.kernels import Call, Kernel, as_flat, formula, kernel
 from nnsim.jit.simd import LANES, filled, largest, load, power_of_two, store, summed, whole
 from nnsim.settings import setting
 
@@ -144,10 +144,12 @@ class Elementwise:
     _backward: Kernel[[Array, Array, float, Array, Array]]
 
     def forward(self, sums: Array, out: Array, slope: float) -> Call:
-        return self._forward.bind(sums.ravel(), slope, out.ravel())
+        return self._forward.bind(as_flat(sums), slope, as_flat(out))
 
     def backward(self, sums: Array, out: Array, slope: float, errors: Array, deltas: Array) -> Call:
-        return self._backward.bind(sums.ravel(), out.ravel(), slope, errors.ravel(), deltas.ravel())
+        return self._backward.bind(
+            as_flat(sums), as_flat(out), slope, as_flat(errors), as_flat(deltas)
+        )
 
 
 def _elementwise(

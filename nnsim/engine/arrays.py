@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nnsim.examples import Array
-from nnsim.jit.kernels import Call, kernel
+from nnsim.jit.kernels import Call, as_flat, kernel
 
 
 @kernel
@@ -25,13 +25,13 @@ def _copy(values: Array, out: Array) -> None:
 
 
 def clear(array: Array) -> Call:
-    return _clear.bind(array.ravel())
+    return _clear.bind(as_flat(array))
 
 
 def add_to(out: Array, arrays: Sequence[Array]) -> list[Call]:
-    return [_add.bind(array.ravel(), out.ravel()) for array in arrays]
+    return [_add.bind(as_flat(array), as_flat(out)) for array in arrays]
 
 
 def total(arrays: Sequence[Array], out: Array) -> list[Call]:
     """Calls that make `out` the sum of one or more arrays."""
-    return [_copy.bind(arrays[0].ravel(), out.ravel()), *add_to(out, arrays[1:])]
+    return [_copy.bind(as_flat(arrays[0]), as_flat(out)), *add_to(out, arrays[1:])]

@@ -51,7 +51,7 @@ def in_lanes(rows: Rows, lanes: int) -> Rows:
 
     The last lane is made up with rows from the start.
     """
-    return np.resize(rows, (lanes, -(-len(rows) // lanes))).T.ravel()
+    return np.resize(rows, (lanes, -(-len(rows) // lanes))).T.flatten()
 
 
 class Feed:

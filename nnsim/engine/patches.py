@@ -8,7 +8,7 @@ import numpy as np
 
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, Rows
-from nnsim.jit.kernels import Call, kernel
+from nnsim.jit.kernels import Call, as_flat, kernel
 
 
 def picture_shape(title: str, form: Form) -> tuple[int, ...]:
@@ -33,7 +33,7 @@ def _grid(*axes: tuple[int, int], start: int = 0) -> Rows:
     """Every sum of one multiple from each axis, given as (count, spacing)."""
     offsets = np.array([start], np.int64)
     for count, spacing in axes:
-        offsets = np.add.outer(offsets, np.arange(count) * spacing).ravel()
+        offsets = np.add.outer(offsets, np.arange(count) * spacing).flatten()
     return offsets
 
 
@@ -67,4 +67,4 @@ def copy_middle(source: Array, out: Array) -> Call:
         return _grid((batch, pictures[0].size), (height, line), start=margin * (line + channels))
 
     length = width * channels
-    return _copy_lines.bind(source.ravel(), starts(source), out.ravel(), starts(out), length)
+    return _copy_lines.bind(as_flat(source), starts(source), as_flat(out), starts(out), length)

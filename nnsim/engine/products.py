@@ -6,10 +6,11 @@ order on any number of cores, and shares its threads with the rest of a step.
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from nnsim.engine.arrays import add_to
 from nnsim.examples import Array, Rows
-from nnsim.jit.kernels import Call, aligned, formula, kernel, side_by_side
+from nnsim.jit.kernels import Call, aligned, as_flat, formula, kernel, side_by_side
 from nnsim.jit.simd import LANES, load, multiply_strip, store, transpose_tile
 from nnsim.jit.threads import parts, stretches, team_size
 
@@ -109,7 +110,7 @@ def multiplying(
     if max(right.size, height * width) < LEAST_COPIED or min(height, width) < LEAST_SHARING:
         return multiply.bind(*left, right, first, *into, start, stop)
     of_right, of_left = (aligned((STEP_BLOCK, n), number) for n in (COPIED_COLUMNS, COPIED_ROWS))
-    copy = of_left.ravel(), np.arange(COPIED_ROWS, dtype=np.int64), row_starts(of_left)
+    copy = as_flat(of_left), np.arange(COPIED_ROWS, dtype=np.int64), row_starts(of_left)
     return _multiply_copies.bind(*left, right, first, *into, start, stop, of_right, *copy)
 
 
@@ -144,8 +145,8 @@ def table_product(
 
     def part(some: slice, deep: slice, columns: slice, into: Array) -> list[Call]:
         first = plus if plus is not None and into is out else zeros
-        tables = left.ravel(), rows[some], steps[deep]
-        return [multiplying(tables, right[deep], first, (into.ravel(), starts[some]), columns)]
+        tables = as_flat(left), rows[some], steps[deep]
+        return [multiplying(tables, right[deep], first, (as_flat(into), starts[some]), columns)]
 
     count = len(rows) * right.size // LEAST_PART
     # A core that takes whole rows of `right` meets the weights that it has itself updated. This
@@ -161,16 +162,63 @@ def table_product(
 
 
 def product(left: Array, right: Array, out: Array, plus: Array | None = None) -> list[Call]:
-    """Calls that make out = left · right + plus. Either side may be a matrix's `.T`."""
+    """Calls that make out = left · right + plus, where `plus` is one row.
+
+    Each may be any view, such as a `.T` or some columns. `left` is read in place, and the others
+    go through a buffer on every run unless they are C-ordered.
+    """
+    _check(left, right, out, plus)
     number = out.dtype.type
+    if not out.flags.c_contiguous:
+        buffer = aligned(out.shape, number)
+        return [*product(left, right, buffer, plus), _copy(buffer, out)]
+    if plus is not None and not plus.flags.c_contiguous:
+        buffer = aligned(plus.shape, number)
+        return [_copy(plus[None], buffer[None]), *product(left, right, out, buffer)]
     if right.flags.c_contiguous:
-        rows, steps = (
-            np.arange(count, dtype=np.int64) * (stride // left.itemsize)
-            for count, stride in zip(left.shape, left.strides, strict=True)
-        )
-        return table_product(left.ravel("K"), rows, steps, right, out, plus)
+        return table_product(*_offset_tables(left), right, out, plus)
     if plus is None and len(left) >= LANES and 2 * (left.size + out.size) < right.size:
         turned = aligned(out.shape[::-1], number)  # left · right = (rightᵀ · leftᵀ)ᵀ copies less
-        return [*product(right.T, left.T, turned), transpose.bind(turned, out)]
-    turned = aligned(right.shape, number)
-    return [transpose.bind(right.T, turned), *product(left, turned, out, plus)]
+        return [*product(right.T, left.T, turned), _copy(turned.T, out)]
+    buffer = aligned(right.shape, number)
+    return [_copy(right, buffer), *product(left, buffer, out, plus)]
+
+
+def _check(left: Array, right: Array, out: Array, plus: Array | None) -> None:
+    """Kernels check no bounds, so a mistake here would read or write other memory."""
+    inputs = [left, right] if plus is None else [left, right, plus]
+    shapes = [array.shape for array in inputs]
+    needed = [out.shape[:1] + left.shape[-1:], left.shape[-1:] + out.shape[1:], out.shape[1:]]
+    if out.ndim != 2 or left.ndim != 2 or shapes != needed[: len(shapes)] or 0 in sum(shapes, ()):
+        raise ValueError(f"A product of the shapes {shapes} cannot have the shape {out.shape}.")
+    for array in (*inputs, out):
+        if array.dtype != out.dtype or out.dtype.char not in "fd" or not array.flags.aligned:
+            raise TypeError("A product takes aligned arrays, all of float32 or all of float64.")
+    if not out.flags.writeable or any(np.shares_memory(out, array) for array in inputs):
+        raise ValueError("The output of a product must be writeable, and overlap no input.")
+
+
+def _offset_tables(matrix: Array) -> tuple[Array, Rows, Rows]:
+    """Any view as (memory, rows, columns), where matrix[i, j] is memory[rows[i] + columns[j]]."""
+    rows, columns = (
+        np.arange(count, dtype=np.int64) * (stride // matrix.itemsize)
+        for count, stride in zip(matrix.shape, matrix.strides, strict=True)
+    )
+    lowest = matrix[rows.argmin() :, columns.argmin() :]  # a reversed axis starts at its end
+    rows, columns = rows - rows.min(), columns - columns.min()
+    return as_strided(lowest, (rows.max() + columns.max() + 1,), (matrix.itemsize,)), rows, columns
+
+
+@kernel
+def _copy_by_tables(
+    source: Array, rows: Rows, columns: Rows, out: Array, out_rows: Rows, out_columns: Rows
+) -> None:
+    for i in range(len(rows)):
+        for j in range(len(columns)):
+            out[out_rows[i] + out_columns[j]] = source[rows[i] + columns[j]]
+
+
+def _copy(source: Array, out: Array) -> Call:
+    if source.flags.f_contiguous and out.flags.c_contiguous:
+        return transpose.bind(source.T, out)
+    return _copy_by_tables.bind(*_offset_tables(source), *_offset_tables(out))

@@ -14,7 +14,7 @@ from nnsim.engine.arrays import clear
 from nnsim.engine.layer import Calls, Param, Site, Value
 from nnsim.engine.products import add_rows, multiply, multiplying, transpose
 from nnsim.examples import Array, Entries, Form, Rows, by_last_axis, copy_rows
-from nnsim.jit.kernels import Call, Spans, aligned, kernel
+from nnsim.jit.kernels import Call, Spans, aligned, as_flat, kernel
 from nnsim.jit.simd import LANES, load, store
 
 MOST_UPDATED = 1000  # looked-up rows of weights that are few enough to update in every step
@@ -114,13 +114,13 @@ class Projection:
         self.tables: list[Call] = []  # to be run whenever the corners, places or inputs change
         self.touched: Spans | None = None
         self._places = self._scaled(places, weights.shape[1])
-        self._entries, self._amounts = source.entries, source.data.ravel()
+        self._entries, self._amounts = source.entries, as_flat(source.data)
         if source.data.dtype.kind == "i":
             columns = np.zeros((len(corners), len(weights) // channels), np.int32)
-            naming = _name_columns.bind(source.data.ravel(), corners, channels, columns)
+            naming = _name_columns.bind(as_flat(source.data), corners, channels, columns)
             self.tables.append(rows.only(naming, corners, columns))
             starts = np.arange(len(corners) + 1, dtype=np.int64) * columns.shape[1]
-            self._entries = Entries(starts, columns.ravel())
+            self._entries = Entries(starts, as_flat(columns))
             self._amounts = np.ones(columns.size, weights.dtype)
         self._corners = self._scaled(corners, channels)
 
@@ -137,10 +137,10 @@ class Projection:
         first, places = self._nothing if bias is None else bias, self._places
         if self._entries:
             listed = self._listed(self._entries)
-            call = _look_up.bind(*listed, self._weights, first, places, sums.ravel())
+            call = _look_up.bind(*listed, self._weights, first, places, as_flat(sums))
             return (rows or self._rows).only(call, *listed[:2], places)
-        left = self._source.data.ravel(), self._corners, self._inputs
-        call = multiply.bind(*left, self._weights, first, sums.ravel(), places, 0, sums.shape[-1])
+        left = as_flat(self._source.data), self._corners, self._inputs
+        call = multiply.bind(*left, self._weights, first, as_flat(sums), places, 0, sums.shape[-1])
         return (rows or self._rows).only(call, self._corners, places)
 
     def weight_gradients(
@@ -160,8 +160,8 @@ class Projection:
             adding = _row_gradients.bind(*listed, deltas, *record)
             return [*calls, _forget_rows.bind(*record), rows.only(adding, *listed[:2], deltas)]
         # Swapping the two tables transposes the inputs.
-        left = self._source.data.ravel(), self._inputs, self._corners
-        into = of_weights.ravel(), self._inputs * deltas.shape[1]
+        left = as_flat(self._source.data), self._inputs, self._corners
+        into = as_flat(of_weights), self._inputs * deltas.shape[1]
         call = multiplying(left, deltas, self._nothing, into)
         return [*calls, rows.only(call, self._corners, deltas)]
 
@@ -175,9 +175,9 @@ class Projection:
         turned = aligned(self._weights.shape[::-1], deltas.dtype.type)
         starts = np.arange(len(deltas), dtype=np.int64) * units
         first = self._nothing if adding else np.zeros(len(self._weights), deltas.dtype)
-        left = deltas.ravel(), starts, np.arange(units, dtype=np.int64)
+        left = as_flat(deltas), starts, np.arange(units, dtype=np.int64)
         call = multiply.bind(
-            *left, turned, first, of_inputs.ravel(), self._corners, 0, len(self._weights)
+            *left, turned, first, as_flat(of_inputs), self._corners, 0, len(self._weights)
         )
         product = (rows or self._rows).only(call, starts, self._corners)
         return [transpose.bind(self._weights, turned), product]

@@ -15,7 +15,7 @@ from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network, Pass
 from nnsim.engine.shards import together
 from nnsim.examples import Array
-from nnsim.jit.kernels import Call, Program, aligned, kernel, side_by_side
+from nnsim.jit.kernels import Call, Program, aligned, as_flat, kernel, side_by_side
 from nnsim.jit.threads import parts, stretches
 from nnsim.settings import Settings, setting
 
@@ -276,7 +276,7 @@ class _Update:
 
         def row_average(weights: Array, average: Array) -> RowUpdate:
             arrays = [weights, np.zeros(len(weights)), average]  # each row counts its own steps
-            return lambda: (_average.bind(*(array.ravel() for array in arrays)), arrays)
+            return lambda: (_average.bind(*map(as_flat, arrays)), arrays)
 
         self._by_row: dict[tuple[str, str], tuple[Array, list[RowUpdate]]] = {}
         for id, name in network.by_row():
@@ -292,7 +292,7 @@ class _Update:
 
         def on_gradient(bind: Callable[[Array], Call]) -> list[Call]:
             return [bind(self._gradient)] + [
-                bound.touched[key].only(bind(gradient.ravel()), gradient)
+                bound.touched[key].only(bind(as_flat(gradient)), gradient)
                 for key, (gradient, _) in self._by_row.items()
             ]
 

@@ -19,7 +19,7 @@ from nnsim.engine.rule import BatchSizeField, Learner, RateField, Rule
 from nnsim.engine.rules.backprop import Backprop
 from nnsim.engine.shards import Shard
 from nnsim.examples import Array
-from nnsim.jit.kernels import Call, kernel
+from nnsim.jit.kernels import Call, as_flat, kernel
 
 
 class SingleLayerRule(Rule):
@@ -113,7 +113,7 @@ class _Deltas(Loss):
         if self._stepped and targets.dtype.kind == "f":
             # A step can never reach a softened target, and would be corrected when it is right.
             wanted = np.zeros_like(targets)
-            calls.append(_round.bind(targets.ravel(), wanted.ravel()))
+            calls.append(_round.bind(as_flat(targets), as_flat(wanted)))
         errors = Errors(self._squared, wanted, weights, gradient, shard)
         return [
             *calls,

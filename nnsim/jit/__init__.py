@@ -1,1 +1,3 @@
-"""The compiler: kernels, their threads, SIMD and the cache. Only it imports Numba and llvmlite."""
+"""The compiler: kernels, their threads, SIMD and the cache. `docs/compiler.md` explains it."""
+
+LANES = 16  # numbers in one SIMD vector

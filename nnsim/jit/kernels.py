@@ -3,9 +3,12 @@
 A kernel is a plain Python function of arrays and numbers that returns nothing. Binding it to its
 arguments gives a call. A `Program` is a list of calls; it runs each stretch of kernels in machine
 code, so a whole epoch can pass without Python or its global lock. Kernels that are put
-`side_by_side` share the machine's cores. A kernel makes no arrays and raises no errors.
+`side_by_side` share the machine's cores. A kernel makes no arrays, and what it raises reaches the
+caller as a `KernelError`.
 """
 
+import ctypes
+import pickle
 import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -40,9 +43,9 @@ class _Formula:
     @property
     def _numba_type_(self) -> object:
         """Numba asks for this when it meets the formula in a kernel."""
-        from nnsim.jit import native
+        from nnsim.jit.compiler import compile_formula
 
-        return native.compile_formula(self.function)._numba_type_
+        return compile_formula(self.function)._numba_type_
 
 
 def formula(function: Function) -> Function:
@@ -79,22 +82,22 @@ def kernel(function: Callable[P, None]) -> Kernel[P]:
 
 @cache
 def _compiled(loop: Kernel[...] | str, signature: Signature) -> Any:
-    """A kernel beside Numba's own code goes by name, so that Numba is imported only to compile."""
-    from nnsim.jit import machine_code
+    """A loop of `runtime.py` goes by name, so that Numba is imported only to compile."""
+    from nnsim.jit.cache import load
 
     if isinstance(loop, str):
-        return machine_code.load(loop, signature, lambda: resolve_name(f"nnsim.jit.{loop}"))
+        return load(loop, signature, lambda: resolve_name(f"nnsim.jit.runtime:{loop}"))
     # The cache on disk follows nnsim's own source, and would miss a change to any other.
     own = loop.name.startswith("nnsim.")
     name = loop.name if own else f"{loop.name}-{id(loop)}"
-    return machine_code.load(name, signature, lambda: loop.function, kept=own)
+    return load(name, signature, lambda: loop.function, on_disk=own)
 
 
 def _packed(argument: object) -> tuple[str, bytes]:
     """An argument's type, and its bytes as Numba lays it out in memory."""
     if isinstance(argument, np.ndarray):
-        if not argument.flags.c_contiguous:
-            raise ValueError("kernels take C-ordered arrays only")
+        if not (argument.flags.c_contiguous and argument.dtype.isnative):
+            raise ValueError("kernels take only C-ordered arrays, in the machine's byte order")
         # Two null owners, so that compiled code keeps no reference counts.
         words = [0, 0, argument.size, argument.itemsize, argument.ctypes.data]
         words += [*argument.shape, *argument.strides]
@@ -107,12 +110,33 @@ def _packed(argument: object) -> tuple[str, bytes]:
     raise TypeError(f"kernels take arrays and numbers only, not {type(argument).__name__}")
 
 
+class KernelError(RuntimeError):
+    """A kernel raised an exception."""
+
+
+class _Pickled(ctypes.Structure):
+    """The start of Numba's record of an exception: its class, arguments and place, pickled."""
+
+    _fields_ = (("data", ctypes.c_void_p), ("size", ctypes.c_int32))
+
+
+class _Failure(ctypes.Structure):
+    _fields_ = (("exception", ctypes.POINTER(_Pickled)), ("kernel", ctypes.c_char_p))
+
+    def error(self) -> KernelError:
+        pickled = self.exception.contents
+        kind, arguments, place = pickle.loads(ctypes.string_at(pickled.data, pickled.size))
+        raised = repr(kind(*arguments)) if kind else "an exception"
+        where = " in {}, at {}:{}".format(*place) if place else ""
+        return KernelError(f"The kernel {self.kernel.decode()} raised {raised}{where}.")
+
+
 class _KernelCall:
     def __init__(self, loop: Kernel[...] | str, arguments: tuple[object, ...]) -> None:
         signature, blocks = zip(*map(_packed, arguments), strict=True)
         self.arguments = arguments  # keeps the arrays alive: the block holds bare addresses
         self.block = np.frombuffer(bytearray().join(blocks), np.int64)
-        self.places = [0, *accumulate(len(block) // 8 for block in blocks[:-1])]
+        self.offsets = [0, *accumulate(len(block) // 8 for block in blocks[:-1])]
         self.inner: list[Call] = []  # keeps alive the calls that this one makes
         self.tasks: list[NDArray[np.int64]] = []  # tables of them, for other threads to help with
         compiled = _compiled(loop, signature)
@@ -120,7 +144,8 @@ class _KernelCall:
         self.addresses = (compiled.address, self.block.ctypes.data)
 
     def __call__(self) -> None:
-        self._function(self.addresses[1])
+        if failure := self._function(self.addresses[1]):
+            raise _Failure.from_address(failure).error()
 
 
 def _bound(call: Call) -> _KernelCall:
@@ -148,19 +173,19 @@ class Spans(NamedTuple):
         rows = {(array.ctypes.data, array.nbytes): len(array) for array in arrays}
         cuts = [
             (place, given.ctypes.data, given.size // count, len(given) // count)
-            for place, given in zip(call.places, call.arguments, strict=True)
+            for place, given in zip(call.offsets, call.arguments, strict=True)
             if isinstance(given, np.ndarray)
             and (count := rows.get((given.ctypes.data, given.nbytes)))
         ]
         table = np.array(cuts, np.int64).reshape(-1, 4)
-        return _calling([call], "native.run_sliced", call.addresses[0], call.block, table, *self)
+        return _calling([call], "run_on_spans", call.addresses[0], call.block, table, *self)
 
 
 def repeated(calls: Iterable[Call], times: NDArray[np.int64]) -> Call:
     """Bound kernels in a loop. `times` holds one number, which may change."""
     inner = list(calls)
     table = np.array([_bound(call).addresses for call in inner], np.int64)
-    call = _calling(inner, "native.run_table", table, times)
+    call = _calling(inner, "run_in_order", table, times)
     call.tasks = [tasks for each in inner for tasks in _bound(each).tasks]
     return call
 
@@ -172,7 +197,7 @@ def side_by_side(jobs: Sequence[Sequence[Call]]) -> list[Call]:
     inner = [repeated(job, np.ones(1, np.int64)) for job in jobs]
     tasks = aligned((len(inner), 8), np.int64)
     tasks[:, 1:3] = [_bound(job).addresses for job in inner]
-    call = _calling(inner, "native_threads.run_tasks", tasks, threads.giving_way())
+    call = _calling(inner, "run_tasks", tasks, threads.yield_address())
     call.tasks = [tasks]  # those within a job are left to the thread that takes it
     return [call]
 
@@ -195,15 +220,15 @@ class Program:
             stretch = list(group)
             self._stretches += [repeated(stretch, self._repeats)] if compiled else stretch
         self._team, self._running = threads.team_size(), aligned((1,), np.int64)
-        self._helping = _helping([*filter(is_kernel, self._stretches)], self._team, self._running)
+        self._workers = _workers([*filter(is_kernel, self._stretches)], self._team, self._running)
 
     def __call__(self, times: int = 1) -> None:
         if self._all_kernels:
             self._repeats[0], times = times, 1
         try:
             self._running[0] = 1
-            for helper in self._helping:
-                threads.offer(helper, self._team - 1)
+            for worker in self._workers:
+                threads.offer(worker, self._team - 1)
             for _ in range(times):
                 for stretch in self._stretches:
                     stretch()
@@ -211,19 +236,19 @@ class Program:
             self._running[0] = 0
 
 
-def _helping(calls: list[Call], team: int, running: NDArray[np.int64]) -> list[Call]:
+def _workers(calls: list[Call], team: int, running: NDArray[np.int64]) -> list[Call]:
     """For each further thread, a call that takes open tasks for as long as `running` holds 1."""
     tables = [tasks for call in calls for tasks in _bound(call).tasks]
-    helping: list[Call] = []
+    workers: list[Call] = []
     for place in range(1, team):
         if shares := [
             (tasks.ctypes.data, len(tasks), max(place, place * len(tasks) // team))
             for tasks in tables
             if place < len(tasks)
         ]:
-            arguments = np.array(shares, np.int64), running, threads.giving_way()
-            helping.append(_calling(calls, "native_threads.help_with", *arguments))
-    return helping
+            arguments = np.array(shares, np.int64), running, threads.yield_address()
+            workers.append(_calling(calls, "run_worker", *arguments))
+    return workers
 
 
 def is_kernel(call: Call) -> bool:
@@ -272,3 +297,8 @@ def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> NDArray[Any]:
     memory = np.zeros(size + 64, np.uint8)
     start = -memory.ctypes.data % 64
     return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def as_flat(array: NDArray[Any]) -> NDArray[Any]:
+    """A view with one axis. `ravel` may copy, and a kernel bound to a copy misses every change."""
+    return array.reshape(-1, copy=False)

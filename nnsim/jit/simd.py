@@ -1,7 +1,7 @@
 """Arithmetic on 16 neighbouring numbers at once, for use inside a `@kernel`.
 
 The compiler vectorises long loops by itself, but not a loop over one pixel's few channels. These
-operations say it outright. They run on any processor; `native_lanes.py` holds their machine code.
+operations say it outright. They run on any processor; `simd_intrinsics.py` generates their code.
 
     load(array, start, count)            the lanes array[start:start + 16], 0 from `count` on
     store(array, start, count, lanes)    writes the first `count` lanes
@@ -21,10 +21,10 @@ branches works on them as it stands.
 
 from typing import Any
 
-LANES = 16
+from nnsim.jit import LANES as LANES
 
 
-class _Operation:
+class _Intrinsic:
     def __init__(self, name: str) -> None:
         self._name = name
 
@@ -34,20 +34,20 @@ class _Operation:
     @property
     def _numba_type_(self) -> object:
         """Numba asks for this when it meets the operation in a kernel."""
-        from nnsim.jit import native_lanes
+        from nnsim.jit import simd_intrinsics
 
-        return native_lanes.type_of(self._name)
+        return simd_intrinsics.type_of(self._name)
 
 
-load = _Operation("load")
-store = _Operation("store")
-add_scaled = _Operation("add_scaled")
-larger = _Operation("larger")
-where_equal = _Operation("where_equal")
-multiply_strip = _Operation("multiply_strip")
-transpose_tile = _Operation("transpose_tile")
-largest = _Operation("largest")
-summed = _Operation("summed")
-filled = _Operation("filled")
-power_of_two = _Operation("power_of_two")
-whole = _Operation("whole")
+load = _Intrinsic("load")
+store = _Intrinsic("store")
+add_scaled = _Intrinsic("add_scaled")
+larger = _Intrinsic("larger")
+where_equal = _Intrinsic("where_equal")
+multiply_strip = _Intrinsic("multiply_strip")
+transpose_tile = _Intrinsic("transpose_tile")
+largest = _Intrinsic("largest")
+summed = _Intrinsic("summed")
+filled = _Intrinsic("filled")
+power_of_two = _Intrinsic("power_of_two")
+whole = _Intrinsic("whole")

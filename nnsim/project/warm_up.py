@@ -36,7 +36,8 @@ from nnsim.engine.rules.adam import Adam
 from nnsim.engine.trainer import Trainer, objection
 from nnsim.engine.training import Training
 from nnsim.examples import MAIN_INPUT, ArrayExamples, Examples, Form, Forms, StreamExamples
-from nnsim.files import PACKAGE, kernel_cache
+from nnsim.files import PACKAGE
+from nnsim.jit.cache import kernel_cache
 from nnsim.progress import OnProgress
 from nnsim.project.running import Running
 from nnsim.project.starting import Options, start

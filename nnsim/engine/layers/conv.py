@@ -21,7 +21,7 @@ from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first
 from nnsim.engine.layer import Calls, Layer, Param, Site
 from nnsim.engine.products import add_rows, multiply, row_starts, table_product, transpose
 from nnsim.examples import Array, Form, Forms, by_last_axis
-from nnsim.jit.kernels import Call, aligned
+from nnsim.jit.kernels import Call, aligned, as_flat
 from nnsim.settings import setting
 
 
@@ -53,11 +53,11 @@ def input_gradients(deltas: Array, weights: Array, stride: int, of_pictures: Arr
     """One product for each line of the window, as a line of a patch is one stretch of memory."""
     size, filters = len(weights), weights.shape[-1]
     turned = aligned((filters, weights[0].size // filters), weights.dtype.type)
-    left = deltas.ravel(), row_starts(deltas), np.arange(filters, dtype=np.int64)
-    corners, adding = patches.corners(of_pictures, deltas, stride), turned.ravel()[:0]
+    left = as_flat(deltas), row_starts(deltas), np.arange(filters, dtype=np.int64)
+    corners, adding = patches.corners(of_pictures, deltas, stride), as_flat(turned)[:0]
     calls = [clear(of_pictures)]
     for line, start in zip(weights, patches.taps(of_pictures, size, 1), strict=True):
-        into = of_pictures.ravel()[start:], corners
+        into = as_flat(of_pictures)[start:], corners
         calls += [
             transpose.bind(by_last_axis(line), turned),
             multiply.bind(*left, turned, adding, *into, 0, turned.shape[1]),

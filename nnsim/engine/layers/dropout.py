@@ -6,7 +6,7 @@ import numpy as np
 
 from nnsim.engine.layer import Calls, Layer, Site
 from nnsim.examples import Array, Form, Forms
-from nnsim.jit.kernels import kernel, random_bits, random_state
+from nnsim.jit.kernels import as_flat, kernel, random_bits, random_state
 from nnsim.settings import setting
 
 u32 = np.uint32
@@ -57,9 +57,11 @@ class Dropout(Layer):
             calls.forward.append(draw_mask.bind(state, self.fraction, mask))
         else:
             mask.fill(1)
-        calls.forward.append(multiply.bind(source.data.ravel(), mask, output.data.ravel()))
+        calls.forward.append(multiply.bind(as_flat(source.data), mask, as_flat(output.data)))
         if output.gradient is not None and source.gradient is not None:
-            calls.backward = [multiply.bind(output.gradient.ravel(), mask, source.gradient.ravel())]
+            calls.backward = [
+                multiply.bind(as_flat(output.gradient), mask, as_flat(source.gradient))
+            ]
         steps = calls.shown["mask"]
         calls.forward = site.real_steps(calls.forward, steps)
         calls.backward = site.real_steps(calls.backward, steps)

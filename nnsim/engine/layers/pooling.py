@@ -11,7 +11,7 @@ from nnsim.engine import patches
 from nnsim.engine.arrays import clear
 from nnsim.engine.layer import Calls, Layer, Site, Value
 from nnsim.examples import Array, Form, Forms, Rows, by_last_axis
-from nnsim.jit.kernels import kernel
+from nnsim.jit.kernels import as_flat, kernel
 from nnsim.jit.simd import LANES, add_scaled, larger, load, store, where_equal
 from nnsim.settings import setting
 
@@ -80,13 +80,13 @@ def bind_pool(source: Value, output: Value, size: int | None, stride: int, large
     places = output.data if size else out[:, None, None]
     corners = patches.corners(pictures, places, stride)
     taps = patches.taps(pictures, size or pictures.shape[1], size or pictures.shape[2])
-    calls = Calls([(_largest if largest else _average).bind(pictures.ravel(), corners, taps, out)])
+    calls = Calls([(_largest if largest else _average).bind(as_flat(pictures), corners, taps, out)])
     if output.gradient is not None and source.gradient is not None:
-        back = by_last_axis(output.gradient), corners, taps, source.gradient.ravel()
+        back = by_last_axis(output.gradient), corners, taps, as_flat(source.gradient)
         # Windows that cover each pixel once write the gradient; others add to zeros.
         adding = not largest or size != stride or out.size * len(taps) != pictures.size
         calls.backward = [clear(source.gradient)] if adding else []
-        winners = pictures.ravel(), out, *back, adding
+        winners = as_flat(pictures), out, *back, adding
         calls.backward += [_to_winners.bind(*winners) if largest else _to_all.bind(*back)]
     return calls
 

@@ -19,8 +19,8 @@ from nnsim.engine.layer import Calls, Layer, Param, Site, Value
 from nnsim.engine.layers.conv import filter_tiles, padded, weighted_sums
 from nnsim.engine.layers.pooling import bind_pool
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms
-from nnsim.jit.kernels import aligned, kernel
+from nnsim.examples import Array, Form, Forms, by_last_axis
+from nnsim.jit.kernels import aligned, as_flat, kernel
 
 REPOSITORY = "timm/resnet18.a1_in1k"
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of ImageNet's red, green and blue
@@ -140,11 +140,11 @@ class Pretrained(Layer):
             return sums
 
         def rectified(maps: Array) -> Array:
-            calls.forward.append(_rectify.bind(maps.ravel()))
+            calls.forward.append(_rectify.bind(as_flat(maps)))
             return maps
 
         maps = site.buffer(*pictures.shape)
-        calls.forward.append(_standardise.bind(pictures.reshape(-1, 3), maps.reshape(-1, 3)))
+        calls.forward.append(_standardise.bind(by_last_axis(pictures), by_last_axis(maps)))
         framed, maps = frame(convolve(maps, "conv1"), 3, 2, self.width)
         calls.forward += bind_pool(Value(framed, None), Value(maps, None), 3, 2, True).forward
         rectified(maps)  # the same as before pooling, on a quarter of the pixels

@@ -25,7 +25,7 @@ from nnsim.engine.rule import (
     ScheduleField,
 )
 from nnsim.examples import Array
-from nnsim.jit.kernels import Call, aligned, kernel
+from nnsim.jit.kernels import Call, aligned, as_flat, kernel
 
 BETA_MEAN, BETA_SQUARE, EPSILON = 0.9, 0.999, 1e-8
 
@@ -102,6 +102,6 @@ class Adam(GradientRule):
 
     def row_update(self, weights: Array, gradient: Array, rate: Array, step: Array) -> RowUpdate:
         squares, last = aligned(weights.shape, weights.dtype.type), np.zeros(len(weights))
-        flat = weights.ravel(), gradient.ravel(), squares.ravel(), last
+        flat = as_flat(weights), as_flat(gradient), as_flat(squares), last
         arrays = [weights, gradient, squares, last]
         return lambda: (adam_row.bind(*flat, rate, step, self.decay), arrays)

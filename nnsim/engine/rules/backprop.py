@@ -22,7 +22,7 @@ from nnsim.engine.rule import (
     ScheduleField,
 )
 from nnsim.examples import Array
-from nnsim.jit.kernels import Call, aligned, kernel
+from nnsim.jit.kernels import Call, aligned, as_flat, kernel
 from nnsim.settings import setting
 
 
@@ -76,5 +76,5 @@ class Backprop(GradientRule):
 
     def row_update(self, weights: Array, gradient: Array, rate: Array, step: Array) -> RowUpdate:
         last, constants = np.zeros(len(weights)), np.array([self.momentum, self.decay])
-        flat, arrays = (weights.ravel(), gradient.ravel(), last), [weights, gradient, last]
+        flat, arrays = (as_flat(weights), as_flat(gradient), last), [weights, gradient, last]
         return lambda: (descend_row.bind(*flat, rate, step, constants), arrays)

@@ -20,7 +20,7 @@ from nnsim.engine.rule import Learner, Rule
 from nnsim.engine.shards import Shard
 from nnsim.engine.whole_set import WholeSetLearner, whole_set_objection
 from nnsim.examples import Array, Rows
-from nnsim.jit.kernels import Program, aligned, kernel
+from nnsim.jit.kernels import Program, aligned, as_flat, kernel
 from nnsim.settings import setting
 
 MOST_WEIGHTS = 3000
@@ -113,13 +113,13 @@ class _Learner(WholeSetLearner):
         gradient = aligned(network.flat.shape, network.dtype)
         bound = network.tail().bind(1, gradient)
         batch, forward = feed.forward(bound, Shard.whole(1), True)
-        outputs, seed = bound.output.data.ravel(), bound.output.gradient
+        outputs, seed = as_flat(bound.output.data), bound.output.gradient
         assert seed is not None
         self._at_once, self._row = max(ROWS_AT_ONCE // len(outputs), 1), np.zeros(1, np.int64)
         self._jacobian = np.zeros((self._at_once * len(outputs), len(gradient)))
         weight = np.ones(1, network.dtype) if batch.weights is None else batch.weights
         one_output = [
-            _seed.bind(outputs, loss.formulas, weight, self._row, seed.ravel()),
+            _seed.bind(outputs, loss.formulas, weight, self._row, as_flat(seed)),
             clear(gradient),
             *bound.backward,
             _keep_row.bind(gradient, self._row, self._jacobian),

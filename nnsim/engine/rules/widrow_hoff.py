@@ -13,7 +13,7 @@ import numpy as np
 from nnsim.engine.rule import RateField
 from nnsim.engine.single_layer import Errors, SingleLayerRule
 from nnsim.examples import Array
-from nnsim.jit.kernels import Call, kernel
+from nnsim.jit.kernels import Call, as_flat, kernel
 
 
 @kernel
@@ -38,9 +38,9 @@ class WidrowHoff(SingleLayerRule):
         if not stepped:
             return errors.of(sums)
         # sum - (2 target - 1) is twice (sum + 1) / 2 - target.
-        halves, deltas = np.zeros_like(sums), errors.deltas.ravel()
+        halves, deltas = np.zeros_like(sums), as_flat(errors.deltas)
         return [
-            _rescale.bind(sums.ravel(), 0.5, 0.5, halves.ravel()),
+            _rescale.bind(as_flat(sums), 0.5, 0.5, as_flat(halves)),
             *errors.of(halves),
             _rescale.bind(deltas, 2.0, 0.0, deltas),
         ]

@@ -1,4 +1,4 @@
-"""The operations of `lanes.py` as LLVM vector code, which LLVM fits to the processor at hand.
+"""The operations of `simd.py` as Numba intrinsics, whose vector code LLVM fits to the processor.
 
 Each function gets the types of its arguments and returns a signature and a code generator.
 """
@@ -14,24 +14,24 @@ from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 
-from nnsim.jit.simd import LANES
+from nnsim.jit import LANES
 
 _INDEX, _INT = ir.IntType(64), ir.IntType(32)
-_PLACES = ir.VectorType(_INT, LANES)
+_INDICES = ir.VectorType(_INT, LANES)
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
+class _Vector(types.Type):  # type: ignore[misc]
     def __init__(self, number: Any) -> None:
         self.number = number
-        super().__init__(f"lanes({number})")
+        super().__init__(f"vector({number})")
 
 
-def _model(manager: Any, lanes: _Lanes) -> Any:
+def _data_model(manager: Any, lanes: _Vector) -> Any:
     vector = ir.VectorType(manager.lookup(lanes.number).get_value_type(), LANES)
     return numba.extending.models.PrimitiveModel(manager, lanes, vector)
 
 
-numba.extending.register_model(_Lanes)(_model)
+numba.extending.register_model(_Vector)(_data_model)
 
 
 @cache
@@ -41,12 +41,12 @@ def type_of(name: str) -> object:
     return cpu_target.typing_context.resolve_value_type(operation)
 
 
-class _Code:
+class _Simd:
     """Writes vector instructions for one number type."""
 
     def __init__(self, context: Any, builder: Any, number: Any, lanes: int = LANES) -> None:
         self.context, self.builder, self.lanes = context, builder, lanes
-        self._places = ir.VectorType(_INT, lanes)
+        self._indices = ir.VectorType(_INT, lanes)
         self.vector = ir.VectorType(context.get_value_type(number), lanes)
         self.zeros = ir.Constant(self.vector, None)
         self._suffix = f"v{lanes}f{number.bitwidth}"
@@ -59,15 +59,17 @@ class _Code:
         function = cgutils.get_or_insert_function(self.builder.module, kind, name)
         return self.builder.call(function, values)
 
-    def spread(self, number: Any) -> Any:
+    def broadcast(self, number: Any) -> Any:
         empty = ir.Constant(ir.VectorType(number.type, self.lanes), None)
         first = self.builder.insert_element(empty, number, _INT(0))
-        everywhere = ir.Constant(self._places, None)
+        everywhere = ir.Constant(self._indices, None)
         return self.builder.shuffle_vector(first, empty, everywhere)
 
     def mask(self, count: Any) -> Any:
-        places = ir.Constant(self._places, list(range(self.lanes)))
-        return self.builder.icmp_signed("<", places, self.spread(self.builder.trunc(count, _INT)))
+        places = ir.Constant(self._indices, list(range(self.lanes)))
+        return self.builder.icmp_signed(
+            "<", places, self.broadcast(self.builder.trunc(count, _INT))
+        )
 
     def load(self, data: Any, start: Any, mask: Any = None) -> Any:
         at = self.builder.bitcast(self.builder.gep(data, [start]), self.vector.as_pointer())
@@ -102,19 +104,19 @@ class _Code:
 
 def _load(typing: Any, array: Any, start: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        code = _Code(context, builder, array.dtype)
+        code = _Simd(context, builder, array.dtype)
         data, slot = code.array(array, values[0]).data, cgutils.alloca_once(builder, code.vector)
         code.whole_or_masked(
             values[2], lambda mask: builder.store(code.load(data, values[1], mask), slot)
         )
         return builder.load(slot)
 
-    return _Lanes(array.dtype)(array, types.int64, types.int64), generate
+    return _Vector(array.dtype)(array, types.int64, types.int64), generate
 
 
 def _store(typing: Any, array: Any, start: Any, count: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        code = _Code(context, builder, array.dtype)
+        code = _Simd(context, builder, array.dtype)
         data = code.array(array, values[0]).data
         code.whole_or_masked(values[2], lambda mask: code.store(values[3], data, values[1], mask))
 
@@ -123,8 +125,8 @@ def _store(typing: Any, array: Any, start: Any, count: Any, lanes: Any) -> Any:
 
 def _add_scaled(typing: Any, a: Any, b: Any, factor: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        code = _Code(context, builder, a.number)
-        return code.add_product(values[0], values[1], code.spread(values[2]))
+        code = _Simd(context, builder, a.number)
+        return code.add_product(values[0], values[1], code.broadcast(values[2]))
 
     return a(a, b, a.number), generate
 
@@ -144,18 +146,18 @@ def _where_equal(typing: Any, a: Any, b: Any, chosen: Any) -> Any:
     return a(a, b, chosen), generate
 
 
-def _teach(function: Callable[..., Any], write: Callable[[Any, Any, Any], Any]) -> None:
+def _overload(function: Callable[..., Any], write: Callable[[Any, Any, Any], Any]) -> None:
     """Make a function of two numbers work on lanes, or on lanes and a number."""
 
     def typed(typing: Any, a: Any, b: Any) -> Any:
-        lanes = a if isinstance(a, _Lanes) else b
+        lanes = a if isinstance(a, _Vector) else b
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            code = _Code(context, builder, lanes.number)
+            code = _Simd(context, builder, lanes.number)
             pair = [
                 value
                 if kind == lanes
-                else code.spread(context.cast(builder, value, kind, lanes.number))
+                else code.broadcast(context.cast(builder, value, kind, lanes.number))
                 for kind, value in zip(signature.args, values, strict=True)
             ]
             return write(builder, *pair)
@@ -165,7 +167,7 @@ def _teach(function: Callable[..., Any], write: Callable[[Any, Any, Any], Any]) 
     operation = numba.extending.intrinsic(typed)
 
     def choose(a: Any, b: Any) -> Any:
-        if isinstance(a, _Lanes) or isinstance(b, _Lanes):
+        if isinstance(a, _Vector) or isinstance(b, _Vector):
             return lambda a, b: operation(a, b)
         return None
 
@@ -173,22 +175,22 @@ def _teach(function: Callable[..., Any], write: Callable[[Any, Any, Any], Any]) 
 
 
 _FUSED = ("contract",)
-_teach(operator.add, lambda code, a, b: code.fadd(a, b, flags=_FUSED))
-_teach(operator.sub, lambda code, a, b: code.fsub(a, b, flags=_FUSED))
-_teach(operator.mul, lambda code, a, b: code.fmul(a, b, flags=_FUSED))
-_teach(operator.truediv, lambda code, a, b: code.fdiv(a, b))
+_overload(operator.add, lambda code, a, b: code.fadd(a, b, flags=_FUSED))
+_overload(operator.sub, lambda code, a, b: code.fsub(a, b, flags=_FUSED))
+_overload(operator.mul, lambda code, a, b: code.fmul(a, b, flags=_FUSED))
+_overload(operator.truediv, lambda code, a, b: code.fdiv(a, b))
 # As in Python, a NaN in the first place stays.
-_teach(min, lambda code, a, b: code.select(code.fcmp_ordered("<", b, a), b, a))
-_teach(max, lambda code, a, b: code.select(code.fcmp_ordered(">", b, a), b, a))
+_overload(min, lambda code, a, b: code.select(code.fcmp_ordered("<", b, a), b, a))
+_overload(max, lambda code, a, b: code.select(code.fcmp_ordered(">", b, a), b, a))
 
 
-def _folded(lanes: _Lanes, join: Callable[[Any, Any, Any], Any]) -> Any:
+def _reduce(lanes: _Vector, join: Callable[[Any, Any, Any], Any]) -> Any:
     """Joins the two halves of the lanes again and again, until one number is left."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector, half = values[0], LANES
         while half := half // 2:
-            other = ir.Constant(_PLACES, [i ^ half for i in range(LANES)])
+            other = ir.Constant(_INDICES, [i ^ half for i in range(LANES)])
             vector = join(builder, vector, builder.shuffle_vector(vector, vector, other))
         return builder.extract_element(vector, _INT(0))
 
@@ -196,43 +198,43 @@ def _folded(lanes: _Lanes, join: Callable[[Any, Any, Any], Any]) -> Any:
 
 
 def _largest(typing: Any, a: Any) -> Any:
-    return _folded(a, lambda code, x, y: code.select(code.fcmp_ordered(">", x, y), x, y))
+    return _reduce(a, lambda code, x, y: code.select(code.fcmp_ordered(">", x, y), x, y))
 
 
 def _summed(typing: Any, a: Any) -> Any:
-    return _folded(a, lambda code, x, y: code.fadd(x, y))
+    return _reduce(a, lambda code, x, y: code.fadd(x, y))
 
 
 def _filled(typing: Any, a: Any, count: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        code = _Code(context, builder, a.number)
-        return builder.select(code.mask(values[1]), values[0], code.spread(values[2]))
+        code = _Simd(context, builder, a.number)
+        return builder.select(code.mask(values[1]), values[0], code.broadcast(values[2]))
 
     return a(a, types.int64, a.number), generate
 
 
 def _whole(typing: Any, a: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _Code(context, builder, a.number).rounded(values[0])
+        return _Simd(context, builder, a.number).rounded(values[0])
 
     return a(a), generate
 
 
 def _power_of_two(typing: Any, a: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        code, integer = _Code(context, builder, a.number), ir.IntType(a.number.bitwidth)
+        code, integer = _Simd(context, builder, a.number), ir.IntType(a.number.bitwidth)
         bias, shift = (127, 23) if a.number.bitwidth == 32 else (1023, 52)
         # The power is written straight into the exponent's bits.
         power = builder.fptosi(values[0], ir.VectorType(integer, LANES))
-        power = builder.add(power, code.spread(integer(bias)))
-        return builder.bitcast(builder.shl(power, code.spread(integer(shift))), code.vector)
+        power = builder.add(power, code.broadcast(integer(bias)))
+        return builder.bitcast(builder.shl(power, code.broadcast(integer(shift))), code.vector)
 
     return a(a), generate
 
 
 def _transpose_tile(typing: Any, matrix: Any, top: Any, left: Any, out: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        b, code, (_, top, left, _) = builder, _Code(context, builder, matrix.dtype), values
+        b, code, (_, top, left, _) = builder, _Simd(context, builder, matrix.dtype), values
         source, into = code.array(matrix, values[0]), code.array(out, values[3])
         height, width = cgutils.unpack_tuple(b, source.shape)
         rows = [b.add(top, _INDEX(i)) for i in range(LANES)]
@@ -254,7 +256,7 @@ def _transpose_tile(typing: Any, matrix: Any, top: Any, left: Any, out: Any) -> 
         # Four perfect shuffles, each of the upper lines with the lower, make a transposition.
         half = LANES // 2
         low = [i // 2 + i % 2 * LANES for i in range(LANES)]
-        orders = [ir.Constant(_PLACES, [i + shift for i in low]) for shift in (0, half)]
+        orders = [ir.Constant(_INDICES, [i + shift for i in low]) for shift in (0, half)]
         for _ in range(4):
             pairs = zip(lines[:half], lines[half:], strict=True)
             lines = [b.shuffle_vector(*pair, order) for pair in pairs for order in orders]
@@ -279,13 +281,13 @@ def _multiply_strip(
     kinds = left, rows, steps, right, first, out, starts
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        b, code, (*given, column, stop) = builder, _Code(context, builder, left.dtype), values
+        b, code, (*given, column, stop) = builder, _Simd(context, builder, left.dtype), values
         arrays = [code.array(*pair) for pair in zip(kinds, given, strict=True)]
         remaining, end = b.sub(stop, column), arrays[1].nitems
         # A tile's sums must stay in registers: 32 of 16 numbers with AVX-512, else far fewer.
         if "+avx512f" not in context.codegen().magic_tuple()[2]:
             _narrow_strip(
-                code, _Code(context, b, left.dtype, LANES // 2), arrays, column, remaining
+                code, _Simd(context, b, left.dtype, LANES // 2), arrays, column, remaining
             )
             return _INDEX(LANES)
         vectors = b.udiv(b.add(remaining, _INDEX(LANES - 1)), _INDEX(LANES))
@@ -300,7 +302,7 @@ def _multiply_strip(
     return types.int64(*kinds, types.int64, types.int64), generate
 
 
-def _narrow_strip(code: _Code, half: _Code, arrays: list[Any], column: Any, remaining: Any) -> None:
+def _narrow_strip(code: _Simd, half: _Simd, arrays: list[Any], column: Any, remaining: Any) -> None:
     """With 16 registers of 8 numbers. Leftover rows and columns get smaller tiles."""
     b, start, end = code.builder, _INDEX(0), arrays[1].nitems
 
@@ -318,7 +320,7 @@ def _narrow_strip(code: _Code, half: _Code, arrays: list[Any], column: Any, rema
             _tiles(half, arrays, column, (start, end, 8), [half.mask(remaining)])
 
 
-def _keep_rolled(body: Any) -> None:
+def _disable_unrolling(body: Any) -> None:
     """Unrolled, the loop would load two steps at once, and push the sums out of the registers."""
     module = body.module
     hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
@@ -327,7 +329,7 @@ def _keep_rolled(body: Any) -> None:
     body.terminator.set_metadata("llvm.loop", loop)
 
 
-def _tiles(code: _Code, arrays: list[Any], column: Any, span: Any, masks: list[Any]) -> None:
+def _tiles(code: _Simd, arrays: list[Any], column: Any, span: Any, masks: list[Any]) -> None:
     """One strip of the product, with a vector for each mask. `span` is a range of tiles' rows."""
     start, stop, height = span
     b, (left, rows, steps, right, first, out, starts) = code.builder, arrays
@@ -352,11 +354,11 @@ def _tiles(code: _Code, arrays: list[Any], column: Any, span: Any, masks: list[A
             line = b.gep(right.data, [b.mul(loop.index, b.extract_value(right.shape, 1))])
             factors = [code.load(line, j, mask) for j, mask in columns]
             for source, row in zip(sources, sums, strict=True):
-                number = code.spread(b.load(offset(source, steps, loop.index)))
+                number = code.broadcast(b.load(offset(source, steps, loop.index)))
                 for slot, factor in zip(row, factors, strict=True):
                     b.store(code.add_product(b.load(slot), number, factor), slot)
             body = b.block
-        _keep_rolled(body)
+        _disable_unrolling(body)
         for is_real, number, row in zip(real, numbers, sums, strict=True):
             with b.if_then(is_real, likely=True):
                 into = offset(out.data, starts, number)
