@@ -29,6 +29,7 @@ _GROUPED = {
     for name, (_, group) in _MARKS.items()
 }
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺])"
+CURRENCY_SIGN = "[$€£¥₹₩₽₺]"
 _DRESSED = re.compile(
     rf"(?P<before>[-+(]?) ?{_CURRENCY}? ?(?P<sign>[-(]?)"
     r"(?P<digits>[\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?)"

@@ -3,6 +3,7 @@
 import math
 import re
 import zlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,8 +12,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.data import dates
+from nnsim.data import dates, units
 from nnsim.data.cells import (
+    CURRENCY_SIGN,
     DecimalMark,
     Spelling,
     holds_no_value,
@@ -157,6 +159,65 @@ class Column:
             self._numbers[missing] = values
         return self._numbers[missing]
 
+    @cached_property
+    def unit(self) -> str:
+        """The commonest unit, if its cells are numbers with one. Its `type` does not tell."""
+        if isinstance(self._cells, Numbers) or self.type == "date":
+            return ""
+        glance = [cell for cell in self._glance(_GLANCE) if not holds_no_value(cell)]
+        dressed = [c for c in glance if (split := units.split_unit(c))[1] and is_number(split[0])]
+        if len(dressed) < len(glance) / 2 or not dressed or not units.are_measures(dressed):
+            return ""
+        parsed = self._measures[0]
+        # Among a few labels such as `2 years` and `10+ years`, the odd one is no slip.
+        if parsed.strays and (len(glance) <= 20 or not self._mostly(parsed)):
+            return ""
+        return next(name for name, _ in self.units.most_common() if name)
+
+    @cached_property
+    def units(self) -> Counter[str]:
+        """How many numbers have each unit, or "" for none."""
+        parsed, names = self._measures
+        counts = np.bincount(names.codes, self._counts * ~np.isnan(parsed.values))
+        return +Counter(dict(zip(names.distinct, map(int, counts), strict=True)))
+
+    @cached_property
+    def _measures(self) -> tuple[_Parsed, Texts]:
+        """The number and the unit in each distinct cell."""
+        split = list(map(units.split_unit, self._texts.distinct))
+        parsed = self._parsed_numbers([number for number, _ in split])
+        return parsed, Texts.of(name for _, name in split)
+
+    def amounts(self, unit: str, missing: tuple[str, ...] = ()) -> NDArray[np.float64]:
+        """As `numbers`, converted to `unit`. A bare number is taken to be in that unit."""
+        if isinstance(self._cells, Numbers):
+            return self.numbers(missing)
+        (parsed, names), absent = self._measures, self._absent(missing)
+        ways = [units.conversion(name, unit) or (np.nan, 0) for name in names.distinct]
+        factor, term = np.array(ways).reshape(-1, 2)[names.codes].T
+        foreign = np.flatnonzero(np.isnan(factor) & ~np.isnan(parsed.values)).tolist()
+        if foreign := [i for i in foreign if i not in absent]:
+            raise NnsimError(
+                f"{self._place(foreign)} has a unit that cannot be converted to {unit}. "
+                "Write the column in one unit, or ignore it."
+            )
+        values = np.where(np.isin(parsed.values, self._stand_ins(missing)), np.nan, parsed.values)
+        return self._by_row(replace(parsed, values=values * factor + term), missing, "a number")
+
+    def check_currency(self) -> None:
+        """Refuse $12 beside €12."""
+        if clash := self._currency_clash:
+            raise NnsimError(
+                f"{self._place(clash)} is in another currency than the rows before it. "
+                "Write the column in one currency, or ignore it."
+            )
+
+    @cached_property
+    def _currency_clash(self) -> list[int]:
+        cells = () if isinstance(self._cells, Numbers) else self._texts.distinct
+        signs = list(dict.fromkeys(re.findall(CURRENCY_SIGN, "".join(cells))))
+        return [i for i, cell in enumerate(cells) if signs[1] in cell] if signs[1:] else []
+
     def days(
         self, day_first: bool | None = None, missing: tuple[str, ...] = ()
     ) -> NDArray[np.float64]:
@@ -231,7 +292,9 @@ class Column:
     @cached_property
     def holds_tags(self) -> bool:
         """Whether its cells are lists of tags. Its `type` is then category or text."""
-        return not self._has_values and are_tags(self._glance(_TAG_GLANCE), self.separator)
+        if self._has_values or self.unit:
+            return False
+        return are_tags(self._glance(_TAG_GLANCE), self.separator)
 
     def tags(self, separator: str, spelling: Spelling = _LOOSELY) -> Tags:
         """Each row's tags. Spellings of one tag count as one, as for categories."""
@@ -255,6 +318,10 @@ class Column:
         missing = np.array(blank, bool)[self._texts.codes]
         return Tags(labels, has.indptr.astype(np.int64), has.indices.astype(np.int32), missing)
 
+    def repeats(self, times: float) -> bool:
+        """Whether its cells come so many times each, on average, the commonest aside."""
+        return bool(len(self) - self._counts.max() >= times * max(len(self._counts) - 1, 1))
+
     def _glance(self, most: int) -> Sequence[str]:
         """Distinct cells from all over the column."""
         cells = self._texts.distinct
@@ -262,6 +329,8 @@ class Column:
 
     def strays(self) -> tuple[str, ...]:
         """The distinct cells of a number or date column that are something else."""
+        if self.unit:
+            return tuple(self._texts.distinct[i].strip() for i in self._measures[0].strays)
         if self.problem is None:
             return ()
         parsed = self._as_dates(bool(self.day_first)) if self.type == "date" else self._as_numbers
@@ -269,7 +338,7 @@ class Column:
 
     def stand_in(self) -> str | None:
         """A repeated value far outside the others, such as -999, which may mean "missing"."""
-        if self.type != "number":
+        if self.type != "number" or self.unit:
             return None
         values = self.numbers(self.strays())
         known = values[~np.isnan(values)]
@@ -306,7 +375,9 @@ class Column:
 
     @cached_property
     def _as_numbers(self) -> _Parsed:
-        cells = self._texts.distinct
+        return self._parsed_numbers(self._texts.distinct)
+
+    def _parsed_numbers(self, cells: Sequence[str]) -> _Parsed:
         parsed = _parse_numbers(cells, self._decimal)
         if any(is_number(cells[i]) for i in parsed.strays):
             # A column pasted in from elsewhere has the other decimal mark throughout.

@@ -104,6 +104,8 @@ class Tracer:
             return trace(self._network, examples, rows, on_progress)
         try:
             own, bound = self._idle.pop()  # each thread takes its own
+            if own.hot.shape != examples.hot.shape:  # another number of tags
+                raise IndexError
         except IndexError:
             own = deepcopy(examples)
             bound = _bound(self._network, own, rows)

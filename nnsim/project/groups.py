@@ -56,7 +56,7 @@ def traits(encoding: Encoding, raw: Raw) -> list[Trait]:
         if settings.type == "number" and seen:
             found.append(Trait(column.name, settings.values(column)))
         elif settings.type in ("category", "number"):
-            codes, labels = column.categories(settings.missing)
+            codes, labels = settings.categories(column)
             if settings.type == "category" or len(labels) <= 12:  # few numbers may be classes
                 ordered = in_order(labels)  # as classes are, so that they have the same colours
                 places = {label: place for place, label in enumerate(ordered)}
@@ -113,4 +113,7 @@ def cells(encoding: TableEncoding, inputs: Array) -> list[list[str]]:
         elif isinstance(feature, CategoryFeature):
             labels = [*feature.labels, "missing"]
             columns.append([labels[row.argmax() if row.any() else -1] for row in own])
+        else:
+            names, mark = np.array(feature.labels, object), feature.column.separator or ","
+            columns.append([mark.join(names[row > 0.5]) for row in own])
     return [list(row) for row in zip(*columns, strict=True)]

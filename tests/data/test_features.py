@@ -24,18 +24,18 @@ def fitted(values, rows=None, **settings):
 )
 def test_scalings(scaling, expected):
     feature, column = fitted([1000, 2000, 3000], scaling=scaling, low=100, high=5000)
-    assert feature.plain(column)[0][0] == pytest.approx(expected, abs=1e-4)
+    assert feature.inputs(column)[0][0] == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("scaling", ["bins", "standard", "0..1", "-1..1"])
 def test_a_constant_column_becomes_zero(scaling):
     feature, column = fitted([0.1] * 7, scaling=scaling)
-    assert feature.plain(column)[0][0] == pytest.approx([0] * 7)
+    assert feature.inputs(column)[0][0] == pytest.approx([0] * 7)
 
 
 def test_only_the_given_rows_are_fitted_on():
     feature, column = fitted([0, 5, 10, 1000, None], rows=3, scaling="0..1")
-    (values,), far = feature.plain(column)
+    (values,), _, far = feature.inputs(column)
     assert values.tolist() == [0, 0.5, 1, 100, 0.5]
     assert far.tolist() == [False, False, False, True, False]
 
@@ -43,20 +43,20 @@ def test_only_the_given_rows_are_fitted_on():
 def test_bins_mark_missing_values():
     feature, column = fitted([1, None, 3], scaling="bins")
     assert feature.plain_names == ["a", "a is missing"]
-    assert feature.plain(column)[0][1].tolist() == [False, True, False]
+    assert feature.inputs(column)[0][1].tolist() == [False, True, False]
 
 
 def test_categories_get_an_input_each():
     feature, column = fitted(["red", "Blue", "RED ", "red", "", "green"], rows=5, type="category")
     assert feature.hot_names == ["a is Blue", "a is red", "a is missing"]
-    indexes, new = feature.hot(column)
+    _, (indexes,), new = feature.inputs(column)
     assert indexes[:5].tolist() == [1, 0, 1, 1, 2]
     assert new.tolist() == [False] * 5 + [True]
 
 
 def test_true_and_false_are_one_input():
     feature, column = fitted(["TRUE", "false", ""], type="category")
-    assert feature.plain(column)[0][0].tolist() == [1, 0, 0.5]
+    assert feature.inputs(column)[0][0].tolist() == [1, 0, 0.5]
 
 
 def test_numbers_as_labels_are_ordered_by_size():

@@ -1,15 +1,22 @@
 """What each column of a table is for, and the guesses that fill this in."""
 
-import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from nnsim.data.cells import Spelling, holds_no_value, is_missing
+from nnsim.data.cells import Spelling, holds_no_value, is_missing, spell_number
+from nnsim.data.column import shown
 from nnsim.data.split import TINY
 from nnsim.data.table import Column, ColumnType, Table, label_key
+from nnsim.data.tables.calendar import cycles_in
+from nnsim.data.tables.codes import are_codes, are_few_classes
+from nnsim.data.tables.likely_target import likeliest_target
+from nnsim.data.tables.names import words_in
+from nnsim.data.tables.people import are_people
+from nnsim.data.tables.spellings import judge_case, judge_na
 from nnsim.data.tags import Tags
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
@@ -21,7 +28,8 @@ Scaling = Literal["bins", "standard", "0..1", "-1..1", "range", "none"]
 _TARGET_WORDS = {"target", "label", "labels", "class", "y", "outcome", "output", "result", "answer"}
 _TARGET_WORDS |= {"species", "diagnosis"}
 _ID_WORDS = {"id", "key", "idx", "row", "unnamed", "no", "nr", "number", "serial"}
-_MOST_CODED_CLASSES = 12
+_BIRTH_WORDS = {"birth", "birthday", "birthdate", "dob", "born"}
+LARGEST = 1e150  # beyond this a number's square, and so the variance, overflows
 
 
 class ColumnSettings(Settings):
@@ -54,6 +62,23 @@ class ColumnSettings(Settings):
             unset="Automatic",
         ),
     ] = None
+    calendar: Annotated[
+        bool,
+        setting(
+            "Calendar",
+            "Add inputs for the hour, weekday and season. A date after the training rows then "
+            "counts as the last of them, so that no trend runs away.",
+            when=("type", "date"),
+        ),
+    ] = False
+    unit: Annotated[
+        str,
+        setting(
+            "Unit",
+            "Cells in another unit are converted to this one. A bare number is taken to be in it.",
+            when=("type", "number"),
+        ),
+    ] = ""
     separator: Annotated[
         Literal["|", ";", ","] | None,
         setting("Separator", "What stands between tags.", when=("type", "tags"), unset="Automatic"),
@@ -67,6 +92,9 @@ class ColumnSettings(Settings):
     ] = False
     reason: str = ""  # why it was guessed to be ignored
     chosen: bool = False  # set by the user, so never guessed again
+    note: str = ""  # what was guessed about the meaning of its cells
+    # Of the rules for guessing and encoding it. Those of 0.1.0 are 1, and its projects keep them.
+    edition: Literal[1, 2] = 1
 
     @model_validator(mode="after")
     def _has_width(self) -> Self:
@@ -77,6 +105,8 @@ class ColumnSettings(Settings):
     def choose(self, **fields: object) -> Self:
         """As the user set it. Text cannot be learnt from, so a role makes it a category."""
         column = self.changed(**fields, chosen=True, reason="")
+        if fields.keys() - {"role", "scaling", "low", "high", "missing", "day_first"}:
+            column = column.changed(note="")
         if column.type == "text" and column.role != "ignored":
             return column.changed(
                 **({"role": "ignored"} if "type" in fields else {"type": "category"})
@@ -87,6 +117,10 @@ class ColumnSettings(Settings):
     def is_numeric(self) -> bool:
         """Whether it has `values`, which can be scaled."""
         return self.type in ("number", "date")
+
+    @property
+    def has_calendar(self) -> bool:
+        return self.calendar and self.type == "date"
 
     def counts_as_missing(self, cell: str) -> bool:
         blank = holds_no_value(cell) if self.is_numeric else self.spelling.is_blank(cell)
@@ -107,10 +141,35 @@ class ColumnSettings(Settings):
         """A number or date column as floats, NaN where missing."""
         if self.type == "date":
             return column.days(self.day_first, self.missing)
-        return column.numbers(self.missing)
+        if self.edition > 1:
+            column.check_currency()
+        return (
+            column.amounts(self.unit, self.missing) if self.unit else column.numbers(self.missing)
+        )
+
+    def too_large(self, column: Column) -> list[int]:
+        """The rows whose numbers cannot be learnt from."""
+        return np.flatnonzero(np.abs(self.values(column)) > LARGEST).tolist()
+
+    def fault(self, column: Column, table: Table) -> str:
+        """Why the column cannot be learnt from as its type, if it cannot."""
+        try:
+            rows = self.too_large(column) if self.is_numeric else []
+        except NnsimError as error:
+            return str(error)
+        if not rows:
+            return ""
+        return (
+            f"Column {shown(self.name)}, line {table.line(rows[0])}: {shown(column.cell(rows[0]))} "
+            f"is too large to calculate with; the limit is {LARGEST:g}. Correct it, mark it as "
+            "missing, or ignore the column."
+        )
 
 
 def missing_count(settings: ColumnSettings, column: Column) -> int:
+    if settings.type == "number" and settings.unit:
+        with suppress(NnsimError):
+            return int(np.isnan(settings.values(column)).sum())
     if column.type == "number" and not column.problem:
         return int(np.isnan(column.numbers(settings.missing)).sum())
     if column.type == "date" and not column.problem:
@@ -130,8 +189,8 @@ def find_column(table: Table, wanted: str | int) -> Column:
                 return table.columns[spelt.index(spelling(text))]
     if text.isdecimal() and 1 <= int(text) <= len(names):
         return table.columns[int(text) - 1]
-    shown = ", ".join(names[:20]) + (", …" if len(names) > 20 else "")
-    raise NnsimError(f'There is no column "{text}". The columns are: {shown}.')
+    listed = ", ".join(names[:20]) + (", …" if len(names) > 20 else "")
+    raise NnsimError(f'There is no column "{text}". The columns are: {listed}.')
 
 
 def guess_columns(
@@ -152,17 +211,19 @@ def guess_columns(
         old = before.get(column.name)
         if old and old.chosen:
             columns.append(old)
-        elif old and old.role == "target":
-            columns.append(as_target(old.changed(type=column.type), column))
+            continue
+        start = old or ColumnSettings(name=column.name, scaling=scaling, edition=2)
+        settings = _with_meaning(start, column, table)
+        if start.role == "target":
+            columns.append(as_target(settings, column, table))
         else:
-            reason = "" if growing and column.type != "text" else _reason_to_ignore(column, table)
-            role: Role = "ignored" if reason else "input"
-            start = old or ColumnSettings(name=column.name, scaling=scaling)
-            columns.append(start.changed(role=role, type=column.type, reason=reason))
+            early = growing and settings.type != "text"
+            reason = "" if early else _reason_to_ignore(settings, column, table)
+            columns.append(settings.changed(role="ignored" if reason else "input", reason=reason))
 
     if needs_target and not any(column.role == "target" for column in columns):
         for index in _likely_targets(table, name, columns):
-            columns[index] = as_target(columns[index], table.columns[index])
+            columns[index] = as_target(columns[index], table.columns[index], table)
     if not any(column.role == "input" for column in columns):
         # With nothing else to go on, 1, 2, 3... is the x of a curve rather than a row number.
         columns = [
@@ -171,63 +232,93 @@ def guess_columns(
     return tuple(columns)
 
 
-def as_target(settings: ColumnSettings, column: Column) -> ColumnSettings:
+def _with_meaning(settings: ColumnSettings, column: Column, table: Table) -> ColumnSettings:
+    """With the type that its cells and its name suggest."""
+    if settings.edition == 1:
+        return settings.changed(type=column.type)
+    plain = {"unit": "", "separator": None, "calendar": False, "note": ""}
+    spelling = {"match_case": False, "keep_na": False}
+    return settings.changed(**{"type": column.type, **plain, **spelling, **_meaning(column, table)})
+
+
+def _meaning(column: Column, table: Table) -> dict[str, object]:
+    if column.unit:
+        note = f"It holds numbers in {column.unit}."
+        if others := [name or "no unit" for name in column.units if name != column.unit]:
+            note = (
+                f"It holds numbers with {', '.join(others[:5])} too. All are read in {column.unit}."
+            )
+        return {"type": "number", "unit": column.unit, "note": note}
+    if column.holds_tags:
+        return {"type": "tags", "separator": column.separator, "note": "It holds lists of tags."}
+    if column.type == "date":
+        if len(table) < TINY or _BIRTH_WORDS & set(words_in(column.name)):
+            return {}
+        cycles = () if column.problem else cycles_in(column.days())
+        listed = " and ".join(", ".join(cycles).rsplit(", ", 1))
+        return {"calendar": True, "note": f"It also gives the {listed}." if cycles else ""}
+    if column.type == "number":
+        coded = len(table) >= TINY and are_codes(column, table)
+        return {"type": "category", "note": _CODES} if coded else {}
+    if column.type == "text":  # long names that come again and again, such as those of products
+        return {"type": "category"} if column.repeats(10) else {}
+    (case, twins), keep_na = judge_case(column), judge_na(column) == "meaning"
+    notes = [f"{' and '.join(twins)} are different values."] * (case == "meaning")
+    notes += ["NA is a value here, not a missing one."] * keep_na
+    return {"match_case": case == "meaning", "keep_na": keep_na, "note": " ".join(notes)}
+
+
+def as_target(settings: ColumnSettings, column: Column, table: Table) -> ColumnSettings:
     """Make a column the target. Numbers that are codes, such as 0/1 or 1..3, become classes."""
-    classes = settings.type == "text" or (settings.type == "number" and _holds_codes(column))
-    return settings.changed(role="target", type="category" if classes else settings.type, reason="")
+    target = settings.changed(role="target", reason="")
+    new, number = settings.edition > 1, settings.type == "number"
+    if settings.type == "text" or (number and are_few_classes(column, by_name=new)):
+        return target.changed(type="category")
+    if number and new and are_codes(column, table, target=True):
+        return target.changed(type="category", note=_CODES)
+    return target
 
 
-def _numbers(column: Column) -> Array:
-    values = column.numbers(column.strays())
-    return values[~np.isnan(values)]
-
-
-def _holds_codes(column: Column) -> bool:
-    if column.type != "number" or column.problem:
-        return False
-    values = _numbers(column)
-    codes = np.unique(values)
-    if not 2 <= len(codes) <= _MOST_CODED_CLASSES or (codes != codes.round()).any():
-        return False
-    counted = codes[0] in (-1, 0, 1) and codes[-1] - codes[0] == len(codes) - 1
-    return len(codes) == 2 or (counted and len(values) >= 3 * len(codes))
-
-
-def _words(name: str) -> list[str]:
-    """`PassengerId` and `passenger_id` both give passenger, id."""
-    return [word.casefold() for word in re.findall(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])", name)]
-
-
+_CODES = "Its numbers look like codes, so they are read as categories."
 _ROW_NUMBERS = "It only numbers the rows."
 _CONSTANT = "It is the same in every row."
+PERSONAL = "It identifies people, whose IDs would be stored in the model."
 
 
-def _reason_to_ignore(column: Column, table: Table) -> str:
-    if column.type == "text":
+def _reason_to_ignore(settings: ColumnSettings, column: Column, table: Table) -> str:
+    if settings.type == "text":
         return "Nearly every row has its own text, like a name or an ID."
+    if settings.unit or settings.type == "tags":
+        return _CONSTANT if len(column.categories()[1]) == 1 < len(table) else ""
     if column.type == "number":
-        values = _numbers(column)
+        values = column.numbers(column.strays())
     elif column.type == "date" and not column.problem:
         values = column.days()
-        values = values[~np.isnan(values)]
     else:
-        codes = column.categories()[0]
-        values = codes[codes >= 0]
-    if not len(values):
+        codes = settings.categories(column)[0]
+        values = np.where(codes < 0, np.nan, codes)
+    if not len(values := values[~np.isnan(values)]):
         return "It is empty."
     # A lone category among empty cells is a tick box, which does tell rows apart.
     is_tick = column.type == "category" and len(values) < len(table)
     if values.min() == values.max() and len(table) > 1 and not is_tick:
         return _CONSTANT
-    if column.type != "number" or len(values) < 10 or (values != values.round()).any():
+    if column.type == "date" or (values != values.round()).any():
         return ""
-    if values[0] in (0, 1) and (np.diff(values) == 1).all():
-        return _ROW_NUMBERS
-    words = _words(column.name)
-    named = words == ["index"] or bool(set(words[-1:]) & _ID_WORDS)
-    if named and len(np.unique(values)) > max(len(values) / 3, 9):
-        return "It looks like an ID."
-    return ""
+    if column.type == "number" and len(values) >= 10:
+        if values[0] in (0, 1) and (np.diff(values) == 1).all():
+            return _ROW_NUMBERS
+        words = words_in(column.name)
+        named = words == ["index"] or bool(set(words[-1:]) & _ID_WORDS)
+        if named and len(np.unique(values)) > max(len(values) / 3, 9):
+            return "It looks like an ID."
+    if settings.edition == 1 or len(table) < TINY:
+        return ""
+    if column.type == "number":
+        labels = tuple(map(spell_number, np.unique(values[:1000])[:200].tolist()))
+    else:
+        labels = settings.categories(column)[1]
+    return PERSONAL if are_people(column.name, labels) else ""
 
 
 def _likely_targets(table: Table, name: str, columns: Sequence[ColumnSettings]) -> list[int]:
@@ -239,35 +330,25 @@ def _likely_targets(table: Table, name: str, columns: Sequence[ColumnSettings]) 
         return free[-1:]
 
     def named(words: set[str], among: Sequence[int] = usable) -> list[int]:
-        return [i for i in among if (own := _words(columns[i].name)) and set(own) <= words]
-
-    def has_classes(i: int) -> bool:
-        column = table.columns[i]
-        return column.type == "category" or _holds_codes(column)
+        return [i for i in among if (own := words_in(columns[i].name)) and set(own) <= words]
 
     # A telling name, then a name that the file has too (`price` in house-prices.csv).
-    file_words = set(_words(name))
-    file_words |= {word.removesuffix("s") for word in file_words}
-    if table.has_header and (found := named(_TARGET_WORDS) or named(file_words)):
+    file_words = set(words_in(name))
+    file_words |= {w.removesuffix(end) for w in file_words for end in ("s", "data", "dataset")}
+    # Between x and z, y is a coordinate.
+    axes = "x y z" in " ".join(c.name.casefold() for c in columns) and columns[-1].name != "y"
+    if table.has_header and (found := named(_TARGET_WORDS - {"y" * axes}) or named(file_words)):
         return found[-1:]
     # Better to be told that the label has one value than to learn some other column instead.
     if columns[free[-1]].reason == _CONSTANT and named(_TARGET_WORDS, free[-1:]):
         return free[-1:]
     if not table.has_header and (found := _one_hot_ending(table, usable)):
         return found
-    # People put the target last, or sometimes, if it is a class, first. Remarks may follow it.
-    filled = (i for i in reversed(usable) if not _holds_remarks(columns[i], table.columns[i]))
-    first, last = usable[0], next(filled, usable[-1])
-    leads = first == 0 and has_classes(first) and not has_classes(last)
-    return [first if leads and _is_sorted(table.columns[0]) and not _is_grid(table) else last]
-
-
-def _is_grid(table: Table) -> bool:
-    """Whether the second column runs through the same values for each value of the first."""
-    blocks, inner = len(table.columns[0].categories()[1]), table.columns[1].categories()[0]
-    if not blocks or len(inner) % blocks:
-        return False
-    return bool((inner.reshape(blocks, -1) == inner[: len(inner) // blocks]).all())
+    last = next(
+        (i for i in reversed(usable) if not _holds_remarks(columns[i], table.columns[i])),
+        usable[-1],
+    )
+    return [likeliest_target(table, [i for i in usable if i <= last])]
 
 
 def _holds_remarks(settings: ColumnSettings, column: Column) -> bool:
@@ -286,16 +367,9 @@ def _one_hot_ending(table: Table, usable: Sequence[int]) -> list[int]:
     total = np.zeros(len(table))
     for count, index in enumerate(reversed(usable[1:]), 1):
         column = table.columns[index]
-        if not _holds_codes(column) or not np.isin(column.numbers(), (0, 1)).all():
+        if not are_few_classes(column) or not np.isin(column.numbers(), (0, 1)).all():
             break
         total += column.numbers()
         if (total == 1).all():
             return list(usable[-count:])
     return []
-
-
-def _is_sorted(column: Column) -> bool:
-    """Whether equal values stand together, as classes do in a file that was gathered by class."""
-    codes, labels = column.categories()
-    changes = int(np.count_nonzero(np.diff(codes)))
-    return changes < len(labels) <= _MOST_CODED_CLASSES

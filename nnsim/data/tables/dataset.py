@@ -1,5 +1,7 @@
 """A table as a dataset: from a file, typed in the app, or given in memory."""
 
+import json
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -18,8 +20,15 @@ from nnsim.data.tables.columns import (
     missing_count,
 )
 from nnsim.data.tables.encoding import TableEncoding
-from nnsim.data.tables.features import MOST_BINS, fit_feature, in_order
-from nnsim.data.tables.giveaways import giveaways, stand_in_warning, stand_ins
+from nnsim.data.tables.features import (
+    FEW_CATEGORIES,
+    MAX_CATEGORIES,
+    MOST_BINS,
+    fit_feature,
+    in_order,
+)
+from nnsim.data.tables.giveaways import giveaways, open_questions, stand_in_warning, stand_ins
+from nnsim.data.tables.omissions import categories_left_out, left_out, listed
 from nnsim.data.tables.source import TableSource
 from nnsim.data.tables.targets import fit_target, target_truth
 from nnsim.data.targets import Coding
@@ -117,15 +126,16 @@ class TableDataset(TableSource):
         )
 
     def guesses(self, options: DataOptions) -> list[str]:
+        used = [column for column in self.columns if column.role != "ignored"]
+        found = [f'"{column.name}": {column.note}' for column in used if column.note]
+        if chosen := [c.name for c in self.with_role("ignored") if c.chosen and not self.no_target]:
+            found.append(f"Left out {listed(chosen)}, as asked.")
         if self.no_target:
             named = [f'There is no target, so "{name}" is left out.' for name in options.target]
-            return named + [f'Left out "{c.name}". {c.reason}' for c in self.columns if c.reason]
+            return named + found
         names = ", ".join(column.name for column in self.with_role("target"))
-        return (
-            []
-            if options.target
-            else [f'Guessed the target "{names}". Choose another with --target.']
-        )
+        guess = f'Guessed the target "{names}". Choose another with --target.'
+        return found if options.target else [guess, *found]
 
     def guessed(self, raw: Table) -> Self:
         plain = self.no_target or len(raw) < TINY or len(raw.columns) > MOST_BINNED_COLUMNS
@@ -161,11 +171,11 @@ class TableDataset(TableSource):
         none = self.no_target and not any(column.role == "target" for column in columns)
         return self.changed(columns=columns, no_target=none)
 
-    def with_choice(self, column: Column, **fields: object) -> Self:
+    def with_choice(self, column: Column, table: Table | None = None, **fields: object) -> Self:
         """With some of a column's settings as the user chose them."""
         settings = self.column(column.name)
         if fields.get("role") == "target":
-            settings = as_target(settings, column)
+            settings = as_target(settings, column, table or Table((column,), range(len(column))))
         elif settings.reason and fields.get("type", "text") != "text":
             fields = {"role": "input", **fields}  # it was ignored only for what it seemed to be
         return self.with_columns(self._chosen(settings, **fields))
@@ -187,7 +197,7 @@ class TableDataset(TableSource):
         known, reason = {c.name: c for c in self.columns}, "It was not in the file before."
         columns = [
             known.get(c.name)
-            or ColumnSettings(name=c.name, role="ignored", type=c.type, reason=reason)
+            or ColumnSettings(name=c.name, role="ignored", type=c.type, reason=reason, edition=2)
             for c in table.columns
         ]
         return self.changed(columns=columns)
@@ -195,7 +205,9 @@ class TableDataset(TableSource):
     def with_targets(self, table: Table, wanted: Sequence[str | int]) -> Self:
         """These columns as the only targets. Former targets are guessed afresh."""
         columns = [find_column(table, each) for each in wanted]
-        targets = [as_target(self.column(column.name), column).choose() for column in columns]
+        targets = [
+            as_target(self.column(column.name), column, table).choose() for column in columns
+        ]
         former = [c.changed(role="input", chosen=False) for c in self.with_role("target")]
         dataset = self.with_columns(*former, *targets)
         if self.no_target:  # the scaling that suits a target is guessed again
@@ -214,6 +226,9 @@ class TableDataset(TableSource):
                 else "There is only one column. Give each row both an answer and some numbers or "
                 "words to predict it from."
             )
+        for column in targets + inputs:
+            if fault := column.fault(raw.column(column.name), raw):
+                raise NnsimError(fault)
         found = [target_truth(column, raw) for column in targets]
         classes, truths = [own for own, _ in found], tuple(truth for _, truth in found)
         if not inputs:
@@ -235,11 +250,12 @@ class TableDataset(TableSource):
         strata = truths[0][rows].astype(np.int64) if names else np.zeros(len(rows), np.int64)
         parts = self._parts(raw, rows, strata, names or [""], on_progress)
 
-        features = []
+        features, most = [], MAX_CATEGORIES if targets else FEW_CATEGORIES
         for done, column in enumerate(self.feature_columns):
             on_progress("Encoding", done / len(inputs))
             learnt = parts.training if column.is_numeric else parts.final
-            features.append(fit_feature(column, raw.column(column.name), learnt, self.bins))
+            cells = raw.column(column.name)
+            features.append(fit_feature(column, cells, learnt, self.bins, most, parts.tiny))
         encoding = TableEncoding(
             features=tuple(features),
             targets=tuple(
@@ -258,8 +274,18 @@ class TableDataset(TableSource):
             reading=Reading(decimal=self.reading.decimal),
         )
         encoding = self._completed(encoding, raw, parts.training, on_progress)
+        if not encoding.input_names and self.kind == "table":
+            raise NnsimError(
+                f'No value of "{inputs[0].name}" is in more than one training row, so there is '
+                "nothing to learn from. Choose another input."
+            )
         encoded = encoding.encode(raw, truths, on_progress)
-        prepared = Prepared(self, raw, parts, encoding, encoded, truths, _remarks(raw, rows, parts))
+        remarks = (
+            *_remarks(raw, rows, parts),
+            *left_out(self.columns if type(raw) is Table else ()),
+            *categories_left_out(encoding, raw, parts.final, most),
+        )
+        prepared = Prepared(self, raw, parts, encoding, encoded, truths, remarks)
         return splitting.with_new_categories_hidden(prepared)
 
     def _parts(
@@ -280,6 +306,9 @@ class TableDataset(TableSource):
         assert isinstance(table, Table)
         found = stand_ins(self.columns, table)
         doubts = {name: stand_in_warning(name, cell) for name, cell in found.items()}
+        for name, text, _, field in open_questions(self.columns, table):
+            change = json.dumps({"dataset": {"columns": {name: {field: True}}}})
+            doubts[name] = f"{text} If that is wrong, add --settings {shlex.quote(change)}"
         return doubts | giveaways(self.feature_columns, table, prepared)
 
     def describe(self, raw: Table) -> dict[str, Any]:
@@ -287,10 +316,9 @@ class TableDataset(TableSource):
         classes: dict[str, int] = {}
         for settings in self.columns:
             column = raw.column(settings.name)
-            entry = settings.model_dump(include={"name", "type", "role", "reason"})
-            columns.append(
-                entry | {"missing": missing_count(settings, column), "problem": column.problem}
-            )
+            entry = settings.model_dump(include={"name", "type", "role", "reason", "unit", "note"})
+            problem = settings.fault(column, raw) or None if settings.unit else column.problem
+            columns.append(entry | {"missing": missing_count(settings, column), "problem": problem})
             if settings.role == "target" and settings.type == "category" and not classes:
                 codes, labels = settings.categories(column)
                 counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:].tolist()
@@ -313,6 +341,10 @@ def row_hashes(inputs: Sequence[ColumnSettings], table: Table) -> Array:
         column = table.column(settings.name)
         if settings.is_numeric:
             bits = np.nan_to_num(settings.values(column) + 0.0, nan=np.inf).view(np.uint64)
+        elif settings.type == "tags":  # in any order
+            tags, bits = settings.tags(column), np.zeros(len(table), np.uint64)
+            marks = np.random.default_rng(0).integers(2**63, size=len(tags.labels), dtype=np.uint64)
+            np.add.at(bits, tags.rows, marks[tags.codes])
         else:
             bits = settings.categories(column)[0].astype(np.uint64)
         hashes = (hashes ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
@@ -322,8 +354,8 @@ def row_hashes(inputs: Sequence[ColumnSettings], table: Table) -> Array:
 
 def _remarks(table: Table, rows: Rows, parts: Parts) -> tuple[str, ...]:
     remarks = []
-    if left_out := len(table) - len(rows):
-        subject = "1 row has" if left_out == 1 else f"{left_out:,} rows have"
+    if unused := len(table) - len(rows):
+        subject = "1 row has" if unused == 1 else f"{unused:,} rows have"
         remarks.append(f"{subject} no target, and can be answered but not learnt from.")
     if parts.tiny:
         remarks.append(

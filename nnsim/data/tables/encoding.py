@@ -14,7 +14,6 @@ from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.examples import Bins, TableExamples
 from nnsim.data.tables.features import (
-    CategoryFeature,
     Feature,
     NumberFeature,
 )
@@ -26,6 +25,8 @@ from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Examples, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
+
+_MOST_DENSE = 1000  # one-hot inputs
 
 
 class AbsentColumns(NnsimError):
@@ -51,10 +52,15 @@ class TableEncoding(Encoding):
     def _plain_places(self) -> dict[str, slice]:
         places, start = {}, 0
         for feature in self.features:
-            if not isinstance(feature, CategoryFeature):
-                places[feature.column.name] = slice(
-                    start, start := start + len(feature.plain_names)
-                )
+            places[feature.column.name] = slice(start, start := start + len(feature.plain_names))
+        return places
+
+    @cached_property
+    def _hot_places(self) -> dict[str, slice]:
+        """Among the inputs that follow the plain ones."""
+        places, start = {}, 0
+        for feature in self.features:
+            places[feature.column.name] = slice(start, start := start + len(feature.hot_names))
         return places
 
     @cached_property
@@ -63,9 +69,7 @@ class TableEncoding(Encoding):
         plain, hot, bins = [], [], []
         for feature in self.features:
             name = feature.column.name
-            if isinstance(feature, CategoryFeature):
-                hot += [(name, text) for text in feature.hot_names]
-                continue
+            hot += [(name, text) for text in feature.hot_names]
             plain += [(name, text) for text in feature.plain_names]
             if isinstance(feature, NumberFeature):
                 ends = [plain_number(e * feature.scale + feature.offset, 4) for e in feature.edges]
@@ -78,7 +82,15 @@ class TableEncoding(Encoding):
 
     @property
     def forms(self) -> Forms:
-        return self._feature_forms
+        return self._table_forms
+
+    @cached_property
+    def _table_forms(self) -> Forms:
+        """With thousands of categories, a layer looks up the weights of the few that are 1."""
+        hot = sum(len(f.hot_names) for f in self.features if f.column.edition > 1)
+        if hot <= _MOST_DENSE or not self.targets or self.kind != "table":
+            return self._feature_forms
+        return forms_for(Form((len(self.input_names),), kind="sparse"), self.targets)
 
     @cached_property
     def _feature_forms(self) -> Forms:
@@ -110,26 +122,27 @@ class TableEncoding(Encoding):
         columns = self._matched(raw, [feature.column for feature in self.features])
         width = max((place.stop for place in self._plain_places.values()), default=0)
         plain = np.empty((width, len(raw)), np.float32)  # transposed below: columns fill faster
-        hot, hot_start = [], 0
+        hot: list[Array] = []
+        owners: list[str] = []
         unfamiliar = np.full(len(raw), "", object)
         for feature, column in zip(self.features, columns, strict=True):
             name = feature.column.name
-            if isinstance(feature, CategoryFeature):
-                indexes, strange = feature.hot(column)
-                hot.append(np.where(indexes < 0, -1, indexes + hot_start))
-                hot_start += len(feature.hot_names)
-            else:
-                plain[self._plain_places[name]], strange = feature.plain(column)
+            numbers, indexes, strange = feature.inputs(column)
+            if numbers:
+                plain[self._plain_places[name]] = numbers
+            hot += [np.where(i < 0, -1, i + self._hot_places[name].start) for i in indexes]
+            owners += [name] * len(indexes)
             if isinstance(feature, NumberFeature):
                 unfamiliar[strange] = f"{name} is far outside the values in the training data."
             else:
                 unfamiliar[strange] = f"This {name} is not one that the network was trained on."
         examples = TableExamples(
-            self._feature_forms,
+            self._table_forms,
             np.ascontiguousarray(plain.T),
             np.ascontiguousarray(np.array(hot, np.int32).reshape(len(hot), len(raw)).T),
             self._bins,
             encode_targets(self.targets, truths) if truths else None,
+            tuple(owners),
         )
         return Encoded(examples, unfamiliar)
 
@@ -163,15 +176,13 @@ class TableEncoding(Encoding):
     ) -> Iterator[tuple[str, Examples]]:
         assert isinstance(examples, TableExamples)
         plain, hot, order = examples.plain[rows], examples.hot[rows], rng.permutation(len(rows))
-        categories = [f.column.name for f in self.features if isinstance(f, CategoryFeature)]
         for feature in self.features:
             name = feature.column.name
             shuffled = replace(examples, plain=plain.copy(), hot=hot.copy(), targets=None)
-            if name in categories:
-                shuffled.hot[:, categories.index(name)] = hot[order, categories.index(name)]
-            else:
-                place = self._plain_places[name]
-                shuffled.plain[:, place] = plain[order, place]
+            own = [i for i, owner in enumerate(examples.owners) if owner == name]
+            shuffled.hot[:, own] = hot[:, own][order]
+            place = self._plain_places[name]
+            shuffled.plain[:, place] = plain[order, place]
             yield name, shuffled
 
     def _matched(self, table: Table, wanted: Sequence[ColumnSettings]) -> list[Column]:

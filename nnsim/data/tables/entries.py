@@ -6,7 +6,7 @@ from nnsim.data.cells import spell_number
 from nnsim.data.dates import spell_date
 from nnsim.data.readers import table_from_cells
 from nnsim.data.table import Table
-from nnsim.data.tables.features import MISSING, UNKNOWN, Feature, NumberFeature
+from nnsim.data.tables.features import MISSING, UNKNOWN, Feature, NumberFeature, TagsFeature
 from nnsim.errors import NnsimError
 
 
@@ -27,6 +27,8 @@ def cell_of_row(feature: Feature, table: Table, row: int) -> str:
     column = table.column(feature.column.name)
     if isinstance(feature, NumberFeature):
         return spell(feature, feature.column.values(column)[row])
+    if isinstance(feature, TagsFeature):
+        return column.cell(row).strip()
     index = int(feature.indexes(column)[row])
     if index == UNKNOWN:
         return column.cell(row).strip()
@@ -39,6 +41,8 @@ def read_cell(feature: NumberFeature, cell: str) -> float:
     try:
         return float(feature.column.values(column)[0])
     except NnsimError:
+        if feature.column.unit and feature.column.type == "number":
+            raise NnsimError(f"This is not a number in {feature.column.unit}.") from None
         dated = feature.column.type == "date"
         raise NnsimError("Write it as 2020-12-31." if dated else "This is not a number.") from None
 

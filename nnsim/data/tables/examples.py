@@ -30,6 +30,38 @@ def _unfold_bins(sources: Array, lows: Array, slopes: Array, out: Array) -> None
             bins[j] = min(max((bins[j] - lows[j]) * slopes[j], np.float32(0)), np.float32(1))
 
 
+@kernel
+def _list_inputs(
+    plain: Array,
+    hot: Array,
+    sources: Array,
+    lows: Array,
+    slopes: Array,
+    width: int,
+    rows: Rows,
+    starts: Rows,
+    columns: Array,
+    out: Array,
+) -> None:
+    """The same inputs as a sparse batch."""
+    count = 0
+    for i in range(len(rows)):
+        numbers = plain[rows[i]]
+        for j in range(len(numbers)):
+            columns[count], out[count] = j, numbers[j]
+            count += 1
+        for place in hot[rows[i]]:
+            if place >= 0:
+                columns[count], out[count] = len(numbers) + place, 1
+                count += 1
+        for j in range(len(sources)):
+            rise = (numbers[sources[j]] - lows[j]) * slopes[j]
+            if rise > 0:
+                columns[count], out[count] = width - len(sources) + j, min(rise, np.float32(1))
+                count += 1
+        starts[i + 1] = count
+
+
 @dataclass(frozen=True, eq=False)
 class Bins:
     sources: Array  # the plain input that each bin follows
@@ -41,9 +73,10 @@ class Bins:
 class TableExamples:
     forms: Forms
     plain: Array  # (rows, plain inputs) float32
-    hot: Array  # (rows, category columns) int32: which of all the category inputs is 1
+    hot: Array  # (rows, any) int32: which of all the one-hot inputs are 1, or -1
     bins: Bins
     targets: Array | None
+    owners: tuple[str, ...] = ()  # the table's column for each column of `hot`
 
     def __len__(self) -> int:
         return len(self.plain)
@@ -54,8 +87,15 @@ class TableExamples:
 
     def fill(self, batch: Batch) -> list[Call]:
         out = batch.inputs[MAIN_INPUT]
+        if entries := batch.entries.get(MAIN_INPUT):
+            bins, into = self.bins, (*entries, out.ravel())
+            given = self.plain, self.hot, bins.sources, bins.lows, bins.slopes, out.shape[1]
+            return [
+                _list_inputs.bind(*given, batch.rows, *into),
+                *copy_targets(self.targets, batch),
+            ]
         calls = [copy_rows.bind(self.plain, batch.rows, out)]
-        if self.hot.size:
+        if self.plain.shape[1] + len(self.bins.sources) < out.shape[1]:
             stretch = self.plain.shape[1], out.shape[1] - len(self.bins.sources)
             calls.append(_unfold_categories.bind(self.hot, batch.rows, *stretch, out))
         if len(self.bins.sources):

@@ -2,19 +2,24 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
 
+from nnsim.data.split import TINY
 from nnsim.data.table import Column, label_key
+from nnsim.data.tables.calendar import STEPS, WAVES, Cycle, cycles_in, seconds_of
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.examples import Array, Rows
 from nnsim.settings import Settings
 
-MAX_CATEGORIES = 500  # the commonest get an input each; rarer ones share "none of these"
+# The commonest get an input each; rarer ones share "none of these".
+MAX_CATEGORIES = 50_000
+FEW_CATEGORIES = 500  # the same for projects of 0.1.0, and with no target, where inputs stay dense
 MOST_BINS = 16
 ROWS_PER_BIN = 40
+_FAMILIAR_DAYS = 3650  # so far from the training rows, a date is no surprise
 _YES_AND_NO = [("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("off", "on"), ("0", "1")]
 
 
@@ -28,6 +33,14 @@ def fit_scaling(settings: ColumnSettings, values: Array) -> tuple[float, float]:
         "none": (0, 1),
     }.get(settings.scaling) or (values.mean(), values.std() if high > low else 0)
     return float(offset), float(scale or 1)
+
+
+class Inputs(NamedTuple):
+    """What a feature makes of a column."""
+
+    plain: list[Array]  # (rows,) for each of its `plain_names`
+    hot: list[Array]  # (rows,) each: an index among its `hot_names` that is 1, or negative for none
+    strange: Array  # (rows,): whether the cell is unlike those of the training rows
 
 
 class NumberFeature(Settings):
@@ -46,6 +59,7 @@ class NumberFeature(Settings):
     marks_missing: bool = False
     edges: tuple[float, ...] = ()
     fitted: bool = True  # if not, there was no training data for a value to be far from
+    cycles: tuple[Cycle, ...] = ()  # of a date
 
     @classmethod
     def fit(
@@ -69,20 +83,47 @@ class NumberFeature(Settings):
             highest=float(present.max()),
             marks_missing=binned and len(present) < len(values),
             edges=_edges((sample - offset) / scale, bins) if binned else (),
+            cycles=cycles_in(settings.values(column)) if settings.has_calendar else (),
         )
 
     @property
-    def plain_names(self) -> list[str]:
-        return [self.column.name, *[f"{self.column.name} is missing"] * self.marks_missing]
+    def waves(self) -> list[tuple[int, str]]:
+        return [wave for cycle in self.cycles for wave in WAVES.get(cycle, ())]
 
-    def plain(self, column: Column) -> tuple[list[Array], Array]:
-        """The values of its plain inputs, and which rows lie far outside the training range."""
+    @property
+    def steps(self) -> list[tuple[int, list[str]]]:
+        return [STEPS[cycle] for cycle in self.cycles if cycle in STEPS]
+
+    @property
+    def plain_names(self) -> list[str]:
+        name = self.column.name
+        waves = [
+            f"{name}: {of} of the {wave}" for _, wave in self.waves for of in ("sine", "cosine")
+        ]
+        return [name, *[f"{name} is missing"] * self.marks_missing, *waves]
+
+    @property
+    def hot_names(self) -> list[str]:
+        return [f"{self.column.name}: {step}" for _, names in self.steps for step in names]
+
+    def inputs(self, column: Column) -> Inputs:
         values = self.column.values(column)
         absent, margin = np.isnan(values), (self.highest - self.lowest) / 2
-        scaled = (np.where(absent, self.typical, values) - self.offset) / self.scale
+        filled = np.where(absent, self.typical, values)
+        if self.column.has_calendar:
+            filled, margin = filled.clip(self.lowest, self.highest), max(margin, _FAMILIAR_DAYS)
         far = (values < self.lowest - margin) | (values > self.highest + margin)
-        scaled = np.minimum(np.maximum(scaled, -1e18), 1e18)
-        return [scaled, *[absent] * self.marks_missing], far & self.fitted
+        with np.errstate(over="ignore"):
+            scaled = np.minimum(np.maximum((filled - self.offset) / self.scale, -1e18), 1e18)
+        plain, hot, start = [scaled, *[absent] * self.marks_missing], [], 0
+        seconds = seconds_of(values) if self.cycles else values
+        for period, _ in self.waves:
+            angle = seconds % period * (2 * np.pi / period)
+            plain += [np.sin(angle) * ~absent, np.cos(angle) * ~absent]
+        for length, names in self.steps:
+            hot.append(np.where(absent, -1, start + seconds // length % len(names)))
+            start += len(names)
+        return Inputs(plain, hot, far & self.fitted)
 
 
 def _edges(scaled: Array, most: int) -> tuple[float, ...]:
@@ -98,6 +139,14 @@ class _Labelled(Settings):
     column: ColumnSettings
     labels: tuple[str, ...]
     typical: str
+
+    @property
+    def plain_names(self) -> list[str]:
+        return []
+
+    @property
+    def hot_names(self) -> list[str]:
+        return []
 
     def indexes(self, column: Column) -> Array:
         return match_labels(self.labels, column, self.column)
@@ -132,9 +181,9 @@ class FlagFeature(_Labelled):
     def plain_names(self) -> list[str]:
         return [self.column.name]
 
-    def plain(self, column: Column) -> tuple[list[Array], Array]:
+    def inputs(self, column: Column) -> Inputs:
         indexes = self.indexes(column)
-        return [np.where(indexes < 0, 0.5, indexes)], indexes == UNKNOWN
+        return Inputs([np.where(indexes < 0, 0.5, indexes)], [], indexes == UNKNOWN)
 
 
 class CategoryFeature(_Labelled):
@@ -148,30 +197,70 @@ class CategoryFeature(_Labelled):
         labels = [*self.labels, *["missing"] * self.marks_missing]
         return [f"{self.column.name} is {label}" for label in labels]
 
-    def hot(self, column: Column) -> tuple[Array, Array]:
-        """Which of its inputs is 1 in each row (negative for none), and which rows are new."""
+    def inputs(self, column: Column) -> Inputs:
         indexes = self.indexes(column)
         new = indexes == UNKNOWN
         if self.marks_missing:
             indexes[indexes == MISSING] = len(self.labels)
-        return indexes, new
+        return Inputs([], [indexes], new)
 
 
-Feature = Annotated[NumberFeature | FlagFeature | CategoryFeature, Field(discriminator="kind")]
+class TagsFeature(_Labelled):
+    """One input for each tag, of which the row's own are 1 (multi-hot)."""
+
+    kind: Literal["tags"] = "tags"
+
+    @property
+    def hot_names(self) -> list[str]:
+        return [f"{self.column.name} has {label}" for label in self.labels]
+
+    def inputs(self, column: Column) -> Inputs:
+        """A row is strange if it has tags, but none that is known."""
+        tags = self.column.tags(column)
+        rows, counts = tags.rows, np.diff(tags.starts)
+        hot = np.full((counts.max(initial=0), len(column)), -1, np.int32)
+        places = places_among(self.labels, tags.labels, self.column)[tags.codes]
+        hot[np.arange(len(rows)) - tags.starts[rows], rows] = places
+        return Inputs([], list(hot), (counts > 0) & (hot < 0).all(axis=0))
+
+
+Feature = Annotated[
+    NumberFeature | FlagFeature | CategoryFeature | TagsFeature, Field(discriminator="kind")
+]
 
 
 def fit_feature(
-    settings: ColumnSettings, column: Column, rows: Rows, bins: int = MOST_BINS
+    settings: ColumnSettings,
+    column: Column,
+    rows: Rows,
+    bins: int = MOST_BINS,
+    most: int = MAX_CATEGORIES,
+    tiny: bool = False,
 ) -> Feature:
+    """A label that only one row has teaches nothing and may be private, so it gets no input."""
     if settings.is_numeric:
         return NumberFeature.fit(settings, column, rows, bins)
-    codes, labels = settings.categories(column)
-    absent, *counts = np.bincount(codes[rows] + 1, minlength=len(labels) + 1).tolist()
+    if settings.type == "tags":
+        settings = settings.changed(separator=settings.separator or column.separator)
+        tags = settings.tags(column)
+        codes, labels = tags.codes[np.isin(tags.rows, rows)], tags.labels
+    else:
+        codes, labels = settings.categories(column)
+        codes = codes[rows]
+    absent, *counts = np.bincount(codes + 1, minlength=len(labels) + 1).tolist()
     by_count = sorted(range(len(labels)), key=lambda code: (-counts[code], label_key(labels[code])))
-    seen = [labels[code] for code in by_count[:MAX_CATEGORIES] if counts[code]]
-    typical, ordered = seen[0] if seen else "", in_order(seen)
-    if tuple(map(label_key, ordered)) in _YES_AND_NO:
-        return FlagFeature(column=settings, labels=ordered, typical=typical)
+    seen = [labels[code] for code in by_count if counts[code]]
+    pair = in_order(seen) if len(seen) == 2 and settings.type != "tags" else ()
+    if tuple(map(label_key, pair)) in _YES_AND_NO:
+        return FlagFeature(column=settings, labels=pair, typical=seen[0])
+    if settings.edition == 1:
+        most = FEW_CATEGORIES
+    elif not tiny and len(column) >= TINY:
+        most = min(most, sum(count > 1 for count in counts))
+    kept = seen[:most]
+    typical, ordered = kept[0] if kept else "", in_order(kept)
+    if settings.type == "tags":
+        return TagsFeature(column=settings, labels=ordered, typical=typical)
     return CategoryFeature(
         column=settings, labels=ordered, typical=typical, marks_missing=absent > 0
     )

@@ -1,12 +1,14 @@
 """Columns that mislead: the target again in another currency, or -999 for "not measured"."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings
+from nnsim.data.tables.spellings import judge_case, judge_na
 from nnsim.data.targets import ClassTarget
 from nnsim.examples import Array
 
@@ -25,6 +27,30 @@ def stand_in_warning(name: str, cell: str) -> str:
     return f'{cell} in "{name}" may stand for "missing".'
 
 
+class Question(NamedTuple):
+    column: str
+    text: str
+    other: str  # the other reading, as a button says it
+    setting: str  # what is switched on for that
+
+
+def open_questions(columns: Sequence[ColumnSettings], table: Table) -> list[Question]:
+    """Where a slip cannot be told from a meaning, and was taken for a slip."""
+    found = []
+    for settings in columns:
+        if settings.role == "ignored" or settings.type != "category" or settings.edition == 1:
+            continue
+        name, column = settings.name, table.column(settings.name)
+        case, twins = judge_case(column)
+        if case == "unclear" and not settings.match_case:
+            text = f'{" and ".join(twins)} in "{name}" are read as one value.'
+            found.append(Question(name, text, "Tell them apart", "match_case"))
+        if judge_na(column) == "unclear" and not settings.keep_na:
+            text = f'NA in "{name}" is read as missing.'
+            found.append(Question(name, text, "NA is a value", "keep_na"))
+    return found
+
+
 def giveaways(inputs: Sequence[ColumnSettings], table: Table, prepared: Prepared) -> dict[str, str]:
     """Inputs that predict a target almost perfectly on their own, each with a sentence."""
     if len(inputs) < 2 or prepared.parts.tiny:
@@ -40,7 +66,7 @@ def giveaways(inputs: Sequence[ColumnSettings], table: Table, prepared: Prepared
             values = settings.categories(column)[0][rows]
         order = rows[np.argsort(values, kind="stable")]
         for target, truth in zip(prepared.encoding.targets, prepared.truths, strict=True):
-            groups = len(np.unique(values)) if settings.type == "category" else 0
+            groups = len(np.unique(values)) if not settings.is_numeric else 0
             if _follows(truth[order], isinstance(target, ClassTarget), groups):
                 found[settings.name] = (
                     f'"{settings.name}" alone gives "{target.name}" away. If it will not be known '

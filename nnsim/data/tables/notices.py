@@ -1,6 +1,7 @@
 """What the user should know about a table, most urgent first, and what would mend it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,7 +9,7 @@ from nnsim.data.dataset import Prepared
 from nnsim.data.table import Column, Doubt, Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
-from nnsim.data.tables.giveaways import giveaways, stand_in_warning, stand_ins
+from nnsim.data.tables.giveaways import giveaways, open_questions, stand_in_warning, stand_ins
 from nnsim.errors import NnsimError
 
 Mends = Mapping[str, Mapping[str, object]]
@@ -36,6 +37,9 @@ def notices(
             mends = _as_missing(dataset.column(name), (cell,))
             found.append(Notice(stand_in_warning(name, cell), "warning", name, mends))
     found += map(doubted, table.doubts)
+    for question in open_questions(dataset.columns, table):
+        mends = {question.other: {question.setting: True}}
+        found.append(Notice(question.text, "info", question.column, mends))
     return found + [
         Notice(text) for text in (*(prepared.remarks if prepared else ()), *table.skipped)
     ]
@@ -50,8 +54,10 @@ def _obstacles(dataset: TableDataset, table: Table, problem: str) -> list[Notice
     found = []
     for settings in dataset.columns:
         column = table.column(settings.name)
-        if settings.role != "ignored" and (fault := _fault(settings, column)):
-            found.append(Notice(fault, "error", settings.name, _mends(settings, column, fault)))
+        if settings.role != "ignored" and (fault := settings.fault(column, table)):
+            found.append(
+                Notice(fault, "error", settings.name, _mends(settings, column, table, fault))
+            )
     if found:
         return found
     if dataset.typed is None:
@@ -59,19 +65,13 @@ def _obstacles(dataset: TableDataset, table: Table, problem: str) -> list[Notice
     return [Notice(_next_step(dataset, table) or problem)]
 
 
-def _fault(settings: ColumnSettings, column: Column) -> str:
-    try:
-        if settings.is_numeric:
-            settings.values(column)
-    except NnsimError as error:
-        return str(error)
-    return ""
-
-
-def _mends(settings: ColumnSettings, column: Column, fault: str) -> Mends:
-    if settings.day_first is None and _fault(settings.changed(day_first=True), column) != fault:
+def _mends(settings: ColumnSettings, column: Column, table: Table, fault: str) -> Mends:
+    ordered = settings.changed(day_first=True)
+    if settings.day_first is None and ordered.fault(column, table) != fault:
         return {"Day first": {"day_first": True}, "Month first": {"day_first": False}}
-    strays = column.strays() if settings.type == column.type else ()
+    strays = column.strays() if settings.type == column.type or settings.unit else ()
+    with suppress(NnsimError):
+        strays = tuple({column.cell(row).strip(): 0 for row in settings.too_large(column)})
     missing = _as_missing(settings, strays) if 0 < len(strays) <= _MOST_STRAYS else {}
     return {**missing, "Use as categories": {"type": "category"}, **_IGNORE}
 
@@ -85,6 +85,6 @@ def _next_step(dataset: TableDataset, table: Table) -> str:
     if not len(table):
         return "Type one example in each row, or paste a table. Tab and Enter move on."
     for target in dataset.with_role("target"):
-        if len(table.column(target.name).categories(target.missing)[1]) < 2:
+        if len(target.categories(table.column(target.name))[1]) < 2:
             return f'Keep going: training needs rows with different answers in "{target.name}".'
     return ""

@@ -30,6 +30,10 @@ def summarise(settings: ColumnSettings, column: Column) -> Summary:
         span = f"{lengths.min():,} to {counted(lengths.max(), 'character')}"
         bars = np.histogram(lengths, BARS)[0]
         return Summary(tuple(bars.tolist()), missing_count(settings, column), span)
+    if settings.type == "tags":
+        tags = settings.tags(column)
+        uses = sorted(np.bincount(tags.codes).tolist(), reverse=True)
+        return Summary(tuple(uses[:BARS]), int(tags.missing.sum()), counted(len(uses), "tag"))
     if not settings.is_numeric:
         codes, labels = settings.categories(column)
         absent, *counts = np.bincount(codes + 1, minlength=len(labels) + 1).tolist()
@@ -48,6 +52,7 @@ def summarise(settings: ColumnSettings, column: Column) -> Summary:
     whole = high - low < BARS and bool((known == known.round()).all())
     bars = np.histogram(shares, int(high - low) + 1 if whole else BARS, (0, 1))[0]
     span = " to ".join(dict.fromkeys(_spelt(end, settings) for end in (low, high)))
+    span += f" {settings.unit}" * bool(settings.unit and settings.type == "number")
     return Summary(tuple(bars.tolist()), len(values) - len(known), span, (low, high))
 
 
@@ -82,6 +87,8 @@ def column_in_words(
     elif summary:
         facts = [summary.span, f"{summary.missing:,} missing" if summary.missing else ""]
         sentences += [f"{fact}." for fact in facts if fact]
+    if settings.note and settings.role != "ignored":
+        sentences.append(settings.note)
     if settings.missing:
         sentences.append(f"Treated as missing: {', '.join(settings.missing)}.")
     if prepared and isinstance(encoding := prepared.encoding, TableEncoding):

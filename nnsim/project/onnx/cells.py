@@ -48,10 +48,10 @@ def _loosely(text: str) -> str:
     )
 
 
-def _spellings(label: str) -> str:
+def _spellings(label: str, match_case: bool = False) -> str:
     """A pattern for the cells that have this label's `label_key`."""
-    key, own = label_key(label), label.strip()
-    stop = r"\.?" * (label_key(f"{key}.") == key)
+    key, own = label_key(label, match_case), label.strip()
+    stop = r"\.?" * (label_key(f"{key}.", match_case) == key)
     if PLAIN["point"].fullmatch(key) and not is_code(key):
         size = key.removeprefix("-")
         whole, _, fraction = size.partition(".")
@@ -60,10 +60,10 @@ def _spellings(label: str) -> str:
         pattern = rf"{sign}(?:{start}\.{fraction}0*|{_loosely(size)}{stop})|{_literal(own)}"
     else:
         own = own if key.endswith(".") else own.removesuffix(".")
-        own = own.lower() if own.isascii() else own  # then it is the key, and adds nothing
+        own = key if own.isascii() else own  # then it adds nothing
         forms = {unicodedata.normalize(f, each) for f in ("NFC", "NFD") for each in (key, own)}
         pattern = f"(?:{'|'.join(map(_loosely, sorted(forms)))}){stop}"
-    return f"{_UNSEEN}*(?i:{pattern}){_UNSEEN}*"
+    return f"{_UNSEEN}*(?{'' if match_case else 'i'}:{pattern}){_UNSEEN}*"
 
 
 def _matches(b: Builder, cells: Tensor, patterns: Sequence[str]) -> Tensor:
@@ -73,27 +73,40 @@ def _matches(b: Builder, cells: Tensor, patterns: Sequence[str]) -> Tensor:
     return b.chained("Or", found)
 
 
-def is_absent(b: Builder, cells: Tensor, stand_ins: Iterable[str], among_numbers: bool) -> Tensor:
-    patterns = [*map(_literal, sorted(MISSING)), *map(_spellings, stand_ins)]
+def is_absent(
+    b: Builder, cells: Tensor, stand_ins: Iterable[str], among_numbers: bool, keep_na: bool = False
+) -> Tensor:
+    blanks = MISSING - {"NA"} if keep_na else MISSING
+    patterns = [*map(_literal, sorted(blanks)), *map(_spellings, stand_ins)]
     if among_numbers:
         patterns += [f"(?i:{_literal(word)})" for word in sorted(NO_VALUE)]
     return _matches(b, cells, patterns)
 
 
-def label_places(b: Builder, cells: Tensor, labels: Sequence[str]) -> Tensor:
+def label_places(
+    b: Builder, cells: Tensor, labels: Sequence[str], match_case: bool = False
+) -> Tensor:
     """Each cell's place among the labels, or -1.
 
     ONNX cannot trim a text, but it can match one. A pattern for each bit of the place finds the
     labels that have that bit, so 500 labels take 9 answers of yes or no.
     """
-    numbers = {label_key(label): number for number, label in enumerate(labels, 1)}.values()
-    patterns = {number: _spellings(labels[number - 1]) for number in numbers}  # none overlap
+    numbers = {label_key(label, match_case): n for n, label in enumerate(labels, 1)}.values()
+    patterns = {n: _spellings(labels[n - 1], match_case) for n in numbers}  # none overlap
     places = b.filled(cells, -1)
     for bit in (1 << shift for shift in range(len(labels).bit_length())):
         having = [pattern for number, pattern in patterns.items() if number & bit]
         if having:
             places = b("Add", places, b("Where", _matches(b, cells, having), bit, 0))
     return places
+
+
+def has_tag(b: Builder, cells: Tensor, tag: str, separator: str, match_case: bool) -> Tensor:
+    """Whether each cell lists the tag, between separators or in brackets."""
+    own, mark = f"{_SPACE}*{_spellings(tag, match_case)}{_SPACE}*", _literal(separator)
+    bare = f"(?s:.*{mark})?{own}(?s:{mark}.*)?"
+    listed = rf"""[\[{{](?s:.*,)?{_SPACE}*["']?{own}["']?{_SPACE}*(?s:,.*)?[\]}}]"""
+    return _matches(b, cells, [bare, listed])
 
 
 def number_input(

@@ -143,6 +143,7 @@ class TablePanel(Panel):
         self.target.show_targets(shown)
         self.editing.offer(shown.editable)
         self.split.show_split(shown.dataset.split, shown.prepared.parts if shown.prepared else None)
+        self.split.offer(shown.dataset, shown.table)
         self.softening.show_dataset(shown.dataset, shown.prepared)
         self.reading.show_reading(shown.dataset.reading, shown.table)
         self.reading.setVisible(any(value is not None for _, value in shown.table.understood))
@@ -200,7 +201,7 @@ class TablePanel(Panel):
         shown = self.model.shown
         # A notice can outlast its column for as long as other data takes to load.
         if any(column.name == name for column in shown.dataset.columns):
-            changed = shown.dataset.with_choice(shown.table.column(name), **fields)
+            changed = shown.dataset.with_choice(shown.table.column(name), shown.table, **fields)
             self.document.edit_dataset(f"Change {name}", changed)
 
     def _share_scaling(self, name: str) -> None:

@@ -28,7 +28,7 @@ class Summaries(QObject):
         if shown.table is not self._table:
             self._table, self._known, self._wanted = shown.table, {}, {}
         settings = shown.dataset.columns[index]
-        key = (index, settings.type, settings.missing, settings.day_first)
+        key = index, settings.changed(role="input", chosen=False, reason="", note="")
         if key not in self._known:
             self._known[key] = _summary(shown, index) if shown.small else None
             if not shown.small:
