@@ -18,6 +18,7 @@ from nnsim.data.tables.names import words_in
 from nnsim.data.tables.people import are_people
 from nnsim.data.tables.spellings import judge_case, judge_na
 from nnsim.data.tags import Tags
+from nnsim.data.transforms import Transform
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.settings import Settings, setting
@@ -83,6 +84,24 @@ class ColumnSettings(Settings):
         Literal["|", ";", ","] | None,
         setting("Separator", "What stands between tags.", when=("type", "tags"), unset="Automatic"),
     ] = None
+    empty_is_no_tags: Annotated[
+        bool | None,
+        setting(
+            "Empty is no tags",
+            "Whether a row whose target is empty has no tags, or is still to be answered.",
+            when=("type", "tags"),
+            unset="Automatic",
+        ),
+    ] = None
+    transform: Annotated[
+        Transform,
+        setting(
+            "Transform",
+            "Log learns a target's logarithm, which suits skewed values such as incomes. "
+            "Non-negative only keeps answers from going below 0. Auto goes by the training values.",
+            when=("type", "number"),
+        ),
+    ] = "none"
     match_case: Annotated[
         bool, setting("Match case", "Whether AA, Aa and aa are three values rather than one.")
     ] = False
@@ -117,6 +136,10 @@ class ColumnSettings(Settings):
     def is_numeric(self) -> bool:
         """Whether it has `values`, which can be scaled."""
         return self.type in ("number", "date")
+
+    @property
+    def shown_unit(self) -> str:
+        return self.unit if self.type == "number" else ""
 
     @property
     def has_calendar(self) -> bool:
@@ -212,7 +235,9 @@ def guess_columns(
         if old and old.chosen:
             columns.append(old)
             continue
-        start = old or ColumnSettings(name=column.name, scaling=scaling, edition=2)
+        start = old or ColumnSettings(
+            name=column.name, transform="auto", scaling=scaling, edition=2
+        )
         settings = _with_meaning(start, column, table)
         if start.role == "target":
             columns.append(as_target(settings, column, table))

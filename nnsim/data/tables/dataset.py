@@ -54,6 +54,7 @@ class TableDataset(TableSource):
         "missing",
         "reading",
         "scaling",
+        "transform",
     )
 
     columns: tuple[ColumnSettings, ...] = ()
@@ -99,6 +100,8 @@ class TableDataset(TableSource):
             column = dataset.column(find_column(raw, wanted).name)
             role = "input" if column.reason and kind != "text" else column.role
             dataset = dataset.with_columns(dataset._chosen(column, type=kind, role=role))
+        asked = options.given("transform")
+        dataset = dataset.with_columns(*(c.changed(**asked) for c in dataset.with_role("target")))
         shared = options.given("scaling", "missing")
         return dataset.with_columns(*(column.changed(**shared) for column in dataset.columns))
 
@@ -246,7 +249,7 @@ class TableDataset(TableSource):
                 if targets
                 else "There are fewer than two rows to learn from."
             )
-        names = classes[0] if targets else ()
+        names = classes[0] if targets and targets[0].type != "tags" else ()
         strata = truths[0][rows].astype(np.int64) if names else np.zeros(len(rows), np.int64)
         parts = self._parts(raw, rows, strata, names or [""], on_progress)
 
@@ -261,6 +264,7 @@ class TableDataset(TableSource):
             targets=tuple(
                 fit_target(
                     column,
+                    raw.column(column.name),
                     own,
                     truth[parts.training],
                     0 if parts.tiny else self.softening,

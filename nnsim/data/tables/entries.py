@@ -41,7 +41,7 @@ def read_cell(feature: NumberFeature, cell: str) -> float:
     try:
         return float(feature.column.values(column)[0])
     except NnsimError:
-        if feature.column.unit and feature.column.type == "number":
+        if feature.column.shown_unit:
             raise NnsimError(f"This is not a number in {feature.column.unit}.") from None
         dated = feature.column.type == "date"
         raise NnsimError("Write it as 2020-12-31." if dated else "This is not a number.") from None

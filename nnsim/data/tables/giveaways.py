@@ -67,7 +67,7 @@ def giveaways(inputs: Sequence[ColumnSettings], table: Table, prepared: Prepared
         order = rows[np.argsort(values, kind="stable")]
         for target, truth in zip(prepared.encoding.targets, prepared.truths, strict=True):
             groups = len(np.unique(values)) if not settings.is_numeric else 0
-            if _follows(truth[order], isinstance(target, ClassTarget), groups):
+            if truth.ndim == 1 and _follows(truth[order], isinstance(target, ClassTarget), groups):
                 found[settings.name] = (
                     f'"{settings.name}" alone gives "{target.name}" away. If it will not be known '
                     "when you need an answer, ignore it."

@@ -10,6 +10,8 @@ from nnsim.data.table import Column, Doubt, Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.giveaways import giveaways, open_questions, stand_in_warning, stand_ins
+from nnsim.data.targets import NumberTarget
+from nnsim.data.transforms import target_note
 from nnsim.errors import NnsimError
 
 Mends = Mapping[str, Mapping[str, object]]
@@ -36,12 +38,23 @@ def notices(
         for name, cell in stand_ins(dataset.columns, table).items():
             mends = _as_missing(dataset.column(name), (cell,))
             found.append(Notice(stand_in_warning(name, cell), "warning", name, mends))
+        found += _logarithms(dataset, prepared)
     found += map(doubted, table.doubts)
     for question in open_questions(dataset.columns, table):
         mends = {question.other: {question.setting: True}}
         found.append(Notice(question.text, "info", question.column, mends))
     return found + [
         Notice(text) for text in (*(prepared.remarks if prepared else ()), *table.skipped)
+    ]
+
+
+def _logarithms(dataset: TableDataset, prepared: Prepared) -> list[Notice]:
+    guessed = {column.name for column in dataset.columns if column.transform == "auto"}
+    mends = {"Use plain values": {"transform": "non-negative"}}
+    return [
+        Notice(target_note(target), "info", target.name, mends)
+        for target in prepared.encoding.targets
+        if isinstance(target, NumberTarget) and target.shift and target.name in guessed
     ]
 
 

@@ -9,7 +9,8 @@ from nnsim.data.dataset import Prepared
 from nnsim.data.table import Column, Table
 from nnsim.data.tables.columns import ColumnSettings, missing_count
 from nnsim.data.tables.encoding import TableEncoding
-from nnsim.data.targets import ClassTarget, Target, plain_number
+from nnsim.data.targets import ClassTarget, TagsTarget, Target, plain_number
+from nnsim.data.transforms import target_note
 from nnsim.errors import NnsimError
 from nnsim.examples import MAIN_INPUT, Batch
 
@@ -52,7 +53,7 @@ def summarise(settings: ColumnSettings, column: Column) -> Summary:
     whole = high - low < BARS and bool((known == known.round()).all())
     bars = np.histogram(shares, int(high - low) + 1 if whole else BARS, (0, 1))[0]
     span = " to ".join(dict.fromkeys(_spelt(end, settings) for end in (low, high)))
-    span += f" {settings.unit}" * bool(settings.unit and settings.type == "number")
+    span += f" {settings.shown_unit}".rstrip()
     return Summary(tuple(bars.tolist()), len(values) - len(known), span, (low, high))
 
 
@@ -71,9 +72,13 @@ def task(targets: tuple[Target, ...]) -> str:
     if not targets:
         return "finding groups or a short code"
     classes = [target for target in targets if isinstance(target, ClassTarget)]
+    tags = [target for target in targets if isinstance(target, TagsTarget)]
+    if len(targets) == 1 and tags:
+        return f"multi-label classification, {counted(tags[0].width, 'tag')}"
     if len(targets) == 1:
         return f"classification, {len(classes[0].classes)} classes" if classes else "regression"
-    kinds = ["classification"] * bool(classes) + ["regression"] * (len(classes) < len(targets))
+    numbers = len(targets) - len(classes) - len(tags)
+    kinds = ["classification"] * bool(classes or tags) + ["regression"] * bool(numbers)
     return f"{' and '.join(kinds)}, {len(targets)} targets"
 
 
@@ -96,6 +101,9 @@ def column_in_words(
             sentences.append(f"Becomes {counted(inputs, 'network input')}.")
         if outputs := sum(t.width for t in encoding.targets if t.name == settings.name):
             sentences.append(f"Becomes {counted(outputs, 'network output')}.")
+        sentences += filter(
+            None, (target_note(t) for t in encoding.targets if t.name == settings.name)
+        )
     return " ".join(sentences)
 
 
@@ -124,16 +132,10 @@ def encoded_row(prepared: Prepared, row: int) -> list[EncodedCell]:
         numbers[name].append((holds, value))
     values = iter(outputs[0].tolist())
     for target, truth in zip(encoding.targets, prepared.truths, strict=True):
-        own = [(holds, next(values)) for holds in _output_names(target)]
-        numbers[target.name] = [] if np.isnan(truth[row]) else own
+        own = [(holds, next(values)) for holds in target.output_names()]
+        numbers[target.name] = [] if np.isnan(truth[row]).any() else own
     targets = {target.name for target in encoding.targets}
     return [
         EncodedCell(name, name in targets, table.column(name).cell(row).strip(), tuple(own))
         for name, own in numbers.items()
     ]
-
-
-def _output_names(target: Target) -> list[str]:
-    if isinstance(target, ClassTarget):
-        return target.output_names()
-    return [target.name]

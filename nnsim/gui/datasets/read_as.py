@@ -1,17 +1,38 @@
 """The kind of dataset that was guessed, and the way to choose another."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
-from nnsim.data.dataset import Dataset
+from nnsim.data.dataset import DataOptions, Dataset
 from nnsim.data.kinds import DATASETS
+from nnsim.data.series.dataset import SeriesDataset
+from nnsim.data.tables.dataset import TableDataset
+from nnsim.errors import NnsimError
 from nnsim.gui.document import Document, Loaded, load
 from nnsim.gui.editor.tidy import folded
 from nnsim.gui.latest import Latest
 from nnsim.gui.widgets import label, plain_tooltip
+from nnsim.progress import OnProgress
 from nnsim.project.starting import new_project
+
+
+def _reload(before: Dataset, kind: type[Dataset], known: Loaded, on_progress: OnProgress) -> Loaded:
+    """The same source as another kind. A target that the user chose stays the target."""
+    loaded = load(kind.from_source(before), on_progress, known, guess=True)
+    if isinstance(before, TableDataset):
+        targets = [column.name for column in before.with_role("target") if column.chosen]
+    else:
+        targets = (
+            [before.columns.target] if isinstance(before, SeriesDataset) and before.columns else []
+        )
+    if targets and loaded.raw is not None and "target" in kind.options:
+        with suppress(NnsimError):  # this kind cannot have such a target
+            dataset = kind.from_source(before).with_options(loaded.raw, DataOptions(target=targets))
+            return load(dataset, on_progress, loaded)
+    return loaded
 
 
 class ReadAs(QWidget):
@@ -50,7 +71,7 @@ class ReadAs(QWidget):
         if before.path is None and not set(before.source_fields) <= set(kind.source_fields):
             self._follow()
             return
-        work = partial(load, kind.from_source(before), known=self._document.loaded, guess=True)
+        work = partial(_reload, before, kind, self._document.loaded)
         text = f"Read as {kind.title.lower()}"
         self._latest.start(work, partial(self._arrive, text, before), text)
 

@@ -1,23 +1,33 @@
-"""The field for one input column: a number or date with a slider, or a choice."""
+"""The field for one input column: a number or date with a slider, a choice, or tags."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QComboBox,
     QGridLayout,
     QHBoxLayout,
     QLineEdit,
+    QMenu,
     QSizePolicy,
     QSlider,
     QWidget,
 )
 
 from nnsim.data.tables import entries
-from nnsim.data.tables.features import CategoryFeature, Feature, FlagFeature, NumberFeature
+from nnsim.data.tables.features import (
+    CategoryFeature,
+    Feature,
+    FlagFeature,
+    NumberFeature,
+    TagsFeature,
+)
+from nnsim.data.tags import split_tags
 from nnsim.data.targets import plain_number
 from nnsim.errors import NnsimError
-from nnsim.gui.widgets import ElidedLabel, plain_tooltip
+from nnsim.gui.widgets import ElidedLabel, button, plain_tooltip
 
 _STEPS = 100
+_MOST_OFFERED = 100  # tags in a menu
 
 
 class InputField(QWidget):
@@ -56,13 +66,13 @@ class NumberInput(InputField):
             entries.spell(feature, end).split()[0] if dated else plain_number(end, 4)
             for end in (feature.lowest, feature.highest)
         )
+        high = f"{high} {feature.column.shown_unit}".rstrip()
+        letters = 18 if "hour" in feature.cycles else 11 if dated else 9
         self.edit = QLineEdit(placeholderText="missing")
         self.edit.setAcceptDrops(False)  # a file dropped here is for the tab to answer
         self.edit.setAccessibleName(self.name)
         self.edit.setAccessibleDescription(f"From {low} to {high} in the training data")
-        self.edit.setFixedWidth(
-            self.fontMetrics().horizontalAdvance("0" * (11 if dated else 9)) + 16
-        )
+        self.edit.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * letters) + 16)
         self.hint = ElidedLabel(f"{low} to {high}", "muted")
         self.hint.setToolTip(plain_tooltip(self.edit.accessibleDescription()))
         self.problem = ElidedLabel(role="error")
@@ -133,5 +143,54 @@ class ChoiceInput(InputField):
         self.edited.emit(self.choices.currentData())
 
 
+class TagsInput(InputField):
+    """Tags are typed, or ticked in a menu."""
+
+    def __init__(self, feature: TagsFeature) -> None:
+        super().__init__(feature.column.name)
+        self._feature, self._separator = feature, feature.column.separator or ","
+        self.edit = QLineEdit(placeholderText="no tags")
+        self.edit.setAcceptDrops(False)
+        self.edit.setAccessibleName(self.name)
+        self.menu = QMenu(self)
+        self.choose = button("Tags")
+        self.choose.setAccessibleName(f"Tags of {self.name}")
+        self.choose.setMenu(self.menu)
+        row = QHBoxLayout()
+        row.setSpacing(8)
+        row.addWidget(self.edit, 1)
+        row.addWidget(self.choose)
+        self._grid.addLayout(row, 1, 0)
+        for tag in feature.labels[:_MOST_OFFERED]:
+            action = self.menu.addAction(tag.replace("&", "&&"))
+            action.setCheckable(True)
+            action.setData(tag)
+        self.edit.textEdited.connect(self.edited)
+        self.edit.textChanged.connect(self._tick)
+        self.menu.triggered.connect(self._toggle)
+
+    def show_cell(self, cell: str) -> None:
+        self.edit.setText(cell)
+        self.edit.setCursorPosition(0)
+
+    def _tags(self) -> dict[str, str]:
+        key = self._feature.column.spelling.key
+        return {key(tag): tag for tag in split_tags(self.edit.text(), self._separator)}
+
+    def _tick(self) -> None:
+        tags = self._tags()
+        for action in self.menu.actions():
+            action.setChecked(self._feature.column.spelling.key(action.data()) in tags)
+
+    def _toggle(self, action: QAction) -> None:
+        tags, key = self._tags(), self._feature.column.spelling.key(action.data())
+        if tags.pop(key, None) is None:
+            tags[key] = action.data()
+        self.edit.setText(self._separator.join(tags.values()))
+        self.edited.emit(self.edit.text())
+
+
 def field_for(feature: Feature) -> InputField:
+    if isinstance(feature, TagsFeature):
+        return TagsInput(feature)
     return NumberInput(feature) if isinstance(feature, NumberFeature) else ChoiceInput(feature)

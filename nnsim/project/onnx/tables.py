@@ -51,7 +51,7 @@ def columns(b: Builder, encoding: TableEncoding) -> list[Tensor]:
     if dates := [f'"{f.column.name}"' for f in encoding.features if f.column.type == "date"]:
         b.outside.append(f"Turn the dates in {', '.join(dates)} into days since 1970-01-01.")
     for column in encoding.input_columns:
-        if column.unit and column.type == "number":
+        if column.shown_unit:
             b.outside.append(f'Give "{column.name}" as a bare number, in {column.unit}.')
     return plain + hot + bins
 

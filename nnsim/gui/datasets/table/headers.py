@@ -143,9 +143,9 @@ class ColumnHeader(_Header):
         write(painter, line, settings.name, colours().faint if ignored else colours().text)
 
     def _paint_role(self, painter: QPainter, line: QRect, settings: ColumnSettings) -> None:
-        c = colours()
+        c, holds = colours(), settings.shown_unit or settings.type
         if settings.role != "target":
-            write(painter, line, f"{settings.role} · {settings.type}", c.muted)
+            write(painter, line, f"{settings.role} · {holds}", c.muted)
             return
         pill = QRect(line)
         pill.setWidth(painter.fontMetrics().horizontalAdvance("target") + 10)
@@ -154,7 +154,7 @@ class ColumnHeader(_Header):
         painter.setBrush(QColor(c.accent))
         painter.drawRoundedRect(pill, 4, 4)
         write(painter, pill, "target", c.on_accent, Qt.AlignmentFlag.AlignCenter)
-        write(painter, line.adjusted(pill.width() + 4, 0, 4, 0), settings.type, c.muted)
+        write(painter, line.adjusted(pill.width() + 4, 0, 4, 0), holds, c.muted)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent) or (index := self.logicalIndexAt(event.pos())) < 0:

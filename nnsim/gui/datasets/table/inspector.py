@@ -13,7 +13,18 @@ from nnsim.gui.form import SettingsForm
 from nnsim.gui.widgets import ElidedLabel, Segmented, button, label, plain_tooltip
 
 _ROLES: tuple[Role, ...] = get_args(Role)
-_FIELDS = ("type", "day_first", "scaling", "low", "high")
+_OF_LABELS, _OF_TARGETS = ("match_case", "keep_na"), ("empty_is_no_tags", "transform")
+_OF_SCALING = ("scaling", "low", "high")
+_FIELDS = (
+    "type",
+    "unit",
+    "day_first",
+    "calendar",
+    "separator",
+    *_OF_LABELS,
+    *_OF_TARGETS,
+    *_OF_SCALING,
+)
 _NAMES = {"bins": "standard with bins", "0..1": "0 to 1", "-1..1": "−1 to 1", "range": "my range"}
 
 
@@ -66,7 +77,15 @@ class ColumnInspector(QWidget):
         self.name.setVisible(shown.editable)
         self.role.set_index(_ROLES.index(settings.role))
         scaled = settings.is_numeric and settings.role != "ignored"
-        self.form.leave_out(() if scaled else ("scaling", "low", "high"))
+        column, used = shown.table.columns[index], settings.role != "ignored"
+        labelled = used and settings.type in ("category", "tags") and column.type != "number"
+        self.form.leave_out(
+            _OF_SCALING * (not scaled)
+            + _OF_LABELS * (not labelled)
+            + _OF_TARGETS * (settings.role != "target")
+            + ("unit",) * (not settings.unit and column.type == "number")
+            + ("calendar",) * (settings.role != "input")
+        )
         self.form.show_settings(settings)
         self.words.setText(column_in_words(settings, summary, shown.prepared))
         self.words.setVisible(bool(self.words.text()))

@@ -12,6 +12,7 @@ from nnsim.data.split import PartName
 from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.units import split_unit
 from nnsim.gui import theme
 from nnsim.gui.widgets import plain_tooltip
 
@@ -126,7 +127,9 @@ class TableModel(QAbstractTableModel):
             return font
         if missing or settings.role == "ignored":
             return QColor(theme.colours().faint)
-        stray = settings.type == "number" and not is_number(cell)
+        stray = settings.type == "number" and not is_number(
+            split_unit(cell)[0] if settings.unit else cell
+        )
         return QColor(theme.colours().danger) if stray else None
 
     def headerData(
