@@ -13,7 +13,7 @@ from nnsim.data.split import TINY
 from nnsim.data.table import Column, ColumnType, Table, label_key
 from nnsim.data.tables.calendar import cycles_in
 from nnsim.data.tables.codes import are_codes, are_few_classes
-from nnsim.data.tables.likely_target import likeliest_target
+from nnsim.data.tables.likely_target import likeliest_target, names_an_outcome
 from nnsim.data.tables.names import words_in
 from nnsim.data.tables.people import are_people
 from nnsim.data.tables.spellings import judge_case, judge_na
@@ -280,17 +280,20 @@ def _meaning(column: Column, table: Table) -> dict[str, object]:
         if len(table) < TINY or _BIRTH_WORDS & set(words_in(column.name)):
             return {}
         cycles = () if column.problem else cycles_in(column.days())
-        listed = " and ".join(", ".join(cycles).rsplit(", ", 1))
-        return {"calendar": True, "note": f"It also gives the {listed}." if cycles else ""}
+        return {"calendar": True, "note": f"It also gives the {_joined(cycles)}." if cycles else ""}
     if column.type == "number":
         coded = len(table) >= TINY and are_codes(column, table)
         return {"type": "category", "note": _CODES} if coded else {}
     if column.type == "text":  # long names that come again and again, such as those of products
         return {"type": "category"} if column.repeats(10) else {}
     (case, twins), keep_na = judge_case(column), judge_na(column) == "meaning"
-    notes = [f"{' and '.join(twins)} are different values."] * (case == "meaning")
+    notes = [f"{_joined(twins)} are different values."] * (case == "meaning")
     notes += ["NA is a value here, not a missing one."] * keep_na
     return {"match_case": case == "meaning", "keep_na": keep_na, "note": " ".join(notes)}
+
+
+def _joined(words: Sequence[str]) -> str:
+    return " and ".join(", ".join(words).rsplit(", ", 1))
 
 
 def as_target(settings: ColumnSettings, column: Column, table: Table) -> ColumnSettings:
@@ -362,6 +365,8 @@ def _likely_targets(table: Table, name: str, columns: Sequence[ColumnSettings]) 
     file_words |= {w.removesuffix(end) for w in file_words for end in ("s", "data", "dataset")}
     # Between x and z, y is a coordinate.
     axes = "x y z" in " ".join(c.name.casefold() for c in columns) and columns[-1].name != "y"
+    if names_an_outcome(columns[usable[-1]].name):  # then shops.csv is about their sales
+        file_words &= set(words_in(columns[usable[-1]].name))
     if table.has_header and (found := named(_TARGET_WORDS - {"y" * axes}) or named(file_words)):
         return found[-1:]
     # Better to be told that the label has one value than to learn some other column instead.

@@ -29,6 +29,10 @@ _COORDINATES = word_set(
 _DESCRIPTIONS = word_set("name city country region state location address source sex gender")
 
 
+def names_an_outcome(name: str) -> bool:
+    return bool(set(words_in(name)[-1:]) & (_EVENTS | _AMOUNTS))
+
+
 def has_classes(column: Column) -> bool:
     return column.type == "category" or are_few_classes(column)
 
