@@ -17,6 +17,7 @@ import numpy as np
 from nnsim.data.dataset import Prepared, Raw
 from nnsim.data.readers.memory import spell
 from nnsim.data.targets import Answer, ClassTarget, NumberTarget, TagsTarget
+from nnsim.data.transforms import target_note
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.project import keeping, storage
@@ -27,6 +28,7 @@ from nnsim.project.folds import CrossValidation, cross_validate
 from nnsim.project.groups import list_groups
 from nnsim.project.interruption import interruption
 from nnsim.project.keeping import FileVersion
+from nnsim.project.overlap import overlap
 from nnsim.project.project import Project, Run
 from nnsim.project.running import Running
 from nnsim.project.starting import Options, begin
@@ -100,7 +102,11 @@ class TrainedModel:
         if y is None and isinstance(data, str) and os.path.exists(data):  # noqa: PTH110  any length
             data = Path(data)  # a lone text holds no right answer
         raw = encoding.read(data) if y is None else encoding.labelled(data, y)
-        return evaluate(self._model, _warned(raw)).figures()
+        evaluation = evaluate(self._model, _warned(raw))
+        learnt = overlap(self.project, raw, evaluation.rows)
+        if learnt.count:
+            _say(learnt.sentence)
+        return evaluation.figures() | learnt.figures()
 
     def forecast(self, data: object, steps: int, **options: Any) -> Any:
         """What follows `data`: a DataFrame for a series, and a string for a letter stream."""
@@ -216,6 +222,11 @@ def _begin(data: object, y: object, options: Options) -> tuple[Project, Prepared
     if y is None and not (options.target or saved):
         for guess in prepared.dataset.guesses(options):
             _say(guess)
+    if prepared.dataset.split.guessed and (how := prepared.dataset.split.explained(prepared.parts)):
+        _say(f"{how} Change that with split_by=.")
+    for target in prepared.encoding.targets:
+        if isinstance(target, NumberTarget) and target.shift and not (options.transform or saved):
+            _say(f"{target_note(target)} Change that with transform=.")
     return project, prepared, raw
 
 

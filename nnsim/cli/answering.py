@@ -12,6 +12,7 @@ from nnsim.project import storage
 from nnsim.project.answering import save_answers
 from nnsim.project.evaluation import Evaluation, evaluate, held_out_part
 from nnsim.project.model import Model
+from nnsim.project.overlap import overlap
 from nnsim.project.project import Project
 from nnsim.project.scores import ClassScore, SeriesScore
 
@@ -33,7 +34,8 @@ def predict(model_path: Path, data: Path, output: Path | None, options: DataOpti
 
 
 def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> None:
-    model = model_with_options(storage.load(model_path), options)
+    project = storage.load(model_path)
+    model = model_with_options(project, options)
     with progress_bar() as on_progress:
         raw = model.encoding.read(data, on_progress)
         evaluation = evaluate(model, raw, on_progress)
@@ -42,9 +44,12 @@ def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> 
         say(f"The examples came split into parts, so only the {part} part is scored.")
     elif (left_out := len(raw) - len(evaluation.rows)) > 0 and not model.encoding.no_answers:
         say(f"Left out, as {model.encoding.unscored}: {left_out:,} of the examples.")
+    learnt = overlap(project, raw, evaluation.rows)
+    if learnt.count:
+        say(learnt.sentence)
     say_standing(evaluation)
     if as_json:
-        print_json(evaluation.figures())
+        print_json(evaluation.figures() | learnt.figures())
     else:
         print(summary(evaluation))
 
@@ -58,7 +63,7 @@ def model_with_options(project: Project, options: DataOptions) -> Model:
 def say_target_notes(prepared: Prepared) -> None:
     for target in prepared.encoding.targets:
         if note := target_note(target):
-            say(note + " Change this with --transform." * isinstance(target, NumberTarget))
+            say(note + " Change that with --transform." * isinstance(target, NumberTarget))
 
 
 def say_standing(evaluation: Evaluation) -> None:

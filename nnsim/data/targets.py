@@ -36,7 +36,8 @@ def plain_number(value: float, digits: int = 6) -> str:
 class NumberTarget(Settings):
     """One output, which learns (value - offset) / scale.
 
-    With a `shift`, log(value + shift) takes the place of the value.
+    With a `shift`, log((value + shift) / knee) takes the place of the value. Beyond the knee it
+    follows its tangent, or answers for inputs past the training range would grow exponentially.
     """
 
     kind: Literal["number"] = "number"
@@ -45,8 +46,8 @@ class NumberTarget(Settings):
     scale: float
     mean: float  # of the training examples: the answer to beat
     shift: Annotated[float, Field(gt=0)] | None = None
+    knee: Annotated[float, Field(gt=0)] = 1.0  # of value + shift
     lowest: float | None = None  # that it answers
-    highest: float | None = None
     median: bool = False  # learnt with the absolute loss, where the loss is auto
 
     @classmethod
@@ -63,7 +64,10 @@ class NumberTarget(Settings):
 
     def transformed(self, values: Array) -> Array:
         """In the units that it is learnt in, before scaling."""
-        return values if self.shift is None else np.log(np.maximum(values, 0) + self.shift)
+        if self.shift is None:
+            return values
+        ratios = (np.maximum(values, 0) + self.shift) / self.knee
+        return np.where(ratios < 1, np.log(ratios), ratios - 1)
 
     def encode(self, truth: Array) -> Array:
         return ((self.transformed(truth) - self.offset) / self.scale)[:, None]
@@ -71,9 +75,10 @@ class NumberTarget(Settings):
     def decode(self, outputs: Array) -> "Answer":
         values = outputs[:, 0].astype(np.float64) * self.scale + self.offset
         if self.shift is not None:
-            with np.errstate(over="ignore"):
-                values = np.exp(values) - self.shift
-        return Answer(self, values.clip(self.lowest, self.highest), None)
+            values = (
+                self.knee * (np.exp(np.minimum(values, 0)) + np.maximum(values, 0)) - self.shift
+            )
+        return Answer(self, values.clip(self.lowest), None)
 
     def texts(self, values: Array) -> list[str]:
         # Outputs have seven digits of the scale; a large offset adds digits in front of them.
@@ -272,6 +277,14 @@ def threshold_of(target: Target) -> float | None:
     if isinstance(target, NumberTarget):
         return None
     return target.threshold if isinstance(target, TagsTarget) or len(target.classes) == 2 else None
+
+
+def threshold_in_words(target: Target) -> str:
+    """Empty for a target that has none."""
+    if (threshold := threshold_of(target)) is None:
+        return ""
+    what = f"“{target.classes[1]}”" if isinstance(target, ClassTarget) else "each tag"
+    return f"Answers {what} from a probability of {threshold * 100:g}%"
 
 
 @dataclass(frozen=True)

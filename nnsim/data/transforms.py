@@ -14,7 +14,7 @@ Transform = Literal["auto", "log", "non-negative", "none"]
 
 _SKEWNESS = 2.0  # that of the exponential distribution
 _TAIL = 4.0  # times the median, that the largest twentieth of the values must pass
-_HEADROOM = 10.0  # times the largest value: a small slip of a logarithm would go far beyond
+_ENDS = 0.02, 1.0  # the quantiles of the positive values that give the shift and the knee
 _SIGNED = re.compile(
     r"(?<![a-z])(temp|temperature|celsius|fahrenheit|°[cf]|profit|balance|change|growth|delta"
     r"|diff|difference|anomaly|lat|latitude|lon|longitude)s?(?![a-z])"
@@ -54,11 +54,10 @@ def transformed_target(name: str, values: Array, transform: Transform) -> Number
             "another transform."
         )
     # Rounded, so that no example's own value is kept.
-    small, highest = np.quantile(values[values > 0], 0.02), _HEADROOM * values.max()
-    shift, highest = (float(f"{each:.0e}") for each in (small, highest))
+    shift, large = (float(f"{each:.0e}") for each in np.quantile(values[values > 0], _ENDS))
     # Zeros lie far below the other logarithms, and would drag a mean down with them.
     zeros = bool(np.mean(values == 0) > 0.01)
-    return target.changed(shift=shift, lowest=0, highest=highest, median=zeros)
+    return target.changed(shift=shift, knee=large + shift, lowest=0, median=zeros)
 
 
 def target_note(target: Target) -> str:

@@ -8,7 +8,7 @@ from math import prod
 from typing import NamedTuple
 
 from nnsim.data.dataset import Encoding
-from nnsim.data.targets import ClassTarget
+from nnsim.data.targets import ClassTarget, TagsTarget
 from nnsim.engine.activations import ACTIVATIONS, Function
 from nnsim.engine.layer import Param
 from nnsim.engine.layout import Layout
@@ -200,7 +200,7 @@ def _output_names(encoding: Encoding) -> tuple[str, ...]:
     names: list[str] = []
     for target in encoding.targets:
         if not isinstance(target, ClassTarget):
-            names.append(target.name)
+            names += target.tags if isinstance(target, TagsTarget) else target.output_names()
         elif target.width == len(target.classes):
             names += target.classes
         elif target.width > 1:

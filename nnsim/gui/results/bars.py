@@ -1,6 +1,6 @@
 """Named horizontal bars, as a list that scrolls and that screen readers can read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from math import floor, inf, log10
 from typing import Any, NamedTuple
 
@@ -145,16 +145,16 @@ class Bars(QListView):
 
 
 class ChanceBars(Bars):
-    """The chance of each class. A few keep their places; many are listed likeliest first."""
+    """The chance of each class or tag. A few keep their places; many are listed likeliest first."""
 
     def __init__(self) -> None:
         super().__init__("Probability of each class", _MOST_IN_FIXED_ORDER)
 
-    def show_chances(self, classes: Sequence[str], chances: Array, chosen: int) -> None:
+    def show_chances(self, classes: Sequence[str], chances: Array, chosen: Collection[int]) -> None:
         # A network is never certain; a chance of exactly 0 or 1 is a float's rounding.
         shares = chances.astype(np.float64).clip(1e-9, 1 - 1e-9).tolist()
         bars = [
-            Bar(name, share, percent(share), place == chosen)
+            Bar(name, share, percent(share), place in chosen)
             for place, (name, share) in enumerate(zip(classes, shares, strict=True))
         ]
         if len(bars) > _MOST_IN_FIXED_ORDER:

@@ -1,17 +1,32 @@
-"""The picture of a score: a confusion matrix for classes, a plot for numbers or a series."""
+"""The picture of a score: a confusion matrix for classes, a table for tags, or a plot."""
 
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget
 
 from nnsim.data.dataset import Raw
 from nnsim.data.series.series import Series
+from nnsim.data.targets import threshold_of
 from nnsim.examples import Rows
 from nnsim.gui.document import Document
+from nnsim.gui.results.bars import percent
 from nnsim.gui.results.confusion import ConfusionMatrix
 from nnsim.gui.results.over_time import OverTime
 from nnsim.gui.results.scatter import MOST_DOTS, Scatter
 from nnsim.gui.results.threshold import Threshold
+from nnsim.gui.search.table import Column, Row, Table
 from nnsim.gui.widgets import Card, ElidedLabel, button, label
-from nnsim.project.scores import ClassScore, Score, SeriesScore
+from nnsim.project.scores import ClassScore, Score, SeriesScore, TagsScore
+from nnsim.project.scores.tags import TagFigures
+
+_TAG_COLUMNS = (
+    Column("Tag", wide=True),
+    Column("Examples", True, tip="How many of these examples have the tag."),
+    Column("Recall", True, tip="The share of the examples with this tag that are given it."),
+    Column("Precision", True, tip="The share of the examples given this tag that have it."),
+)
+
+
+def _cells(own: TagFigures) -> tuple[str, ...]:
+    return own.tag, f"{own.examples:,}", percent(own.recall), percent(own.precision)
 
 
 class Chart(Card):
@@ -21,10 +36,12 @@ class Chart(Card):
         self.caption = label(role="muted", wrap=True)
         self.matrix, self.scatter = ConfusionMatrix(), Scatter()
         self.over_time: OverTime | None = None  # made when a series first needs it
+        self.tags = Table("Figures for each tag")
         self.threshold = Threshold(document)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.matrix)
         self._pages.addWidget(self.scatter)
+        self._pages.addWidget(self.tags)
         self.body.addWidget(self.heading)
         self.forecast = button("Forecast", "try")
         self.forecast.setToolTip("Continue the series past its end, in Try it")
@@ -44,6 +61,13 @@ class Chart(Card):
             self.matrix.show_score(score)
             self.threshold.show_target(score.target)
             self._pages.setCurrentWidget(self.matrix)
+        elif isinstance(score, TagsScore):
+            self.heading.setText("Each tag")
+            self.caption.setText("The commonest come first.")
+            each = enumerate(score.each_tag())
+            self.tags.show_rows(_TAG_COLUMNS, [Row(place, _cells(own)) for place, own in each])
+            self.threshold.show_target(score.target)
+            self._pages.setCurrentWidget(self.tags)
         elif isinstance(score, SeriesScore) and isinstance(raw, Series):
             if self.over_time is None:
                 self.over_time = OverTime()
@@ -55,11 +79,12 @@ class Chart(Card):
         else:
             crowded = " Stronger colour is more examples." if len(score.truth) > MOST_DOTS else ""
             self.heading.setText("Predicted against actual")
-            self.caption.setText(f"A perfect answer lies on the dashed line.{crowded}")
+            log = " Both axes are logarithmic." * (score.target.shift is not None)
+            self.caption.setText(f"A perfect answer lies on the dashed line.{log}{crowded}")
             self.scatter.show_score(score)
             self._pages.setCurrentWidget(self.scatter)
         self.forecast.setVisible(self._pages.currentWidget() is self.over_time)
-        self.threshold.setVisible(isinstance(score, ClassScore) and len(score.target.classes) == 2)
+        self.threshold.setVisible(threshold_of(score.target) is not None)
 
     def mark(self, place: int) -> None:
         """Ring one example in the plot."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from nnsim.data.targets import ClassTarget, Target, plain_number
+from nnsim.data.targets import ClassTarget, TagsTarget, Target, plain_number
 from nnsim.gui.results.bars import Bar, Bars
 from nnsim.gui.widgets import Card, label
 
@@ -32,5 +32,7 @@ class InputsThatMatter(Card):
             return Bar(name, value / most, text)
 
         lost = "Fall in the true class's probability" if classes else "Extra error"
+        if isinstance(target, TagsTarget):
+            lost = "Extra wrong tags in an example"
         self.caption.setText(f"{lost} when one input is shuffled")
         self.bars.show_bars([bar(*each) for each in sorted(growth.items(), key=lambda e: -e[1])])

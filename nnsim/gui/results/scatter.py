@@ -4,12 +4,19 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
+from nnsim.examples import Array
 from nnsim.gui import theme
 from nnsim.gui.plots import Plot, pen
 from nnsim.project.scores import NumberScore
 
 MOST_DOTS = 3000  # more would hide each other and draw slowly, so their density is shown
 _SQUARES = 110
+
+
+def _places(score: NumberScore) -> Array:
+    """(2, examples): actual and predicted. On logarithmic axes, zeros lie along the edge."""
+    both, shift = np.stack([score.truth, score.answer.values]), score.target.shift
+    return both if shift is None else np.log10(np.maximum(both, shift / 5))
 
 
 class Scatter(Plot):
@@ -27,6 +34,8 @@ class Scatter(Plot):
     def show_score(self, score: NumberScore) -> None:
         self._score = score
         self.name_axes(f"Actual {score.target.name}", f"Predicted {score.target.name}")
+        for side in ("bottom", "left"):
+            self.getAxis(side).setLogMode(score.target.shift is not None)
         self.mark(None)
         self._draw()
 
@@ -35,14 +44,14 @@ class Scatter(Plot):
         if self._score is None or place is None:
             self.ring.clear()
         else:
-            self.ring.setData([self._score.truth[place]], [self._score.answer.values[place]])
+            self.ring.setData(*(values[[place]] for values in _places(self._score)))
 
     def _draw(self) -> None:
         if self._score is None or self.closed:
             return
-        c, finite = theme.colours(), np.isfinite(self._score.answer.values)
-        actual, predicted = self._score.truth[finite], self._score.answer.values[finite]
-        both = np.concatenate([self._score.truth, predicted])
+        c, (truth, answers) = theme.colours(), _places(self._score)
+        actual, predicted = truth[np.isfinite(answers)], answers[np.isfinite(answers)]
+        both = np.concatenate([truth, predicted])
         margin = 0.05 * np.ptp(both) or 1.0
         low, high = both.min() - margin, both.max() + margin
         self.plotItem.setRange(xRange=(low, high), yRange=(low, high), padding=0)

@@ -1,13 +1,27 @@
 """The headline figure, beside the baseline's."""
 
+from math import nan
+
 from PySide6.QtWidgets import QSizePolicy
 
 from nnsim.data.targets import plain_number
 from nnsim.gui.results.bars import Bar, Bars, percent
 from nnsim.gui.widgets import Banner, Card, ElidedLabel, label, plain_tooltip
-from nnsim.project.scores import ClassScore, LetterScore, NumberScore, Score, SeriesScore, standing
+from nnsim.project.scores import (
+    ClassScore,
+    LetterScore,
+    NumberScore,
+    Score,
+    SeriesScore,
+    TagsScore,
+    standing,
+)
 
 _ADVICE = " Train for longer, or check that the inputs say something about the target."
+_AUC = (
+    "AUC, the area under the ROC curve, is how often an example of a class gets a higher "
+    "probability of it than another example does. 1 is best, and 0.5 is chance."
+)
 
 
 def _baseline(name: str, fraction: float, text: str) -> Bar:
@@ -36,6 +50,10 @@ class Summary(Card):
         self.heading.setText(score.target.name)
         if isinstance(score, LetterScore):
             self._show_bits(score)
+        elif isinstance(score, TagsScore):
+            self._show_tags(score)
+        elif isinstance(score, ClassScore) and score.rare:
+            self._show_rare(score)
         elif isinstance(score, ClassScore):
             self._show_classes(score)
         else:
@@ -65,6 +83,8 @@ class Summary(Card):
             ]
         )
         explained = f"\nR² {figures['r2']:.3f}" if "r2" in figures else ""
+        if (relative := figures.get("median_relative_error")) is not None:
+            explained += f"\nHalf the answers are within {relative:.1%}"
         self.details.setText(f"RMSE {shown['rmse']} (baseline {shown['baseline_rmse']}){explained}")
         self.details.setToolTip(
             plain_tooltip(
@@ -102,7 +122,35 @@ class Summary(Card):
                 _baseline(f"always {commonest}", guessed, percent(guessed)),
             ]
         )
-        self.details.setText(unclear := score.unclear())
+        self._show_details(score, f"AUC {figures['auc']:.3f}" if "auc" in figures else "")
+
+    def _show_rare(self, score: ClassScore) -> None:
+        figures = score.figures()
+        self.figure.setText(f"{figures['rare_found']:,} of {figures['rare_examples']:,} found")
+        recall = percent(figures.get("recall", nan))
+        self.caption.setText(f"of {score.rare_in_words()}: a recall of {recall}")
+        auc = figures.get("rare_auc")
+        chance = _baseline("chance", 0.5, "0.500")
+        self.bars.show_bars([] if auc is None else [Bar("AUC", auc, f"{auc:.3f}"), chance])
+        right, guessed = percent(score.accuracy), percent(score.baseline_accuracy)
+        self._show_details(score, f"Accuracy {right} (baseline {guessed})")
+
+    def _show_details(self, score: ClassScore, figures: str) -> None:
+        unclear = score.unclear()
+        self.details.setText(f"{unclear}\n{figures}".strip())
+        firing = "\nAn output fires above 0.5. These examples get the nearest class."
+        self.details.setToolTip(plain_tooltip(_AUC + firing * bool(unclear)))
+
+    def _show_tags(self, score: TagsScore) -> None:
+        figures, count = score.figures(), len(score.truth)
+        right, guessed = figures["accuracy"], figures["baseline_accuracy"]
+        self.figure.setText(f"{percent(right)} right")
+        self.caption.setText(f"{round(right * count):,} of {count:,} have just the right tags")
+        usual = _baseline(f"always {score.usual_set}", guessed, percent(guessed))
+        self.bars.show_bars([Bar("Network", right, percent(right)), usual])
+        self.details.setText(f"F1 {figures['f1']:.2f} (baseline {figures['baseline_f1']:.2f})")
         self.details.setToolTip(
-            unclear and "An output fires above 0.5. These examples get the nearest class."
+            plain_tooltip(
+                "F1 is the harmonic mean of precision and recall over all tags; 1 is best."
+            )
         )

@@ -1,9 +1,9 @@
-"""The slider for the threshold of a target with two classes."""
+"""The slider for the threshold of a target with two classes, or with tags."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
-from nnsim.data.targets import ClassTarget
+from nnsim.data.targets import ClassTarget, TagsTarget, threshold_in_words
 from nnsim.gui.document import Document
 from nnsim.gui.widgets import ElidedLabel, label, plain_tooltip
 
@@ -20,8 +20,8 @@ class Threshold(QWidget):
         self.slider.setAccessibleName("Threshold, in percent")
         self.slider.setToolTip(
             plain_tooltip(
-                "Lower finds more of this class; higher raises fewer false alarms. It is saved "
-                "with the model. Choose it on the validation part, so that the test stays fair."
+                "Lower finds more of this class; higher raises fewer false alarms. Later runs "
+                "keep it. Choose it on the validation part, so that the test stays fair."
             )
         )
         self.slider.valueChanged.connect(self._edit)
@@ -39,11 +39,9 @@ class Threshold(QWidget):
         column.addLayout(row)
         column.addWidget(self.meaning)
 
-    def show_target(self, target: ClassTarget) -> None:
+    def show_target(self, target: ClassTarget | TagsTarget) -> None:
         self._name = target.name
-        self.meaning.setText(
-            f"Answers “{target.classes[1]}” from a probability of {target.threshold:.0%}"
-        )
+        self.meaning.setText(threshold_in_words(target))
         self.slider.blockSignals(True)
         self.slider.setValue(round(target.threshold * 100))
         self.slider.blockSignals(False)

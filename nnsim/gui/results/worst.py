@@ -11,7 +11,7 @@ from nnsim.examples import Array, Rows
 from nnsim.gui.results.bars import decimals_for, percent
 from nnsim.gui.results.examples import Cell, ExampleList, Numbers
 from nnsim.gui.widgets import Card, ElidedLabel
-from nnsim.project.scores import ClassScore, Score
+from nnsim.project.scores import ClassScore, Score, TagsScore
 
 _WIDEST_ANSWER = 84  # so that a long class leaves the answer in view beside the true one
 
@@ -42,7 +42,7 @@ class WorstRows(Card):
         )
 
         def named(values: Array) -> Cell:
-            return lambda position: score.target.texts(values[places[position], None])[0]
+            return lambda position: score.target.texts(values[places[[position]]])[0]
 
         def number(values: Array, spell: Callable[[float], str]) -> Cell:
             return Numbers(lambda position: spell(values[places[position]]))
@@ -50,14 +50,17 @@ class WorstRows(Card):
         heading = "Worst examples first"
         if (confidence := score.answer.confidence) is not None:
             added = {"True": named(score.truth), "Answer": named(score.answer.values)}
+            if isinstance(score, TagsScore):
+                true, given = score.truth, score.answer.values
+                added = {"Missed": named(true & ~given), "Extra": named(given & ~true)}
             added["Probability"] = number(confidence, percent)
         else:
             spell = f"{{:.{decimals_for(10 * float(score.misses.mean()))}f}}".format
             columns = {"True": score.truth, "Answer": score.answer.values, "Off by": score.misses}
             added = {name: number(values, spell) for name, values in columns.items()}
         if cell is not None:
-            true, answered = score.target.texts(np.array(cell))
-            heading = f"“{true}” answered as “{answered}”: {len(places):,}"
+            actual, answered = score.target.texts(np.array(cell))
+            heading = f"“{actual}” answered as “{answered}”: {len(places):,}"
         self.heading.setText(heading)
         self.show_all.setVisible(cell is not None)
         self.list.show_examples(prepared.encoding, prepared.raw, rows[places], added)

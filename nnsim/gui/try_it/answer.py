@@ -6,7 +6,16 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
-from nnsim.data.targets import UNNAMED, Answer, Answers, ClassTarget, plain_number
+from nnsim.data.targets import (
+    UNNAMED,
+    Answer,
+    Answers,
+    ClassTarget,
+    NumberTarget,
+    TagsTarget,
+    Target,
+    plain_number,
+)
 from nnsim.examples import Array
 from nnsim.gui.results.bars import ChanceBars, decimals_for
 from nnsim.gui.widgets import Banner, Card, ElidedLabel, label
@@ -23,6 +32,10 @@ def _firing(target: ClassTarget, fired: Array) -> list[str]:
         names = ", ".join(target.texts(np.flatnonzero(fired[0])))
         return [f"Several outputs fire: {names}. The answer is a guess among them."]
     return [] if named else ["No output fires, so the answer is only a guess."]
+
+
+def _spelt(target: Target, value: Array) -> str:
+    return target.texts(np.array([value]))[0] or "no tags" * isinstance(target, TagsTarget)
 
 
 def rounded(values: Array, usual_miss: float | None) -> Array:
@@ -46,32 +59,40 @@ class TargetAnswer(QWidget):
         column.addWidget(self.bars)
 
     def show_answer(
-        self, answer: Answer, truth: float | None, usual_miss: float | None, familiar: bool = True
+        self, answer: Answer, truth: Array | None, usual_miss: float | None, familiar: bool = True
     ) -> None:
         target, values = answer.target, rounded(answer.values[:1], usual_miss)
+        if skewed := isinstance(target, NumberTarget) and target.shift is not None:
+            values = np.array([float(f"{answer.values[0]:.3g}")])  # its misses go with its size
         value = values[0]
         self.name.setText(target.name)
         self.name.setVisible(target.name != UNNAMED)  # which would say nothing
-        self.value.setText(target.texts(values)[0])
+        self.value.setText(_spelt(target, value))
         self.value.setAccessibleName(f"Answer for {target.name}: {self.value.text()}")
         remarks = []
         if truth is not None:
-            if isinstance(target, ClassTarget):
-                outcome = "right" if truth == value else "wrong"
-            else:
+            if isinstance(target, NumberTarget):
                 outcome = f"off by {plain_number(abs(truth - value), 3)}"
-            remarks.append(f"The true answer is {target.texts(np.array([truth]))[0]}: {outcome}.")
+            else:
+                outcome = "right" if np.all(truth == value) else "wrong"
+            remarks.append(f"The true answer is {_spelt(target, truth)}: {outcome}.")
         # The test says nothing of an input that is unlike all its examples.
         if usual_miss is not None and familiar:
             miss = plain_number(usual_miss, 3)
-            remarks.append(f"On the test part, answers are off by {miss} on average.")
+            less = ", and small ones by less" * skewed
+            remarks.append(f"On the test part, answers are off by {miss} on average{less}.")
         self.bars.setVisible(answer.chances is not None)
         if isinstance(target, ClassTarget) and answer.chances is not None:
-            self.bars.show_chances(target.classes, answer.chances[0], int(value))
+            self.bars.show_chances(target.classes, answer.chances[0], [int(value)])
             if answer.fired is not None:
                 remarks += _firing(target, answer.fired[:1])
             if target.threshold != 0.5:
                 remarks.append(f"The threshold for {target.classes[1]} is {target.threshold:.0%}.")
+        elif isinstance(target, TagsTarget) and answer.chances is not None:
+            self.bars.show_chances(target.tags, answer.chances[0], np.flatnonzero(value).tolist())
+            remarks.append(f"Each tag is given from a probability of {target.threshold:.0%}.")
+            if value.any() and answer.chances[0].max() < target.threshold:
+                remarks.append("None reaches it, so this is the likeliest.")
         self.remark.setText("\n".join(remarks))
         self.remark.setVisible(bool(remarks))
 
@@ -97,7 +118,7 @@ class AnswerCard(Card):
         self.body.addWidget(scroll, 1)
 
     def show_answers(
-        self, answers: Answers, truths: Sequence[float], usual_misses: Mapping[str, float]
+        self, answers: Answers, truths: Sequence[Array], usual_misses: Mapping[str, float]
     ) -> None:
         """For the first example. `truths` has one for each target, or none if they are unknown."""
         while len(self.each) > len(answers.each):

@@ -86,9 +86,9 @@ class Single(Trial):
         assert self._model is not None and self.entry is not None
         truths, origin = [], self.invitation
         if self._prepared is not None and self._row is not None:
-            truths = [float(truth[self._row]) for truth in self._prepared.truths]
+            truths = [truth[self._row] for truth in self._prepared.truths]
             part, learnt = self._prepared.parts.fairest[0], self.document.project.learnt
-            relearnt = part == "validation" and learnt is not None and learnt.fair is not None
+            relearnt = self._prepared.parts.is_relearnt(part) and bool(learnt and learnt.fair)
             origin = f"An example from the {part} part{', which was learnt too' * relearnt}."
         self.origin.setText(origin)
 

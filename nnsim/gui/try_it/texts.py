@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QVBoxLayout, QWidget
 
 from nnsim.data.readers import table_from_cells
 from nnsim.data.table import Table
-from nnsim.data.targets import ClassTarget
+from nnsim.data.targets import NumberTarget
 from nnsim.data.text.encoding import TextEncoding
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
@@ -155,9 +155,9 @@ class TextTrial(Single):
 
         def weigh(on_progress: OnProgress) -> tuple[list[WordWeight], str, str]:
             answer = model.answer(raw).each[0]
-            words = word_weights(model, raw, int(answer.values[0]), on_progress)
-            if isinstance(answer.target, ClassTarget):
-                return words, f"For {answer.target.texts(answer.values)[0]}", "Against"
-            return words, "Raising it", "Lowering it"
+            if isinstance(answer.target, NumberTarget):
+                return word_weights(model, raw, 0, on_progress), "Raising it", "Lowering it"
+            words = word_weights(model, raw, answer.values[0], on_progress)
+            return words, f"For {answer.texts()[0] or 'no tags'}", "Against"
 
         self._weighing.start(weigh, lambda found: form.show_weights(*found))

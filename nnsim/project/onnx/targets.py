@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnsim.data.targets import ClassTarget, NumberTarget, Target
+from nnsim.data.targets import ClassTarget, NumberTarget, TagsTarget, Target
 from nnsim.examples import MAIN_INPUT
 from nnsim.project.model import Model
 from nnsim.project.onnx.builder import BATCH, PREDICTION, Builder, Tensor
@@ -47,10 +47,10 @@ def give(b: Builder, each: Sequence[Said]) -> None:
         ending = f"_{said.name}" * (len(each) > 1)
         b.output(PREDICTION + ending, said.values, said.type, (BATCH,), f"The {said.name}.")
         if said.confidence:
-            holds = "The chance of the class that is answered."
+            holds = "The chance of the class, or set of tags, that is answered."
             b.output(f"confidence{ending}", said.confidence, np.float32, (BATCH,), holds)
         if said.chances:
-            shape, holds = (BATCH, len(said.classes)), "The chance of each class."
+            shape, holds = (BATCH, len(said.classes)), "The chance of each class or tag."
             classes = list(said.classes)
             b.output(f"chances{ending}", said.chances, np.float32, shape, holds, classes=classes)
     if len(each) > 1:
@@ -64,11 +64,37 @@ def _decoded(b: Builder, target: Target, outputs: Tensor) -> Said:
     if isinstance(target, NumberTarget):
         values = b.cast(b("Squeeze", outputs, [1]), np.float64)
         values = b("Add", b("Mul", values, np.float64(target.scale)), np.float64(target.offset))
-        spread = abs(target.scale)
-        type = np.float32 if fits_float32(abs(target.offset) + spread, spread) else np.float64
+        spread, zero = abs(target.scale), np.float64(0)
+        narrow = fits_float32(abs(target.offset) + spread, spread)
+        if target.shift is not None:
+            ratios = b("Add", b("Exp", b("Min", values, zero)), b("Max", values, zero))
+            values = b("Sub", b("Mul", ratios, np.float64(target.knee)), np.float64(target.shift))
+            narrow = fits_float32(target.knee, target.knee)
+        if target.lowest is not None:
+            values = b("Max", values, np.float64(target.lowest))
+        type = np.float32 if narrow else np.float64
         return Said(target.name, b.cast(values, type), type)
+    if isinstance(target, TagsTarget):
+        return _tags(b, target, b("Clip", outputs, 0.0, 1.0))
     best, chances = decide(b, target, outputs)
     return chosen(b, target.name, target.classes, best, chances)
+
+
+def _tags(b: Builder, target: TagsTarget, chances: Tensor) -> Said:
+    """See `TagsTarget.decide`."""
+    given, places = b("GreaterOrEqual", chances, float(target.threshold)), np.arange(target.width)
+    if not target.optional:
+        given = b("Or", given, b("Equal", b("ArgMax", chances, axis=1), places))
+    sure = b("Where", given, chances, b("Sub", 1.0, chances))
+    # Each tag is written as nothing, as itself, or after a separator if another came before it.
+    ones = b.cast(given, np.int64)
+    forms = b("Mul", ones, b("Min", b("CumSum", ones, 1), 2))
+    spellings = [each for tag in target.tags for each in ("", tag, target.separator + tag)]
+    pieces = b("Gather", b.text(spellings), b("Add", forms, 3 * places))
+    text = b.chained("StringConcat", [b("Gather", pieces, i, axis=1) for i in places.tolist()])
+    return Said(
+        target.name, text, str, b("ReduceProd", sure, [1], keepdims=0), chances, target.tags
+    )
 
 
 def chosen(b: Builder, name: str, classes: Sequence[str], best: Tensor, chances: Tensor) -> Said:

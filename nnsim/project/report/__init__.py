@@ -15,7 +15,8 @@ import numpy as np
 from nnsim.data.dataset import Prepared
 from nnsim.data.kinds import DATASETS
 from nnsim.data.series.encoding import SeriesEncoding
-from nnsim.data.targets import ClassTarget, plain_number
+from nnsim.data.targets import ClassTarget, plain_number, threshold_in_words
+from nnsim.data.transforms import target_note
 from nnsim.errors import NnsimError
 from nnsim.files import shipped
 from nnsim.progress import OnProgress, silent
@@ -26,6 +27,7 @@ from nnsim.project.rebuilding import group_grid
 from nnsim.project.report import charts, network
 from nnsim.project.report.examples import examples_of
 from nnsim.project.report.facts import figure_rows, settings_of
+from nnsim.project.running import KNOWN
 from nnsim.project.scores import (
     ClassScore,
     LetterScore,
@@ -33,13 +35,16 @@ from nnsim.project.scores import (
     RebuildScore,
     Score,
     SeriesScore,
+    TagsScore,
     standing,
 )
+from nnsim.project.scores.tags import TagFigures
 
-_MOST_BARS = 12
+_MOST_BARS, _MOST_TAGS = 12, 30
 _NO_DATA = "This file holds the model alone, so there are no results to show."
 _AWAY = "The data could not be read, so the figures are those saved with the run."
 _CHANGED = "The data has changed since training, so the figures are those saved with the run."
+_OTHER_THRESHOLD = " They are from before the threshold was changed."
 _UNSCORED = "The data that it learnt from is not at hand, so there are no results to show."
 
 
@@ -58,6 +63,7 @@ class _Result:
     standing: str = ""
     plots: list[charts.Chart] = field(default_factory=list)
     matrix: charts.Matrix | None = None
+    tags: list[TagFigures] = field(default_factory=list)
     inputs: list[tuple[str, float]] = field(default_factory=list)  # how much each matters
 
 
@@ -74,15 +80,22 @@ def make_report(
     if lack and project.dataset and not run:
         lack = _UNSCORED
     figures = run.figures if run else {}
+    scored = run.learnt.model if run else model  # whose thresholds the figures are for
     if prepared:
-        fairest = _fairest(project, prepared, on_progress)
-        if not run or run.learnt.model.encoding != model.encoding:  # as with a new threshold
-            figures = {prepared.parts.fairest[0]: fairest.figures()}
+        part, rows = prepared.parts.fairest
+        judged = project.model_for(prepared.parts, part) or model
+        fairest = evaluate_rows(judged, prepared.encoded, prepared.truths, rows, on_progress)
+        if not run or scored.encoding != model.encoding:  # as with a new threshold
+            figures = {part: fairest.figures()}
+    elif figures and scored.encoding != model.encoding:
+        lack += _OTHER_THRESHOLD
     names = [target.name for target in model.encoding.targets] or [""]
     results = [_Result(name, figure_rows(figures, name)) for name in names if figures]
     page: dict[str, Any] = {"parts": list(figures), "results": results, "lack": lack}
+    page["fairest"] = next((part for part in reversed(figures) if part != KNOWN), "")
+    page["known_groups"] = run.known_groups if run and KNOWN in figures else ""
     if prepared:
-        _illustrate(results, model, prepared, fairest, examples, on_progress)
+        _illustrate(results, judged, prepared, fairest, examples, on_progress)
         page |= _about_data(model, prepared, fairest)
         page["shown"] = examples_of(model, prepared, fairest) if examples else None
     dataset, training = project.dataset, run.training if run else project.training
@@ -93,6 +106,8 @@ def make_report(
         name=dataset.name if dataset else "Model",
         kind=DATASETS[model.encoding.dataset_kind].title,
         targets=model.encoding.targets,
+        thresholds={t.name: threshold_in_words(t) for t in model.encoding.targets},
+        target_notes=filter(None, map(target_note, model.encoding.targets)),
         columns=_columns(project, model),
         series=model.encoding if isinstance(model.encoding, SeriesEncoding) else None,
         layout=model.layout,
@@ -100,6 +115,9 @@ def make_report(
         run=run,
         by_hand=project.by_hand or bool(project.hand),
         relearnt=project.learnt is not None and project.learnt.fair is not None,
+        refit=prepared.parts.refit
+        if prepared
+        else dataset and dataset.split.by and dataset.split.refit,
         curves=run and charts.curves(run.history, run.kept_epoch),
         training=training,
         data_settings=dataset and settings_of(dataset) | settings_of(dataset.split),
@@ -124,13 +142,6 @@ def _data(
     return (prepared, "") if project.learnt_from(prepared) else (None, _CHANGED)
 
 
-def _fairest(project: Project, prepared: Prepared, on_progress: OnProgress) -> Evaluation:
-    part, rows = prepared.parts.fairest
-    model = project.fair_model if part == "validation" else project.model
-    assert model is not None
-    return evaluate_rows(model, prepared.encoded, prepared.truths, rows, on_progress)
-
-
 def _illustrate(
     results: list[_Result],
     model: Model,
@@ -148,6 +159,8 @@ def _illustrate(
             result.standing = f"{standing(score)[1]} Baseline: {score.baseline()}."
         if isinstance(score, ClassScore) and not isinstance(score, LetterScore):
             result.matrix = charts.matrix(score)
+        if isinstance(score, TagsScore):
+            result.tags = score.each_tag()[:_MOST_TAGS]
         result.plots = _plots(score, examples)
         ranked = sorted(((name, each[place]) for name, each in growth.items()), key=lambda p: -p[1])
         result.inputs = ranked[:_MOST_BARS] if len(ranked) > 1 and ranked[0][1] > 0 else []
@@ -159,7 +172,7 @@ def _has_named_inputs(model: Model, prepared: Prepared) -> bool:
 
 
 def _plots(score: Score, examples: bool) -> list[charts.Chart]:
-    if isinstance(score, ClassScore | MemoryScore):
+    if isinstance(score, ClassScore | TagsScore | MemoryScore):
         return []
     if isinstance(score, RebuildScore):
         caption = "Between each example's scaled inputs and the network's version of them."
@@ -175,6 +188,8 @@ def _plots(score: Score, examples: bool) -> list[charts.Chart]:
 
 def _about_data(model: Model, prepared: Prepared, evaluation: Evaluation) -> dict[str, Any]:
     about: dict[str, Any] = {"split": {part: len(rows) for part, rows in prepared.parts}}
+    about["held_out"] = prepared.parts.held_out
+    about["how_split"] = prepared.dataset.split.explained(prepared.parts)
     for target, truth in zip(model.encoding.targets[:1], prepared.truths, strict=False):
         if type(target) is ClassTarget:
             known = truth[~np.isnan(truth)].astype(np.int64)

@@ -8,6 +8,7 @@ from nnsim.data.dataset import Prepared
 from nnsim.data.images.pictures import Pictures
 from nnsim.data.images.pixels import encoded
 from nnsim.data.letters.sources import Prose, WordLetters
+from nnsim.data.text.sources import TextFiles
 from nnsim.project.evaluation import Evaluation
 from nnsim.project.model import Model
 
@@ -59,7 +60,13 @@ def examples_of(model: Model, prepared: Prepared, evaluation: Evaluation) -> Sho
         [*(column.cell(row) for column in columns), *(each[place] for each in added.values())]
         for place, row in enumerate(sheet.rows.tolist())
     ]
-    return Shown(title, [*(column.name for column in columns), *added], cells)
+    headings = [*(column.name for column in columns), *added]
+    if isinstance(sheet.table, TextFiles):  # each is a file, and no row
+        return Shown(title, headings, cells)
+    numbers = map(sheet.table.sheet_row, sheet.rows.tolist())
+    return Shown(
+        title, ["Row", *headings], [[str(n), *own] for n, own in zip(numbers, cells, strict=True)]
+    )
 
 
 def _inline(pictures: Pictures, row: int) -> str:

@@ -9,12 +9,21 @@ from nnsim.settings import Settings
 # Those that a score gives but are not here would only repeat these.
 _FIGURES = {
     "examples": "Examples scored",
+    "rare_examples": "Examples of rare classes",
+    "rare_found": "Found among those",
+    "recall": "Recall",
+    "precision": "Precision",
+    "rare_auc": "AUC of rare classes",
     "accuracy": "Right answers",
     "baseline_accuracy": "Right answers of the baseline",
+    "f1": "F1",
+    "baseline_f1": "F1 of the baseline",
+    "auc": "AUC",
     "bits_per_letter": "Bits a letter",
     "baseline_bits_per_letter": "Bits a letter of the baseline",
     "mae": "Mean miss",
     "baseline_mae": "Mean miss of the baseline",
+    "median_relative_error": "Median relative error",
     "rmse": "RMSE",
     "baseline_rmse": "RMSE of the baseline",
     "r2": "R²",
@@ -25,7 +34,15 @@ _FIGURES = {
     "variation_kept": "Variation kept",
     "stable": "Stable patterns",
 }
-_SHARES = ("accuracy", "baseline_accuracy", "variation_kept", "stable")
+_SHARES = (
+    "accuracy",
+    "baseline_accuracy",
+    "variation_kept",
+    "stable",
+    "recall",
+    "precision",
+    "median_relative_error",
+)
 
 
 def settings_of(value: Settings) -> dict[str, str]:
@@ -48,6 +65,8 @@ def settings_of(value: Settings) -> dict[str, str]:
 def figure_rows(by_part: Mapping[str, Mapping[str, Any]], target: str) -> dict[str, list[str]]:
     """For one target: each figure, with a cell for each part."""
     parts = [{**each, **each.get("targets", {}).get(target, {})} for each in by_part.values()]
+    if all(part.get("rare_auc") == part.get("auc") for part in parts):  # as with two classes
+        parts = [{n: value for n, value in part.items() if n != "rare_auc"} for part in parts]
     return {
         title: [_figure(name, part.get(name)) for part in parts]
         for name, title in _FIGURES.items()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,13 @@ from nnsim.project.scores.comparison import (
     mean_and_spread,
     threshold_figure,
 )
+
+
+class TagFigures(NamedTuple):
+    tag: str
+    examples: int
+    recall: float  # NaN if no example has it
+    precision: float  # NaN if it was never given
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +44,20 @@ class TagsScore:
         return np.asarray(np.abs(self.residuals).sum(axis=1))
 
     @property
+    def usual_set(self) -> str:
+        return self.target.separator.join(self.target.commonest) or "no tags"
+
+    @property
     def _usual(self) -> Array:
         return np.broadcast_to(np.isin(self.target.tags, self.target.commonest), self.truth.shape)
 
-    def precision_and_recall(self) -> tuple[Array, Array]:
-        """For each tag; NaN for one that was never answered, or never true."""
-        right = (self.answer.values & self.truth).sum(axis=0)
+    def each_tag(self) -> list[TagFigures]:
+        """The commonest first."""
+        right, counts = (self.answer.values & self.truth).sum(axis=0), self.truth.sum(axis=0)
         with np.errstate(invalid="ignore"):
-            return right / self.answer.values.sum(axis=0), right / self.truth.sum(axis=0)
+            shares = right / counts, right / self.answer.values.sum(axis=0)
+        each = map(TagFigures, self.target.tags, counts.tolist(), *(s.tolist() for s in shares))
+        return sorted(each, key=lambda own: -own.examples)
 
     def _exact(self, given: Array) -> float:
         return float((given == self.truth).all(axis=1).mean())
@@ -88,9 +101,8 @@ class TagsScore:
         return f"{self.target.name} {exact} of sets right{at}, F1 {f1}"
 
     def baseline(self) -> str:
-        usual = self.target.separator.join(self.target.commonest) or "no tag"
         exact, f1 = self._exact(self._usual), self._f1(self._usual)
-        return f"always answering {usual} is {exact:.1%} right, F1 {f1:.2f}"
+        return f"always answering {self.usual_set} is {exact:.1%} right, F1 {f1:.2f}"
 
     def standing(self) -> Standing:
         """By F1, since among many tags even a good model gets few whole sets right."""
