@@ -74,6 +74,7 @@ class Refit(NamedTuple):
     rows: Rows
     start: Weights | None = None  # an earlier refit's weights, where a run is continued
     owed: int = 0  # epochs of the continued run that no refit has had
+    held: Rows | None = None  # of its rows, for early stopping of its own
 
 
 class Trainer:
@@ -140,7 +141,7 @@ class Trainer:
 
     def set_rate(self, rate: float) -> None:
         self._rate = rate
-        (self._second or self)._learner.set_rate(rate)
+        (self._second or self._learner).set_rate(rate)
 
     def weights(self) -> Weights:
         """The weights to keep: those learnt again, once that is finished, or else the fair ones."""
@@ -245,20 +246,18 @@ class Trainer:
         if refit is None or self.stop == "asked":
             return
         last = self.history[-1].epoch
+        if by_itself and refit.held is not None:
+            yield from self._refit_afresh(refit, refit.held, last)
+            return
         # A schedule only works whole.
         chosen = self.best_epoch if self.keeps_best() else last
         epochs = chosen - self._first_epoch
         if epochs and self.training.rule.planned:
             epochs = last - self._first_epoch
         epochs += refit.owed
-        start = refit.start or self._first_weights
-        network = Network(self.network.layout, start, dtype=self.network.dtype, hand=self._raw.hand)
-        network.unfitted = list(self._unfitted)
         training = self.training.changed(epochs=epochs or 1, target_error=None)
-        second = Trainer(network, training, refit.examples, refit.rows, refit.rows[:0])
-        self._second = second
-        if self._rate:
-            second.set_rate(self._rate)
+        start = refit.start or self._first_weights
+        second = self._second = self._like(start, training, refit, refit.rows, refit.rows[:0])
         self._relearning = 0.0
         yield last, None
         for done, _ in second._train() if epochs else second._prepare():
@@ -266,6 +265,29 @@ class Trainer:
             yield last, None
         if second.stop != "diverged":
             self._final = second.network.snapshot()
+
+    def _refit_afresh(self, refit: Refit, held: Rows, last: int) -> Iterator[tuple[float, None]]:
+        """A whole training, which chooses its epochs on `held` and then learns those rows too."""
+        rows, training = np.setdiff1d(refit.rows, held), self.training.changed(relearn=True)
+        second = self._second = self._like(self._first_weights, training, refit, rows, held)
+        self._relearning = 0.0
+        for done, _ in chain(second._train(), second._learn_again()):
+            # Its length is not known, so the first half only ever nears its end.
+            again = second._relearning
+            self._relearning = (done / (done + last + 1) if again is None else 1 + again) / 2
+            yield last, None
+        if second.stop != "diverged":
+            self._final = second.weights()
+
+    def _like(
+        self, start: Weights, training: Training, refit: Refit, rows: Rows, held: Rows
+    ) -> "Trainer":
+        network = Network(self.network.layout, start, dtype=self.network.dtype, hand=self._raw.hand)
+        network.unfitted = list(self._unfitted)
+        trainer = Trainer(network, training, refit.examples, rows, held)
+        if self._rate:
+            trainer.set_rate(self._rate)
+        return trainer
 
     def _train(self) -> Iterator[tuple[float, Point | None]]:
         learner, chunks, epoch = self._learner, Chunks(), self._first_epoch

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.series.encoding import SeriesEncoding
-from nnsim.engine.layout import lay_out
+from nnsim.engine.layout import Layout, lay_out
 from nnsim.engine.network import Network, Weights
 from nnsim.engine.trainer import Refit, Trainer
 from nnsim.engine.training import Point, Progress
@@ -72,12 +72,7 @@ class Running:
             else Trainer(network, training, examples, *rows, history)
         )
         if parts.refit:
-            refit = Refit((prepared.unhidden or prepared.encoded).examples, parts.final)
-            if resume and project.learnt and project.learnt.fair:
-                refit = refit._replace(start=Network(layout, {**project.weights, **given}).weights)
-            elif resume and run:
-                refit = refit._replace(owed=int(run.kept_epoch))
-            self.trainer.refit = refit
+            self.trainer.refit = _refit(project, prepared, layout, resume)
         in_branches = sum(own.epochs or 0 for _, own in self._branches)
         self.planned_epochs = in_branches or training.epochs or training.most_epochs
         self.progress = Progress(history[-1].epoch if history else 0, 0, 0.0)
@@ -217,7 +212,25 @@ class Running:
         )
 
 
+def _refit(project: Project, prepared: Prepared, layout: Layout, resume: bool) -> Refit:
+    rows = prepared.parts.final
+    refit = Refit((prepared.unhidden or prepared.encoded).examples, rows)
+    if resume and project.learnt and project.learnt.fair:
+        start = Network(layout, {**project.weights, **given_weights(layout, project.weights)})
+        return refit._replace(start=start.snapshot())
+    if resume:
+        return refit._replace(owed=int(run.kept_epoch) if (run := project.current_run) else 0)
+    if prepared.parts.in_time:
+        # After a change over time, later rows stop training long before all rows are learnt.
+        shuffled = np.random.default_rng(project.training.seed).permutation(rows)
+        return refit._replace(held=np.sort(shuffled[::10]))
+    return refit
+
+
 def _is_far_better(one: Evaluation, other: Evaluation) -> bool:
-    """Than the other, and than its own baseline."""
+    """Than the other and than its own baseline, by a gap that shows beside that baseline."""
     pairs = ((a.errors(), b.errors()) for a, b in zip(one.scores, other.scores, strict=True))
-    return any(own < _FAR_BETTER * min(baseline, new) for (own, baseline), (new, _) in pairs)
+    return any(
+        own < _FAR_BETTER * min(baseline, new) and new - own > 0.1 * baseline
+        for (own, baseline), (new, _) in pairs
+    )

@@ -9,11 +9,8 @@ from tests.grouped import orders, patients
 ROWS = 600
 RNG = np.random.default_rng(0)
 DATES = pd.date_range("2001-01-01", periods=ROWS).strftime("%Y-%m-%d")
-WORDS = [
-    a + b
-    for a in ("North", "South", "East", "West", "Old")
-    for b in ["ton", "by", "ham", "ford", "ey"]
-]
+ENDINGS = "ton", "by", "ham", "ford", "ey"
+WORDS = [a + b for a in ("North", "South", "East", "West", "Old") for b in ENDINGS]
 
 
 def prepared(frame, **options):
