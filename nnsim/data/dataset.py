@@ -286,7 +286,7 @@ class Prepared:
     encoded: Encoded
     truths: tuple[Array, ...]
     remarks: tuple[str, ...] = ()  # what the user should know, such as rows that were left out
-    # For the refit, where `encoded` hides the categories that no training example has.
+    # For the refit, where `encoded` hides the categories and dates that no training example has.
     unhidden: Encoded | None = None
 
     @cached_property

@@ -71,6 +71,15 @@ def test_the_kept_model_knows_what_only_the_latest_rows_show(options):
     assert model.evaluate(frame[frame.plan == "gold"])["mae"] < 4
 
 
+def test_the_kept_model_follows_a_late_change_of_level():
+    frame = orders().drop(columns="plan")
+    late = frame.date > frame.date.sort_values().iloc[1000]
+    frame["price"] = np.where(late, 60 - 5 * frame["size"], 5 * frame["size"])
+    model = nnsim.train(frame, target="price", kind="table")
+    assert model.figures["test"]["mae"] > 10
+    assert model.evaluate(frame[late].assign(date="2023-11-15"))["mae"] < 3
+
+
 def test_the_refit_can_be_switched_off():
     frame, settings = orders(), {"dataset": {"split": {"refit": False}}}
     model = nnsim.train(frame, target="price", kind="table", settings=settings)

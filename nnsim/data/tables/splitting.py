@@ -11,6 +11,7 @@ from nnsim.data.split import FEWEST, TINY, Parts, Split
 from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings, find_column
 from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.tables.features import CategoryFeature, Feature, NumberFeature, TagsFeature
 from nnsim.data.tables.split_guess import (
     groups_of,
     guess_column,
@@ -136,24 +137,30 @@ def _joined(groups: Array, copies: Array) -> Array:
 
 
 def with_new_categories_hidden(prepared: Prepared) -> Prepared:
-    """Before the refit, a category that only held-out rows have must count as unknown.
+    """Before the refit, a category, tag or date that only held-out rows have must be unknown.
 
-    The encoding has an input for it, which the refit needs, but whose weights are still random.
+    The encoding has inputs for it, which the refit needs, but whose weights are still random.
     """
     encoding, table = prepared.encoding, prepared.raw
     assert isinstance(encoding, TableEncoding) and isinstance(table, Table)
     if not prepared.parts.refit:
         return prepared
-    features = []
-    for feature in encoding.features:
-        if feature.kind == "category":
-            found = feature.indexes(table.column(feature.column.name))[prepared.parts.training]
-            seen = set(np.unique(found).tolist())
-            # No cell matches such a label.
-            labels = [each if i in seen else f"\0{i}" for i, each in enumerate(feature.labels)]
-            feature = feature.changed(labels=labels)
-        features.append(feature)
+    features = [_hiding(feature, table, prepared.parts.training) for feature in encoding.features]
     if tuple(features) == encoding.features:
         return prepared
     hidden = encoding.changed(features=features).encode(table, prepared.truths)
     return replace(prepared, encoded=hidden, unhidden=prepared.encoded)
+
+
+def _hiding(feature: Feature, table: Table, training: Rows) -> Feature:
+    """With the same inputs, of which those that no training row uses stay 0."""
+    column = table.column(feature.column.name)
+    if isinstance(feature, NumberFeature) and feature.column.type == "date":
+        seen = NumberFeature.fit(feature.column, column, training)
+        return feature.changed(lowest=seen.lowest, highest=seen.highest)  # dates are clipped
+    if isinstance(feature, CategoryFeature | TagsFeature):
+        used = set(np.unique([each[training] for each in feature.inputs(column).hot]).tolist())
+        # No cell matches such a label.
+        labels = [each if i in used else f"\0{i}" for i, each in enumerate(feature.labels)]
+        return feature.changed(labels=labels)
+    return feature
