@@ -8,13 +8,14 @@ import numpy as np
 from nnsim.data.targets import Answer, ClassTarget, LetterTarget, NumberTarget, TagsTarget, Target
 from nnsim.examples import Array
 from nnsim.project.scores.classes import ClassScore
-from nnsim.project.scores.comparison import Standing
+from nnsim.project.scores.comparison import CLEAR_GAIN, Standing
 from nnsim.project.scores.letters import LetterScore
 from nnsim.project.scores.no_target import MemoryScore, RebuildScore, rebuild_score
 from nnsim.project.scores.numbers import NumberScore, SeriesScore
 from nnsim.project.scores.tags import TagsScore
 
 __all__ = [
+    "CLEAR_GAIN",
     "ClassScore",
     "LetterScore",
     "MemoryScore",
