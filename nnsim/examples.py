@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.jit.kernels import Call, aligned, kernel
+from nnsim.jit.kernels import Call, aligned, as_flat, kernel
 
 Array = NDArray[Any]
 Rows = NDArray[np.int64]
@@ -142,7 +142,7 @@ def _copy_windows(values: Array, firsts: Rows, rows: Rows, spacing: int, out: Ar
 def copy_windows(values: Array, firsts: Rows, rows: Rows, out: Array, spacing: int = 1) -> Call:
     """Example r is every `spacing`-th row of `values` from `firsts[r]` on, as many as fit `out`."""
     values = as_rows(values)
-    steps = out.reshape(len(out), -1, values.shape[1])
+    steps = out.reshape(len(out), -1, values.shape[1], copy=False)
     return _copy_windows.bind(values, firsts, rows, spacing, steps)
 
 
@@ -160,8 +160,8 @@ def _copy_sequences(values: Array, bounds: Rows, rows: Rows, out: Array, lengths
 def copy_sequences(values: Array, bounds: Rows, batch: Batch, name: str) -> Call:
     """Example r is the rows `bounds[r]` to `bounds[r + 1]` of `values`, as far as they fit."""
     out = batch.inputs[name]
-    steps = out.reshape(*out.shape[:2], -1)
-    return _copy_sequences.bind(values.ravel(), bounds, batch.rows, steps, batch.lengths[name])
+    steps = out.reshape(*out.shape[:2], -1, copy=False)
+    return _copy_sequences.bind(as_flat(values), bounds, batch.rows, steps, batch.lengths[name])
 
 
 @kernel
@@ -184,7 +184,7 @@ def _copy_sparse(
 
 def copy_sparse(bounds: Array, indices: Array, values: Array, batch: Batch, name: str) -> Call:
     """From the three arrays of a CSR matrix that names no column twice in a row."""
-    out = *batch.entries[name], batch.inputs[name].ravel()
+    out = *batch.entries[name], as_flat(batch.inputs[name])
     return _copy_sparse.bind(bounds, indices, values, batch.rows, *out)
 
 
@@ -248,9 +248,9 @@ class ArrayExamples:
 
 def as_rows(array: Array) -> Array:
     """A view with one row an example: (batch, everything else)."""
-    return array.reshape(len(array), -1)
+    return array.reshape(len(array), -1, copy=False)
 
 
 def by_last_axis(array: Array) -> Array:
     """A view with one column a unit or channel: (everything else, last axis)."""
-    return array.reshape(-1, array.shape[-1])
+    return array.reshape(-1, array.shape[-1], copy=False)

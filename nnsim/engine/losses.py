@@ -18,7 +18,7 @@ from nnsim.engine.activations import EDGE, HALF, ONE, ZERO
 from nnsim.engine.shards import Shard
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Form, by_last_axis
-from nnsim.jit.kernels import Call, formula, kernel
+from nnsim.jit.kernels import Call, as_flat, formula, kernel
 
 Name = Literal["auto", "squared", "absolute", "cross-entropy"]
 SQUARED, ABSOLUTE, COMPETING, YES_OR_NO = range(4)
@@ -157,9 +157,9 @@ class Loss:
         if weights is None:
             weights = np.ones(len(outputs), outputs.dtype)
         else:
-            calls = [_count.bind(weights.ravel(), count), *shard.pooling(count)]
+            calls = [_count.bind(as_flat(weights), count), *shard.pooling(count)]
         compare = _compare_with_classes if self._indexed else _compare
-        given = outputs, targets.reshape(len(outputs), -1), weights.ravel()
+        given = outputs, targets.reshape(len(outputs), -1, copy=False), as_flat(weights)
         return [*calls, compare.bind(*given, self.formulas, count, gradient, tally)]
 
     def gauge(self, outputs: Array, targets: Array, weights: Array | None) -> Callable[[], float]:
@@ -182,8 +182,8 @@ class Loss:
     def of_average(self, targets: Array, weights: Array | None = None) -> float:
         """The error of giving the average target as the answer to everything."""
         width = len(self.formulas)
-        rows = targets.ravel() if self._indexed else by_last_axis(targets)
-        shares = np.ones(len(rows)) if weights is None else weights.ravel()
+        rows = as_flat(targets) if self._indexed else by_last_axis(targets)
+        shares = np.ones(len(rows)) if weights is None else as_flat(weights)
         counted = (shares != 0) & (rows >= 0 if self._indexed else True)
         if not counted.any():
             return 0.0
