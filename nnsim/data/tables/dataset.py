@@ -256,7 +256,7 @@ class TableDataset(TableSource):
         features, most = [], MAX_CATEGORIES if targets else FEW_CATEGORIES
         for done, column in enumerate(self.feature_columns):
             on_progress("Encoding", done / len(inputs))
-            learnt = parts.training if column.is_numeric else parts.final
+            learnt = parts.training if column.type == "number" else parts.final
             cells = raw.column(column.name)
             features.append(fit_feature(column, cells, learnt, self.bins, most, parts.tiny))
         encoding = TableEncoding(
