@@ -25,6 +25,8 @@ def inspect(path: Path, options: Options, as_csv: bool, as_json: bool) -> None:
     try:
         with progress_bar() as on_progress:
             prepared = dataset.prepare(raw, on_progress)
+        report["split"] = prepared.parts.facts()
+        report["remarks"] += [how] if (how := dataset.split.explained(prepared.parts)) else []
         report["remarks"] += [*prepared.remarks, *dataset.warnings(prepared).values()]
     except NnsimError as error:  # the report is how the user finds the way to mend it
         report["remarks"].append(str(error))

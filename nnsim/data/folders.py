@@ -79,6 +79,8 @@ def in_folder(folder: Path, names: list[str]) -> Files:
     def read(name: str) -> bytes:
         try:
             _check_bytes((folder / name).stat().st_size)
+            if not (folder / name).is_file():  # a pipe or a device may never end
+                raise NnsimError("It is not an ordinary file.")
             return (folder / name).read_bytes()
         except OSError as error:
             raise NnsimError(f"{error.strerror}.") from None

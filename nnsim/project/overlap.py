@@ -3,12 +3,13 @@
 A run keeps a hash of each example's inputs and right answers. An exported model has none of them.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from nnsim.data.dataset import Encoding, Prepared, Raw
 from nnsim.data.images.pictures import Pictures
+from nnsim.data.series.series import Series
 from nnsim.data.table import Table
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.examples import Array, Rows
@@ -18,7 +19,8 @@ _MOST_KEPT = 500_000  # of more, the lowest hashes are kept, which are a random 
 _UNLIKELY = 0.005
 
 
-class Overlap(NamedTuple):
+@dataclass(frozen=True)
+class Overlap:
     count: int = 0
     sentence: str = ""
 
@@ -28,12 +30,12 @@ class Overlap(NamedTuple):
 
 def example_hashes(prepared: Prepared, learnt: Rows) -> Array | None:
     """One for each example of the split. Those of the rows that were not `learnt` are negative."""
-    rows = np.concatenate([rows for _, rows in prepared.parts])
+    rows = np.concatenate([*(rows for _, rows in prepared.parts), prepared.parts.known])
     if not (fields := _fields(prepared.encoding, prepared.raw, prepared.truths)):
         return None
     hashes = _combined(fields)[rows]
     signed = np.where(np.isin(rows, learnt), hashes, -hashes)
-    return signed[hashes.argsort()[:_MOST_KEPT]]
+    return np.asarray(signed[hashes.argsort()[:_MOST_KEPT]])
 
 
 def overlap(project: Project, raw: Raw, rows: Rows) -> Overlap:
@@ -99,6 +101,8 @@ def _fields(encoding: Encoding, raw: Raw, truths: tuple[Array, ...]) -> list[Arr
             np.frombuffer(each, np.uint32) if len(each) == 4 * len(raw) else _rounded(each)
             for each in contents
         ]
+    elif isinstance(raw, Series):
+        inputs = [_rounded(raw.times[raw.points].astype(np.float64).tobytes())]
     else:
         return []
     answers = (each for truth in truths for each in truth.reshape(len(raw), -1).T)

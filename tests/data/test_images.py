@@ -199,3 +199,33 @@ def test_ink_on_uneven_paper_becomes_light_and_centred():
     assert np.abs(centre - 14).max() <= 0.6
     assert (fitted(made, look)[..., 0] == made).all()
     assert not fitted(plain(paper), look).any()
+
+
+def narrow(seed, level):
+    """16-bit, with all but a hot pixel between 1000 and 1200."""
+    values = np.random.default_rng(seed).integers(level, level + 100, (12, 12)).astype(np.uint16)
+    values[3, 3] = 65535
+    return values
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_16_bit_pictures_share_one_scale_that_keeps_their_contrast(tmp_path, suffix):
+    for seed in range(40):
+        (folder := tmp_path / "ab"[seed % 2]).mkdir(exist_ok=True)
+        Image.fromarray(narrow(seed, 1000 + seed % 2 * 100)).save(folder / f"{seed:02}.{suffix}")
+    raw = (dataset := dataset_at(tmp_path)).read()
+    prepared = (dataset := dataset.guessed(raw)).prepare(raw)
+    encoding, stack = prepared.encoding, prepared.encoded.examples.pixels
+    assert encoding.levels == pytest.approx((1000, 1200), abs=5)
+    assert [stack[:20].mean(), stack[20:].mean()] == pytest.approx([64, 191], abs=4)
+    for alone in (tmp_path / f"a/00.{suffix}", narrow(0, 1000), Image.fromarray(narrow(0, 1000))):
+        assert (encoding.encode(encoding.read(alone)).examples.pixels[0] == stack[0]).all()
+    assert (prepared.raw.items[0].reduced() == stack[0, ..., 0]).all()
+    assert dataset.changed(auto_contrast=False).prepare(raw).encoding.levels is None
+
+
+def test_a_video_is_called_one(tmp_path):
+    (path := tmp_path / "clip.mp4").write_bytes(content := b"\0\0\0\x20ftypisom" + bytes(99))
+    for read in (lambda: read_pictures(path), lambda: decoded(content)):
+        with pytest.raises(NnsimError, match="It is a video"):
+            read()

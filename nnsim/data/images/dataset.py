@@ -20,7 +20,10 @@ from nnsim.data.images.sources import (
     pictures_from_memory,
     read_pictures,
 )
-from nnsim.data.split import TINY, Parts
+from nnsim.data.images.splitting import guessed_split, split_columns, split_keys
+from nnsim.data.labels_file import ONE_HOT, is_table
+from nnsim.data.split import FEWEST, NEAR_COPIES, TINY, Parts
+from nnsim.data.tables.columns import find_column
 from nnsim.data.targets import MAX_CLASSES, UNNAMED, ClassTarget, encode_targets
 from nnsim.errors import NnsimError
 from nnsim.examples import Array, Rows
@@ -32,11 +35,11 @@ _SAMPLE = 200  # pictures that guesses look at
 
 
 class ImageDataset(Dataset, Edits, Looking):
-    """Pictures, sorted into classes by the folders that they are in."""
+    """Pictures, sorted into classes by the folders that they are in, or by a table of labels."""
 
     kind: Literal["images"] = "images"
     title = "Images"
-    options = ("no_target", "size", "grey", "fit", "ink", "augment", "mirror")
+    options = ("target", "no_target", "size", "grey", "fit", "ink", "augment", "mirror")
 
     augment: Annotated[
         bool,
@@ -62,6 +65,15 @@ class ImageDataset(Dataset, Edits, Looking):
             "Also swap left and right. Good for most photos; wrong for digits, letters and arrows.",
         ),
     ] = False
+    auto_contrast: Annotated[
+        bool,
+        setting(
+            "Auto contrast",
+            "Spread the range of values that the 16-bit pictures use from black to white, on one "
+            "scale for all of them.",
+        ),
+    ] = False
+    label_column: str | None = None  # of the source's labels file; None takes the folders
     no_target: bool = False  # the classes are not learnt, and there need be none
     side: int | None = None  # the usual short side of the source's pictures, once they were seen
 
@@ -85,6 +97,11 @@ class ImageDataset(Dataset, Edits, Looking):
         """The source alone. `album` applies the edits."""
         return read_pictures(self.path, on_progress) if self.path else Pictures([], [])
 
+    def source(self, raw: Pictures) -> Pictures:
+        """What `read` gave, with the classes and the contrast that these settings ask for."""
+        pictures = raw.labelled_by(self.label_column)
+        return pictures.with_levels(pictures.narrow_range) if self.auto_contrast else pictures
+
     def reads_like(self, other: Dataset) -> bool:
         return isinstance(other, ImageDataset) and other.path == self.path
 
@@ -102,16 +119,43 @@ class ImageDataset(Dataset, Edits, Looking):
     def guessed(self, raw: Pictures) -> Self:
         if self.side is not None or not len(raw):
             return self
-        sample = [picture.reduced() for picture in raw.items[:: len(raw) // _SAMPLE + 1]]
+        file = raw.labels_file
+        column = self.label_column or (file.guessed_column(raw.labels) if file else None)
+        narrow = raw.labelled_by(column).narrow_range is not None
+        dataset = self.changed(label_column=column, auto_contrast=narrow)
+        source = dataset.source(raw)
+        sample = [picture.reduced() for picture in source.items[:: len(raw) // _SAMPLE + 1]]
         side = int(np.median([min(pixels.shape[:2]) for pixels in sample]))
         colour = any(map(has_colour, sample))
-        return self.changed(side=side, size=max(min(side, _USUAL_SIZE), 2), colour=colour)
+        size, split = max(min(side, _USUAL_SIZE), 2), guessed_split(self.split, source, column)
+        return dataset.changed(side=side, size=size, colour=colour, split=split)
+
+    def with_label_column(self, raw: Pictures, column: str | None) -> Self:
+        """Edits to the source's classes were made for other labels, and so are dropped."""
+        if column == self.label_column:
+            return self
+        dataset = self.changed(label_column=column, renamed={}, moved={})
+        if self.split.guessed or self.split.by not in (None, *dataset.split_choices(raw)):
+            return dataset.changed(split=guessed_split(self.split, dataset.source(raw), column))
+        return dataset
+
+    def split_choices(self, raw: Pictures) -> dict[str, str]:
+        columns = split_columns(self.source(raw), self.label_column)
+        return {NEAR_COPIES: "Near-copies", **columns} if len(raw) else {}
+
+    def guesses(self, options: DataOptions) -> list[str]:
+        if self.label_column is None or options.target or self.no_target:
+            return []
+        return [f'Guessed the target "{self.label_column}". Choose another with --target.']
 
     def with_options(self, raw: Pictures, options: DataOptions) -> Self:
         changes = options.given("no_target", "size", "fit", "ink", "augment", "mirror")
         if options.grey is not None:
             changes["colour"] = not options.grey
-        return self.guessed(raw).changed(**changes)
+        dataset = self.guessed(raw).changed(**changes)
+        if not options.target:
+            return dataset
+        return dataset.with_label_column(raw, _label_column(raw, options.target))
 
     def variations(self, picture: Picture, count: int, seed: int = 0) -> Array:
         """What training would see of a picture: (count, size, size, channels), 8-bit."""
@@ -119,18 +163,21 @@ class ImageDataset(Dataset, Edits, Looking):
         return variations(picture.fitted(self.look), strength, mirror, count, seed)
 
     def prepare(self, raw: Pictures, on_progress: OnProgress = silent) -> Prepared:
+        raw = self.source(raw)
         album = self.album(raw)
+        if self.label_column and raw.table is None and not self.no_target:
+            raise NnsimError(f'The labels were in a column "{self.label_column}", which is gone.')
         if self.no_target:
             return self._without_target(raw, album, on_progress)
         classes = self._learnable(raw, album)
         target = ClassTarget(name=UNNAMED, classes=classes, commonest=0)
-        encoding = ImageEncoding(targets=(target,), box=self.box, **self.look._asdict())
+        encoding = self._encoding(raw).changed(targets=(target,))
         truths = encoding.truths(album)
         encoded = encoding.encode(album, (), on_progress)
 
         on_progress("Splitting", None)
         rows = known_rows(truths)
-        parts = self._parts(raw, album, rows)
+        parts = self._parts(raw, album, rows, on_progress)
         if not len(parts.training):
             raise NnsimError("No picture is left to train on. Add some, or hold fewer out.")
         softening = 0 if parts.tiny else self.softening
@@ -148,11 +195,16 @@ class ImageDataset(Dataset, Edits, Looking):
         encoded = replace(encoded, examples=examples)
         return Prepared(self, album, parts, encoding, encoded, truths, remarks)
 
+    def _encoding(self, source: Pictures) -> ImageEncoding:
+        fitted = {"levels": source.levels, "label_column": self.label_column}
+        return ImageEncoding.checked(targets=(), box=self.box, **fitted, **self.look._asdict())
+
     def _without_target(self, raw: Pictures, album: Pictures, on_progress: OnProgress) -> Prepared:
-        parts = self._parts(raw, album, np.arange(len(album))) if len(album) else None
+        rows = np.arange(len(album))
+        parts = self._parts(raw, album, rows, on_progress) if len(album) else None
         if parts is None or len(parts.training) < 2:
             raise NnsimError("At least two pictures are needed to train on.")
-        encoding = ImageEncoding(targets=(), box=self.box, **self.look._asdict())
+        encoding = self._encoding(raw)
         encoded = encoding.encode(album, (), on_progress)
         assert isinstance(encoded.examples, ImageExamples)
         forms = replace(encoding.forms, augmented=self.augment)
@@ -164,33 +216,64 @@ class ImageDataset(Dataset, Edits, Looking):
         spellings: dict[str, str] = {}
         for name in self.classes(source):
             if name in album.by_class:
-                spellings.setdefault(label_key(name), name)
+                # A column's spellings were settled as it was read, and `a` may differ from `A`.
+                spellings.setdefault(label_key(name, self.label_column is not None), name)
         if len(spellings) > MAX_CLASSES:
             raise NnsimError(f"There are {len(spellings):,} classes; the limit is {MAX_CLASSES:,}.")
         if len(spellings) < 2:
             how = "Record, draw or add some."
-            if self.path:
-                how = "Put each class in a subfolder; "
+            if self.label_column:
+                how = f'The column "{self.label_column}" does not give two. Choose another.'
+            elif self.path and is_table(self.path.name):
+                how = "None of the table's columns holds classes."
+            elif self.path:
+                how = "Put each class in a subfolder, or add a CSV of file names and labels; "
                 how += "IDX pictures need their labels file beside them."
             elif len(source):  # only Python gives pictures that are in no file
                 how = "Give their classes as y."
             raise NnsimError(f"At least two classes need pictures. {how}")
         return tuple(spellings.values())
 
-    def _parts(self, source: Pictures, album: Pictures, rows: Rows) -> Parts:
+    def _parts(
+        self, source: Pictures, album: Pictures, rows: Rows, on_progress: OnProgress
+    ) -> Parts:
         """Draws are made for the source as it is on disk, so no edit moves another picture."""
+        split, remaining = self.split, self._remaining(source)[0]
+
+        def edited(own: Array, kept: Sequence[float]) -> Array:
+            return np.concatenate([own[remaining], kept])[rows]
+
+        times, groups = split_keys(split, source, self.label_column, on_progress)
+        if times is not None:
+            parts = split.cut_in_time(rows, edited(times, [np.nan] * len(self.kept)))
+            return replace(parts, refit=split.refit)
         names, codes = np.unique(np.array(source.labels, str), return_inverse=True)
-        draws = self.split.draws(codes, names.tolist())
-        if source.given:
-            draws = self.split.keeping(draws, np.array(source.given, object))
-        remaining = self._remaining(source)[0]
-        draws = np.concatenate([draws[remaining], [each.draw for each in self.kept]])
-        return self.split.cut(rows, album.digests[rows], draws[rows])
+        if groups is None:
+            draws = split.draws(codes, names.tolist())
+        else:
+            draws = split.group_draws(groups, codes, names.tolist())
+        if source.given and split.by in (None, NEAR_COPIES):
+            draws = split.keeping(draws, np.array(source.given, object))
+        draws = edited(draws, [each.draw for each in self.kept])
+        if groups is None:
+            return split.cut(rows, album.digests[rows], draws)
+        kept = np.unique(album.digests[len(remaining) :], return_inverse=True)[1]
+        groups = edited(groups, (-1 - kept).tolist())
+        if len(np.unique(groups)) < FEWEST:
+            raise NnsimError(f'"{split.by}" gives too few groups to split by. Split at random.')
+        if (parts := split.cut(rows, groups, draws)).tiny:
+            parts = split.cut_groups(rows, groups, draws)
+        return replace(parts, by=split.by, refit=split.refit and split.by != NEAR_COPIES)
 
     def _remarks(self, source: Pictures, album: Pictures, parts: Parts) -> tuple[str, ...]:
         remarks = []
         if loose := album.labels.count(""):
-            remarks.append(f"Not learnt from, as they are in no class: {loose:,} of the pictures.")
+            why = (
+                "they are in no class"
+                if source.table is None
+                else "they are not listed with one label"
+            )
+            remarks.append(f"Not learnt from, as {why}: {loose:,} of the pictures.")
         if empty := [name for name in self.classes(source) if name not in album.by_class]:
             remarks.append(f"Left out until they have pictures: {', '.join(empty)}.")
         taught = {label_key(album.labels[row]) for row in parts.training.tolist()}
@@ -198,7 +281,12 @@ class ImageDataset(Dataset, Edits, Looking):
             remarks.append(
                 f"With no training pictures, these cannot be learnt: {', '.join(unseen)}."
             )
-        if source.given:
+        if source.levels:
+            remarks.append(
+                "The 16-bit pictures use a narrow range, so {:g} is shown as black and {:g} as "
+                "white.".format(*source.levels)
+            )
+        if source.given and parts.by is None:
             remarks.append("The pictures came split into parts, and that split is kept.")
         if parts.tiny:
             remarks.append(
@@ -208,12 +296,28 @@ class ImageDataset(Dataset, Edits, Looking):
         return tuple(remarks)
 
     def describe(self, raw: Pictures) -> dict[str, Any]:
+        raw = self.source(raw)
         album = self.album(raw)
+        labels = {"target": self.label_column} if self.label_column else {}
         return {
             "kind": self.kind,
             "examples": len(album),
             "columns": [],
             "classes": {name: len(album.by_class.get(name, ())) for name in self.classes(raw)},
             "skipped": list(raw.skipped),
-            "reading": self.look._asdict(),
+            "reading": self.look._asdict() | labels,
         }
+
+
+def _label_column(raw: Pictures, wanted: Sequence[str | int]) -> str:
+    if (file := raw.labels_file) is None or file.table is None:
+        raise NnsimError(
+            'The option "target" does not apply to these pictures, as no table lists their labels.'
+        )
+    if len(wanted) > 1 and ONE_HOT in file.cells:
+        return ONE_HOT
+    if len(wanted) > 1 or (str(wanted[0]).isdecimal() and wanted[0] not in file.cells):
+        raise NnsimError(f"Name one column as the target: {', '.join(file.label_columns)}.")
+    if (name := find_column(file.table, wanted[0]).name) not in file.label_columns:
+        raise NnsimError(f'Pictures are sorted into classes, and "{name}" does not hold any.')
+    return name

@@ -1,18 +1,20 @@
 """What the user changed about a collection of pictures. The files themselves are never touched."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Self
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from PIL import Image
 from pydantic import Field
 
 from nnsim.data.blob import Blob
 from nnsim.data.cells import label_key
 from nnsim.data.images.pictures import Picture, Pictures
-from nnsim.data.images.pixels import decoded, encoded, plain
+from nnsim.data.images.pixels import Levels, decoded, encoded, plain
 from nnsim.data.images.sources import read_pictures
 from nnsim.data.split import GOLDEN
 from nnsim.data.tables.features import in_order
@@ -24,10 +26,13 @@ REMOVED = ""  # in the place of a class
 _decoded: WeakKeyDictionary[Blob, dict[int, Picture]] = WeakKeyDictionary()
 
 
-def keep(source: Image.Image | Array | Path, exact: bool = True) -> Blob:
+def keep(
+    source: Image.Image | Array | Path, exact: bool = True, levels: Levels | None = None
+) -> Blob:
     """A picture as a project keeps it. Camera frames need not be `exact`, and take less room."""
-    pixels = read_pictures(source).items[0].reduced() if isinstance(source, Path) else plain(source)
-    return Blob(encoded(pixels, exact))
+    if not isinstance(source, Path):
+        return Blob(encoded(plain(source), exact))
+    return Blob(encoded(read_pictures(source).items[0].with_levels(levels).reduced(), exact))
 
 
 class Kept(Settings):
@@ -68,12 +73,15 @@ class Edits(Settings):
     def album(self, source: Pictures) -> Pictures:
         """The pictures as they stand after the edits: the source's, then the kept ones."""
         if not (self.moved or self.renamed or self.kept):
-            return Pictures(source.items, source.labels, skipped=source.skipped)
+            return replace(source, given=())
         rows, labels = self._remaining(source)
         return Pictures(
             [source.items[row] for row in rows] + [each.picture for each in self.kept],
             labels + [each.label for each in self.kept],
             skipped=source.skipped,
+            doubts=source.doubts,
+            table=source.table and source.table.taking(np.array(rows, np.int64)),
+            levels=source.levels,
         )
 
     def _remaining(self, source: Pictures) -> tuple[list[int], list[str]]:

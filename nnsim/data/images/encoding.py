@@ -1,6 +1,6 @@
 """From any picture to the inputs of one network."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -13,7 +13,7 @@ from nnsim.data.cells import label_key
 from nnsim.data.dataset import DataOptions, Encoded, Encoding
 from nnsim.data.images.examples import ImageExamples
 from nnsim.data.images.pictures import Pictures
-from nnsim.data.images.pixels import Fit, Look
+from nnsim.data.images.pixels import Fit, Levels, Look
 from nnsim.data.images.sources import is_one_picture, pictures_from_memory, read_pictures
 from nnsim.data.targets import ClassTarget, encode_targets, forms_for
 from nnsim.data.writing import Sheet, listed
@@ -64,6 +64,8 @@ class Looking(Settings):
 
 class ImageEncoding(Encoding, Looking):
     kind: Literal["images"] = "images"
+    levels: Levels | None = None  # of 16-bit pictures; None is their full range
+    label_column: str | None = None  # of the labels file that it learnt from
 
     @property
     def forms(self) -> Forms:
@@ -74,9 +76,24 @@ class ImageEncoding(Encoding, Looking):
         return next((t.classes for t in self.targets if isinstance(t, ClassTarget)), ())
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Pictures:
-        if isinstance(data, str | PathLike):
-            return read_pictures(Path(data), on_progress, self.classes)
-        return pictures_from_memory(data)
+        if not isinstance(data, str | PathLike):
+            return pictures_from_memory(data).with_levels(self.levels)
+        pictures = read_pictures(Path(data), on_progress, self.classes)
+        return pictures.labelled_by(self._column_of(pictures)).with_levels(self.levels)
+
+    def _column_of(self, pictures: Pictures) -> str | None:
+        """The column of a labels file that has the right answers, unless the folders have them."""
+        known = set(map(label_key, self.classes))
+
+        def share(labels: Iterable[str]) -> float:
+            names = set(map(label_key, set(labels))) - {""}
+            return len(names & known) / max(len(names), 1)
+
+        if (file := pictures.labels_file) is None or not known or share(pictures.labels) == 1:
+            return None
+        named = [c for c in file.cells if c.casefold() == (self.label_column or "").casefold()]
+        alike = sorted(file.label_columns, key=lambda c: -share(file.cells[c]))
+        return next(iter(named + alike), None)
 
     def with_options(self, options: DataOptions) -> Self:
         return self.changed(**options.given("ink"))
@@ -91,7 +108,8 @@ class ImageEncoding(Encoding, Looking):
         self, raw: Pictures, truths: Sequence[Array] = (), on_progress: OnProgress = silent
     ) -> Encoded:
         targets = encode_targets(self.targets, truths) if truths else None
-        examples = ImageExamples(self.forms, raw.fitted(self.look, on_progress), targets)
+        pixels = raw.with_levels(self.levels).fitted(self.look, on_progress)
+        examples = ImageExamples(self.forms, pixels, targets)
         unfamiliar = np.full(len(raw), "", object)
         if self.ink:
             unfamiliar[~examples.pixels.any(axis=(1, 2, 3))] = "I cannot find any writing."
@@ -101,12 +119,14 @@ class ImageEncoding(Encoding, Looking):
         if not self.targets:
             return ()
         places = {label_key(name): place for place, name in enumerate(self.classes)}
+        exact = {name: place for place, name in enumerate(self.classes)}  # `a` beside `A`
         truth = np.full(len(raw), np.nan)
         for label, rows in raw.by_class.items():
             if label_key(label) not in places:
                 known = ", ".join(self.classes[:10]) + ", …" * (len(self.classes) > 10)
-                raise NnsimError(f'The folder "{label}" is none of the model\'s classes ({known}).')
-            truth[rows] = places[label_key(label)]
+                what = "folder" if raw.table is None else "label"
+                raise NnsimError(f'The {what} "{label}" is none of the model\'s classes ({known}).')
+            truth[rows] = exact.get(label, places[label_key(label)])
         return (truth,)
 
     def files(self, raw: Pictures) -> list[str] | None:
@@ -123,4 +143,4 @@ def with_labels(pictures: Pictures, labels: Any) -> Pictures:
     names = [str(label) for label in np.ravel(labels).tolist()]
     if len(names) != len(pictures):
         raise NnsimError(f"There are {len(pictures):,} pictures but {len(names):,} of y.")
-    return Pictures(pictures.items, names)
+    return Pictures(pictures.items, names, levels=pictures.levels)

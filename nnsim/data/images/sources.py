@@ -16,7 +16,8 @@ from PIL import Image
 from nnsim.data.folders import PARTS, Files, check_count, files_in, in_folder, names_in, places
 from nnsim.data.images import idx
 from nnsim.data.images.pictures import Picture, Pictures, Stacks, in_threads
-from nnsim.data.images.pixels import decoded, plain
+from nnsim.data.images.pixels import VIDEO, decoded, plain
+from nnsim.data.labels_file import is_table, labels_among, labels_at, lists_examples
 from nnsim.data.split import PartName
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
@@ -26,6 +27,7 @@ SUFFIXES = (
     *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif"),
     *(".ppm", ".pgm", ".pbm", ".avif", ".heic", ".heif"),
 )
+VIDEOS = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".ogv")
 _HELD = 500 * 10**6  # bytes of reduced copies, which spare decoding again when the size changes
 _CLUTTER = re.compile(
     r"thumbs\.db|desktop\.ini|(licen[cs]e|readme|copying|credits?)\b.*|.*\.(txt|md)", re.IGNORECASE
@@ -36,6 +38,8 @@ def holds_pictures(path: Path) -> bool:
     if _is_picture(path.name):
         return True
     try:
+        if is_table(path.name) and path.is_file():
+            return lists_examples(path, _is_picture)
         if path.is_dir() or zipfile.is_zipfile(path):
             return any(map(_is_wanted, names_in(path)))
         with path.open("rb") as file:
@@ -45,21 +49,35 @@ def holds_pictures(path: Path) -> bool:
 
 
 def read_pictures(
-    path: Path, on_progress: OnProgress = silent, classes: Sequence[str] = ()
+    path: Path, on_progress: OnProgress = silent, classes: Sequence[str] | None = None
 ) -> Pictures:
-    """A picture's class is its subfolder. `classes` are those that a model knows, if any."""
+    """A picture's class is its subfolder, until `labelled_by` takes it from a labels file.
+
+    `classes` are those of the model that the pictures are for, if they are not for training.
+    """
     on_progress("Looking for pictures", None)
     try:
+        if path.suffix.lower() in VIDEOS and path.is_file():
+            raise NnsimError(VIDEO)
+        if is_table(path.name) and path.is_file():
+            return _from_table(path, classes is not None, on_progress)
         if not path.is_dir() and (_is_picture(path.name) or not zipfile.is_zipfile(path)):
             return _from_file(path)
         files = files_in(path, on_progress)
         if stacks := [name for name in files.names if idx.is_named_as_pictures(name)]:
             return _from_idx(files, stacks)
-        return _from_files(files, path.stem, classes, on_progress)
+        if labels := labels_among(files, _is_picture):
+            files = replace(files, names=[name for name in files.names if not is_table(name)])
+        pictures = _from_files(files, path.stem, classes or (), on_progress)
+        if labels is None:
+            return pictures
+        beside = tuple(path / name for name in labels.sources if path.is_dir())
+        return replace(pictures, labels_file=labels.of(_keys(pictures)), beside=beside)
     except OSError as error:
         raise NnsimError(f"Cannot read {path}: {error.strerror}.") from None
     except (NnsimError, zipfile.BadZipFile) as error:
-        raise NnsimError(f"Cannot read {path.name}. {error}") from None
+        why = str(error).removeprefix(f"Cannot read {path.name}. ")
+        raise NnsimError(f"Cannot read {path.name}. {why}") from None
 
 
 def is_one_picture(data: object) -> bool:
@@ -97,7 +115,23 @@ def _is_wanted(name: str) -> bool:
 def _picture(files: Files, name: str) -> Picture:
     # A name that is not valid text could be neither saved nor printed.
     key, shown = (text.encode(errors="replace").decode() for text in (name, files.shown(name)))
-    return Picture(key, shown, lambda side: decoded(files.read(name), side))
+    return Picture(key, shown, lambda side, levels: decoded(files.read(name), side, levels))
+
+
+def _keys(pictures: Pictures) -> list[str]:
+    return [picture.key for picture in pictures.items]
+
+
+def _from_table(path: Path, alone: bool, on_progress: OnProgress) -> Pictures:
+    files, labels = labels_at(path, _is_picture, alone)
+    pictures = _from_files(files, "", (), on_progress)
+    return Pictures(
+        pictures.items,
+        [""] * len(pictures),
+        skipped=(*labels.skipped, *pictures.skipped),
+        beside=tuple(path.parent / name for name in (*labels.sources[1:], *labels.names)),
+        labels_file=replace(labels.of(_keys(pictures)), skipped=()),
+    )
 
 
 def _from_file(path: Path) -> Pictures:

@@ -4,9 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from nnsim.data.images.sources import SUFFIXES
-
-VIDEOS = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".ogv")
+from nnsim.data.images.sources import SUFFIXES, VIDEOS
 
 
 def _filter(name: str, suffixes: tuple[str, ...]) -> str:

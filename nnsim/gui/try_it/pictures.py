@@ -123,6 +123,7 @@ class PictureTrial(Trial):
         self._looker = _Looker(model)
         encoding, sources = self._encoding, self.sources
         self.notice.clear()
+        sources.use_levels(encoding.levels)
         self.ink.setChecked(encoding.ink)
         self.ink.setVisible(encoding.ink or not encoding.colour)
         self._offer_classes()

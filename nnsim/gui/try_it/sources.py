@@ -10,14 +10,15 @@ from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from nnsim.data.images.pictures import Picture
-from nnsim.data.images.sources import is_one_picture, pictures_from_memory, read_pictures
+from nnsim.data.images.pixels import Levels
+from nnsim.data.images.sources import VIDEOS, is_one_picture, pictures_from_memory, read_pictures
 from nnsim.examples import Array
 from nnsim.gui import icons
 from nnsim.gui.actions import action
 from nnsim.gui.document import Document
 from nnsim.gui.drops import dropped_paths
 from nnsim.gui.latest import Latest
-from nnsim.gui.pictures.choosing import VIDEOS, choose_file
+from nnsim.gui.pictures.choosing import choose_file
 from nnsim.gui.pictures.convert import to_picture
 from nnsim.gui.pictures.pad import Pad
 from nnsim.gui.pictures.screen import CameraScreen, VideoScreen
@@ -29,9 +30,11 @@ Still = Image.Image | Array
 _INVITATION = "Open, drop or paste a picture, or choose Camera to try it live."
 
 
-def _read(find: Callable[[], Picture], on_progress: OnProgress) -> tuple[Array, Array]:
+def _read(
+    find: Callable[[], Picture], levels: Levels | None, on_progress: OnProgress
+) -> tuple[Array, Array]:
     """For the screen, and for the model just as the command line would read it."""
-    picture = find()
+    picture = find().with_levels(levels)
     return picture.original(), picture.reduced()
 
 
@@ -45,6 +48,8 @@ class Sources(QStackedWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._opened: Array | None = None
+        self._find: Callable[[], Picture] | None = None
+        self._levels: Levels | None = None
         self._reading = Latest(document.jobs, self._show_nothing)
         self.camera, self.file = CameraScreen(document), PictureView("Picture")
         self.video, self.pad = VideoScreen(), Pad()
@@ -122,7 +127,14 @@ class Sources(QStackedWidget):
     def show_picture(self, find: Callable[[], Picture]) -> None:
         self._show_nothing("")
         self.turn_to(self.file)
-        self._reading.start(partial(_read, find), self._show_read)
+        self._find = find
+        self._reading.start(partial(_read, find, self._levels), self._show_read)
+
+    def use_levels(self, levels: Levels | None) -> None:
+        """A 16-bit picture is read on the model's own scale."""
+        changed, self._levels = levels != self._levels, levels
+        if changed and self._find:
+            self.show_picture(self._find)
 
     def _choose(self, video: bool) -> None:
         if path := choose_file(self, video):
@@ -152,7 +164,7 @@ class Sources(QStackedWidget):
         self.offer()
 
     def _show_nothing(self, why: str) -> None:
-        self._opened = None
+        self._opened = self._find = None
         self.file.show_image(None, why)
         self.offer()
 

@@ -32,6 +32,11 @@ def images(b: Builder, encoding: ImageEncoding, model: Model) -> None:
         f"Decode each picture, upright and on white, and reduce it to {reduced} pixels on its "
         "short side if it is larger."
     )
+    if encoding.levels:
+        b.settings["levels"] = low, high = encoding.levels
+        b.outside.append(
+            f"Scale a 16-bit picture so that {low:g} becomes 0 and {high:g} becomes 255, and clip."
+        )
     if encoding.ink:
         b.outside.append(
             "Turn handwriting into light strokes on black, filling 20/28 of a square, with "

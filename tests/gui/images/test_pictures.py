@@ -208,3 +208,22 @@ def test_the_digit_sample_opens_on_the_pad_and_reads_a_one(app):
     app.click(trial.correction.buttons["7"])
     app.settle()
     assert "would forget" in trial.notice.text() and not trial.notice.buttons
+
+
+def test_a_dropped_table_of_labels_shows_its_guesses_and_they_can_be_changed(app, tmp_path):
+    rows = ["file,label,side,patient"]
+    for number in range(40):
+        values = np.random.default_rng(number).integers(900, 1000 + number % 2 * 100, (8, 8))
+        Image.fromarray(values.astype(np.uint16)).save(tmp_path / f"{number}.png")
+        rows.append(f"{number}.png,{'ab'[number % 2]},{'LR'[number > 9]},P{number // 4}")
+    (tmp_path / "labels.csv").write_text("\n".join(rows))
+    app.drop_file(tmp_path / "labels.csv")
+    panel = app.space.data.panels["images"]
+    assert panel.classes.counts == {"a": 20, "b": 20}
+    assert panel.side.split.by.currentData() == "patient"
+    assert np.asarray(to_picture(panel.side.downsampling.original.image))[..., 0].max() > 100
+
+    app.qtbot.keyClick(panel.labels, Key.Key_Down)
+    app.settle()
+    assert panel.classes.counts == {"L": 10, "R": 30}
+    assert app.document.prepared.encoding.classes == ("L", "R")

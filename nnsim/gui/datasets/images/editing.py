@@ -12,6 +12,7 @@ from nnsim.data.cells import label_key
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.edits import keep
 from nnsim.data.images.pictures import Pictures
+from nnsim.data.images.pixels import Levels
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.widgets import first_few
@@ -27,16 +28,18 @@ def source_of(document: Document) -> tuple[ImageDataset, Pictures] | None:
     if not isinstance(dataset, ImageDataset):
         return None
     if isinstance(loaded.raw, Pictures) and loaded.dataset and dataset.reads_like(loaded.dataset):
-        return dataset, loaded.raw
+        return dataset, dataset.source(loaded.raw)
     return None
 
 
-def _kept(paths: Sequence[Path], on_progress: OnProgress) -> tuple[list[Blob], list[str]]:
+def _kept(
+    paths: Sequence[Path], levels: Levels | None, on_progress: OnProgress
+) -> tuple[list[Blob], list[str]]:
     blobs, problems = [], []
     for place, path in enumerate(paths):
         on_progress(path.name, place / len(paths))
         try:
-            blobs.append(keep(path))
+            blobs.append(keep(path, levels=levels))
         except NnsimError as error:
             problems.append(str(error))
     return blobs, problems
@@ -62,6 +65,10 @@ class Editing(QObject):
             self.refused.emit(str(error))
             return False
         return True
+
+    def take_labels_from(self, column: str | None) -> None:
+        if isinstance(raw := self._document.loaded.raw, Pictures):
+            self.edit("Change the labels", lambda it, _: it.with_label_column(raw, column))
 
     def add_class(self, name: str = "") -> None:
         def change(dataset: ImageDataset, source: Pictures) -> ImageDataset:
@@ -95,7 +102,8 @@ class Editing(QObject):
         self._document.keep_unfinished("recording", add if frames else None)
 
     def add_files(self, label: str, paths: Sequence[Path]) -> None:
-        project = self._projects
+        project, found = self._projects, source_of(self._document)
+        levels = found[1].levels if found else None
 
         def arrive(result: tuple[list[Blob], list[str]]) -> None:
             blobs, problems = result
@@ -104,7 +112,7 @@ class Editing(QObject):
             if project == self._projects and problems:
                 self.refused.emit(first_few(problems))
 
-        self._document.jobs.start("Adding pictures", partial(_kept, paths), arrive)
+        self._document.jobs.start("Adding pictures", partial(_kept, paths, levels), arrive)
 
     def move_pictures(self, keys: Sequence[str], label: str) -> None:
         self.edit("Move pictures", lambda it, _: it.with_moved(keys, label))

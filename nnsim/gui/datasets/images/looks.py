@@ -81,7 +81,9 @@ class Downsampling(Look):
             control.setAccessibleName(field.title or "")
             control.setToolTip(plain_tooltip(field.description or ""))
         self.ink = SettingsForm(only=("ink",))
-        self.ink.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.contrast = SettingsForm(only=("auto_contrast",))
+        for form in (self.ink, self.contrast):
+            form.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
         pair, controls = QHBoxLayout(), QHBoxLayout()
         pair.addWidget(Captioned(self.original, "Original"), 1)
@@ -95,14 +97,16 @@ class Downsampling(Look):
         column.addLayout(pair, 1)
         column.addLayout(controls)
         column.addWidget(self.ink)
+        column.addWidget(self.contrast)
 
         self.side.edited.connect(partial(self.edited.emit, "Change the size"))
         self.ink.edited.connect(partial(self.edited.emit, "Change handwriting"))
+        self.contrast.edited.connect(partial(self.edited.emit, "Change the contrast"))
         self.colour.chosen.connect(lambda index: self._change("colour", bool(index)))
         self.fit.chosen.connect(lambda index: self._change("fit", _FITS[index]))
 
     def show_settings(self, dataset: ImageDataset) -> None:
-        for form in (self.side, self.ink):
+        for form in (self.side, self.ink, self.contrast):
             form.show_settings(dataset)
         self.colour.set_index(int(dataset.colour))
         self.fit.set_index(_FITS.index(dataset.fit))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
 from nnsim.data.blob import Blob
 from nnsim.data.cells import label_key
@@ -25,7 +25,7 @@ from nnsim.gui.document import Document
 from nnsim.gui.drops import accept_as_copy, dropped_paths
 from nnsim.gui.pictures.choosing import choose_pictures
 from nnsim.gui.pictures.view import Box
-from nnsim.gui.widgets import Banner, ElidedLabel, button
+from nnsim.gui.widgets import Banner, ElidedLabel, button, plain_tooltip
 
 _NO_ROWS = np.zeros(0, np.int64)
 
@@ -45,6 +45,10 @@ class ImagePanel(Panel):
         self.refusal, self.notice = Banner(), Banner(closable=False)
         self.nothing = button("Add a “nothing” class", "plus")
         self.nothing.setToolTip("Record the empty scene, or an empty view gets some thing's name.")
+        self.labels = QComboBox()
+        self.labels.setAccessibleName("Labels from")
+        self.labels.setToolTip(plain_tooltip("The column of the table that holds the classes."))
+        self.labels.hide()
         self.buttons: dict[QAction, QWidget] = {}
         self._make_actions()
         self._arrange()
@@ -57,6 +61,9 @@ class ImagePanel(Panel):
         self.thumbnails.moved.connect(self._show_picture)
         self.editing.refused.connect(lambda why: self.refusal.show_message(why, "warning"))
         self.nothing.clicked.connect(lambda: self._add_class(NOTHING))
+        self.labels.activated.connect(
+            lambda: self.editing.take_labels_from(self.labels.currentData())
+        )
         self.side.edited.connect(document.edit_dataset)
         self.side.turned.connect(self._show_class)
         self.side.drawer.drawn.connect(self._add_drawing)
@@ -115,7 +122,7 @@ class ImagePanel(Panel):
         holder.setFixedWidth(186)
         title = ElidedLabel("Classes", "heading")
         left.addLayout(tools(title, (), self.add_class, self.rename, self.remove_class))
-        for widget in (self.classes, self.nothing, self.total):
+        for widget in (self.labels, self.classes, self.nothing, self.total):
             left.addWidget(widget)
         middle.addLayout(tools(self.heading, (self.record, self.draw, self.add_files), self.remove))
         middle.addWidget(self.refusal)
@@ -155,8 +162,23 @@ class ImagePanel(Panel):
             self.classes.show_counts(counts)
             self.total.setText(counted(len(self._album), "picture"))
             self.side.show_skipped(source.skipped)
+            self._offer_labels(dataset)
         self._show_class()
         return True
+
+    def _offer_labels(self, dataset: ImageDataset) -> None:
+        raw = self.document.loaded.raw
+        assert isinstance(raw, Pictures)
+        columns = raw.labels_file.label_columns if raw.labels_file else []
+        self.labels.clear()
+        for name in columns:
+            self.labels.addItem(f"From “{name}”", name)
+        if len(raw.by_class) > 1:
+            self.labels.addItem("From the folders", None)
+        chosen = dataset.label_column
+        self.labels.setCurrentIndex(self.labels.findData(chosen) if chosen else len(columns))
+        self.labels.setVisible(bool(columns))
+        self.side.downsampling.contrast.setVisible(raw.narrow_range is not None)
 
     def _show_class(self) -> None:
         if self._dataset is None:
@@ -193,8 +215,17 @@ class ImagePanel(Panel):
             self.notice.show_message(words)
         elif self.side.making and not problem:
             self.notice.show_message("Press Train when each class has enough.")
+        elif not problem and (guess := self._guessed_split()):
+            self.notice.show_message(guess, "info", {"Change…": self.side.show_split})
         else:
             self.notice.show_message(problem, "info" if self.side.making else "warning")
+
+    def _guessed_split(self) -> str:
+        """In words, unless the Split page is in view and has them."""
+        prepared, split = self.document.prepared, self._dataset and self._dataset.split
+        if not (prepared and split and split.guessed) or self.side.split.isVisibleTo(self.side):
+            return ""
+        return split.explained(prepared.parts)
 
     def _show_picture(self) -> None:
         assert self._dataset is not None

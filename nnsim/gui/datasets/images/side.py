@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.pictures import Picture
 from nnsim.data.split import Split
+from nnsim.gui.datasets.images.editing import source_of
 from nnsim.gui.datasets.images.looks import Augmentation, Downsampling, Look
 from nnsim.gui.datasets.images.recorder import Drawer, Recorder
 from nnsim.gui.datasets.softening import SofteningControl
@@ -31,6 +32,7 @@ class Side(Card):
         super().__init__()
         self._document = document
         self._shown: tuple[ImageDataset, Picture | None] | None = None
+        self._offered: ImageDataset | None = None
         self._skipped: tuple[str, ...] = ()
         self.downsampling = Downsampling(document.jobs)
         self.augmentation = Augmentation(document.jobs)
@@ -83,6 +85,10 @@ class Side(Card):
     def show_settings(self) -> None:
         self.turn_to(self._pages.widget(self.choice.index()) or self.downsampling)
 
+    def show_split(self) -> None:
+        self.choice.set_index(2)
+        self.show_settings()
+
     def turn_to(self, page: QWidget) -> None:
         self._pages.setCurrentWidget(page)
         self.choice.setVisible(not self.making)
@@ -94,6 +100,9 @@ class Side(Card):
         self._shown, prepared = (dataset, picture), self._document.loaded.prepared
         self.split.show_split(dataset.split, prepared.parts if prepared else None)
         self.softening.show_dataset(dataset, prepared)
+        if self._offered is not dataset and (found := source_of(self._document)):
+            self._offered = dataset
+            self.split.offer(*found)
         self.remarks.setText("\n\n".join(prepared.remarks if prepared else ()))
         self.recorder.screen_.show_box(dataset.box)
         self._preview()
