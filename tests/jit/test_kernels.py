@@ -61,8 +61,7 @@ def test_a_view_is_refused_and_never_copied(view):
 
 def test_the_engine_never_calls_ravel_which_may_copy():
     sources = Path(nnsim.__file__).with_name("engine").rglob("*.py")
-    calling = {path.name for path in sources if b".ravel(" in path.read_bytes()}
-    assert calling <= {"losses.py"}, "use as_flat"
+    assert not [path for path in sources if b".ravel(" in path.read_bytes()], "use as_flat"
 
 
 def test_chunks_cover_the_work_once():
