@@ -5,7 +5,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
@@ -219,9 +219,10 @@ def _begin(data: object, y: object, options: Options) -> tuple[Project, Prepared
         raise NnsimError(f'y holds the answers themselves. To name a column, give target="{y}".')
     project, prepared, raw = begin(data, options, answers=y, say=_say)
     saved = isinstance(data, str | PathLike) and storage.is_project(Path(data))
-    if y is None and not (options.target or saved):
-        for guess in prepared.dataset.guesses(options):
-            _say(guess)
+    if y is not None:  # so the target is no guess
+        options = replace(options, target=[target.name for target in prepared.encoding.targets])
+    for remark in (*(() if saved else prepared.dataset.guesses(options)), *prepared.remarks):
+        _say(remark)
     if prepared.dataset.split.guessed and (how := prepared.dataset.split.explained(prepared.parts)):
         _say(f"{how} Change that with split_by=.")
     for target in prepared.encoding.targets:

@@ -4,7 +4,7 @@ A target's truth is one float64 an example: the number itself or the index of it
 where it is not known. Tags have a row an example, with a 1 or a 0 for each tag.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Annotated, Literal, Self
@@ -18,6 +18,7 @@ from nnsim.settings import Settings
 
 MAX_CLASSES = 1000
 UNNAMED = "class"  # the name of a target that is no column, as with pictures
+NO_AND_YES = "no", "yes"
 Coding = Literal["auto", "one-per-class", "binary"]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 _RARE = 0.25  # of the share that a class would have if all were equally common
@@ -234,6 +235,10 @@ class LetterTarget(ClassTarget):
         return counts
 
 
+def has_tag(name: str, tag: str) -> str:
+    return f"{name} has {tag}"
+
+
 class TagsTarget(Settings):
     """Multi-label: one output for each tag, which is the probability that the example has it."""
 
@@ -250,7 +255,7 @@ class TagsTarget(Settings):
         return len(self.tags)
 
     def output_names(self) -> list[str]:
-        return [f"{self.name} has {tag}" for tag in self.tags]
+        return [has_tag(self.name, tag) for tag in self.tags]
 
     def encode(self, truth: Array) -> Array:
         return truth
@@ -309,6 +314,17 @@ class Answer:
 
     def texts(self) -> list[str]:
         return self.target.texts(self.values)
+
+    def apart(self) -> Iterator["Answer"]:
+        """Itself or, for tags, a no or yes for each."""
+        if not isinstance(self.target, TagsTarget) or self.chances is None:
+            yield self
+            return
+        own = {"classes": NO_AND_YES, "commonest": 0, "threshold": self.target.threshold}
+        each = zip(self.target.output_names(), self.values.T, self.chances.T, strict=True)
+        for name, given, chances in each:
+            both = np.column_stack([1 - chances, chances])
+            yield Answer(ClassTarget.checked(name=name, **own), given.astype(np.int64), both)
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ def train(project, prepared):
 
 def trained_shop(path, *targets, **options):
     ignore = [name for name in ("price", "dear", "band") if name not in targets]
-    options = Options(target=targets, ignore=ignore, **{"epochs": 60, "split_by": "none", **options})
+    options = Options(
+        target=targets, ignore=ignore, **{"epochs": 60, "split_by": "none", **options}
+    )
     project, prepared = start(write_shop(path), options)
     return train(project, prepared), prepared

@@ -57,7 +57,8 @@ class PlaneCanvas(Plot):
     def show_survey(self, survey: Survey | None) -> None:
         scene, answers = self.shown, survey.answers if survey else ()
         self.survey, self.regions = survey, None
-        self.answer = next((a for a in answers if scene and a.target.name == scene.target), None)
+        each = (own for answer in answers for own in answer.apart())
+        self.answer = next((a for a in each if scene and a.target.name == scene.target), None)
         if scene and survey and self.answer and not scene.curve:
             self.regions = shading.regions(scene, self.answer, survey.plane.shape, theme.colours())
         self.viewport().update()
