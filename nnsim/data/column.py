@@ -254,6 +254,9 @@ class Column:
         A tuple names further cells that mean nothing.
         """
         spelling = spelling if isinstance(spelling, Spelling) else Spelling(spelling)
+        if spelling.keep_na and isinstance(self._cells, Numbers):  # NA and empty are both NaN
+            written = Texts.of(map(self.cell, range(len(self))))
+            return Column(self.name, written, self._lines).categories(spelling)
         if spelling not in self._categories:
             self._categories[spelling] = self._labelled(spelling)
         codes, labels = self._categories[spelling]

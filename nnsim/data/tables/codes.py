@@ -87,9 +87,8 @@ def are_codes(column: Column, table: Table, target: bool = False) -> bool:
     scattered = low >= 100 and len(str(low)) == len(str(high)) and filled < 0.5
     numbered = low <= 1 and filled > 0.8 and counts.max() < 3 * np.median(counts)
     if not target:
-        return (scattered or (numbered and len(codes) > FEW_CLASSES)) and (
-            _roughness(column, table) or 0
-        ) > 0.7
+        likely = len(codes) > 5 if scattered else numbered and len(codes) > FEW_CLASSES
+        return likely and (_roughness(column, table) or 0) > (0.4 if scattered else 0.7)
     named = bool(_CLASSES & set(words_in(column.name)[-1:]))
     if named and len(codes) <= FEW_CLASSES:
         return True

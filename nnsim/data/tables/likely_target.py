@@ -26,6 +26,7 @@ _COORDINATES = word_set(
     "latitude longitude lat lon lng year yr month day weekday hour date time timestamp zip "
     "zipcode postcode id"
 )
+_AXES = [["x"], ["y"], ["z"]]
 _DESCRIPTIONS = word_set("name city country region state location address source sex gender")
 
 
@@ -41,7 +42,9 @@ def likeliest_target(table: Table, usable: Sequence[int]) -> int:
     """People put it last or, less often, first. Names and values outweigh that only together."""
     columns = [table.columns[index] for index in usable]
     words = [words_in(column.name) if table.has_header else [] for column in columns]
-    open_ = [i for i, own in enumerate(words) if not _is_coordinate(own)] or [len(columns) - 1]
+    axes = _AXES if len(words) > 5 and all(axis in words for axis in _AXES) else []
+    open_ = [i for i, own in enumerate(words) if not (own in axes or _is_coordinate(own))]
+    open_ = open_ or [len(columns) - 1]
     first, last = open_[0], open_[-1]
     classes = {i: has_classes(columns[i]) for i in (first, last)}
     scores = np.full(len(columns), 0.0)
