@@ -44,12 +44,14 @@ def data_options(dataset: Dataset) -> Said:
 def _of_table(dataset: TableDataset) -> Said:
     used = [column for column in dataset.columns if column.role != "ignored"]
     scalings = Counter(column.scaling for column in used if column.is_numeric)
+    transforms = {column.transform for column in dataset.with_role("target")}
     missing = {column.missing for column in dataset.columns}
     return {
         "target": [column.name for column in dataset.with_role("target")],
         "ignore": [column.name for column in dataset.with_role("ignored")],
         "types": {column.name: column.type for column in used},
         "scaling": next((name for name, _ in scalings.most_common() if name != "range"), None),
+        "transform": transforms.pop() if len(transforms) == 1 else None,
         "missing": list(missing.pop()) if len(missing) == 1 else None,
     }
 

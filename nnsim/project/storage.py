@@ -256,7 +256,9 @@ class _Reader:
         if learnt.familiar is not None:
             familiar = Familiar(*(self._array(learnt.familiar[name]) for name in Familiar._fields))
             model = replace(model, familiar=familiar.checked(model.layout))
-        hashes = self._array(learnt.hashes).ravel() if learnt.hashes else None
+        hashes = self._array(learnt.hashes) if learnt.hashes else None
+        if hashes is not None and hashes.ndim != 1:
+            raise ValueError("the examples' hashes have the wrong shape")
         return Learnt(model, learnt.fingerprint, learnt.run, fair, hashes)
 
     def _dataset(self, dataset: Dataset) -> Dataset:
