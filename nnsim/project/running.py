@@ -31,7 +31,8 @@ from nnsim.project.verdict import Verdict, judge, judge_memory
 _MOST_SCORED = 10_000  # training examples in a run's figures; validation and test count in full
 _AVERAGED = "An average of {} networks, which learn one after another."
 _RELEARNT = "Then learnt again with the validation examples added."
-_REFIT = "Then refit on all rows. The figures are from before that."
+_REFIT = "Scored, then refit on all rows."
+_ON_KNOWN = "Early stopping watches known groups."
 _NOT_REFIT = "It was stopped before the refit on all rows, so it lacks the held-out ones."
 KNOWN = "known_groups"  # beside the parts in a run's figures
 _FAR_BETTER = 0.75  # times the error on new groups
@@ -105,7 +106,9 @@ class Running:
         verdict = judge(self.trainer, dead, inseparable, series, lambda: ranks_well(self._scores()))
         if self._branches and self.trainer.stop != "diverged":  # its error leaps with each of them
             verdict = Verdict("neutral", _AVERAGED.format(len(self._branches)))
-        refit = self._prepared.parts.refit
+        parts, refit = self._prepared.parts, self._prepared.parts.refit
+        if parts.watched is parts.known:
+            verdict = replace(verdict, text=f"{verdict.text} {_ON_KNOWN}")
         if self.trainer.relearnt:
             return replace(verdict, text=f"{verdict.text} {_REFIT if refit else _RELEARNT}")
         if refit and self._ended and self.trainer.stop != "diverged":

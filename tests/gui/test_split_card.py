@@ -28,4 +28,5 @@ def test_results_are_for_new_groups_although_the_kept_model_has_learnt_them(app,
     view = app.window.findChild(ResultsView)
     assert view._shown.evaluation.figures() == run.figures["test"]
     assert run.figures["test"]["mae"] > 0.5
-    assert 'new "shop" groups' in view.note.text() and run.known_groups in view.note.text()
+    assert 'new "shop" groups' in view.note.text()
+    assert view.known_groups.isVisible() and run.known_groups in view.known_groups.text()

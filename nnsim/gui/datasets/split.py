@@ -123,6 +123,8 @@ class SplitControl(QWidget):
         self.form.leave_out(() if split.by not in (None, NEAR_COPIES) else ("refit",))
         self.new_split.setEnabled(parts is not None and not (parts.tiny or parts.in_time))
         how = split.explained(parts) if parts else ""
+        if parts and len(parts.known):
+            how += f" Another {len(parts.known):,} rows test the known groups."
         self.note.setText("Guessed. " * split.guessed + how)
         self.note.setVisible(bool(how))
 

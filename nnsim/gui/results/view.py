@@ -17,7 +17,7 @@ from nnsim.gui.results.following import Absence, Following, data_absence, model_
 from nnsim.gui.results.inputs import InputsThatMatter
 from nnsim.gui.results.summary import Summary
 from nnsim.gui.results.worst import WorstRows
-from nnsim.gui.widgets import ElidedLabel, Segmented
+from nnsim.gui.widgets import ElidedLabel, Segmented, label
 from nnsim.project.evaluation import Evaluation, evaluate_rows, importance, same_outputs
 from nnsim.project.model import Model
 from nnsim.project.scores import ClassScore, Score, rescored
@@ -28,7 +28,7 @@ _PARTS: dict[PartName, str] = {
     "training": "that the network learnt from. New examples will usually do worse.",
 }
 _RELEARNT = "as answered while they were held out. The final network has learnt them too."
-_REFIT = " The final network has learnt them too."
+_REFIT = " They were held out until the refit on all rows."
 _TALL = 600  # from this height on, the rows get the full width below the other cards
 
 
@@ -72,6 +72,9 @@ class ResultsView(Following):
         self.target.setMaximumWidth(260)
         self.note = ElidedLabel(role="muted")
         self.summary, self.chart = Summary(), Chart(document)
+        self.known_groups = label(wrap=True)
+        self.known_groups.setContentsMargins(0, 8, 0, 0)
+        self.summary.body.insertWidget(self.summary.body.count() - 1, self.known_groups)
         self.worst, self.inputs = WorstRows(), InputsThatMatter()
 
         top = QHBoxLayout()
@@ -216,6 +219,7 @@ class ResultsView(Following):
             self.part.set_index(list(_PARTS).index(part))
             self.note.setText(self._note(found, part))
             self.summary.show_score(score)
+            self._show_known_groups(found, part)
             self.chart.show_score(score, found.prepared.raw, evaluation.rows)
             self._list_rows()
             self._arrange()
@@ -230,7 +234,7 @@ class ResultsView(Following):
         relearnt = split.is_relearnt(part) and found.fair_model is not found.model
         about = _RELEARNT if relearnt else _PARTS[part]
         if split.held_out and part != "training":
-            about = f"from {split.held_out}.{self._on_known_groups()}{_REFIT * relearnt}"
+            about = f"from {split.held_out}.{_REFIT * relearnt}"
         count = len(found.evaluations[part].rows)
         note = f"{count:,} example{'s' * (count != 1)} {about}"
         if found.prepared.parts.tiny:
@@ -243,9 +247,14 @@ class ResultsView(Following):
             note = f"The network was changed after training, and uses the old weights. {note}"
         return note
 
-    def _on_known_groups(self) -> str:
+    def _show_known_groups(self, found: _Findings, part: PartName) -> None:
         run = self.document.project.current_run
-        return f" On known groups: {run.known_groups}." if run and run.known_groups else ""
+        if run and run.known_groups and part != "training":
+            known = found.prepared.parts.known_groups
+            self.known_groups.setText(f"This is for new groups. On {known}: {run.known_groups}.")
+        else:
+            self.known_groups.clear()
+        self.known_groups.setVisible(bool(self.known_groups.text()))
 
     def _list_rows(self) -> None:
         if self._shown is not None:

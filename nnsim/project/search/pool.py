@@ -81,7 +81,8 @@ def _pictures(prepared: Prepared, source: Pictures, side: int) -> tuple[Dataset,
         return Picture(str(place), str(place), partial(plain, pixels))
 
     items = list(in_threads(held, len(rows), "", silent))
-    pictures = Pictures(items, [album.labels[row] for row in rows])
+    table = album.table and album.table.taking(np.array(rows, np.int64))
+    pictures = Pictures(items, [album.labels[row] for row in rows], table=table)
     return dataset.changed(kept=kept, renamed={}, moved={}), pictures
 
 
