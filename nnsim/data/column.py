@@ -170,7 +170,8 @@ class Column:
             return ""
         parsed = self._measures[0]
         # Among a few labels such as `2 years` and `10+ years`, the odd one is no slip.
-        if parsed.strays and (len(glance) <= 20 or not self._mostly(parsed)):
+        few = self.type == "category" and len(glance) <= 20
+        if parsed.strays and (few or not self._mostly(parsed)):
             return ""
         return next(name for name, _ in self.units.most_common() if name)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-# For each quantity: the spellings of a unit, and its size. Case counts in those of one letter.
+# For each quantity: the spellings of a unit, and its size. Case counts in one letter, mW and MW.
 _SIZES = {
     "length": "nm=1e-9 μm,um=1e-6 mm=.001 cm=.01 m,meter,metre=1 km,kilometer,kilometre=1000 "
     'in,inch,inches,"=.0254 ft,foot,feet=.3048 yd,yard=.9144 mi,mile=1609.344',
@@ -16,7 +16,7 @@ _SIZES = {
     "time": "ms=.001 s,sec,second=1 min,minute=60 h,hr,hour=3600 day=86400 wk,week=604800 "
     "mo,month=2629800 yr,year=31557600",
     "speed": "m/s=3.6 km/h,kmh,kph=1 mph=1.609344 kn,knot=1.852",
-    "power": "W,watt=1 kw=1000 hp,bhp=745.69987 ps=735.49875",
+    "power": "mW=.001 W,watt=1 kw=1000 MW=1e6 hp,bhp=745.69987 ps=735.49875",
     "energy": "J=1 kj=1000 kcal=4184 wh=3600 kwh=3.6e6 mwh=3.6e9",
     "pressure": "pa=1 hpa,mbar=100 kpa=1000 bar=1e5 psi=6894.757 mmhg=133.322",
     "frequency": "hz=1 khz=1e3 mhz=1e6 ghz=1e9",
@@ -59,7 +59,8 @@ def split_unit(cell: str) -> tuple[str, str]:
 
 def _known(name: str) -> Unit | None:
     key = re.sub("[. ]", "", name.lower()) if len(name) > 1 else name
-    return _KNOWN.get(key) or (_KNOWN.get(key.removesuffix("s")) if len(key) > 2 else None)
+    singular = key.removesuffix("s") if len(key) > 2 else key
+    return _KNOWN.get(name) or _KNOWN.get(key) or _KNOWN.get(singular)
 
 
 def unit_of(name: str) -> Unit:
@@ -85,7 +86,7 @@ def are_measures(cells: Sequence[str]) -> bool:
         lettered = any(map(str.isupper, kinds)) and (len(kinds) > 1 or len(cells) < _MANY)
         if decades or lettered:
             return False
-    if sum(_known(name) is not None for name in names) >= 0.9 * len(names):
+    if sum(_known(name) is not None for name in names) > len(names) / 2:
         return True
     # Any other word counts if all share it: 3 rooms, 140 mg/dL.
     shared = len({unit_of(name) for name in kinds}) == 1

@@ -23,6 +23,7 @@ _AMOUNTS = word_set(
 )
 _NO_PLURALS = ("ss", "us", "is", "species", "labels", "classes", "series", "diabetes")
 FEW_CLASSES = 12
+_WIDE = 100  # columns; so many are measurements, such as pixels
 _SAMPLE, _MOST_COLUMNS = 20_000, 20
 
 
@@ -88,6 +89,7 @@ def are_codes(column: Column, table: Table, target: bool = False) -> bool:
     numbered = low <= 1 and filled > 0.8 and counts.max() < 3 * np.median(counts)
     if not target:
         likely = len(codes) > 5 if scattered else numbered and len(codes) > FEW_CLASSES
+        likely = likely and len(table.columns) <= _WIDE
         return likely and (_roughness(column, table) or 0) > (0.4 if scattered else 0.7)
     named = bool(_CLASSES & set(words_in(column.name)[-1:]))
     if named and len(codes) <= FEW_CLASSES:
@@ -106,8 +108,9 @@ def _roughness(column: Column, table: Table) -> float | None:
     This is half of von Neumann's ratio: near 0 where they follow the values smoothly, and near 1
     where the order of the values means nothing. None if no column depends on it.
     """
-    rows = np.random.default_rng(0).permutation(len(table))[:_SAMPLE]
+    rows = slice(None, None, len(table) // _SAMPLE + 1)
     own, ratios = column.numbers()[rows], []
+    groups = np.unique(own, return_inverse=True)[1]
     others = [c for c in table.columns if c is not column and c.type in ("number", "category")]
     for other in others[:: -(len(others) // _MOST_COLUMNS + 1)]:
         if other.problem:
@@ -118,7 +121,8 @@ def _roughness(column: Column, table: Table) -> float | None:
             labels = other.categories()[0][rows] + 1
             values = (labels == np.bincount(labels).argmax()).astype(float)
         known = ~np.isnan(own + values)
-        _, group, sizes = np.unique(own[known], return_inverse=True, return_counts=True)
+        sizes = np.bincount(groups[known])
+        group, sizes = (np.cumsum(sizes > 0) - 1)[groups[known]], sizes[sizes > 0]
         if not 4 <= len(sizes) < known.sum():
             continue
         values = values[known] - values[known].mean()

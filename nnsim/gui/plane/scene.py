@@ -10,6 +10,8 @@ from nnsim.data.tables import points
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.features import in_order, match_labels
+from nnsim.data.tables.targets import target_truth
+from nnsim.data.targets import MAX_CLASSES, NO_AND_YES, has_tag
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 from nnsim.gui.document import Loaded
@@ -59,18 +61,19 @@ def scene_of(
     if found is None or not isinstance(table, Table):
         return None
     dataset, paintable = found
-    inputs, targets = _numbers(dataset), {c.name: c for c in dataset.with_role("target")}
+    inputs, targets = _numbers(dataset), _targets(dataset, table)
     names = list(dict.fromkeys(name for name in (*wanted, *inputs) if name in inputs))[:2]
-    target = targets.get(target_wanted) or next(iter(targets.values()), None)
+    shown = target_wanted if target_wanted in targets else next(iter(targets), "")
+    target, tag = targets.get(shown, (None, None))
     try:
         columns = [dataset.column(name).values(table.column(name)) for name in names]
-        classes, truth = _truth(target, table, paintable)
+        classes, truth = _truth(target, tag, table, paintable)
     except NnsimError:  # the Data tab shows what is wrong
         return None
     curve = len(names) == 1 and target is not None and not classes
     flat = len(names) == 1 and not curve
     if len(names) == 1:
-        names.append(target.name if target else "")
+        names.append(shown)
         columns.append(truth if curve else np.zeros(len(table)))
     across, up = (
         _steady(Axis.around(name, values), values, before, dataset)
@@ -84,7 +87,7 @@ def scene_of(
         paintable,
         inputs,
         tuple(targets),
-        target.name if target else "",
+        shown,
         (across, up),
         curve,
         flat,
@@ -99,11 +102,26 @@ def _numbers(dataset: TableDataset) -> tuple[str, ...]:
     return tuple(c.name for c in dataset.with_role("input") if c.type == "number")
 
 
+def _targets(dataset: TableDataset, table: Table) -> dict[str, tuple[ColumnSettings, str | None]]:
+    """Each tag of a multi-label target is shown as a yes or no of its own."""
+    found: dict[str, tuple[ColumnSettings, str | None]] = {}
+    for target in dataset.with_role("target"):
+        if target.type == "tags":
+            tags = in_order(target.tags(table.column(target.name)).labels[:MAX_CLASSES])
+            found |= {has_tag(target.name, tag): (target, tag) for tag in tags}
+        else:
+            found[target.name] = target, None
+    return found
+
+
 def _truth(
-    target: ColumnSettings | None, table: Table, paintable: bool
+    target: ColumnSettings | None, tag: str | None, table: Table, paintable: bool
 ) -> tuple[tuple[str, ...], Array]:
     if target is None:
         return (), np.full(len(table), np.nan)
+    if tag is not None:
+        tags, truth = target_truth(target, table)
+        return NO_AND_YES, truth[:, tags.index(tag)]
     column = table.column(target.name)
     if target.is_numeric:
         return (), target.values(column)

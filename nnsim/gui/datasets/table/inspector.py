@@ -26,6 +26,7 @@ _FIELDS = (
     *_OF_SCALING,
 )
 _NAMES = {"bins": "standard with bins", "0..1": "0 to 1", "-1..1": "−1 to 1", "range": "my range"}
+_NAMES |= {"|": "bar", ";": "semicolon", ",": "comma"}
 
 
 class ColumnInspector(QWidget):
