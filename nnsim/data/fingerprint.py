@@ -1,7 +1,8 @@
 """The part of an encoding that goes into a run's fingerprint.
 
-Fingerprints are saved, so this must never change: a field that is added to an encoding, or moved
-within it, would make every saved project claim that its data has changed.
+Fingerprints are saved, so a field that is added to an encoding, or moved within it, must not change
+them: every saved project would claim that its data has changed. The fields listed here therefore
+count in this order for good, and any other only while it differs from its default.
 """
 
 from pydantic import BaseModel
@@ -9,7 +10,6 @@ from pydantic_core import to_json
 
 _TABLE = "kind targets features target_columns names had_header reading"
 _CLASSES = "kind name classes commonest threshold softening coding"
-# By class. One that is not here counts by its `kind` alone; the examples and the split still count.
 COUNTED = {
     "Calendar": "unit step weekdays day regular",
     "CategoryFeature": "column labels typical kind marks_missing",
@@ -45,6 +45,8 @@ def counted_json(encoding: BaseModel) -> bytes:
 def _counted(value: object) -> object:
     if isinstance(value, BaseModel):
         names = COUNTED.get(type(value).__name__, "kind").split()
+        later = sorted(item for item in type(value).model_fields.items() if item[0] not in names)
+        names += [name for name, field in later if getattr(value, name) != field.default]
         return {name: _counted(getattr(value, name, None)) for name in names}
     if isinstance(value, tuple) and value and isinstance(value[0], BaseModel):
         return [_counted(each) for each in value]

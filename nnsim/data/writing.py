@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from io import TextIOWrapper
 from pathlib import Path
@@ -144,7 +145,11 @@ def _is_quantity(cell: str) -> bool:
 
 
 def _understood(column: Column) -> Callable[[int], str]:
-    if column.problem:
+    if column.unit:
+        with suppress(NnsimError):  # as for units that cannot be converted
+            amounts = column.amounts(column.unit)
+            return lambda row: spell_number(amounts[row])
+    if column.problem or column.unit:
         return column.cell
     if column.type == "number":
         numbers = column.numbers()

@@ -65,6 +65,14 @@ def test_clean_is_the_table_as_understood():
     ]
 
 
+def test_clean_has_numbers_without_their_unit():
+    assert written(table_from_text("x,y\n1.5 km,a\n200 m,b\n3 km,c"), clean=True)[1:] == [
+        "1.5,a",
+        "0.2,b",
+        "3,c",
+    ]
+
+
 def test_clean_leaves_a_column_with_a_problem_as_it_was():
     assert written(table_from_text("x\n1.0\n2\nlots\n4"), clean=True)[1:4] == ["1.0", "2", "lots"]
 

@@ -19,7 +19,8 @@ def test_a_saved_project_matches_its_data_whatever_fields_an_encoding_gains(kind
     old = type(prepared.encoding)
     later = create_model(old.__name__, __base__=old, novelty=(int, 0))
     own = {name: getattr(prepared.encoding, name) for name in old.model_fields}
-    assert project.learnt_from(replace(prepared, encoding=later(**own, novelty=7)))
+    assert project.learnt_from(replace(prepared, encoding=later(**own)))
+    assert not project.learnt_from(replace(prepared, encoding=later(**own, novelty=7)))
 
 
 def test_every_counted_field_is_still_there():
