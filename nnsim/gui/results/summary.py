@@ -126,9 +126,9 @@ class Summary(Card):
 
     def _show_rare(self, score: ClassScore) -> None:
         figures = score.figures()
-        self.figure.setText(f"{figures['rare_found']:,} of {figures['rare_examples']:,} found")
-        recall = percent(figures.get("recall", nan))
-        self.caption.setText(f"of {score.rare_in_words()}: a recall of {recall}")
+        found = f"{figures['rare_found']:,} of {figures['rare_examples']:,}"
+        self.figure.setText(f"{percent(figures.get('recall', nan))} found")
+        self.caption.setText(f"Recall of {score.rare_in_words()}: {found}")
         auc = figures.get("rare_auc")
         chance = _baseline("chance", 0.5, "0.500")
         self.bars.show_bars([] if auc is None else [Bar("AUC", auc, f"{auc:.3f}"), chance])

@@ -64,6 +64,7 @@ class _Result:
     plots: list[charts.Chart] = field(default_factory=list)
     matrix: charts.Matrix | None = None
     tags: list[TagFigures] = field(default_factory=list)
+    by_auc: bool = False  # the inputs are weighed by it
     inputs: list[tuple[str, float]] = field(default_factory=list)  # how much each matters
 
 
@@ -158,7 +159,7 @@ def _illustrate(
         if not isinstance(score, RebuildScore):
             result.standing = f"{standing(score)[1]} Baseline: {score.baseline()}."
         if isinstance(score, ClassScore) and not isinstance(score, LetterScore):
-            result.matrix = charts.matrix(score)
+            result.matrix, result.by_auc = charts.matrix(score), bool(score.target.rare)
         if isinstance(score, TagsScore):
             result.tags = score.each_tag()[:_MOST_TAGS]
         result.plots = _plots(score, examples)

@@ -29,6 +29,7 @@ __all__ = [
     "rebuild_score",
     "rescored",
     "score",
+    "shortfall",
     "standing",
 ]
 
@@ -59,6 +60,13 @@ def standing(of: Score) -> Standing:
 def mean_headline(folds: Sequence[Score]) -> str:
     """How good one target's folds are on average and, of several, their standard deviation."""
     return folds[0].mean_headline(folds)
+
+
+def shortfall(of: Score) -> float:
+    """What shuffling an input that matters raises: the mean miss or, for a rare class, 1 - AUC."""
+    if isinstance(of, ClassScore) and of.target.rare:
+        return float(np.nan_to_num(1 - of.leading_auc))
+    return float(of.misses.mean())
 
 
 def ranks_well(scores: Sequence[Score]) -> bool:

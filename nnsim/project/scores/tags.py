@@ -109,9 +109,9 @@ class TagsScore:
         error, baseline = (1 - self._f1(given) for given in (self.answer.values, self._usual))
         beats, sentence = against_baseline(error, baseline, mistakes=not error)
         if beats and error:
-            figures = self.figures()
+            right = np.sum(self.answer.values & self.truth)
             sentence = (
-                f"It finds {figures['recall']:.1%} of the true tags, and "
-                f"{figures['precision']:.1%} of those that it gives are right."
+                f"It finds {right:,} of the {self.truth.sum():,} true tags, and gives "
+                f"{self.answer.values.sum() - right:,} too many."
             )
         return beats, sentence
