@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 
 from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
-from nnsim.data.split import Parts
+from nnsim.data.split import TINY, Parts
 from nnsim.data.table import Column, Table
 from nnsim.data.tables.columns import ColumnSettings, find_column
 from nnsim.data.tables.dataset import TableDataset, row_hashes
@@ -72,6 +72,16 @@ class TextDataset(TableDataset, Wording):
             le=MAX_TERMS,
         ),
     ] = 50_000
+    min_texts: Annotated[
+        int,
+        setting(
+            "Fewest texts",
+            "A term must be in so many different training texts. From 2 on, the model holds no "
+            "word that only one text had, and no rare phone number or e-mail address.",
+            ge=1,
+            le=1000,
+        ),
+    ] = 1
 
     @classmethod
     def recognises(cls, source: object) -> bool:
@@ -114,7 +124,8 @@ class TextDataset(TableDataset, Wording):
         held = self.changed(
             columns=[*(known | {c.name: c.changed(chosen=True) for c in texts}).values()]
         )
-        return TableDataset.guessed(held, raw).with_columns(*texts)
+        dataset = TableDataset.guessed(held, raw).with_columns(*texts)
+        return dataset if self.columns else dataset.changed(min_texts=2)
 
     def with_options(self, raw: Table, options: DataOptions) -> Self:
         dataset = super().with_options(raw, options)
@@ -183,7 +194,8 @@ class TextDataset(TableDataset, Wording):
                 "column that holds the texts, or write a text beside each label."
             )
         bag = self.encoding == "bag"
-        extras = {"pairs": self.pairs and bag, "stems": self.stems and bag}
+        least = self.min_texts if len(training) >= TINY else 1
+        extras = {"pairs": self.pairs and bag, "stems": self.stems and bag, "least": least}
         return TextEncoding.checked(
             **{**dict(encoding), "kind": self.kind},
             **{name: getattr(self, name) for name in Wording.model_fields},

@@ -1,18 +1,18 @@
 """The terms that a network knows, and texts as vectors or sequences of them.
 
-A term is a word, a stem such as "love…", or two neighbouring words with a space between. While
-terms are counted, each is one number: the id of the word or stem in the upper half, and any second
-word's id + 1 in the lower.
+A term is a word, a stem such as "love…", the shape of a rare number such as "#####", or two
+neighbouring words with a space between. While terms are counted, each is one number: the id of the
+word or stem in the upper half, and any second word's id + 1 in the lower.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from nnsim.data.text.words import Words, is_meaningful, stem
+from nnsim.data.text.words import Words, is_meaningful, shape, stem
 from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 Weighting = Literal["tf-idf", "counts", "presence"]
 UNKNOWN = -1
+NO_TERM = "(none)"  # holds the place in an empty dictionary, and matches no word
+COMMON = 20  # what so many texts hold, such as a stock phrase or a hotline, is nobody's own
 _HALF = 32
 _AT_ONCE = 3_000_000  # words whose terms are counted together
 
@@ -39,6 +41,22 @@ def _terms(block: Words, word_ids: Array, stem_ids: Array, pairs: bool) -> tuple
     return keys, np.concatenate([owners[known], owners[stemmed], owners[1:][paired]])
 
 
+def _different(words: Words, rows: Rows) -> Rows:
+    """One of each text's copies, or two of a stock phrase's."""
+    _, firsts, copies = np.unique(words.hashes()[rows], return_index=True, return_counts=True)
+    return np.sort(rows[np.append(firsts, firsts[copies >= COMMON])])
+
+
+def _texts_with(words: Words, rows: Rows) -> Array:
+    """For each spelling, how many of these texts hold it."""
+    size = len(words.spellings)
+    counts = np.zeros(size, np.int64)
+    for block in words.blocks(rows):
+        cells = np.sort(block.owners() * size + block.ids)
+        counts += np.bincount(cells[np.diff(cells, prepend=-1) != 0] % size, minlength=size)
+    return counts
+
+
 def _commonest(keys: Array, counts: Array, most: int) -> tuple[Array, Array]:
     """Of terms that are as common, single words go first."""
     order = np.lexsort((keys, keys % (1 << _HALF) > 0, -counts))[:most]
@@ -47,7 +65,7 @@ def _commonest(keys: Array, counts: Array, most: int) -> tuple[Array, Array]:
 
 class _Lookup:
     def __init__(self, terms: tuple[str, ...]) -> None:
-        self.ids: dict[str, int] = {}
+        self.ids: dict[str | None, int] = {}
         keys = []
         for term in terms:
             first, *second = (self.ids.setdefault(w, len(self.ids)) for w in term.split(" ", 1))
@@ -61,13 +79,20 @@ class _Lookup:
         return np.where(self.keys[found] == keys, self.order[found], np.int32(UNKNOWN))
 
     def ids_of(self, spellings: Iterable[str]) -> Array:
-        return np.array([self.ids.get(each, UNKNOWN) for each in spellings], np.int64)
+        """An unknown number is read as its shape."""
+        ids = self.ids
+        found = [ids[each] if each in ids else ids.get(shape(each) or None, UNKNOWN) for each in spellings]
+        return np.array(found, np.int64)
+
+    def stem_ids_of(self, spellings: Iterable[str]) -> Array:
+        return np.array([self.ids.get(stem(each), UNKNOWN) for each in spellings], np.int64)
 
 
 class Dictionary(Settings):
     terms: tuple[str, ...]  # in the order of the alphabet
     counts: tuple[int, ...]  # of the training texts that hold each
     texts: int  # training texts in all
+    least: int = 1  # as in `fit`
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
@@ -85,13 +110,30 @@ class Dictionary(Settings):
         *,
         pairs: bool,
         stems: bool,
+        least: int = 1,
     ) -> Self:
-        """The terms that are in the most of these texts."""
+        """The terms that are in the most of these texts, and in at `least` so many.
+
+        Above 1, copies of a text count once, and what is personal counts only if it is `COMMON`.
+        """
         ids = {word: id for id, word in enumerate(words.spellings)}
-        word_ids, stem_ids = np.arange(len(ids)), np.full(len(ids), UNKNOWN)
-        for id, beginning in enumerate(map(stem, words.spellings if stems else ())):
-            if beginning:
-                stem_ids[id] = ids.setdefault(beginning, len(ids))
+
+        def numbered(terms: Iterable[str]) -> Array:
+            return np.array([ids.setdefault(t, len(ids)) if t else UNKNOWN for t in terms], int)
+
+        word_ids = np.arange(len(ids))
+        stem_ids = numbered(stem(word) if stems else "" for word in words.spellings)
+        if least > 1:
+            rows, shape_ids = _different(words, rows), numbered(map(shape, words.spellings))
+            uses = _texts_with(words, rows)
+            stem_uses = np.bincount(stem_ids + 1, uses)[stem_ids + 1]
+            # Each spelling gets a second id, for where it is personal.
+            marked = words.ids.copy()
+            marked[words.personal] += len(word_ids)
+            words = Words([*words.spellings] * 2, marked, words.bounds)
+            needed = np.array([[least], [max(least, COMMON)]])
+            word_ids = np.where(uses >= needed, word_ids, shape_ids).ravel()
+            stem_ids = np.where(stem_uses >= needed, stem_ids, UNKNOWN).ravel()
         spellings = list(ids)
         keys, counts = np.zeros(0, np.int64), np.zeros(0, np.int64)
         # All the different pairs of a large collection would not fit in memory. So they are counted
@@ -108,16 +150,29 @@ class Dictionary(Settings):
                 own, owners = own[order], owners[order]
                 found.append(own[(np.diff(own, prepend=-1) | np.diff(owners, prepend=-1)) != 0])
             new, found_in = np.unique(np.concatenate(found), return_counts=True)
+            new, found_in = new[found_in >= least], found_in[found_in >= least]
             keys, counts = _commonest(np.append(keys, new), np.append(counts, found_in), most)
 
         def spelt(key: int) -> str:
             first, second = divmod(key, 1 << _HALF)
             return spellings[first] + (f" {spellings[second - 1]}" if second else "")
 
-        terms, uses = zip(
-            *sorted(zip(map(spelt, keys.tolist()), counts.tolist(), strict=True)), strict=True
-        )
-        return cls(terms=terms, counts=uses, texts=len(rows))
+        counted = zip(map(spelt, keys.tolist()), counts.tolist(), strict=True)
+        return cls._of(counted, len(rows), least)
+
+    @classmethod
+    def _of(cls, counted: Iterable[tuple[str, int]], texts: int, least: int) -> Self:
+        terms, counts = zip(*sorted(counted) or [(NO_TERM, 1)], strict=True)
+        return cls(terms=terms, counts=counts, texts=texts, least=least)
+
+    def keeping(self, terms: Container[str]) -> Self:
+        """Only those of its terms."""
+        counted = zip(self.terms, self.counts, strict=True)
+        return self._of((each for each in counted if each[0] in terms), self.texts, self.least)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.terms == (NO_TERM,)
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -127,8 +182,8 @@ class Dictionary(Settings):
         return _Lookup(self.terms)
 
     def has_use_for(self, word: str) -> bool:
-        """Whether the word or its stem is a term."""
-        return word in self._lookup.ids or stem(word) in self._lookup.ids
+        """Whether the word, its stem or its shape is a term."""
+        return any(term in self._lookup.ids for term in (word, stem(word), shape(word)) if term)
 
     def rarities(self) -> Array:
         """The IDF of each term: 1 + ln((1 + texts) / (1 + texts that hold it))."""
@@ -144,7 +199,7 @@ class Dictionary(Settings):
         # A word makes three terms at most. Room that is never filled takes no memory.
         room = 3 * len(words.ids)
         values, indices, ends = np.empty(room, np.float32), np.empty(room, np.int32), [0]
-        ids = lookup.ids_of(words.spellings), lookup.ids_of(map(stem, words.spellings))
+        ids = lookup.ids_of(words.spellings), lookup.stem_ids_of(words.spellings)
         for block in words.blocks(np.arange(len(words))):
             on_progress("Counting the words", None)
             keys, owners = _terms(block, *ids, lookup.pairs)

@@ -5,10 +5,11 @@ that shows, such as "!" or an emoji, is a word by itself. So is each character o
 written without spaces: there, pairs of neighbours do the work of words.
 """
 
+import re
 import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,10 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}\p{Ti
 APOSTROPHES = "’‘ʼ´`＇"
 UNSEEN = "\ufe0e\ufe0f\u00ad\u200b\u200e\u200f\ufeff"  # hints on drawing and line breaking
 STEM_LETTERS = 4
+SHAPE_DIGITS = range(3, 21)  # the last stands for longer numbers too
+_LONG_NUMBER = range(7, 35)  # digits, from a local phone number to an IBAN
+_DIGIT_GROUPS = re.compile(r"\d(?:[ ()./-]{0,2}\d){6,}")
+_EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 _PLAIN = str.maketrans(APOSTROPHES, "'" * len(APOSTROPHES), UNSEEN)
 
 
@@ -55,6 +60,29 @@ def stem(word: str) -> str:
     return f"{word[:STEM_LETTERS]}…" if len(word) >= STEM_LETTERS and word[0].isalnum() else ""
 
 
+def shape(word: str) -> str:
+    """What stands in for an unknown word with digits: `#####` for five of them. Or else ""."""
+    digits = 0 if word.isalpha() else sum(map(str.isdecimal, word))
+    return "#" * min(digits, SHAPE_DIGITS[-1]) if digits >= SHAPE_DIGITS[0] else ""
+
+
+def _personal(text: str) -> list[int]:
+    """The places of the words that make up an e-mail address or a long number."""
+    found = [
+        match.span()
+        for match in _DIGIT_GROUPS.finditer(text)
+        if match[0].isdecimal() or sum(map(str.isdecimal, match[0])) in _LONG_NUMBER
+    ]
+    found += [match.span() for match in _EMAIL.finditer(text)] if "@" in text else []
+    if not found:
+        return []
+    inside = bytearray(len(text))
+    for start, stop in found:
+        inside[start:stop] = b"\1" * (stop - start)
+    words = enumerate(word_pattern().finditer(text))
+    return [place for place, w in words if w[0][0].isalnum() and any(inside[slice(*w.span())])]
+
+
 def is_meaningful(word: str) -> bool:
     """Whether it is more than punctuation."""
     return any(sign.isalnum() or unicodedata.category(sign) == "So" for sign in word)
@@ -67,6 +95,8 @@ class Words:
     spellings: Sequence[str]
     ids: Array  # int32
     bounds: Rows
+    # The places in `ids` of e-mail addresses and long numbers, such as those of phones and cards.
+    personal: Rows = field(default_factory=lambda: np.zeros(0, np.int64))
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -103,10 +133,12 @@ class _Numbering(dict[str, int]):
 
 def words_of(texts: Sequence[str], on_progress: OnProgress = silent) -> Words:
     numbering, find = _Numbering(), word_pattern().findall
-    ids, bounds = array("i"), [0]
+    ids, bounds, personal = array("i"), [0], array("q")
     for done, text in enumerate(texts):
         if done % 1000 == 0:
             on_progress("Finding the words", done / len(texts))
+        personal.extend(len(ids) + place for place in _personal(text))
         ids.extend(map(numbering.__getitem__, find(text)))
         bounds.append(len(ids))
-    return Words(list(numbering.numbers), np.frombuffer(ids, np.int32), np.array(bounds, np.int64))
+    arrays = np.frombuffer(ids, np.int32), np.array(bounds, np.int64), np.array(personal, np.int64)
+    return Words(list(numbering.numbers), *arrays)
