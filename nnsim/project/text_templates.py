@@ -50,15 +50,24 @@ def _template(title: str, encoding: str, layers: Sequence[Layer]) -> Template:
     return Template(title, build, lambda *_: {"encoding": encoding})
 
 
+def _bag(dataset: TextDataset, prepared: Prepared | None) -> tuple[Graph, Training]:
+    """Dropout suits words, but its noise would blur what other columns say exactly."""
+    if not dataset.feature_columns:
+        graph = Graph.chain([Dense(units=32, activation="relu"), Dropout(fraction=0.5)])
+        return graph, _training(graph, dataset, prepared)
+    graph = Graph.chain([Dense(units=64, activation="silu"), Dense(units=64, activation="silu")])
+    training = _training(graph, dataset, prepared)
+    rule = training.rule.changed(rate=0.005, decay=0.05, averaging=True)
+    return graph, training.changed(rule=rule)
+
+
 def _reading(*layers: Layer) -> list[Layer]:
     return [Embedding(size=32), *layers, TimePool(keep="largest"), Dropout(fraction=0.3)]
 
 
 TEXT = Family(
     {
-        "mlp": _template(
-            "Bag of words", "bag", [Dense(units=32, activation="relu"), Dropout(fraction=0.5)]
-        ),
+        "mlp": Template("Bag of words", _bag, lambda *_: {"encoding": "bag"}),
         "linear": _template("Bag of words, no hidden layer", "bag", []),
         "lstm": _template("Word sequence, LSTM", "sequence", _reading(Lstm(units=32))),
         "gru": _template("Word sequence, GRU", "sequence", _reading(Gru(units=32))),

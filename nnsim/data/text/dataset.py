@@ -13,9 +13,14 @@ from nnsim.data.table import Column, Table
 from nnsim.data.tables.columns import ColumnSettings, find_column
 from nnsim.data.tables.dataset import TableDataset, row_hashes
 from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.tables.examples import TableExamples
+from nnsim.data.tables.splitting import cut_table
+from nnsim.data.targets import ClassTarget
 from nnsim.data.text.dictionary import Dictionary
 from nnsim.data.text.encoding import TextEncoding, Wording, words_in
+from nnsim.data.text.examples import sparse_rows
 from nnsim.data.text.prose import is_prose, word_count
+from nnsim.data.text.relevance import MOST_ROWS, relevances, selected_terms
 from nnsim.data.text.sources import TextFiles, holds_texts, is_collection, read_files
 from nnsim.data.text.words import Words, is_meaningful
 from nnsim.errors import NnsimError
@@ -25,6 +30,9 @@ from nnsim.settings import setting
 
 MAX_TERMS = 1_000_000
 _PHRASE, _SENTENCE = 2, 4  # words
+# For newly opened data. The fields' defaults are what older projects were trained with.
+_NEW = {"min_texts": 2, "select_terms": True, "weighting": "relevance"}
+_ALL_TERMS = """To use them all: --settings '{"dataset": {"select_terms": false}}'."""
 _SECOND_INPUT = (
     "Beside a word sequence, the other columns reach the network through a second Input, which "
     "every template for sequences has."
@@ -82,6 +90,15 @@ class TextDataset(TableDataset, Wording):
             le=1000,
         ),
     ] = 1
+    select_terms: Annotated[
+        bool,
+        setting(
+            "Select terms",
+            "Where the other columns say most or all that there is to say, keep only the terms "
+            "that add to them. The rest would let the network learn its rows by heart.",
+            when=("encoding", "bag"),
+        ),
+    ] = False
 
     @classmethod
     def recognises(cls, source: object) -> bool:
@@ -103,7 +120,7 @@ class TextDataset(TableDataset, Wording):
         return text if main and guess.with_role("target") else None
 
     def read(self, on_progress: OnProgress = silent) -> Table:
-        if self.path is not None and self.typed is None and is_collection(self.path):
+        if self.path is not None and self._has_files:
             return read_files(self.path, self.reading, on_progress)
         return super().read(on_progress)
 
@@ -122,10 +139,11 @@ class TextDataset(TableDataset, Wording):
         # For the table's guesses they count as chosen, so that they are left as they are.
         texts = [ColumnSettings(name=column.name, type="text") for column in found]
         held = self.changed(
-            columns=[*(known | {c.name: c.changed(chosen=True) for c in texts}).values()]
+            columns=[*(known | {c.name: c.changed(chosen=True) for c in texts}).values()],
+            split=self.split.changed(guessed=self.split.guessed or not self.columns),
         )
         dataset = TableDataset.guessed(held, raw).with_columns(*texts)
-        return dataset if self.columns else dataset.changed(min_texts=2)
+        return dataset if self.columns else dataset.changed(**_NEW)
 
     def with_options(self, raw: Table, options: DataOptions) -> Self:
         dataset = super().with_options(raw, options)
@@ -144,7 +162,12 @@ class TextDataset(TableDataset, Wording):
         return column if column.role == "input" else settings.choose(**fields)
 
     def guesses(self, options: DataOptions) -> list[str]:
-        return super().guesses(options) if self.feature_columns else []
+        """Beside a lone text, the other column can only be the label."""
+        return super().guesses(options) if len(self.columns) > 2 and not self._has_files else []
+
+    @property
+    def _has_files(self) -> bool:
+        return self.path is not None and self.typed is None and is_collection(self.path)
 
     def prepare(self, raw: Table, on_progress: OnProgress = silent) -> Prepared:
         if len(raw.columns) < 2:
@@ -176,10 +199,11 @@ class TextDataset(TableDataset, Wording):
         groups = np.where(empty, row_hashes(self.feature_columns, raw), words.hashes())
         if self.feature_columns and len(np.unique(groups)) < len(groups) / 2:
             groups ^= row_hashes(self.feature_columns, raw)  # stock phrases are no copies
-        draws = self.split.draws(strata, names)
         if isinstance(raw, TextFiles) and raw.given:
-            draws = self.split.keeping(draws, np.array(raw.given, object)[rows])
-        return self.split.cut(rows, groups[rows], draws)
+            given = np.array(raw.given, object)[rows]
+            draws = self.split.keeping(self.split.draws(strata, names), given)
+            return self.split.cut(rows, groups[rows], draws)
+        return cut_table(self, raw, rows, groups[rows], strata, names)
 
     def _completed(
         self, encoding: TableEncoding, raw: Table, training: Rows, on_progress: OnProgress
@@ -196,12 +220,48 @@ class TextDataset(TableDataset, Wording):
         bag = self.encoding == "bag"
         least = self.min_texts if len(training) >= TINY else 1
         extras = {"pairs": self.pairs and bag, "stems": self.stems and bag, "least": least}
+        dictionary = Dictionary.fit(words, training, self.dictionary, on_progress, **extras)
+        kept = None
+        if bag and self.select_terms and encoding.features and len(training) >= TINY:
+            on_progress("Selecting terms", None)
+            kept = _selected(dictionary, words, encoding, raw, training)
+        if kept is not None:
+            dictionary = dictionary.keeping({dictionary.terms[place] for place in kept})
+        elif bag and self.weighting == "relevance" and _has_one_class_target(encoding):
+            classes = encoding.truths(raw)[0][training].astype(np.int64)
+            found = relevances(dictionary, words, training, classes, on_progress)
+            dictionary = dictionary.changed(relevances=found)
+        shared = TableEncoding.model_fields.keys() - {"kind"}
         return TextEncoding.checked(
-            **{**dict(encoding), "kind": self.kind},
+            **{name: getattr(encoding, name) for name in shared},
             **{name: getattr(self, name) for name in Wording.model_fields},
             text_columns=self.text_columns,
-            dictionary=Dictionary.fit(words, training, self.dictionary, on_progress, **extras),
+            dictionary=dictionary,
+            selected=kept is not None,
         )
+
+    def warnings(self, prepared: Prepared) -> dict[str, str]:
+        assert isinstance(prepared.encoding, TextEncoding)
+        found = super().warnings(prepared)
+        if selection := prepared.encoding.selection:
+            found[self.text_columns[0].name] = f"{selection} {_ALL_TERMS}"
+        return found
+
+
+def _has_one_class_target(encoding: TableEncoding) -> bool:
+    return len(encoding.targets) == 1 and isinstance(encoding.targets[0], ClassTarget)
+
+
+def _selected(
+    dictionary: Dictionary, words: Words, encoding: TableEncoding, raw: Table, training: Rows
+) -> Rows | None:
+    from scipy.sparse import vstack
+
+    rows = training[:: len(training) // MOST_ROWS + 1]
+    examples = encoding.encode(raw, encoding.truths(raw)).examples
+    assert isinstance(examples, TableExamples) and examples.targets is not None
+    bags = vstack([dictionary.bags(block, "tf-idf") for block in words.blocks(rows)], format="csr")
+    return selected_terms(bags, sparse_rows(examples, rows), examples.targets[rows])
 
 
 def _texts_among(columns: Sequence[Column], must: bool) -> list[Column]:

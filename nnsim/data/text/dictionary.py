@@ -20,7 +20,7 @@ from nnsim.settings import Settings
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Weighting = Literal["tf-idf", "counts", "presence"]
+Weighting = Literal["relevance", "tf-idf", "counts", "presence"]
 UNKNOWN = -1
 NO_TERM = "(none)"  # holds the place in an empty dictionary, and matches no word
 COMMON = 20  # what so many texts hold, such as a stock phrase or a hotline, is nobody's own
@@ -65,7 +65,7 @@ def _commonest(keys: Array, counts: Array, most: int) -> tuple[Array, Array]:
 
 class _Lookup:
     def __init__(self, terms: tuple[str, ...]) -> None:
-        self.ids: dict[str | None, int] = {}
+        self.ids: dict[str, int] = {}
         keys = []
         for term in terms:
             first, *second = (self.ids.setdefault(w, len(self.ids)) for w in term.split(" ", 1))
@@ -80,9 +80,8 @@ class _Lookup:
 
     def ids_of(self, spellings: Iterable[str]) -> Array:
         """An unknown number is read as its shape."""
-        ids = self.ids
-        found = [ids[each] if each in ids else ids.get(shape(each) or None, UNKNOWN) for each in spellings]
-        return np.array(found, np.int64)
+        read = (each if each in self.ids else shape(each) or each for each in spellings)
+        return np.array([self.ids.get(each, UNKNOWN) for each in read], np.int64)
 
     def stem_ids_of(self, spellings: Iterable[str]) -> Array:
         return np.array([self.ids.get(stem(each), UNKNOWN) for each in spellings], np.int64)
@@ -93,11 +92,14 @@ class Dictionary(Settings):
     counts: tuple[int, ...]  # of the training texts that hold each
     texts: int  # training texts in all
     least: int = 1  # as in `fit`
+    relevances: tuple[float, ...] = ()  # of each term, where the weighting uses them
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
         if not self.terms or len(self.terms) != len(self.counts) or min(self.counts) < 1:
             raise ValueError("A dictionary has terms, and a count for each.")
+        if len(self.relevances) not in (0, len(self.terms)):
+            raise ValueError("A dictionary has a relevance for each term, or none.")
         return self
 
     @classmethod
@@ -157,18 +159,17 @@ class Dictionary(Settings):
             first, second = divmod(key, 1 << _HALF)
             return spellings[first] + (f" {spellings[second - 1]}" if second else "")
 
-        counted = zip(map(spelt, keys.tolist()), counts.tolist(), strict=True)
-        return cls._of(counted, len(rows), least)
-
-    @classmethod
-    def _of(cls, counted: Iterable[tuple[str, int]], texts: int, least: int) -> Self:
-        terms, counts = zip(*sorted(counted) or [(NO_TERM, 1)], strict=True)
-        return cls(terms=terms, counts=counts, texts=texts, least=least)
+        counted = sorted(zip(map(spelt, keys.tolist()), counts.tolist(), strict=True))
+        terms, uses = zip(*counted or [(NO_TERM, 1)], strict=True)
+        return cls(terms=terms, counts=uses, texts=len(rows), least=least)
 
     def keeping(self, terms: Container[str]) -> Self:
         """Only those of its terms."""
-        counted = zip(self.terms, self.counts, strict=True)
-        return self._of((each for each in counted if each[0] in terms), self.texts, self.least)
+        places = [place for place, term in enumerate(self.terms) if term in terms]
+        if not places:
+            return self.changed(terms=[NO_TERM], counts=[1], relevances=())
+        each = {name: getattr(self, name) for name in ("terms", "counts", "relevances")}
+        return self.changed(**{n: own and [own[i] for i in places] for n, own in each.items()})
 
     @property
     def is_empty(self) -> bool:
@@ -185,17 +186,19 @@ class Dictionary(Settings):
         """Whether the word, its stem or its shape is a term."""
         return any(term in self._lookup.ids for term in (word, stem(word), shape(word)) if term)
 
-    def rarities(self) -> Array:
-        """The IDF of each term: 1 + ln((1 + texts) / (1 + texts that hold it))."""
+    def scales(self) -> Array:
+        """Each term's relevance, or else its IDF: 1 + ln((1 + texts) / (1 + texts with it))."""
+        if self.relevances:
+            return np.array(self.relevances, np.float32)
         return 1 + np.log((1 + self.texts) / (1 + np.array(self.counts, np.float32)))
 
     def bags(
         self, words: Words, weighting: Weighting, on_progress: OnProgress = silent
     ) -> "csr_array":
-        """(texts, terms). TF-IDF is (1 + ln count) × rarity, with each text scaled to length 1."""
+        """(texts, terms). Relevance and TF-IDF are (1 + ln count) × scale, at length 1 a text."""
         from scipy.sparse import csr_array
 
-        lookup, rarities = self._lookup, self.rarities()
+        lookup, scales = self._lookup, self.scales()
         # A word makes three terms at most. Room that is never filled takes no memory.
         room = 3 * len(words.ids)
         values, indices, ends = np.empty(room, np.float32), np.empty(room, np.int32), [0]
@@ -209,8 +212,8 @@ class Dictionary(Settings):
             bag = csr_array((np.ones(known.sum(), np.float32), cells), (len(block), len(self)))
             if weighting == "presence":
                 bag.data[:] = 1
-            elif weighting == "tf-idf":
-                bag.data[:] = (1 + np.log(bag.data)) * rarities[bag.indices]
+            elif weighting != "counts":
+                bag.data[:] = (1 + np.log(bag.data)) * scales[bag.indices]
                 bag.data /= np.repeat(np.sqrt(bag.power(2).sum(axis=1)), np.diff(bag.indptr))
             filled = slice(ends[-1], ends[-1] + bag.nnz)
             values[filled], indices[filled] = bag.data, bag.indices

@@ -18,6 +18,7 @@ from nnsim.data.table import Column, Table, label_key, unique_names
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.examples import TableExamples
+from nnsim.data.tables.summary import counted
 from nnsim.data.targets import ClassTarget
 from nnsim.data.text.dictionary import Dictionary, Weighting
 from nnsim.data.text.examples import COLUMNS_INPUT, TextExamples, beside
@@ -61,7 +62,8 @@ class Wording(Settings):
         setting(
             "Values",
             "Counts says how often each term occurs, and presence only whether it does. TF-IDF "
-            "makes rare terms count for more, and long and short texts alike.",
+            "makes rare terms count for more, and long and short texts alike. Relevance does so "
+            "for terms that tell the classes apart, and is TF-IDF where the target is a number.",
             when=("encoding", "bag"),
         ),
     ] = "tf-idf"
@@ -95,6 +97,7 @@ class TextEncoding(TableEncoding, Wording):
     kind: Literal["text"] = "text"  # type: ignore[assignment]
     text_columns: Annotated[tuple[ColumnSettings, ...], Field(min_length=1)]
     dictionary: Dictionary
+    selected: bool = False  # whether the dictionary was cut to the terms that add to the columns
 
     @property
     def input_columns(self) -> list[ColumnSettings]:
@@ -111,6 +114,17 @@ class TextEncoding(TableEncoding, Wording):
             inputs = {MAIN_INPUT: Form((self.length, terms), kind="ids", ragged=True)}
             inputs |= {COLUMNS_INPUT: columns} if columns.size else {}
         return Forms(inputs, others.target)
+
+    @property
+    def selection(self) -> str:
+        """A sentence on the terms that were left out for saying nothing, if any were."""
+        if not self.selected:
+            return ""
+        names = " and ".join(f'"{column.name}"' for column in self.text_columns)
+        if self.dictionary.is_empty:
+            return f"Left out the words of {names}. They add nothing to the other columns."
+        kept = counted(len(self.dictionary), "term")
+        return f"Kept {kept} of {names}. The rest add nothing to the other columns."
 
     def is_one(self, data: object) -> bool:
         return (isinstance(data, str) and len(self.input_columns) == 1) or super().is_one(data)
@@ -226,8 +240,9 @@ class TextEncoding(TableEncoding, Wording):
         others = super().encode(raw, truths)
         assert isinstance(others.examples, TableExamples)
         every, known = self.dictionary.known_counts(words)
-        others.unfamiliar[known == 0] = NO_KNOWN_WORDS
-        others.unfamiliar[every == 0] = NO_WORDS
+        if not self.selected:  # or else most ordinary texts have no term
+            others.unfamiliar[known == 0] = NO_KNOWN_WORDS
+            others.unfamiliar[every == 0] = NO_WORDS
         examples = self._examples(self._vectors(words, on_progress), others.examples)
         return Encoded(examples, others.unfamiliar)
 

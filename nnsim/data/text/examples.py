@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnsim.data.tables.examples import TableExamples
-from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, copy_rows, copy_sequences, copy_sparse
+from nnsim.examples import (
+    MAIN_INPUT,
+    Array,
+    Batch,
+    Forms,
+    Rows,
+    copy_rows,
+    copy_sequences,
+    copy_sparse,
+)
 from nnsim.jit.kernels import Call
 
 if TYPE_CHECKING:
@@ -43,16 +52,21 @@ class TextExamples:
 
 def beside(bags: "csr_array", columns: TableExamples) -> "csr_array":
     """One sparse input of both, so that any chain of layers sees the words and the columns."""
-    from scipy.sparse import csr_array, hstack, vstack
+    from scipy.sparse import csr_array, hstack
 
-    width = columns.forms.inputs[MAIN_INPUT].size
-    if not width:
+    if not columns.forms.inputs[MAIN_INPUT].size:
         return bags
+    return csr_array(hstack([bags, sparse_rows(columns, np.arange(len(columns)))], format="csr"))
+
+
+def sparse_rows(columns: TableExamples, rows: Rows) -> "csr_array":
+    """(rows, inputs)."""
+    from scipy.sparse import csr_array, vstack
+
     blocks = []
-    for start in range(0, len(columns), _BLOCK):
-        rows = np.arange(start, min(start + _BLOCK, len(columns)))
-        out: Array = np.empty((len(rows), width), np.float32)
-        for call in columns.fill(Batch(rows, {MAIN_INPUT: out}, None)):
+    for some in np.split(rows, range(_BLOCK, len(rows), _BLOCK)):
+        out: Array = np.empty((len(some), columns.forms.inputs[MAIN_INPUT].size), np.float32)
+        for call in columns.fill(Batch(np.ascontiguousarray(some), {MAIN_INPUT: out}, None)):
             call()
         blocks.append(csr_array(out))
-    return csr_array(hstack([bags, vstack(blocks)], format="csr"))
+    return csr_array(vstack(blocks, format="csr"))

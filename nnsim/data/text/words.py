@@ -62,7 +62,7 @@ def stem(word: str) -> str:
 
 def shape(word: str) -> str:
     """What stands in for an unknown word with digits: `#####` for five of them. Or else ""."""
-    digits = 0 if word.isalpha() else sum(map(str.isdecimal, word))
+    digits = 0 if word.isalpha() else sum(map(word.count, "0123456789"))
     return "#" * min(digits, SHAPE_DIGITS[-1]) if digits >= SHAPE_DIGITS[0] else ""
 
 

@@ -4,7 +4,14 @@ import numpy as np
 
 from nnsim.data.text.encoding import TextEncoding
 from nnsim.data.text.examples import COLUMNS_INPUT
-from nnsim.data.text.words import APOSTROPHES, STEM_LETTERS, UNSEEN, stem, word_pattern
+from nnsim.data.text.words import (
+    APOSTROPHES,
+    SHAPE_DIGITS,
+    STEM_LETTERS,
+    UNSEEN,
+    stem,
+    word_pattern,
+)
 from nnsim.examples import MAIN_INPUT
 from nnsim.project.model import Model
 from nnsim.project.onnx.builder import END, Builder, Tensor
@@ -29,6 +36,7 @@ def text(b: Builder, encoding: TextEncoding, model: Model) -> None:
     others = columns(b, encoding)
     words = pieces_input(b, "words", "word", "Each text's words in lower case")
     terms = {term: i for i, term in enumerate(encoding.dictionary.terms) if all(term.split(" "))}
+    words = _with_shapes(b, words, terms)
     if encoding.encoding == "bag":
         fed = {MAIN_INPUT: Flow(b.join([_bag(b, encoding, words, terms), *others]))}
     else:
@@ -36,6 +44,19 @@ def text(b: Builder, encoding: TextEncoding, model: Model) -> None:
         fed = {MAIN_INPUT: Flow(b.look_up(read, terms), lengths_of(b, read))}
         fed |= {COLUMNS_INPUT: Flow(b.join(others))} if others else {}
     answer(b, model, fed)
+
+
+def _with_shapes(b: Builder, words: Tensor, terms: dict[str, int]) -> Tensor:
+    """An unknown number becomes its shape. See `nnsim.data.text.words.shape`."""
+    known = dict.fromkeys((word for term in terms for word in term.split(" ")), 0)
+    if not (lengths := [digits for digits in SHAPE_DIGITS if "#" * digits in known]):
+        return words
+    shapes = words
+    for digits in lengths:
+        times = f"{digits}," if digits == SHAPE_DIGITS[-1] else digits
+        fits = b("RegexFullMatch", words, pattern=f"[^0-9]*(?:[0-9][^0-9]*){{{times}}}")
+        shapes = b("Where", fits, b.text("#" * digits), shapes)
+    return b("Where", b.cast(b.look_up(words, known, other=1), np.bool_), shapes, words)
 
 
 def _bag(b: Builder, encoding: TextEncoding, words: Tensor, terms: dict[str, int]) -> Tensor:
@@ -67,5 +88,5 @@ def _bag(b: Builder, encoding: TextEncoding, words: Tensor, terms: dict[str, int
     if encoding.weighting == "presence":
         return present
     often = b("Add", present, b("Log", b("Max", counts, 1.0)))
-    values = b("Mul", often, encoding.dictionary.rarities().astype(np.float32))
+    values = b("Mul", often, encoding.dictionary.scales().astype(np.float32))
     return b("Div", values, b("Max", b("ReduceL2", values, [1]), 1e-12))
