@@ -13,11 +13,13 @@ from nnsim.data.dataset import Prepared
 from nnsim.errors import NnsimError
 from nnsim.files import refuse_overwrite, replacing
 from nnsim.progress import OnProgress, silent
-from nnsim.project import storage
+from nnsim.project import keeping, storage
 from nnsim.project.model import Model
 from nnsim.project.project import Project
+from nnsim.project.sharing import contents, for_sharing
 
 SUFFIXES = (".onnx", ".html", storage.SUFFIX, ".csv")
+_MODELS = (".onnx", storage.SUFFIX)
 _ROWS_AT_ONCE = 20_000
 
 
@@ -29,12 +31,14 @@ def export(
     source: Path | None = None,
     weights: bool = False,
     examples: bool = False,
+    keep_rare: bool = False,
     prepared: Prepared | None = None,
 ) -> list[str]:
     """Write the file, and give sentences for the user on what it holds.
 
     `source` is the project's own file. A CSV holds the error history, or else the `weights`.
     A report shows `examples` only if asked, and need not read the data if it is `prepared`.
+    A model holds words and categories of single examples only if asked to `keep_rare` ones.
     """
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
@@ -44,13 +48,26 @@ def export(
         raise NnsimError(f"The weights go in a .csv file, unlike {path.name}.")
     if examples and suffix != ".html":
         raise NnsimError(f"Examples go only in a report, which is .html, unlike {path.name}.")
+    if keep_rare and suffix not in _MODELS:
+        raise NnsimError(f"Rare words and categories go only in a model, unlike {path.name}.")
     protect_inputs(project, path, source)
     on_progress("Exporting", None)
 
-    if suffix == ".onnx":
-        from nnsim.project.onnx import export_onnx
+    if suffix in _MODELS:
+        alone, dropped = for_sharing(project, prepared, keep_rare, on_progress)
+        model = alone.required_model()
+        if suffix == ".onnx":
+            from nnsim.project.onnx import export_onnx
 
-        return [f"Saved the model as ONNX to {path}.", *export_onnx(project, path)]
+            guide = export_onnx(alone, path)
+            return [f"Saved the model as ONNX to {path}.", contents(model), *dropped, *guide]
+        backup = filter(None, [keeping.save(alone, path).remark])
+        return [
+            f"Saved the model alone to {path}.",
+            contents(model, alone.notes),
+            *dropped,
+            *backup,
+        ]
     if suffix == ".html":
         from nnsim.project.report import make_report
 
@@ -58,9 +75,6 @@ def export(
         with replacing(path) as file:
             file.write(report.html.encode(errors="replace"))
         return [f"Saved the report to {path}.", *report.remarks]
-    if suffix == storage.SUFFIX:
-        storage.export_model(project, path)
-        return [f"Saved the model alone to {path}, without any examples or recordings."]
     if weights:
         rows = _weight_rows(project.required_model(), on_progress)
         _write_csv(path, ("layer", "array", "index", "value"), rows)

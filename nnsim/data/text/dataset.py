@@ -19,7 +19,7 @@ from nnsim.data.targets import ClassTarget
 from nnsim.data.text.dictionary import Dictionary
 from nnsim.data.text.encoding import TextEncoding, Wording, words_in
 from nnsim.data.text.examples import sparse_rows
-from nnsim.data.text.prose import is_prose, word_count
+from nnsim.data.text.prose import has_structure, is_prose, word_count
 from nnsim.data.text.relevance import MOST_ROWS, relevances, selected_terms
 from nnsim.data.text.sources import TextFiles, holds_texts, is_collection, read_files
 from nnsim.data.text.words import Words, is_meaningful
@@ -272,8 +272,12 @@ def _texts_among(columns: Sequence[Column], must: bool) -> list[Column]:
         return found if found[0].type == "text" else [max(found, key=word_count)]
     if not (must and columns):
         return []
-    return [max(reversed(columns), key=lambda c: (c.type == "text", _variety(c), word_count(c)))]
+    return [max(reversed(columns), key=lambda c: (_is_free(c), _variety(c), word_count(c)))]
+
+
+def _is_free(column: Column) -> bool:
+    return column.type == "text" and not has_structure(column)
 
 
 def _variety(column: Column) -> int:
-    return 0 if column.type in ("number", "date") else len(column.categories()[1])
+    return 0 if has_structure(column) else len(column.categories()[1])

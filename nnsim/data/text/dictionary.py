@@ -5,6 +5,7 @@ neighbouring words with a space between. While terms are counted, each is one nu
 word or stem in the upper half, and any second word's id + 1 in the lower.
 """
 
+import re
 from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Self
@@ -24,6 +25,7 @@ Weighting = Literal["relevance", "tf-idf", "counts", "presence"]
 UNKNOWN = -1
 NO_TERM = "(none)"  # holds the place in an empty dictionary, and matches no word
 COMMON = 20  # what so many texts hold, such as a stock phrase or a hotline, is nobody's own
+_CONTACT_PART = re.compile(r"\d{3}|@")
 _HALF = 32
 _AT_ONCE = 3_000_000  # words whose terms are counted together
 
@@ -170,6 +172,14 @@ class Dictionary(Settings):
             return self.changed(terms=[NO_TERM], counts=[1], relevances=())
         each = {name: getattr(self, name) for name in ("terms", "counts", "relevances")}
         return self.changed(**{n: own and [own[i] for i in places] for n, own in each.items()})
+
+    def impersonal(self, least: int) -> set[str]:
+        """Without the texts: the terms in `least` of them, or `COMMON` if part of a contact."""
+        return {
+            term
+            for term, count in zip(self.terms, self.counts, strict=True)
+            if count >= (COMMON if _CONTACT_PART.search(term) else least)
+        }
 
     @property
     def is_empty(self) -> bool:

@@ -2,6 +2,8 @@
 
 from statistics import mean
 
+import numpy as np
+
 from nnsim.data.cells import is_missing
 from nnsim.data.table import Column
 from nnsim.data.text.words import UNSPACED, is_meaningful
@@ -9,6 +11,8 @@ from nnsim.data.text.words import UNSPACED, is_meaningful
 _SAMPLE = 300
 _LONGEST = 2000  # characters of a cell that are looked at
 _NAME_WORDS = 7  # names and addresses are shorter, on average
+_SENTENCE_WORDS = 12  # and names of categories shorter than this
+_REPEATS, _MANY_REPEATS = 5, 50  # rows for each phrase
 
 
 def sample(column: Column) -> list[str]:
@@ -33,9 +37,32 @@ def word_count(column: Column) -> float:
     return mean(map(_words, sample(column))) if len(column) else 0
 
 
+def has_structure(column: Column) -> bool:
+    """Whether its cells are numbers, with or without a unit, or dates, or lists of tags."""
+    return column.type in ("number", "date") or bool(column.unit) or column.holds_tags
+
+
+def _are_stock_phrases(column: Column, words: float) -> bool:
+    """Whether it picks from a list, such as of trades, so that new rows bring no new wording."""
+    if not column.repeats(_REPEATS):
+        return False
+    codes, labels = column.categories()
+    counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+    if (counts == 1).sum() > counts.sum() / 20:  # much is said only once
+        return False
+    if counts.mean() >= _MANY_REPEATS:
+        return True
+    sentences = words >= _SENTENCE_WORDS or mean(each[-1:] in ".?!" for each in labels) > 0.5
+    # Names in a list have words of their own. Messages combine the same few in many ways.
+    vocabulary = {word for label in labels for word in label.casefold().split()}
+    return not sentences and len(vocabulary) >= len(labels)
+
+
 def is_prose(column: Column, least_words: float) -> bool:
     """Whether its cells are sentences or phrases, of so many words on average."""
-    if column.type in ("number", "date") or (words := word_count(column)) < least_words:
+    if has_structure(column) or (words := word_count(column)) < least_words:
+        return False
+    if _are_stock_phrases(column, words):
         return False
     cells = [cell for cell in sample(column) if not is_missing(cell)]
     if column.type == "category" and (words < 3 or len(set(cells)) < min(len(cells) / 2, 20)):

@@ -1,7 +1,10 @@
 """The table panel, with the encoding of words, the dictionary and a sentence as its vector."""
 
+from collections.abc import Mapping
+
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit
 
+from nnsim.data.tables.notices import Notice
 from nnsim.data.tables.summary import EncodedCell
 from nnsim.data.text.dataset import TextDataset
 from nnsim.data.text.encoding import TextEncoding, text_of
@@ -15,8 +18,18 @@ from nnsim.gui.form import SettingsForm
 from nnsim.gui.widgets import Card, label
 from nnsim.project.starting import new_project
 
-_FIELDS = ("encoding", "weighting", "length", "pairs", "stems", "dictionary")
+_FIELDS = (
+    "encoding",
+    "weighting",
+    "length",
+    "pairs",
+    "stems",
+    "dictionary",
+    "min_texts",
+    "select_terms",
+)
 _NAMES = {"bag": "bag of words", "sequence": "word sequence", "tf-idf": "TF-IDF"}
+_ALL_TERMS = {"select_terms": False}
 _DICTIONARY_WIDTH = 260
 _LONGEST = 30_000  # characters that a line edit takes
 
@@ -62,6 +75,24 @@ class TextPanel(TablePanel):
         self.dictionary.show_dictionary(encoding.dictionary if encoding else None)
         self.sentence.setEnabled(encoding is not None)
         self.about.setVisible(encoding is not None)
+
+    def _show_notices(self, found: list[Notice]) -> None:
+        encoding = self._text_encoding
+        if encoding and encoding.selection:
+            mends = {"Use all the words": _ALL_TERMS}
+            found = [
+                Notice(encoding.selection, "info", encoding.text_columns[0].name, mends),
+                *found,
+            ]
+        super()._show_notices(found)
+
+    def _change_column(self, name: str, fields: Mapping[str, object]) -> None:
+        if fields == _ALL_TERMS:
+            self.document.edit_dataset(
+                "Use all the words", self.model.shown.dataset.changed(**fields)
+            )
+        else:
+            super()._change_column(name, fields)
 
     def _show_encoded(self) -> None:
         table, encoding = self.model.shown.table, self._text_encoding
