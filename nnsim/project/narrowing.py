@@ -65,7 +65,8 @@ def _places(before: Sequence[Hashable], after: Sequence[Hashable]) -> tuple[Rows
 
 def _kept(layout: Layout, inputs: dict[str, tuple[Rows, int]]) -> dict[str, tuple[Rows, int]]:
     """For each node, the same for the channels that reach it."""
-    reaching, leaving = {}, {}
+    reaching: dict[str, tuple[Rows, int]] = {}
+    leaving: dict[str, tuple[Rows, int]] = {}
     for node in layout.order:
         sources = [leaving[id] for id in layout.sources[node.id]]
         if isinstance(node.layer, Input):

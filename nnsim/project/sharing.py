@@ -51,15 +51,15 @@ def for_sharing(
         return alone, []
     if keep_rare:
         return alone, ["Words and categories that only one example had were not taken out."]
-    said, model = [], alone.learnt.model
+    said, learnt, hand = [], alone.learnt, alone.hand
     if _is_tiny(project):
         said.append("With so few examples, the words and categories of single ones are kept.")
     elif project.learnt.fingerprint != _SCREENED and _may_hold_rare(encoding):
         prepared = _learnt_data(project, prepared, on_progress)
         if (screened := _screened(encoding, prepared, on_progress)) != encoding:
-            model, hand = narrowed(model, alone.hand, screened)
-            alone, said = replace(alone, hand=hand), _dropped(encoding, screened, prepared is None)
-    return replace(alone, learnt=replace(alone.learnt, model=model, fingerprint=_SCREENED)), said
+            model, hand = narrowed(learnt.model, hand, screened)
+            learnt, said = replace(learnt, model=model), _dropped(encoding, screened, not prepared)
+    return replace(alone, learnt=replace(learnt, fingerprint=_SCREENED), hand=hand), said
 
 
 def contents(model: Model, notes: str = "") -> str:

@@ -6,10 +6,11 @@ import numpy as np
 
 from nnsim.data.readers import table_from_cells
 from nnsim.data.table import Table
-from nnsim.data.targets import ClassTarget
+from nnsim.data.targets import ClassTarget, TagsTarget
 from nnsim.data.text.encoding import TextEncoding
 from nnsim.data.text.words import spans
 from nnsim.engine.batches import Sweep
+from nnsim.examples import Array
 from nnsim.progress import OnProgress, silent
 from nnsim.project.model import Model
 
@@ -26,11 +27,11 @@ class WordWeight(NamedTuple):
 
 
 def word_weights(
-    model: Model, raw: Table, answer: int, on_progress: OnProgress = silent
+    model: Model, raw: Table, answer: int | Array, on_progress: OnProgress = silent
 ) -> list[WordWeight]:
     """For the first example and target: what is lost if a word is replaced by an unknown one.
 
-    That is in the log-odds of the class `answer`, or for a number in the network's output. It
+    That is in the log-odds of the class or tags `answer`, or for a number in its output. It
     asks only for answers, so it suits any network. In a long text the first words are weighed.
     """
     encoding = model.encoding
@@ -55,7 +56,9 @@ def word_weights(
     sums, target = sweep.keep(model.graph.output.id, "sums"), encoding.targets[0]
     sweep.run()
     scores = sums[:, 0]
-    if isinstance(target, ClassTarget) and target.binary:
+    if isinstance(target, TagsTarget):  # for those given or, with none, against all
+        scores = sums[:, : target.width] @ (answer if np.any(answer) else -np.ones(target.width))
+    elif isinstance(target, ClassTarget) and target.binary:
         scores = sums[:, : target.width] @ np.where(target.codes(np.array([answer]))[0], 1, -1)
     elif isinstance(target, ClassTarget):
         others = np.delete(sums[:, : target.width], answer, axis=1)

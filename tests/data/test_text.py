@@ -111,7 +111,12 @@ def test_names_and_ids_are_not_free_text(tmp_path, name):
 def test_the_dictionary_knows_training_rows_alone_and_copies_stay_together(tmp_path):
     rows = [f"{label}\t{text} own{i}" for i, (text, label) in enumerate(reviews(100))]
     (path := tmp_path / "r.txt").write_text("\n".join(rows + [row.upper() for row in rows]))
-    data = prepared(path)
+    dataset, raw = loaded(path)
+    assert not any(
+        "own" in term[:4] and term[3:].isdigit()
+        for term in dataset.prepare(raw).encoding.dictionary.terms
+    )
+    data = dataset.changed(min_texts=1).prepare(raw)
     own = {term for term in data.encoding.dictionary.terms if term[3:].isdigit() and "own" in term}
     assert own == {f"own{row % 100}" for row in data.parts.training}
     assert len(data.parts.test) and len(own) == len(data.parts.training) / 2

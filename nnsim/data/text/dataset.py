@@ -219,8 +219,10 @@ class TextDataset(TableDataset, Wording):
             )
         bag = self.encoding == "bag"
         least = self.min_texts if len(training) >= TINY else 1
-        extras = {"pairs": self.pairs and bag, "stems": self.stems and bag, "least": least}
-        dictionary = Dictionary.fit(words, training, self.dictionary, on_progress, **extras)
+        extras = {"pairs": self.pairs and bag, "stems": self.stems and bag}
+        dictionary = Dictionary.fit(
+            words, training, self.dictionary, on_progress, least=least, **extras
+        )
         kept = None
         if bag and self.select_terms and encoding.features and len(training) >= TINY:
             on_progress("Selecting terms", None)

@@ -162,8 +162,8 @@ class Dictionary(Settings):
             return spellings[first] + (f" {spellings[second - 1]}" if second else "")
 
         counted = sorted(zip(map(spelt, keys.tolist()), counts.tolist(), strict=True))
-        terms, uses = zip(*counted or [(NO_TERM, 1)], strict=True)
-        return cls(terms=terms, counts=uses, texts=len(rows), least=least)
+        terms, found_counts = zip(*counted or [(NO_TERM, 1)], strict=True)
+        return cls(terms=terms, counts=found_counts, texts=len(rows), least=least)
 
     def keeping(self, terms: Container[str]) -> Self:
         """Only those of its terms."""

@@ -37,7 +37,8 @@ def relevances(
         on_progress("Weighing the words", done / len(rows))
         counts += dictionary.bags(block, "presence").T @ one_hot[done : (done := done + len(block))]
     cells = coo_array(counts)  # (terms, classes)
-    totals, prior = cells.sum(axis=1) + _SMOOTHING, (np.bincount(classes) / len(rows))[cells.col]
+    totals = np.bincount(cells.row, cells.data, len(dictionary)) + _SMOOTHING
+    prior = (np.bincount(classes) / len(rows))[cells.col]
     shares, unseen = (cells.data + _SMOOTHING * prior) / totals[cells.row], _SMOOTHING / totals
     # A class that never has the term has the share unseen × prior. Those are summed at once.
     seen_part = shares * np.log(shares / prior) - prior * (unseen * np.log(unseen))[cells.row]
@@ -73,7 +74,8 @@ def _residuals(columns: "csr_array", targets: Array) -> Array:
     solved = x @ np.linalg.inv(x.T @ x + np.eye(x.shape[1]))  # (rows, inputs)
     leverage = (solved * x).sum(axis=1, keepdims=True)
     residuals: Array = (y - solved @ (x.T @ y)) / (1 - leverage)
-    return residuals - residuals.mean(axis=0)
+    residuals -= residuals.mean(axis=0)
+    return residuals
 
 
 def _joint_evidence(bags: "csr_array", residuals: Array) -> float:
