@@ -23,7 +23,7 @@ PACKAGE = Path(__file__).parent
 _DRAFT = ".nnsim-*.tmp"
 _ABANDONED_SECONDS = 600  # without a write: no running save is that slow
 _OPEN_FILES = Path("/proc/self/fd")
-_NEVER_EXAMPLES = (".nnsim", ".onnx", ".html")  # so they can be saved again in a folder of data
+NEVER_EXAMPLES = (".nnsim", ".onnx", ".html")  # so they can be saved again in a folder of data
 
 
 def shipped(folder: str) -> Path:
@@ -182,7 +182,7 @@ def refuse_overwrite(output: Path, *inputs: Path | None) -> None:
     if not is_there(output):
         return
     places = [output]
-    if output.suffix.lower() not in _NEVER_EXAMPLES:
+    if output.suffix.lower() not in NEVER_EXAMPLES:
         places += [*output.resolve().parents, *Path(os.path.normpath(output.absolute())).parents]
     for path in inputs:
         if path is not None and is_there(path) and any(map(path.samefile, places)):

@@ -15,6 +15,7 @@ def run(file: Path | None) -> int:
 
     from nnsim.gui.faults import Signals
     from nnsim.gui.window import MainWindow
+    from nnsim.project.interruption import hangup_signal
 
     app = QApplication(["nnsim"])
     app.setApplicationName("nnsim")
@@ -27,8 +28,9 @@ def run(file: Path | None) -> int:
 
     signals = Signals(app)
     signals.on("SIGINT", window.close)
-    for name in ("SIGTERM", "SIGHUP"):
-        signals.on(name, end_unasked)
+    signals.on("SIGTERM", end_unasked)
+    if hangup := hangup_signal():
+        signals.on(hangup.name, end_unasked)
     # At logout. The user may still call it off, so nothing is ended yet.
     app.commitDataRequest.connect(lambda _: window.autosave.write_now())
     window.show()

@@ -95,13 +95,13 @@ class Autosave(QObject):
         document = self._document
         draft = self.draft = self.draft or Draft.new()
         project, changes = document.project, list(document.unfinished.values())
-        name, path = document.name, document.path
+        origin = Origin.of(document.name, document.file)
 
         def write(on_progress: OnProgress) -> None:
             whole = project
             for change in changes:
                 whole = change(whole)
-            draft.write(whole, Origin.of(name, path), on_progress)
+            draft.write(whole, origin, on_progress)
 
         return write
 

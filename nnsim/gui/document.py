@@ -1,12 +1,13 @@
 """The open project, its undo history and its loaded data. Views follow this and keep no state."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from nnsim.data.changes import Stamps, beside, stamps_beside, stamps_of
 from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
 from nnsim.data.kinds import refined
 from nnsim.engine.graph import Graph
@@ -15,7 +16,8 @@ from nnsim.engine.network import Weights, fitting
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.gui.jobs import Job, Jobs
-from nnsim.progress import OnProgress
+from nnsim.progress import OnProgress, silent
+from nnsim.project.keeping import FileVersion
 from nnsim.project.project import Project
 from nnsim.project.starting import with_data
 
@@ -30,6 +32,7 @@ class Loaded:
     raw: Raw | None = None
     prepared: Prepared | None = None
     problem: str = ""  # why `raw` or `prepared` is missing
+    stamps: Stamps = ()  # of its files, as they were read
 
 
 def load(
@@ -41,18 +44,27 @@ def load(
 ) -> Loaded:
     """Read the data, unless `known` has it already, and prepare it."""
     raw = known.raw if known.dataset and dataset.reads_like(known.dataset) else None
+    stamps = stamps_of(dataset.path, on_progress) if raw is None else known.stamps
     try:
         if raw is None:
             raw = dataset.read(on_progress)
+            stamps += stamps_beside(raw, on_progress)
         if guess_kind:
             dataset = refined(dataset, raw, DataOptions())
         if guess:
             dataset = dataset.guessed(raw)
         prepared = dataset.prepare(raw, on_progress)
         _ = prepared.fingerprint  # slow on large data, so not left for the window's thread
-        return Loaded(dataset, raw, prepared)
+        return Loaded(dataset, raw, prepared, stamps=stamps)
     except NnsimError as error:
-        return Loaded(dataset, raw, None, str(error))
+        return Loaded(dataset, raw, None, str(error), stamps)
+
+
+def load_afresh(dataset: Dataset, on_progress: OnProgress) -> Loaded:
+    """From disk, with new guesses if the settings no longer fit what is there."""
+    loaded = load(dataset, on_progress, Loaded())
+    misfit = loaded.raw is not None and loaded.prepared is None
+    return load(dataset, on_progress, loaded, guess=True) if misfit else loaded
 
 
 class _Edit(QUndoCommand):
@@ -87,11 +99,12 @@ class Document(QObject):
     opened = Signal()  # another project took the place of this one; sent after `changed`
     weights_changed = Signal()  # live weights arrived, or training ended
     unfinished_changed = Signal()
+    told = Signal(str)  # that the data had changed on disk
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.project = EMPTY
-        self.path: Path | None = None
+        self.file: FileVersion | None = None  # the project's, as it was opened or last saved
         self.undo_stack = QUndoStack(self)
         self.jobs = Jobs(self)
         self.loaded = Loaded()  # lags behind `project.dataset` while `loading`
@@ -99,6 +112,7 @@ class Document(QObject):
         self.camera: str | None = None  # its id; "" is any, and None that none was asked for yet
         self._title = ""
         self._loading: Job | None = None
+        self._checking: Job | None = None
         self._live: Weights | None = None
         self._layout: Layout | None = None
         self.unfinished: dict[str, Callable[[Project], Project]] = {}
@@ -106,7 +120,7 @@ class Document(QObject):
     def open(
         self,
         project: Project,
-        path: Path | None = None,
+        file: FileVersion | None = None,
         loaded: Loaded | None = None,
         title: str = "",
     ) -> None:
@@ -115,8 +129,9 @@ class Document(QObject):
         `title` is its name for as long as it has neither a file nor a dataset.
         """
         self.closing.emit()
+        self.withdraw_order()
         self._title = title
-        self.path, self.loaded, self._live = path, loaded or Loaded(), None
+        self.file, self.loaded, self._live = file, loaded or Loaded(), None
         self.project, self.example, self.camera = project, 0, None
         self.unfinished.clear()
         self.undo_stack.clear()
@@ -153,6 +168,63 @@ class Document(QObject):
         elif self.unfinished.pop(name, None) is None:
             return
         self.unfinished_changed.emit()
+
+    def with_current_data(self, order: Callable[[], object]) -> None:
+        """Carry out an order to learn, after reading the data again if it changed on disk."""
+        self.withdraw_order()
+        dataset, known = self.project.dataset, self.loaded
+        if dataset is None or dataset.path is None or self.loading:
+            order()
+            return
+
+        def is_current(on_progress: OnProgress) -> bool:
+            now = stamps_of(dataset.path, on_progress) + stamps_beside(known.raw, on_progress)
+            return now == known.stamps
+
+        def work(on_progress: OnProgress) -> Loaded:
+            if is_current(on_progress):
+                return known
+            loaded = load_afresh(dataset, on_progress)
+            same = loaded.raw and known.raw and loaded.raw.fingerprint == known.raw.fingerprint
+            return replace(known, stamps=loaded.stamps) if same else loaded
+
+        def arrive(loaded: Loaded) -> None:
+            if self.project.dataset != dataset or self.loaded is not known:  # edited meanwhile
+                self.with_current_data(order)
+            elif loaded.raw is known.raw:
+                self.loaded = loaded
+                order()
+            else:
+                self._take_changed(loaded, order)
+
+        # A folder may hold a million files, so only a job may look through one.
+        has_folder = any(each.is_dir() for each in (dataset.path, *beside(known.raw)))
+        if not has_folder and is_current(silent):
+            order()
+        else:
+            self._checking = self.jobs.start(f"Checking {dataset.name} for changes", work, arrive)
+
+    def withdraw_order(self) -> None:
+        """Drop one that still waits for the data to be checked."""
+        if self._checking is not None:
+            self._checking.cancel()
+        self._checking = None
+
+    def _take_changed(self, loaded: Loaded, order: Callable[[], object]) -> None:
+        assert loaded.dataset is not None and loaded.dataset.path is not None
+        words = f"{loaded.dataset.path.name} had changed on disk, so it was read again."
+        fits = loaded.dataset == self.project.dataset
+        self.edit_dataset("Read the data again", loaded.dataset, loaded)
+        if not fits:  # the guess may be another target, which nobody has asked to learn
+            self.told.emit(f"{words} Its columns differ: check the Data tab, then start again.")
+            return
+        order()
+        if loaded.prepared is not None:
+            self.told.emit(words)
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
 
     @property
     def name(self) -> str:

@@ -6,11 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
+from pydantic import ConfigDict
 from PySide6.QtCore import QLockFile
 
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.project import storage
+from nnsim.project.keeping import FileVersion
 from nnsim.project.project import Project
 from nnsim.settings import Settings
 
@@ -18,24 +20,19 @@ from nnsim.settings import Settings
 class Origin(Settings):
     """Whose work an autosave holds. It is the zip's comment, so the two are written as one."""
 
+    model_config = ConfigDict(extra="ignore")  # an older nnsim's autosave keeps its name
+
     name: str = "Untitled"
     path: Path | None = None
-    modified: int | None = None  # when that file last was, in nanoseconds
+    digest: str = ""  # of that file, as the window opened it or last saved it
 
     @classmethod
-    def of(cls, name: str, path: Path | None) -> "Origin":
-        return cls(name=name[:200], path=path, modified=_modified(path))
+    def of(cls, name: str, file: FileVersion | None) -> "Origin":
+        return cls(name=name[:200], **file._asdict() if file else {})
 
     @property
-    def overtaken(self) -> bool:
-        """Whether the file was saved since, so that saving over it would lose that work."""
-        return _modified(self.path) not in (None, self.modified)
-
-
-def _modified(path: Path | None) -> int | None:
-    with suppress(OSError):
-        return path.stat().st_mtime_ns if path else None
-    return None
+    def file(self) -> FileVersion | None:
+        return FileVersion(self.path, self.digest) if self.path else None
 
 
 def folder() -> Path:
@@ -70,7 +67,9 @@ class Draft:
     @property
     def written(self) -> float:
         """When, in seconds since 1970, or 0 if it never was."""
-        return (_modified(self.path) or 0) / 1e9
+        with suppress(OSError):
+            return self.path.stat().st_mtime
+        return 0
 
     @property
     def origin(self) -> Origin:

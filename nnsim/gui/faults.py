@@ -6,6 +6,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic
 from types import TracebackType
 
@@ -57,7 +58,8 @@ class Catcher(QObject):
 def _log_qt(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
     if kind not in (QtMsgType.QtDebugMsg, QtMsgType.QtInfoMsg):
         LOG.warning("Qt: %s", message)
-        print(message, file=sys.stderr)
+        with suppress(OSError):  # the terminal may have closed
+            print(message, file=sys.stderr)
 
 
 class Signals(QObject):
@@ -72,6 +74,5 @@ class Signals(QObject):
         notifier.activated.connect(lambda: self._reader.recv(64))
 
     def on(self, name: str, act: Callable[[], object]) -> None:
-        """It acts between two events, never inside one. Not every system has every signal."""
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: QTimer.singleShot(0, act))
+        """It acts between two events, never inside one."""
+        signal.signal(getattr(signal, name), lambda *_: QTimer.singleShot(0, act))

@@ -12,13 +12,14 @@ from nnsim.data.dataset import Dataset
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.tables.typed import typed_dataset
 from nnsim.errors import NnsimError
-from nnsim.files import refuse_overwrite
+from nnsim.files import is_there, numbered, refuse_overwrite
 from nnsim.gui.document import Document, Loaded, load
 from nnsim.gui.drafts import Draft
 from nnsim.gui.editor.tidy import folded
 from nnsim.gui.jobs import Job
 from nnsim.progress import OnProgress
-from nnsim.project import lesson, storage
+from nnsim.project import keeping, lesson, storage
+from nnsim.project.keeping import FileVersion, Saved
 from nnsim.project.project import Project
 from nnsim.project.samples import Sample
 from nnsim.project.starting import dataset_at, new_project
@@ -108,13 +109,13 @@ class Filing(QObject):
         origin = draft.origin
 
         def arrived() -> None:
-            if origin.overtaken:
+            if origin.file and origin.file.outdated:
                 self.told.emit(
-                    f'"{origin.name}" was saved again after this autosave. '
+                    f'"{origin.name}" was saved again, without this work. '
                     "Save will ask for a name, so that you can keep both."
                 )
             else:
-                self._document.path = origin.path
+                self._document.file = origin.file
             take(draft)
             self.filed.emit()
 
@@ -127,7 +128,8 @@ class Filing(QObject):
             self.save_as()
 
     def save_as(self) -> None:
-        path = self._document.path or self.folder / f"{self._document.name}{storage.SUFFIX}"
+        name = f"{self._document.name}{storage.SUFFIX}"
+        path = self._document.path or _unused(self.folder / name)
         if chosen := choose_output(self._window, "Save the project", path, _PROJECTS):
             self._save(chosen)
 
@@ -138,9 +140,10 @@ class Filing(QObject):
 
         def work(path: Path, on_progress: OnProgress) -> str:
             refuse_overwrite(path, own, *project.sources)
-            storage.require_suffix(path)
-            storage.save(lesson.with_data_inside(project, on_progress), path, on_progress)
-            return f"Saved a copy to {path}, with the whole table inside, ignored columns too."
+            copy = lesson.with_data_inside(project, on_progress)
+            remark = keeping.save(copy, path, None, on_progress, repeatable=False).remark
+            words = f"Saved a copy to {path}, with the whole table inside, ignored columns too."
+            return f"{words} {remark}".rstrip()
 
         if path := choose_output(self._window, "Save with the data inside", suggestion, _PROJECTS):
             document.jobs.start("Saving", partial(work, path), self.told.emit)
@@ -162,11 +165,8 @@ class Filing(QObject):
         if stack.isClean() and not unfinished:
             return True
         choice, name = QMessageBox.StandardButton, self._document.name
-        question = QMessageBox(self._window)
-        question.setWindowTitle("Unsaved work")
-        question.setTextFormat(Qt.TextFormat.PlainText)
         words = f'Leave "{name}"?' if stack.isClean() else f'Save the changes to "{name}"?'
-        question.setText("\n\n".join(filter(None, [words, unfinished])))
+        question = self._question("Unsaved work", words, unfinished)
         question.setStandardButtons(choice.Discard | choice.Cancel)
         if not stack.isClean():
             question.addButton(choice.Save)
@@ -195,13 +195,14 @@ class Filing(QObject):
             if path is not None and path == self._document.path and self._saves > saves:
                 return  # what was read is older than what has just been saved, and is open
             self.arriving.emit()
-            self._document.open(opened[0], path, opened[1], name)
+            self._document.open(opened[0], file, opened[1], name)
             self._remember(remember)
             if then:
                 then()
 
         self.stop_opening()
         self._await_save()
+        file = FileVersion.of(path) if path else None
         self._opening = self._document.jobs.start(f"Opening {name}", work, arrive, self.failed.emit)
 
     def stop_opening(self) -> None:
@@ -210,15 +211,23 @@ class Filing(QObject):
 
     def _save(self, path: Path) -> None:
         self._await_save()  # or an earlier save could finish last
-        document, project = self._document, self._document.project
+        document, file, words = self._document, self._document.file, ""
+        if file and file.is_at(path) and file.outdated:
+            theirs, beside = FileVersion.of(path), _unused(path)
+            answer = self._ask_about_conflict(path, beside)
+            if answer == QMessageBox.ButtonRole.AcceptRole:
+                path, words = beside, f"Saved as {beside.name}. {path.name} is left as it was."
+            elif answer == QMessageBox.ButtonRole.DestructiveRole:
+                file = theirs
+            else:
+                return
+        project = document.project
+        work = partial(keeping.save, project, path, file, repeatable=False)
 
-        def work(on_progress: OnProgress) -> None:
-            refuse_overwrite(path, *project.sources)
-            storage.require_suffix(path)
-            storage.save(project, path, on_progress)
-
-        def saved(_: None) -> None:
-            document.path = path
+        def saved(result: Saved) -> None:
+            document.file = result.version
+            if result.remark or words:
+                self.told.emit(result.remark or words)
             self._saves += 1
             if document.project is project:
                 document.undo_stack.setClean()
@@ -227,6 +236,28 @@ class Filing(QObject):
             self._remember(path)
 
         self._saving = document.jobs.start(f"Saving {path.name}", work, saved, self.failed.emit)
+
+    def _ask_about_conflict(self, path: Path, beside: Path) -> QMessageBox.ButtonRole:
+        question = self._question(
+            "The file has changed",
+            f"{path.name} was changed by another window or command since you opened it here.",
+            f"Keep both saves your work as {beside.name}. Replace loses those other changes.",
+        )
+        role = QMessageBox.ButtonRole
+        keep = question.addButton("Keep both", role.AcceptRole)
+        question.addButton("Replace", role.DestructiveRole)
+        question.addButton(QMessageBox.StandardButton.Cancel)
+        question.setDefaultButton(keep)
+        question.exec()
+        question.deleteLater()
+        return question.buttonRole(question.clickedButton())
+
+    def _question(self, title: str, *paragraphs: str) -> QMessageBox:
+        question = QMessageBox(self._window)
+        question.setWindowTitle(title)
+        question.setTextFormat(Qt.TextFormat.PlainText)
+        question.setText("\n\n".join(filter(None, paragraphs)))
+        return question
 
     def _await_save(self) -> None:
         if self._saving is not None:
@@ -255,6 +286,10 @@ def choose_output(parent: QWidget, title: str, suggestion: Path, kinds: str) -> 
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return chosen
+
+
+def _unused(path: Path) -> Path:
+    return next(each for each in numbered(path) if not is_there(each))
 
 
 def _readable(project: Project) -> Project:

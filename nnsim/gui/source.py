@@ -18,12 +18,13 @@ class SourceNotice(Banner):
         self._document = document
         self._told = ""  # so that a message that was closed stays closed
         document.changed.connect(self._follow)
+        document.weights_changed.connect(self._follow)
         document.closing.connect(partial(self._tell, ""))
 
     def _follow(self) -> None:
         document, project = self._document, self._document.project
         dataset, run = project.dataset, project.current_run
-        if dataset is None or dataset.path is None:
+        if dataset is None or dataset.path is None or document.training:
             self._tell("")
         elif document.loading:
             return

@@ -33,6 +33,7 @@ from nnsim.gui.drops import accept_as_copy, dropped_paths
 from nnsim.gui.enter_key import EnterKey
 from nnsim.gui.exporting import ExportMenu
 from nnsim.gui.faults import Catcher
+from nnsim.gui.file_dialogs import TypedPaths
 from nnsim.gui.filing import Filing
 from nnsim.gui.help import topics
 from nnsim.gui.help.menu import HelpMenu
@@ -78,12 +79,14 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.start_page)
         self._arrange()
         EnterKey(self)
+        TypedPaths(self)
 
         self.start_page.sample_chosen.connect(self.filing.open_sample)
         self.start_page.file_chosen.connect(self.filing.open)
         self.filing.arriving.connect(self._show_workspace)
         self.filing.failed.connect(self.show_error)
         self.filing.told.connect(self.banner.show_message)
+        self.document.told.connect(self.banner.show_message)
         self.document.changed.connect(self._offer_export)
         self.filing.filed.connect(self._follow_files)
         self.document.jobs.failed.connect(self.show_error)

@@ -7,6 +7,7 @@ from nnsim.data.targets import plain_number
 from nnsim.engine.graph import Node
 from nnsim.project.forecasting import Forecast
 from nnsim.project.project import Project, Run
+from nnsim.project.ranking import best_run, reference_run, scored_alike
 from nnsim.project.scores import CLEAR_GAIN
 
 _RIVALS = 2
@@ -27,9 +28,18 @@ def network_name(run: Run) -> str:
 
 
 def rivals(project: Project, current: int | None) -> list[Run]:
-    """The runs to hold the one numbered `current` against: the best, and the latest."""
-    best = project.best_run
-    others = [run for run in project.runs if run.number != current and project.is_comparable(run)]
+    """The runs to hold the one numbered `current` against: the best, and the latest.
+
+    Their losses mean the same as its own: the data, the held-out rows and the loss are the same.
+    """
+    best, reference = best_run(project), reference_run(project)
+    others = [
+        run
+        for run in project.runs
+        if run.number != current
+        and (run.dataset, run.training.loss) == (project.dataset, project.training.loss)
+        and (reference is None or scored_alike(run, reference))
+    ]
     return sorted(others, key=lambda run: (run is not best, -run.number))[:_RIVALS]
 
 

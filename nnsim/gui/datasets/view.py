@@ -1,5 +1,6 @@
 """The Data tab: the panel for the dataset's kind, or why there is nothing to show."""
 
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -9,10 +10,9 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget, QVBoxLayout, QWidget
 
 from nnsim.data.dataset import Dataset
 from nnsim.gui.datasets.panel import Panel
-from nnsim.gui.document import Document, Loaded, load
+from nnsim.gui.document import Document, Loaded, load_afresh
 from nnsim.gui.latest import Latest
 from nnsim.gui.widgets import EmptyState, button
-from nnsim.progress import OnProgress
 
 PANELS = {
     "table": "nnsim.gui.datasets.table.panel:TablePanel",
@@ -123,11 +123,6 @@ class DataView(QStackedWidget):
     def _read(self, text: str, dataset: Dataset) -> None:
         document, before = self._document, self._document.project.dataset
 
-        def work(on_progress: OnProgress) -> Loaded:
-            loaded = load(dataset, on_progress, Loaded())
-            misfit = loaded.raw is not None and loaded.prepared is None
-            return load(dataset, on_progress, loaded, guess=True) if misfit else loaded
-
         def arrive(loaded: Loaded) -> None:
             if document.project.dataset is not before or loaded.dataset is None:
                 return
@@ -139,4 +134,4 @@ class DataView(QStackedWidget):
             else:
                 document.edit_dataset(text, loaded.dataset, loaded)
 
-        self._reading.start(work, arrive, f"Loading {dataset.name}")
+        self._reading.start(partial(load_afresh, dataset), arrive, f"Loading {dataset.name}")

@@ -33,6 +33,7 @@ class TrainingControl(QObject):
         self._job: Job | None = None
         self._waiting: Callable[[], None] | None = None  # an order given while the data loads
         self._best: Run | None = None  # as the document knows it
+        self._rule = document.project.training.rule  # as the worker was last told it
         self._started = 0  # runs, so that each has its own undo step
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._drain)
@@ -58,6 +59,7 @@ class TrainingControl(QObject):
     def end_now(self) -> None:
         """Stop a run, and have it in the project before this returns."""
         self._waiting = None
+        self._document.withdraw_order()
         if self._job is not None:
             self._stop()
             self._document.jobs.finish(self._job)
@@ -96,6 +98,9 @@ class TrainingControl(QObject):
             self._document.edit("Reset the weights", self._document.project.reset())
 
     def _start(self, resume: bool, one_step: bool = False) -> None:
+        self._document.with_current_data(partial(self._begin, resume, one_step))
+
+    def _begin(self, resume: bool, one_step: bool) -> None:
         document, project = self._document, self._document.project
         if document.loading:
             self._waiting = lambda: self._start(resume, one_step)
@@ -104,6 +109,8 @@ class TrainingControl(QObject):
         if prepared is None:
             self.refused.emit(document.loaded.problem or "There is no data to train on.", "Data")
             return
+        if resume and not one_step and not project.learnt_from(prepared):
+            return  # the data has just turned out to be other than these weights learnt from
         if reason := objection(document.layout, project.training, len(prepared.parts.training)):
             self.refused.emit(reason, "Network")
             return
@@ -111,6 +118,7 @@ class TrainingControl(QObject):
             self.refused.emit(reason, "Network")
             return
         self.worker, self.snapshot = Worker(project, prepared, resume, self.engine_ready), None
+        self._rule = project.training.rule
         if one_step:
             self.worker.step()
         self._job = document.jobs.start("", self.worker.work, self._ended, self._failed)
@@ -176,10 +184,11 @@ class TrainingControl(QObject):
             worker.pace, started = project.pace, worker.project
             same = project.dataset == started.dataset and project.graph.same_network(started.graph)
             same = same and project.hand is started.hand
-            if same and _but_for_rate(project.training) == _but_for_rate(started.training):
-                worker.rate = project.training.rule.model_dump().get("rate")
-            else:
+            if not same or _but_for_rate(project.training) != _but_for_rate(started.training):
                 worker.stop()
+            elif project.training.rule != self._rule:  # an ensemble's branches have their own rates
+                self._rule = project.training.rule
+                worker.rate = self._rule.model_dump().get("rate")
         elif self._waiting and not self._document.loading:
             order, self._waiting = self._waiting, None
             order()

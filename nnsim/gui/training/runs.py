@@ -17,6 +17,9 @@ from nnsim.gui.training.curves import run_colour
 from nnsim.gui.widgets import label, plain_tooltip
 from nnsim.project.comparing import network_name, rivals
 from nnsim.project.project import Run
+from nnsim.project.ranking import best_run, reference_run, scored_alike
+
+_SHORT_SCORE = 24  # letters
 
 
 class RunList(QWidget):
@@ -74,15 +77,20 @@ class RunList(QWidget):
         return [run for run in others if self._ticks.get(run.number, run in alike)]
 
     def _fill(self) -> None:
-        compared, best = self.compared(), self._document.project.best_run
+        project = self._document.project
+        compared, best, reference = self.compared(), best_run(project), reference_run(project)
         self.list.blockSignals(True)
         self.list.clear()
         for run in self._runs:
             is_current = run.number == self._current
             marks = ["current"] * is_current + ["best"] * (run is best)
             marks += ["blew up"] * (run.stop == "diverged")
+            marks += ["other examples"] * bool(reference and not scored_alike(run, reference))
             title = " · ".join([f"Run {run.number}", *marks])
-            item = QListWidgetItem(f"{title}\n{_score(run)} · {network_name(run)}")
+            score = _score(run)
+            if len(score) > _SHORT_SCORE:  # a line for each figure, so that none is cut off
+                score = score.replace("; ", "\n").replace(", ", "\n")
+            item = QListWidgetItem(f"{title}\n{score} · {network_name(run)}")
             own = theme.colours().series[_part(run) == "validation"]  # the curve that is compared
             item.setIcon(_swatch(own if is_current else run_colour(run)))
             item.setToolTip(plain_tooltip(_description(run)))
@@ -138,7 +146,8 @@ def _score(run: Run) -> str:
     """The headline, cut to what differs from run to run."""
     targets = run.learnt.model.encoding.targets
     name = f"{targets[0].name} " if len(targets) == 1 else ""
-    return run.headline.removeprefix(name).removesuffix(" on average")
+    score = run.headline.removeprefix(name).removesuffix(" on average")
+    return score.replace(" at a threshold of ", " at ")
 
 
 def _description(run: Run) -> str:
