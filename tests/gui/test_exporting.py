@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 import nnsim
 from nnsim.gui import exporting, theme
 from nnsim.gui.figures import SHARPNESS, figures_in
+from nnsim.project.keeping import FileVersion
 
 
 @pytest.fixture
@@ -86,7 +87,8 @@ def test_code_that_needs_a_copy_of_the_project_asks_where_it_goes(app, choose, m
     QGuiApplication.clipboard().setText("a\tb\n0\tno\n1\tyes")
     app.window.filing.paste_table()
     app.settle()
-    app.document.path = own = choose("own.nnsim")
+    own = choose("own.nnsim")
+    app.document.file = FileVersion.of(own)
     app.window.filing.save()
     app.settle()
     saved, clipboard = own.read_bytes(), QGuiApplication.clipboard()

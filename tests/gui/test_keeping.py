@@ -94,7 +94,7 @@ main()
 
 
 @posix
-@pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM"])
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGHUP"])
 def test_recordings_and_a_running_training_outlive_the_process(start_app, saved, qtbot, name):
     path, delay = saved / "images.nnsim", "10" if name == "SIGKILL" else "1000000"
     before = path.read_bytes()

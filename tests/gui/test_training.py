@@ -12,6 +12,7 @@ from nnsim.engine.training import Point
 from nnsim.gui.system import advice
 from nnsim.gui.training import worker
 from nnsim.gui.training.curves import ErrorPlot, thinned
+from nnsim.project.averaging import averaged
 from nnsim.project.starting import Options, start
 
 
@@ -198,3 +199,22 @@ def test_the_status_line_waits_at_full_pace_but_not_for_a_pause(app, wave, monke
     app.press(app.control.pause)
     app.wait(lambda: app.control.snapshot.paused)
     assert lines[-1].startswith(f"Epoch {int(app.control.snapshot.progress.epochs):,}")
+
+
+def test_an_edit_leaves_each_branch_of_an_ensemble_its_own_rate(app, wave):
+    project = app.project
+    rules = [project.training.rule.changed(rate=rate) for rate in (0.01, 0.0001)]
+    members = [(project.graph, project.training.changed(rule=rule, epochs=3)) for rule in rules]
+    graph, training = averaged(members, seed=0, relearn=False)
+    app.document.edit("Average", project.with_graph(graph).with_training(training))
+    straight = app.train()
+    app.press(app.control.reset)
+    app.press(app.control.step)
+    while app.control.worker:  # each step ends in a pause, which is an edit
+        app.wait(lambda: not app.control.worker or app.control.worker.resting)
+        app.document.edit("Edit the notes", app.project.with_notes(app.project.notes + "."))
+        app.qtbot.wait(1)
+        if app.control.worker:
+            app.press(app.control.step)
+    stepped = app.project.current_run
+    assert stepped.number == 2 and np.allclose(stepped.history, straight.history)

@@ -55,13 +55,16 @@ class SearchControl(Errand):
         self.stops = 0  # how often the user has asked
         self._before = document.project  # as it was when the search last set off
         self._datasets: list[Dataset | None] = []  # that the search started from, or has given
+        self._examples = ""  # the fingerprint of those that it started from
         self._caught_up = Event()
         self._gave_way.connect(self._catch_up)
 
     @property
     def outdated(self) -> bool:
-        """Whether the user has changed the data since the search began."""
-        return self.search is not None and self._document.project.dataset not in self._datasets
+        """Whether the data or its settings have changed since the search began."""
+        dataset, raw = self._document.project.dataset, self._document.loaded.raw
+        same = dataset in self._datasets and raw is not None and raw.fingerprint == self._examples
+        return self.search is not None and not same
 
     @property
     def finishing(self) -> bool:
@@ -90,11 +93,12 @@ class SearchControl(Errand):
             return
         self.forget()
         self.search, self._datasets = search, [document.project.dataset]
+        self._examples = document.loaded.raw.fingerprint
         self.targets = document.prepared.encoding.targets
         self.go_on(seconds, cluster)
 
     def go_on(self, seconds: float, cluster: str) -> None:
-        if self.running or (search := self.search) is None:
+        if self.running or self.outdated or (search := self.search) is None:
             return
 
         def work(on_progress: OnProgress) -> Winner | None:

@@ -1,5 +1,8 @@
 """Auto-design: a time budget, one button, and what the search finds."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout
 
@@ -70,8 +73,8 @@ class DesignView(ErrandView):
         self._arrange()
 
         for each in (self.start, self.again):
-            each.clicked.connect(lambda: control.start(*self._orders()))
-        self.go_on.clicked.connect(lambda: control.go_on(*self._orders()))
+            each.clicked.connect(lambda: self._order(control.start))
+        self.go_on.clicked.connect(lambda: self._order(control.go_on))
         self.stop.clicked.connect(control.stop)
         self.board.open.clicked.connect(self._open_entry)
         self.board.table.chosen.connect(lambda: self.sizes.plot.mark(self.board.table.key))
@@ -108,6 +111,9 @@ class DesignView(ErrandView):
         across.setSpacing(8)
         across.addLayout(left, 7)
         across.addLayout(right, 3)
+
+    def _order(self, search: Callable[[float, str], None]) -> None:
+        self.document.with_current_data(partial(search, *self._orders()))
 
     def _orders(self) -> tuple[float, str]:
         return BUDGETS[self.budget.currentText()], self.cluster.text().strip()

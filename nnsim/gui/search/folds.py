@@ -40,12 +40,15 @@ _COLUMNS = [
 class Folding(Errand):
     project: Project | None = None  # whose network is being tested, or was
     count = 0
+    _examples = ""  # the fingerprint of those that were cut into folds
     evaluations: Sequence[Evaluation] = ()  # of the folds that are done
 
     @property
     def outdated(self) -> bool:
         now, then = self._document.project, self.project
-        return then is not None and not trains_alike(now, then)
+        raw = self._document.loaded.raw
+        same = raw is not None and raw.fingerprint == self._examples
+        return then is not None and not (same and trains_alike(now, then))
 
     def start(self, count: int) -> None:
         project, raw = self._document.project, self._document.loaded.raw
@@ -57,6 +60,7 @@ class Folding(Errand):
             cross_validate(project, raw, count, on_progress, done.append)
 
         self.project, self.count, self.evaluations = project, count, done
+        self._examples = raw.fingerprint
         self._begin("Cross-validation", work, lambda _: None)
 
     def forget(self) -> None:
@@ -90,6 +94,9 @@ class FoldsView(ErrandView):
         self.cancel.clicked.connect(self.folding.cancel)
 
     def begin(self) -> None:
+        self.document.with_current_data(self._begin)
+
+    def _begin(self) -> None:
         if self._obstacle() is None:
             self.count.interpretText()
             self.folding.start(self.count.value())

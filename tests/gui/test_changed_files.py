@@ -1,0 +1,182 @@
+"""The window, when another program changes its project or its data."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+
+import nnsim
+from nnsim.project import storage
+from tests.gui.test_keeping import press, state, write_notes  # noqa: F401
+from tests.gui.test_story import save_as, when_asked
+from tests.gui.test_training import set_epochs
+
+
+@pytest.fixture
+def path(app, shop_csv):
+    """Of a project that is open and edited, and that has gained a run on disk since."""
+    path = shop_csv.with_suffix(".nnsim")
+    nnsim.train(shop_csv, epochs=2).save(path)
+    app.drop_file(path)
+    nnsim.train(path, seed=1).save(path)
+    write_notes(app, "Mine")
+    return path
+
+
+def choose(text):
+    when_asked(lambda box: next(b for b in box.buttons() if text in b.text()).click())
+
+
+def contents(path):
+    project = storage.load(path)
+    return len(project.runs), project.notes
+
+
+def test_save_offers_to_keep_both(app, path):
+    choose("Cancel")
+    app.window.save.trigger()
+    app.settle()
+    assert app.window.isWindowModified()
+    choose("Keep both")
+    app.window.save.trigger()
+    app.settle()
+    mine = path.with_name("shop-2.nnsim")
+    assert (contents(path), contents(mine)) == ((2, ""), (1, "Mine"))
+    assert app.document.path == mine and mine.name in app.window.banner.text()
+    write_notes(app, "Again")
+    mine.touch()
+    app.window.save.trigger()  # with no question
+    app.settle()
+    assert contents(mine) == (1, "Again") and len(list(path.parent.glob("*.nnsim"))) == 2
+
+
+def test_replace_replaces(app, path):
+    choose("Replace")
+    app.window.save.trigger()
+    app.settle()
+    assert contents(path) == (1, "Mine") and list(path.parent.glob("*.nnsim")) == [path]
+
+
+@pytest.mark.parametrize("choice", ["Keep both", "Cancel"])
+def test_saving_on_close_asks_too(app, path, choice):
+    def save(box):
+        box.button(QMessageBox.StandardButton.Save).click()
+        choose(choice)
+
+    when_asked(save)
+    kept = choice == "Keep both"
+    assert app.window.close() == kept == path.with_name("shop-2.nnsim").exists()
+    assert contents(path) == (2, "")
+
+
+def test_an_autosave_written_after_the_change_does_not_undo_it(app, path, start_app):
+    app.window.abandon()
+    later = start_app()
+    press(later, later.window.recovery, "Recover")
+    assert later.project.notes == "Mine" and later.document.path is None
+    save_as(later, path)
+    assert contents(path.with_name("shop.backup.nnsim")) == (2, "")
+
+
+def shorten(path):
+    path.write_text("\n".join(path.read_text().splitlines()[:101]) + "\n")
+
+
+def examples(run):
+    return sum(part["examples"] for part in run.figures.values())
+
+
+def test_training_reads_a_changed_file_again(app, shop_csv):
+    app.drop_file(shop_csv)
+    set_epochs(app, 2)
+    app.train()
+    shop_csv.touch()
+    assert examples(app.train()) == 200 and not app.window.banner.text()
+    shorten(shop_csv)
+    assert examples(app.train()) == 100 and "read again" in app.window.banner.text()
+    assert not app.window.source_notice.isVisible()
+    rows = app.space.dock.runs.list
+    assert "other examples" in rows.item(1).text() and "best" not in rows.item(1).text()
+    assert app.train().number == 4 and not app.window.banner.text()
+
+
+def test_nothing_is_learnt_from_data_that_is_gone_or_has_lost_its_target(app, shop_csv):
+    app.drop_file(shop_csv)
+    set_epochs(app, 2)
+    app.train()
+    shorten(shop_csv)
+    app.press(app.control.go_on)
+    app.settle()
+    assert [run.epochs for run in app.project.runs] == [2]
+    assert "has changed since run 1" in app.window.source_notice.text()
+    lines = [line.rpartition(",")[0] for line in shop_csv.read_text().splitlines()]
+    shop_csv.write_text("\n".join(lines))
+    app.train()
+    assert len(app.project.runs) == 1 and "check the Data tab" in app.window.banner.text()
+    shop_csv.unlink()
+    app.train()
+    assert len(app.project.runs) == 1 and "Cannot train" in app.window.banner.text()
+
+
+def test_folds_and_auto_design_read_it_again(app, shop_csv):
+    app.drop_file(shop_csv)
+    set_epochs(app, 2)
+    whole = shop_csv.read_text()
+    shorten(shop_csv)
+    app.space.cross_validate.trigger()
+    app.settle()
+    folding, design = app.space.search.folds.folding, app.space.search.design
+    assert sum(len(fold.rows) for fold in folding.evaluations) == 100 and not folding.outdated
+    shop_csv.write_text(whole)
+    app.space.auto_design.trigger()
+    app.click(design.start)
+    app.wait(lambda: design.control.running)
+    design.control.stop()
+    app.settle()
+    assert examples(design.control.run) == 200 and folding.outdated
+    shorten(shop_csv)
+    design.go_on.click()
+    app.settle()
+    assert design.control.outdated and len(app.project.runs) == 1
+
+
+def test_a_folder_is_read_again_unless_only_a_project_came(app, tmp_path):
+    rng, folder = np.random.default_rng(0), tmp_path / "pictures"
+
+    def add(name):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(rng.integers(0, 255, (8, 8), np.uint8)).save(folder / name)
+
+    for number in range(8):
+        add(f"{'ab'[number % 2]}/{number}.png")
+    app.drop_file(folder)
+    set_epochs(app, 1)
+    first = app.train()
+    save_as(app, folder / "mine.nnsim")
+    assert app.train().learnt.fingerprint == first.learnt.fingerprint
+    assert not app.window.banner.text()
+    add("a/0.png")
+    assert app.train().learnt.fingerprint != first.learnt.fingerprint
+    add("b/new.png")
+    assert examples(app.train()) == 9 and "read again" in app.window.banner.text()
+
+
+@pytest.mark.parametrize("folders", [False, True])
+def test_a_full_path_typed_in_its_own_folder_is_taken(app, shop_csv, folders):
+    wanted = shop_csv.with_name("inner") if folders else shop_csv
+    shop_csv.with_name("inner").mkdir()
+
+    def type_path(dialog):
+        field = dialog.findChild(QLineEdit, "fileNameEdit")
+        app.wait(field.hasFocus)
+        for letter in str(wanted):
+            app.qtbot.keyClicks(QApplication.activePopupWidget() or field, letter)
+            app.qtbot.wait(1)
+        app.qtbot.keyClick(QApplication.activePopupWidget() or field, Qt.Key.Key_Return)
+        QTimer.singleShot(0, dialog, dialog.reject)
+
+    when_asked(type_path)
+    ask = QFileDialog.getExistingDirectory if folders else QFileDialog.getOpenFileName
+    chosen = ask(app.window, "Open", str(shop_csv.parent))
+    assert (chosen if folders else chosen[0]) == str(wanted)
