@@ -34,6 +34,12 @@ class Loaded:
     problem: str = ""  # why `raw` or `prepared` is missing
     stamps: Stamps = ()  # of its files, as they were read
 
+    def holds(self, raw: Raw | None) -> bool:
+        """Whether these are the same examples, even if they were read again."""
+        if self.raw is None or raw is None:
+            return False
+        return self.raw is raw or self.raw.fingerprint == raw.fingerprint
+
 
 def load(
     dataset: Dataset,
@@ -185,8 +191,7 @@ class Document(QObject):
             if is_current(on_progress):
                 return known
             loaded = load_afresh(dataset, on_progress)
-            same = loaded.raw and known.raw and loaded.raw.fingerprint == known.raw.fingerprint
-            return replace(known, stamps=loaded.stamps) if same else loaded
+            return replace(known, stamps=loaded.stamps) if loaded.holds(known.raw) else loaded
 
         def arrive(loaded: Loaded) -> None:
             if self.project.dataset != dataset or self.loaded is not known:  # edited meanwhile

@@ -8,7 +8,7 @@ from time import monotonic
 
 from PySide6.QtCore import QTimer, Signal, Slot
 
-from nnsim.data.dataset import Dataset
+from nnsim.data.dataset import Dataset, Raw
 from nnsim.data.targets import Target
 from nnsim.engine.graph import SPACING, Graph
 from nnsim.errors import NnsimError
@@ -55,15 +55,15 @@ class SearchControl(Errand):
         self.stops = 0  # how often the user has asked
         self._before = document.project  # as it was when the search last set off
         self._datasets: list[Dataset | None] = []  # that the search started from, or has given
-        self._examples = ""  # the fingerprint of those that it started from
+        self._raw: Raw | None = None  # that it started from
         self._caught_up = Event()
         self._gave_way.connect(self._catch_up)
 
     @property
     def outdated(self) -> bool:
         """Whether the data or its settings have changed since the search began."""
-        dataset, raw = self._document.project.dataset, self._document.loaded.raw
-        same = dataset in self._datasets and raw is not None and raw.fingerprint == self._examples
+        document = self._document
+        same = document.project.dataset in self._datasets and document.loaded.holds(self._raw)
         return self.search is not None and not same
 
     @property
@@ -93,7 +93,7 @@ class SearchControl(Errand):
             return
         self.forget()
         self.search, self._datasets = search, [document.project.dataset]
-        self._examples = document.loaded.raw.fingerprint
+        self._raw = document.loaded.raw
         self.targets = document.prepared.encoding.targets
         self.go_on(seconds, cluster)
 
@@ -127,7 +127,7 @@ class SearchControl(Errand):
         self.changed.emit()
 
     def forget(self) -> None:
-        self.search = self.status = self.winner = self.run = None
+        self.search = self.status = self.winner = self.run = self._raw = None
         self.importance, self._datasets = {}, []
         super().forget()
 

@@ -5,6 +5,7 @@ from threading import Event
 
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QVBoxLayout
 
+from nnsim.data.dataset import Raw
 from nnsim.engine.trainer import objection
 from nnsim.gui.document import Document
 from nnsim.gui.results.following import Absence, data_absence
@@ -40,14 +41,13 @@ _COLUMNS = [
 class Folding(Errand):
     project: Project | None = None  # whose network is being tested, or was
     count = 0
-    _examples = ""  # the fingerprint of those that were cut into folds
+    _raw: Raw | None = None  # that was cut into folds
     evaluations: Sequence[Evaluation] = ()  # of the folds that are done
 
     @property
     def outdated(self) -> bool:
         now, then = self._document.project, self.project
-        raw = self._document.loaded.raw
-        same = raw is not None and raw.fingerprint == self._examples
+        same = self._document.loaded.holds(self._raw)
         return then is not None and not (same and trains_alike(now, then))
 
     def start(self, count: int) -> None:
@@ -60,11 +60,11 @@ class Folding(Errand):
             cross_validate(project, raw, count, on_progress, done.append)
 
         self.project, self.count, self.evaluations = project, count, done
-        self._examples = raw.fingerprint
+        self._raw = raw
         self._begin("Cross-validation", work, lambda _: None)
 
     def forget(self) -> None:
-        self.project, self.evaluations = None, ()
+        self.project, self.evaluations, self._raw = None, (), None
         super().forget()
 
 
