@@ -36,7 +36,7 @@ def test_repeating_a_command_with_any_options_is_quiet(train, cli):  # noqa: F81
         assert "backup" not in train(*options)
     for seed in (1, 1, 2):
         assert "backup" not in train("--seed", seed, source="m.nnsim", output="next.nnsim")
-        assert "backup" not in cli("export", "next.nnsim", "-o", "alone.nnsim").err
+        assert "backup" not in cli("export", "next.nnsim", "alone.nnsim").err
     assert "backup" not in train(source="m.nnsim")
     assert projects() == ["alone.nnsim", "m.nnsim", "next.nnsim"]
 
@@ -116,9 +116,9 @@ def test_no_backup_replaces_another_and_equal_ones_are_not_repeated(train, links
 def test_an_export_spares_a_full_project_and_another_model(train, cli):  # noqa: F811
     train()
     shutil.copy("m.nnsim", "full.nnsim")
-    assert "kept as full.backup.nnsim" in cli("export", "m.nnsim", "-o", "full.nnsim").err
+    assert "kept as full.backup.nnsim" in cli("export", "m.nnsim", "full.nnsim").err
     assert nnsim.load("full.backup.nnsim").project.runs
-    assert "backup-2" in cli("export", SAVED / "text.nnsim", "-o", "full.nnsim").err
+    assert "backup-2" in cli("export", SAVED / "text.nnsim", "full.nnsim").err
 
 
 def test_a_failed_save_leaves_no_backup(train, monkeypatch):

@@ -158,9 +158,7 @@ class TrainingDock(QFrame):
                 "neutral", f"Computing features, once for each example: {progress.preparing:.0%}"
             )
         elif progress.relearning is not None:
-            verdict = Verdict(
-                "good", f"Learning again with the validation examples: {progress.relearning:.0%}"
-            )
+            verdict = Verdict("good", f"{snapshot.refitting}: {progress.relearning:.0%}")
         self._say(verdict)
         racing = self._document.project.pace == "full" and not snapshot.paused
         if not racing or monotonic() >= self._status_due:

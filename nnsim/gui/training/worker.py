@@ -32,6 +32,7 @@ class Snapshot:
     verdict: Verdict
     headline: str = ""
     paused: bool = False
+    refitting: str = ""  # what it is doing while its progress has `relearning`
 
 
 class Worker:
@@ -125,7 +126,11 @@ class Worker:
         copied = perf_counter()
         self._weights_due = copied + max(1 / 40, (copied - began) / _LOOKING_SHARE)
         known = known or Snapshot(
-            running.number, progress, weights, Verdict("neutral", "Starting.")
+            running.number,
+            progress,
+            weights,
+            Verdict("neutral", "Starting."),
+            refitting=running.refitting,
         )
         self.latest = known = replace(known, progress=progress, weights=weights, paused=paused)
         if speaks:
