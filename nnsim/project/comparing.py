@@ -8,7 +8,7 @@ from nnsim.engine.graph import Node
 from nnsim.project.forecasting import Forecast
 from nnsim.project.project import Project, Run
 from nnsim.project.ranking import best_run, reference_run, scored_alike
-from nnsim.project.scores import CLEAR_GAIN
+from nnsim.project.scores.comparison import CLEAR_GAIN
 
 _RIVALS = 2
 

@@ -23,7 +23,7 @@ from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.project.model import Model
 from nnsim.project.project import Project
-from nnsim.project.scores import CLEAR_GAIN
+from nnsim.project.scores.comparison import CLEAR_GAIN
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -70,12 +70,14 @@ def test_saving_on_close_asks_too(app, path, choice):
     assert contents(path) == (2, "")
 
 
-def test_an_autosave_written_after_the_change_does_not_undo_it(app, path, start_app):
+def test_an_autosave_written_after_the_change_does_not_undo_it(app, path, start_app, monkeypatch):
     app.window.abandon()
     later = start_app()
     press(later, later.window.recovery, "Recover")
     assert later.project.notes == "Mine" and later.document.path is None
-    save_as(later, path)
+    monkeypatch.setattr("nnsim.gui.filing.choose_output", lambda *_: path)  # and says to replace it
+    later.window.save.trigger()
+    later.settle()
     assert contents(path.with_name("shop.backup.nnsim")) == (2, "")
 
 
