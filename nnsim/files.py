@@ -1,7 +1,6 @@
 """Where nnsim's own files are, and how it writes the user's."""
 
 import errno
-import hashlib
 import os
 import secrets
 import shutil
@@ -10,12 +9,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
-
-import platformdirs
 
 from nnsim.errors import NnsimError
 
@@ -30,26 +26,6 @@ def shipped(folder: str) -> Path:
     """`resources` or `samples`: inside the package in a wheel, beside it in a checkout."""
     inside = PACKAGE / folder
     return inside if inside.is_dir() else PACKAGE.parent / folder
-
-
-@cache
-def kernel_cache() -> Path | None:
-    """The folder for compiled kernels, or None where the user's cache cannot be written.
-
-    A kernel may use a formula or constant of another file, so the folder is
-    named by a hash of every source file that takes part in kernels.
-    """
-    digest = hashlib.sha256()
-    for path in sorted(PACKAGE.rglob("*.py")):
-        source = path.read_bytes()
-        if any(mark in source for mark in (b"@kernel", b"@formula", b"llvmlite")):
-            digest.update(source)
-    folder = platformdirs.user_cache_path("nnsim") / "kernels" / digest.hexdigest()[:16]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
 
 
 @contextmanager

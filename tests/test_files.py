@@ -1,6 +1,5 @@
 import zipfile
 
-import platformdirs
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
@@ -29,25 +28,6 @@ def test_an_interrupted_write_leaves_no_trace(tmp_path):
 def test_a_place_that_cannot_be_written_is_a_plain_error(tmp_path):
     with pytest.raises(NnsimError, match="Cannot write"), files.replacing(tmp_path / "no" / "file"):
         pass
-
-
-def test_the_kernel_cache_follows_the_kernels_source(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "PACKAGE", tmp_path)
-    monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: tmp_path / "cache")
-
-    def folder_after(name, source):
-        (tmp_path / name).write_text(source)
-        return files.kernel_cache.__wrapped__()
-
-    first = folder_after("layer.py", "@kernel # one")
-    assert folder_after("window.py", "# no kernels") == first
-    assert folder_after("layer.py", "@kernel # two") != first
-
-
-def test_there_is_no_kernel_cache_where_it_cannot_be_made(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: tmp_path / "file")
-    assert files.kernel_cache.__wrapped__() is None
 
 
 def test_the_wheel_holds_the_manual_resources_and_samples(tmp_path):
