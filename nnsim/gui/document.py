@@ -202,9 +202,8 @@ class Document(QObject):
             else:
                 self._take_changed(loaded, order)
 
-        # A folder may hold a million files, so only a job may look through one.
-        has_folder = any(each.is_dir() for each in (dataset.path, *beside(known.raw)))
-        if not has_folder and is_current(silent):
+        # A folder may hold a million files, so only one file is checked without a job.
+        if not (dataset.path.is_dir() or beside(known.raw)) and is_current(silent):
             order()
         else:
             self._checking = self.jobs.start(f"Checking {dataset.name} for changes", work, arrive)
