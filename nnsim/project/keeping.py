@@ -125,11 +125,13 @@ def _contents(project: Project, repeated: bool = False) -> Iterator[Hashable]:
         yield _hashed(project.hand.first), _hashed(project.hand.frozen)
     datasets = [project.dataset, *(run.dataset for run in project.runs)]
     yield from (_examples(dataset) for dataset in datasets if dataset)
-    if project.learnt and not (project.dataset and project.dataset.path):
-        # With no file to go by, data is known by its columns and classes.
+    if project.learnt:
         encoding = project.learnt.model.encoding
-        targets = tuple((each.name, getattr(each, "classes", ())) for each in encoding.targets)
-        yield encoding.kind, tuple(getattr(encoding, "names", ())), targets
+        columns = tuple(getattr(encoding, "names", ()))
+        yield from (("column", name) for name in columns)  # a file's name may have been reused
+        if not (project.dataset and project.dataset.path):  # known only by its columns and classes
+            targets = tuple((each.name, getattr(each, "classes", ())) for each in encoding.targets)
+            yield encoding.kind, columns, targets
     for run in project.runs[: -1 if repeated else None]:
         yield _hashed(run.learnt.model.weights)
     if project.learnt and (project.by_hand or not repeated):

@@ -67,6 +67,14 @@ def other_data(path, train):
     train(source=shutil.copy("shop.csv", "other.csv"))
 
 
+def other_data_by_the_same_name(path, train):
+    data = Path("shop.csv")
+    table = data.read_text()
+    data.write_text(table.replace("size,colour", "age,town"))
+    train()
+    data.write_text(table)
+
+
 def several_runs(path, train):
     train("--seed", 1)
     train("--seed", 2, source=path)
@@ -84,7 +92,17 @@ def newer(path, train):
 
 @pytest.mark.parametrize(
     "make",
-    [recordings, typed_table, notes, saved_by_the_window, other_data, several_runs, damaged, newer],
+    [
+        recordings,
+        typed_table,
+        notes,
+        saved_by_the_window,
+        other_data,
+        other_data_by_the_same_name,
+        several_runs,
+        damaged,
+        newer,
+    ],
 )
 def test_other_work_is_kept_once(train, make):
     make(path := Path("m.nnsim"), train)
@@ -100,7 +118,7 @@ def test_no_backup_replaces_another_and_equal_ones_are_not_repeated(train, links
     link = os.link
 
     def no_links(source, name, **how):
-        if "backup" in str(name):
+        if "backup" in Path(name).name:
             raise PermissionError
         link(source, name, **how)
 
