@@ -133,8 +133,9 @@ def lists_examples(path: Path, is_example: IsExample) -> bool:
     if not likely:
         return False
     labels = labels_at(path, is_example, alone=True)[1]
-    columns = labels.table.columns if labels.table else ()
-    return sum(map(_is_measured, columns)) < 5  # or else it is a table of the files' features
+    if labels.table is None or not labels.label_columns:
+        return False
+    return sum(map(_is_measured, labels.table.columns)) < 5  # or else they are the files' features
 
 
 def labels_at(path: Path, is_example: IsExample, alone: bool = False) -> tuple[Files, LabelsFile]:
@@ -232,17 +233,21 @@ def _listed(source: str, read: Callable[..., Table], index: FileIndex) -> Labels
 
 
 def _names_files(table: Table, place: int, share: float, index: FileIndex) -> bool:
-    """`share` of the column's cells have a file. Row numbers may have one by chance."""
+    """`share` of the column's cells have a file. IDs may have one by chance."""
     cells = _glance(table.columns[place])
     if any(index.is_example(cell.strip()) for cell in cells):
         return share >= 0.2
     if share < 0.5 or len(set(cells)) < 0.8 * len(cells):
         return False
-    if not all(cell.strip().isdigit() for cell in cells):
+    if re.search(r"im(age|g)|file|photo|picture", table.columns[place].name, re.IGNORECASE):
         return True
-    others = [c for c in table.columns if not set(_glance(c)) <= {"0", "1", "0.0", "1.0"}]
-    named = re.search(r"im(age|g)|file|photo|picture", table.columns[place].name, re.IGNORECASE)
-    return bool(named) or (len(others) <= 4 and not any(map(_is_measured, others)))
+    # Without a telling name, the other columns must look like labels rather than like inputs.
+    others = [c for c in table.columns if c is not table.columns[place]]
+    varied = [column for column in others if len(set(_glance(column))) > 2]
+    sentences = any(" " in c.cell(0).strip() and c.type == "text" for c in varied)
+    amounts = [c for c in varied if c.type == "number" and len(set(_glance(c))) > 10]
+    inputs = [c for c in amounts if _is_measured(c) or not _LABEL.search(_spaced(c.name))]
+    return len(varied) <= 3 and not (sentences or (inputs and len(others) > 1))
 
 
 def _take_parts(cells: dict[str, list[str]]) -> list[PartName | None]:

@@ -8,6 +8,8 @@ from PIL import Image
 import nnsim
 from nnsim.data.kinds import dataset_at
 from nnsim.errors import NnsimError
+from nnsim.project.folds import prepare_fold
+from nnsim.project.search.pool import gather
 from nnsim.project.starting import Options, start
 
 COUNT = 60
@@ -127,6 +129,16 @@ def test_tables_for_the_parts_keep_to_their_own_folders(tmp_path, given):
     assert prepared.raw.skipped == ("Listed in train.csv, but not found: 0.",)
 
 
+def test_auto_design_keeps_a_patient_in_one_fold(tmp_path):
+    row = lambda n: f"{n:03}.png,{CLASSES[n]},P{n // 4}"  # noqa: E731
+    path = table(pictures(tmp_path) / "labels.csv", "file,label,patient", row)
+    prepared = opened(path)
+    pool = gather(prepared, prepared.dataset.read(), {}, 8)
+    fold = prepare_fold(pool.dataset, pool.raw, 0, 3)
+    patients = pool.raw.table.column("patient").categories()[0]
+    assert set(patients[fold.parts.test]).isdisjoint(patients[fold.parts.training])
+
+
 def test_a_column_gives_the_parts(tmp_path):
     row = lambda n: f"{n:03}.png,{CLASSES[n]},{'test' if n < 8 else 'train'}"  # noqa: E731
     path = table(pictures(tmp_path) / "all.csv", "file,kind,split", row)
@@ -152,7 +164,9 @@ def test_look_alikes_stay_what_they_are(tmp_path):
     numbered = table(tmp_path / "houses.csv", "id,area,rooms,label", row)
     row = lambda n: f"photos/{n}.png," + f"{n * 1.37}," * 5 + CLASSES[n]  # noqa: E731
     measured = table(tmp_path / "features.csv", "file,a,b,c,d,e,label", row)
-    assert [dataset_at(path).kind for path in (absent, numbered, measured)] == ["table"] * 3
+    row = lambda n: f"{n},what a film number {n} was,{CLASSES[n]}"  # noqa: E731
+    reviews = table(tmp_path / "reviews.csv", "id,review,label", row)
+    assert {dataset_at(path).kind for path in (absent, numbered, measured, reviews)} == {"table"}
 
     top = pictures(tmp_path / "sorted", "cats/{:03}.png", range(30))
     pictures(top, "dogs/{:03}.png", range(30, COUNT))

@@ -96,8 +96,10 @@ class Downsampling(Look):
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(pair, 1)
         column.addLayout(controls)
-        column.addWidget(self.ink)
-        column.addWidget(self.contrast)
+        column.addLayout(switches := QHBoxLayout())
+        switches.addWidget(self.ink)
+        switches.addWidget(self.contrast)
+        switches.addStretch()
 
         self.side.edited.connect(partial(self.edited.emit, "Change the size"))
         self.ink.edited.connect(partial(self.edited.emit, "Change handwriting"))
