@@ -37,6 +37,7 @@ _NAMES_A_DATE = re.compile(
     r"|^(day|week|month|quarter|period|when|jour|día)$",
     re.IGNORECASE,
 )
+_NAMES_A_MOMENT = re.compile(r"(time|stamp|date|epoch|unix|_at)(_?m?s)?$|^ts$", re.IGNORECASE)
 # A guess looks at this many distinct cells before it parses them all.
 _GLANCE = 200
 _TAG_GLANCE = 1000
@@ -223,6 +224,8 @@ class Column:
         self, day_first: bool | None = None, missing: tuple[str, ...] = ()
     ) -> NDArray[np.float64]:
         """Days since 1970-01-01, NaN where missing."""
+        if per_day := self._unix_ticks:
+            return self.numbers(missing) / per_day
         if day_first is None:
             day_first = self.day_first
         if day_first is None and self._order_matters:
@@ -233,6 +236,18 @@ class Column:
                     "Choose which, or write dates as year-month-day."
                 )
         return self._by_row(self._as_dates(bool(day_first)), missing, "a date")
+
+    @cached_property
+    def _unix_ticks(self) -> int:
+        """How many make a day, if its numbers could be seconds or milliseconds since 1970."""
+        if self.type != "number" or self.problem:
+            return 0
+        fitting = (n for n in (1, 1000) if _within(self.numbers() / n, dates.UNIX_SECONDS))
+        return 86_400 * next(fitting, 0)
+
+    @property
+    def holds_unix_time(self) -> bool:
+        return _NAMES_A_MOMENT.search(self.name) is not None and self._unix_ticks > 0
 
     @property
     def decimal(self) -> DecimalMark:
@@ -488,7 +503,7 @@ class Column:
         return f"Column {shown(self.name)}, line {self._lines[row]}: {shown(self.cell(row))}"
 
 
-def _within(values: NDArray[np.float64], bounds: tuple[int, int]) -> bool:
+def _within(values: NDArray[np.float64], bounds: tuple[float, float]) -> bool:
     low, high = bounds
     if not len(values) or values[0] < low or values[0] > high:
         return False

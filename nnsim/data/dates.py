@@ -12,6 +12,7 @@ _DAY = timedelta(days=1)
 # Spreadsheets count days from 1899-12-30. The range is 1927 to 2119.
 SERIALS = (10_000, 80_000)
 SERIAL_OF_EPOCH = 25_569
+UNIX_SECONDS = (3e8, 4e9)  # since 1970: 1979 to 2096
 COMPACT = (1600_01_01, 2199_12_31)
 
 # Not from the `calendar` module, whose names follow the locale.

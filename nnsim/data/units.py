@@ -31,6 +31,8 @@ _MEASURED = re.compile(
     r"([^\w\s]{0,2} ?\d(?:[\d.,' \xa0\u202f]*\d)?(?:[eE][-+]?\d+)?)\s?"
     r'((?:sq\.? ?)?(?:[^\W\d_]|[°"/])(?:[^\W\d_]|[°/])*[23]?)\.?'
 )
+_CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d))? ?([ap]m)?", re.IGNORECASE)
+_HOURS = "h:mm"
 _PLAINLY = str.maketrans("²³µº", "23μ°") | {ord("℃"): "°C", ord("℉"): "°F"}
 _MANY = 12  # different values; fewer of `2A`, `3A` are labels
 
@@ -50,7 +52,11 @@ _KNOWN = {name: Unit(name) for name in _UNRELATED.split()} | {
 
 
 def split_unit(cell: str) -> tuple[str, str]:
-    """`94.1 m²` gives 94.1 and m2. What has no unit is left whole."""
+    """`94.1 m²` gives 94.1 and m2. What has no unit is left whole. `08:30` is 8.5 hours."""
+    if clock := _CLOCK.fullmatch(cell.strip()):
+        hours, half = int(clock[1]), (clock[4] or "").lower()
+        hours = hours % 12 + 12 * (half == "pm") if half else hours
+        return f"{hours + int(clock[2]) / 60 + int(clock[3] or 0) / 3600:.6f}", _HOURS
     match = _MEASURED.fullmatch(
         cell.strip() if cell.isascii() else cell.strip().translate(_PLAINLY)
     )
@@ -77,6 +83,8 @@ def conversion(source: str, wanted: str) -> tuple[float, float] | None:
 def are_measures(cells: Sequence[str]) -> bool:
     """Whether distinct cells, all with a unit, are amounts rather than `1st`, `2A` or `4WD`."""
     numbers, names = zip(*map(split_unit, cells), strict=True)
+    if _HOURS in names:
+        return len(set(names)) == 1
     joined = not any(c.strip()[len(n)].isspace() for c, n in zip(cells, numbers, strict=True))
     whole, kinds = all(map(str.isdigit, numbers)), set(names)
     if any(number.isdigit() and number.startswith("0") and len(number) > 1 for number in numbers):

@@ -49,6 +49,7 @@ def guess(cells, name="a", y=Y):
         (["90 min", "2 h", "30 min"], "min", [90, 120, 30]),
         (["$1,200/mo", "$900/mo"], "/mo", [1200, 900]),
         (["3 MW", "2 MW", "5 mW"], "MW", [3, 2, 5e-9]),
+        (["08:30", "1:15 PM", "23:00:36"], "h:mm", [8.5, 13.25, 23.01]),
         (["1.6L", "2.0L"], "L", [1.6, 2]),
     ],
 )
@@ -287,6 +288,16 @@ def test_columns_of_old_projects_keep_their_rules():
 def test_dates_give_the_cycles_that_they_go_through(name, step, cycles):
     dataset, table = opened({name: pd.date_range("1990-01-01", periods=ROWS, freq=step), "y": Y})
     assert dataset.prepare(table).encoding.features[0].cycles == cycles
+
+
+@pytest.mark.parametrize(
+    ("name", "ticks", "type"),
+    [("timestamp", 1, "date"), ("created_at", 1000, "date"), ("budget", 1, "number")],
+)
+def test_unix_time(name, ticks, type):
+    settings, column = guess((1_700_006_400 + 8640 * np.arange(ROWS)) * ticks, name)
+    assert settings.type == type
+    assert column.days()[:2] == pytest.approx([19_676, 19_676.1])
 
 
 def test_later_dates_are_held_and_familiar():

@@ -276,11 +276,12 @@ def _meaning(column: Column, table: Table) -> dict[str, object]:
         return {"type": "number", "unit": column.unit, "note": note}
     if column.holds_tags:
         return {"type": "tags", "separator": column.separator, "note": "It holds lists of tags."}
-    if column.type == "date":
+    if column.type == "date" or column.holds_unix_time:
         if len(table) < TINY or _BIRTH_WORDS & set(words_in(column.name)):
             return {}
         cycles = () if column.problem else cycles_in(column.days())
-        return {"calendar": True, "note": f"It also gives the {_joined(cycles)}." if cycles else ""}
+        note = f"It also gives the {_joined(cycles)}." if cycles else ""
+        return {"type": "date", "calendar": True, "note": note}
     if column.type == "number":
         coded = len(table) >= TINY and are_codes(column, table)
         return {"type": "category", "note": _CODES} if coded else {}

@@ -157,7 +157,9 @@ class TablePanel(Panel):
 
     def _show_notices(self, found: list[Notice]) -> None:
         self.board.show_notices(found)
-        self.grid.column_header.flag({n.column: n.level for n in reversed(found) if n.column})
+        self.grid.column_header.flag(
+            {n.column: n.level for n in reversed(found) if n.column and n.level != "info"}
+        )
 
     def _show_selection(self) -> None:
         shown = self.model.shown
