@@ -144,7 +144,7 @@ def _screened(
             raise NnsimError(
                 f"This older model may hold categories of {listed(unchecked)} that only one row "
                 "had, and the data that it learnt from is not at hand to tell. Put the data back "
-                "or train again. To export them all anyway, use nnsim export with --keep-rare."
+                "or train a new model. To export them anyway, use nnsim export with --keep-rare."
             )
         changes: dict[str, object] = {"features": features}
     else:

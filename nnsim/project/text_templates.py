@@ -53,7 +53,10 @@ def _template(title: str, encoding: str, layers: Sequence[Layer]) -> Template:
 def _bag(dataset: TextDataset, prepared: Prepared | None) -> tuple[Graph, Training]:
     """Dropout suits words, but its noise would blur what other columns say exactly."""
     if not dataset.feature_columns:
-        graph = Graph.chain([Dense(units=32, activation="relu"), Dropout(fraction=0.5)])
+        # Each tag needs units of its own, and dropout would hide one among several.
+        tags = any(column.type == "tags" for column in dataset.with_role("target"))
+        units, fraction = (128, 0.2) if tags else (32, 0.5)
+        graph = Graph.chain([Dense(units=units, activation="relu"), Dropout(fraction=fraction)])
         return graph, _training(graph, dataset, prepared)
     graph = Graph.chain([Dense(units=64, activation="silu"), Dense(units=64, activation="silu")])
     training = _training(graph, dataset, prepared)

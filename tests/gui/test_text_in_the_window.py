@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from tests.made_texts import write_reviews
+from tests.made_texts import listings, write_reviews
 
 
 @pytest.fixture
@@ -66,3 +66,15 @@ def test_train_read_the_results_and_type_a_message(app, panel):
     assert box.toPlainText() == "😀 <b>it</b> was awful"
     assert app.document.example.columns[0].cell(0) == box.toPlainText()  # for the other views
     assert trial.entry.towards.text().startswith("For bad:  awful")
+
+
+def test_words_that_say_nothing_are_left_out_until_one_click(app, tmp_path):
+    listings(300).assign(shop="A").to_csv(tmp_path / "prices.csv", index=False)
+    app.drop_file(tmp_path / "prices.csv")
+    panel = app.space.data.panels["text"]
+    said = " ".join(notice.text for notice in panel.board.notices)
+    assert 'Left out the words of "note"' in said and 'Left out "shop"' in said
+    app.click(panel.board.banners[0].buttons[0])
+    app.settle()
+    assert len(app.document.prepared.encoding.dictionary) > 100
+    assert not panel.form.fields["select_terms"].isChecked()

@@ -173,7 +173,7 @@ _TEXTS = [
     "text,mood",
     *(f"my secret {n} is {'good' if n % 2 else 'bad'},{n % 2}" for n in range(20)),
 ]
-_NUMBERS = ["a,b,note", *(f"{n % 7},{np.sin(n):.3f},secret {n}" for n in range(40))]
+_NUMBERS = ["a,b,note", *(f"{n % 7},{np.sin(n):.3f},secret {n % 10}" for n in range(40))]
 KINDS = {
     "series": (_file("s.csv", _NUMBERS), {"kind": "series", "target": "b"}),
     "two targets": (

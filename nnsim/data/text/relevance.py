@@ -52,7 +52,8 @@ def selected_terms(bags: "csr_array", columns: "csr_array", targets: Array) -> R
     """The terms that say what the other columns do not, or None if all should be kept.
 
     Thousands of terms let a network learn each row's error by heart before it has learnt the
-    columns. That price is worth paying only where the text as a whole explains much.
+    columns. That price is worth paying only where many terms each say a little, and the
+    columns leave much to be said.
     """
     spread = targets.var(axis=0)
     targets = targets[:, np.argsort(-spread, kind="stable")[:_MOST_OUTPUTS]].astype(np.float64)
@@ -60,9 +61,13 @@ def selected_terms(bags: "csr_array", columns: "csr_array", targets: Array) -> R
     explained = 1 - residuals.var(axis=0).sum() / (targets.var(axis=0).sum() or 1)
     if explained < 0.25 and len(targets) < _FEW_ROWS:
         return None
-    if explained < 0.9 and _joint_evidence(bags, residuals) > _CLEAR:
+    found = _discoveries(presence := bags.sign(), residuals)
+    if explained > 0.9:
+        return found
+    if len(found) > _MOST_COLUMNS:
         return None
-    return _discoveries(bags.sign(), residuals)
+    unexplained = _residuals(presence[:, found], residuals) if len(found) else residuals
+    return None if _joint_evidence(bags, unexplained) > _CLEAR else found
 
 
 def _residuals(columns: "csr_array", targets: Array) -> Array:
