@@ -36,6 +36,7 @@ COUNTED = {
     "WordEncoding": "kind targets alphabet window",
     "Words": "kind alphabet length",
 }
+_UNCOUNTED = {"rare"}  # fitted for older projects too, and of no effect on any weight
 
 
 def counted_json(encoding: BaseModel) -> bytes:
@@ -45,8 +46,9 @@ def counted_json(encoding: BaseModel) -> bytes:
 def _counted(value: object) -> object:
     if isinstance(value, BaseModel):
         names = COUNTED.get(type(value).__name__, "kind").split()
-        later = sorted(item for item in type(value).model_fields.items() if item[0] not in names)
-        names += [name for name, field in later if getattr(value, name) != field.default]
+        fields = type(value).model_fields
+        later = sorted(fields.keys() - {*names, *_UNCOUNTED})
+        names += [name for name in later if getattr(value, name) != fields[name].default]
         return {name: _counted(getattr(value, name, None)) for name in names}
     if isinstance(value, tuple) and value and isinstance(value[0], BaseModel):
         return [_counted(each) for each in value]

@@ -16,7 +16,7 @@ NO_DATA = Forms({}, None)
 _UNFIT = {
     "dense": "numbers: it needs letters or words, straight from the input.",
     "ids": "letters or words as they are. Put an Embedding before it.",
-    "sparse": "a bag of words as it is. Put a Dense layer before it.",
+    "sparse": "a bag of words as it is, nor thousands of categories. Put a Dense layer before it.",
 }
 
 
