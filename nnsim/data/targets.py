@@ -79,7 +79,7 @@ class NumberTarget(Settings):
             values = (
                 self.knee * (np.exp(np.minimum(values, 0)) + np.maximum(values, 0)) - self.shift
             )
-        return Answer(self, values.clip(self.lowest), None)
+        return Answer(self, values if self.lowest is None else values.clip(self.lowest), None)
 
     def texts(self, values: Array) -> list[str]:
         # Outputs have seven digits of the scale; a large offset adds digits in front of them.

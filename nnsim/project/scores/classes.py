@@ -176,7 +176,7 @@ class ClassScore:
     def mean_headline(self, folds: Sequence[Any]) -> str:
         """The rare examples that were found are counted over all the folds."""
         at, rare = at_threshold(self.target.threshold), list(self.rare)
-        counts, found = sum(each.counts for each in folds), sum(each.found for each in folds)
+        counts, found = np.sum([(each.counts, each.found) for each in folds], axis=0)
         if not rare:
             accuracy = mean_and_spread([each.accuracy for each in folds], "{:.1%}".format)
             return self.target.right(accuracy) + at
