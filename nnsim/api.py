@@ -123,15 +123,24 @@ class TrainedModel:
             _say(remark)
 
     def export(
-        self, path: str | PathLike[str], *, weights: bool = False, examples: bool = False
+        self,
+        path: str | PathLike[str],
+        *,
+        weights: bool = False,
+        examples: bool = False,
+        keep_rare: bool = False,
     ) -> None:
-        """By the suffix: ONNX, an HTML report, the model alone, or a CSV of errors or `weights`."""
+        """By the suffix: ONNX, an HTML report, the model alone, or a CSV of errors or `weights`.
+
+        `keep_rare` keeps the words and categories that only one example had, as older models do.
+        """
         _, *remarks = export(
             self.project,
             Path(path),
             source=self._source.path if self._source else None,
             weights=weights,
             examples=examples,
+            keep_rare=keep_rare,
         )
         for remark in remarks:
             _say(remark)
