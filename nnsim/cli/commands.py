@@ -285,11 +285,17 @@ def export(
     examples: Annotated[
         bool, _option("In a report: also examples, notes and the data's path.", None, "--examples")
     ] = False,
+    keep_rare: Annotated[
+        bool,
+        _option(
+            "In a model: also words and categories that only one example had.", None, "--keep-rare"
+        ),
+    ] = False,
 ) -> None:
     """Save as ONNX, a report, the model alone, or CSV."""
     from nnsim.cli import exporting
 
-    exporting.export_file(model, output, weights, examples)
+    exporting.export_file(model, output, weights, examples, keep_rare)
 
 
 @app.command()

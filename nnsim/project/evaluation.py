@@ -14,7 +14,7 @@ from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.project.model import Model
 from nnsim.project.project import Project
-from nnsim.project.scores import LetterScore, Score, rebuild_score, score
+from nnsim.project.scores import LetterScore, Score, rebuild_score, score, shortfall
 
 
 def same_outputs(one: Model | None, other: Model | None) -> bool:
@@ -134,7 +134,7 @@ def _importance_sample(model: Model) -> int:
 def importance(
     model: Model, prepared: Prepared, rows: Rows, on_progress: OnProgress = silent
 ) -> dict[str, tuple[float, ...]]:
-    """For each named input and each target: how much the mean miss grows when it is shuffled.
+    """For each named input and each target: how much the `shortfall` grows when it is shuffled.
 
     For a number that is in the target's units; for a class, the fall in the true one's chance.
     """
@@ -149,5 +149,5 @@ def importance(
         encoded = Encoded(examples, prepared.encoded.unfamiliar[rows])
         scores = evaluate_rows(model, encoded, truths, np.arange(len(rows))).scores
         pairs = zip(scores, usual, strict=True)
-        growth[name] = tuple(float(now.misses.mean() - was.misses.mean()) for now, was in pairs)
+        growth[name] = tuple(shortfall(now) - shortfall(was) for now, was in pairs)
     return growth

@@ -160,16 +160,6 @@ class Project:
         """The run that the current weights came from."""
         return next((r for r in self.runs if self.learnt and r.number == self.learnt.run), None)
 
-    def is_comparable(self, run: Run) -> bool:
-        """Whether its errors mean the same as those of a run that started now."""
-        return run.dataset == self.dataset and run.training.loss == self.training.loss
-
-    @property
-    def best_run(self) -> Run | None:
-        """Among two or more comparable ones. The test examples have no say in it."""
-        runs = [run for run in self.runs if self.is_comparable(run) and not isnan(run.kept_error)]
-        return min(runs, key=lambda run: run.kept_error) if len(runs) > 1 else None
-
     def learnt_from(self, prepared: Prepared) -> bool:
         """Whether the weights came from just this data and split, so that its test is fair."""
         return self.learnt is not None and self.learnt.fingerprint == prepared.fingerprint

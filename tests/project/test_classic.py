@@ -128,7 +128,7 @@ def test_a_saved_model_counts_firing_only_for_independent_outputs(
     project = project.with_dataset(project.dataset.changed(coding=coding))
     project = project.with_graph(project.graph.with_layer("output", Output(activation=activation)))
     prepared = project.dataset.prepare(prepared.raw)
-    storage.export_model(project.with_run(run_of(project, prepared)), tmp_path / "m.nnsim")
+    storage.save(project.with_run(run_of(project, prepared)).model_alone(), tmp_path / "m.nnsim")
     evaluation = evaluate(storage.load(tmp_path / "m.nnsim").model, prepared.raw)
     assert evaluation.figures()["accuracy"] > 0.95
     assert ("none_fired" in evaluation.figures()) == counted

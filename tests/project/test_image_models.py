@@ -40,7 +40,7 @@ def project():
 
 def test_kept_pictures_are_saved_once_and_left_out_of_an_export(project, tmp_path):
     storage.save(project, tmp_path / "whole.nnsim")
-    storage.export_model(project, tmp_path / "alone.nnsim")
+    storage.save(project.model_alone(), tmp_path / "alone.nnsim")
     for name, count in ("whole.nnsim", 80), ("alone.nnsim", 0):
         with zipfile.ZipFile(tmp_path / name) as archive:
             assert sum(member.startswith("kept/") for member in archive.namelist()) == count

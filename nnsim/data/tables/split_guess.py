@@ -9,47 +9,43 @@ import numpy as np
 from nnsim.data.split import FEWEST
 from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings
+from nnsim.data.tables.names import word_set, words_in
 from nnsim.errors import NnsimError
 from nnsim.examples import Array
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_PEOPLE = _set(
+_PEOPLE = word_set(
     "patient subject subj participant person individual respondent user customer client member "
     "student pupil employee worker speaker author writer reviewer player athlete driver donor "
     "volunteer child household family account animal mouse rat cow"
 )
-_THINGS = _set(
+_THINGS = word_set(
     "device machine sensor engine vehicle turbine meter battery shop store branch outlet site "
     "station hospital clinic school farm company firm ticker product item sku session recording "
     "specimen batch"
 )
-_ID = _set("id uid uuid guid")
-_LABEL = _ID | _set("no nr nbr num number code key name ref identifier hash")
+_ID = word_set("id uid uuid guid")
+_LABEL = _ID | word_set("no nr nbr num number code key name ref identifier hash")
 # Before "id", these show a category that is written as a number.
-_KINDS = _set(
+_KINDS = word_set(
     "type category cat class kind status state level group code method mode source channel colour "
     "color size gender sex race country region language currency education occupation job genre "
     "department reason payment weather month day weekday hour season grade tier segment plan"
 )
-_YEARS = _set("year yr fy")
-_WITHIN_YEAR = _set("month mo week wk quarter qtr")
-_PERIODS = _YEARS | _WITHIN_YEAR | _set("period wave day date time timestamp epoch")
-_EVENTS = _set(
+_YEARS = word_set("year yr fy")
+_WITHIN_YEAR = word_set("month mo week wk quarter qtr")
+_PERIODS = _YEARS | _WITHIN_YEAR | word_set("period wave day date time timestamp epoch")
+_EVENTS = word_set(
     "sold sale sales order purchase transaction survey report reporting fiscal calendar visit "
     "observation observed recorded measured sample event arrival of the no nr num number id unix"
 )
 # A date with one of these words describes the thing in the row, and not when it was seen.
-_ATTRIBUTES = _set(
+_ATTRIBUTES = word_set(
     "birth birthday birthdate dateofbirth dob born bday geburtsdatum naissance nacimiento death "
     "built build founded established manufacture manufactured model release released hire hired "
     "join joined joining since expiry expiration expires due maturity renovated last first"
 )
 # Beside one of these columns, a bare "year" is the year in which the thing was made.
-_MADE = _set(
+_MADE = word_set(
     "make model brand manufacturer mileage odometer km kms mpg horsepower cylinders transmission "
     "title artist director genre winery vintage bedrooms"
 )
@@ -59,7 +55,7 @@ _MOST_ROWS, _MOST_COLUMNS = 20_000, 20  # that a guess from behaviour looks at
 
 def _words(name: str) -> list[str]:
     """`PatientID`, `patient_id` and `patientid` all give patient, id."""
-    words = [w.casefold() for w in re.findall(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])", name)]
+    words = words_in(name)
     if words and words[-1].endswith("id") and words[-1][:-2] in _PEOPLE | _THINGS:
         return [*words[:-1], words[-1][:-2], "id"]
     return words
@@ -206,7 +202,7 @@ def _is_observed(settings: ColumnSettings, table: Table, columns: Sequence[Colum
     dated = times[~np.isnan(times)]
     if len(dated) < 0.8 * len(times) or len(np.unique(dated)) < _FEW:
         return False
-    if table.column(settings.name).type != "number":
+    if settings.type == "date" or table.column(settings.name).type != "number":
         return True
     if words - _PERIODS - _EVENTS:
         return False

@@ -133,7 +133,8 @@ class SplitControl(QWidget):
         self._offered = None if raw is None else (dataset, raw)
         choices = {} if raw is None else dataset.split_choices(raw)
         self.by.clear()
-        for name, text in {None: "At random", **choices}.items():
+        self.by.addItem("At random", None)
+        for name, text in choices.items():
             self.by.addItem(text, name)
         self.by.setCurrentIndex(max(self.by.findData(dataset.split.by), 0))
         self.by.setVisible(bool(choices))
