@@ -149,7 +149,9 @@ def train(
     mirror: Annotated[
         bool | None, _option("Also swap their left and right.", None, "--mirror/--no-mirror")
     ] = None,
-    weighting: Annotated[Word, _option("Of words: tf-idf, counts or presence.", "NAME")] = None,
+    weighting: Annotated[
+        Word, _option("Of words: relevance, tf-idf, counts or presence.", "NAME")
+    ] = None,
     pairs: Annotated[
         bool | None, _option("Also count pairs of words.", None, "--pairs/--no-pairs")
     ] = None,

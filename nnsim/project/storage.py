@@ -106,13 +106,6 @@ def save(
         _Writer(Packer(archive, on_progress), path.resolve().parent).project(project)
 
 
-def export_model(project: Project, path: Path) -> None:
-    """The model alone, for sharing."""
-    require_suffix(path)
-    refuse_overwrite(path, *project.sources)
-    save(project.model_alone(), path)
-
-
 def require_suffix(path: Path) -> None:
     if not is_project(path):
         raise NnsimError(f"The output's name must end in {SUFFIX}, unlike {path.name}.")

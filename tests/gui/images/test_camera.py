@@ -88,7 +88,7 @@ def test_record_two_classes_train_and_recognise_them_by_every_road(app, camera, 
     app.wait(lambda: trial.sight and not trial.sight.live)
     np.testing.assert_array_equal(trial.sight.seen.pixels, as_frame.pixels)
     app.wait(lambda: camera.sessions == 0)
-    storage.export_model(app.project, model := tmp_path / "model.nnsim")
+    storage.save(app.project.model_alone(), model := tmp_path / "model.nnsim")
     (row,) = csv.DictReader(nnsim("predict", model, file).stdout.splitlines())
     for facts in (as_frame.facts(), trial.sight.seen.facts()):
         assert facts["prediction"] == row["prediction"] == "ball"
