@@ -127,7 +127,8 @@ def test_a_doubt_can_be_settled_for_new_data_too(cli):
     cli("train", "t.tsv", "--read", "decimal=comma", "--epochs", 1, "-o", "m.nnsim")
     result = cli("predict", "m.nnsim", "t.tsv", "--read", "decimal=comma")
     assert {row["unfamiliar"] for row in rows_of(result.out)} == {"false"} and not result.err
-    assert not cli("evaluate", "m.nnsim", "t.tsv", "--read", "decimal=comma").err
+    said = cli("evaluate", "m.nnsim", "t.tsv", "--read", "decimal=comma").err
+    assert said.startswith("The model learnt from all 3") and said.count("\n") == 1
 
 
 @pytest.mark.parametrize(

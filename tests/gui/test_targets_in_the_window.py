@@ -36,9 +36,7 @@ def test_a_rare_class_and_its_threshold(app, tmp_path):
     assert view.summary.bars.bars[0].name == "AUC"
     assert "Lower the threshold" in view.summary.standing.text()
     first = view.inputs.bars.bars[0]
-    assert (
-        first.name == "a" and first.text.startswith("−0.") and "AUC" in view.inputs.caption.text()
-    )
+    assert first.name == "a" and float(first.text[1:]) > 0.1 and "AUC" in view.inputs.caption.text()
     view.chart.threshold.slider.setValue(5)
     found = view.summary.figure.text()
     assert not found.startswith("0% found")
