@@ -170,3 +170,9 @@ def test_pictures_with_a_note_each_stay_pictures(tmp_path):
         Image.new("L", (4, 4)).save(tmp_path / label / "1.png")
         (tmp_path / label / "1.txt").write_text("a note")
     assert dataset_at(tmp_path).kind == "images"
+
+
+def test_texts_that_share_no_word_are_refused(tmp_path):
+    (path := tmp_path / "r.txt").write_text("".join(f"{'ab'[i % 2]}\tq{i}\n" for i in range(60)))
+    with pytest.raises(NnsimError, match="is in 2 different training texts"):
+        prepared(path, kind="text")

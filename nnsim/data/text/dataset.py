@@ -223,6 +223,11 @@ class TextDataset(TableDataset, Wording):
         dictionary = Dictionary.fit(
             words, training, self.dictionary, on_progress, least=least, **extras
         )
+        if dictionary.is_empty and not encoding.features:
+            raise NnsimError(
+                f'No word of "{self.text_columns[0].name}" is in {least} different training texts, '
+                "so there is nothing to learn. Add texts, or choose another column."
+            )
         kept = None
         if bag and self.select_terms and encoding.features and len(training) >= TINY:
             on_progress("Selecting terms", None)

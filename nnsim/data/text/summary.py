@@ -14,6 +14,8 @@ _MOST_CELLS = 400
 def encoded_text(encoding: TextEncoding, text: str) -> tuple[list[EncodedCell], str]:
     """A cell for each term that it has and each unknown word, and the whole in a sentence."""
     dictionary, words = encoding.dictionary, words_of([text])
+    if dictionary.is_empty:
+        return [], "No word is an input"
     pairs = zip(words.ids.tolist(), dictionary.sequences(words).tolist(), strict=True)
     placed = [(words.spellings[id], place) for id, place in pairs]
     unknown = dict.fromkeys(word for word, place in placed if place == UNKNOWN)

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QVBoxLayout, QWidget
 
+from nnsim.data.tables.summary import counted
 from nnsim.data.text.dictionary import Dictionary
 from nnsim.data.text.words import spans
 from nnsim.gui import icons
@@ -16,7 +17,7 @@ from nnsim.gui.widgets import ElidedLabel, plain_tooltip
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _HEADINGS = {
     "No.": "Its place among the network's inputs.",
-    "Term": "A word, a stem that ends in …, or a pair of neighbours.",
+    "Term": "A word, a stem that ends in …, the shape of a number, or a pair of neighbours.",
     "Texts": "How many training texts hold it.",
 }
 _TERM, _TEXTS = 1, 2
@@ -102,9 +103,9 @@ class DictionaryView(QWidget):
 
     def _list(self) -> None:
         dictionary, header = self._dictionary, self.list.horizontalHeader()
-        if dictionary is None:
+        if dictionary is None or dictionary.is_empty:
             self._terms.show(None, [])
-            self.count.setText("No dictionary yet")
+            self.count.setText("No dictionary yet" if dictionary is None else "No terms are in use")
             return
         wanted = " ".join(word for *_, word in spans(self.search.text()))
         places = np.flatnonzero([wanted in term for term in dictionary.terms])
@@ -116,4 +117,4 @@ class DictionaryView(QWidget):
         sign = -1 if header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else 1
         self._terms.show(dictionary, places[np.argsort(sign * keys, kind="stable")].tolist())
         some = f"{len(places):,} of " * bool(wanted)
-        self.count.setText(f"{some}{len(dictionary):,} terms, from the training texts")
+        self.count.setText(f"{some}{counted(len(dictionary), 'term')}, from the training texts")
