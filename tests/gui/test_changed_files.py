@@ -1,10 +1,13 @@
 """The window, when another program changes its project or its data."""
 
+import subprocess
+import sys
+from shutil import which
+
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 import nnsim
 from nnsim.project import storage
@@ -164,21 +167,39 @@ def test_a_folder_is_read_again_unless_only_a_project_came(app, tmp_path):
     assert examples(app.train()) == 9 and "read again" in app.window.banner.text()
 
 
-@pytest.mark.parametrize("folders", [False, True])
-def test_a_full_path_typed_in_its_own_folder_is_taken(app, shop_csv, folders):
-    wanted = shop_csv.with_name("inner") if folders else shop_csv
-    shop_csv.with_name("inner").mkdir()
+TYPING = """
+import subprocess, sys
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog
+from nnsim.gui.window import MainWindow
 
-    def type_path(dialog):
-        field = dialog.findChild(QLineEdit, "fileNameEdit")
-        app.wait(field.hasFocus)
-        for letter in str(wanted):
-            app.qtbot.keyClicks(QApplication.activePopupWidget() or field, letter)
-            app.qtbot.wait(1)
-        app.qtbot.keyClick(QApplication.activePopupWidget() or field, Qt.Key.Key_Return)
-        QTimer.singleShot(0, dialog, dialog.reject)
+app, folder = QApplication([]), sys.argv[1]
+window = MainWindow(QSettings(f"{folder}/nnsim.ini", QSettings.Format.IniFormat))
+window.show()
 
-    when_asked(type_path)
-    ask = QFileDialog.getExistingDirectory if folders else QFileDialog.getOpenFileName
-    chosen = ask(app.window, "Open", str(shop_csv.parent))
-    assert (chosen if folders else chosen[0]) == str(wanted)
+def type_path():
+    dialog = app.activeModalWidget()
+    keys = 'xdotool windowfocus $0 sleep .2 type --delay 30 "$1"; xdotool sleep .3 key Return'
+    typist = subprocess.Popen(["sh", "-c", keys, str(dialog.winId()), f"{folder}/{name}"])
+    timer = QTimer(dialog, interval=500)  # a dialog that stays open is given up
+    give_up = lambda: QTimer.singleShot(2000, dialog, dialog.reject)
+    timer.timeout.connect(lambda: typist.poll() is None or give_up())
+    timer.start()
+
+asks = {"shop.csv": QFileDialog.getOpenFileName, "inner": QFileDialog.getExistingDirectory}
+for name, ask in asks.items():
+    QTimer.singleShot(300, type_path)
+    chosen = ask(window, "Open", folder)
+    print(chosen if name == "inner" else chosen[0])
+"""
+
+
+@pytest.mark.skipif(not (which("xvfb-run") and which("xdotool")), reason="needs real keys")
+def test_a_full_path_typed_in_its_own_folder_is_taken(tmp_path):
+    # Whether Qt goes wrong depends on the names on the way. With these it does.
+    (inner := tmp_path / "d" / "inner").mkdir(parents=True)
+    (shop_csv := inner.with_name("shop.csv")).touch()
+    (tmp_path / "data.csv").touch()
+    command = ["xvfb-run", "-a", "env", "QT_QPA_PLATFORM=xcb", sys.executable, "-c", TYPING]
+    chosen = subprocess.check_output([*command, shop_csv.parent], text=True, timeout=120)
+    assert chosen.splitlines() == [str(shop_csv), str(inner)]
