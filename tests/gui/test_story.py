@@ -164,7 +164,7 @@ def test_a_pasted_table_trains(app):
     app.window.filing.paste_table()
     app.settle()
     assert app.train().figures["training"] == pytest.approx(
-        {"examples": 4, "accuracy": 1, "error_rate": 0, "baseline_accuracy": 0.5}
+        {"examples": 4, "accuracy": 1, "error_rate": 0, "baseline_accuracy": 0.5, "auc": 1}
     )
 
 
