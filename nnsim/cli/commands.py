@@ -35,12 +35,14 @@ Kind = Annotated[Word, _option("The kind of dataset. Guessed if left out.", "KIN
 Target = Annotated[Words, _option("What to predict: a name, or a number from 1.", "COLUMN")]
 Ignore = Annotated[Words, _option("A column to leave out.", "COLUMN")]
 Types = Annotated[
-    Words, _option("Read as number, category, date or text.", "COLUMN=TYPE", "--type")
+    Words, _option("Read as number, category, date, tags or text.", "COLUMN=TYPE", "--type")
 ]
 Missing = Annotated[Words, _option("A cell value that means missing, such as -999.", "VALUE")]
 Reading = Annotated[
     Words,
-    _option("Set encoding, separator, header_row, decimal or sheet.", "SETTING=VALUE", "--read"),
+    _option(
+        "Set encoding, separator, header_row, decimal, sheet or totals.", "SETTING=VALUE", "--read"
+    ),
 ]
 Time = Annotated[Word, _option("The column that puts a series in order.", "COLUMN")]
 SplitBy = Annotated[
