@@ -17,16 +17,16 @@ import pandas as pd
 from race.fann_peer import RPROP, fann_epochs
 
 import nnsim
-from nnsim.engine.batches import Sweep
 from nnsim.engine.graph import Graph
+from nnsim.engine.inference import Inference
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.output import Output
-from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.rprop import Rprop
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
-from nnsim.examples import ArrayExamples, Rows
+from nnsim.tensors import ArrayExamples, Rows
 
 # Prechelt (1994): hidden units, and the mean and deviation of the test error in percent.
 PUBLISHED = {
@@ -54,11 +54,11 @@ def prechelt_error(
     """One run: stop once the validation error is 5% above its best, and test the best weights."""
     small = {"first_weights": "range", "weight_range": 0.01}
     layers = [Dense.checked(units=units, activation="softsign", **small) for units in hidden]
-    layout = lay_out(
-        Graph.chain(layers, Output.checked(activation="linear", **small)), examples.forms
+    resolved = resolve(
+        Graph.chain(layers, Output.checked(activation="linear", **small)), examples.specs
     )
     rule = Rprop(first_step=np.random.default_rng(seed).uniform(0.005, 0.02))
-    network = Network(layout, seed=seed)
+    network = Network(resolved, seed=seed)
     training = Training(rule=rule, epochs=MOST_EPOCHS, seed=seed)
     least, best = np.inf, network.snapshot()
     for progress in Trainer(network, training, examples, parts[0], parts[1]):
@@ -67,7 +67,7 @@ def prechelt_error(
                 least, best = point.validation, network.snapshot()
             elif point.validation > MOST_LOSS * least:
                 break
-    answers = Sweep(Network(layout, best), examples, parts[2], targets=False).run()
+    answers = Inference(Network(resolved, best), examples, parts[2], targets=False).run()
     return 100 * float(np.mean(answers.argmax(axis=1) != examples.targets[parts[2]].argmax(axis=1)))
 
 
@@ -98,9 +98,9 @@ def fann_epoch(inputs: np.ndarray, targets: np.ndarray) -> float:
 def own_epoch(examples: ArrayExamples, rows: Rows) -> float:
     """The median seconds, with all that the trainer does around an epoch."""
     layers = [Dense(units=units, activation="sigmoid") for units in (16, 8)]
-    layout = lay_out(Graph.chain(layers, Output(activation="sigmoid")), examples.forms)
+    resolved = resolve(Graph.chain(layers, Output(activation="sigmoid")), examples.specs)
     training = Training(rule=Rprop(), epochs=TIMED_EPOCHS)
-    trainer = Trainer(Network(layout), training, examples, rows, rows[:0])
+    trainer = Trainer(Network(resolved), training, examples, rows, rows[:0])
     return float(np.median(np.diff([perf_counter() for each in trainer if each.point])))
 
 

@@ -54,12 +54,12 @@ def show(name: str, *cells: str) -> None:
 
 
 def described(task: Task, best: dict[str, Entry]) -> str:
-    work, layout = task.work, task.layout
+    work, resolved = task.work, task.resolved
     net = work.net
     if not isinstance(net, str):
         net = "; ".join(
-            f"{node.id}({', '.join(layout.sources[node.id])}) {node.layer.summary()}".strip()
-            for node in layout.order[1:-1]
+            f"{node.id}({', '.join(resolved.sources[node.id])}) {node.layer.summary()}".strip()
+            for node in resolved.order[1:-1]
         )
     lines = [f"{work.name}: {work.data}; {task.steps} batches of {work.batch}; {net}"]
     lines += [f"{PEERS[side]}: {best[side].settings}" for side in best if side in PEERS]

@@ -22,8 +22,8 @@ from window import leave, wait_until
 
 from nnsim.data.images.edits import keep
 from nnsim.gui.pictures import frames
-from nnsim.gui.templates import use_template
-from nnsim.gui.window import MainWindow
+from nnsim.gui.shell.template_menu import use_template
+from nnsim.gui.shell.window import MainWindow
 from nnsim.project import pretrained
 
 sys.path.append(str(Path(__file__).parent.parent / "tools"))
@@ -65,7 +65,7 @@ def megabytes() -> float:
 def train(window: MainWindow, net: str) -> None:
     document = window.document
     document.undo_stack.setClean()
-    window.filing.start_with_camera()
+    window.file_controller.start_with_camera()
     wait_until(lambda: not document.jobs.running)
     dataset = document.project.dataset
     for thing in COLOURS:

@@ -86,7 +86,7 @@ def load(how: str, path: Path) -> dict:
     """`read` types every column; `ready` also guesses, splits and encodes, as Train needs."""
     import chardet  # noqa: F401
 
-    from nnsim.project.starting import Options, dataset_at, load_data
+    from nnsim.project.create import Options, dataset_at, load_data
 
     marks = [perf_counter()]
 

@@ -21,13 +21,13 @@ from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.training import MAX_EPOCHS, Training
-from nnsim.gui.window import MainWindow
+from nnsim.gui.shell.window import MainWindow
+from nnsim.project.create import Options, start
 from nnsim.project.project import Project
-from nnsim.project.starting import Options, start
 
 
 def show(window: MainWindow, project: Project) -> None:
-    window.filing.arriving.emit()
+    window.file_controller.arriving.emit()
     window.document.open(project)
     window.workspace.show_tab("Network")
     wait_until(lambda: not window.document.jobs.running)

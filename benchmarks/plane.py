@@ -17,8 +17,8 @@ from window import Paints, leave, wait_until
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.gui.plane.view import PlaneView
-from nnsim.gui.window import MainWindow
-from nnsim.project.samples import samples
+from nnsim.gui.shell.window import MainWindow
+from nnsim.project.storage.samples import samples
 
 
 def main() -> None:
@@ -26,7 +26,9 @@ def main() -> None:
     window = MainWindow(QSettings(f"{scratch.name}/window.ini", QSettings.Format.IniFormat))
     window.show()
     window.warm_up()
-    window.filing.open_sample(next(each for each in samples() if each.folder.name == "spirals"))
+    window.file_controller.open_sample(
+        next(each for each in samples() if each.folder.name == "spirals")
+    )
     document, paints = window.document, Paints()
     wait_until(lambda: not document.jobs.running)
     space = window.workspace

@@ -16,7 +16,7 @@ from common import nnsim_json
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from nnsim.gui.window import MainWindow
+from nnsim.gui.shell.window import MainWindow
 
 
 class Paints(QObject):
@@ -43,7 +43,7 @@ def wait_until(done: Callable[[], object], every_ms: int = 50) -> None:
 
 def leave(window: MainWindow) -> None:
     """Close it without being asked to save."""
-    window.filing.leaving.emit()
+    window.file_controller.leaving.emit()
     window.document.undo_stack.setClean()
     window.close()
 
@@ -57,7 +57,7 @@ def main() -> None:
     window = MainWindow(QSettings(f"{scratch.name}/window.ini", QSettings.Format.IniFormat))
     window.show()
     window.warm_up()
-    window.filing.open(arguments.file)
+    window.file_controller.open(arguments.file)
     document = window.document
     wait_until(lambda: not document.jobs.running)
     space, project = window.workspace, document.project

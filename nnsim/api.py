@@ -19,19 +19,19 @@ from nnsim.data.readers.memory import spell
 from nnsim.data.targets import Answer, ClassTarget, NumberTarget, TagsTarget
 from nnsim.data.transforms import target_note
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
-from nnsim.project import keeping, storage
-from nnsim.project.continuing import check_continues, continued
-from nnsim.project.evaluation import evaluate
-from nnsim.project.export import export
-from nnsim.project.folds import CrossValidation, cross_validate
-from nnsim.project.groups import list_groups
+from nnsim.project.create import Options, begin
+from nnsim.project.evaluation.cross_validation import CrossValidation, cross_validate
+from nnsim.project.evaluation.evaluate import evaluate
+from nnsim.project.evaluation.overlap import overlap
+from nnsim.project.export.formats import export
+from nnsim.project.inference.clusters import list_groups
+from nnsim.project.inference.continuation import check_continues, continued
 from nnsim.project.interruption import interruption
-from nnsim.project.keeping import FileVersion
-from nnsim.project.overlap import overlap
 from nnsim.project.project import Project, Run
-from nnsim.project.running import Running
-from nnsim.project.starting import Options, begin
+from nnsim.project.session import TrainingSession
+from nnsim.project.storage import backups, project_file
+from nnsim.project.storage.backups import FileVersion
+from nnsim.tensors import Array
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,10 +74,10 @@ class TrainedModel:
             columns[answers.heading("prediction", answer)] = _values(answer)
             if answer.confidence is not None:
                 columns[answers.heading("confidence", answer)] = answer.confidence
-            if not isinstance(target := answer.target, NumberTarget) and answer.chances is not None:
+            if not isinstance(target := answer.target, NumberTarget) and answer.probs is not None:
                 names = target.tags if isinstance(target, TagsTarget) else target.classes
-                for name, chances in zip(names, answer.chances.T, strict=True):
-                    columns[f"{answers.heading('chance', answer)}_{name}"] = chances
+                for name, probs in zip(names, answer.probs.T, strict=True):
+                    columns[f"{answers.heading('chance', answer)}_{name}"] = probs
         columns["unfamiliar"] = answers.unfamiliar != ""
         index = data.index if isinstance(data, pd.DataFrame) else self._model.encoding.files(raw)
         return pd.DataFrame(columns, index=index)
@@ -118,7 +118,7 @@ class TrainedModel:
         return continuation.value()
 
     def save(self, path: str | PathLike[str]) -> None:
-        self._source, remark = keeping.save(self.project, Path(path), self._source)
+        self._source, remark = backups.save(self.project, Path(path), self._source)
         if remark:
             _say(remark)
 
@@ -160,7 +160,7 @@ class TrainedModel:
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self._model.encoding.targets) or "its inputs"
-        return f"<nnsim model of {targets}, with {self._model.layout.weight_count():,} weights>"
+        return f"<nnsim model of {targets}, with {self._model.resolved.weight_count():,} weights>"
 
 
 def train(data: object, y: object = None, folds: int | None = None, **options: Any) -> TrainedModel:
@@ -173,7 +173,7 @@ def train(data: object, y: object = None, folds: int | None = None, **options: A
     project, prepared, raw = _begin(data, y, _options(options))
     _warned(prepared.raw)
     crossed = None if folds is None else cross_validate(project, raw, folds)
-    running = Running(project, prepared)
+    running = TrainingSession(project, prepared)
     for _ in running:
         pass
     run = running.finish()
@@ -227,7 +227,7 @@ def _begin(data: object, y: object, options: Options) -> tuple[Project, Prepared
     if isinstance(y, str):
         raise NnsimError(f'y holds the answers themselves. To name a column, give target="{y}".')
     project, prepared, raw = begin(data, options, answers=y, say=_say)
-    saved = isinstance(data, str | PathLike) and storage.is_project(Path(data))
+    saved = isinstance(data, str | PathLike) and project_file.is_project(Path(data))
     if y is not None:  # so the target is no guess
         options = replace(options, target=[target.name for target in prepared.encoding.targets])
     for remark in (*(() if saved else prepared.dataset.guesses(options)), *prepared.remarks):
@@ -256,7 +256,7 @@ def _options(given: dict[str, Any]) -> Options:
 
 def load(path: str | PathLike[str]) -> TrainedModel:
     source = _version_of(path)
-    return TrainedModel(storage.load(Path(path)), source)
+    return TrainedModel(project_file.load(Path(path)), source)
 
 
 def _version_of(data: object) -> FileVersion | None:

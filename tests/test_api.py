@@ -37,8 +37,8 @@ def test_arrays_give_classes_back_as_they_came(labels, tmp_path):
     model = nnsim.load(tmp_path / "m.nnsim")
     assert model.predict([[-2, 0], [2, 0]]).tolist() == labels
     assert model.evaluate(x, y)["accuracy"] > 0.9
-    chances = model.answers(x).filter(like="chance")
-    np.testing.assert_allclose(chances.sum(axis=1), 1, rtol=1e-6)
+    probs = model.answers(x).filter(like="chance")
+    np.testing.assert_allclose(probs.sum(axis=1), 1, rtol=1e-6)
 
 
 def test_several_targets_from_arrays():

@@ -22,8 +22,8 @@ from nnsim.cli import main
 from nnsim.cli.commands import app as commands
 from nnsim.engine.rules import RULES
 from nnsim.engine.training import Branch
-from nnsim.project.samples import samples
 from nnsim.project.search import Search
+from nnsim.project.storage.samples import samples
 from nnsim.project.templates import FAMILIES
 from tests.gui.conftest import start_app  # noqa: F401  a fixture
 
@@ -309,24 +309,26 @@ LIMITS = {
     "Letters of all words × their different symbols": "data.letters.dataset:_MOST_CHANCES",
     "Classes, or tags of a target": "data.targets:MAX_CLASSES",
     "Categories of an input column": "data.tables.features:MAX_CATEGORIES",
-    "Patterns in a memory": "engine.rules.storage:MOST_PATTERNS",
+    "Patterns in a memory": "engine.rules.hebbian:MOST_PATTERNS",
     "Layers": "engine.graph:MAX_NODES",
     "Links": "engine.graph:MAX_LINKS",
-    "Trained weights": "engine.layout:MAX_WEIGHTS",
-    "Neurons in a memory": "engine.layers.memory:MOST_NEURONS",
+    "Trained weights": "engine.resolved_graph:MAX_WEIGHTS",
+    "Neurons in a memory": "engine.layers.associative_memory:MOST_NEURONS",
     "Buffers of one batch": "engine.rule:MOST_BYTES",
-    "Weights, for Levenberg-Marquardt": "engine.rules.lm:MOST_WEIGHTS",
-    "Examples × outputs × weights², for Levenberg-Marquardt": "engine.rules.lm:MOST_WORK",
-    "Weights, to walk through a step": "project.walk:MOST_WEIGHTS",
-    "Folds": "project.folds:MOST_FOLDS",
-    "Steps of a forecast": "project.forecasting:MAX_STEPS",
-    "Letters written at once": "project.writing:MAX_LETTERS",
+    "Weights, for Levenberg-Marquardt": "engine.rules.levenberg_marquardt:MOST_WEIGHTS",
+    "Examples × outputs × weights², for Levenberg-Marquardt": (
+        "engine.rules.levenberg_marquardt:MOST_WORK"
+    ),
+    "Weights, to walk through a step": "project.teaching.backprop_walk:MOST_WEIGHTS",
+    "Folds": "project.evaluation.cross_validation:MOST_FOLDS",
+    "Steps of a forecast": "project.inference.forecasting:MAX_STEPS",
+    "Letters written at once": "project.inference.text_generation:MAX_LETTERS",
     "Rows of an xlsx file": "data.xlsx:MAX_ROWS",
     "Columns of an xlsx file": "data.xlsx:MAX_COLUMNS",
     "Letters in a cell of an xlsx file": "data.xlsx:MAX_LETTERS",
-    "A project file, unpacked, if that much memory is free": "project.archive:MAX_UNPACKED",
-    "Its `project.json`": "project.archive:MAX_MAIN",
-    "Its pictures and arrays": "project.archive:MAX_MEMBERS",
+    "A project file, unpacked, if that much memory is free": "project.storage.archive:MAX_UNPACKED",
+    "Its `project.json`": "project.storage.archive:MAX_MAIN",
+    "Its pictures and arrays": "project.storage.archive:MAX_MEMBERS",
 }
 UNITS = {"": 1, "MB": 10**6, "GB": 10**9, "MiB": 2**20, "GiB": 2**30}
 

@@ -18,9 +18,9 @@ from tempfile import TemporaryDirectory
 from nnsim.data.blob import Blob
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.errors import NnsimError
-from nnsim.project import storage
+from nnsim.project.create import new_project
 from nnsim.project.project import Project
-from nnsim.project.starting import new_project
+from nnsim.project.storage import project_file
 
 
 def recorded(name: str, pictures: int) -> Project:
@@ -32,7 +32,7 @@ def recorded(name: str, pictures: int) -> Project:
 
 def outcome(path: Path, *projects: Project) -> str:
     try:
-        dataset = storage.load(path).dataset
+        dataset = project_file.load(path).dataset
     except NnsimError:
         return "lost"
     return dataset.name if dataset and dataset in [p.dataset for p in projects] else "lost"
@@ -43,12 +43,12 @@ def kill_saves(folder: Path, kills: int) -> Counter[str]:
     rng, counts = random.Random(0), Counter[str]()
     for _ in range(kills):
         began = time.perf_counter()
-        storage.save(old, path)
+        project_file.save(old, path)
         seconds = time.perf_counter() - began
         if not (child := os.fork()):
             try:
                 for project in cycle([new, old]):  # so that it is always in the middle of a save
-                    storage.save(project, path)
+                    project_file.save(project, path)
             finally:
                 os._exit(1)
         time.sleep(rng.uniform(0, 6 * seconds))
@@ -67,7 +67,7 @@ def fill_disk(folder: Path, tries: int) -> Counter[str]:
     filler, counts = folder / "filler", Counter[str]()
     for attempt in range(tries):
         filler.unlink(missing_ok=True)
-        storage.save(old, path)
+        project_file.save(old, path)
         with filler.open("wb", buffering=0) as file:
             with suppress(OSError):
                 while file.write(bytes(65536)):
@@ -75,7 +75,7 @@ def fill_disk(folder: Path, tries: int) -> Counter[str]:
             file.truncate(max(file.tell() - attempt * 3_600_000 // tries, 0))
         said = "saved"
         try:
-            storage.save(new, path)
+            project_file.save(new, path)
         except NnsimError:
             said = "refused"
         counts[f"{said}, {outcome(path, old, new)}"] += 1

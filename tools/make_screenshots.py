@@ -33,9 +33,9 @@ from synthetic_camera import COLOURS, SyntheticCamera
 from nnsim.gui.editor.palette import layer_mime
 from nnsim.gui.pictures import frames
 from nnsim.gui.pictures.pad import Pad
-from nnsim.gui.templates import use_template
-from nnsim.gui.window import MainWindow
-from nnsim.project.samples import samples
+from nnsim.gui.shell.template_menu import use_template
+from nnsim.gui.shell.window import MainWindow
+from nnsim.project.storage.samples import samples
 
 FOLDER = Path(__file__).parent.parent / "docs" / "images"
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -80,7 +80,7 @@ class Stage:
             wait_for(lambda: not self.document.jobs.running)
 
     def open(self, sample: str, tab: str, train: bool = True) -> None:
-        self.window.filing.open_sample(SAMPLES[sample])
+        self.window.file_controller.open_sample(SAMPLES[sample])
         self.settle()
         self.space.show_notes.setChecked(False)
         if train:
@@ -311,7 +311,7 @@ def camera(stage: Stage) -> None:
     """With drawn things before a synthetic camera, and the network that needs no download."""
     device = SyntheticCamera()
     frames.cameras = lambda: [device]
-    stage.window.filing.start_with_camera()
+    stage.window.file_controller.start_with_camera()
     stage.settle()
     panel = stage.space.data.panels["images"]
     panel.record.trigger()

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from nnsim.engine.batches import Sweep
+from nnsim.engine.inference import Inference
 from nnsim.engine.layers.dropout import Dropout
-from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
-from nnsim.examples import ArrayExamples
+from nnsim.tensors import ArrayExamples
 from race.task import UPDATES, Outcome, Task
 from race.torch_peer import gradients
 from race.workloads import RATE
@@ -45,15 +45,17 @@ class Check:
 
 def _outcome(task: Task) -> Outcome:
     """With plain Adam and none of the task's extras, as the peers train."""
-    rows, examples, graph = task.checked_rows, task.examples, task.layout.graph
-    outputs = Sweep(Network(task.layout, task.weights), examples, task.rows[rows], False).run()
-    if (target := examples.forms.target).kind != "ids":
+    rows, examples, graph = task.checked_rows, task.examples, task.resolved.graph
+    outputs = Inference(
+        Network(task.resolved, task.weights), examples, task.rows[rows], False
+    ).run()
+    if (target := examples.specs.target).kind != "ids":
         y = np.eye(target.size, dtype=np.float32)[task.y] if task.loss == "classes" else task.y
-        examples = ArrayExamples(task.x, y, target.chances)
+        examples = ArrayExamples(task.x, y, target.probs)
     for node in graph.nodes:
         if isinstance(node.layer, Dropout):
             graph = graph.with_layer(node.id, Dropout(fraction=0))
-    network = Network(lay_out(graph, examples.forms), task.weights)
+    network = Network(resolve(graph, examples.specs), task.weights)
     training = Training(rule=Adam(rate=RATE, batch_size=len(rows), clip=1000), epochs=UPDATES)
     trainer = Trainer(network, training, examples, rows, rows[:0])
     for _ in trainer:

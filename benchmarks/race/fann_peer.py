@@ -67,9 +67,9 @@ class Fann:
         return "sigmoid, plain backpropagation row by row"
 
     def epochs(self, count: int) -> float:
-        task, layout = self.task, self.task.layout
-        *hidden, outputs = (layout.forms[node.id].size for node in layout.order[1:])
-        x = task.x[: max(int(MOST_WORK / layout.weight_count()), 1)]
+        task, resolved = self.task, self.task.resolved
+        *hidden, outputs = (resolved.specs[node.id].size for node in resolved.order[1:])
+        x = task.x[: max(int(MOST_WORK / resolved.weight_count()), 1)]
         y = np.eye(outputs)[task.y] if task.loss == "classes" else task.y
         with fann_epochs(x, y[: len(x)], hidden, INCREMENTAL) as epoch:
             started = perf_counter()

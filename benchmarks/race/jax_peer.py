@@ -14,12 +14,12 @@ from race.task import UPDATES, Outcome, Task
 from race.workloads import RATE
 
 
-def _sums(layer, weights, x, form):
-    x = x.reshape(len(x), *form.shape[:-1], -1)
+def _sums(layer, weights, x, spec):
+    x = x.reshape(len(x), *spec.shape[:-1], -1)
     return x @ weights["weights"] + weights["bias"]
 
 
-def _lstm(layer, weights, x, form):
+def _lstm(layer, weights, x, spec):
     def step(last, sums):
         *gates, candidate = jnp.split(sums + last[0] @ weights["feedback"], 4, axis=1)
         into, forget, out = map(jax.nn.sigmoid, gates)
@@ -30,7 +30,7 @@ def _lstm(layer, weights, x, form):
     x, zeros = x.swapaxes(0, 1), jnp.zeros((len(x), layer.units))
     sums = weights["weights"][x] if x.ndim == 2 else x @ weights["weights"]
     (last, _), states = lax.scan(step, (zeros, zeros), sums + weights["bias"])
-    return states.swapaxes(0, 1) if len(form.shape) == 2 else last
+    return states.swapaxes(0, 1) if len(spec.shape) == 2 else last
 
 
 LAYERS = {
@@ -56,9 +56,9 @@ class Jax:
         return "epoch compiled"
 
     def _forward(self, weights, x):
-        for node in self.task.layout.order[1:]:
-            form = self.task.layout.forms[node.id]
-            x = LAYERS[node.layer.kind](node.layer, weights.get(node.id), x, form)
+        for node in self.task.resolved.order[1:]:
+            spec = self.task.resolved.specs[node.id]
+            x = LAYERS[node.layer.kind](node.layer, weights.get(node.id), x, spec)
         return x
 
     def _batches(self, state, x, y, batches):
@@ -108,7 +108,7 @@ class Jax:
 
 
 def variants(task: Task, threads: list[int]) -> list[Jax]:
-    layers = [node.layer for node in task.layout.order[1:]]
+    layers = [node.layer for node in task.resolved.order[1:]]
     known = all(layer.kind in LAYERS for layer in layers)
     relu = all(getattr(layer, "activation", "relu") == "relu" for layer in layers[:-1])
     return [Jax(task)] if known and relu else []

@@ -5,9 +5,9 @@ from math import exp, log
 
 from nnsim.engine.graph import Graph, Link
 from nnsim.engine.layers import LAYERS
-from nnsim.engine.layout import lay_out
-from nnsim.examples import MAIN_INPUT, Form, Forms
+from nnsim.engine.resolved_graph import resolve
 from nnsim.project.templates import spelt_fields
+from nnsim.tensors import MAIN_INPUT, DataSpec, TensorSpec
 from race.workloads import Data, Letters, Pictures, Series, Table, Workload
 
 ACTIVATIONS = ("relu", "tanh", "sigmoid", "softsign", "leaky-relu", "silu")
@@ -62,17 +62,17 @@ class Drawing:
         return " ".join(self.words)
 
 
-def _dense(draw: Drawing) -> tuple[Data, Form]:
+def _dense(draw: Drawing) -> tuple[Data, TensorSpec]:
     for _ in range(draw.rng.randint(1, 4)):
         units = draw.size(7, 700)
         sizes = units, units, draw.size(7, 200)
         draw.block(*(f"dense:{size}:{draw.activation()}" for size in sizes))
         draw.steady(0.3, 0.3)
     data = Table(draw.size(5, 1000), draw.size(2, 20))
-    return data, Form((data.inputs,))
+    return data, TensorSpec((data.inputs,))
 
 
-def _convolutional(draw: Drawing) -> tuple[Data, Form]:
+def _convolutional(draw: Drawing) -> tuple[Data, TensorSpec]:
     rng, filters = draw.rng, draw.size(4, 32)
     for _ in range(rng.randint(1, 4)):
         size, stride = rng.choice((1, 3, 3, 3, 5, 7)), rng.choice((1, 1, 2))
@@ -92,10 +92,10 @@ def _convolutional(draw: Drawing) -> tuple[Data, Form]:
         draw.add(f"dense:{draw.size(16, 200)}:{draw.activation()}")
         draw.steady(0.1, 0.3)
     data = Pictures(draw.size(14, 64), rng.choice((1, 3)), rng.randint(2, 12))
-    return data, Form((data.side, data.side, data.channels))
+    return data, TensorSpec((data.side, data.side, data.channels))
 
 
-def _recurrent(draw: Drawing) -> tuple[Data, Form]:
+def _recurrent(draw: Drawing) -> tuple[Data, TensorSpec]:
     rng, steps = draw.rng, draw.size(8, 80)
     for _ in range(rng.choice((1, 1, 2))):
         units = draw.size(8, 256)
@@ -106,9 +106,9 @@ def _recurrent(draw: Drawing) -> tuple[Data, Form]:
         draw.add(f"dense:{draw.size(8, 100)}:{draw.activation()}")
     if draw.chance(0.4):
         letters = Letters(steps, draw.size(20, 100))
-        return letters, Form((steps, letters.symbols))
+        return letters, TensorSpec((steps, letters.symbols))
     series = Series(steps, rng.choice((1, 1, 3, 7)))
-    return series, Form((steps, series.channels))
+    return series, TensorSpec((steps, series.channels))
 
 
 def random_network(seed: int, number: int) -> Workload:
@@ -116,11 +116,11 @@ def random_network(seed: int, number: int) -> Workload:
     rng = random.Random(f"{seed} {number}")
     while True:
         draw = Drawing(rng)
-        data, form = (_dense, _convolutional, _recurrent)[number % 3](draw)
+        data, spec = (_dense, _convolutional, _recurrent)[number % 3](draw)
         graph = draw.graph.linked(Link(source=draw.end, target="output"))
-        target = form if isinstance(data, Letters) else Form((10,))
-        layout, batch = lay_out(graph, Forms({MAIN_INPUT: form}, target)), draw.size(8, 160)
-        if not layout.fault and (work := layout.work() * batch) <= MOST_WORK:
+        target = spec if isinstance(data, Letters) else TensorSpec((10,))
+        resolved, batch = resolve(graph, DataSpec({MAIN_INPUT: spec}, target)), draw.size(8, 160)
+        if not resolved.fault and (work := resolved.work() * batch) <= MOST_WORK:
             steps = min(max(round(EPOCH_WORK / work), 16), 200, 8000 // batch)
             return Workload(f"random-{number}", data, draw.net(), batch, batch * steps)
 

@@ -25,14 +25,14 @@ class Perceptron(MLPClassifier):
 class Sklearn:
     def __init__(self, task: Task, threads: int) -> None:
         self.task, self.threads, self.y = task, threads, task.y.ravel().astype(np.int64)
-        self.ids = [node.id for node in task.layout.order[1:]]
+        self.ids = [node.id for node in task.resolved.order[1:]]
 
     def __str__(self) -> str:
         return f"threads {self.threads}"
 
     def _new(self, epochs: int, rate: float = RATE) -> Perceptron:
         peer = Perceptron(
-            [self.task.layout.forms[id].size for id in self.ids[:-1]],
+            [self.task.resolved.specs[id].size for id in self.ids[:-1]],
             alpha=0,
             batch_size=self.task.work.batch,
             learning_rate_init=rate,

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 import nnsim
-from nnsim.engine.batches import Sweep
-from nnsim.engine.layout import Layout
+from nnsim.engine.inference import Inference
 from nnsim.engine.network import Network, Weights
-from nnsim.examples import Examples
-from nnsim.project.starting import Options, start
+from nnsim.engine.resolved_graph import ResolvedGraph
+from nnsim.project.create import Options, start
+from nnsim.tensors import Examples
 from race.workloads import Workload
 
 Epochs = Callable[[int], float]
@@ -36,7 +36,7 @@ UPDATES = 2
 @dataclass
 class Task:
     work: Workload
-    layout: Layout
+    resolved: ResolvedGraph
     weights: Weights  # after an epoch, so that no bias or statistic is still a plain 0 or 1
     examples: Examples
     rows: np.ndarray  # those of the examples that are trained on, and in `x` and `y`
@@ -54,25 +54,25 @@ class Task:
         project, prepared = start(data, Options(**call.keywords), answers=answers)
         model, examples = call(epochs=1).project.model, prepared.encoded.examples
         rows = prepared.parts.training
-        sweep = Sweep(Network(model.layout, model.weights), examples, rows, True)
+        sweep = Inference(Network(model.resolved, model.weights), examples, rows, True)
         x = sweep.keep("input")
         sweep.run()
-        y, target, loss = sweep.targets, examples.forms.target, "squared"
+        y, target, loss = sweep.targets, examples.specs.target, "squared"
         if target.kind == "ids":
             x, y = (ids.reshape(len(ids), -1).astype(np.int64) for ids in (x, y))
             loss = "classes"
-        elif target.chances:
+        elif target.probs:
             y, loss = (y.round(), "yes or no") if target.size == 1 else (y.argmax(1), "classes")
         rule = project.training.rule
         extras = {
             "averages the weights": rule.averaging,
             "decays the weights": rule.decay,
             "schedules the rate": rule.planned,
-            "clips the gradient": rule.clip or model.layout.has_feedback,
-            "carries the state": examples.forms.stream,
+            "clips the gradient": rule.clip or model.resolved.has_feedback,
+            "carries the state": examples.specs.stream,
         }
         named = [name for name, on in extras.items() if on]
-        return cls(work, model.layout, model.weights, examples, rows, x, y, loss, named, call)
+        return cls(work, model.resolved, model.weights, examples, rows, x, y, loss, named, call)
 
     @property
     def steps(self) -> int:
@@ -81,7 +81,7 @@ class Task:
     @property
     def is_plain(self) -> bool:
         """Whether it is a chain of dense ReLU layers from numbers to classes."""
-        hidden = [node.layer for node in self.layout.order[1:-1]]
+        hidden = [node.layer for node in self.resolved.order[1:-1]]
         dense = all(layer.kind == "dense" and layer.activation == "relu" for layer in hidden)
         return dense and self.x.ndim == 2 and self.loss != "squared"
 
@@ -101,11 +101,11 @@ class Task:
 
     def operations(self) -> int:
         """Those of one step's products. Letters are looked up, and the input needs no gradient."""
-        layout, total = self.layout, 0
-        for node in layout.order[1:]:
-            parameters, first = layout.parameters[node.id], layout.sources[node.id][0]
-            source, form = layout.forms[first], layout.forms[node.id]
-            places = source.shape[0] if "feedback" in parameters else prod(form.shape[:-1])
+        resolved, total = self.resolved, 0
+        for node in resolved.order[1:]:
+            parameters, first = resolved.parameters[node.id], resolved.sources[node.id][0]
+            source, spec = resolved.specs[first], resolved.specs[node.id]
+            places = source.shape[0] if "feedback" in parameters else prod(spec.shape[:-1])
             if "weights" in parameters and source.kind == "dense":
                 total += places * prod(parameters["weights"].shape) * (2 + (first != "input"))
             if "feedback" in parameters:

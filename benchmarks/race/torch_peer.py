@@ -45,10 +45,10 @@ class Translation:
         self.format = torch.channels_last if channels_last else torch.contiguous_format
         self.parameters: dict[tuple[str, str], Tensor] = {}
         self._back: dict[tuple[str, str], Callable[[Tensor], Tensor]] = {}
-        layout = task.layout
+        resolved = task.resolved
         self._layers = [
-            (node.id, getattr(self, node.layer.kind)(node), layout.sources[node.id] or [""])
-            for node in layout.order
+            (node.id, getattr(self, node.layer.kind)(node), resolved.sources[node.id] or [""])
+            for node in resolved.order
         ]
 
     def __call__(self, x: Tensor) -> Tensor:
@@ -72,19 +72,19 @@ class Translation:
         return self.parameters[node.id, name]
 
     def _rank(self, id: str) -> int:
-        return len(self.task.layout.forms[id].shape)
+        return len(self.task.resolved.specs[id].shape)
 
     def input(self, node: Node) -> Layer:
-        form = self.task.layout.forms[node.id]
-        if form.kind == "ids":  # one-hot, so that the fused recurrent layers can be used
-            return partial(F.embedding, weight=torch.eye(form.shape[-1]))
-        if len(form.shape) == 3 and self.format == torch.channels_last:
+        spec = self.task.resolved.specs[node.id]
+        if spec.kind == "ids":  # one-hot, so that the fused recurrent layers can be used
+            return partial(F.embedding, weight=torch.eye(spec.shape[-1]))
+        if len(spec.shape) == 3 and self.format == torch.channels_last:
             return lambda x: x.permute(0, 3, 1, 2)
         return lambda x: x
 
     def output(self, node: Node) -> Layer:
         weights, bias = self._trained(node, "weights"), self._trained(node, "bias")
-        rank = self._rank(self.task.layout.sources[node.id][0])
+        rank = self._rank(self.task.resolved.sources[node.id][0])
         if rank == 3:
             return lambda x: F.linear(x.permute(0, 2, 3, 1).flatten(1), weights, bias)
         if rank > self._rank(node.id):

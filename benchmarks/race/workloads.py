@@ -19,8 +19,8 @@ import nnsim
 from nnsim.engine.graph import Graph
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.training import Training
-from nnsim.project import storage
-from nnsim.project.starting import Options, start
+from nnsim.project.create import Options, start
+from nnsim.project.storage import project_file
 
 RATE = 0.001
 
@@ -138,7 +138,9 @@ class Workload:
         path, more = self.data.write(x, y, folder)
         project = start(path, Options(**options, **more, net="dense"))[0]
         training = Training(rule=Adam(rate=RATE, batch_size=self.batch))
-        storage.save(replace(project, graph=self.net, training=training), folder / "work.nnsim")
+        project_file.save(
+            replace(project, graph=self.net, training=training), folder / "work.nnsim"
+        )
         return folder / "work.nnsim", None, {}
 
     def call(self, folder: Path) -> Callable[..., nnsim.TrainedModel]:

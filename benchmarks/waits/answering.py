@@ -36,6 +36,6 @@ def one_answer(setup: Setup) -> Iterator[Figure]:
     }
     rounds = [[timeit(call, number=10) * 100 for call in calls.values()] for _ in range(21)]
     theirs, *ours = map(median, zip(*rounds, strict=True))
-    for form, ms in zip(list(calls)[1:], ours, strict=True):
+    for spec, ms in zip(list(calls)[1:], ours, strict=True):
         note = f"scikit-learn {theirs:.2f} ms, on the DataFrame"
-        yield Figure(f"One answer through the API, from a {form}", ms, "ms", theirs / 2, note=note)
+        yield Figure(f"One answer through the API, from a {spec}", ms, "ms", theirs / 2, note=note)

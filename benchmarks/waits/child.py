@@ -51,7 +51,7 @@ def measure_in_window(name: str, setup: Setup) -> None:
             measure(name, setup, window)
         except Exception:  # the command would hide it in its log
             sys.excepthook(*sys.exc_info())
-        window.filing.leaving.emit()
+        window.file_controller.leaving.emit()
         window.document.undo_stack.setClean()
         window.close()
         return len(faults)

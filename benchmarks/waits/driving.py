@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from window import wait_until
 
-from nnsim.gui.window import MainWindow
+from nnsim.gui.shell.window import MainWindow
 
 
 def rest(seconds: float) -> None:
@@ -41,7 +41,7 @@ def open_file(window: MainWindow, path: Path) -> None:
     """Returns when its data is loaded, whether or not the engine is."""
     document, before = window.document, window.document.project
     document.undo_stack.setClean()
-    window.filing.open(path)
+    window.file_controller.open(path)
     wait_until(lambda: document.project is not before and document.prepared, 2)
     paint()
 

@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.dropout import Dropout
-from nnsim.gui.editor.tidy import folded
-from nnsim.gui.window import MainWindow
+from nnsim.gui.editor.auto_layout import folded
+from nnsim.gui.shell.window import MainWindow
 from waits.driving import open_file, paint, painted, rest, settle
 from waits.figures import FRAME_MS, Figure, Setup
 
@@ -48,7 +48,7 @@ class Hand:
         )
 
     def setting(self) -> float:
-        field = self.editor.inspector.form.fields["units"]
+        field = self.editor.inspector.spec.fields["units"]
         field.setFocus()
         field.selectAll()
         QTest.keyClicks(field, "23")
@@ -109,12 +109,12 @@ def edits(setup: Setup, window: MainWindow) -> Iterator[Figure]:
     space.control.train.trigger()
     settle(window)
     assert document.project.model and len(document.project.graph.nodes) == NODES
-    hand, trained = Hand(window), document.project
-    changing = hand.edits()
-    for name, act in (changing | hand.looks()).items():
+    overrides, trained = Hand(window), document.project
+    changing = overrides.edits()
+    for name, act in (changing | overrides.looks()).items():
         times: dict[str, list[float]] = {name: []}
         for _ in range(setup.repeats):
-            hand.begin()
+            overrides.begin()
             times[name].append(act())
             assert (document.project is not trained) == (name in changing), name
             if name in changing:

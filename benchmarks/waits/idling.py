@@ -6,7 +6,7 @@ from time import perf_counter, process_time
 import psutil
 from window import wait_until
 
-from nnsim.gui.window import MainWindow
+from nnsim.gui.shell.window import MainWindow
 from waits.driving import open_file, rest, settle
 from waits.figures import Figure, Setup
 

@@ -12,10 +12,10 @@ from window import Paints
 
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.edits import keep
-from nnsim.engine.training import Point
-from nnsim.gui.window import MainWindow
-from nnsim.project import storage
-from nnsim.project.starting import new_project
+from nnsim.engine.training import EpochLoss
+from nnsim.gui.shell.window import MainWindow
+from nnsim.project.create import new_project
+from nnsim.project.storage import project_file
 from waits.driving import Pulse, open_file, painted, settle
 from waits.figures import Figure, Setup
 
@@ -41,7 +41,7 @@ def long_plot(setup: Setup, window: MainWindow) -> Iterator[Figure]:
     space.dock.plot.viewport().installEventFilter(paints)
 
     def arrive(rows: np.ndarray) -> float:
-        points = [Point(int(epoch), *rest) for epoch, *rest in rows.tolist()]
+        points = [EpochLoss(int(epoch), *rest) for epoch, *rest in rows.tolist()]
         return painted(lambda: space.control.points_arrived.emit(points))
 
     before = megabytes()
@@ -81,7 +81,7 @@ def recorded(count: int) -> ImageDataset:
 def many_pictures(setup: Setup, window: MainWindow) -> Iterator[Figure]:
     """The first opening, which also builds the workspace, is the one that a user meets."""
     count, path = 40 if setup.small else 1000, setup.folder / "camera.nnsim"
-    storage.save(new_project(recorded(count), None), path)
+    project_file.save(new_project(recorded(count), None), path)
     settle(window)
     shown, started, pulse = [], perf_counter(), Pulse()
     window.document.opened.connect(lambda: shown.append(perf_counter() - started))
@@ -100,5 +100,5 @@ def many_pictures(setup: Setup, window: MainWindow) -> Iterator[Figure]:
         window.save.trigger()
         settle(window)
         times.append(perf_counter() - started)
-        assert storage.load(path).notes == str(number)
+        assert project_file.load(path).notes == str(number)
     yield Figure("Saving them", median(times), "s", 1)

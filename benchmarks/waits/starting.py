@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from time import perf_counter
 
-from nnsim.gui.window import MainWindow
+from nnsim.gui.shell.window import MainWindow
 from waits.driving import Pulse, first_point, open_file, rest, settle
 from waits.figures import Figure, Setup
 

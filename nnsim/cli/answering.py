@@ -8,17 +8,17 @@ from nnsim.data.dataset import DataOptions, Prepared
 from nnsim.data.kinds import DATASETS
 from nnsim.data.targets import NumberTarget, plain_number
 from nnsim.data.transforms import target_note
-from nnsim.project import storage
-from nnsim.project.answering import save_answers
-from nnsim.project.evaluation import Evaluation, evaluate, held_out_part
+from nnsim.project.evaluation.evaluate import Evaluation, evaluate, held_out_part
+from nnsim.project.evaluation.metrics import ClassScore, SeriesScore
+from nnsim.project.evaluation.overlap import overlap
+from nnsim.project.inference.save_answers import save_answers
 from nnsim.project.model import Model
-from nnsim.project.overlap import overlap
 from nnsim.project.project import Project
-from nnsim.project.scores import ClassScore, SeriesScore
+from nnsim.project.storage import project_file
 
 
 def predict(model_path: Path, data: Path, output: Path | None, options: DataOptions) -> None:
-    project = storage.load(model_path)
+    project = project_file.load(model_path)
     model = model_with_options(project, options)
     with progress_bar() as on_progress:
         raw = model.encoding.read(data, on_progress)
@@ -34,7 +34,7 @@ def predict(model_path: Path, data: Path, output: Path | None, options: DataOpti
 
 
 def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> None:
-    project = storage.load(model_path)
+    project = project_file.load(model_path)
     model = model_with_options(project, options)
     with progress_bar() as on_progress:
         raw = model.encoding.read(data, on_progress)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, BadParameter, Exit, Option, Typer
 
 if TYPE_CHECKING:
-    from nnsim.project.starting import Options
+    from nnsim.project.create import Options
 
 _BEGAN = monotonic()  # a search's time includes loading the libraries
 
@@ -65,7 +65,7 @@ def _pairs(words: Words) -> dict[str, str]:
 
 def _options(arguments: dict[str, Any]) -> "Options":
     """Those of a command's arguments that `Options` has too."""
-    from nnsim.project.starting import Options
+    from nnsim.project.create import Options
 
     given = {name: arguments.get(name) for name in Options.__dataclass_fields__}
     given |= {name: _pairs(given[name]) for name in ("types", "reading", "group")}

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from nnsim.cli.terminal import progress_bar, say
-from nnsim.project import storage
-from nnsim.project.export import export
+from nnsim.project.export.formats import export
+from nnsim.project.storage import project_file
 
 
 def export_file(
     model_path: Path, output: Path, weights: bool, examples: bool, keep_rare: bool = False
 ) -> None:
-    project = storage.load(model_path)
+    project = project_file.load(model_path)
     with progress_bar() as on_progress:
         sentences = export(
             project,

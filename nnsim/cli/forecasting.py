@@ -7,15 +7,15 @@ from nnsim.cli.answering import model_with_options
 from nnsim.cli.terminal import csv_output, progress_bar, say, say_how_read
 from nnsim.data.dataset import DataOptions
 from nnsim.files import refuse_overwrite
-from nnsim.project import storage
-from nnsim.project.continuing import check_continues, continued, save_continuation
+from nnsim.project.inference.continuation import check_continues, continued, save_continuation
+from nnsim.project.storage import project_file
 
 
 def forecast(
     model_path: Path, data: Path, steps: int, output: Path | None, reading: DataOptions, **own: Any
 ) -> None:
     """`own` are the options that only some kinds of model take."""
-    project = storage.load(model_path)
+    project = project_file.load(model_path)
     check_continues(project)
     inputs = [model_path, data, *project.sources]
     if output is not None:

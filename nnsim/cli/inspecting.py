@@ -5,13 +5,13 @@ from typing import Any
 
 from nnsim.cli.terminal import csv_output, doubts_of, print_json, progress_bar, say_how_read
 from nnsim.errors import NnsimError
-from nnsim.project import storage
-from nnsim.project.starting import Options, dataset_at, load_data
+from nnsim.project.create import Options, dataset_at, load_data
+from nnsim.project.storage import project_file
 
 
 def inspect(path: Path, options: Options, as_csv: bool, as_json: bool) -> None:
-    saved = storage.is_project(path)
-    dataset = storage.load(path).dataset if saved else dataset_at(path, options.kind)
+    saved = project_file.is_project(path)
+    dataset = project_file.load(path).dataset if saved else dataset_at(path, options.kind)
     if dataset is None:
         raise NnsimError("This file holds a model alone, with no data.")
     with progress_bar() as on_progress:

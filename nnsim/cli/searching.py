@@ -6,11 +6,11 @@ from typing import Any
 from nnsim.cli.terminal import print_json, progress_bar, say
 from nnsim.cli.training import facts, opened, print_run, say_ending
 from nnsim.data.targets import plain_number
-from nnsim.project import keeping
+from nnsim.project.create import Options
 from nnsim.project.interruption import interruption
-from nnsim.project.search import Entry, Search
+from nnsim.project.search import Candidate, Search
 from nnsim.project.search.search import check_budget
-from nnsim.project.starting import Options
+from nnsim.project.storage import backups
 
 _MOST_LISTED = 5
 
@@ -25,7 +25,7 @@ def search(
 ) -> None:
     """`how` goes to `Search.run`."""
     check_budget(how["seconds"], how["trials"])
-    version = keeping.FileVersion.of(source)
+    version = backups.FileVersion.of(source)
     project, prepared, raw = opened(source, output, options, folds)
     search = Search(project, prepared, raw, options, folds)
     with interruption(search.stop):
@@ -35,7 +35,7 @@ def search(
         winner = search.winner
         assert winner is not None
         if output is not None:
-            say(keeping.save(winner.into(project), output, version).remark)
+            say(backups.save(winner.into(project), output, version).remark)
 
     best = [entry for entry in search.ranked() if entry.state == "done"][:_MOST_LISTED]
     if best:
@@ -60,6 +60,6 @@ def search(
         raise SystemExit(1)
 
 
-def _entry_facts(entry: Entry) -> dict[str, Any]:
+def _entry_facts(entry: Candidate) -> dict[str, Any]:
     names = "number", "state", "layers", "settings", "weight_count"
     return {name: getattr(entry, name) for name in names} | {"selection_error": entry.error}

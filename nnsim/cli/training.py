@@ -12,15 +12,15 @@ from nnsim.data.dataset import Prepared, Raw
 from nnsim.errors import NnsimError
 from nnsim.files import refuse_overwrite
 from nnsim.progress import OnProgress
-from nnsim.project import keeping, storage
-from nnsim.project.evaluation import Evaluation
-from nnsim.project.folds import check_folds, cross_validate
-from nnsim.project.groups import list_groups
+from nnsim.project.create import Options, begin
+from nnsim.project.evaluation.cross_validation import check_folds, cross_validate
+from nnsim.project.evaluation.evaluate import Evaluation
+from nnsim.project.inference.clusters import list_groups
+from nnsim.project.inference.reconstruction import group_grid
 from nnsim.project.interruption import interruption
 from nnsim.project.project import Project, Run
-from nnsim.project.rebuilding import group_grid
-from nnsim.project.running import KNOWN, Running
-from nnsim.project.starting import Options, begin
+from nnsim.project.session import KNOWN, TrainingSession
+from nnsim.project.storage import backups, project_file
 
 _MOST_LISTED = 10
 
@@ -28,7 +28,7 @@ _MOST_LISTED = 10
 def train(
     source: Path, output: Path | None, options: Options, as_json: bool, folds: int | None = None
 ) -> None:
-    version = keeping.FileVersion.of(source)
+    version = backups.FileVersion.of(source)
     project, prepared, raw = opened(source, output, options, folds)
 
     # Held until the file is written, so that a second Ctrl-C cannot lose the run.
@@ -36,7 +36,7 @@ def train(
         with progress_bar() as on_progress:
             run, evaluations = _run(project, prepared, on_progress, interrupted)
         if output is not None:
-            say(keeping.save(project.with_run(run), output, version).remark)
+            say(backups.save(project.with_run(run), output, version).remark)
 
     say(run.verdict.text)
     say_ending(evaluations[prepared.parts.fairest[0]], output)
@@ -69,7 +69,7 @@ def opened(
     with progress_bar() as on_progress:
         project, prepared, raw = begin(source, options, on_progress, say=say)
     say_how_read(prepared.raw)
-    guesses = [] if storage.is_project(source) else prepared.dataset.guesses(options)
+    guesses = [] if project_file.is_project(source) else prepared.dataset.guesses(options)
     for remark in (*guesses, *prepared.remarks, *prepared.dataset.warnings(prepared).values()):
         say(remark)
     if how := prepared.dataset.split.explained(prepared.parts):
@@ -84,7 +84,7 @@ def say_ending(fairest: Evaluation, output: Path | None) -> None:
 
 
 def facts(run: Run, prepared: Prepared) -> dict[str, Any]:
-    targets = [target.name for target in run.learnt.model.encoding.targets]
+    targets = [target.name for target in run.checkpoint.model.encoding.targets]
     how = {"epochs": run.epochs, "train_seconds": run.seconds, "stopped": run.stop}
     return {"targets": targets, **how, "split": prepared.parts.facts(), **run.figures}
 
@@ -95,8 +95,8 @@ def print_run(run: Run, evaluations: dict[str, Evaluation], prepared: Prepared) 
         on = {"training": "", KNOWN: prepared.parts.known_groups}.get(part, prepared.parts.held_out)
         title = "Known" if part == KNOWN else part.capitalize()
         print(f"{title:10}  {f'On {on}, ' * bool(on)}{summary(evaluation)}")
-    if group_grid(run.learnt.model.layout):
-        _print_groups(*list_groups(run.learnt.model, prepared.raw))
+    if group_grid(run.checkpoint.model.resolved):
+        _print_groups(*list_groups(run.checkpoint.model, prepared.raw))
 
 
 def _print_groups(headings: list[str], rows: list[list[str]]) -> None:
@@ -112,9 +112,9 @@ def _print_groups(headings: list[str], rows: list[list[str]]) -> None:
 
 def _check_output(output: Path, source: Path) -> None:
     """Before training, so that no time is spent on a model that cannot be kept."""
-    if not storage.is_project(source):
+    if not project_file.is_project(source):
         refuse_overwrite(output, source)
-    storage.require_suffix(output)
+    project_file.require_suffix(output)
     if not output.absolute().parent.is_dir():
         raise NnsimError(f"Cannot write {output}: there is no folder {output.parent}.")
 
@@ -123,7 +123,7 @@ def _run(
     project: Project, prepared: Prepared, on_progress: OnProgress, interrupted: Event
 ) -> tuple[Run, dict[str, Evaluation]]:
     on_progress("Preparing the engine", None)
-    running, shown = Running(project, prepared), monotonic()
+    running, shown = TrainingSession(project, prepared), monotonic()
     wanted = running.planned_epochs
     for progress in running:
         if interrupted.is_set():
@@ -131,8 +131,8 @@ def _run(
             break
         if progress.preparing is not None:
             on_progress("Computing features", progress.preparing)
-        elif progress.relearning is not None:
-            on_progress(running.refitting, progress.relearning)
+        elif progress.refitting is not None:
+            on_progress(running.refitting, progress.refitting)
         elif progress.point and monotonic() - shown > 0.25:
             doing = f"Epoch {progress.point.epoch:,}: {running.headline()}"
             on_progress(doing, progress.epochs / wanted if wanted else None)

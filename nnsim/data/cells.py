@@ -60,7 +60,7 @@ class Spelling:
         return is_missing(cell) and not (self.keep_na and cell.strip() == "NA")
 
 
-class Figures(list[str]):
+class NumberCells(list[str]):
     """Cells that nnsim worked out: numbers with a decimal point, or empty."""
 
 

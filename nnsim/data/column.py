@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnsim.data import dates, units
+from nnsim.data.cell_storage import Cells, Numbers, Texts
 from nnsim.data.cells import (
     CURRENCY_SIGN,
     DecimalMark,
@@ -25,7 +26,6 @@ from nnsim.data.cells import (
     spell_number,
     would_spoil,
 )
-from nnsim.data.storage import Cells, Numbers, Texts
 from nnsim.data.tags import Tags, are_tags, likeliest_separator, split_tags
 from nnsim.errors import NnsimError
 

@@ -16,9 +16,9 @@ from nnsim.data.split import Parts, Split
 from nnsim.data.targets import Answer, Answers, Target, decode_outputs
 from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Examples, Forms, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings, setting
+from nnsim.tensors import Array, DataSpec, Examples, Rows
 
 
 class Raw(Protocol):
@@ -105,7 +105,7 @@ class Encoding(Settings, ABC):
 
     @property
     @abstractmethod
-    def forms(self) -> Forms: ...
+    def specs(self) -> DataSpec: ...
 
     @abstractmethod
     def read(self, data: object, on_progress: OnProgress = silent) -> Raw:

@@ -8,8 +8,8 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from nnsim.examples import Array, Rows
 from nnsim.settings import Settings, setting
+from nnsim.tensors import Array, Rows
 
 PartName = Literal["training", "validation", "test"]
 TINY = 30  # with fewer different examples than this, none can be spared

@@ -11,8 +11,8 @@ import numpy as np
 from nnsim.data.cells import DecimalMark, label_key
 from nnsim.data.column import Column, ColumnType, Lines, shown
 from nnsim.errors import NnsimError
-from nnsim.examples import Rows
 from nnsim.settings import Settings, setting
+from nnsim.tensors import Rows
 
 __all__ = ["Column", "ColumnType", "Reading", "Table", "label_key"]
 

@@ -12,9 +12,9 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from nnsim.data.cells import Figures
-from nnsim.examples import MAIN_INPUT, Array, Form, Forms
+from nnsim.data.cells import NumberCells
 from nnsim.settings import Settings
+from nnsim.tensors import MAIN_INPUT, Array, DataSpec, TensorSpec
 
 MAX_CLASSES = 1000
 UNNAMED = "class"  # the name of a target that is no column, as with pictures
@@ -84,7 +84,7 @@ class NumberTarget(Settings):
     def texts(self, values: Array) -> list[str]:
         # Outputs have seven digits of the scale; a large offset adds digits in front of them.
         extra = max(0, int(np.log10(abs(self.offset / self.scale) + 1)))
-        return Figures(plain_number(value, 6 + extra) for value in values.tolist())
+        return NumberCells(plain_number(value, 6 + extra) for value in values.tolist())
 
 
 def rare_classes(counts: Array) -> tuple[int, ...]:
@@ -180,27 +180,27 @@ class ClassTarget(Settings):
 
     def decode(self, outputs: Array) -> "Answer":
         # Output activations other than auto need not stay within 0..1 or add up to 1.
-        chances = outputs.clip(0, 1)
+        probs = outputs.clip(0, 1)
         if self.binary:  # a class's chance is that of all its bits together
-            bits = np.log(self._sharpened(np.stack([1 - chances, chances], axis=-1)))
+            bits = np.log(self._sharpened(np.stack([1 - probs, probs], axis=-1)))
             codes = self.codes(np.arange(len(self.classes))).T
             logs = bits[..., 0] @ ~codes + bits[..., 1] @ codes
-            chances = np.exp(logs - logs.max(axis=1, keepdims=True))
-            chances /= chances.sum(axis=1, keepdims=True)
+            probs = np.exp(logs - logs.max(axis=1, keepdims=True))
+            probs /= probs.sum(axis=1, keepdims=True)
         else:
-            chances = self._sharpened(chances)
-        best = (chances if self.binary else outputs).argmax(axis=1)
-        answer = self.decide(chances) if len(self.classes) == 2 else Answer(self, best, chances)
+            probs = self._sharpened(probs)
+        best = (probs if self.binary else outputs).argmax(axis=1)
+        answer = self.decide(probs) if len(self.classes) == 2 else Answer(self, best, probs)
         return replace(answer, fired=outputs > 0.5) if self.width > 1 else answer
 
-    def _sharpened(self, chances: Array) -> Array:
+    def _sharpened(self, probs: Array) -> Array:
         """With the softening taken off, and adding up to 1 along the last axis."""
         if self.floor:
             # max(chance - floor, 0) with a rounded corner, so that the order of chances survives.
             with np.errstate(invalid="ignore"):  # a run that blew up gives NaN
-                chances = np.logaddexp(0, 4 * (chances / self.floor - 1))
-        chances = chances + 1e-12
-        return np.asarray(chances / chances.sum(axis=-1, keepdims=True))
+                probs = np.logaddexp(0, 4 * (probs / self.floor - 1))
+        probs = probs + 1e-12
+        return np.asarray(probs / probs.sum(axis=-1, keepdims=True))
 
     def classes_named(self, fired: Array) -> Array:
         """For each example, how many classes its firing outputs stand for."""
@@ -210,9 +210,9 @@ class ClassTarget(Settings):
             )
         return np.asarray(fired.sum(axis=1))
 
-    def decide(self, chances: Array) -> "Answer":
+    def decide(self, probs: Array) -> "Answer":
         """Between two classes, by the threshold."""
-        return Answer(self, (chances[:, 1] >= self.threshold).astype(np.int64), chances)
+        return Answer(self, (probs[:, 1] >= self.threshold).astype(np.int64), probs)
 
     def texts(self, values: Array) -> list[str]:
         """An unknown value gives an empty text."""
@@ -228,7 +228,7 @@ class LetterTarget(ClassTarget):
     def decode(self, outputs: Array) -> "Answer":
         return Answer(self, outputs.argmax(axis=-1), outputs)
 
-    def usual_chances(self) -> Array:
+    def usual_probs(self) -> Array:
         """Each letter counts once more, so that none has the chance 0."""
         counts: Array = np.array(self.counts, np.float64) + 1
         counts /= counts.sum()
@@ -263,12 +263,12 @@ class TagsTarget(Settings):
     def decode(self, outputs: Array) -> "Answer":
         return self.decide(outputs.clip(0, 1))
 
-    def decide(self, chances: Array) -> "Answer":
+    def decide(self, probs: Array) -> "Answer":
         """The tags that reach the threshold, and the likeliest if every example has one."""
-        chosen = chances >= self.threshold
+        chosen = probs >= self.threshold
         if not self.optional:
-            chosen[np.arange(len(chosen)), chances.argmax(axis=1)] = True
-        return Answer(self, chosen, chances)
+            chosen[np.arange(len(chosen)), probs.argmax(axis=1)] = True
+        return Answer(self, chosen, probs)
 
     def texts(self, values: Array) -> list[str]:
         return [self.separator.join(compress(self.tags, row)) for row in values == 1]
@@ -298,7 +298,7 @@ class Answer:
 
     target: Target
     values: Array  # numbers in the user's units, indexes of classes, or (examples, tags)
-    chances: Array | None  # (examples, classes or tags)
+    probs: Array | None  # (examples, classes or tags)
     rivals: Mapping[str, Array] = field(default_factory=dict, kw_only=True)
     """Answers that take no network, by what they repeat, such as "last value"."""
     fired: Array | None = field(default=None, kw_only=True)
@@ -306,24 +306,24 @@ class Answer:
 
     @property
     def confidence(self) -> Array | None:
-        if self.chances is None:
+        if self.probs is None:
             return None
         if isinstance(self.target, TagsTarget):  # that every tag is rightly given or left out
-            return np.asarray(np.where(self.values, self.chances, 1 - self.chances).prod(axis=1))
-        return self.chances[np.arange(len(self.values)), self.values]
+            return np.asarray(np.where(self.values, self.probs, 1 - self.probs).prod(axis=1))
+        return self.probs[np.arange(len(self.values)), self.values]
 
     def texts(self) -> list[str]:
         return self.target.texts(self.values)
 
     def apart(self) -> Iterator["Answer"]:
         """Itself or, for tags, a no or yes for each."""
-        if not isinstance(self.target, TagsTarget) or self.chances is None:
+        if not isinstance(self.target, TagsTarget) or self.probs is None:
             yield self
             return
         own = {"classes": NO_AND_YES, "commonest": 0, "threshold": self.target.threshold}
-        each = zip(self.target.output_names(), self.values.T, self.chances.T, strict=True)
-        for name, given, chances in each:
-            both = np.column_stack([1 - chances, chances])
+        each = zip(self.target.output_names(), self.values.T, self.probs.T, strict=True)
+        for name, given, probs in each:
+            both = np.column_stack([1 - probs, probs])
             yield Answer(ClassTarget.checked(name=name, **own), given.astype(np.int64), both)
 
 
@@ -344,7 +344,7 @@ class Answers:
         for answer in self.each:
             columns[self.heading("prediction", answer)] = answer.texts()
             if (confidence := answer.confidence) is not None:
-                cells = Figures(f"{chance:.4f}" for chance in confidence.tolist())
+                cells = NumberCells(f"{chance:.4f}" for chance in confidence.tolist())
                 columns[self.heading("confidence", answer)] = cells
         return columns | {"unfamiliar": ["true" if why else "false" for why in self.unfamiliar]}
 
@@ -354,25 +354,29 @@ def _spans(targets: Sequence[Target]) -> list[tuple[int, int]]:
     return [(end - target.width, end) for target, end in zip(targets, ends, strict=True)]
 
 
-def target_form(targets: Sequence[Target]) -> Form | None:
+def target_spec(targets: Sequence[Target]) -> TensorSpec | None:
     if not targets:
         return None
     spans = _spans(targets)
-    chances: list[tuple[int, int]] = []
+    probs: list[tuple[int, int]] = []
     medians: list[int] = []
     for (start, stop), target in zip(spans, targets, strict=True):
         if isinstance(target, NumberTarget):
             medians += [start] * target.median
         elif isinstance(target, TagsTarget) or target.binary:
-            chances += [(bit, bit + 1) for bit in range(start, stop)]
+            probs += [(bit, bit + 1) for bit in range(start, stop)]
         else:
-            chances.append((start, stop))
-    return Form((spans[-1][1],), tuple(chances), medians=tuple(medians))
+            probs.append((start, stop))
+    return TensorSpec((spans[-1][1],), tuple(probs), medians=tuple(medians))
 
 
-def forms_for(inputs: Form, targets: Sequence[Target]) -> Forms:
+def specs_for(inputs: TensorSpec, targets: Sequence[Target]) -> DataSpec:
     """With no target, a network is to give back its inputs."""
-    return Forms({MAIN_INPUT: inputs}, target_form(targets)) if targets else Forms.mirroring(inputs)
+    return (
+        DataSpec({MAIN_INPUT: inputs}, target_spec(targets))
+        if targets
+        else DataSpec.mirroring(inputs)
+    )
 
 
 def encode_targets(targets: Sequence[Target], truths: Sequence[Array]) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from nnsim.data.split import TINY
 from nnsim.data.targets import NumberTarget, TagsTarget, Target
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 Transform = Literal["auto", "log", "non-negative", "none"]
 

@@ -11,16 +11,16 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import BinaryIO, TextIO
 
-from nnsim.data.cells import Figures, is_number, spell_number
+from nnsim.data.cell_storage import Texts
+from nnsim.data.cells import NumberCells, is_number, spell_number
 from nnsim.data.dates import spell_date
 from nnsim.data.readers.records import CHARACTERS
-from nnsim.data.storage import Texts
 from nnsim.data.table import Column, Table, unique_names
 from nnsim.data.xlsx import write_xlsx
 from nnsim.errors import NnsimError
-from nnsim.examples import Rows
 from nnsim.files import replacing
 from nnsim.progress import OnProgress, silent
+from nnsim.tensors import Rows
 
 _UNWRITTEN = (".xls", ".xlsm", ".xlsb", ".ods", ".nnsim", ".onnx")
 # Signs alone, such as "+" or "+/-", have nothing to work on. "@" starts only a call: @SUM(A1).
@@ -102,7 +102,7 @@ class Sheet:
     ) -> None:
         sources = [column.cell for column in self.table.columns]
         added = [
-            [cell.replace(".", mark) for cell in cells] if isinstance(cells, Figures) else cells
+            [cell.replace(".", mark) for cell in cells] if isinstance(cells, NumberCells) else cells
             for cells in self.added.values()
         ]
         # csv quotes only the line breaks that it ends rows with, so it keeps its own "\r\n".

@@ -12,7 +12,7 @@ from itertools import accumulate
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
-from nnsim.data.cells import DecimalMark, Figures, parse_number, spell_number, would_spoil
+from nnsim.data.cells import DecimalMark, NumberCells, parse_number, spell_number, would_spoil
 from nnsim.data.dates import moment_of, parse_date
 from nnsim.data.table import Column, Table
 from nnsim.errors import NnsimError
@@ -61,7 +61,7 @@ def write_xlsx(
     _check_fits(count + 1, MAX_ROWS, "rows")
     _check_fits(len(names), MAX_COLUMNS, "columns")
     typings = [_typing(column) for column in table.columns]
-    typings += [_figure if isinstance(cells, Figures) else _label for cells in added.values()]
+    typings += [_figure if isinstance(cells, NumberCells) else _label for cells in added.values()]
     with TemporaryDirectory(prefix="nnsim-", ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         try:

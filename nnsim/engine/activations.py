@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from nnsim.examples import Array, Span, by_last_axis
 from nnsim.jit.kernels import Call, Kernel, as_flat, formula, kernel
 from nnsim.jit.simd import LANES, filled, largest, load, power_of_two, store, summed, whole
 from nnsim.settings import setting
+from nnsim.tensors import Array, Span, by_last_axis
 
 Name = Literal[
     "linear", "step", "sigmoid", "tanh", "softsign", "relu", "leaky-relu", "silu", "softmax"

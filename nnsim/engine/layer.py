@@ -10,9 +10,9 @@ import numpy as np
 
 from nnsim.engine.activations import Function
 from nnsim.engine.shards import Shard
-from nnsim.examples import Array, Entries, Form, Forms, Kind, Rows, by_last_axis
 from nnsim.jit.kernels import Call, Spans, aligned, is_kernel
 from nnsim.settings import Settings
+from nnsim.tensors import Array, DataSpec, Rows, SparseIndices, TensorKind, TensorSpec, by_last_axis
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,13 @@ class Param:
     shape: tuple[int, ...]
     kind: Literal["trained", "statistic", "fixed"] = "trained"  # fixed: given, shared, read-only
     decays: bool = False  # weight decay suits connections, not biases and scales
-    locked: bool = False  # has a gradient like any other, but no update moves it
+    frozen: bool = False  # has a gradient like any other, but no update moves it
     by_row: bool = False  # a batch uses few of its rows, and only those are updated
     role: str = ""  # for views: "centres" are points among the inputs, "widths" their reach
 
 
 @dataclass(frozen=True)
-class Value:
+class Tensor:
     """What flows along a link: (batch, *shape) forward, and the error's gradient back."""
 
     data: Array
@@ -36,7 +36,7 @@ class Value:
     # Of ragged sequences. Past its length, a sequence's data and gradient may hold anything.
     lengths: Rows | None = None
     real: Spans | None = None  # the same, as stretches of the rows (batch × steps, channels)
-    entries: Entries | None = None  # of sparse data
+    entries: SparseIndices | None = None  # of sparse data
 
     def clear_padding(self) -> None:
         """For layers in plain NumPy, which compute on whole buffers: zeros add to no gradient."""
@@ -48,18 +48,18 @@ class Value:
 
 
 @dataclass(frozen=True)
-class Site:
+class BindContext:
     """A layer's place in a network, at one batch size."""
 
-    inputs: list[Value]
-    output: Value
-    form: Form  # of the output
+    inputs: list[Tensor]
+    output: Tensor
+    spec: TensorSpec  # of the output
     weights: Mapping[str, Array]
     gradients: Mapping[str, Array]
     training: bool
     rng: np.random.Generator
     shard: Shard  # the part of the batch that these buffers hold
-    sources: list[Form]  # of the inputs
+    sources: list[TensorSpec]  # of the inputs
     carried: Rows | None  # in a stream, 1 for each example that goes on from the last batch's
 
     def buffer(self, *shape: int) -> Array:
@@ -99,19 +99,21 @@ class Layer(Settings, ABC):
     place: ClassVar[Literal["first", "hidden", "last"]] = "hidden"
     merges: ClassVar[bool] = False  # takes two or more inputs instead of one
     tiled: ClassVar[bool] = False  # its picture is a grid of small pictures, with NaN between
-    frozen: ClassVar[bool] = False  # learns nothing and passes no error back: it follows the input
+    precomputed: ClassVar[bool] = (
+        False  # learns nothing and passes no error back: it follows the input
+    )
     wants: ClassVar[Mapping[str, object]] = {}  # settings of the dataset that suit it, by name
-    takes: ClassVar[tuple[Kind, ...]] = ("dense",)
+    takes: ClassVar[tuple[TensorKind, ...]] = ("dense",)
     feedback: ClassVar[bool] = False  # what it computes in one step comes back to it in the next
     reads_steps: ClassVar[bool] = False  # the layers before it should keep every step
     samples: ClassVar[bool] = False  # its first weights come from the training examples
     resizes: ClassVar[bool] = False  # it writes its output's lengths, which are not its input's
 
     @abstractmethod
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         """The form that comes out. Raises `NnsimError` with the reason if the inputs do not fit."""
 
-    def output_by_step(self, inputs: list[Form], data: Forms) -> Form:
+    def output_by_step(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         """Asked instead of `output` where a later layer, or the target, wants every step."""
         return self.output(inputs, data)
 
@@ -120,10 +122,10 @@ class Layer(Settings, ABC):
         """Whether its first weights are to be fitted to the target by least squares."""
         return False
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         return {}
 
-    def work(self, inputs: list[Form], output: Form) -> int:
+    def work(self, inputs: list[TensorSpec], output: TensorSpec) -> int:
         """Roughly the multiply-adds for one example: each weight, at each place of the output."""
         params = self.parameters(inputs, output).values()
         weights = sum(prod(param.shape[param.by_row :]) for param in params)
@@ -138,7 +140,7 @@ class Layer(Settings, ABC):
         """Where it `samples`: write the first weights, given its input for some examples."""
 
     @abstractmethod
-    def bind(self, site: Site) -> Calls:
+    def bind(self, ctx: BindContext) -> Calls:
         """The calls that compute the output and, if it has a gradient, pass the error back."""
 
     def summary(self) -> str:
@@ -153,6 +155,6 @@ class Layer(Settings, ABC):
         """The activation that the layer ends with and its slope, if it has one."""
         return None
 
-    def objection(self, batch_size: int) -> str | None:
+    def why_not(self, batch_size: int) -> str | None:
         """Why the layer cannot learn from batches of this size, if it cannot."""
         return None

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nnsim.engine.batches import Sweep
+from nnsim.engine.inference import Inference
 from nnsim.engine.network import Network
-from nnsim.examples import Examples, Rows, as_rows
+from nnsim.tensors import Examples, Rows, as_rows
 
 AT_ONCE = 2**21  # numbers
 
@@ -17,8 +17,8 @@ def fit_least_squares(network: Network, id: str, examples: Examples, rows: Rows)
     count = len(weights) + 1  # the bias's input is always 1
     squares, products = np.zeros((count, count)), np.zeros((count, len(bias)))
     for some in np.array_split(rows, -(-len(rows) * count // AT_ONCE)):
-        sweep = Sweep(network, examples, some, targets=True)
-        kept = sweep.keep(network.layout.sources[id][0])
+        sweep = Inference(network, examples, some, targets=True)
+        kept = sweep.keep(network.resolved.sources[id][0])
         for _ in sweep.pieces():
             yield None
         inputs = np.column_stack([as_rows(kept), np.ones(len(some))])

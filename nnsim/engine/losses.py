@@ -17,8 +17,8 @@ import numpy as np
 from nnsim.engine.activations import EDGE, HALF, ONE, ZERO
 from nnsim.engine.shards import Shard
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, by_last_axis
 from nnsim.jit.kernels import Call, as_flat, formula, kernel
+from nnsim.tensors import Array, TensorSpec, by_last_axis
 
 Name = Literal["auto", "squared", "absolute", "cross-entropy"]
 SQUARED, ABSOLUTE, COMPETING, YES_OR_NO = range(4)
@@ -115,26 +115,26 @@ class Loss:
     A number whose median is asked for gets the absolute loss instead.
     """
 
-    def __init__(self, name: Name, output: Form, target: Form) -> None:
+    def __init__(self, name: Name, output: TensorSpec, target: TensorSpec) -> None:
         """Raises `NnsimError` if the output or the target does not suit the loss."""
         width, self._indexed = output.shape[-1], target.kind == "ids"
-        classes, chances = np.zeros(width, bool), np.full(width, SQUARED, np.int64)
-        for start, stop in target.chances:
+        classes, probs = np.zeros(width, bool), np.full(width, SQUARED, np.int64)
+        for start, stop in target.probs:
             classes[start:stop] = True
-        for start, stop in output.chances:
-            chances[start:stop] = YES_OR_NO if stop - start == 1 else COMPETING
+        for start, stop in output.probs:
+            probs[start:stop] = YES_OR_NO if stop - start == 1 else COMPETING
 
         if name in ("squared", "absolute"):
             self.formulas = np.full(width, SQUARED if name == "squared" else ABSOLUTE, np.int64)
             return
         if name == "cross-entropy" and not classes.any():
             raise NnsimError("Cross-entropy is for classes. For a number, use squared error.")
-        if name == "cross-entropy" and (chances[classes] == SQUARED).any():
+        if name == "cross-entropy" and (probs[classes] == SQUARED).any():
             raise NnsimError(
                 "Cross-entropy needs chances: set the output's activation to auto, sigmoid or "
                 "softmax, or use squared error."
             )
-        self.formulas = np.where(classes, chances, SQUARED)
+        self.formulas = np.where(classes, probs, SQUARED)
         self.formulas[list(target.medians)] = ABSOLUTE
 
     def bind(self, outputs: Array, targets: Array, gradient: Array, tally: Array) -> Call:

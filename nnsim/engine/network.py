@@ -9,27 +9,27 @@ from math import prod
 
 import numpy as np
 
-from nnsim.engine.arrays import total
-from nnsim.engine.hand import NO_HAND, Hand, Marks, restore
-from nnsim.engine.layer import Param, Site, Value
-from nnsim.engine.layout import Layout
+from nnsim.engine.layer import BindContext, Param, Tensor
+from nnsim.engine.ops.arrays import total
+from nnsim.engine.ops.sequences import spans_of
+from nnsim.engine.overrides import NO_OVERRIDES, WeightMasks, WeightOverrides, restore
+from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.engine.shards import Shard
-from nnsim.engine.steps import spans_of
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Batch, Entries, Form, Rows
 from nnsim.jit.kernels import Call, Spans, aligned, is_kernel
+from nnsim.tensors import Array, Batch, Rows, SparseIndices, TensorSpec
 
 Weights = Mapping[str, Mapping[str, Array]]
 """Arrays by node id and parameter name."""
 
 
 @dataclass
-class Pass:
+class BoundNetwork:
     """A network bound to buffers for one batch size."""
 
     carried: Rows | None = None  # in a stream, 1 where an example goes on from the last batch's
-    fed: dict[str, Value] = field(default_factory=dict)  # by the data's name for each input
-    values: dict[str, Value] = field(default_factory=dict)  # each node's output
+    fed: dict[str, Tensor] = field(default_factory=dict)  # by the data's name for each input
+    values: dict[str, Tensor] = field(default_factory=dict)  # each node's output
     shown: dict[str, dict[str, Array]] = field(default_factory=dict)
     forward: list[Call] = field(default_factory=list)
     backward: list[Call] = field(default_factory=list)  # starts from the output's gradient
@@ -46,38 +46,38 @@ class Pass:
         return Batch(rows, self.inputs, None, lengths=lengths, entries=entries)
 
     @property
-    def output(self) -> Value:
+    def output(self) -> Tensor:
         return next(reversed(self.values.values()))
 
 
-def fitting(layout: Layout, weights: Weights) -> Weights:
+def fitting(resolved: ResolvedGraph, weights: Weights) -> Weights:
     """Those of the weights whose layers are in the layout with the same shapes."""
     return {
         id: arrays
         for id, arrays in weights.items()
         if {name: array.shape for name, array in arrays.items()}
-        == {name: param.shape for name, param in layout.parameters.get(id, {}).items()}
+        == {name: param.shape for name, param in resolved.parameters.get(id, {}).items()}
     }
 
 
-def missing(layout: Layout, weights: Weights) -> list[str]:
+def missing(resolved: ResolvedGraph, weights: Weights) -> list[str]:
     """The nodes that need weights and have none that fit."""
-    have = fitting(layout, weights)
-    return [n.id for n in layout.order if layout.parameters.get(n.id) and n.id not in have]
+    have = fitting(resolved, weights)
+    return [n.id for n in resolved.order if resolved.parameters.get(n.id) and n.id not in have]
 
 
-def fixed(layout: Layout, weights: Weights) -> Weights:
+def fixed(resolved: ResolvedGraph, weights: Weights) -> Weights:
     """Those of the weights that are given rather than learnt, which a fresh start must keep."""
-    frozen = layout.frozen().values()
-    return {id: arrays for id, arrays in fitting(layout, weights).items() if id in frozen}
+    precomputed = resolved.precomputed().values()
+    return {id: arrays for id, arrays in fitting(resolved, weights).items() if id in precomputed}
 
 
 def _rank(param: Param) -> int:
     """Where a parameter lies in the flat array."""
-    return 2 if param.locked or param.by_row else 0 if param.decays else 1
+    return 2 if param.frozen or param.by_row else 0 if param.decays else 1
 
 
-def _on_clear_padding(calls: list[Call], read: list[Value]) -> list[Call]:
+def _on_clear_padding(calls: list[Call], read: list[Tensor]) -> list[Call]:
     """Kernels skip the padding of what they read. Other calls find zeros there."""
     if all(map(is_kernel, calls)):
         return calls
@@ -93,30 +93,30 @@ class Network:
 
     def __init__(
         self,
-        layout: Layout,
+        resolved: ResolvedGraph,
         weights: Weights | None = None,
         seed: int = 0,
         dtype: type[np.floating] = np.float32,
-        hand: Hand = NO_HAND,
+        overrides: WeightOverrides = NO_OVERRIDES,
     ) -> None:
         """Layers that find no fitting arrays in `weights` draw first weights from the seed."""
-        self.layout, self.dtype = layout.checked(), dtype
-        self.hand = hand
+        self.resolved, self.dtype = resolved.checked(), dtype
+        self.overrides = overrides
         self._params = [
             (node.id, name, param)
-            for node in layout.order
-            for name, param in layout.parameters[node.id].items()
+            for node in resolved.order
+            for name, param in resolved.parameters[node.id].items()
         ]
-        self.flat = aligned((layout.weight_count(),), dtype)
+        self.flat = aligned((resolved.weight_count(),), dtype)
         trained = [param for *_, param in self._params if param.kind == "trained"]
         self.decaying = sum(prod(param.shape) for param in trained if _rank(param) == 0)
         self.moving = self.flat[: sum(prod(param.shape) for param in trained if _rank(param) < 2)]
         self.weights = self.views(self.flat)
-        given = fitting(layout, weights or {})
+        given = fitting(resolved, weights or {})
         for id, name, param in self._params:
             if param.kind == "fixed":
                 if id not in given:
-                    title = layout.graph.node(id).layer.title
+                    title = resolved.graph.node(id).layer.title
                     raise NnsimError(f"{title} cannot run: its weights have not been loaded.")
                 self.weights[id][name] = np.ascontiguousarray(given[id][name], dtype)
                 continue
@@ -126,47 +126,49 @@ class Network:
                 self.weights[id][name][...] = given[id][name]
 
         self.unfitted = [
-            n.id for n in layout.order if (n.layer.fitted or n.layer.samples) and n.id not in given
+            n.id
+            for n in resolved.order
+            if (n.layer.fitted or n.layer.samples) and n.id not in given
         ]
-        for node in layout.order:
+        for node in resolved.order:
             if self.weights[node.id] and node.id not in given:
                 # A stream per node: adding a layer does not change the others' first weights.
                 rng = np.random.default_rng([seed, zlib.crc32(node.id.encode())])
                 node.layer.initialise(self.weights[node.id], rng)
                 self.impose(node.id)
-            self._write(hand.frozen, node.id, self.weights)
+            self._write(overrides.pinned, node.id, self.weights)
 
     def impose(self, id: str) -> None:
         """Put what was set by hand over a node's first weights."""
-        for marks in (self.hand.first, self.hand.frozen):
+        for marks in (self.overrides.initial, self.overrides.pinned):
             self._write(marks, id, self.weights)
 
-    def _write(self, marks: Marks, id: str, into: Weights) -> None:
+    def _write(self, marks: WeightMasks, id: str, into: Weights) -> None:
         """Marks of another shape were made before the layer was changed, and do not count."""
         for name, marked in marks.get(id, {}).items():
-            param = self.layout.parameters[id].get(name)
+            param = self.resolved.parameters[id].get(name)
             if param and (param.kind, param.shape) == ("trained", marked.shape):
                 np.copyto(into[id][name], marked, where=~np.isnan(marked))
 
     @cached_property
-    def frozen(self) -> Rows:
+    def pinned(self) -> Rows:
         """The places in `self.flat` of the weights that were frozen by hand."""
-        if not self.hand.frozen:
+        if not self.overrides.pinned:
             return np.zeros(0, np.int64)
         marked = np.full_like(self.flat, np.nan)
         views = self.views(marked)
         for id in views:
-            self._write(self.hand.frozen, id, views)
+            self._write(self.overrides.pinned, id, views)
         return np.flatnonzero(~np.isnan(marked))
 
     def holding(self) -> list[Call]:
         """The calls that have to follow every update, to keep frozen weights as they are now."""
-        places = self.frozen
+        places = self.pinned
         return [restore.bind(places, self.flat[places], self.flat)] if len(places) else []
 
     def views(self, flat: Array) -> dict[str, dict[str, Array]]:
         """An array shaped like `self.flat`, cut up by node and parameter."""
-        views: dict[str, dict[str, Array]] = {node.id: {} for node in self.layout.order}
+        views: dict[str, dict[str, Array]] = {node.id: {} for node in self.resolved.order}
         shapes = {(id, name): param.shape for id, name, param in self._params}
         for (id, name), place in self.places().items():
             views[id][name] = flat[place].reshape(shapes[id, name])
@@ -185,18 +187,18 @@ class Network:
         free = np.ones(len(self.flat), bool)
         views = self.views(free)
         for id, name, param in self._params:
-            if param.locked:
+            if param.frozen:
                 views[id][name].fill(False)
-        free[self.frozen] = False
+        free[self.pinned] = False
         return free
 
     def by_row(self) -> list[tuple[str, str]]:
         """The node and name of each parameter that is updated one row at a time."""
-        return [(id, name) for id, name, p in self._params if p.by_row and not p.locked]
+        return [(id, name) for id, name, p in self._params if p.by_row and not p.frozen]
 
     def twin(self) -> "Network":
         """A network with its own copy of the trained weights, and the same statistics."""
-        twin = Network(self.layout, self.weights, dtype=self.dtype, hand=self.hand)
+        twin = Network(self.resolved, self.weights, dtype=self.dtype, overrides=self.overrides)
         for id, name, param in self._params:
             if param.kind == "statistic":
                 twin.weights[id][name] = self.weights[id][name]
@@ -218,16 +220,16 @@ class Network:
 
     def head(self, id: str) -> "Network":
         """The same weights, run only as far as one node. It is for answering."""
-        return self.on(self.layout.head(id))
+        return self.on(self.resolved.head(id))
 
     def tail(self) -> "Network":
         """The same weights, with the frozen layers' outputs as inputs."""
-        return self.on(self.layout.tail())
+        return self.on(self.resolved.tail())
 
-    def on(self, layout: Layout) -> "Network":
+    def on(self, resolved: ResolvedGraph) -> "Network":
         """The same weights, in another layout that they fit."""
         part = copy(self)
-        part.layout = layout
+        part.resolved = resolved
         return part
 
     def bind(
@@ -236,21 +238,21 @@ class Network:
         gradient: Array | None = None,
         rng: np.random.Generator | None = None,
         everywhere: bool = False,
-    ) -> Pass:
+    ) -> BoundNetwork:
         """Buffers and calls for a whole batch of some size, or for one shard of a batch.
 
         With `gradient`, an array like `self.flat`, there is a backward pass that fills it. With
         `rng`, layers behave as in training. `everywhere` takes the backward pass to the inputs.
         """
         shard = part if isinstance(part, Shard) else Shard.whole(part)
-        layout = self.layout
-        bound = Pass(np.zeros(shard.size, np.int64) if layout.data.stream else None)
+        resolved = self.resolved
+        bound = BoundNetwork(np.zeros(shard.size, np.int64) if resolved.data.stream else None)
         gradients = {} if gradient is None else self.views(gradient)
-        readers = [source for node in layout.order for source in layout.sources[node.id]]
+        readers = [source for node in resolved.order for source in resolved.sources[node.id]]
         branches: dict[str, list[Array]] = {}
         backward: list[tuple[str, list[Call]]] = []
 
-        def read(id: str) -> Value:
+        def read(id: str) -> Tensor:
             # Layers overwrite their input's gradient, so each branch needs one of its own.
             value = bound.values[id]
             if value.gradient is None or readers.count(id) == 1:
@@ -258,20 +260,20 @@ class Network:
             branches.setdefault(id, []).append(aligned(value.data.shape, self.dtype))
             return replace(value, gradient=branches[id][-1])
 
-        for node in layout.order:
-            inputs, form = [read(id) for id in layout.sources[node.id]], layout.forms[node.id]
+        for node in resolved.order:
+            inputs, spec = [read(id) for id in resolved.sources[node.id]], resolved.specs[node.id]
             own = gradients.get(node.id, {})
             learns = own or everywhere or any(value.gradient is not None for value in inputs)
-            output = self._value(form, shard.size, bool(learns))
-            if form.ragged and inputs and not node.layer.resizes:
+            output = self._value(spec, shard.size, bool(learns))
+            if spec.ragged and inputs and not node.layer.resizes:
                 output = replace(output, lengths=inputs[0].lengths, real=inputs[0].real)
-            sources = [layout.forms[id] for id in layout.sources[node.id]]
+            sources = [resolved.specs[id] for id in resolved.sources[node.id]]
             mode = rng is not None, rng or _IDLE, shard
             weights = self.weights[node.id]
-            site = Site(inputs, output, form, weights, own, *mode, sources, bound.carried)
-            calls = node.layer.bind(site)
+            ctx = BindContext(inputs, output, spec, weights, own, *mode, sources, bound.carried)
+            calls = node.layer.bind(ctx)
             if calls.fed:
-                held = output.data.reshape(shard.size, *layout.data.inputs[calls.fed].held)
+                held = output.data.reshape(shard.size, *resolved.data.inputs[calls.fed].held)
                 fed = bound.fed.setdefault(calls.fed, replace(output, data=held))
                 data = fed.data.reshape(output.data.shape)
                 output = replace(fed, data=data, gradient=output.gradient)
@@ -288,15 +290,15 @@ class Network:
             bound.backward += layer_calls
         return bound
 
-    def _value(self, form: Form, size: int, learns: bool) -> Value:
-        data = form.buffer(size, self.dtype)
-        if form.kind == "sparse":  # room for full rows, of which only the part in use takes memory
-            entries = Entries(np.zeros(size + 1, np.int64), np.zeros(data.size, np.int32))
-            return Value(data, None, entries=entries)
-        gradient = form.buffer(size, self.dtype) if learns and form.kind == "dense" else None
-        if form.ragged:
-            return Value(data, gradient, np.zeros(size, np.int64), Spans.room_for(size))
-        return Value(data, gradient)
+    def _value(self, spec: TensorSpec, size: int, learns: bool) -> Tensor:
+        data = spec.buffer(size, self.dtype)
+        if spec.kind == "sparse":  # room for full rows, of which only the part in use takes memory
+            entries = SparseIndices(np.zeros(size + 1, np.int64), np.zeros(data.size, np.int32))
+            return Tensor(data, None, entries=entries)
+        gradient = spec.buffer(size, self.dtype) if learns and spec.kind == "dense" else None
+        if spec.ragged:
+            return Tensor(data, gradient, np.zeros(size, np.int64), Spans.room_for(size))
+        return Tensor(data, gradient)
 
 
 _IDLE = np.random.default_rng(0)  # layers draw nothing outside training

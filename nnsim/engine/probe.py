@@ -3,15 +3,15 @@
 import numpy as np
 
 from nnsim.engine.network import Network
-from nnsim.examples import Array, Examples, by_last_axis
 from nnsim.jit.kernels import Program
+from nnsim.tensors import Array, Examples, by_last_axis
 
 
 class Probe:
     """Bound once, and good for any number of examples. It is for one thread at a time."""
 
     def __init__(self, network: Network) -> None:
-        self._layout = network.layout
+        self._resolved = network.resolved
         self.bound = network.bind(1, np.zeros_like(network.flat), everywhere=True)
         self._forward = Program(self.bound.forward)
         self._backward: Program | None = None
@@ -37,10 +37,10 @@ class Probe:
         """
         if id not in self.bound.values:
             return {}
-        value, form, found = self.bound.values[id], self._layout.forms[id], {}
-        if self._layout.graph.node(id).layer.feedback:
-            value, found = self.bound.values[self._layout.sources[id][0]], self.bound.shown[id]
-        elif form.is_sequence and form.kind == "dense":
+        value, spec, found = self.bound.values[id], self._resolved.specs[id], {}
+        if self._resolved.graph.node(id).layer.feedback:
+            value, found = self.bound.values[self._resolved.sources[id][0]], self.bound.shown[id]
+        elif spec.is_sequence and spec.kind == "dense":
             found = {"output": value.data}
         length = None if value.lengths is None else value.lengths[0]
         return {name: np.array(array[0, :length]) for name, array in found.items()}
@@ -52,11 +52,11 @@ class Probe:
         does not flatten out when the network is sure. Of a lone neuron, 1 is "yes" and 0 is "no".
         With an answer at every step, it is the last one's.
         """
-        bound, layout = self.bound, self._layout
-        readers = [node for node in layout.order if id in layout.sources[node.id]]
-        if all(node.layer.frozen for node in readers):
+        bound, resolved = self.bound, self._resolved
+        readers = [node for node in resolved.order if id in resolved.sources[node.id]]
+        if all(node.layer.precomputed for node in readers):
             return None
-        every_step = by_last_axis(bound.shown[layout.graph.output.id]["deltas"])
+        every_step = by_last_axis(bound.shown[resolved.graph.output.id]["deltas"])
         every_step.fill(0)
         deltas = every_step[-1 if bound.output.lengths is None else bound.output.lengths[0] - 1]
         if len(deltas) == 1:
@@ -76,7 +76,7 @@ class Probe:
         It is the maps times their gradient, summed over channels, in the last maps that have a few
         pixels each way. Before global pooling, that is the class activation map (Grad-CAM).
         """
-        found = [(node.id, self.maps(node.id)) for node in reversed(self._layout.order)]
+        found = [(node.id, self.maps(node.id)) for node in reversed(self._resolved.order)]
         pictures = [(id, maps) for id, maps in found if maps is not None]
         for id, maps in sorted(pictures, key=lambda pair: min(pair[1].shape[:2]) < 4):
             if (gradient := self.gradient(id, unit)) is not None:

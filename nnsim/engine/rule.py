@@ -8,16 +8,16 @@ from typing import Annotated, ClassVar, Literal, Protocol
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS
-from nnsim.engine.arrays import add_to
-from nnsim.engine.feed import Feed, in_lanes
-from nnsim.engine.layout import Layout
+from nnsim.engine.batch_loader import BatchLoader, interleaved
 from nnsim.engine.losses import Loss
-from nnsim.engine.network import Network, Pass
+from nnsim.engine.network import BoundNetwork, Network
+from nnsim.engine.ops.arrays import add_to
+from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.engine.shards import together
-from nnsim.examples import Array
 from nnsim.jit.kernels import Call, Program, aligned, as_flat, kernel, side_by_side
 from nnsim.jit.threads import parts, stretches
 from nnsim.settings import Settings, setting
+from nnsim.tensors import Array
 
 MOST_BYTES = 4_000_000_000  # of one batch's buffers
 USUAL_CLIP = 1.0  # for networks with feedback
@@ -116,7 +116,7 @@ class Rule(Settings, ABC):
         return "rate" in type(self).model_fields
 
     @abstractmethod
-    def objection(self, layout: Layout, example_count: int) -> str | None:
+    def why_not(self, resolved: ResolvedGraph, example_count: int) -> str | None:
         """Why this rule cannot train the graph, if it cannot."""
 
     @property
@@ -126,14 +126,14 @@ class Rule(Settings, ABC):
 
     @abstractmethod
     def start(
-        self, network: Network, loss: Loss, feed: Feed, epochs: int, rng: np.random.Generator
+        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
     ) -> Learner:
         """`epochs` is the most that will be asked of it."""
 
 
-def backward_objection(layout: Layout, batch_size: int) -> str | None:
+def why_not_backward(resolved: ResolvedGraph, batch_size: int) -> str | None:
     """Why backpropagation cannot find this graph's gradient, if it cannot."""
-    for node in layout.order:
+    for node in resolved.order:
         function = node.layer.function()
         if function and function[0] is ACTIVATIONS["step"]:
             return (
@@ -141,8 +141,8 @@ def backward_objection(layout: Layout, batch_size: int) -> str | None:
                 "through it. The perceptron rule trains one layer of steps; with more, use a "
                 "sigmoid, which a low slope makes nearly a step."
             )
-        if objection := node.layer.objection(batch_size):
-            return objection
+        if why_not := node.layer.why_not(batch_size):
+            return why_not
     return None
 
 
@@ -174,21 +174,21 @@ class GradientRule(Rule):
     def batch(self, example_count: int) -> int:
         return min(self.batch_size or example_count, example_count)
 
-    def objection(self, layout: Layout, example_count: int) -> str | None:
-        too_large = self.memory_objection(layout, example_count)
-        return too_large or backward_objection(layout, self.batch(example_count))
+    def why_not(self, resolved: ResolvedGraph, example_count: int) -> str | None:
+        too_large = self.why_not_in_memory(resolved, example_count)
+        return too_large or why_not_backward(resolved, self.batch(example_count))
 
-    def memory_objection(self, layout: Layout, example_count: int) -> str | None:
+    def why_not_in_memory(self, resolved: ResolvedGraph, example_count: int) -> str | None:
         # Each number has an output, a sum, and a gradient of both, at 4 bytes each.
-        tail = layout.tail()
-        fitting = MOST_BYTES // (16 * sum(prod(tail.forms[node.id].held) for node in tail.order))
+        tail = resolved.tail()
+        fitting = MOST_BYTES // (16 * sum(prod(tail.specs[node.id].held) for node in tail.order))
         if self.batch(example_count) > fitting:
             mend = f"a batch size of {fitting:,} or less" if fitting else "a smaller network"
             return f"One batch would take over {MOST_BYTES / 1e9:.0f} GB of memory. Use {mend}."
         return None
 
     def start(
-        self, network: Network, loss: Loss, feed: Feed, epochs: int, rng: np.random.Generator
+        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
     ) -> Learner:
         return _GradientLearner(self, network, loss, feed, epochs, rng)
 
@@ -261,7 +261,7 @@ class _Update:
     def __init__(
         self, rule: GradientRule, network: Network, averaged: Network, gradient: Array, rate: Array
     ) -> None:
-        self._limit = rule.clip or (USUAL_CLIP if network.layout.has_feedback else None)
+        self._limit = rule.clip or (USUAL_CLIP if network.resolved.has_feedback else None)
         self._gradient, self._step = gradient[: len(network.moving)], np.zeros(1)
 
         def stretch_update(part: slice) -> list[Call]:
@@ -286,7 +286,7 @@ class _Update:
                 updates.append(row_average(weights, averaged.weights[id][name]))
             self._by_row[id, name] = of_weights, updates
 
-    def after(self, bound: Pass) -> list[Call]:
+    def after(self, bound: BoundNetwork) -> list[Call]:
         squared = np.zeros(1)
         calls = [_begin_update.bind(self._step, squared)] if self._limit or self._by_row else []
 
@@ -312,21 +312,21 @@ class _GradientLearner:
         rule: GradientRule,
         network: Network,
         loss: Loss,
-        feed: Feed,
+        feed: BatchLoader,
         epochs: int,
         rng: np.random.Generator,
     ) -> None:
         self.network = network.twin() if rule.averaging else network
         self._feed, self._rng, self._rate = feed, rng, np.array([rule.rate])
         self._size = rule.batch(len(feed.order))
-        self._stream = feed.order if network.layout.data.stream else None
+        self._stream = feed.order if network.resolved.data.stream else None
         if self._stream is not None:
-            feed.order = in_lanes(self._stream, self._size)
+            feed.order = interleaved(self._stream, self._size)
         self._full_steps, left_over = divmod(len(feed.order), self._size)
         self.steps_per_epoch = self._full_steps + bool(left_over)
 
         tail = network.tail()
-        count = len(tail.layout.shards(self._size))
+        count = len(tail.resolved.shards(self._size))
         gradients = [aligned(network.flat.shape, network.dtype) for _ in range(count)]
         self._tallies = aligned((count, 8), np.float64)  # a cache line for each shard
         rate, schedule = self._rate, []
@@ -337,7 +337,7 @@ class _GradientLearner:
 
         def step(size: int) -> Program:
             shards = []
-            for i, shard in enumerate(tail.layout.shards(size)):
+            for i, shard in enumerate(tail.resolved.shards(size)):
                 own_rng = rng.spawn(1)[0] if count > 1 else rng
                 bound = tail.bind(shard, gradients[i], own_rng)
                 batch, forward = feed.forward(bound, shard, True, own_rng)
@@ -361,7 +361,7 @@ class _GradientLearner:
     def _measuring(self) -> Program:
         """A forward pass of the averaged weights, which statistics of the raw ones do not fit."""
         tail, shards = self.network.tail(), []
-        for shard in tail.layout.shards(self._size):
+        for shard in tail.resolved.shards(self._size):
             rng = self._rng.spawn(1)[0]
             bound = tail.bind(shard, rng=rng)
             shards.append(self._feed.forward(bound, shard, False, rng)[1])
@@ -374,7 +374,7 @@ class _GradientLearner:
     def begin_epoch(self) -> None:
         if self._stream is not None:  # the lanes start somewhere else in each epoch
             rows = np.roll(self._stream, self._rng.integers(len(self._stream)))
-            self._feed.order[:] = in_lanes(rows, self._size)
+            self._feed.order[:] = interleaved(rows, self._size)
         elif self.steps_per_epoch > 1:
             self._rng.shuffle(self._feed.order)
         self._feed.cursor[0] = 0

@@ -7,15 +7,15 @@ their order. So the number of cores changes the speed and never the result.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nnsim.engine.arrays import add_to, total
-from nnsim.examples import Array
+from nnsim.engine.ops.arrays import add_to, total
 from nnsim.jit.kernels import Call, is_kernel, side_by_side
 from nnsim.jit.threads import stretches
+from nnsim.tensors import Array
 
 MOST_SHARDS = 8
 LEAST_WORK = 4e5  # multiply-adds of a shard's forward pass that repay handing it to another core
 LEAST_REUSE = 100  # uses of each weight that repay a shard's own copy of the gradient
-LEAST_LANES = 16  # examples that repay reading a recurrent layer's weights at every step
+LEAST_EXAMPLES = 16  # examples that repay reading a recurrent layer's weights at every step
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ def cut(size: int, work: int, weights: int, values: int, recurrent: bool) -> lis
     """
     repaid = work * size / (LEAST_REUSE * max(weights, 1))
     if work >= 2 * weights or (repaid >= 1 and size * values >= weights):
-        lanes = max(size / LEAST_LANES, min(size / 6, 2)) if recurrent else size
-        most = int(min(MOST_SHARDS, lanes, work * size / LEAST_WORK, max(repaid, 2)))
+        worthwhile = max(size / LEAST_EXAMPLES, min(size / 6, 2)) if recurrent else size
+        most = int(min(MOST_SHARDS, worthwhile, work * size / LEAST_WORK, max(repaid, 2)))
         return [Shard(part.start, part.stop, size) for part in stretches(size, most)]
     return [Shard.whole(size)]
 

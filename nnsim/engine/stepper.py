@@ -4,27 +4,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
+from nnsim.engine.resolved_graph import resolve
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, Array, Form
 from nnsim.jit.kernels import Program
+from nnsim.tensors import MAIN_INPUT, Array, TensorSpec
 
 
 class Stepper:
     """For a network that learnt from a stream. It shares the weights, and keeps its own state."""
 
     def __init__(self, network: Network) -> None:
-        data = network.layout.data
+        data = network.resolved.data
         if not (data.stream and data.target and data.target.is_sequence):
             raise NnsimError("Only a network that learnt from one long stream can continue it.")
 
-        def one_step(form: Form) -> Form:
-            return replace(form, shape=(1, form.shape[1]), ragged=False)
+        def one_step(spec: TensorSpec) -> TensorSpec:
+            return replace(spec, shape=(1, spec.shape[1]), ragged=False)
 
         inputs = {MAIN_INPUT: one_step(data.inputs[MAIN_INPUT])}
         data = replace(data, inputs=inputs, target=one_step(data.target))
-        bound = network.on(lay_out(network.layout.graph, data).checked()).bind(1)
+        bound = network.on(resolve(network.resolved.graph, data).checked()).bind(1)
         assert bound.carried is not None
         self._input, self._output = bound.inputs[MAIN_INPUT], bound.output.data
         self._carried, self._forward = bound.carried, Program(bound.forward)

@@ -11,57 +11,57 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from nnsim.engine.activations import ACTIVATIONS
-from nnsim.engine.batches import Sweep
-from nnsim.engine.feed import Feed
-from nnsim.engine.frozen import WithFeatures
-from nnsim.engine.layout import Layout
+from nnsim.engine.batch_loader import BatchLoader
+from nnsim.engine.early_stopping import EarlyStopping
+from nnsim.engine.feature_cache import FeatureCache
+from nnsim.engine.inference import Inference
+from nnsim.engine.init_from_data import take_from_sample
 from nnsim.engine.least_squares import fit_least_squares
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network, Weights
-from nnsim.engine.patience import Patience
+from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.engine.rule import Rule
 from nnsim.engine.rules import RULES
-from nnsim.engine.sampling import take_from_sample
-from nnsim.engine.training import MAX_EPOCHS, Point, Progress, Stop, Training
+from nnsim.engine.training import MAX_EPOCHS, EpochLoss, Progress, Stop, Training
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Examples, Rows, by_last_axis
 from nnsim.jit.kernels import Chunks
+from nnsim.tensors import Array, Examples, Rows, by_last_axis
 
 SAMPLE = 1024  # training examples that stand for all of them where a rough figure will do
 BLOWN_UP = 1e4  # times the first error
 
 
-def objection(layout: Layout, training: Training, example_count: int) -> str | None:
+def why_not(resolved: ResolvedGraph, training: Training, example_count: int) -> str | None:
     """Why this training cannot start, if it cannot."""
     try:
-        _loss(layout.checked(), training)
+        _loss(resolved.checked(), training)
     except NnsimError as error:
         return str(error)
-    reason = training.rule.objection(layout, example_count)
+    reason = training.rule.why_not(resolved, example_count)
     if not reason and training.rule.planned and not (training.epochs or training.most_epochs):
         return "A rate schedule needs to know how long training lasts. Set Epochs or Most epochs."
-    other = working_rule(layout, example_count) if reason else None
+    other = working_rule(resolved, example_count) if reason else None
     if other and other.kind != training.rule.kind:
         return f'{reason} The rule "{other.kind}" can train this network.'
     return reason
 
 
-def working_rule(layout: Layout, example_count: int) -> Rule | None:
+def working_rule(resolved: ResolvedGraph, example_count: int) -> Rule | None:
     """The first that can train a sound layout with its usual settings."""
     rules = (kind.checked() for kind in RULES.values())
-    return next((rule for rule in rules if not rule.objection(layout, example_count)), None)
+    return next((rule for rule in rules if not rule.why_not(resolved, example_count)), None)
 
 
-def _loss(layout: Layout, training: Training) -> Loss:
-    assert layout.data.target is not None  # the output layer has a fault otherwise
-    return Loss(training.loss, layout.forms[layout.graph.output.id], layout.data.target)
+def _loss(resolved: ResolvedGraph, training: Training) -> Loss:
+    assert resolved.data.target is not None  # the output layer has a fault otherwise
+    return Loss(training.loss, resolved.specs[resolved.graph.output.id], resolved.data.target)
 
 
-def fit_first_weights(
+def init_from_examples(
     network: Network, id: str, examples: Examples, rows: Rows, seed: int
 ) -> Iterator[object]:
     """For a node whose first weights come from the data. It yields between pieces of the work."""
-    samples = network.layout.graph.node(id).layer.samples
+    samples = network.resolved.graph.node(id).layer.samples
     fit = partial(take_from_sample, seed=seed) if samples else fit_least_squares
     yield from fit(network, id, examples, rows)
     network.impose(id)
@@ -90,14 +90,14 @@ class Trainer:
         examples: Examples,
         rows: Rows,
         validation_rows: Rows,
-        history: Sequence[Point] = (),
+        history: Sequence[EpochLoss] = (),
         final_rows: Rows | None = None,
     ) -> None:
         """Trains `network` in place. Give the `history` so far to continue a run.
 
         `final_rows` are those to learn again from, by default the training and validation rows.
         """
-        if reason := objection(network.layout, training, len(rows)):
+        if reason := why_not(network.resolved, training, len(rows)):
             raise NnsimError(reason)
         self.training, self.history = training, list(history)
         self.stop: Stop | None = None
@@ -108,23 +108,23 @@ class Trainer:
         self._first_epoch = self.best_epoch = history[-1].epoch if history else 0
 
         rng = np.random.default_rng([training.seed, self._first_epoch])
-        self._loss = _loss(network.layout, training)
+        self._loss = _loss(network.resolved, training)
         self._most = training.epochs or training.most_epochs or MAX_EPOCHS
-        self._features = WithFeatures(network, examples, varied=rows)
+        self._features = FeatureCache(network, examples, varied=rows)
         self._seen_rows = np.concatenate([rows, validation_rows])
         self._preparing: float | None = None
-        feed = Feed(self._features, rows)
+        feed = BatchLoader(self._features, rows)
         self._learner = training.rule.start(network, self._loss, feed, self._most, rng)
         self.network = self._learner.network
         # With the epochs set, the sample has no say in when to stop, and fewer will do.
         most = SAMPLE // 4 if training.epochs and len(rows) > SAMPLE else SAMPLE
         sample = rows[:: -(-len(rows) // most)]
-        if examples.forms.stream:
+        if examples.specs.stream:
             sample = rows[:most]  # unbroken, so that state is carried
-        self._sample = Sweep(self.network, examples, sample, True)
+        self._sample = Inference(self.network, examples, sample, True)
         self._validation = None
         if len(validation_rows):
-            self._validation = Sweep(self.network, examples, validation_rows, True)
+            self._validation = Inference(self.network, examples, validation_rows, True)
         self._errors = {
             sweep: self._loss.gauge(sweep.outputs, sweep.targets, sweep.weights)
             for sweep in filter(None, (self._sample, self._validation))
@@ -145,14 +145,14 @@ class Trainer:
 
     def weights(self) -> Weights:
         """The weights to keep: those learnt again, once that is finished, or else the fair ones."""
-        return self._final or self.fair_weights()
+        return self._final or self.weights_before_refit()
 
-    def fair_weights(self) -> Weights:
+    def weights_before_refit(self) -> Weights:
         """From the training rows alone: the best so far, unless the user chose where it ends."""
         return self._best if self.keeps_best() else self.network.snapshot()
 
     @property
-    def relearnt(self) -> bool:
+    def refitted(self) -> bool:
         """Whether `weights` have learnt from the validation examples."""
         return self._final is not None
 
@@ -162,7 +162,7 @@ class Trainer:
         had_its_chance = self.best_epoch > self._first_epoch or self.stop == "epochs"
         # A start fitted to the target is a candidate in its own right.
         had_its_chance |= any(
-            self.network.layout.graph.node(id).layer.fitted for id in self._unfitted
+            self.network.resolved.graph.node(id).layer.fitted for id in self._unfitted
         )
         return self.wants_best and self.stop != "target" and had_its_chance
 
@@ -170,7 +170,7 @@ class Trainer:
         """Stop here, if training has not stopped by itself."""
         self.stop = self.stop or "asked"
         if not self.history:
-            self.history.append(Point(0, nan, nan))
+            self.history.append(EpochLoss(0, nan, nan))
 
     def latest_outputs(self) -> tuple[Rows, Array]:
         """The validation examples as last measured or, without any, some training examples."""
@@ -184,7 +184,7 @@ class Trainer:
             return 0.0
         next(self._sample.pieces(), None)  # one batch is enough
         shares = [0.0]
-        for node in self.network.layout.order:
+        for node in self.network.resolved.order:
             if self._is_bypassed(node.id):  # a branch with nothing to add does well to fall silent
                 continue
             function = node.layer.function()
@@ -199,12 +199,12 @@ class Trainer:
         return max(shares)
 
     def _is_bypassed(self, id: str) -> bool:
-        layout, reached = self.network.layout, set[str]()
-        for node in layout.order:
-            sources = layout.sources[node.id]
+        resolved, reached = self.network.resolved, set[str]()
+        for node in resolved.order:
+            sources = resolved.sources[node.id]
             if node.id != id and (not sources or reached.intersection(sources)):
                 reached.add(node.id)
-        return layout.graph.output.id in reached
+        return resolved.graph.output.id in reached
 
     def __iter__(self) -> Iterator[Progress]:
         # Where rules solve equations, BLAS's threads gain little, and stall on a busy machine.
@@ -223,7 +223,7 @@ class Trainer:
             yield self._first_epoch, None
         self._preparing = None
         for id in self._raw.unfitted:
-            for _ in fit_first_weights(
+            for _ in init_from_examples(
                 self._raw, id, self._examples, self._rows, self.training.seed
             ):
                 yield self._first_epoch, None
@@ -282,23 +282,27 @@ class Trainer:
     def _like(
         self, start: Weights, training: Training, refit: Refit, rows: Rows, held: Rows
     ) -> "Trainer":
-        network = Network(self.network.layout, start, dtype=self.network.dtype, hand=self._raw.hand)
+        network = Network(
+            self.network.resolved, start, dtype=self.network.dtype, overrides=self._raw.overrides
+        )
         network.unfitted = list(self._unfitted)
         trainer = Trainer(network, training, refit.examples, rows, held)
         if self._rate:
             trainer.set_rate(self._rate)
         return trainer
 
-    def _train(self) -> Iterator[tuple[float, Point | None]]:
+    def _train(self) -> Iterator[tuple[float, EpochLoss | None]]:
         learner, chunks, epoch = self._learner, Chunks(), self._first_epoch
         yield from self._prepare()
         error = yield from self._measure(self._sample, epoch)
-        point = Point(epoch, error, (yield from self._measure(self._validation, epoch)))
+        point = EpochLoss(epoch, error, (yield from self._measure(self._validation, epoch)))
         baseline = self._loss.of_average(self._sample.targets, self._sample.weights)
         held = self._validation
         held_out = self._loss.of_average(held.targets, held.weights) if held else nan
         self.baselines = baseline, held_out
-        patience = Patience(point, learner.steps_per_epoch * self.training.rule.stride, baseline)
+        patience = EarlyStopping(
+            point, learner.steps_per_epoch * self.training.rule.stride, baseline
+        )
         if not self.history:
             self.history.append(point)
             yield epoch, point
@@ -315,7 +319,7 @@ class Trainer:
                 if piece.stop < learner.steps_per_epoch:
                     yield epoch + piece.stop / learner.steps_per_epoch, None
             epoch += 1
-            point = Point(epoch, error, (yield from self._measure(self._validation, epoch)))
+            point = EpochLoss(epoch, error, (yield from self._measure(self._validation, epoch)))
             if not np.isfinite(self.network.flat).all():
                 self.stop = "diverged"
                 return
@@ -328,7 +332,7 @@ class Trainer:
             yield epoch, point
 
     def _measure(
-        self, sweep: Sweep | None, epoch: int
+        self, sweep: Inference | None, epoch: int
     ) -> Generator[tuple[float, None], None, float]:
         if sweep is None:
             return nan
@@ -337,7 +341,7 @@ class Trainer:
                 yield epoch, None
         return self._errors[sweep]()
 
-    def _judge(self, point: Point, judged: Point, patience: Patience) -> None:
+    def _judge(self, point: EpochLoss, judged: EpochLoss, patience: EarlyStopping) -> None:
         if patience.is_best(judged):
             self._best, self.best_epoch = self.network.snapshot(), point.epoch
         done, wanted = point.epoch - self._first_epoch, self.training

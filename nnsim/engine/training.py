@@ -88,7 +88,7 @@ class Training(Settings):
     branches: tuple[Branch, ...] = ()  # of an average that Auto-design made
 
 
-class Point(NamedTuple):
+class EpochLoss(NamedTuple):
     """The errors after one epoch. Epoch 0 is before training."""
 
     epoch: int
@@ -106,6 +106,6 @@ class Progress:
     epochs: float  # finished, with the fraction of the one under way
     examples: int  # learnt from so far, counting repeats
     seconds: float  # of work; pauses do not count
-    point: Point | None = None  # set when an epoch has just ended
+    point: EpochLoss | None = None  # set when an epoch has just ended
     preparing: float | None = None  # the fraction done, while frozen layers' outputs are computed
-    relearning: float | None = None  # the fraction done, while learning again with more examples
+    refitting: float | None = None  # the fraction done, while learning again with more examples

@@ -3,7 +3,7 @@
 import gc
 from pathlib import Path
 
-from nnsim.gui.system import check_system
+from nnsim.gui.shell.qt_check import check_system
 from nnsim.log import start_log
 
 
@@ -13,8 +13,8 @@ def run(file: Path | None) -> int:
     from PySide6.QtCore import QSettings, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from nnsim.gui.faults import Signals
-    from nnsim.gui.window import MainWindow
+    from nnsim.gui.shell.crash_handling import SignalHandler
+    from nnsim.gui.shell.window import MainWindow
     from nnsim.project.interruption import hangup_signal
 
     app = QApplication(["nnsim"])
@@ -26,7 +26,7 @@ def run(file: Path | None) -> int:
         window.abandon()
         app.exit()
 
-    signals = Signals(app)
+    signals = SignalHandler(app)
     signals.on("SIGINT", window.close)
     signals.on("SIGTERM", end_unasked)
     if hangup := hangup_signal():
@@ -35,7 +35,7 @@ def run(file: Path | None) -> int:
     app.commitDataRequest.connect(lambda _: window.autosave.write_now())
     window.show()
     if file is not None:
-        window.filing.open(file)
+        window.file_controller.open(file)
     # The libraries' objects never die, and a collection that visits them takes several frames.
     window.warmed.connect(gc.freeze)
     QTimer.singleShot(0, window.warm_up)

@@ -11,15 +11,15 @@ from nnsim.data.changes import Stamps, beside, stamps_beside, stamps_of
 from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
 from nnsim.data.kinds import refined
 from nnsim.engine.graph import Graph
-from nnsim.engine.layout import NO_DATA, Layout, lay_out
 from nnsim.engine.network import Weights, fitting
+from nnsim.engine.resolved_graph import NO_DATA, ResolvedGraph, resolve
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.gui.jobs import Job, Jobs
 from nnsim.progress import OnProgress, silent
-from nnsim.project.keeping import FileVersion
+from nnsim.project.create import with_data
 from nnsim.project.project import Project
-from nnsim.project.starting import with_data
+from nnsim.project.storage.backups import FileVersion
 
 EMPTY = Project(None, Graph.chain(), Training())
 
@@ -120,7 +120,7 @@ class Document(QObject):
         self._loading: Job | None = None
         self._checking: Job | None = None
         self._live: Weights | None = None
-        self._layout: Layout | None = None
+        self._resolved: ResolvedGraph | None = None
         self.unfinished: dict[str, Callable[[Project], Project]] = {}
 
     def open(
@@ -247,27 +247,27 @@ class Document(QObject):
         return None if self.loading else self.loaded.prepared
 
     @property
-    def layout(self) -> Layout:
+    def resolved(self) -> ResolvedGraph:
         """The graph against the data's forms or, if the data is away, those that it last had."""
-        source = self.loaded.prepared or (self.project.learnt and self.project.learnt.model)
-        forms = source.encoding.forms if source else NO_DATA
-        known = self._layout
-        if known is None or known.graph is not self.project.graph or known.data != forms:
-            known = self._layout = lay_out(self.project.graph, forms)
+        source = self.loaded.prepared or (self.project.checkpoint and self.project.checkpoint.model)
+        specs = source.encoding.specs if source else NO_DATA
+        known = self._resolved
+        if known is None or known.graph is not self.project.graph or known.data != specs:
+            known = self._resolved = resolve(self.project.graph, specs)
         return known
 
     @property
     def end_names(self) -> tuple[str, str]:
         """What the input and output nodes are called: the data, and its targets."""
         dataset = self.project.dataset
-        source = self.loaded.prepared or (self.project.learnt and self.project.learnt.model)
+        source = self.loaded.prepared or (self.project.checkpoint and self.project.checkpoint.model)
         targets = [target.name for target in source.encoding.targets] if source else []
         return dataset.name if dataset else "", ", ".join(targets)
 
     @property
     def weights(self) -> Weights:
         """For drawing, by node: live during training, and none for a layer that has not learnt."""
-        return fitting(self.layout, self.project.weights if self._live is None else self._live)
+        return fitting(self.resolved, self.project.weights if self._live is None else self._live)
 
     @property
     def training(self) -> bool:

@@ -9,19 +9,19 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from nnsim.errors import NnsimError
-from nnsim.gui.system import require_multimedia
-from nnsim.project import storage
-from nnsim.project.live import Live
+from nnsim.gui.shell.qt_check import require_multimedia
+from nnsim.project.inference.live import LivePredictor
+from nnsim.project.storage import project_file
 
 if TYPE_CHECKING:
-    from nnsim.gui.pictures.frames import Feed
+    from nnsim.gui.pictures.frames import VideoSource
 
 _SIGNAL_MS = 100  # Python sees Ctrl-C only when it gets to run
 
 
 def run(model_path: Path, camera: int | None, video: Path | None) -> int:
     """Until the video ends, Ctrl-C is pressed or the reader goes away."""
-    live = Live(storage.load(model_path).required_model())
+    live = LivePredictor(project_file.load(model_path).required_model())
     if video is not None and not video.is_file():
         raise NnsimError(f"There is no file {video}.")
     require_multimedia()
@@ -30,12 +30,12 @@ def run(model_path: Path, camera: int | None, video: Path | None) -> int:
     from PySide6.QtGui import QGuiApplication, QImage
 
     from nnsim.gui.pictures.convert import to_picture
-    from nnsim.gui.pictures.frames import Feed
+    from nnsim.gui.pictures.frames import VideoSource
 
     # macOS hands out its cameras only to a program with the usual platform.
     screenless = ["-platform", "offscreen"] * (sys.platform == "linux")
     app = QGuiApplication.instance() or QGuiApplication(["nnsim", *screenless])
-    loop, feed, ticks = QEventLoop(app), Feed(), QTimer()
+    loop, feed, ticks = QEventLoop(app), VideoSource(), QTimer()
     errors: list[Exception] = []
     live.still(Image.new("RGB", (8, 8)))  # so that compiling costs no frames
     began = monotonic()
@@ -74,7 +74,7 @@ def run(model_path: Path, camera: int | None, video: Path | None) -> int:
     return 0
 
 
-def _start(feed: "Feed", camera: int, video: Path | None) -> None:
+def _start(feed: "VideoSource", camera: int, video: Path | None) -> None:
     from nnsim.gui.pictures import frames
 
     if video is not None:

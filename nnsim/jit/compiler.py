@@ -23,8 +23,8 @@ _OPTIONS: dict[str, Any] = {
 _LIMITS = (
     "A kernel loops over the arrays and numbers that it is given, and calls only formulas and "
     "functions of single numbers. It cannot make arrays, as np.zeros and `a + b` do, use np.dot, "
-    "return a value or put a variable in an error's message. Take buffers from `site.buffer` and "
-    "products from `nnsim.engine.products`, or write plain NumPy: a call may be any function."
+    "return a value or put a variable in an error's message. Take buffers from `ctx.buffer` and "
+    "products from `nnsim.engine.ops.products`, or write plain NumPy: a call may be any function."
 )
 # Numba's functions take a place for their result and one for an exception, before the arguments,
 # and return a status that is positive if they raised. The result is null, except that a loop of

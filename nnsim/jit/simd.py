@@ -12,7 +12,7 @@ operations say it outright. They run on any processor; `simd_intrinsics.py` gene
     filled(a, count, number)             a, with the number in every lane from `count` on
     power_of_two(a)                      2 to the power of whole numbers from -126 to 127
     whole(a)                             each rounded to the nearest whole number
-    multiply_strip(...)                  the inner loop of `nnsim.engine.products.multiply`
+    multiply_strip(...)                  the inner loop of `nnsim.engine.ops.products.multiply`
     transpose_tile(matrix, i, j, out)    writes the 16 × 16 numbers from [i, j] on to out[j, i]
 
 Lanes also take + - * / min and max, with other lanes or with a number, so a `@formula` without

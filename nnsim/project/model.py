@@ -9,13 +9,18 @@ from nnsim.data.dataset import Encoded, Encoding, Raw
 from nnsim.data.targets import Answer, Answers, ClassTarget
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.graph import Graph
-from nnsim.engine.layout import Layout, lay_out
 from nnsim.engine.network import Network, Weights
+from nnsim.engine.resolved_graph import ResolvedGraph, resolve
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
-from nnsim.project.familiar import STRANGE, Familiar, Tracer, Traces
-from nnsim.project.rebuilding import findings
+from nnsim.project.inference.novelty import (
+    STRANGE,
+    ActivationRecorder,
+    Activations,
+    NoveltyDetector,
+)
+from nnsim.project.inference.reconstruction import findings
+from nnsim.tensors import Array, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,24 +28,24 @@ class Model:
     encoding: Encoding
     graph: Graph
     weights: Weights
-    familiar: Familiar | None = None
+    novelty: NoveltyDetector | None = None
 
     def with_graph(self, graph: Graph) -> "Model":
         """What was familiar to one network says nothing of another."""
         same = graph.same_network(self.graph)
-        return replace(self, graph=graph, familiar=self.familiar if same else None)
+        return replace(self, graph=graph, novelty=self.novelty if same else None)
 
     @cached_property
-    def layout(self) -> Layout:
-        return lay_out(self.graph, self.encoding.forms)
+    def resolved(self) -> ResolvedGraph:
+        return resolve(self.graph, self.encoding.specs)
 
     @cached_property
     def network(self) -> Network:
-        return Network(self.layout, self.weights)
+        return Network(self.resolved, self.weights)
 
     @cached_property
-    def _trace(self) -> Tracer:
-        return Tracer(self.network)
+    def _trace(self) -> ActivationRecorder:
+        return ActivationRecorder(self.network)
 
     def answer(self, raw: Raw, on_progress: OnProgress = silent) -> Answers:
         """For examples from `self.encoding.read`."""
@@ -75,8 +80,8 @@ class Model:
         binary = isinstance(target, ClassTarget) and target.binary
         return answer if binary else replace(answer, fired=None)
 
-    def reasons(self, traces: Traces, known: Array) -> Array:
+    def reasons(self, traces: Activations, known: Array) -> Array:
         """Why each example is unfamiliar, or "". What the encoding has `known` goes first."""
-        if self.familiar is None:
+        if self.novelty is None:
             return known
-        return np.where(self.familiar.is_strange(traces) & (known == ""), STRANGE, known)
+        return np.where(self.novelty.is_strange(traces) & (known == ""), STRANGE, known)

@@ -13,13 +13,13 @@ from typing import Any
 import platformdirs
 
 from nnsim.engine.layers.pretrained import REPOSITORY, from_timm
-from nnsim.engine.layout import Layout
 from nnsim.engine.network import Weights, fixed
+from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
 from nnsim.files import replacing
 from nnsim.progress import OnProgress, silent
 from nnsim.project.project import Project
+from nnsim.tensors import Array
 
 FILE = "model.safetensors"
 MEGABYTES = 47
@@ -38,7 +38,7 @@ def available() -> bool:
 def is_needed(project: Project) -> bool:
     """Whether training has to wait for `fetch` or `use_folder`."""
     graph = project.graph
-    frozen = [id for id in graph.upstream(graph.output.id) if graph.node(id).layer.frozen]
+    frozen = [id for id in graph.upstream(graph.output.id) if graph.node(id).layer.precomputed]
     return not available() and any(id not in project.weights for id in frozen)
 
 
@@ -83,10 +83,12 @@ def use_folder(folder: Path) -> None:
     _kept.cache_clear()
 
 
-def given_weights(layout: Layout, weights: Weights) -> Weights:
+def given_weights(resolved: ResolvedGraph, weights: Weights) -> Weights:
     """For each frozen node: its own among `weights`, or else the pretrained ones."""
-    own = fixed(layout, weights)
-    if (lacking := [id for id in layout.frozen().values() if id not in own]) and not available():
+    own = fixed(resolved, weights)
+    if (
+        lacking := [id for id in resolved.precomputed().values() if id not in own]
+    ) and not available():
         raise NnsimError(
             f"This network needs {DESCRIPTION}. Fetch them with --net pretrained. {_INSTEAD}"
         )

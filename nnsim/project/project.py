@@ -9,15 +9,15 @@ from typing import Any, Literal
 from nnsim.data.dataset import Dataset, Encoding, Prepared
 from nnsim.data.split import Parts
 from nnsim.engine.graph import Graph
-from nnsim.engine.hand import NO_HAND, Hand
 from nnsim.engine.network import Network, Weights, fixed, missing
+from nnsim.engine.overrides import NO_OVERRIDES, WeightOverrides
 from nnsim.engine.training import Stop, Training
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
+from nnsim.project.evaluation.diagnosis import Verdict
 from nnsim.project.model import Model
 from nnsim.project.thresholds import Thresholds, with_thresholds
-from nnsim.project.verdict import Verdict
 from nnsim.settings import Settings
+from nnsim.tensors import Array
 
 Pace = Literal["full", "fast", "slow"]
 """How fast the window trains. Slower paces are for watching; the weights come out the same."""
@@ -25,19 +25,21 @@ BY_HAND = 0  # in place of a run's number
 
 
 @dataclass(frozen=True, eq=False)
-class Learnt:
+class Checkpoint:
     """Weights, and what they were learnt from."""
 
     model: Model  # as it was trained
     fingerprint: str  # of the prepared data
     run: int  # its number, or BY_HAND
-    fair: Weights | None = None  # from before held-out examples were learnt too, if they were
+    before_refit: Weights | None = (
+        None  # from before held-out examples were learnt too, if they were
+    )
     hashes: Array | None = None  # of its examples: see overlap.py
 
-    def adjusted(self, dataset: Dataset) -> "Learnt":
+    def adjusted(self, dataset: Dataset) -> "Checkpoint":
         return self.with_encoding(dataset.adjusted(self.model.encoding))
 
-    def with_encoding(self, encoding: Encoding) -> "Learnt":
+    def with_encoding(self, encoding: Encoding) -> "Checkpoint":
         if encoding is self.model.encoding:
             return self
         return replace(self, model=replace(self.model, encoding=encoding))
@@ -49,7 +51,7 @@ class Run:
 
     dataset: Dataset
     training: Training
-    learnt: Learnt
+    checkpoint: Checkpoint
     history: Array  # (epochs + 1, 3): epoch, training error, validation error
     kept_epoch: float  # where the weights are from
     stop: Stop
@@ -57,14 +59,14 @@ class Run:
     verdict: Verdict
     headline: str  # how good it is on the validation examples, in the user's units
     figures: dict[str, dict[str, Any]]  # by part of the split
-    hand: Hand = NO_HAND
+    overrides: WeightOverrides = NO_OVERRIDES
     straight: bool = False  # known to have gone from first weights to its end at one rate
     known_groups: str = ""  # its headline on other rows of its training groups, if far better
     scored_on: str = ""  # a digest of its validation rows and their right answers
 
     @property
     def number(self) -> int:
-        return self.learnt.run
+        return self.checkpoint.run
 
     @property
     def epochs(self) -> int:
@@ -100,20 +102,22 @@ class Project:
     notes: str = ""
     pace: Pace = "full"
     runs: tuple[Run, ...] = ()
-    learnt: Learnt | None = None  # the current weights
-    hand: Hand = NO_HAND  # single weights that every run starts from, or leaves alone
+    checkpoint: Checkpoint | None = None  # the current weights
+    overrides: WeightOverrides = (
+        NO_OVERRIDES  # single weights that every run starts from, or leaves alone
+    )
     searched: tuple[Searched, ...] = ()
     thresholds: Thresholds = field(default_factory=dict)  # chosen ones, which every run takes
 
     @property
     def by_hand(self) -> bool:
         """Whether the current weights were last changed by hand, and so are no run's."""
-        return self.learnt is not None and self.learnt.run == BY_HAND
+        return self.checkpoint is not None and self.checkpoint.run == BY_HAND
 
     @property
     def weights(self) -> Weights:
         """By node. A layer that was changed since may no longer fit its weights."""
-        return self.learnt.model.weights if self.learnt else {}
+        return self.checkpoint.model.weights if self.checkpoint else {}
 
     @cached_property
     def model(self) -> Model | None:
@@ -121,65 +125,69 @@ class Project:
 
         Among weights set by hand, a new layer's first weights will do.
         """
-        if self.learnt is None:
+        if self.checkpoint is None:
             return None
-        model = self.learnt.model
+        model = self.checkpoint.model
         if not self.graph.same_network(model.graph):
             model = model.with_graph(self.graph)
-        layout = model.layout
-        if layout.fault or len(fixed(layout, model.weights)) < len(layout.frozen()):
+        resolved = model.resolved
+        if resolved.fault or len(fixed(resolved, model.weights)) < len(resolved.precomputed()):
             return None
-        if not missing(layout, model.weights):
+        if not missing(resolved, model.weights):
             return model
         if not self.by_hand:
             return None
-        network = Network(layout, model.weights, self.training.seed, hand=self.hand)
+        network = Network(resolved, model.weights, self.training.seed, overrides=self.overrides)
         return replace(model, weights=network.snapshot())
 
     @cached_property
-    def fair_model(self) -> Model | None:
+    def model_before_refit(self) -> Model | None:
         """The model as it was before it learnt from held-out examples too."""
-        if self.model is None or self.learnt is None or self.learnt.fair is None:
+        if self.model is None or self.checkpoint is None or self.checkpoint.before_refit is None:
             return self.model
-        return replace(self.model, weights=self.learnt.fair, familiar=None)
+        return replace(self.model, weights=self.checkpoint.before_refit, novelty=None)
 
     def model_for(self, parts: Parts, part: str) -> Model | None:
         """The model to score on a part: never one that has learnt it as held-out examples."""
-        return self.fair_model if parts.is_relearnt(part) else self.model
+        return self.model_before_refit if parts.is_relearnt(part) else self.model
 
     def required_model(self) -> Model:
         if self.model is not None:
             return self.model
-        if self.learnt is None:
+        if self.checkpoint is None:
             raise NnsimError("The network is not trained yet. Train it first.")
-        replace(self.learnt.model, graph=self.graph).layout.checked()  # a fault says more
+        replace(self.checkpoint.model, graph=self.graph).resolved.checked()  # a fault says more
         raise NnsimError("The network was changed after it was trained. Train it again.")
 
     @property
     def current_run(self) -> Run | None:
         """The run that the current weights came from."""
-        return next((r for r in self.runs if self.learnt and r.number == self.learnt.run), None)
+        return next(
+            (r for r in self.runs if self.checkpoint and r.number == self.checkpoint.run), None
+        )
 
     def learnt_from(self, prepared: Prepared) -> bool:
         """Whether the weights came from just this data and split, so that its test is fair."""
-        return self.learnt is not None and self.learnt.fingerprint == prepared.fingerprint
+        return self.checkpoint is not None and self.checkpoint.fingerprint == prepared.fingerprint
 
     def with_graph(self, graph: Graph) -> "Project":
         """Layers keep their weights for as long as the shapes fit.
 
         A new layer that asks something of the dataset, such as a picture size, gets it.
         """
-        learnt, ids = self.learnt, {node.id for node in graph.nodes}
-        if learnt and not ids >= set(self.weights):
+        checkpoint, ids = self.checkpoint, {node.id for node in graph.nodes}
+        if checkpoint and not ids >= set(self.weights):
             # A later layer may get a deleted one's id, and must not inherit its weights.
             kept = {id: arrays for id, arrays in self.weights.items() if id in ids}
-            fair = learnt.fair and {id: each for id, each in learnt.fair.items() if id in ids}
-            model = replace(learnt.model.with_graph(graph), weights=kept)
-            learnt = replace(learnt, model=model, fair=fair)
-        hand = self.hand
-        if not ids >= {*hand.first, *hand.frozen}:
-            hand = hand.mapped(lambda marks: {id: marks[id] for id in marks if id in ids})
-        project = replace(self, graph=graph, learnt=learnt, hand=hand)
+            before_refit = checkpoint.before_refit and {
+                id: each for id, each in checkpoint.before_refit.items() if id in ids
+            }
+            model = replace(checkpoint.model.with_graph(graph), weights=kept)
+            checkpoint = replace(checkpoint, model=model, before_refit=before_refit)
+        overrides = self.overrides
+        if not ids >= {*overrides.initial, *overrides.pinned}:
+            overrides = overrides.mapped(lambda marks: {id: marks[id] for id in marks if id in ids})
+        project = replace(self, graph=graph, checkpoint=checkpoint, overrides=overrides)
         if self.dataset is None or graph.wants() == self.graph.wants():
             return project
         return project.with_dataset(self.dataset.suited(graph.wants()))
@@ -192,8 +200,8 @@ class Project:
         if dataset == self.dataset:
             return self
         keeps = self.dataset is not None and dataset.keeps_model_of(self.dataset)
-        learnt = self.learnt.adjusted(dataset) if keeps and self.learnt else None
-        return replace(self, dataset=dataset, learnt=learnt)
+        checkpoint = self.checkpoint.adjusted(dataset) if keeps and self.checkpoint else None
+        return replace(self, dataset=dataset, checkpoint=checkpoint)
 
     def with_data_moved(self, dataset: Dataset) -> "Project":
         """The same data in another place: the weights stay, and earlier runs follow it."""
@@ -227,15 +235,24 @@ class Project:
 
     def with_thresholds(self, changed: Thresholds) -> "Project":
         """With these beside its others, and all of them in force for the current weights."""
-        thresholds, learnt = {**self.thresholds, **changed}, self.learnt
-        if learnt is not None:
-            learnt = learnt.with_encoding(with_thresholds(learnt.model.encoding, thresholds))
-        return replace(self, learnt=learnt, thresholds=thresholds)
+        thresholds, checkpoint = {**self.thresholds, **changed}, self.checkpoint
+        if checkpoint is not None:
+            checkpoint = checkpoint.with_encoding(
+                with_thresholds(checkpoint.model.encoding, thresholds)
+            )
+        return replace(self, checkpoint=checkpoint, thresholds=thresholds)
 
     def model_alone(self) -> "Project":
         """For sharing: no examples, recordings, paths or runs."""
-        learnt = Learnt(self.required_model(), "", BY_HAND if self.by_hand else 1)
-        return Project(None, self.graph, self.training, self.notes, learnt=learnt, hand=self.hand)
+        checkpoint = Checkpoint(self.required_model(), "", BY_HAND if self.by_hand else 1)
+        return Project(
+            None,
+            self.graph,
+            self.training,
+            self.notes,
+            checkpoint=checkpoint,
+            overrides=self.overrides,
+        )
 
     @property
     def is_searched(self) -> bool:
@@ -248,26 +265,32 @@ class Project:
         return replace(self, searched=(*others, Searched(graph=graph, training=training)))
 
     def reset(self) -> "Project":
-        return replace(self, learnt=None)
+        return replace(self, checkpoint=None)
 
     def with_run(self, run: Run) -> "Project":
         """Keep a run. Its weights become the current ones if the data is still the same."""
         runs = (*(old for old in self.runs if old.number != run.number), run)
         if self.dataset is None or not self.dataset.keeps_model_of(run.dataset):
             return replace(self, runs=runs)
-        learnt = run.learnt.adjusted(self.dataset)
-        return replace(self, runs=runs, learnt=learnt).with_graph(self.graph).with_thresholds({})
+        checkpoint = run.checkpoint.adjusted(self.dataset)
+        return (
+            replace(self, runs=runs, checkpoint=checkpoint)
+            .with_graph(self.graph)
+            .with_thresholds({})
+        )
 
     def brought_back(self, run: Run) -> "Project":
         """With the data settings, graph, training settings and weights of an earlier run."""
-        graph, learnt = run.learnt.model.graph, run.learnt
+        graph, checkpoint = run.checkpoint.model.graph, run.checkpoint
         settings = replace(self, dataset=run.dataset, graph=graph, training=run.training)
-        return replace(settings, learnt=learnt, hand=run.hand).with_thresholds({})
+        return replace(settings, checkpoint=checkpoint, overrides=run.overrides).with_thresholds({})
 
     def without_run(self, run: Run) -> "Project":
         return replace(self, runs=tuple(old for old in self.runs if old is not run))
 
     @property
     def next_run_number(self) -> int:
-        numbers = [run.number for run in self.runs] + [self.learnt.run if self.learnt else 0]
+        numbers = [run.number for run in self.runs] + [
+            self.checkpoint.run if self.checkpoint else 0
+        ]
         return max(numbers) + 1

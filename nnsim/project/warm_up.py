@@ -22,25 +22,25 @@ from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.graph import Graph
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
-from nnsim.engine.layers.competitive import Rebuilding
+from nnsim.engine.layers.competitive import Reconstructing
 from nnsim.engine.layers.conv import Convolution
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.output import Output
 from nnsim.engine.layers.tdnn import TimeDelay
-from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
+from nnsim.engine.ops.projection import MOST_UPDATED
 from nnsim.engine.probe import Probe
-from nnsim.engine.projection import MOST_UPDATED
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules import RULES
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.trainer import Trainer, objection
+from nnsim.engine.trainer import Trainer, why_not
 from nnsim.engine.training import Training
-from nnsim.examples import MAIN_INPUT, ArrayExamples, Examples, Form, Forms, StreamExamples
 from nnsim.files import PACKAGE
 from nnsim.jit.cache import kernel_cache
 from nnsim.progress import OnProgress
-from nnsim.project.running import Running
-from nnsim.project.starting import Options, start
+from nnsim.project.create import Options, start
+from nnsim.project.session import TrainingSession
+from nnsim.tensors import MAIN_INPUT, ArrayExamples, DataSpec, Examples, StreamExamples, TensorSpec
 
 _USUAL, _ALL = "usual kernels", "all kernels"  # empty files that mark what the cache holds
 
@@ -78,48 +78,49 @@ def _train_once() -> None:
     rng = np.random.default_rng(0)
     columns = {name: rng.choice(list("abc"), 200) for name in ("kind", "class")}
     table = table_from_memory({"size": rng.random(200), **columns})
-    _run(Running(*start(table, Options(target=["class"], epochs=1))))
+    _run(TrainingSession(*start(table, Options(target=["class"], epochs=1))))
 
 
 def _train_on_pictures() -> None:
     pictures = np.random.default_rng(0).integers(256, size=(40, 8, 8, 3), dtype=np.uint8)
-    _run(Running(*start(pictures, Options(net="cnn", epochs=1), answers=["a", "b"] * 20)))
+    _run(TrainingSession(*start(pictures, Options(net="cnn", epochs=1), answers=["a", "b"] * 20)))
 
 
-def _run(running: Running) -> None:
+def _run(running: TrainingSession) -> None:
     list(running)
     running.finish()
 
 
 def _bind(layers: list[Layer], examples: Examples) -> None:
     """Binding compiles all that a training would run, if the layers suit the examples."""
-    layout = lay_out(Graph.chain(layers), examples.forms)
-    if layout.fault:
+    resolved = resolve(Graph.chain(layers), examples.specs)
+    if resolved.fault:
         return
     given = {
         id: {
-            name: np.zeros(param.shape, np.float32) for name, param in layout.parameters[id].items()
+            name: np.zeros(param.shape, np.float32)
+            for name, param in resolved.parameters[id].items()
         }
-        for id in layout.frozen().values()
+        for id in resolved.precomputed().values()
     }
-    network, rows = Network(layout, given), np.arange(len(examples))
+    network, rows = Network(resolved, given), np.arange(len(examples))
     training = Training(rule=Adam(schedule="one-cycle"), epochs=1)
-    if not objection(layout, training, len(rows)):
+    if not why_not(resolved, training, len(rows)):
         Trainer(network, training, examples, rows, rows)
     Probe(network)
 
 
 def _bind_every_layer() -> None:
     targets = np.zeros((2, 2), np.float32)
-    forms = Forms({MAIN_INPUT: Form((8, 8, 3))}, Form((2,)), augmented=True)
-    pictures = ImageExamples(forms, np.zeros((2, 8, 8, 3), np.uint8), targets)
+    specs = DataSpec({MAIN_INPUT: TensorSpec((8, 8, 3))}, TensorSpec((2,)), augmented=True)
+    pictures = ImageExamples(specs, np.zeros((2, 8, 8, 3), np.uint8), targets)
     table = ArrayExamples(targets, targets)
     windows = ArrayExamples(np.zeros((2, 8, 1), np.float32), targets)
     letters = StreamExamples(np.zeros(9, np.int32), MOST_UPDATED + 1, 4)
     for kind in LAYERS.values():
         if kind.place == "hidden":
             # Behind a layer with weights, so that the error has to be passed back too.
-            before: list[Layer] = [] if kind.frozen else [Convolution(padding=1)]
+            before: list[Layer] = [] if kind.precomputed else [Convolution(padding=1)]
             _bind([*before, kind.checked()], pictures)
             _bind([Dense(), kind.checked()], table)
             _bind([TimeDelay(), kind.checked()], windows)
@@ -132,18 +133,20 @@ def _bind_every_rule() -> None:
     """On each of the simplest networks that it accepts."""
     values, rows = np.eye(2, dtype=np.float32), np.arange(2)
     classes = ArrayExamples(values, values, ((0, 2),))
-    patterns = PatternExamples(replace(Forms.mirroring(Form((2,))), signs=True), values)
+    patterns = PatternExamples(replace(DataSpec.mirroring(TensorSpec((2,))), signs=True), values)
     ends: list[tuple[Layer, Examples]] = [
         (output, classes)
         for output in (Output(), Output(activation="step"), Output(activation="linear"))
     ]
-    ends += [(kind.checked(), patterns) for kind in LAYERS.values() if issubclass(kind, Rebuilding)]
+    ends += [
+        (kind.checked(), patterns) for kind in LAYERS.values() if issubclass(kind, Reconstructing)
+    ]
     for kind in RULES.values():
         for output, examples in ends:
-            layout = lay_out(Graph.chain(output=output), examples.forms)
+            resolved = resolve(Graph.chain(output=output), examples.specs)
             training = Training.checked(rule=kind.checked(), epochs=1)
-            if not objection(layout, training, len(rows)):
-                Trainer(Network(layout), training, examples, rows, rows)
+            if not why_not(resolved, training, len(rows)):
+                Trainer(Network(resolved), training, examples, rows, rows)
 
 
 def _fill_cache(folder: Path) -> None:

@@ -10,7 +10,7 @@ import nnsim
 from nnsim.engine.graph import Link
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.dropout import Dropout
-from nnsim.project import storage
+from nnsim.project.storage import project_file
 
 
 def rows_of(text):
@@ -54,7 +54,7 @@ def test_every_option_reaches_the_project(cli, shop_csv):
         "--seed 7 --epochs 3 --validation 0 --test 0 --loss absolute --json -o m.nnsim"
     )
     result = cli("train", shop_csv, "--net", "dense:5:tanh dropout:0.1", *options.split())
-    report, project = json.loads(result.out), storage.load(Path("m.nnsim"))
+    report, project = json.loads(result.out), project_file.load(Path("m.nnsim"))
     assert report["epochs"] == 3 and not {"validation", "test"} & set(report)
     hidden = [node.layer for node in project.graph.nodes[1:-1]]
     assert hidden == [Dense(units=5, activation="tanh"), Dropout(fraction=0.1)]
@@ -73,8 +73,8 @@ def test_standard_scaling_gives_one_input_a_number_column(cli, shop_csv):
 
 def test_a_saved_project_trains_again_as_it_was_set(cli, model, same_weights):
     cli("train", model, "-o", "again.nnsim")
-    first, second = storage.load(Path("again.nnsim")).runs
-    assert same_weights(first.learnt.model.weights, second.learnt.model.weights)
+    first, second = project_file.load(Path("again.nnsim")).runs
+    assert same_weights(first.checkpoint.model.weights, second.checkpoint.model.weights)
 
 
 def test_a_saved_project_takes_new_options(cli, model):
@@ -177,9 +177,9 @@ def test_wrong_usage_is_status_2(cli, command):
 
 
 def test_a_cycle_in_a_saved_graph_is_named(cli, model, shop_csv):
-    project = storage.load(model)
+    project = project_file.load(model)
     looped = project.graph.linked(Link(source="dense2", target="dense1"))
-    storage.save(project.with_graph(looped), model)
+    project_file.save(project.with_graph(looped), model)
     assert "cycle" in cli("train", model, status=1).err
     assert "cycle" in cli("predict", model, shop_csv, status=1).err
 

@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 
 import nnsim
-from nnsim.engine.layout import lay_out
+from nnsim.engine.resolved_graph import resolve
 from nnsim.files import shipped
-from nnsim.project.starting import Options, start
+from nnsim.project.create import Options, start
 from tests.letter_files import LINE, book, dictionary, spoken
 
 
@@ -59,4 +59,4 @@ def test_words_are_pronounced(cli, tmp_path):
 def test_the_samples_open_ready_to_train(name, kind):
     project, prepared = start(shipped("samples") / name / "project.nnsim", Options())
     assert prepared.encoding.kind == kind and len(prepared.parts.training) > 10_000
-    assert lay_out(project.graph, prepared.encoding.forms).fault is None
+    assert resolve(project.graph, prepared.encoding.specs).fault is None

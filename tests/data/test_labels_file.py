@@ -8,9 +8,9 @@ from PIL import Image
 import nnsim
 from nnsim.data.kinds import dataset_at
 from nnsim.errors import NnsimError
-from nnsim.project.folds import prepare_fold
-from nnsim.project.search.pool import gather
-from nnsim.project.starting import Options, start
+from nnsim.project.create import Options, start
+from nnsim.project.evaluation.cross_validation import prepare_fold
+from nnsim.project.search.search_data import gather
 
 COUNT = 60
 CLASSES = ["dark", "light"] * (COUNT // 2)

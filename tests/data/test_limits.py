@@ -13,7 +13,7 @@ from nnsim.data.readers import read_table, workbook
 from nnsim.data.text import sources
 from nnsim.errors import NnsimError
 from nnsim.progress import silent
-from nnsim.project.starting import dataset_at
+from nnsim.project.create import dataset_at
 
 
 def read(path, kind=None):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
 
-from nnsim.data.cells import Figures
+from nnsim.data.cells import NumberCells
 from nnsim.data.readers import read_table, table_from_cells, table_from_text
 from nnsim.data.writing import Sheet, write_understood
 from nnsim.errors import NnsimError
@@ -91,7 +91,7 @@ def test_answers_are_saved_in_the_dialect_that_came_in(tmp_path, encoding, gap, 
 
     own = [["code", "Größe"], ["00123", "-1~50"], ["1234567890123456789", "2~25"]]
     (source := tmp_path / "in.csv").write_bytes(saved(*own))
-    added = {"version": ["1.2", "é"], "prediction": Figures(["-0.5", ""])}
+    added = {"version": ["1.2", "é"], "prediction": NumberCells(["-0.5", ""])}
     assert Sheet(read_table(source), added).save(out := tmp_path / "out.csv") == ""
     more = [list(added), ["1.2", "-0~5"], ["é", ""]]
     assert out.read_bytes() == saved(*(a + b for a, b in zip(own, more, strict=True)))
@@ -114,7 +114,7 @@ def test_a_workbook_has_real_numbers_and_dates_but_keeps_codes(tmp_path):
         "00123;1234567890123456789;25.03.2004;12%;01/02/2024\n"
         "456;1234567890123456780;2004-03-26 06:30;-1.234,50;03/04/2024\n"
     )
-    added = {"class": ["1", "007"], "prediction": Figures(["-0.5", ""])}
+    added = {"class": ["1", "007"], "prediction": NumberCells(["-0.5", ""])}
     Sheet(table, added).save(out := tmp_path / "out.xlsx")
     first, second = date(2004, 3, 25), datetime(2004, 3, 26, 6, 30)
     assert sheet_rows(out)[1:] == [

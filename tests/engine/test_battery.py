@@ -8,47 +8,47 @@ import pytest
 
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.engine import losses
-from nnsim.engine.batches import Sweep
-from nnsim.engine.feed import Feed
+from nnsim.engine.batch_loader import BatchLoader
 from nnsim.engine.graph import Graph, Link
-from nnsim.engine.hand import Hand
+from nnsim.engine.inference import Inference
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.batchnorm import BatchNorm
 from nnsim.engine.layers.output import Output
 from nnsim.engine.layers.tdnn import TimeDelay
-from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
+from nnsim.engine.overrides import WeightOverrides
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules import RULES
 from nnsim.engine.shards import Shard
-from nnsim.engine.trainer import Trainer, objection
+from nnsim.engine.trainer import Trainer, why_not
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, Form, Forms
 from nnsim.jit.kernels import Chunks, Program
-from nnsim.project import storage
 from nnsim.project.model import Model
-from nnsim.project.project import Learnt, Project
+from nnsim.project.project import Checkpoint, Project
+from nnsim.project.storage import project_file
+from nnsim.tensors import MAIN_INPUT, DataSpec, TensorSpec
 from tests.engine.held_examples import Held
 
 # A layer is tried on each of these that it accepts. A new kind of input is one more line.
-FORMS = [
-    Form((4,)),  # a row of a table
-    Form((5, 3)),  # a sequence: steps, channels
-    Form((6, 5, 3)),  # a picture: height, width, channels
-    Form((5, 3), ragged=True),  # sequences of differing lengths
-    Form((5, 4), kind="ids"),  # a window of letters
-    Form((5, 1200), kind="ids", ragged=True),  # words, of too many kinds to update them all
-    Form((1200,), kind="sparse"),  # a bag of words
+SPECS = [
+    TensorSpec((4,)),  # a row of a table
+    TensorSpec((5, 3)),  # a sequence: steps, channels
+    TensorSpec((6, 5, 3)),  # a picture: height, width, channels
+    TensorSpec((5, 3), ragged=True),  # sequences of differing lengths
+    TensorSpec((5, 4), kind="ids"),  # a window of letters
+    TensorSpec((5, 1200), kind="ids", ragged=True),  # words, of too many kinds to update them all
+    TensorSpec((1200,), kind="sparse"),  # a bag of words
 ]
 TARGETS = [
-    Form((2,)),
-    Form((3,), ((0, 3),), "ids"),
-    Form((3,), ((0, 3),)),
-    Form((1,), ((0, 1),)),
-    Form((4,), ((1, 4),)),
+    TensorSpec((2,)),
+    TensorSpec((3,), ((0, 3),), "ids"),
+    TensorSpec((3,), ((0, 3),)),
+    TensorSpec((1,), ((0, 1),)),
+    TensorSpec((4,), ((1, 4),)),
 ]
-STEP_TARGETS = [Form((5, 2)), Form((5, 3), ((0, 3),), "ids")]  # an answer at every step
+STEP_TARGETS = [TensorSpec((5, 2)), TensorSpec((5, 3), ((0, 3),), "ids")]  # an answer at every step
 ROWS = np.arange(50)
 
 
@@ -75,19 +75,19 @@ def variants(kind):
     return list(dict.fromkeys(kind(**unseen | change) for change in changes))
 
 
-def around(layer, form, tail=()):
+def around(layer, spec, tail=()):
     """The layer behind one with weights, so that the gradient of its input has to be right too.
 
     A merging layer gets two branches of the same source.
     """
-    lead = [TimeDelay(filters=3, width=1, activation="linear") if form.ragged else BatchNorm()]
-    if form.kind != "dense":
+    lead = [TimeDelay(filters=3, width=1, activation="linear") if spec.ragged else BatchNorm()]
+    if spec.kind != "dense":
         lead = []  # only the input gives these
     if layer.place == "last":
         return Graph.chain(lead, layer)
     if layer.place == "first":
         return Graph.chain(tail).with_layer("input", layer)
-    if layer.frozen:
+    if layer.precomputed:
         return Graph.chain([layer, BatchNorm(), *tail])
     if not (layer.merges and lead):
         return Graph.chain([*lead, layer, *tail])
@@ -98,32 +98,32 @@ def around(layer, form, tail=()):
 @dataclass(frozen=True)
 class Case:
     layer: Layer
-    form: Form
+    spec: TensorSpec
     graph: Graph
     mirrored: bool = False  # on patterns that are their own target
     classes: bool = False  # the two outputs are each a yes or a no
 
-    def layout(self, target=TARGETS[0], **flags):
-        target = Form((2,), ((0, 1), (1, 2))) if self.classes else target
+    def resolved(self, target=TARGETS[0], **flags):
+        target = TensorSpec((2,), ((0, 1), (1, 2))) if self.classes else target
         if self.mirrored:
-            return lay_out(self.graph, replace(Forms.mirroring(self.form), signs=True))
-        return lay_out(self.graph, Forms({MAIN_INPUT: self.form}, target, **flags))
+            return resolve(self.graph, replace(DataSpec.mirroring(self.spec), signs=True))
+        return resolve(self.graph, DataSpec({MAIN_INPUT: self.spec}, target, **flags))
 
     def __str__(self):
-        form = f"{self.form}-{self.form.kind}{'-ragged' * self.form.ragged}"
-        return f"{self.layer.kind}-{getattr(self.layer, 'activation', '')}-{form}"
+        spec = f"{self.spec}-{self.spec.kind}{'-ragged' * self.spec.ragged}"
+        return f"{self.layer.kind}-{getattr(self.layer, 'activation', '')}-{spec}"
 
 
 def cases_of(layer):
     """One for each form from which a way leads to the output, at once or through one more layer."""
     plain = [kind() for kind in LAYERS.values() if kind.place == "hidden" and not kind.merges]
-    for form in FORMS:
-        tries = (Case(layer, form, around(layer, form, tail)) for tail in [(), *zip(plain)])
-        if case := next((case for case in tries if not case.layout().fault), None):
+    for spec in SPECS:
+        tries = (Case(layer, spec, around(layer, spec, tail)) for tail in [(), *zip(plain)])
+        if case := next((case for case in tries if not case.resolved().fault), None):
             yield case
-        elif layer.place == "last" and form.kind == "dense":
-            case = Case(layer, form, Graph.chain([], layer), mirrored=True)
-            if not case.layout().fault:
+        elif layer.place == "last" and spec.kind == "dense":
+            case = Case(layer, spec, Graph.chain([], layer), mirrored=True)
+            if not case.resolved().fault:
                 yield case
 
 
@@ -141,15 +141,15 @@ CASES = [
 ]
 # The oldest rules train only output neurons, straight after the input.
 ALONE = [
-    Case(layer, form, Graph.chain([], layer), classes=True)
+    Case(layer, spec, Graph.chain([], layer), classes=True)
     for layer in (Output(), Output(activation="step"))
-    for form in FORMS
+    for spec in SPECS
 ]
-CASES += [case for case in ALONE if not case.layout().fault]
+CASES += [case for case in ALONE if not case.resolved().fault]
 every_case = pytest.mark.parametrize("case", CASES, ids=str)
 every_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 PAIRS = {
-    (case, rule): rule().objection(case.layout(), len(ROWS))
+    (case, rule): rule().why_not(case.resolved(), len(ROWS))
     for case in CASES
     for rule in RULES.values()
 }
@@ -170,34 +170,34 @@ def one_pair_for_each(*keys):
 
 # An activation's derivative is the same under every rule.
 every_pair = one_pair_for_each(
-    lambda case, rule: case, lambda case, rule: (rule, case.layer.kind, case.form, case.classes)
+    lambda case, rule: case, lambda case, rule: (rule, case.layer.kind, case.spec, case.classes)
 )
-some_pairs = one_pair_for_each(lambda case, rule: case, lambda case, rule: (rule, case.form))
+some_pairs = one_pair_for_each(lambda case, rule: case, lambda case, rule: (rule, case.spec))
 
 
-def network_for(layout, **settings):
+def network_for(resolved, **settings):
     """With random weights where a layer expects to be given them."""
     rng = np.random.default_rng(3)
     given = {
         id: {
             name: (rng.normal(size=p.shape) / np.sqrt(np.prod(p.shape[:-1] or 100))).astype("f4")
-            for name, p in layout.parameters[id].items()
+            for name, p in resolved.parameters[id].items()
         }
-        for id in layout.frozen().values()
+        for id in resolved.precomputed().values()
     }
-    return Network(layout, given, **settings)
+    return Network(resolved, given, **settings)
 
 
 def examples_for(case):
     """The target, between 0 and 1 so that every activation can reach it, follows the input."""
-    rng, shape = np.random.default_rng(0), case.layout().forms["input"].shape
+    rng, shape = np.random.default_rng(0), case.resolved().specs["input"].shape
     mean = rng.normal(size=len(ROWS))
     # The first channel shows it everywhere, so that it outlasts pooling.
     inputs = rng.normal(0, 0.3, size=(len(ROWS), *shape))
     inputs[..., 0] += mean.reshape(-1, *[1] * (len(shape) - 1))
-    if case.form.kind == "ids":
+    if case.spec.kind == "ids":
         inputs = np.digitize(inputs[..., 0], [-0.7, 0, 0.7])
-    if case.form.kind == "sparse":
+    if case.spec.kind == "sparse":
         inputs[:, 1:] *= rng.random(inputs[:, 1:].shape) < 0.005
     targets = 0.5 + 0.4 * np.tanh(np.stack([mean, -mean], axis=1))
     if case.classes:
@@ -207,7 +207,7 @@ def examples_for(case):
         inputs = np.multiply.outer(np.sign(mean), pattern) + rng.normal(0, 0.1, inputs.shape)
         targets = inputs
     lengths = rng.integers(1, shape[0] + 1, len(ROWS))
-    return Held(case.layout().data, {MAIN_INPUT: inputs}, targets, lengths)
+    return Held(case.resolved().data, {MAIN_INPUT: inputs}, targets, lengths)
 
 
 def trainer_for(case, rule, seed=0, epochs=3, pace=1, **settings):
@@ -217,13 +217,13 @@ def trainer_for(case, rule, seed=0, epochs=3, pace=1, **settings):
         sized["rate"] = pace * rule().rate
     training = Training(rule=rule(**sized), epochs=epochs, seed=seed)
     arguments = (
-        network_for(case.layout(), seed=seed, **settings),
+        network_for(case.resolved(), seed=seed, **settings),
         training,
         examples_for(case),
         ROWS,
         ROWS[:0],
     )
-    if reason := objection(case.layout(), training, len(ROWS)):
+    if reason := why_not(case.resolved(), training, len(ROWS)):
         with pytest.raises(NnsimError) as refusal:
             Trainer(*arguments)
         assert str(refusal.value) == reason
@@ -246,28 +246,28 @@ def test_declarations_describe_themselves(kind):
     assert all(field.description for field in kind.model_fields.values() if field.title)
 
 
-def suitable_losses(layout):
+def suitable_losses(resolved):
     for name in get_args(losses.Name):
         try:
-            yield losses.Loss(name, layout.forms[layout.graph.output.id], layout.data.target)
+            yield losses.Loss(name, resolved.specs[resolved.graph.output.id], resolved.data.target)
         except NnsimError:
             assert name == "cross-entropy"
 
 
-def random_values(form, count, rng):
-    if form.kind == "ids":
-        return rng.integers(-1, form.shape[-1], size=(count, *form.held))
-    values = rng.normal(size=(count, *form.shape))
-    for start, stop in form.chances:
+def random_values(spec, count, rng):
+    if spec.kind == "ids":
+        return rng.integers(-1, spec.shape[-1], size=(count, *spec.held))
+    values = rng.normal(size=(count, *spec.shape))
+    for start, stop in spec.probs:
         classes = np.eye(max(stop - start, 2))
         values[:, start:stop] = classes[rng.integers(len(classes), size=count), : stop - start]
-    return values * (rng.random(values.shape) < 0.02) if form.kind == "sparse" else values
+    return values * (rng.random(values.shape) < 0.02) if spec.kind == "sparse" else values
 
 
-def check_gradients(layout, loss, training):
-    rng, network = np.random.default_rng(1), network_for(layout, dtype=np.float64)
+def check_gradients(resolved, loss, training):
+    rng, network = np.random.default_rng(1), network_for(resolved, dtype=np.float64)
     network.flat += rng.normal(0, 0.1, network.flat.shape)
-    data, whole = layout.data, Shard(0, 5, 5)
+    data, whole = resolved.data, Shard(0, 5, 5)
     inputs, target = (
         random_values(data.inputs[MAIN_INPUT], 5, rng),
         random_values(data.target, 5, rng),
@@ -281,7 +281,7 @@ def check_gradients(layout, loss, training):
 
     def bind(gradient=None):
         bound = network.bind(5, gradient, np.random.default_rng(2) if training else None)
-        batch, calls = Feed(examples, np.arange(5)).forward(bound, whole, True)
+        batch, calls = BatchLoader(examples, np.arange(5)).forward(bound, whole, True)
         for value in bound.values.values():
             if value.lengths is not None and value.gradient is not None:
                 value.gradient.fill(7)  # as an earlier batch of longer sequences would leave it
@@ -321,37 +321,37 @@ def check_gradients(layout, loss, training):
 def test_gradients_match_finite_differences(case, training):
     # Only the last layer can tell one kind of target from another.
     for target in TARGETS if isinstance(case.layer, Output) else TARGETS[-1:]:
-        layout = case.layout(target)
-        for loss in suitable_losses(layout):
-            check_gradients(layout, loss, training)
+        resolved = case.resolved(target)
+        for loss in suitable_losses(resolved):
+            check_gradients(resolved, loss, training)
 
 
 @pytest.mark.parametrize("stream", [False, True], ids=["apart", "stream"])
 @pytest.mark.parametrize("target", STEP_TARGETS, ids=["numbers", "classes"])
 def test_gradients_with_a_weighted_answer_at_every_step(target, stream):
     cases = [
-        Case(layer, form, around(layer, form))
+        Case(layer, spec, around(layer, spec))
         for layer in filter(has_usual_activation, VARIANTS)
-        for form in FORMS
+        for spec in SPECS
     ]
-    layouts = [case.layout(target, weighted=True, stream=stream) for case in cases]
-    layouts = [layout for layout in layouts if not layout.fault]
-    tried = {type(node.layer) for layout in layouts for node in layout.order}
+    layouts = [case.resolved(target, weighted=True, stream=stream) for case in cases]
+    layouts = [resolved for resolved in layouts if not resolved.fault]
+    tried = {type(node.layer) for resolved in layouts for node in resolved.order}
     assert tried >= {kind for kind in LAYERS.values() if kind.feedback}
-    for layout in layouts:
-        for loss in suitable_losses(layout):
-            check_gradients(layout, loss, training=True)
+    for resolved in layouts:
+        for loss in suitable_losses(resolved):
+            check_gradients(resolved, loss, training=True)
 
 
 @every_case
 def test_shapes_are_as_laid_out_and_an_answer_ignores_its_batch(case):
-    layout, examples = case.layout(), examples_for(case)
-    network = network_for(layout)
+    resolved, examples = case.resolved(), examples_for(case)
+    network = network_for(resolved)
     for id, value in network.bind(3).values.items():
-        assert value.data.shape == (3, *layout.forms[id].held)
-    together = Sweep(network, examples, ROWS, targets=False).run()
-    alone = Sweep(network, examples, ROWS[7:8], targets=False).run()
-    assert together.shape == (len(ROWS), layout.data.target.size)
+        assert value.data.shape == (3, *resolved.specs[id].held)
+    together = Inference(network, examples, ROWS, targets=False).run()
+    alone = Inference(network, examples, ROWS[7:8], targets=False).run()
+    assert together.shape == (len(ROWS), resolved.data.target.size)
     np.testing.assert_allclose(alone[0], together[7], atol=1e-5)
 
 
@@ -359,14 +359,14 @@ def test_shapes_are_as_laid_out_and_an_answer_ignores_its_batch(case):
 def test_save_and_load(case, rule, tmp_path, same_weights):
     trainer = trainer_for(case, rule)
     list(trainer or ())
-    network = trainer.network if trainer else network_for(case.layout())
+    network = trainer.network if trainer else network_for(case.resolved())
     encoding = TableEncoding(targets=(), features=(), target_columns=(), names=(), had_header=True)
-    learnt = Learnt(Model(encoding, case.graph, network.snapshot()), "", 1)
-    project = Project(None, case.graph, Training(rule=rule()), learnt=learnt)
-    storage.save(project, tmp_path / "a.nnsim")
-    loaded = storage.load(tmp_path / "a.nnsim")
+    checkpoint = Checkpoint(Model(encoding, case.graph, network.snapshot()), "", 1)
+    project = Project(None, case.graph, Training(rule=rule()), checkpoint=checkpoint)
+    project_file.save(project, tmp_path / "a.nnsim")
+    loaded = project_file.load(tmp_path / "a.nnsim")
     assert (loaded.graph, loaded.training) == (project.graph, project.training)
-    again = Network(case.layout(), loaded.weights, seed=99)
+    again = Network(case.resolved(), loaded.weights, seed=99)
     assert same_weights(again.snapshot(), network.snapshot())
 
 
@@ -376,7 +376,7 @@ def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weigh
         monkeypatch.setattr(Chunks, "SECONDS", seconds)
         trainer = trainer_for(case, rule, seed, epochs=2)
         if trainer is None:
-            return network_for(case.layout(), seed=seed).snapshot()
+            return network_for(case.resolved(), seed=seed).snapshot()
         trainer.stepping = stepping
         for _ in trainer:
             if stepping:  # watching must not disturb it either
@@ -386,16 +386,16 @@ def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weigh
     whole = weights()
     assert same_weights(whole, weights(seconds=0))
     assert same_weights(whole, weights(stepping=True))
-    if network_for(case.layout()).flat.any():  # from all zeros, nothing need be left to chance
+    if network_for(case.resolved()).flat.any():  # from all zeros, nothing need be left to chance
         assert not same_weights(whole, weights(seed=1))
 
 
-@one_pair_for_each(lambda case, rule: (rule, case.form))
+@one_pair_for_each(lambda case, rule: (rule, case.spec))
 def test_frozen_weights_stay_as_they_are(case, rule):
-    layout = case.layout()
-    plain = network_for(layout)
+    resolved = case.resolved()
+    plain = network_for(resolved)
     marks = plain.views(np.where(np.arange(len(plain.flat)) % 3, np.nan, plain.flat))
-    if trainer := trainer_for(case, rule, hand=Hand(frozen=marks)):
+    if trainer := trainer_for(case, rule, overrides=WeightOverrides(frozen=marks)):
         list(trainer)
         np.testing.assert_array_equal(trainer.network.flat[::3], plain.flat[::3])
         assert not np.array_equal(trainer.network.flat, plain.flat)

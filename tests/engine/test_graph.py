@@ -8,16 +8,16 @@ from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.add import Add
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.dropout import Dropout
-from nnsim.engine.layout import NO_DATA, lay_out, link_objection
 from nnsim.engine.network import Network, missing
+from nnsim.engine.resolved_graph import NO_DATA, resolve, why_not_link
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
-from nnsim.examples import ArrayExamples
+from nnsim.tensors import ArrayExamples
 
 rng = np.random.default_rng(0)
 EXAMPLES = ArrayExamples(rng.random((9, 3), np.float32), rng.random((9, 2), np.float32))
-FORMS = EXAMPLES.forms
+SPECS = EXAMPLES.specs
 CHAIN = Graph.chain([Dense(units=4), Add(), Dense(units=5)])
 
 
@@ -26,12 +26,12 @@ def link(source, target):
 
 
 def order(graph):
-    return [node.id for node in lay_out(graph, FORMS).checked().order]
+    return [node.id for node in resolve(graph, SPECS).checked().order]
 
 
 def test_inserting_and_removing_a_layer_keep_the_chain_whole():
     graph, id = CHAIN.added(Dropout(), (0, 0))
-    assert lay_out(graph, FORMS).unused == {id} and order(graph) == order(CHAIN)
+    assert resolve(graph, SPECS).unused == {id} and order(graph) == order(CHAIN)
     graph = graph.inserted(id, link("input", "dense1"))
     assert order(graph) == ["input", id, "dense1", "add1", "dense2", "output"]
     assert order(graph.removed([id, "add1", "dense1", "output"])) == ["input", "dense2", "output"]
@@ -46,8 +46,8 @@ def test_moving_keeps_the_network_and_changing_keeps_the_weights_that_fit():
     assert CHAIN.moved({"dense1": (5, 5)}).same_network(CHAIN)
     wider = CHAIN.with_layer("dense2", Dense(units=6))
     assert not wider.same_network(CHAIN)
-    weights = Network(lay_out(CHAIN, FORMS)).snapshot()
-    assert missing(lay_out(wider, FORMS), weights) == ["dense2", "output"]
+    weights = Network(resolve(CHAIN, SPECS)).snapshot()
+    assert missing(resolve(wider, SPECS), weights) == ["dense2", "output"]
 
 
 @pytest.mark.parametrize(
@@ -75,14 +75,14 @@ def test_a_graph_that_is_not_whole_cannot_be_made(change, cause):
     ],
 )
 def test_a_fault_is_on_its_node_and_names_the_cause(graph, id, cause):
-    layout = lay_out(graph, FORMS)
-    assert cause in layout.faults[id] and cause in layout.fault
+    resolved = resolve(graph, SPECS)
+    assert cause in resolved.faults[id] and cause in resolved.fault
     with pytest.raises(NnsimError):
-        Network(layout)
+        Network(resolved)
 
 
 def test_without_data_the_fault_is_on_the_input():
-    assert list(lay_out(CHAIN, NO_DATA).faults) == ["input"]
+    assert list(resolve(CHAIN, NO_DATA).faults) == ["input"]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_without_data_the_fault_is_on_the_input():
     ],
 )
 def test_a_link_that_cannot_work_is_refused_with_the_reason(source, target, cause):
-    assert cause in link_objection(CHAIN, link(source, target), FORMS)
+    assert cause in why_not_link(CHAIN, link(source, target), SPECS)
 
 
 @st.composite
@@ -106,16 +106,16 @@ def graphs(draw):
     graph = Graph.chain([kind() for kind in draw(st.lists(kinds, max_size=7))])
     ids = st.sampled_from([node.id for node in graph.nodes])
     for new in draw(st.lists(st.builds(link, ids, ids), min_size=6, max_size=20)):
-        if link_objection(graph, new, FORMS) is None:
+        if why_not_link(graph, new, SPECS) is None:
             graph = graph.linked(new)
     return graph
 
 
 @given(graphs())
 def test_any_valid_graph_trains_a_step(graph):
-    layout = lay_out(graph, FORMS)
-    assume(not layout.fault)
-    network, rows = Network(layout), np.arange(9)
+    resolved = resolve(graph, SPECS)
+    assume(not resolved.fault)
+    network, rows = Network(resolved), np.arange(9)
     before = network.flat.copy()
     list(trainer := Trainer(network, Training(epochs=1), EXAMPLES, rows, rows[:0]))
     assert trainer.stop == "epochs"

@@ -7,12 +7,12 @@ from nnsim.engine.graph import Graph, Link
 from nnsim.engine.layers.add import Add
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.output import Output
-from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
-from nnsim.examples import ArrayExamples
+from nnsim.tensors import ArrayExamples
 
 rng = np.random.default_rng(0)
 X, ROWS = rng.normal(size=(200, 4, 1)).astype("f4"), np.arange(200)
@@ -29,7 +29,7 @@ def two_branches():
 
 def trainer_for(y, rows=ROWS[:150], validation=ROWS[150:], **settings):
     examples = ArrayExamples(X, y)
-    network = Network(lay_out(two_branches(), examples.forms))
+    network = Network(resolve(two_branches(), examples.specs))
     training = Training(rule=Adam(decay=0.01, averaging=True), **settings)
     return Trainer(network, training, examples, rows, validation)
 
@@ -56,26 +56,26 @@ def test_the_start_is_kept_when_nothing_beats_it():
     y = np.where(ROWS[:, None] < 150, BENT, line).astype("f4")
     trainer = finished(y, relearn=True)
     assert trainer.best_epoch == 0 and not trainer.weights()["dense2"]["weights"].any()
-    assert_fitted(trainer.fair_weights(), y, 150)
+    assert_fitted(trainer.weights_before_refit(), y, 150)
     assert_fitted(trainer.weights(), y, 200)
 
 
 def test_learning_again_is_a_fresh_run_on_more_rows_and_leaves_the_record_fair(same_weights):
     plain, again = finished(BENT), trainer_for(BENT, relearn=True)
-    fractions = [p.relearning for p in again if p.relearning is not None]
+    fractions = [p.refitting for p in again if p.refitting is not None]
     assert fractions == sorted(fractions) and (fractions[0], fractions[-1]) == (0, 1)
-    assert (again.history, again.stop, again.relearnt) == (plain.history, plain.stop, True)
+    assert (again.history, again.stop, again.refitted) == (plain.history, plain.stop, True)
     np.testing.assert_array_equal(again.latest_outputs()[1], plain.latest_outputs()[1])
-    assert same_weights(again.fair_weights(), plain.weights())
+    assert same_weights(again.weights_before_refit(), plain.weights())
     whole = finished(BENT, ROWS, ROWS[:0], epochs=plain.best_epoch)
     assert same_weights(again.weights(), whole.weights())
 
 
 def test_stopping_while_learning_again_keeps_the_first_best(same_weights):
     trainer = trainer_for(BENT, relearn=True)
-    next(progress for progress in trainer if (progress.relearning or 0) > 0.5)
+    next(progress for progress in trainer if (progress.refitting or 0) > 0.5)
     trainer.end()
-    assert not trainer.relearnt and same_weights(trainer.weights(), finished(BENT).weights())
+    assert not trainer.refitted and same_weights(trainer.weights(), finished(BENT).weights())
 
 
 @pytest.mark.parametrize(
@@ -86,4 +86,4 @@ def test_stopping_while_learning_again_keeps_the_first_best(same_weights):
     ],
 )
 def test_a_branch_that_does_not_fit_says_why(graph, words):
-    assert words in lay_out(graph, ArrayExamples(X, BENT).forms).fault
+    assert words in resolve(graph, ArrayExamples(X, BENT).specs).fault

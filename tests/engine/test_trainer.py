@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 
-from nnsim.engine.batches import Sweep
 from nnsim.engine.graph import Graph
+from nnsim.engine.inference import Inference
 from nnsim.engine.layers.batchnorm import BatchNorm
 from nnsim.engine.layers.dense import Dense
-from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.rules.backprop import Backprop
-from nnsim.engine.trainer import Trainer, objection
-from nnsim.engine.training import Point, Training
+from nnsim.engine.rules.sgd import Sgd
+from nnsim.engine.trainer import Trainer, why_not
+from nnsim.engine.training import EpochLoss, Training
 from nnsim.errors import NnsimError
-from nnsim.examples import ArrayExamples
+from nnsim.tensors import ArrayExamples
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(1200, 3)).astype(np.float32)
@@ -23,7 +23,7 @@ WIDE = Dense(units=64)
 
 
 def trainer_of(layer=WIDE, rows=FEW, validation=HELD_OUT, **training):
-    network = Network(lay_out(Graph.chain([layer]), EXAMPLES.forms))
+    network = Network(resolve(Graph.chain([layer]), EXAMPLES.specs))
     return Trainer(network, Training(**training), EXAMPLES, rows, validation)
 
 
@@ -33,8 +33,8 @@ def trained(**settings):
 
 
 def kept_error(trainer, rows):
-    network = Network(trainer.network.layout, trainer.weights())
-    return np.mean((Sweep(network, EXAMPLES, rows, False).run() - Y[rows]) ** 2) / 2
+    network = Network(trainer.network.resolved, trainer.weights())
+    return np.mean((Inference(network, EXAMPLES, rows, False).run() - Y[rows]) ** 2) / 2
 
 
 @pytest.mark.parametrize("averaging", [False, True])
@@ -64,7 +64,7 @@ def test_it_stops_at_the_first_epoch_that_reaches_the_target_error():
 @pytest.mark.parametrize("batch_size", [1, 16, None])
 @pytest.mark.parametrize("calm_epochs", [0, 5])
 def test_divergence_stops_the_run_and_keeps_good_weights(validation, batch_size, calm_epochs):
-    rule = Backprop(rate=0.001, batch_size=batch_size)
+    rule = Sgd(rate=0.001, batch_size=batch_size)
     trainer = trainer_of(rule=rule, validation=validation, epochs=50)
     for progress in trainer:
         if progress.point and progress.point.epoch == calm_epochs:
@@ -115,12 +115,12 @@ def test_most_epochs_is_a_limit_that_keeps_the_best():
     assert trained(rule=Adam(rate=0.03), most_epochs=100_000).stop == "settled"
 
 
-@pytest.mark.parametrize("history", [[], [Point(30, 1, 1)]], ids=["fresh", "continued"])
+@pytest.mark.parametrize("history", [[], [EpochLoss(30, 1, 1)]], ids=["fresh", "continued"])
 def test_one_cycle_climbs_and_falls_and_follows_a_changed_rate(history):
     # Far below the target, absolute error has the gradient -1, so the bias moves by the rate.
     examples = ArrayExamples(np.zeros((4, 1), np.float32), np.full((4, 1), 1e3, np.float32))
-    network = Network(lay_out(Graph.chain(), examples.forms))
-    rule = Backprop(rate=1, momentum=0, batch_size=2, schedule="one-cycle")
+    network = Network(resolve(Graph.chain(), examples.specs))
+    rule = Sgd(rate=1, momentum=0, batch_size=2, schedule="one-cycle")
     training = Training(rule=rule, most_epochs=10, loss="absolute")
     trainer = Trainer(network, training, examples, np.arange(4), NONE, history)
     trainer.stepping, biases = True, {0: 0.0}
@@ -140,7 +140,7 @@ def test_one_cycle_needs_a_length():
 
 
 def test_batchnorm_has_the_statistics_of_the_averaged_weights():
-    network = Network(lay_out(Graph.chain([WIDE, BatchNorm()]), EXAMPLES.forms))
+    network = Network(resolve(Graph.chain([WIDE, BatchNorm()]), EXAMPLES.specs))
     training = Training(rule=Adam(rate=0.2, batch_size=20, averaging=True), epochs=10)
     list(trainer := Trainer(network, training, EXAMPLES, FEW, NONE))
     kept = trainer.weights()
@@ -149,7 +149,7 @@ def test_batchnorm_has_the_statistics_of_the_averaged_weights():
 
 
 def test_a_batch_that_would_not_fit_in_memory_is_refused():
-    layout = lay_out(Graph.chain([Dense(units=9996)]), EXAMPLES.forms)
-    reason = objection(layout, Training(rule=Adam(batch_size=None)), 60_000)
+    resolved = resolve(Graph.chain([Dense(units=9996)]), EXAMPLES.specs)
+    reason = why_not(resolved, Training(rule=Adam(batch_size=None)), 60_000)
     assert reason.endswith("Use a batch size of 25,000 or less.")
-    assert objection(layout, Training(rule=Adam(batch_size=25_000)), 60_000) is None
+    assert why_not(resolved, Training(rule=Adam(batch_size=25_000)), 60_000) is None

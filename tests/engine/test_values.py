@@ -8,17 +8,17 @@ from nnsim.engine.graph import Graph
 from nnsim.engine.layers.batchnorm import EPSILON, FORGETTING, BatchNorm
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.dropout import Dropout
-from nnsim.engine.layout import lay_out
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules import RULES
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.rules.backprop import Backprop
+from nnsim.engine.rules.sgd import Sgd
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, ArrayExamples, Form, Forms
 from nnsim.jit.kernels import Program
+from nnsim.tensors import MAIN_INPUT, ArrayExamples, DataSpec, TensorSpec
 
 FORMULAS = {
     "linear": lambda x, k: x,
@@ -31,12 +31,16 @@ FORMULAS = {
     "silu": lambda x, k: x / (1 + np.exp(-x)),
     "softmax": lambda x, k: np.exp(x) / np.exp(x).sum(axis=-1, keepdims=True),
 }
-NUMBERS, CLASSES, YES_OR_NO = Form((2,)), Form((2,), ((0, 2),)), Form((2,), ((0, 1), (1, 2)))
+NUMBERS, CLASSES, YES_OR_NO = (
+    TensorSpec((2,)),
+    TensorSpec((2,), ((0, 2),)),
+    TensorSpec((2,), ((0, 1), (1, 2))),
+)
 
 
 def network_of(*hidden, inputs=3, dtype=np.float32):
-    forms = Forms({MAIN_INPUT: Form((inputs,))}, Form((1,)))
-    return Network(lay_out(Graph.chain(hidden), forms), dtype=dtype)
+    specs = DataSpec({MAIN_INPUT: TensorSpec((inputs,))}, TensorSpec((1,)))
+    return Network(resolve(Graph.chain(hidden), specs), dtype=dtype)
 
 
 def first_layer_output(network, inputs, training):
@@ -44,7 +48,7 @@ def first_layer_output(network, inputs, training):
     bound.inputs[MAIN_INPUT][...] = inputs
     while True:
         Program(bound.forward)()
-        yield bound.values[network.layout.order[1].id].data.copy()
+        yield bound.values[network.resolved.order[1].id].data.copy()
 
 
 @pytest.mark.parametrize("name", ACTIVATIONS)
@@ -64,7 +68,7 @@ def test_the_drawn_curve_is_the_activation():
 
 
 @pytest.mark.parametrize(
-    ("name", "form", "formula"),
+    ("name", "spec", "formula"),
     [
         ("squared", CLASSES, lambda y, t: (y - t) ** 2 / 2),
         ("auto", NUMBERS, lambda y, t: (y - t) ** 2 / 2),
@@ -73,14 +77,14 @@ def test_the_drawn_curve_is_the_activation():
         ("cross-entropy", YES_OR_NO, lambda y, t: -t * np.log(y) - (1 - t) * np.log(1 - y)),
     ],
 )
-def test_loss(name, form, formula):
+def test_loss(name, spec, formula):
     y, t = np.array([[0.2, 0.8], [0.6, 0.4], [0.9, 0.1]]), np.array([[0.0, 1], [0, 1], [1, 0]])
-    loss = Loss(name, form, form)
+    loss = Loss(name, spec, spec)
     assert loss(y, t) == pytest.approx(formula(y, t).sum() / 3)
     assert loss.of_average(t) == pytest.approx(formula(t.mean(axis=0), t).sum() / 3)
 
 
-@pytest.mark.parametrize(("target", "cause"), [(NUMBERS, "for classes"), (CLASSES, "chances")])
+@pytest.mark.parametrize(("target", "cause"), [(NUMBERS, "for classes"), (CLASSES, "probs")])
 def test_cross_entropy_is_refused_without_chances(target, cause):
     with pytest.raises(NnsimError, match=cause):
         Loss("cross-entropy", NUMBERS, target)
@@ -104,7 +108,7 @@ def gradient_at(weights):
 
 
 def test_backpropagation_with_momentum_by_hand():
-    weights, trained = three_steps(Backprop(rate=0.1, momentum=0.7, decay=0.2))
+    weights, trained = three_steps(Sgd(rate=0.1, momentum=0.7, decay=0.2))
     change = 0
     for _ in range(3):
         change = 0.7 * change - 0.1 * (gradient_at(weights) + 0.2 * DECAYS * weights)

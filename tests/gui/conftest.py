@@ -3,7 +3,7 @@ from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from nnsim.gui.window import MainWindow
+from nnsim.gui.shell.window import MainWindow
 from tests.gui.waiting import settle, wait
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -92,8 +92,8 @@ def start_app(qtbot, tmp_path):
 
     yield start
     for window in windows:
-        window.filing.leaving.emit()
-        window.filing.unfinished = str
+        window.file_controller.leaving.emit()
+        window.file_controller.unfinished = str
         window.document.undo_stack.setClean()
         assert window.close()
         window.deleteLater()

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnsim.gui.tab_order import is_stop
-from nnsim.gui.widgets import ElidedLabel
+from nnsim.gui.widgets.basic import ElidedLabel
+from nnsim.gui.widgets.tab_order import is_stop
 from tools.random_actions.markup import path_to
 
 

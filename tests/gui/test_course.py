@@ -5,10 +5,10 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from nnsim.data.tables.typed import with_block
-from nnsim.gui.datasets.images.looks import Downsampling
-from nnsim.gui.datasets.table.row import RowStrip
+from nnsim.gui.datasets.images.previews import Downsampling
+from nnsim.gui.datasets.tables.row import RowStrip
 from nnsim.gui.plane.view import PlaneView
-from nnsim.project.samples import samples
+from nnsim.project.storage.samples import samples
 
 
 def trained(app):

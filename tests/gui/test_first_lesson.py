@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from nnsim.project.samples import course
+from nnsim.project.storage.samples import course
 
 
 def walk(app):
@@ -31,7 +31,7 @@ def test_each_lesson_leads_to_the_next(app):
 
 def test_other_projects_are_no_lessons(app):
     app.open_sample("XOR")
-    app.window.filing.type_table()
+    app.window.file_controller.type_table()
     app.settle()
     assert app.space.notes.heading.text() == "Notes" and app.space.notes.next.isHidden()
 

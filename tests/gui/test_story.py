@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 import nnsim
 from nnsim.engine.graph import Link
 from nnsim.gui.editor.palette import layer_mime
-from nnsim.project import storage
-from nnsim.project.samples import samples
+from nnsim.project.storage import project_file
+from nnsim.project.storage.samples import samples
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_drop_draw_train_ask_save_reopen(start_app, houses, tmp_path):
         layer_mime("dense"),
         editor.canvas.mapFromScene(link.box().center()),
     )
-    order = [node.id for node in app.document.layout.order]
+    order = [node.id for node in app.document.resolved.order]
     assert order == ["input", "dense1", "dense3", "dense2", "output"]
 
     app.train()
@@ -79,7 +79,7 @@ def test_drop_draw_train_ask_save_reopen(start_app, houses, tmp_path):
 
     houses.unlink()  # a model needs no data to answer
     again = start_app()
-    assert again.window.filing.recent[0] == tmp_path / "mine.nnsim"
+    assert again.window.file_controller.recent[0] == tmp_path / "mine.nnsim"
     again.drop_file(tmp_path / "mine.nnsim")
     assert ask_price(again) == answer
     row = {"area": 100, "place": "coast"}
@@ -87,7 +87,7 @@ def test_drop_draw_train_ask_save_reopen(start_app, houses, tmp_path):
 
 
 def damaged_project(path, project):
-    storage.save(project, path)
+    project_file.save(project, path)
     path.write_bytes(path.read_bytes()[:-300])
 
 
@@ -161,7 +161,7 @@ def test_notes_are_edited_saved_and_shown(start_app, houses, tmp_path):
 
 def test_a_pasted_table_trains(app):
     QApplication.clipboard().setText("a\tb\tout\n0\t0\t0\n0\t1\t1\n1\t0\t1\n1\t1\t0\n")
-    app.window.filing.paste_table()
+    app.window.file_controller.paste_table()
     app.settle()
     assert app.train().figures["training"] == pytest.approx(
         {"examples": 4, "accuracy": 1, "error_rate": 0, "baseline_accuracy": 0.5, "auc": 1}

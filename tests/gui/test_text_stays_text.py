@@ -3,8 +3,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QLabel, QMenu, QPushButton, QWidget
 
-from nnsim.gui.templates import use_template
-from nnsim.gui.widgets import button, label, plain_tooltip
+from nnsim.gui.shell.template_menu import use_template
+from nnsim.gui.widgets.basic import button, label, plain_tooltip
 from tools.random_actions.files import AMPERSAND, BOLD, NAMES, PICTURE, write_data
 from tools.random_actions.markup import misshown
 from tools.random_actions.watch import fenced

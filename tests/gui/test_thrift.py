@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
-from nnsim.gui import glimpses
 from nnsim.gui.document import Document
 from nnsim.gui.editor import geometry, items
-from nnsim.gui.editor.tidy import folded
+from nnsim.gui.editor.auto_layout import folded
+from nnsim.gui.widgets import redraw_throttle
 
 
 def test_moving_one_node_of_a_hundred_redraws_only_its_links(app, shop_csv, monkeypatch):
@@ -40,9 +40,11 @@ def test_no_timer_runs_in_any_view_of_an_idle_window(app, shop_csv):
 
 
 def test_a_slow_view_skips_live_weights_but_never_the_last(qtbot, monkeypatch):
-    monkeypatch.setattr(glimpses, "thread_time", count().__next__)  # a second for each look
+    monkeypatch.setattr(redraw_throttle, "thread_time", count().__next__)  # a second for each look
     document, seen = Document(), []
-    glimpses.Glimpses(document, document).due.connect(lambda: seen.append(document.training))
+    redraw_throttle.RedrawThrottle(document, document).due.connect(
+        lambda: seen.append(document.training)
+    )
     for _ in range(10):
         document.show_live_weights({})
     assert seen == [True]

@@ -71,7 +71,7 @@ USER = """
 import shutil, sys, platformdirs, pathlib
 platformdirs.user_cache_path = lambda name: pathlib.Path(sys.argv[1])
 import numpy as np
-from nnsim.engine.arrays import clear
+from nnsim.engine.ops.arrays import clear
 from nnsim.jit.cache import kernel_cache
 
 if sys.argv[2:]:

@@ -10,8 +10,7 @@ import numpy as np
 import pytest
 
 import nnsim
-from nnsim.engine.arrays import add_to, clear, total
-from nnsim.examples import copy_rows
+from nnsim.engine.ops.arrays import add_to, clear, total
 from nnsim.jit.kernels import (
     Chunks,
     KernelError,
@@ -22,6 +21,7 @@ from nnsim.jit.kernels import (
     repeated,
     side_by_side,
 )
+from nnsim.tensors import copy_rows
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -230,7 +230,7 @@ def test_a_kernel_that_is_defined_again_runs_as_it_now_reads():
 ELSEWHERE = """
 import atexit, os, threading
 import numpy as np
-from nnsim.engine.arrays import add_to
+from nnsim.engine.ops.arrays import add_to
 from nnsim.jit.kernels import Program, side_by_side
 
 counts = np.zeros((2, 4))

@@ -23,11 +23,11 @@ TARGETS = {
 # Between them they use every operation of simd.py.
 TESTS = [
     "tests/jit/test_targets.py::test_the_code_is_for_the_target",
-    "tests/engine/test_products.py::test_a_product_is_numpy_s[float32]",
-    "tests/engine/test_products.py::test_any_view_is_read_and_written_in_place",
-    "tests/engine/test_products.py::test_large_views",
+    "tests/engine/ops/test_products.py::test_a_product_is_numpy_s[float32]",
+    "tests/engine/ops/test_products.py::test_any_view_is_read_and_written_in_place",
+    "tests/engine/ops/test_products.py::test_large_views",
     "tests/engine/test_values.py::test_activation",
-    "tests/engine/test_pictures.py::test_pooling_passes_each_error_back_once_even_in_ties",
+    "tests/engine/layers/test_pictures.py::test_pooling_passes_each_error_back_once_even_in_ties",
 ]
 pytestmark = pytest.mark.skipif(
     platform.machine() not in ("x86_64", "AMD64"), reason="these are x86 processors"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nnsim.project.running import Running
-from nnsim.project.starting import Options, start
+from nnsim.project.create import Options, start
+from nnsim.project.session import TrainingSession
 
 MARKUP = "<b>x</b>"
 
@@ -24,7 +24,7 @@ def write_shop(path, rows=300, seed=0):
 
 
 def train(project, prepared):
-    running = Running(project, prepared)
+    running = TrainingSession(project, prepared)
     for _ in running:
         pass
     return project.with_run(running.finish())

@@ -9,20 +9,20 @@ import pytest
 
 from nnsim.engine.graph import Link
 from nnsim.engine.layers import LAYERS
-from nnsim.engine.layout import lay_out
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules import RULES
-from nnsim.engine.trainer import objection
+from nnsim.engine.trainer import why_not
 from nnsim.engine.training import Training
-from nnsim.project import storage
+from nnsim.project.create import Options, start
 from nnsim.project.project import Project
-from nnsim.project.running import Running
-from nnsim.project.starting import Options, start
+from nnsim.project.session import TrainingSession
+from nnsim.project.storage import project_file
 from tests.engine.test_battery import variants
 from tools.random_actions.files import write_data
 
 SEEDS = range(int(os.environ.get("NNSIM_SEEDS", 5)))
 # Each form of data: its file, and the template that asks for that form.
-FORMS = {
+SPECS = {
     "classes": ("classes", Options()),
     "numbers": ("numbers", Options()),
     "no target": ("plane", Options(net="autoencoder")),
@@ -34,13 +34,13 @@ FORMS = {
     "pictures": ("images", Options(net="cnn", size=12)),
 }
 # A frozen layer needs weights from elsewhere.
-HIDDEN = [kind for kind in LAYERS.values() if kind.place == "hidden" and not kind.frozen]
+HIDDEN = [kind for kind in LAYERS.values() if kind.place == "hidden" and not kind.precomputed]
 
 
 @pytest.fixture(scope="module")
 def started(tmp_path_factory):
     data = write_data(tmp_path_factory.mktemp("data"))
-    return {form: start(data[name], options) for form, (name, options) in FORMS.items()}
+    return {form: start(data[name], options) for form, (name, options) in SPECS.items()}
 
 
 def random_layer(rng, kinds):
@@ -72,11 +72,11 @@ def random_project(seed, project, prepared):
         # Or the layers that fit anywhere would take all the room.
         if any(type(node.layer) is kind for node in project.graph.nodes) and rng.random() < 0.7:
             continue
-        layout = lay_out(mutated(rng, project.graph, kind), prepared.encoding.forms)
-        if layout.fault or len(layout.order) > 12 or layout.work() > 300_000:
+        resolved = resolve(mutated(rng, project.graph, kind), prepared.encoding.specs)
+        if resolved.fault or len(resolved.order) > 12 or resolved.work() > 300_000:
             continue
-        if fitting := [each for each in trainings if not objection(layout, each, count)]:
-            project = Project(project.dataset, layout.graph, rng.choice(fitting))
+        if fitting := [each for each in trainings if not why_not(resolved, each, count)]:
+            project = Project(project.dataset, resolved.graph, rng.choice(fitting))
     return project
 
 
@@ -85,13 +85,13 @@ def outputs(model, prepared):
     return asdict(answers)
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", SPECS)
 def test_any_valid_graph_takes_a_step_and_survives_saving(form, started, tmp_path, same_weights):
     first, prepared = started[form]
     moved = 0
     for seed in SEEDS:
         project = random_project(f"{form} {seed}", first, prepared)
-        running = Running(project, prepared)
+        running = TrainingSession(project, prepared)
         before = running.trainer.network.snapshot()
         running.trainer.stepping = True
         assert next(progress for progress in running if progress.examples)
@@ -100,8 +100,8 @@ def test_any_valid_graph_takes_a_step_and_survives_saving(form, started, tmp_pat
         moved += not same_weights(before, stepped)
         project = project.with_run(running.finish())
 
-        storage.save(project, path := tmp_path / "any.nnsim")
-        loaded = storage.load(path)
+        project_file.save(project, path := tmp_path / "any.nnsim")
+        loaded = project_file.load(path)
         assert (loaded.graph, loaded.training) == (project.graph, project.training)
         assert loaded.model.encoding == project.model.encoding
         assert same_weights(loaded.weights, project.weights)
@@ -114,7 +114,7 @@ def test_the_graphs_hold_every_layer_and_some_branches(started):
     for form, (first, prepared) in started.items():
         for seed in SEEDS:
             graph = random_project(f"{form} {seed}", first, prepared).graph
-            layout = lay_out(graph, prepared.encoding.forms)
-            used |= {type(node.layer) for node in layout.order}
-            branched += any(len(layout.sources[node.id]) > 1 for node in layout.order)
+            resolved = resolve(graph, prepared.encoding.specs)
+            used |= {type(node.layer) for node in resolved.order}
+            branched += any(len(resolved.sources[node.id]) > 1 for node in resolved.order)
     assert set(HIDDEN) - used == set() and branched >= 10

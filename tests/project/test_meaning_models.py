@@ -6,15 +6,15 @@ import pytest
 
 import nnsim
 from nnsim.data.readers import table_from_memory
-from nnsim.examples import MAIN_INPUT
-from nnsim.project import storage
-from tests.project.onnx.feeding import Exported
+from nnsim.project.storage import project_file
+from nnsim.tensors import MAIN_INPUT
+from tests.project.export.onnx.feeding import Exported
 
 
 def trained(frame, folder, **options):
     model = nnsim.train(frame, target="y", kind="table", **options)
     model.save(folder / "model.nnsim")
-    return storage.load(folder / "model.nnsim")
+    return project_file.load(folder / "model.nnsim")
 
 
 def answers(project, frame):
@@ -60,6 +60,6 @@ def test_thousands_of_categories_are_looked_up(tmp_path):
     y = rng.normal(size=1200)[kind] + np.abs(x) / 2
     frame = pd.DataFrame({"colour": [f"c{each}" for each in kind], "x": x, "y": y})
     project, new = trained(frame[:11_500], tmp_path, epochs=8, split_by="none"), frame[11_500:]
-    assert project.required_model().encoding.forms.inputs[MAIN_INPUT].kind == "sparse"
+    assert project.required_model().encoding.specs.inputs[MAIN_INPUT].kind == "sparse"
     assert np.abs(answers(project, new) - new.y).mean() < 0.2
     assert Exported(project, tmp_path).difference(table_from_memory(new)) < 1e-4

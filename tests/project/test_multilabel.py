@@ -4,9 +4,9 @@ import pytest
 import nnsim
 from nnsim.data.targets import TagsTarget
 from nnsim.errors import NnsimError
-from nnsim.project.scores import score
+from nnsim.project.evaluation.metrics import score
 from tests.made_targets import TOPICS, tickets, written
-from tests.project.onnx.feeding import Exported
+from tests.project.export.onnx.feeding import Exported
 
 
 def sets(cells, separator):

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import nnsim
-from nnsim.project import storage
-from nnsim.project.evaluation import evaluate_rows
-from nnsim.project.folds import prepare_fold
-from nnsim.project.recipe import recipe
-from nnsim.project.running import Running
-from nnsim.project.starting import Options, begin
+from nnsim.project.create import Options, begin
+from nnsim.project.evaluation.cross_validation import prepare_fold
+from nnsim.project.evaluation.evaluate import evaluate_rows
+from nnsim.project.export.reproduce import recipe
+from nnsim.project.session import TrainingSession
+from nnsim.project.storage import project_file
 from tests.grouped import orders, patients, shops
 
 
@@ -44,8 +44,8 @@ def test_known_groups_get_no_figure_where_the_group_says_nothing():
 
 
 def test_a_reopened_project_scores_its_test_with_the_model_from_before(shop_model, tmp_path):
-    storage.save(shop_model.project, tmp_path / "shops.nnsim")
-    project = storage.load(tmp_path / "shops.nnsim")
+    project_file.save(shop_model.project, tmp_path / "shops.nnsim")
+    project = project_file.load(tmp_path / "shops.nnsim")
     data = prepared_of(project)
     assert project.learnt_from(data)
     model = project.model_for(data.parts, "test")
@@ -56,7 +56,7 @@ def test_a_reopened_project_scores_its_test_with_the_model_from_before(shop_mode
 
 def test_continuing_keeps_the_test_honest_and_every_shop_known(shop_model):
     project = shop_model.project
-    running = Running(project, prepared_of(project), resume=True)
+    running = TrainingSession(project, prepared_of(project), resume=True)
     list(running)
     run = running.finish()
     assert run.figures["test"]["mae"] > 0.5
@@ -109,7 +109,7 @@ def test_auto_design_is_judged_on_new_groups():
     model = nnsim.search(patients(count=100), target="ill", trials=2)
     assert "patient_id" in model.search.judged
     assert model.search.ranked()[0].error > 0.4  # a coin gets 0.5, and a leak nearly 0
-    assert model.project.learnt.fair is not None
+    assert model.project.checkpoint.before_refit is not None
 
 
 @pytest.mark.parametrize(("options", "said"), [({}, False), ({"split_by": "none"}, True)])

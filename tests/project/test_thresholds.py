@@ -2,10 +2,10 @@ import pytest
 
 import nnsim
 from nnsim.errors import NnsimError
-from nnsim.project import storage
-from nnsim.project.recipe import recipe
-from nnsim.project.running import Running
-from nnsim.project.starting import Options, start, with_template
+from nnsim.project.create import Options, start, with_template
+from nnsim.project.export.reproduce import recipe
+from nnsim.project.session import TrainingSession
+from nnsim.project.storage import project_file
 from tests.made_targets import faults, written
 from tests.project.small_tables import train
 
@@ -24,7 +24,7 @@ def threshold(project):
 
 def test_it_outlasts_the_weights_and_the_runs_figures_follow_it(chosen, tmp_path):
     project, prepared = chosen
-    storage.save(with_template(project, "linear", prepared), tmp_path / "p.nnsim")
+    project_file.save(with_template(project, "linear", prepared), tmp_path / "p.nnsim")
     again = nnsim.train(tmp_path / "p.nnsim", epochs=20)
     assert threshold(again.project) == 0.05
     assert "at a threshold of 5%" in again.project.current_run.headline
@@ -35,13 +35,13 @@ def test_it_outlasts_the_weights_and_the_runs_figures_follow_it(chosen, tmp_path
 
 def test_a_change_during_training_is_kept(chosen):
     project, prepared = chosen
-    running = Running(project, prepared)
+    running = TrainingSession(project, prepared)
     list(running)
     assert threshold(project.with_threshold("fault", 0.3).with_run(running.finish())) == 0.3
 
 
 def test_the_winner_of_a_search_has_it(chosen, tmp_path):
-    storage.save(chosen[0], tmp_path / "p.nnsim")
+    project_file.save(chosen[0], tmp_path / "p.nnsim")
     model = nnsim.search(tmp_path / "p.nnsim", trials=2)
     assert threshold(model.project) == model.figures["test"]["threshold"] == 0.05
 

@@ -6,7 +6,7 @@ import nnsim
 from nnsim.data.transforms import guess_transform
 from nnsim.errors import NnsimError
 from tests.made_targets import firms, written
-from tests.project.onnx.feeding import Exported
+from tests.project.export.onnx.feeding import Exported
 
 RNG = np.random.default_rng(0)
 SKEWED = np.exp(RNG.normal(8, 1.5, 1000))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from nnsim.project import storage
 from nnsim.project.project import Project
-from nnsim.project.samples import Card
+from nnsim.project.storage import project_file
+from nnsim.project.storage.samples import Card
 
 FOLDER = Path(__file__).parents[2] / "samples"
 # Between the two themes' series colours, so that one picture suits both.
@@ -22,7 +22,7 @@ def write(name: str, card: Card, project: Project, notes: str, shapes: list[str]
     svg = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 200 100">'
     (folder / "picture.svg").write_text("\n".join([svg, *shapes, "</svg>\n"]))
     paragraphs = [" ".join(paragraph.split()) for paragraph in cleandoc(notes).split("\n\n")]
-    storage.save(project.with_notes("\n\n".join(paragraphs)), folder / "project.nnsim")
+    project_file.save(project.with_notes("\n\n".join(paragraphs)), folder / "project.nnsim")
 
 
 def lesson(title: str, summary: str, order: int, tab: str = "Neurons") -> Card:

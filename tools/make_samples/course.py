@@ -17,12 +17,12 @@ from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.rbf import RadialBasis
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.rules.backprop import Backprop
+from nnsim.engine.rules.sgd import Sgd
 from nnsim.engine.training import Training
-from nnsim.project.by_hand import Editing, Place
+from nnsim.project.create import Options, load_data, new_project, with_template
 from nnsim.project.project import Project
-from nnsim.project.samples import Card
-from nnsim.project.starting import Options, load_data, new_project, with_template
+from nnsim.project.storage.samples import Card
+from nnsim.project.teaching.weight_editing import WeightEditor, WeightIndex
 
 from .common import BLUE, GREEN, GREY, ORANGE, lesson, scatter, write
 from .series import card as series_card
@@ -69,7 +69,7 @@ def one_step() -> None:
     project = replace(
         table_project("One learning step", frame, target=["answer"], scaling="none"),
         graph=Graph.chain([Dense(units=2, activation="sigmoid")]),
-        training=Training(rule=Backprop(rate=0.5, momentum=0, batch_size=1), epochs=500),
+        training=Training(rule=Sgd(rate=0.5, momentum=0, batch_size=1), epochs=500),
     )
     prepared = project.dataset.prepare(project.dataset.read())
     weights = {
@@ -80,7 +80,7 @@ def one_step() -> None:
     }
     for (id, name), values in weights.items():
         for at, value in np.ndenumerate(values):
-            project = Editing(project, prepared).set(Place(id, name, at), value)
+            project = WeightEditor(project, prepared).set(WeightIndex(id, name, at), value)
     notes = """
         XOR again, small enough to check by hand. A bias is minus a threshold.
 
@@ -111,7 +111,7 @@ def one_step() -> None:
 
 def playground() -> None:
     dataset = points.generated("Circles", 200).changed(split=Split(validation=0, test=0.2))
-    training = Training(rule=Backprop(rate=0.03, batch_size=10), epochs=200)
+    training = Training(rule=Sgd(rate=0.03, batch_size=10), epochs=200)
     graph = Graph.chain([Dense(units=4, activation="tanh")])
     notes = """
         Each hidden neuron draws one straight line. The output combines them into a shape.
@@ -197,7 +197,7 @@ def scaling() -> None:
     project = replace(
         project,
         dataset=project.dataset.with_columns(column),
-        training=Training(rule=Backprop(rate=0.05), epochs=400),
+        training=Training(rule=Sgd(rate=0.05), epochs=400),
     )
     notes = """
         Neurons work best with numbers near 0 and 1, so each column is scaled first. These are
@@ -269,7 +269,7 @@ def words() -> None:
     )
     dataset, table = load_data(source.changed(name="Titles"), options)
     project = new_project(dataset, dataset.prepare(table))
-    project = replace(project, graph=Graph.chain(), training=Training(rule=Backprop(), epochs=200))
+    project = replace(project, graph=Graph.chain(), training=Training(rule=Sgd(), epochs=200))
     notes = """
         A bag of words has one input for each word of a dictionary: 1 if the text has it, else 0.
         Here the dictionary is: and, blind, bluff, man's, men, mice, more, of, three.

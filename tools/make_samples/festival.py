@@ -1,6 +1,6 @@
 """One threshold neuron, with its weights set by hand and no data."""
 
-from nnsim.project.by_hand import Editing, Place, new_network
+from nnsim.project.teaching.weight_editing import WeightEditor, WeightIndex, new_network
 
 from .common import BLUE, GREY, ORANGE, lesson, write
 
@@ -10,8 +10,10 @@ def festival() -> None:
         ["good weather", "friend comes", "cheap ticket"], ["go"], values=[1, 0, 1]
     )
     for index, weight in enumerate([5, 2, 4]):
-        project = Editing(project, None).set(Place("output", "weights", (index, 0)), weight)
-    project = Editing(project, None).set(Place("output", "bias", (0,)), -3)
+        project = WeightEditor(project, None).set(
+            WeightIndex("output", "weights", (index, 0)), weight
+        )
+    project = WeightEditor(project, None).set(WeightIndex("output", "bias", (0,)), -3)
     notes = """
         Should you go to the festival? This neuron decides. Each input is 1 for yes or 0 for no, and
         its weight says how much it matters to you. Nothing here was learnt.

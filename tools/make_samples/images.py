@@ -11,8 +11,8 @@ import nnsim
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.edits import keep
 from nnsim.data.images.ink import as_light_strokes
-from nnsim.project.samples import Card
-from nnsim.project.starting import new_project
+from nnsim.project.create import new_project
+from nnsim.project.storage.samples import Card
 
 from .common import BLUE, GREEN, GREY, ORANGE, write
 
@@ -40,9 +40,9 @@ def stroke_points(stroke: str, shake: np.ndarray) -> np.ndarray:
 def written(digit: str, rng: np.random.Generator) -> np.ndarray:
     """In a hand of its own: shaky, slanted, and narrow or wide."""
     page, shake = Image.new("L", (160, 160), 255), rng.normal(0, 0.35, (10, 10, 2))
-    hand, width = [[rng.uniform(6, 10), 0], [rng.uniform(-3, 1.5), 10]], rng.integers(7, 13)
+    overrides, width = [[rng.uniform(6, 10), 0], [rng.uniform(-3, 1.5), 10]], rng.integers(7, 13)
     for stroke in STROKES[digit]:
-        points = (stroke_points(stroke, shake) - 4.5) @ hand + 80
+        points = (stroke_points(stroke, shake) - 4.5) @ overrides + 80
         ImageDraw.Draw(page).line(points.ravel().tolist(), 0, int(width), "curve")
     return as_light_strokes(np.asarray(page), 28)
 

@@ -6,10 +6,10 @@ from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.edits import keep
 from nnsim.data.patterns.codes import dots
 from nnsim.data.patterns.dataset import PatternDataset
-from nnsim.engine.rules.storage import Hebbian
+from nnsim.engine.rules.hebbian import Hebbian
+from nnsim.project.create import new_project, with_template
 from nnsim.project.project import Project
-from nnsim.project.samples import Card
-from nnsim.project.starting import new_project, with_template
+from nnsim.project.storage.samples import Card
 
 from .common import BLUE, GREEN, GREY, ORANGE, write
 from .images import STROKES, written

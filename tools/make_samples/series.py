@@ -14,9 +14,9 @@ from nnsim.engine.layers.tdnn import TimeDelay
 from nnsim.engine.layers.timepool import TimePool
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.training import Training
+from nnsim.project.create import Options, load_data, new_project, with_template
 from nnsim.project.project import Project
-from nnsim.project.samples import Card
-from nnsim.project.starting import Options, load_data, new_project, with_template
+from nnsim.project.storage.samples import Card
 
 from .common import BLUE, GREEN, GREY, ORANGE, write
 from .tables import table_project

@@ -11,9 +11,9 @@ from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.training import Training
+from nnsim.project.create import Options, load_data, new_project
 from nnsim.project.project import Project
-from nnsim.project.samples import Card
-from nnsim.project.starting import Options, load_data, new_project
+from nnsim.project.storage.samples import Card
 
 from .common import BLUE, GREEN, GREY, ORANGE, lesson, scatter, write
 

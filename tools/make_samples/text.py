@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nnsim.data.tables.typed import typed_dataset
 from nnsim.data.text.dataset import TextDataset
-from nnsim.project.samples import Card
-from nnsim.project.starting import Options, load_data, new_project
+from nnsim.project.create import Options, load_data, new_project
+from nnsim.project.storage.samples import Card
 
 from .common import BLUE, GREY, ORANGE, write
 

@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from nnsim.gui.editor.palette import layer_mime, offered
-from nnsim.gui.window import MainWindow
+from nnsim.gui.shell.window import MainWindow
 from tools.random_actions.files import NAMES, write_data
 from tools.random_actions.markup import misshown, path_to
 from tools.random_actions.user import User, takes_address
@@ -124,7 +124,7 @@ class Driver:
         report.places.add(place)
         report.states["training"] += document.training
         report.states["loading"] += any(job.title for job in document.jobs.running)
-        report.states["trained"] += document.project.learnt is not None
+        report.states["trained"] += document.project.checkpoint is not None
         self._recent.append(f"{report.actions.total()} {kind} {place}")
         self._say(self._recent[-1])
 

@@ -18,8 +18,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication
 
 from nnsim.errors import NnsimError
-from nnsim.gui import launcher
-from nnsim.gui.system import require_multimedia
+from nnsim.gui.shell import launcher
+from nnsim.gui.shell.qt_check import require_multimedia
 from nnsim.project import pretrained
 
 require_multimedia()

@@ -10,7 +10,7 @@ import numpy as np
 from nnsim.data.cells import label_key
 from nnsim.data.dataset import DataOptions, Dataset, Encoding, Prepared, known_rows
 from nnsim.data.images.edits import Edits
-from nnsim.data.images.encoding import ImageEncoding, Looking, with_labels
+from nnsim.data.images.encoding import ImageEncoding, ImagePreprocessing, with_labels
 from nnsim.data.images.examples import ImageExamples, variations
 from nnsim.data.images.pictures import Picture, Pictures
 from nnsim.data.images.pixels import has_colour
@@ -26,15 +26,15 @@ from nnsim.data.split import FEWEST, NEAR_COPIES, TINY, Parts
 from nnsim.data.tables.columns import find_column
 from nnsim.data.targets import MAX_CLASSES, UNNAMED, ClassTarget, encode_targets
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import setting
+from nnsim.tensors import Array, Rows
 
 _USUAL_SIZE = 32
 _SAMPLE = 200  # pictures that guesses look at
 
 
-class ImageDataset(Dataset, Edits, Looking):
+class ImageDataset(Dataset, Edits, ImagePreprocessing):
     """Pictures, sorted into classes by the folders that they are in, or by a table of labels."""
 
     kind: Literal["images"] = "images"
@@ -185,7 +185,7 @@ class ImageDataset(Dataset, Edits, Looking):
         encoding = encoding.changed(targets=(target,))
         assert isinstance(encoded.examples, ImageExamples)
         examples = ImageExamples(
-            replace(encoding.forms, augmented=self.augment),
+            replace(encoding.specs, augmented=self.augment),
             encoded.examples.pixels,
             encode_targets((target,), truths),
             self.strength,
@@ -207,8 +207,8 @@ class ImageDataset(Dataset, Edits, Looking):
         encoding = self._encoding(raw)
         encoded = encoding.encode(album, (), on_progress)
         assert isinstance(encoded.examples, ImageExamples)
-        forms = replace(encoding.forms, augmented=self.augment)
-        examples = ImageExamples(forms, encoded.examples.pixels, None, self.strength, self.mirror)
+        specs = replace(encoding.specs, augmented=self.augment)
+        examples = ImageExamples(specs, encoded.examples.pixels, None, self.strength, self.mirror)
         return Prepared(self, album, parts, encoding, replace(encoded, examples=examples), ())
 
     def _learnable(self, source: Pictures, album: Pictures) -> tuple[str, ...]:

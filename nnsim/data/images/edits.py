@@ -19,8 +19,8 @@ from nnsim.data.images.sources import read_pictures
 from nnsim.data.split import GOLDEN
 from nnsim.data.tables.features import in_order
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
 from nnsim.settings import Settings
+from nnsim.tensors import Array
 
 REMOVED = ""  # in the place of a class
 _decoded: WeakKeyDictionary[Blob, dict[int, Picture]] = WeakKeyDictionary()

@@ -13,19 +13,19 @@ from nnsim.data.cells import label_key
 from nnsim.data.dataset import DataOptions, Encoded, Encoding
 from nnsim.data.images.examples import ImageExamples
 from nnsim.data.images.pictures import Pictures
-from nnsim.data.images.pixels import Fit, Levels, Look
+from nnsim.data.images.pixels import Fit, ImageFormat, Levels
 from nnsim.data.images.sources import is_one_picture, pictures_from_memory, read_pictures
-from nnsim.data.targets import ClassTarget, encode_targets, forms_for
+from nnsim.data.targets import ClassTarget, encode_targets, specs_for
 from nnsim.data.writing import Sheet, listed
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings, setting
+from nnsim.tensors import Array, DataSpec, Rows, TensorSpec
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Looking(Settings):
+class ImagePreprocessing(Settings):
     """The settings that decide what a network gets of a picture."""
 
     size: Annotated[
@@ -58,18 +58,18 @@ class Looking(Settings):
         return frame.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
 
     @property
-    def look(self) -> Look:
-        return Look(self.size, self.colour, self.fit, self.ink)
+    def look(self) -> ImageFormat:
+        return ImageFormat(self.size, self.colour, self.fit, self.ink)
 
 
-class ImageEncoding(Encoding, Looking):
+class ImageEncoding(Encoding, ImagePreprocessing):
     kind: Literal["images"] = "images"
     levels: Levels | None = None  # of 16-bit pictures; None is their full range
     label_column: str | None = None  # of the labels file that it learnt from
 
     @property
-    def forms(self) -> Forms:
-        return forms_for(Form(self.look.shape), self.targets)
+    def specs(self) -> DataSpec:
+        return specs_for(TensorSpec(self.look.shape), self.targets)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -109,7 +109,7 @@ class ImageEncoding(Encoding, Looking):
     ) -> Encoded:
         targets = encode_targets(self.targets, truths) if truths else None
         pixels = raw.with_levels(self.levels).fitted(self.look, on_progress)
-        examples = ImageExamples(self.forms, pixels, targets)
+        examples = ImageExamples(self.specs, pixels, targets)
         unfamiliar = np.full(len(raw), "", object)
         if self.ink:
             unfamiliar[~examples.pixels.any(axis=(1, 2, 3))] = "I cannot find any writing."

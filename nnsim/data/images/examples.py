@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, Rows, as_rows, copy_targets
 from nnsim.jit.kernels import Call, formula, kernel
+from nnsim.tensors import MAIN_INPUT, Array, Batch, DataSpec, Rows, as_rows, copy_targets
 
 SHIFT, ZOOM, TURN, LIGHT = 0.1, 0.15, math.radians(10), 0.2  # the most, either way, at strength 1
 
@@ -61,10 +61,10 @@ def _vary(
 
 @dataclass(frozen=True, eq=False)
 class ImageExamples:
-    forms: Forms
+    specs: DataSpec
     pixels: Array  # (pictures, size, size, channels), 8-bit
     targets: Array | None
-    strength: float = 0.0  # of the variation, where `forms.augmented`
+    strength: float = 0.0  # of the variation, where `specs.augmented`
     mirror: bool = False
 
     def __len__(self) -> int:
@@ -72,7 +72,7 @@ class ImageExamples:
 
     def fill(self, batch: Batch) -> list[Call]:
         calls, out = [], batch.inputs.get(MAIN_INPUT)
-        if out is not None and batch.rng is not None and self.forms.augmented:
+        if out is not None and batch.rng is not None and self.specs.augmented:
             state = batch.rng.integers(2**63, size=1, dtype=np.uint64)
             varying = float(self.strength), int(self.mirror), state
             calls.append(_vary.bind(self.pixels, batch.rows, *varying, out))

@@ -14,7 +14,7 @@ from nnsim.data.folders import check_count
 from nnsim.data.images.pictures import MAX_HELD
 from nnsim.data.images.pixels import MAX_PIXELS
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 PICTURES, LABELS = b"\0\0\x08\x03", b"\0\0\x08\x01"  # 8-bit values, in three dimensions or in one
 _GZIP = b"\x1f\x8b"

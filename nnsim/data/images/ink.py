@@ -7,7 +7,7 @@ of mass is the square's centre.
 import numpy as np
 from PIL import Image
 
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 _BOX = 20 / 28
 _STROKE = 0.11  # thinner strokes are widened to this share of the mark's longer side

@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
+from nnsim.tensors import Array, Rows
 
 SIDE = 16  # of a thumbnail
 _SAME, _NEAR, _APART = 0.04, 0.12, 0.2  # distances

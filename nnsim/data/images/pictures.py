@@ -11,14 +11,22 @@ from typing import Any, TypeVar
 import numpy as np
 
 from nnsim.data.images.near_copies import SIDE, near_copy_groups, thumbnails
-from nnsim.data.images.pixels import REDUCED, Levels, LevelsFor, Look, fitted, plain, value_range
+from nnsim.data.images.pixels import (
+    REDUCED,
+    ImageFormat,
+    Levels,
+    LevelsFor,
+    fitted,
+    plain,
+    value_range,
+)
 from nnsim.data.labels_file import LabelsFile
 from nnsim.data.split import PartName
 from nnsim.data.table import Table
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Rows
 from nnsim.jit.threads import cores
 from nnsim.progress import OnProgress, silent
+from nnsim.tensors import Array, Rows
 
 MAX_HELD = 4 * 10**9  # bytes of fitted pixels
 Result = TypeVar("Result")
@@ -54,7 +62,7 @@ class Picture:
         self._thumb, self._holds = b"", False
         self._reduced: Array | None = None
         self._digest = b""
-        self._fitted: tuple[Look, Array] | None = None
+        self._fitted: tuple[ImageFormat, Array] | None = None
 
     def reduced(self, hold: bool = False) -> Array:
         """Plain pixels at 224 or fewer on the short side: for thumbnails, and for fitting."""
@@ -97,7 +105,7 @@ class Picture:
             self.reduced()
         return self._digest
 
-    def fitted(self, look: Look) -> Array:
+    def fitted(self, look: ImageFormat) -> Array:
         known = self._fitted
         if known is not None and known[0] == look:
             return known[1]
@@ -108,7 +116,7 @@ class Picture:
         except NnsimError as error:
             raise NnsimError(f"Cannot read {self.name}. {error}") from None
 
-    def fit_into(self, out: Array, look: Look) -> None:
+    def fit_into(self, out: Array, look: ImageFormat) -> None:
         out[...] = self.fitted(look)
         self._fitted = look, out
 
@@ -137,7 +145,7 @@ class Stacks(Sequence[Picture]):
         each = (_digest(_shown(pixels)) for _, stack in self.stacks for pixels in stack)
         return np.fromiter(each, "S16", len(self))
 
-    def as_they_are(self, look: Look) -> Array | None:
+    def as_they_are(self, look: ImageFormat) -> Array | None:
         """All the pixels, if they need no fitting."""
         stacks = [stack[..., None] for _, stack in self.stacks]
         if look.ink or any(stack.shape[1:] != look.shape for stack in stacks):
@@ -268,7 +276,7 @@ class Pictures:
             rows.setdefault(label, []).append(row)
         return {label: np.array(own, np.int64) for label, own in rows.items() if label}
 
-    def fitted(self, look: Look, on_progress: OnProgress = silent) -> Array:
+    def fitted(self, look: ImageFormat, on_progress: OnProgress = silent) -> Array:
         """(pictures, size, size, channels), 8-bit."""
         if (needed := len(self) * int(np.prod(look.shape))) > MAX_HELD:
             raise NnsimError(

@@ -16,7 +16,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from nnsim.data.images.ink import as_light_strokes
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 REDUCED = 224
 MAX_PIXELS = 80_000_000
@@ -37,7 +37,7 @@ LevelsFor = Callable[[Array], Levels | None]
 """Is shown the values of a picture that has more than 8 bits. None leaves the full range."""
 
 
-class Look(NamedTuple):
+class ImageFormat(NamedTuple):
     """What the network gets of a picture."""
 
     size: int
@@ -129,7 +129,7 @@ def value_range(values: Array) -> Levels:
     return float(min(low, high)), float(max(low, high))
 
 
-def fitted(pixels: Array, look: Look) -> Array:
+def fitted(pixels: Array, look: ImageFormat) -> Array:
     """Plain pixels as (size, size, channels), still 8-bit."""
     size, filter = (look.size, look.size), Image.Resampling.BILINEAR
     if look.ink:

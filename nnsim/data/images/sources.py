@@ -20,8 +20,8 @@ from nnsim.data.images.pixels import VIDEO, decoded, plain
 from nnsim.data.labels_file import is_table, labels_among, labels_at, lists_examples
 from nnsim.data.split import PartName
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
 from nnsim.progress import OnProgress, silent
+from nnsim.tensors import Array
 
 SUFFIXES = (
     *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif"),

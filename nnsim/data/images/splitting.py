@@ -8,8 +8,8 @@ from nnsim.data.labels_file import column_settings
 from nnsim.data.split import FEWEST, NEAR_COPIES, TINY, Split
 from nnsim.data.tables.split_guess import groups_of, guess_column, may_name_groups, times_of
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
 from nnsim.progress import OnProgress, silent
+from nnsim.tensors import Array
 
 _FEW_GROUPS = 200  # a tenth of so few says little, so a fifth is tested
 

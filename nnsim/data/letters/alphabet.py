@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from nnsim.data.targets import MAX_CLASSES
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 OTHER = "\ufffd"  # stands for any letter or symbol that training did not have
 _BLANKS = {" ": "␣", "\n": "↵", "\t": "⇥"}

@@ -13,7 +13,7 @@ import numpy as np
 
 from nnsim.data.readers import read_text
 from nnsim.errors import NnsimError
-from nnsim.examples import Rows
+from nnsim.tensors import Rows
 
 MAX_BYTES = 20_000_000
 _FILE_NAME = re.compile(r"\S*(?:[/\\]\S*|\w\.\w{2,})")

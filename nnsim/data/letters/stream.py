@@ -16,8 +16,8 @@ from nnsim.data.letters.sources import Prose, names_a_file, strings, text_at
 from nnsim.data.targets import LetterTarget
 from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Forms, Rows, StreamExamples
 from nnsim.progress import OnProgress, silent
+from nnsim.tensors import Array, DataSpec, Rows, StreamExamples
 
 MAX_WINDOW = 500
 
@@ -54,8 +54,8 @@ class StreamEncoding(Encoding):
         return self
 
     @property
-    def forms(self) -> Forms:
-        return StreamExamples(np.zeros(0, np.int32), len(self.alphabet), self.window).forms
+    def specs(self) -> DataSpec:
+        return StreamExamples(np.zeros(0, np.int32), len(self.alphabet), self.window).specs
 
     def ids(self, text: str) -> Array:
         return ids_of(text, self.alphabet, len(self.alphabet) - 1)

@@ -20,18 +20,27 @@ from nnsim.data.letters.sources import (
     words_in,
 )
 from nnsim.data.letters.stream import MAX_WINDOW
-from nnsim.data.targets import Answer, Answers, ClassTarget, encode_targets, target_form
+from nnsim.data.targets import Answer, Answers, ClassTarget, encode_targets, target_spec
 from nnsim.data.writing import Sheet, listed
-from nnsim.examples import MAIN_INPUT, Array, Batch, Form, Forms, Rows, copy_rows, copy_windows
 from nnsim.jit.kernels import Call
 from nnsim.progress import OnProgress, silent
+from nnsim.tensors import (
+    MAIN_INPUT,
+    Array,
+    Batch,
+    DataSpec,
+    Rows,
+    TensorSpec,
+    copy_rows,
+    copy_windows,
+)
 
 GAP = "\n"  # the letter that lies beyond both ends of a word
 
 
 @dataclass(frozen=True, eq=False)
 class WindowExamples:
-    forms: Forms
+    specs: DataSpec
     ids: Array  # all the words in a line, with enough gaps between that no window sees two
     firsts: Rows  # where each letter's window starts
     targets: Array | None
@@ -79,9 +88,9 @@ class WordEncoding(Encoding):
         return "letters"
 
     @property
-    def forms(self) -> Forms:
-        seen = Form((self.window, len(self.alphabet)), kind="ids")
-        return Forms({MAIN_INPUT: seen}, target_form(self.targets))
+    def specs(self) -> DataSpec:
+        seen = TensorSpec((self.window, len(self.alphabet)), kind="ids")
+        return DataSpec({MAIN_INPUT: seen}, target_spec(self.targets))
 
     @property
     def middle(self) -> int:
@@ -121,7 +130,7 @@ class WordEncoding(Encoding):
         for row in np.flatnonzero(ids[places] < 0).tolist():
             unfamiliar[row] = f'I have not seen the letter "{line[places[row]]}".'
         targets = encode_targets(self.targets, truths) if truths else None
-        return Encoded(WindowExamples(self.forms, ids, places - self.middle, targets), unfamiliar)
+        return Encoded(WindowExamples(self.specs, ids, places - self.middle, targets), unfamiliar)
 
     def truths(self, raw: Words) -> tuple[Array, ...]:
         """A symbol that training did not have is `OTHER`, and so counts as a mistake."""

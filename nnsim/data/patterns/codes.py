@@ -11,8 +11,8 @@ import numpy as np
 from pydantic import Field
 
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
 from nnsim.settings import Settings
+from nnsim.tensors import Array
 
 UNKNOWN = "?"
 _MARKS = f".{UNKNOWN}x"  # for -1, 0 and +1
@@ -32,7 +32,7 @@ def written(signs: Array) -> str:
     return "/".join("".join(_MARKS[int(sign) + 1] for sign in line) for line in np.sign(signs))
 
 
-class Drawings(Settings):
+class DrawingCode(Settings):
     """One neuron for each dot."""
 
     kind: Literal["drawings"] = "drawings"
@@ -52,7 +52,7 @@ class Drawings(Settings):
         return written(signs)
 
 
-class Words(Settings):
+class WordCode(Settings):
     """A row of neurons for each letter. Any two letters differ in exactly half of them.
 
     So the closest word is the one with the most letters in the right place.
@@ -85,15 +85,15 @@ class Words(Settings):
         return "".join(self.alphabet[r.argmax()] if r.any() else UNKNOWN for r in exact).rstrip()
 
 
-Code = Annotated[Words | Drawings, Field(discriminator="kind")]
+Code = Annotated[WordCode | DrawingCode, Field(discriminator="kind")]
 
 
-def fit_code(cells: list[str]) -> Words | Drawings:
+def fit_code(cells: list[str]) -> WordCode | DrawingCode:
     if unknown := next((cell for cell in cells if UNKNOWN in cell), None):
         raise NnsimError(f'"{unknown[:40]}" cannot be stored, as {UNKNOWN} stands for "not known".')
     if is_drawing(cells[0]):
-        return Drawings.checked(shape=dots(cells[0]).shape)
+        return DrawingCode.checked(shape=dots(cells[0]).shape)
     alphabet = " " + "".join(sorted(set("".join(cells)) - {" "}))
     if len(alphabet) > 256:
         raise NnsimError("The words have more than 256 different letters, which is the limit.")
-    return Words.checked(alphabet=alphabet, length=max(map(len, cells)))
+    return WordCode.checked(alphabet=alphabet, length=max(map(len, cells)))

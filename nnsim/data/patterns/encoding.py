@@ -16,19 +16,19 @@ from nnsim.data.tables.source import is_one_row, new_rows
 from nnsim.data.targets import Answer, Answers, NumberTarget
 from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
-from nnsim.examples import (
+from nnsim.jit.kernels import Call
+from nnsim.progress import OnProgress, silent
+from nnsim.tensors import (
     MAIN_INPUT,
     Array,
     Batch,
+    DataSpec,
     Examples,
-    Form,
-    Forms,
     Rows,
+    TensorSpec,
     copy_rows,
     copy_targets,
 )
-from nnsim.jit.kernels import Call
-from nnsim.progress import OnProgress, silent
 
 SPURIOUS = "The memory came to rest on something that was never stored."
 
@@ -39,7 +39,7 @@ def digest(cells: Sequence[str]) -> int:
 
 @dataclass(frozen=True)
 class PatternExamples:
-    forms: Forms
+    specs: DataSpec
     signs: Array  # (examples, neurons)
 
     def __len__(self) -> int:
@@ -73,8 +73,8 @@ class PatternEncoding(Encoding):
         return len(self.sides), *self.code.shape
 
     @property
-    def forms(self) -> Forms:
-        return replace(Forms.mirroring(Form((prod(self.shape),))), signs=True)
+    def specs(self) -> DataSpec:
+        return replace(DataSpec.mirroring(TensorSpec((prod(self.shape),))), signs=True)
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Table:
         return new_rows(data, self.reading, self.sides, on_progress)
@@ -111,7 +111,7 @@ class PatternEncoding(Encoding):
         self, raw: Table, truths: Sequence[Array] = (), on_progress: OnProgress = silent
     ) -> Encoded:
         signs = np.array([self.state(cells) for cells in self.cells(raw)])
-        return Encoded(PatternExamples(self.forms, signs), np.full(len(raw), "", object))
+        return Encoded(PatternExamples(self.specs, signs), np.full(len(raw), "", object))
 
     def decode(self, outputs: Array, examples: Examples, rows: Rows) -> tuple[Answer, ...]:
         texts = np.array([self.spelt(state) for state in outputs], object)

@@ -8,8 +8,8 @@ from pydantic import Field
 from nnsim.data.dates import spell_date
 from nnsim.data.targets import plain_number
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Rows
 from nnsim.settings import Settings
+from nnsim.tensors import Array, Rows
 
 MEAN_MONTH = 30.44  # days
 _EPOCH = np.datetime64(0, "D")

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from nnsim.examples import Array
 from nnsim.settings import Settings
+from nnsim.tensors import Array
 
 Values = Literal["plain", "differences", "percent"]
 

@@ -11,13 +11,13 @@ from nnsim.data.dataset import DataOptions, Dataset, Prepared
 from nnsim.data.series import guessing
 from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.channels import Channel, Values
-from nnsim.data.series.choosing import choose, cycle
+from nnsim.data.series.defaults import choose, cycle
 from nnsim.data.series.encoding import MAX_WINDOW, SeriesEncoding
 from nnsim.data.series.series import Columns, Series, gather
 from nnsim.data.split import Split
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.columns import ColumnSettings, find_column, missing_count
-from nnsim.data.tables.giveaways import stand_in_warning
+from nnsim.data.tables.leakage import stand_in_warning
 from nnsim.data.tables.source import TableSource
 from nnsim.data.tables.summary import counted
 from nnsim.data.targets import NumberTarget

@@ -18,8 +18,8 @@ from nnsim.data.tables.source import new_rows
 from nnsim.data.targets import Answer
 from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, Array, Examples, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
+from nnsim.tensors import MAIN_INPUT, Array, DataSpec, Examples, Rows, TensorSpec
 
 MAX_WINDOW = 5000
 Count = Annotated[int, Field(ge=1, le=MAX_WINDOW)]
@@ -44,9 +44,11 @@ class SeriesEncoding(Encoding):
     reading: Reading = Reading()
 
     @property
-    def forms(self) -> Forms:
+    def specs(self) -> DataSpec:
         width = len(self.channels)
-        return Forms({MAIN_INPUT: Form((self.window, width))}, Form((self.ahead * width,)))
+        return DataSpec(
+            {MAIN_INPUT: TensorSpec((self.window, width))}, TensorSpec((self.ahead * width,))
+        )
 
     @property
     def span(self) -> int:
@@ -103,7 +105,7 @@ class SeriesEncoding(Encoding):
             out[:count] = channel.encode(changes(levels, channel.values))
         ready, levels = self.ready(raw)[steps] & (raw.points >= 0), raw.filled[:, 0]
         firsts = np.maximum(steps - self.span, 0)
-        examples = SeriesExamples(self.forms, values, self.spacing, firsts, steps, levels, ready)
+        examples = SeriesExamples(self.specs, values, self.spacing, firsts, steps, levels, ready)
 
         unfamiliar = np.full(len(raw), "", object)
         if self.channels[0].values == "percent":

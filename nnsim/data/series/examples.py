@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, Rows, copy_windows
 from nnsim.jit.kernels import Call
+from nnsim.tensors import MAIN_INPUT, Array, Batch, DataSpec, Rows, copy_windows
 
 
 @dataclass(frozen=True)
 class Windows:
-    forms: Forms
+    specs: DataSpec
     values: Array  # (steps, columns) float32, as the network sees them
     spacing: int
     firsts: Rows  # (examples,): the step of the window's oldest value

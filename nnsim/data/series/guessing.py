@@ -11,7 +11,7 @@ from nnsim.data.series.series import Columns, TimePart, times_of
 from nnsim.data.table import Column, Table
 from nnsim.data.tables.columns import ColumnSettings, guess_columns
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 _YEAR = re.compile(r"(?<![a-z])(years?|yr|jahr|ann[eé]e|a[nñ]o|date)(?![a-z])|^column 1$", re.I)
 _COUNTER = re.compile(r"t|time(stamp|step)?|step|seconds?|period|day|week|month", re.I)

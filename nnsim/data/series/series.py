@@ -8,14 +8,14 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
+from nnsim.data.cell_storage import Texts
 from nnsim.data.dates import parse_date
 from nnsim.data.series.calendar import MEAN_MONTH, Calendar, month_starts
-from nnsim.data.storage import Texts
 from nnsim.data.table import MAX_ROWS, Column, Table, label_key
 from nnsim.data.tables.summary import counted
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Rows
 from nnsim.settings import Settings
+from nnsim.tensors import Array, Rows
 
 TimePart = Literal["quarter", "month", "day", "hour", "time"]
 Find = Callable[[str], Column]

@@ -10,10 +10,10 @@ from nnsim.data.series.dataset import VALUES, SeriesDataset
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.series.series import Series
 from nnsim.data.table import Table
-from nnsim.data.tables.giveaways import stand_in_warning
+from nnsim.data.tables.leakage import stand_in_warning
 from nnsim.data.tables.notices import Notice, doubted
 from nnsim.data.targets import plain_number
-from nnsim.examples import Array, Rows
+from nnsim.tensors import Array, Rows
 
 _MOST_SPELT, _MOST_STRAYS = 8, 20
 

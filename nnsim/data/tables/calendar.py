@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 Cycle = Literal["hour", "weekday", "season"]
 HOUR, DAY, YEAR = 3600, 86_400, 31_556_952  # seconds

@@ -5,7 +5,7 @@ import numpy as np
 from nnsim.data.table import Column, Table
 from nnsim.data.tables.names import word_set, words_in
 from nnsim.data.targets import MAX_CLASSES
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 _CODES = word_set("code cd id zip zipcode postcode postalcode pincode plz sku fips ean upc isbn")
 _CODED = word_set(

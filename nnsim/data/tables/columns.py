@@ -20,8 +20,8 @@ from nnsim.data.tables.spellings import judge_case, judge_na
 from nnsim.data.tags import Tags
 from nnsim.data.transforms import Transform
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
 from nnsim.settings import Settings, setting
+from nnsim.tensors import Array
 
 Role = Literal["input", "target", "ignored"]
 Scaling = Literal["bins", "standard", "0..1", "-1..1", "range", "none"]

@@ -27,15 +27,15 @@ from nnsim.data.tables.features import (
     fit_feature,
     in_order,
 )
-from nnsim.data.tables.giveaways import giveaways, open_questions, stand_in_warning, stand_ins
+from nnsim.data.tables.leakage import giveaways, open_questions, stand_in_warning, stand_ins
 from nnsim.data.tables.omissions import categories_left_out, left_out, listed
 from nnsim.data.tables.source import TableSource
 from nnsim.data.tables.targets import fit_target, target_truth
 from nnsim.data.targets import Coding
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import setting
+from nnsim.tensors import Array, Rows
 
 SMALL = 5000  # rows
 MOST_BINNED_COLUMNS = 100  # beyond this, bins would multiply the weights for little gain

@@ -20,11 +20,11 @@ from nnsim.data.tables.features import (
 from nnsim.data.tables.joining import joined_table
 from nnsim.data.tables.source import is_one_row, new_rows
 from nnsim.data.tables.targets import new_truth
-from nnsim.data.targets import encode_targets, forms_for, plain_number
+from nnsim.data.targets import encode_targets, plain_number, specs_for
 from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Examples, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
+from nnsim.tensors import Array, DataSpec, Examples, Rows, TensorSpec
 
 _MOST_DENSE = 1000  # one-hot inputs
 
@@ -81,20 +81,20 @@ class TableEncoding(Encoding):
         return [feature.column for feature in self.features]
 
     @property
-    def forms(self) -> Forms:
+    def specs(self) -> DataSpec:
         return self._table_forms
 
     @cached_property
-    def _table_forms(self) -> Forms:
+    def _table_forms(self) -> DataSpec:
         """With thousands of categories, a layer looks up the weights of the few that are 1."""
         hot = sum(len(f.hot_names) for f in self.features if f.column.edition > 1)
         if hot <= _MOST_DENSE or not self.targets or self.kind != "table":
-            return self._feature_forms
-        return forms_for(Form((len(self.input_names),), kind="sparse"), self.targets)
+            return self._feature_specs
+        return specs_for(TensorSpec((len(self.input_names),), kind="sparse"), self.targets)
 
     @cached_property
-    def _feature_forms(self) -> Forms:
-        return forms_for(Form((len(self.input_names),)), self.targets)
+    def _feature_specs(self) -> DataSpec:
+        return specs_for(TensorSpec((len(self.input_names),)), self.targets)
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Table:
         return new_rows(data, self.new_reading, self.names, on_progress)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnsim.examples import MAIN_INPUT, Array, Batch, Forms, Rows, copy_rows, copy_targets
 from nnsim.jit.kernels import Call, kernel
+from nnsim.tensors import MAIN_INPUT, Array, Batch, DataSpec, Rows, copy_rows, copy_targets
 
 
 @kernel
@@ -71,7 +71,7 @@ class Bins:
 
 @dataclass(frozen=True)
 class TableExamples:
-    forms: Forms
+    specs: DataSpec
     plain: Array  # (rows, plain inputs) float32
     hot: Array  # (rows, any) int32: which of all the one-hot inputs are 1, or -1
     bins: Bins

@@ -11,8 +11,8 @@ from nnsim.data.split import TINY
 from nnsim.data.table import Column, label_key
 from nnsim.data.tables.calendar import STEPS, WAVES, Cycle, cycles_in, seconds_of
 from nnsim.data.tables.columns import ColumnSettings
-from nnsim.examples import Array, Rows
 from nnsim.settings import Settings
+from nnsim.tensors import Array, Rows
 
 # The commonest get an input each; rarer ones share "none of these".
 MAX_CATEGORIES = 50_000

@@ -9,7 +9,7 @@ from nnsim.data.dataset import Prepared
 from nnsim.data.table import Column, Doubt, Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
-from nnsim.data.tables.giveaways import giveaways, open_questions, stand_in_warning, stand_ins
+from nnsim.data.tables.leakage import giveaways, open_questions, stand_in_warning, stand_ins
 from nnsim.data.targets import NumberTarget
 from nnsim.data.transforms import target_note
 from nnsim.errors import NnsimError

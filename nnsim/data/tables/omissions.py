@@ -7,7 +7,7 @@ from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.features import FEW_CATEGORIES, UNKNOWN, CategoryFeature
-from nnsim.examples import Rows
+from nnsim.tensors import Rows
 
 _MOST_LISTED = 20
 

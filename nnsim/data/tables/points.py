@@ -10,7 +10,7 @@ from nnsim.data.tables import typed
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.source import Typed
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 REACH = 6.5  # of every pattern, from its centre
 CLASSES = tuple(ascii_uppercase[:4])

@@ -11,7 +11,7 @@ from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.names import word_set, words_in
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 _PEOPLE = word_set(
     "patient subject subj participant person individual respondent user customer client member "

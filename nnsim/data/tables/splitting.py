@@ -20,7 +20,7 @@ from nnsim.data.tables.split_guess import (
     values_of,
 )
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Rows
+from nnsim.tensors import Array, Rows
 
 if TYPE_CHECKING:
     from nnsim.data.tables.dataset import TableDataset

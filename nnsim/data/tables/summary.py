@@ -12,7 +12,7 @@ from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.targets import ClassTarget, TagsTarget, Target, plain_number
 from nnsim.data.transforms import target_note
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, Batch
+from nnsim.tensors import MAIN_INPUT, Batch
 
 BARS = 20
 

@@ -14,7 +14,7 @@ from nnsim.data.tables.features import UNKNOWN, fit_scaling, in_order, match_lab
 from nnsim.data.targets import MAX_CLASSES, ClassTarget, Coding, TagsTarget, Target
 from nnsim.data.transforms import transformed_target
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 _SAMPLE = 200  # cells that show how the tags are spaced
 

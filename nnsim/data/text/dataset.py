@@ -16,17 +16,17 @@ from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.examples import TableExamples
 from nnsim.data.tables.splitting import cut_table
 from nnsim.data.targets import ClassTarget
-from nnsim.data.text.dictionary import Dictionary
-from nnsim.data.text.encoding import TextEncoding, Wording, words_in
+from nnsim.data.text.encoding import TextEncoding, TextVectorizer, words_in
 from nnsim.data.text.examples import sparse_rows
 from nnsim.data.text.prose import has_structure, is_prose, word_count
 from nnsim.data.text.relevance import MOST_ROWS, relevances, selected_terms
 from nnsim.data.text.sources import TextFiles, holds_texts, is_collection, read_files
-from nnsim.data.text.words import Words, is_meaningful
+from nnsim.data.text.vocabulary import Vocabulary
+from nnsim.data.text.words import TokenizedTexts, is_meaningful
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import setting
+from nnsim.tensors import Array, Rows
 
 MAX_TERMS = 1_000_000
 _PHRASE, _SENTENCE = 2, 4  # words
@@ -39,7 +39,7 @@ _SECOND_INPUT = (
 )
 
 
-class TextDataset(TableDataset, Wording):
+class TextDataset(TableDataset, TextVectorizer):
     """Texts with a class or a number each, and perhaps other columns."""
 
     kind: Literal["text"] = "text"  # type: ignore[assignment]
@@ -187,7 +187,7 @@ class TextDataset(TableDataset, Wording):
             return replace(prepared, remarks=(*prepared.remarks, _SECOND_INPUT))
         return prepared
 
-    def _words(self, raw: Table, on_progress: OnProgress) -> Words:
+    def _words(self, raw: Table, on_progress: OnProgress) -> TokenizedTexts:
         return words_in(raw, [raw.column(c.name) for c in self.text_columns], on_progress)
 
     def _parts(
@@ -220,7 +220,7 @@ class TextDataset(TableDataset, Wording):
         bag = self.encoding == "bag"
         least = self.min_texts if len(training) >= TINY else 1
         extras = {"pairs": self.pairs and bag, "stems": self.stems and bag}
-        dictionary = Dictionary.fit(
+        dictionary = Vocabulary.fit(
             words, training, self.dictionary, on_progress, least=least, **extras
         )
         if dictionary.is_empty and not encoding.features:
@@ -241,7 +241,7 @@ class TextDataset(TableDataset, Wording):
         shared = TableEncoding.model_fields.keys() - {"kind"}
         return TextEncoding.checked(
             **{name: getattr(encoding, name) for name in shared},
-            **{name: getattr(self, name) for name in Wording.model_fields},
+            **{name: getattr(self, name) for name in TextVectorizer.model_fields},
             text_columns=self.text_columns,
             dictionary=dictionary,
             selected=kept is not None,
@@ -260,7 +260,11 @@ def _has_one_class_target(encoding: TableEncoding) -> bool:
 
 
 def _selected(
-    dictionary: Dictionary, words: Words, encoding: TableEncoding, raw: Table, training: Rows
+    dictionary: Vocabulary,
+    words: TokenizedTexts,
+    encoding: TableEncoding,
+    raw: Table,
+    training: Rows,
 ) -> Rows | None:
     from scipy.sparse import vstack
 

@@ -20,7 +20,6 @@ from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.examples import TableExamples
 from nnsim.data.tables.summary import counted
 from nnsim.data.targets import ClassTarget
-from nnsim.data.text.dictionary import Dictionary, Weighting
 from nnsim.data.text.examples import COLUMNS_INPUT, TextExamples, beside
 from nnsim.data.text.prose import sample, word_count
 from nnsim.data.text.sources import (
@@ -31,11 +30,12 @@ from nnsim.data.text.sources import (
     one_a_line,
     read_files,
 )
-from nnsim.data.text.words import Words, words_of
+from nnsim.data.text.vocabulary import Vocabulary, Weighting
+from nnsim.data.text.words import TokenizedTexts, words_of
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, Array, Examples, Form, Forms, Rows
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings, setting
+from nnsim.tensors import MAIN_INPUT, Array, DataSpec, Examples, Rows, TensorSpec
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -43,10 +43,10 @@ if TYPE_CHECKING:
 NO_WORDS = "This text has no words."
 NO_KNOWN_WORDS = "None of these words is in the dictionary."
 _NOT_A_PATH = "The string was answered as a text. To answer that file, give a pathlib.Path."
-_FOUND: WeakKeyDictionary[Table, tuple[Sequence[Column], Words]] = WeakKeyDictionary()
+_FOUND: WeakKeyDictionary[Table, tuple[Sequence[Column], TokenizedTexts]] = WeakKeyDictionary()
 
 
-class Wording(Settings):
+class TextVectorizer(Settings):
     """How words become numbers."""
 
     encoding: Annotated[
@@ -84,7 +84,9 @@ def text_of(columns: Sequence[Column], row: int) -> str:
     return "\n".join(column.cell(row) for column in columns)
 
 
-def words_in(table: Table, columns: Sequence[Column], on_progress: OnProgress = silent) -> Words:
+def words_in(
+    table: Table, columns: Sequence[Column], on_progress: OnProgress = silent
+) -> TokenizedTexts:
     """Kept for as long as the table lives, since every change of a setting needs them again."""
     known = _FOUND.get(table)
     if known is None or known[0] != columns:
@@ -93,10 +95,10 @@ def words_in(table: Table, columns: Sequence[Column], on_progress: OnProgress = 
     return known[1]
 
 
-class TextEncoding(TableEncoding, Wording):
+class TextEncoding(TableEncoding, TextVectorizer):
     kind: Literal["text"] = "text"  # type: ignore[assignment]
     text_columns: Annotated[tuple[ColumnSettings, ...], Field(min_length=1)]
-    dictionary: Dictionary
+    dictionary: Vocabulary
     selected: bool = False  # whether the dictionary was cut to the terms that add to the columns
 
     @property
@@ -105,15 +107,15 @@ class TextEncoding(TableEncoding, Wording):
         return [used[name] for name in self.names if name in used]
 
     @property
-    def forms(self) -> Forms:
-        terms, others = len(self.dictionary), self._feature_forms
+    def specs(self) -> DataSpec:
+        terms, others = len(self.dictionary), self._feature_specs
         columns = others.inputs[MAIN_INPUT]
         if self.encoding == "bag":
-            inputs = {MAIN_INPUT: Form((terms + columns.size,), kind="sparse")}
+            inputs = {MAIN_INPUT: TensorSpec((terms + columns.size,), kind="sparse")}
         else:
-            inputs = {MAIN_INPUT: Form((self.length, terms), kind="ids", ragged=True)}
+            inputs = {MAIN_INPUT: TensorSpec((self.length, terms), kind="ids", ragged=True)}
             inputs |= {COLUMNS_INPUT: columns} if columns.size else {}
-        return Forms(inputs, others.target)
+        return DataSpec(inputs, others.target)
 
     @property
     def selection(self) -> str:
@@ -246,7 +248,7 @@ class TextEncoding(TableEncoding, Wording):
         examples = self._examples(self._vectors(words, on_progress), others.examples)
         return Encoded(examples, others.unfamiliar)
 
-    def _vectors(self, words: Words, on_progress: OnProgress) -> "csr_array":
+    def _vectors(self, words: TokenizedTexts, on_progress: OnProgress) -> "csr_array":
         from scipy.sparse import csr_array
 
         if self.encoding == "bag":
@@ -259,7 +261,7 @@ class TextEncoding(TableEncoding, Wording):
 
     def _examples(self, vectors: "csr_array", columns: TableExamples) -> TextExamples:
         main = beside(vectors, columns) if self.encoding == "bag" else vectors
-        return TextExamples(self.forms, main, columns)
+        return TextExamples(self.specs, main, columns)
 
     def scrambled(
         self, examples: Examples, rows: Rows, rng: np.random.Generator

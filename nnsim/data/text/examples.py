@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnsim.data.tables.examples import TableExamples
-from nnsim.examples import (
+from nnsim.jit.kernels import Call
+from nnsim.tensors import (
     MAIN_INPUT,
     Array,
     Batch,
-    Forms,
+    DataSpec,
     Rows,
     copy_rows,
     copy_sequences,
     copy_sparse,
 )
-from nnsim.jit.kernels import Call
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -29,7 +29,7 @@ _BLOCK = 2000  # rows
 class TextExamples:
     """A row of `main` holds a bag of words and then the columns, or a sequence's ids in order."""
 
-    forms: Forms
+    specs: DataSpec
     main: "csr_array"
     columns: TableExamples  # also holds the targets
 
@@ -38,7 +38,7 @@ class TextExamples:
 
     def fill(self, batch: Batch) -> list[Call]:
         calls, main = [], self.main
-        if MAIN_INPUT in batch.inputs and self.forms.inputs[MAIN_INPUT].ragged:
+        if MAIN_INPUT in batch.inputs and self.specs.inputs[MAIN_INPUT].ragged:
             calls.append(copy_sequences(main.data, main.indptr.astype(np.int64), batch, MAIN_INPUT))
         elif MAIN_INPUT in batch.inputs:
             calls.append(copy_sparse(main.indptr, main.indices, main.data, batch, MAIN_INPUT))
@@ -54,7 +54,7 @@ def beside(bags: "csr_array", columns: TableExamples) -> "csr_array":
     """One sparse input of both, so that any chain of layers sees the words and the columns."""
     from scipy.sparse import csr_array, hstack
 
-    if not columns.forms.inputs[MAIN_INPUT].size:
+    if not columns.specs.inputs[MAIN_INPUT].size:
         return bags
     return csr_array(hstack([bags, sparse_rows(columns, np.arange(len(columns)))], format="csr"))
 
@@ -65,7 +65,7 @@ def sparse_rows(columns: TableExamples, rows: Rows) -> "csr_array":
 
     blocks = []
     for some in np.split(rows, range(_BLOCK, len(rows), _BLOCK)):
-        out: Array = np.empty((len(some), columns.forms.inputs[MAIN_INPUT].size), np.float32)
+        out: Array = np.empty((len(some), columns.specs.inputs[MAIN_INPUT].size), np.float32)
         for call in columns.fill(Batch(np.ascontiguousarray(some), {MAIN_INPUT: out}, None)):
             call()
         blocks.append(csr_array(out))

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nnsim.data.text.dictionary import Dictionary
-from nnsim.data.text.words import Words
-from nnsim.examples import Array, Rows
+from nnsim.data.text.vocabulary import Vocabulary
+from nnsim.data.text.words import TokenizedTexts
 from nnsim.progress import OnProgress
+from nnsim.tensors import Array, Rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -22,7 +22,11 @@ _FEW_ROWS = 200  # too few to show that a text says nothing
 
 
 def relevances(
-    dictionary: Dictionary, words: Words, rows: Rows, classes: Array, on_progress: OnProgress
+    dictionary: Vocabulary,
+    words: TokenizedTexts,
+    rows: Rows,
+    classes: Array,
+    on_progress: OnProgress,
 ) -> tuple[float, ...]:
     """For each term: 0.5 + √KL / (mean of √KL), and half of that for a pair.
 

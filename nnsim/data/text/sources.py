@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+from nnsim.data.cell_storage import Texts
 from nnsim.data.folders import files_in, names_in, places
 from nnsim.data.readers import MAX_BYTES, decoded, reading_of, table_from_cells
 from nnsim.data.readers.records import CHARACTERS
 from nnsim.data.readers.workbook import is_workbook
 from nnsim.data.split import PartName
-from nnsim.data.storage import Texts
 from nnsim.data.table import Column, Reading, Table
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress

@@ -3,8 +3,8 @@
 import numpy as np
 
 from nnsim.data.tables.summary import EncodedCell, counted
-from nnsim.data.text.dictionary import UNKNOWN
 from nnsim.data.text.encoding import TextEncoding
+from nnsim.data.text.vocabulary import UNKNOWN
 from nnsim.data.text.words import words_of
 
 _WHOLE = 30  # a vector of at most this length is shown with its zeros

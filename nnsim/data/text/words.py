@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nnsim.examples import Array, Rows
 from nnsim.progress import OnProgress, silent
+from nnsim.tensors import Array, Rows
 
 if TYPE_CHECKING:
     import regex
@@ -89,7 +89,7 @@ def is_meaningful(word: str) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Words:
+class TokenizedTexts:
     """Many texts, as numbers. Text i is `ids[bounds[i]:bounds[i + 1]]`, places in `spellings`."""
 
     spellings: Sequence[str]
@@ -101,14 +101,14 @@ class Words:
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
-    def blocks(self, rows: Rows, size: int = 500_000) -> Iterator["Words"]:
+    def blocks(self, rows: Rows, size: int = 500_000) -> Iterator["TokenizedTexts"]:
         """These texts, about `size` words at a time, so that working on them takes no memory."""
         lengths = np.diff(self.bounds)[rows]
         cuts = np.flatnonzero(np.diff(np.cumsum(lengths) // size)) + 1
         for some, own in zip(np.split(rows, cuts), np.split(lengths, cuts), strict=True):
             bounds = np.append(0, np.cumsum(own))
             places = np.repeat(self.bounds[some] - bounds[:-1], own) + np.arange(bounds[-1])
-            yield Words(self.spellings, self.ids[places], bounds)
+            yield TokenizedTexts(self.spellings, self.ids[places], bounds)
 
     def owners(self) -> Rows:
         """For each word, the text that it is in."""
@@ -131,7 +131,7 @@ class _Numbering(dict[str, int]):
         return number
 
 
-def words_of(texts: Sequence[str], on_progress: OnProgress = silent) -> Words:
+def words_of(texts: Sequence[str], on_progress: OnProgress = silent) -> TokenizedTexts:
     numbering, find = _Numbering(), word_pattern().findall
     ids, bounds, personal = array("i"), [0], array("q")
     for done, text in enumerate(texts):
@@ -141,4 +141,4 @@ def words_of(texts: Sequence[str], on_progress: OnProgress = silent) -> Words:
         ids.extend(map(numbering.__getitem__, find(text)))
         bounds.append(len(ids))
     arrays = np.frombuffer(ids, np.int32), np.array(bounds, np.int64), np.array(personal, np.int64)
-    return Words(list(numbering.numbers), *arrays)
+    return TokenizedTexts(list(numbering.numbers), *arrays)

@@ -29,9 +29,9 @@ LAYERS: dict[str, type[Layer]] = registry(
     "add:Add",
     "concatenate:Concatenate",
     "competitive:Competitive",
-    "competitive:Map",
-    "memory:Hopfield",
-    "memory:Bidirectional",
+    "competitive:SelfOrganisingMap",
+    "associative_memory:Hopfield",
+    "associative_memory:Bidirectional",
     "output:Output",
 )
 

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
-from nnsim.engine.layer import Calls, Layer, Site
-from nnsim.examples import Form, Forms
+from nnsim.engine.layer import BindContext, Calls, Layer
+from nnsim.tensors import DataSpec, TensorSpec
 
 
 class Activation(Layer):
@@ -20,18 +20,18 @@ class Activation(Layer):
     activation: ActivationField = "relu"
     slope: SlopeField = 1.0
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         return inputs[0]
 
-    def bind(self, site: Site) -> Calls:
-        (source,), output = site.inputs, site.output
+    def bind(self, ctx: BindContext) -> Calls:
+        (source,), output = ctx.inputs, ctx.output
         function, slope = self.function()
-        calls = Calls(site.real_steps([function.forward(source.data, output.data, slope)]))
+        calls = Calls(ctx.real_steps([function.forward(source.data, output.data, slope)]))
         if output.gradient is not None and source.gradient is not None:
             back = function.backward(
                 source.data, output.data, slope, output.gradient, source.gradient
             )
-            calls.backward = site.real_steps([back])
+            calls.backward = ctx.real_steps([back])
         return calls
 
     def summary(self) -> str:

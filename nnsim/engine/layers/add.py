@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from nnsim.engine.arrays import total
-from nnsim.engine.layer import Calls, Layer, Site
+from nnsim.engine.layer import BindContext, Calls, Layer
+from nnsim.engine.ops.arrays import total
 from nnsim.errors import NnsimError
-from nnsim.examples import Form, Forms
+from nnsim.tensors import DataSpec, TensorSpec
 
 
 class Add(Layer):
@@ -19,15 +19,15 @@ class Add(Layer):
     group = "Merging"
     merges = True
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
-        if len({(form.shape, form.ragged) for form in inputs}) > 1:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
+        if len({(spec.shape, spec.ragged) for spec in inputs}) > 1:
             sizes = " and ".join(map(str, inputs))
             raise NnsimError(f"Add needs inputs of one size, but gets {sizes}.")
         return inputs[0]
 
-    def bind(self, site: Site) -> Calls:
-        calls = Calls(total([source.data for source in site.inputs], site.output.data))
-        for source in site.inputs:
-            if site.output.gradient is not None and source.gradient is not None:
-                calls.backward += total([site.output.gradient], source.gradient)
-        return Calls(site.real_steps(calls.forward), site.real_steps(calls.backward))
+    def bind(self, ctx: BindContext) -> Calls:
+        calls = Calls(total([source.data for source in ctx.inputs], ctx.output.data))
+        for source in ctx.inputs:
+            if ctx.output.gradient is not None and source.gradient is not None:
+                calls.backward += total([ctx.output.gradient], source.gradient)
+        return Calls(ctx.real_steps(calls.forward), ctx.real_steps(calls.backward))

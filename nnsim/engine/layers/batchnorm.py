@@ -10,12 +10,12 @@ from typing import Literal
 
 import numpy as np
 
-from nnsim.engine.arrays import total
-from nnsim.engine.layer import Calls, Layer, Param, Site
+from nnsim.engine.layer import BindContext, Calls, Layer, Param
+from nnsim.engine.ops.arrays import total
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms, by_last_axis
 from nnsim.jit.kernels import aligned, kernel
 from nnsim.jit.simd import LANES, load, store
+from nnsim.tensors import Array, DataSpec, TensorSpec, by_last_axis
 
 EPSILON = 1e-5
 FORGETTING = 0.05  # the newest batch's share in the running averages
@@ -118,7 +118,7 @@ class BatchNorm(Layer):
     title = "BatchNorm"
     group = "Steadying"
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         if inputs[0].ragged:
             raise NnsimError(
                 "BatchNorm cannot take sequences of differing lengths. Put it after the layer "
@@ -126,7 +126,7 @@ class BatchNorm(Layer):
             )
         return inputs[0]
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         trained, statistic = Param(output.shape[-1:]), Param(output.shape[-1:], "statistic")
         running = {"mean": statistic, "variance": statistic, "batches": Param((1,), "statistic")}
         return {"scale": trained, "shift": trained, **running}
@@ -135,17 +135,17 @@ class BatchNorm(Layer):
         weights["scale"].fill(1)
         weights["variance"].fill(1)
 
-    def bind(self, site: Site) -> Calls:
-        (source,), output, weights, shard = site.inputs, site.output, site.weights, site.shard
-        inputs, channels = by_last_axis(source.data), site.form.shape[-1]
-        count = shard.batch_size * site.form.size // channels
+    def bind(self, ctx: BindContext) -> Calls:
+        (source,), output, weights, shard = ctx.inputs, ctx.output, ctx.weights, ctx.shard
+        inputs, channels = by_last_axis(source.data), ctx.spec.shape[-1]
+        count = shard.batch_size * ctx.spec.size // channels
         mean, variance = weights["mean"], weights["variance"]
-        sums, spare = aligned((2, channels), np.float64), site.buffer(2, channels)
-        calls, gains = Calls(), site.buffer(channels)
+        sums, spare = aligned((2, channels), np.float64), ctx.buffer(2, channels)
+        calls, gains = Calls(), ctx.buffer(channels)
         # An epoch's last batch may hold one example, which has no variance to measure.
-        measuring = site.training and shard.batch_size > 1
+        measuring = ctx.training and shard.batch_size > 1
         if measuring:
-            mean, variance = site.buffer(channels), site.buffer(channels)
+            mean, variance = ctx.buffer(channels), ctx.buffer(channels)
             centre = inputs[0]  # squares of the inputs themselves could swamp a small variance
             calls.forward = [
                 add_up.bind(inputs, centre, inputs, centre, spare, sums),
@@ -164,11 +164,11 @@ class BatchNorm(Layer):
             return calls
 
         # dE/dshift = Σ error, and dE/dscale = Σ error × normal.
-        errors, effects = by_last_axis(output.gradient), site.buffer(2, channels)
+        errors, effects = by_last_axis(output.gradient), ctx.buffer(2, channels)
         calls.backward = [
-            add_up.bind(errors, site.buffer(channels), inputs, mean, spare, sums),
-            *total([sums[0]], site.gradients["shift"]),
-            scaled.bind(sums[1], variance, site.gradients["scale"]),
+            add_up.bind(errors, ctx.buffer(channels), inputs, mean, spare, sums),
+            *total([sums[0]], ctx.gradients["shift"]),
+            scaled.bind(sums[1], variance, ctx.gradients["scale"]),
         ]
         if source.gradient is not None:
             if measuring:
@@ -183,7 +183,7 @@ class BatchNorm(Layer):
     def picture(self, weights: Mapping[str, Array]) -> Array:
         return np.stack([weights["scale"], weights["shift"]])
 
-    def objection(self, batch_size: int) -> str | None:
+    def why_not(self, batch_size: int) -> str | None:
         if batch_size > 1:
             return None
         return "BatchNorm needs at least 2 examples a batch. Raise the batch size or remove it."

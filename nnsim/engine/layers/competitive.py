@@ -10,12 +10,12 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.engine.arrays import clear
-from nnsim.engine.layer import Calls, Layer, Param, Site
+from nnsim.engine.layer import BindContext, Calls, Layer, Param
+from nnsim.engine.ops.arrays import clear
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms, as_rows, by_last_axis
 from nnsim.jit.kernels import kernel
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, TensorSpec, as_rows, by_last_axis
 
 
 @kernel
@@ -42,48 +42,48 @@ def _blame_winners(gradient: Array, winners: Array, of_prototypes: Array) -> Non
             of_prototypes[winners[example], i] += gradient[example, i]
 
 
-class Rebuilding(Layer):
+class Reconstructing(Layer):
     """A last layer that gives back its version of the input, and so is a network by itself."""
 
     group = "Maps and memories"
     place = "last"
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         if not (data.mirrored and data.target):
             raise NnsimError(f"{self.title} needs a table or images with no target.")
         if inputs[0].size != data.target.size or inputs[0].ragged:
             raise NnsimError(f"{self.title} must come straight after the input.")
         return data.target
 
-    def passing_nothing_back(self, site: Site) -> Calls:
+    def passing_nothing_back(self, ctx: BindContext) -> Calls:
         """The output is flat wherever it does not jump, so every slope starts as 0."""
-        gradients = [*site.gradients.values(), site.inputs[0].gradient]
+        gradients = [*ctx.gradients.values(), ctx.inputs[0].gradient]
         return Calls(backward=[clear(each) for each in gradients if each is not None])
 
 
-class _Competing(Rebuilding):
+class _Competing(Reconstructing):
     @property
     def grid(self) -> tuple[int, ...]:
         raise NotImplementedError
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         return {"prototypes": Param((*self.grid, output.size))}
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         weights["prototypes"][...] = rng.uniform(-0.1, 0.1, weights["prototypes"].shape)
 
-    def bind(self, site: Site) -> Calls:
-        inputs, prototypes = as_rows(site.inputs[0].data), by_last_axis(site.weights["prototypes"])
-        sums, winners = site.buffer(len(inputs), len(prototypes)), np.zeros(len(inputs), np.int64)
-        calls = self.passing_nothing_back(site)
+    def bind(self, ctx: BindContext) -> Calls:
+        inputs, prototypes = as_rows(ctx.inputs[0].data), by_last_axis(ctx.weights["prototypes"])
+        sums, winners = ctx.buffer(len(inputs), len(prototypes)), np.zeros(len(inputs), np.int64)
+        calls = self.passing_nothing_back(ctx)
         calls.shown = {"sums": sums, "winners": winners}
-        calls.forward = [_compete.bind(inputs, prototypes, sums, winners, site.output.data)]
-        if site.output.gradient is not None and site.gradients:
-            of_prototypes = by_last_axis(site.gradients["prototypes"])
-            calls.backward.append(_blame_winners.bind(site.output.gradient, winners, of_prototypes))
+        calls.forward = [_compete.bind(inputs, prototypes, sums, winners, ctx.output.data)]
+        if ctx.output.gradient is not None and ctx.gradients:
+            of_prototypes = by_last_axis(ctx.gradients["prototypes"])
+            calls.backward.append(_blame_winners.bind(ctx.output.gradient, winners, of_prototypes))
         return calls
 
-    def objection(self, batch_size: int) -> str | None:
+    def why_not(self, batch_size: int) -> str | None:
         return (
             "Among competing neurons only the winner would get an error, so most would never learn."
         )
@@ -111,7 +111,7 @@ class Competitive(_Competing):
         return weights["prototypes"]
 
 
-class Map(_Competing):
+class SelfOrganisingMap(_Competing):
     """A self-organising map: a grid of competing neurons on which like examples land together.
 
     It takes the place of the output layer, needs no target, and learns by the Kohonen rule.

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Literal
 
-from nnsim.engine.layer import Calls, Layer, Site
+from nnsim.engine.layer import BindContext, Calls, Layer
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms, by_last_axis
 from nnsim.jit.kernels import kernel
+from nnsim.tensors import Array, DataSpec, TensorSpec, by_last_axis
 
 
 @kernel
@@ -25,24 +25,24 @@ class Concatenate(Layer):
     group = "Merging"
     merges = True
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
-        if len({(form.shape[:-1], form.ragged) for form in inputs}) > 1:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
+        if len({(spec.shape[:-1], spec.ragged) for spec in inputs}) > 1:
             sizes = " and ".join(map(str, inputs))
             raise NnsimError(
                 f"Only the last size may differ, but Concatenate gets {sizes}. "
                 "Pad the smaller branch, or flatten both."
             )
-        width = sum(form.shape[-1] for form in inputs)
+        width = sum(spec.shape[-1] for spec in inputs)
         return replace(inputs[0], shape=(*inputs[0].shape[:-1], width))
 
-    def bind(self, site: Site) -> Calls:
+    def bind(self, ctx: BindContext) -> Calls:
         calls, start = Calls(), 0
-        for source in site.inputs:
+        for source in ctx.inputs:
             width = source.data.shape[-1]
-            part, whole = by_last_axis(source.data), by_last_axis(site.output.data)
+            part, whole = by_last_axis(source.data), by_last_axis(ctx.output.data)
             calls.forward.append(copy_columns.bind(part, 0, whole, start, width))
-            if site.output.gradient is not None and source.gradient is not None:
-                part, whole = by_last_axis(source.gradient), by_last_axis(site.output.gradient)
+            if ctx.output.gradient is not None and source.gradient is not None:
+                part, whole = by_last_axis(source.gradient), by_last_axis(ctx.output.gradient)
                 calls.backward.append(copy_columns.bind(whole, start, part, 0, width))
             start += width
-        return Calls(site.real_steps(calls.forward), site.real_steps(calls.backward))
+        return Calls(ctx.real_steps(calls.forward), ctx.real_steps(calls.backward))

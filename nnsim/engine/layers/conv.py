@@ -14,15 +14,15 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from nnsim.engine import patches
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
-from nnsim.engine.arrays import clear
-from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first_weights
-from nnsim.engine.layer import Calls, Layer, Param, Site
-from nnsim.engine.products import add_rows, multiply, row_starts, table_product, transpose
-from nnsim.examples import Array, Form, Forms, by_last_axis
+from nnsim.engine.initialisation import InitialisationField, RangeField, init_weights
+from nnsim.engine.layer import BindContext, Calls, Layer, Param
+from nnsim.engine.ops import patches
+from nnsim.engine.ops.arrays import clear
+from nnsim.engine.ops.products import add_rows, multiply, row_starts, table_product, transpose
 from nnsim.jit.kernels import Call, aligned, as_flat
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, TensorSpec, by_last_axis
 
 
 def padded(pictures: Array, padding: int) -> tuple[Array, list[Call]]:
@@ -116,43 +116,43 @@ class Convolution(Layer):
         Field(examples=[1]),
     ] = 0
     slope: SlopeField = 1.0
-    first_weights: FirstWeightsField = "suited"
+    first_weights: InitialisationField = "suited"
     weight_range: RangeField = 0.5
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         places = patches.places(self.title, inputs[0], self.size, self.stride, self.padding)
-        return Form((*places, self.filters))
+        return TensorSpec((*places, self.filters))
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         shape = self.size, self.size, inputs[0].shape[-1], self.filters
         return {"weights": Param(shape, decays=True), "bias": Param((self.filters,))}
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         gain = ACTIVATIONS[self.activation].gain
-        draw_first_weights(weights, self.first_weights, self.weight_range, gain, rng)
+        init_weights(weights, self.first_weights, self.weight_range, gain, rng)
 
-    def bind(self, site: Site) -> Calls:
-        (source,), output, weights = site.inputs, site.output, site.weights["weights"]
+    def bind(self, ctx: BindContext) -> Calls:
+        (source,), output, weights = ctx.inputs, ctx.output, ctx.weights["weights"]
         function, slope = self.function()
         bends = self.activation != "linear"  # maps are large, so a plain copy is worth sparing
-        sums = site.buffer(*output.data.shape) if bends else output.data
+        sums = ctx.buffer(*output.data.shape) if bends else output.data
         pictures, framing = padded(source.data, self.padding)
         calls = Calls(framing, shown={"sums": sums})
-        calls.forward += weighted_sums(pictures, weights, site.weights["bias"], self.stride, sums)
+        calls.forward += weighted_sums(pictures, weights, ctx.weights["bias"], self.stride, sums)
         if bends:
             calls.forward += [function.forward(sums, output.data, slope)]
         if output.gradient is None:
             return calls
 
-        deltas = calls.shown["deltas"] = site.buffer(*sums.shape) if bends else output.gradient
+        deltas = calls.shown["deltas"] = ctx.buffer(*sums.shape) if bends else output.gradient
         if bends:
             calls.backward += [function.backward(sums, output.data, slope, output.gradient, deltas)]
         calls.backward += [
-            *weight_gradients(pictures, deltas, self.stride, site.gradients["weights"]),
-            add_rows.bind(by_last_axis(deltas), site.gradients["bias"]),
+            *weight_gradients(pictures, deltas, self.stride, ctx.gradients["weights"]),
+            add_rows.bind(by_last_axis(deltas), ctx.gradients["bias"]),
         ]
         if source.gradient is not None:
-            of_pictures = site.buffer(*pictures.shape) if self.padding else source.gradient
+            of_pictures = ctx.buffer(*pictures.shape) if self.padding else source.gradient
             calls.backward += input_gradients(deltas, weights, self.stride, of_pictures)
             if self.padding:
                 calls.backward += [patches.copy_middle(of_pictures, source.gradient)]

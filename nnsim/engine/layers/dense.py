@@ -23,38 +23,38 @@ from typing import Annotated, Literal
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
-from nnsim.engine.first_weights import Method, RangeField, draw_first_weights
-from nnsim.engine.layer import Calls, Layer, Param, Site
-from nnsim.engine.products import add_rows, product
-from nnsim.engine.projection import bind_windows, connections
-from nnsim.engine.steps import flat_size, with_channels
+from nnsim.engine.initialisation import Method, RangeField, init_weights
+from nnsim.engine.layer import BindContext, Calls, Layer, Param
+from nnsim.engine.ops.products import add_rows, product
+from nnsim.engine.ops.projection import bind_windows, connections
+from nnsim.engine.ops.sequences import flat_size, with_channels
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms, as_rows
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, TensorSpec, as_rows
 
 MOST_FITTED = 4096  # inputs of a least-squares fit
 
 
-def bind_neurons(site: Site, function: Function, slope: float) -> Calls:
+def bind_neurons(ctx: BindContext, function: Function, slope: float) -> Calls:
     """The six formulas at the top of this file, as calls on the site's buffers."""
-    (source,), output = site.inputs, site.output
-    if site.form.is_sequence or site.sources[0].kind != "dense":
-        width = 1 if site.form.is_sequence else prod(site.sources[0].shape[:-1])
-        return bind_windows(site, source, width, function, slope)
+    (source,), output = ctx.inputs, ctx.output
+    if ctx.spec.is_sequence or ctx.sources[0].kind != "dense":
+        width = 1 if ctx.spec.is_sequence else prod(ctx.sources[0].shape[:-1])
+        return bind_windows(ctx, source, width, function, slope)
     inputs = as_rows(source.data)  # (batch, in): a picture is one long list
-    weights, bias = site.weights["weights"], site.weights["bias"]  # (in, units), (units,)
-    sums = site.buffer(*output.data.shape)  # (batch, units)
+    weights, bias = ctx.weights["weights"], ctx.weights["bias"]  # (in, units), (units,)
+    sums = ctx.buffer(*output.data.shape)  # (batch, units)
     calls = Calls(shown={"sums": sums})
     calls.forward = [
         *product(inputs, weights, out=sums, plus=bias),
         function.forward(sums, output.data, slope),
     ]
     if output.gradient is not None:
-        deltas = calls.shown["deltas"] = site.buffer(*sums.shape)
+        deltas = calls.shown["deltas"] = ctx.buffer(*sums.shape)
         calls.backward = [
             function.backward(sums, output.data, slope, output.gradient, deltas),
-            *product(inputs.T, deltas, out=site.gradients["weights"]),
-            add_rows.bind(deltas, site.gradients["bias"]),
+            *product(inputs.T, deltas, out=ctx.gradients["weights"]),
+            add_rows.bind(deltas, ctx.gradients["bias"]),
         ]
         if source.gradient is not None:
             calls.backward += product(deltas, weights.T, out=as_rows(source.gradient))
@@ -66,7 +66,7 @@ class Neurons(Layer):
 
     takes = ("dense", "ids", "sparse")
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         (source,), units = inputs, output.shape[-1]
         count = source.shape[-1] if output.is_sequence else flat_size(self.title, source)
         return {"weights": connections(source, count, units), "bias": Param((units,))}
@@ -108,24 +108,20 @@ class Dense(Neurons):
         bool, setting("Frozen", "Training leaves this layer's weights as they are.", more=True)
     ] = False
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
-        form = Form((self._units(data),))
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
+        spec = TensorSpec((self._units(data),))
         if not self.fitted:
-            return form
+            return spec
         target = data.target
-        if (
-            not target
-            or target.chances
-            or (target.shape, self.activation) != (form.shape, "linear")
-        ):
+        if not target or target.probs or (target.shape, self.activation) != (spec.shape, "linear"):
             raise NnsimError(
                 "Least squares needs a target of numbers, and a linear layer of the target's size."
             )
         if inputs[0].kind != "dense" or inputs[0].size > MOST_FITTED:
             raise NnsimError(f"Least squares needs plain numbers, at most {MOST_FITTED:,} of them.")
-        return form
+        return spec
 
-    def output_by_step(self, inputs: list[Form], data: Forms) -> Form:
+    def output_by_step(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         if not inputs[0].is_sequence:
             return self.output(inputs, data)
         if self.fitted:
@@ -134,23 +130,23 @@ class Dense(Neurons):
             )
         return with_channels(inputs[0], self._units(data))
 
-    def _units(self, data: Forms) -> int:
+    def _units(self, data: DataSpec) -> int:
         return data.target.shape[-1] if self.sized_by == "target" and data.target else self.units
 
     @property
     def fitted(self) -> bool:
         return self.first_weights == "least-squares"
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         params = super().parameters(inputs, output)
-        return {name: replace(p, locked=True) if self.locked else p for name, p in params.items()}
+        return {name: replace(p, frozen=True) if self.locked else p for name, p in params.items()}
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         gain = ACTIVATIONS[self.activation].gain
-        draw_first_weights(weights, self.first_weights, self.weight_range, gain, rng)
+        init_weights(weights, self.first_weights, self.weight_range, gain, rng)
 
-    def bind(self, site: Site) -> Calls:
-        return bind_neurons(site, *self.function())
+    def bind(self, ctx: BindContext) -> Calls:
+        return bind_neurons(ctx, *self.function())
 
     def summary(self) -> str:
         size = f"{self.units} × " if self.sized_by == "units" else ""

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.engine.layer import Calls, Layer, Site
-from nnsim.examples import Array, Form, Forms
+from nnsim.engine.layer import BindContext, Calls, Layer
 from nnsim.jit.kernels import as_flat, kernel, random_bits, random_state
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, TensorSpec
 
 u32 = np.uint32
 
@@ -45,15 +45,15 @@ class Dropout(Layer):
         float, setting("Fraction", "The share of inputs silenced in each step.", ge=0, le=0.95)
     ] = 0.2
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         return inputs[0]
 
-    def bind(self, site: Site) -> Calls:
-        (source,), output = site.inputs, site.output
-        mask = site.buffer(output.data.size)
+    def bind(self, ctx: BindContext) -> Calls:
+        (source,), output = ctx.inputs, ctx.output
+        mask = ctx.buffer(output.data.size)
         calls = Calls(shown={"mask": mask.reshape(output.data.shape)})
-        if site.training:
-            state = random_state(site.rng)
+        if ctx.training:
+            state = random_state(ctx.rng)
             calls.forward.append(draw_mask.bind(state, self.fraction, mask))
         else:
             mask.fill(1)
@@ -63,8 +63,8 @@ class Dropout(Layer):
                 multiply.bind(as_flat(output.gradient), mask, as_flat(source.gradient))
             ]
         steps = calls.shown["mask"]
-        calls.forward = site.real_steps(calls.forward, steps)
-        calls.backward = site.real_steps(calls.backward, steps)
+        calls.forward = ctx.real_steps(calls.forward, steps)
+        calls.backward = ctx.real_steps(calls.backward, steps)
         return calls
 
     def summary(self) -> str:

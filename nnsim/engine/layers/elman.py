@@ -11,10 +11,10 @@ import numpy as np
 from pydantic import Field
 
 from nnsim.engine.activations import ACTIVATIONS, Function
-from nnsim.engine.recurrence import Cell, GivesField, Recurrent, Walk
-from nnsim.examples import Array, Rows
+from nnsim.engine.ops.recurrence import Cell, GivesField, Recurrent, Unrolled
 from nnsim.jit.kernels import kernel
 from nnsim.settings import setting
+from nnsim.tensors import Array, Rows
 
 
 @kernel
@@ -60,7 +60,7 @@ class WithContext(Recurrent):
         # A context grows to about 1 / (1 - depth) times what it copies.
         weights["feedback"][...] *= max(1 - self.memory, 0.05)
 
-    def neurons(self, walk: Walk, sums: Array, deltas: Array) -> Cell:
+    def neurons(self, walk: Unrolled, sums: Array, deltas: Array) -> Cell:
         """A cell that feeds its state back as it is."""
         (state, of_state), function = walk.state(self.units), ACTIVATIONS[self.activation]
         return Cell(
@@ -71,7 +71,7 @@ class WithContext(Recurrent):
             shown={"state": state.new},
         )
 
-    def with_context(self, walk: Walk, cell: Cell) -> Cell:
+    def with_context(self, walk: Unrolled, cell: Cell) -> Cell:
         """The cell, with what it gives fed back through context units."""
         values = cell.given[0]
         context, of_context = cell.fed_back = walk.state(values.new.shape[1])
@@ -105,5 +105,5 @@ class Elman(WithContext):
     def steps_given(self) -> str:
         return self.gives
 
-    def cell(self, walk: Walk, sums: Array, deltas: Array) -> Cell:
+    def cell(self, walk: Unrolled, sums: Array, deltas: Array) -> Cell:
         return self.with_context(walk, self.neurons(walk, sums, deltas))

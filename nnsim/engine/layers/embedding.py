@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS
-from nnsim.engine.layer import Calls, Layer, Param, Site
-from nnsim.engine.projection import bind_windows, connections
-from nnsim.engine.steps import GROUP, WANTS, steps_of, with_channels
-from nnsim.examples import Array, Form, Forms
+from nnsim.engine.layer import BindContext, Calls, Layer, Param
+from nnsim.engine.ops.projection import bind_windows, connections
+from nnsim.engine.ops.sequences import GROUP, WANTS, steps_of, with_channels
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, TensorSpec
 
 FIRST_RANGE = 0.1  # small, so that a word seen once says little more than it has learnt
 
@@ -29,18 +29,18 @@ class Embedding(Layer):
 
     size: Annotated[int, setting("Size", "Numbers for each word or letter.", ge=1, le=4096)] = 32
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         steps_of(self.title, inputs[0])
         return with_channels(inputs[0], self.size)
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         return {"weights": connections(inputs[0], inputs[0].shape[-1], self.size)}
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         weights["weights"][...] = rng.uniform(-FIRST_RANGE, FIRST_RANGE, weights["weights"].shape)
 
-    def bind(self, site: Site) -> Calls:
-        return bind_windows(site, site.inputs[0], 1, ACTIVATIONS["linear"], 1.0)
+    def bind(self, ctx: BindContext) -> Calls:
+        return bind_windows(ctx, ctx.inputs[0], 1, ACTIVATIONS["linear"], 1.0)
 
     def summary(self) -> str:
         return f"{self.size} numbers each"

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from nnsim.engine.arrays import total
-from nnsim.engine.layer import Calls, Layer, Site
-from nnsim.engine.steps import flat_size
-from nnsim.examples import Form, Forms
+from nnsim.engine.layer import BindContext, Calls, Layer
+from nnsim.engine.ops.arrays import total
+from nnsim.engine.ops.sequences import flat_size
+from nnsim.tensors import DataSpec, TensorSpec
 
 
 class Flatten(Layer):
@@ -18,11 +18,11 @@ class Flatten(Layer):
     title = "Flatten"
     group = "Images"
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
-        return Form((flat_size(self.title, inputs[0]),))
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
+        return TensorSpec((flat_size(self.title, inputs[0]),))
 
-    def bind(self, site: Site) -> Calls:
-        (source,), output = site.inputs, site.output
+    def bind(self, ctx: BindContext) -> Calls:
+        (source,), output = ctx.inputs, ctx.output
         calls = Calls(total([source.data], output.data))
         if output.gradient is not None and source.gradient is not None:
             calls.backward = total([output.gradient], source.gradient)

@@ -10,10 +10,17 @@ from typing import Literal
 import numpy as np
 
 from nnsim.engine.activations import ONE, sigmoid, tanh
-from nnsim.engine.recurrence import Cell, GivesField, Recurrent, Walk, memory_biases, named_parts
-from nnsim.examples import Array, Rows
+from nnsim.engine.ops.recurrence import (
+    Cell,
+    GivesField,
+    Recurrent,
+    Unrolled,
+    memory_biases,
+    named_parts,
+)
 from nnsim.jit.kernels import kernel
 from nnsim.jit.simd import LANES, load, store
+from nnsim.tensors import Array, Rows
 
 
 @kernel
@@ -84,7 +91,7 @@ class Gru(Recurrent):
         super().initialise(weights, rng)
         weights["bias"].reshape(3, -1)[1] = memory_biases(self.units)
 
-    def cell(self, walk: Walk, sums: Array, deltas: Array) -> Cell:
+    def cell(self, walk: Unrolled, sums: Array, deltas: Array) -> Cell:
         state, of_state = walk.state(self.units)
         fed_sums, fed_deltas = walk.buffer(3 * self.units), walk.buffer(3 * self.units)
         known = sums, fed_sums, walk.before, state.whole

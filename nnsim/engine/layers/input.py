@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from nnsim.engine.layer import Calls, Layer, Site
+from nnsim.engine.layer import BindContext, Calls, Layer
 from nnsim.errors import NnsimError
-from nnsim.examples import MAIN_INPUT, Form, Forms
+from nnsim.tensors import MAIN_INPUT, DataSpec, TensorSpec
 
 
 class Input(Layer):
@@ -17,15 +17,15 @@ class Input(Layer):
 
     name: str = MAIN_INPUT
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         if self.name not in data.inputs:
             raise NnsimError("The data gives no inputs yet. See the Data tab.")
         return data.inputs[self.name]
 
-    def output_by_step(self, inputs: list[Form], data: Forms) -> Form:
+    def output_by_step(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         """A row of numbers is read as a sequence, one number a step."""
-        form = self.output(inputs, data)
-        return Form((form.size, 1)) if form == Form((form.size,)) else form
+        spec = self.output(inputs, data)
+        return TensorSpec((spec.size, 1)) if spec == TensorSpec((spec.size,)) else spec
 
-    def bind(self, site: Site) -> Calls:
+    def bind(self, ctx: BindContext) -> Calls:
         return Calls(fed=self.name)

@@ -11,12 +11,12 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from nnsim.engine.first_weights import draw_first_weights
-from nnsim.engine.layer import Param, Value
+from nnsim.engine.initialisation import init_weights
+from nnsim.engine.layer import Param, Tensor
 from nnsim.engine.layers.elman import WithContext
-from nnsim.engine.recurrence import Cell, GivesField, Walk
-from nnsim.examples import Array, Form, Forms
+from nnsim.engine.ops.recurrence import Cell, GivesField, Unrolled
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, TensorSpec
 
 
 class Jordan(WithContext):
@@ -45,10 +45,10 @@ class Jordan(WithContext):
     def steps_given(self) -> str:
         return self.gives
 
-    def width(self, data: Forms) -> int:
+    def width(self, data: DataSpec) -> int:
         return self.outputs or (data.target.shape[-1] if data.target else 1)
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         return super().parameters(inputs, output) | {
             "readout": Param((self.units, output.shape[-1]), decays=True),
             "readout_bias": Param(output.shape[-1:]),
@@ -57,16 +57,16 @@ class Jordan(WithContext):
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         super().initialise(weights, rng)
         readout = {"weights": weights["readout"], "bias": weights["readout_bias"]}
-        draw_first_weights(readout, "suited", 0, 1, rng)
+        init_weights(readout, "suited", 0, 1, rng)
 
-    def cell(self, walk: Walk, sums: Array, deltas: Array) -> Cell:
-        cell, bias = self.neurons(walk, sums, deltas), walk.site.weights["readout_bias"]
+    def cell(self, walk: Unrolled, sums: Array, deltas: Array) -> Cell:
+        cell, bias = self.neurons(walk, sums, deltas), walk.ctx.weights["readout_bias"]
         state, of_state = cell.given
-        product = walk.product(Value(state.new, of_state.new), self.units, "readout", None)
+        product = walk.product(Tensor(state.new, of_state.new), self.units, "readout", None)
         readout, of_readout = cell.given = walk.state(len(bias))
         cell.forward.append(product.forward(bias, readout.new, walk.now))
         cell.shown["readout"] = readout.new
-        if gradients := walk.site.gradients:
+        if gradients := walk.ctx.gradients:
             turning, handing_back = product.input_gradients(of_readout.new, rows=walk.now)
             cell.first, cell.backward = [turning], [handing_back, *cell.backward]
             of_weights = gradients["readout"], gradients["readout_bias"]

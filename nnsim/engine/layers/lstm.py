@@ -14,10 +14,17 @@ from typing import Literal
 import numpy as np
 
 from nnsim.engine.activations import ONE, sigmoid, tanh
-from nnsim.engine.recurrence import Cell, GivesField, Recurrent, Walk, memory_biases, named_parts
-from nnsim.examples import Array, Rows
+from nnsim.engine.ops.recurrence import (
+    Cell,
+    GivesField,
+    Recurrent,
+    Unrolled,
+    memory_biases,
+    named_parts,
+)
 from nnsim.jit.kernels import kernel
 from nnsim.jit.simd import LANES, load, store
+from nnsim.tensors import Array, Rows
 
 
 @kernel
@@ -92,7 +99,7 @@ class Lstm(Recurrent):
         kept[...] = memory_biases(self.units)
         taken[...] = -kept
 
-    def cell(self, walk: Walk, sums: Array, deltas: Array) -> Cell:
+    def cell(self, walk: Unrolled, sums: Array, deltas: Array) -> Cell:
         (state, of_state), (cell, of_cell) = walk.state(self.units), walk.state(self.units)
         known = sums, walk.before, cell.whole, cell.new
         back = step_back.bind(*known, of_state.new, of_cell.new, of_cell.whole, deltas)

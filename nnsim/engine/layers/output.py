@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS, Function, Name, SlopeField, Softmax
-from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first_weights
-from nnsim.engine.layer import Calls, Param, Site
+from nnsim.engine.initialisation import InitialisationField, RangeField, init_weights
+from nnsim.engine.layer import BindContext, Calls, Param
 from nnsim.engine.layers.dense import Neurons, bind_neurons
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms, Span
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, Span, TensorSpec
 
 
 class Output(Neurons):
@@ -33,7 +33,7 @@ class Output(Neurons):
         ),
     ] = "auto"
     slope: SlopeField = 1.0
-    first_weights: FirstWeightsField = "suited"
+    first_weights: InitialisationField = "suited"
     weight_range: RangeField = 0.5
     weighs: Annotated[
         bool,
@@ -45,7 +45,7 @@ class Output(Neurons):
         ),
     ] = True
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         if data.target is None:
             raise NnsimError("The data has no target yet. Choose one on the Data tab.")
         (source,), shape, size = inputs, data.target.shape, data.target.shape[-1]
@@ -59,30 +59,30 @@ class Output(Neurons):
                 f"With no weights, Output needs the target's size, {data.target}, "
                 f"but gets {source}."
             )
-        chances: dict[str, tuple[Span, ...]] = {
-            "auto": data.target.chances,
-            "softmax": data.target.chances or ((0, size),),
+        probs: dict[str, tuple[Span, ...]] = {
+            "auto": data.target.probs,
+            "softmax": data.target.probs or ((0, size),),
             "sigmoid": tuple((unit, unit + 1) for unit in range(size)),
         }
         ragged = source.ragged and data.target.is_sequence
-        return Form(shape, chances.get(self.activation, ()), ragged=ragged)
+        return TensorSpec(shape, probs.get(self.activation, ()), ragged=ragged)
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         return super().parameters(inputs, output) if self.weighs else {}
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         # Small first answers start near "no idea" rather than confidently wrong.
-        draw_first_weights(weights, self.first_weights, self.weight_range, 0.25, rng)
+        init_weights(weights, self.first_weights, self.weight_range, 0.25, rng)
 
-    def bind(self, site: Site) -> Calls:
-        function: Function = Softmax(site.form.chances)
+    def bind(self, ctx: BindContext) -> Calls:
+        function: Function = Softmax(ctx.spec.probs)
         if self.activation != "auto" and self.activation != "softmax":
             function = ACTIVATIONS[self.activation]
         if self.weighs:
-            return bind_neurons(site, function, self.slope)
-        sums, output = site.inputs[0].data, site.output
+            return bind_neurons(ctx, function, self.slope)
+        sums, output = ctx.inputs[0].data, ctx.output
         calls = Calls([function.forward(sums, output.data, self.slope)], shown={"sums": sums})
-        if output.gradient is not None and (deltas := site.inputs[0].gradient) is not None:
+        if output.gradient is not None and (deltas := ctx.inputs[0].gradient) is not None:
             calls.backward = [
                 function.backward(sums, output.data, self.slope, output.gradient, deltas)
             ]

@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from nnsim.engine import patches
-from nnsim.engine.arrays import clear
-from nnsim.engine.layer import Calls, Layer, Site, Value
-from nnsim.examples import Array, Form, Forms, Rows, by_last_axis
+from nnsim.engine.layer import BindContext, Calls, Layer, Tensor
+from nnsim.engine.ops import patches
+from nnsim.engine.ops.arrays import clear
 from nnsim.jit.kernels import as_flat, kernel
 from nnsim.jit.simd import LANES, add_scaled, larger, load, store, where_equal
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, Rows, TensorSpec, by_last_axis
 
 
 @kernel
@@ -74,7 +74,9 @@ def _to_all(errors: Array, corners: Rows, taps: Rows, of_pictures: Array) -> Non
                 store(of_pictures, at, count, add_scaled(before, error, share))
 
 
-def bind_pool(source: Value, output: Value, size: int | None, stride: int, largest: bool) -> Calls:
+def bind_pool(
+    source: Tensor, output: Tensor, size: int | None, stride: int, largest: bool
+) -> Calls:
     """With no `size`, the window is the whole picture."""
     pictures, out = source.data, by_last_axis(output.data)
     places = output.data if size else out[:, None, None]
@@ -105,12 +107,12 @@ class _Pool(Layer):
         Field(examples=[1]),
     ] = None
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         places = patches.places(self.title, inputs[0], self.size, self.stride or self.size)
-        return Form((*places, inputs[0].shape[-1]))
+        return TensorSpec((*places, inputs[0].shape[-1]))
 
-    def _bind(self, site: Site, largest: bool) -> Calls:
-        return bind_pool(site.inputs[0], site.output, self.size, self.stride or self.size, largest)
+    def _bind(self, ctx: BindContext, largest: bool) -> Calls:
+        return bind_pool(ctx.inputs[0], ctx.output, self.size, self.stride or self.size, largest)
 
     def summary(self) -> str:
         return f"{self.size}×{self.size}"
@@ -125,8 +127,8 @@ class MaxPool(_Pool):
     kind: Literal["maxpool"] = "maxpool"
     title = "Max pooling"
 
-    def bind(self, site: Site) -> Calls:
-        return self._bind(site, largest=True)
+    def bind(self, ctx: BindContext) -> Calls:
+        return self._bind(ctx, largest=True)
 
 
 class AveragePool(_Pool):
@@ -135,8 +137,8 @@ class AveragePool(_Pool):
     kind: Literal["avgpool"] = "avgpool"
     title = "Average pooling"
 
-    def bind(self, site: Site) -> Calls:
-        return self._bind(site, largest=False)
+    def bind(self, ctx: BindContext) -> Calls:
+        return self._bind(ctx, largest=False)
 
 
 class GlobalPool(Layer):
@@ -155,11 +157,11 @@ class GlobalPool(Layer):
         Field(examples=["largest"]),
     ] = "average"
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
-        return Form(patches.picture_shape(self.title, inputs[0])[-1:])
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
+        return TensorSpec(patches.picture_shape(self.title, inputs[0])[-1:])
 
-    def bind(self, site: Site) -> Calls:
-        return bind_pool(site.inputs[0], site.output, None, 1, self.keep == "largest")
+    def bind(self, ctx: BindContext) -> Calls:
+        return bind_pool(ctx.inputs[0], ctx.output, None, 1, self.keep == "largest")
 
     def summary(self) -> str:
         return self.keep.capitalize()

@@ -13,14 +13,14 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from nnsim.engine import patches
-from nnsim.engine.arrays import add_to
-from nnsim.engine.layer import Calls, Layer, Param, Site, Value
+from nnsim.engine.layer import BindContext, Calls, Layer, Param, Tensor
 from nnsim.engine.layers.conv import filter_tiles, padded, weighted_sums
 from nnsim.engine.layers.pooling import bind_pool
+from nnsim.engine.ops import patches
+from nnsim.engine.ops.arrays import add_to
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms, by_last_axis
 from nnsim.jit.kernels import aligned, as_flat, kernel
+from nnsim.tensors import Array, DataSpec, TensorSpec, by_last_axis
 
 REPOSITORY = "timm/resnet18.a1_in1k"
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of ImageNet's red, green and blue
@@ -91,17 +91,17 @@ class Pretrained(Layer):
     kind: Literal["pretrained"] = "pretrained"
     title = "Pretrained"
     group = "Images"
-    tiled = frozen = True
+    tiled = precomputed = True
     wants: ClassVar[Mapping[str, object]] = {"size": 160, "colour": True}
 
     width: Annotated[int, Field(ge=1, le=64, examples=[4])] = 64  # of the first convolution
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         if patches.picture_shape(self.title, inputs[0])[-1] != 3:
             raise NnsimError(f"{self.title} needs colour pictures. Choose colour on the Data tab.")
-        return Form((8 * self.width,))
+        return TensorSpec((8 * self.width,))
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         params = {}
         for name, (size, channels, filters, _) in _convolutions(self.width).items():
             for key, shape in zip(
@@ -110,7 +110,7 @@ class Pretrained(Layer):
                 params[key] = Param(shape, "fixed")
         return params
 
-    def work(self, inputs: list[Form], output: Form) -> int:
+    def work(self, inputs: list[TensorSpec], output: TensorSpec) -> int:
         # Each stage has twice the filters of the one before, on maps of half the side.
         pixels = inputs[0].size // 3
         return sum(
@@ -122,20 +122,20 @@ class Pretrained(Layer):
             for size, channels, filters, _ in _convolutions(self.width).values()
         )
 
-    def bind(self, site: Site) -> Calls:
-        pictures, convolutions, calls = site.inputs[0].data, _convolutions(self.width), Calls()
+    def bind(self, ctx: BindContext) -> Calls:
+        pictures, convolutions, calls = ctx.inputs[0].data, _convolutions(self.width), Calls()
 
         def frame(maps: Array, size: int, stride: int, channels: int) -> tuple[Array, Array]:
             """The maps padded for a window, and a buffer for what the window makes of them."""
             framed, framing = padded(maps, size // 2)
             calls.forward += framing
             sides = ((side - 1) // stride + 1 for side in maps.shape[1:3])
-            return framed, site.buffer(len(maps), *sides, channels)
+            return framed, ctx.buffer(len(maps), *sides, channels)
 
         def convolve(maps: Array, name: str) -> Array:
             size, _, filters, stride = convolutions[name]
             framed, sums = frame(maps, size, stride, filters)
-            weights, bias = (site.weights[key] for key in _keys(name))
+            weights, bias = (ctx.weights[key] for key in _keys(name))
             calls.forward += weighted_sums(framed, weights, bias, stride, sums)
             return sums
 
@@ -143,10 +143,10 @@ class Pretrained(Layer):
             calls.forward.append(_rectify.bind(as_flat(maps)))
             return maps
 
-        maps = site.buffer(*pictures.shape)
+        maps = ctx.buffer(*pictures.shape)
         calls.forward.append(_standardise.bind(by_last_axis(pictures), by_last_axis(maps)))
         framed, maps = frame(convolve(maps, "conv1"), 3, 2, self.width)
-        calls.forward += bind_pool(Value(framed, None), Value(maps, None), 3, 2, True).forward
+        calls.forward += bind_pool(Tensor(framed, None), Tensor(maps, None), 3, 2, True).forward
         rectified(maps)  # the same as before pooling, on a quarter of the pixels
         for block in BLOCKS:
             sums = convolve(rectified(convolve(maps, f"{block}.conv1")), f"{block}.conv2")
@@ -154,7 +154,7 @@ class Pretrained(Layer):
                 maps = convolve(maps, f"{block}.downsample.0")
             calls.forward += add_to(sums, [maps])
             maps = rectified(sums)
-        calls.forward += bind_pool(Value(maps, None), site.output, None, 1, False).forward
+        calls.forward += bind_pool(Tensor(maps, None), ctx.output, None, 1, False).forward
         calls.shown["maps"] = maps
         return calls
 

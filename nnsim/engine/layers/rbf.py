@@ -13,11 +13,11 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.engine.layer import Calls, Layer, Param, Site
-from nnsim.engine.steps import flat_size
-from nnsim.examples import Array, Form, Forms, as_rows
+from nnsim.engine.layer import BindContext, Calls, Layer, Param
+from nnsim.engine.ops.sequences import flat_size
 from nnsim.jit.kernels import kernel
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, TensorSpec, as_rows
 
 ROUNDS = 20  # of k-means, at most
 NEIGHBOURS = 2  # whose distance sets a prototype's width
@@ -97,14 +97,14 @@ class RadialBasis(Layer):
         setting("Frozen", "Training leaves the prototypes and widths as they are.", more=True),
     ] = True
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         flat_size(self.title, inputs[0])
-        return Form((self.units,))
+        return TensorSpec((self.units,))
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         return {
-            "centres": Param((self.units, inputs[0].size), role="centres", locked=self.locked),
-            "widths": Param((self.units,), role="widths", locked=self.locked),
+            "centres": Param((self.units, inputs[0].size), role="centres", frozen=self.locked),
+            "widths": Param((self.units,), role="widths", frozen=self.locked),
         }
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
@@ -124,15 +124,15 @@ class RadialBasis(Layer):
         weights["centres"][...] = centres
         weights["widths"][...] = self.spread * _spacing(centres, points)
 
-    def bind(self, site: Site) -> Calls:
-        (source,), output = site.inputs, site.output
-        inputs, distances = as_rows(source.data), site.buffer(*output.data.shape)
-        centres, widths = site.weights["centres"], site.weights["widths"]
+    def bind(self, ctx: BindContext) -> Calls:
+        (source,), output = ctx.inputs, ctx.output
+        inputs, distances = as_rows(source.data), ctx.buffer(*output.data.shape)
+        centres, widths = ctx.weights["centres"], ctx.weights["widths"]
         forward = _nearness.bind(inputs, centres, widths, distances, output.data)
         calls = Calls([forward], shown={"distances": distances})
         if output.gradient is not None:
-            pulls, of = site.buffer(*distances.shape), site.gradients
-            passed = site.buffer(*inputs.shape) if source.gradient is None else source.gradient
+            pulls, of = ctx.buffer(*distances.shape), ctx.gradients
+            passed = ctx.buffer(*inputs.shape) if source.gradient is None else source.gradient
             calls.backward = [
                 _pulls.bind(widths, distances, output.data, output.gradient, pulls, of["widths"]),
                 _centre_gradients.bind(inputs, centres, pulls, of["centres"], as_rows(passed)),

@@ -13,11 +13,11 @@ import numpy as np
 from pydantic import Field
 
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
-from nnsim.engine.arrays import clear
-from nnsim.engine.first_weights import FirstWeightsField, RangeField, draw_first_weights
-from nnsim.engine.layer import Calls, Layer, Param, Site, Value
-from nnsim.engine.projection import bind_windows, connections
-from nnsim.engine.steps import (
+from nnsim.engine.initialisation import InitialisationField, RangeField, init_weights
+from nnsim.engine.layer import BindContext, Calls, Layer, Param, Tensor
+from nnsim.engine.ops.arrays import clear
+from nnsim.engine.ops.projection import bind_windows, connections
+from nnsim.engine.ops.sequences import (
     GROUP,
     WANTS,
     lengths_of,
@@ -27,9 +27,9 @@ from nnsim.engine.steps import (
     with_channels,
 )
 from nnsim.errors import NnsimError
-from nnsim.examples import Array, Form, Forms, Rows, as_rows, by_last_axis
 from nnsim.jit.kernels import Spans, aligned, kernel
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, Rows, TensorSpec, as_rows, by_last_axis
 
 
 @kernel
@@ -105,10 +105,10 @@ class TimeDelay(Layer):
         Field(examples=[2]),
     ] = 0
     slope: SlopeField = 1.0
-    first_weights: FirstWeightsField = "suited"
+    first_weights: InitialisationField = "suited"
     weight_range: RangeField = 0.5
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         steps = steps_of(self.title, inputs[0]) + 2 * self.padding
         if data.stream:
             return with_channels(inputs[0], self.filters)
@@ -117,32 +117,32 @@ class TimeDelay(Layer):
                 f"{self.title} looks at {self.width} steps at a time, but the sequence here has "
                 f"only {steps}. Use a smaller width, padding or a longer window."
             )
-        return Form((steps - self.width + 1, self.filters), ragged=inputs[0].ragged)
+        return TensorSpec((steps - self.width + 1, self.filters), ragged=inputs[0].ragged)
 
-    def parameters(self, inputs: list[Form], output: Form) -> dict[str, Param]:
+    def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         weights = connections(inputs[0], self.width * inputs[0].shape[-1], self.filters)
         return {"weights": weights, "bias": Param((self.filters,))}
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         gain = ACTIVATIONS[self.activation].gain
-        draw_first_weights(weights, self.first_weights, self.weight_range, gain, rng)
+        init_weights(weights, self.first_weights, self.weight_range, gain, rng)
 
-    def bind(self, site: Site) -> Calls:
-        (source,), output, batch = site.inputs, site.output, site.shard.size
+    def bind(self, ctx: BindContext) -> Calls:
+        (source,), output, batch = ctx.inputs, ctx.output, ctx.shard.size
         lengths, steps = lengths_of(source), source.data.shape[1]
-        channels, framed_steps = source.data[0, 0].size, site.form.shape[0] + self.width - 1
-        before = self.padding if site.carried is None else self.width - 1
+        channels, framed_steps = source.data[0, 0].size, ctx.spec.shape[0] + self.width - 1
+        before = self.padding if ctx.carried is None else self.width - 1
         after = max(self.padding, self.width)
         frames = aligned((batch, framed_steps, channels), source.data.dtype.type)
-        of_frames = None if source.gradient is None else site.buffer(*frames.shape)
-        calls = bind_windows(site, Value(frames, of_frames), self.width, *self.function())
+        of_frames = None if source.gradient is None else ctx.buffer(*frames.shape)
+        calls = bind_windows(ctx, Tensor(frames, of_frames), self.width, *self.function())
 
-        carried = np.zeros(batch, np.int64) if site.carried is None else site.carried
-        blank = -1 if site.sources[0].kind == "ids" else 0
+        carried = np.zeros(batch, np.int64) if ctx.carried is None else ctx.carried
+        blank = -1 if ctx.sources[0].kind == "ids" else 0
         sizes = channels, before, after, blank, np.zeros(batch, np.int64)
         framing = [_frame.bind(as_rows(source.data), lengths, carried, *sizes, as_rows(frames))]
         if output.lengths is not None:
-            change = site.form.shape[0] - steps
+            change = ctx.spec.shape[0] - steps
             framing += [_count_windows.bind(lengths, change, output.lengths), *spans_of(output)]
         calls.forward = framing + calls.forward
         if source.gradient is not None and of_frames is not None:

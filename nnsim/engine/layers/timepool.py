@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.engine.layer import Calls, Layer, Site
-from nnsim.engine.steps import GROUP, WANTS, lengths_of, steps_of
-from nnsim.examples import Array, Form, Forms, Rows
+from nnsim.engine.layer import BindContext, Calls, Layer
+from nnsim.engine.ops.sequences import GROUP, WANTS, lengths_of, steps_of
 from nnsim.jit.kernels import kernel
 from nnsim.settings import setting
+from nnsim.tensors import Array, DataSpec, Rows, TensorSpec
 
 
 @kernel
@@ -74,12 +74,12 @@ class TimePool(Layer):
         ),
     ] = "largest"
 
-    def output(self, inputs: list[Form], data: Forms) -> Form:
+    def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         steps_of(self.title, inputs[0])
-        return Form(inputs[0].shape[-1:])
+        return TensorSpec(inputs[0].shape[-1:])
 
-    def bind(self, site: Site) -> Calls:
-        (source,), output = site.inputs, site.output
+    def bind(self, ctx: BindContext) -> Calls:
+        (source,), output = ctx.inputs, ctx.output
         lengths, chosen = lengths_of(source), np.zeros(output.data.shape, np.int32)
         averaging, largest = self.keep == "average", self.keep == "largest"
         calls = Calls()

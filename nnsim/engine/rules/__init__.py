@@ -8,14 +8,14 @@ from nnsim.settings import any_of, registry
 RULES: dict[str, type[Rule]] = registry(
     __name__,
     "adam:Adam",
-    "backprop:Backprop",
+    "sgd:Sgd",
     "rprop:Rprop",
-    "lm:LevenbergMarquardt",
+    "levenberg_marquardt:LevenbergMarquardt",
     "perceptron:Perceptron",
     "widrow_hoff:WidrowHoff",
     "kohonen:Kohonen",
-    "storage:Hebbian",
-    "storage:PseudoInverse",
+    "hebbian:Hebbian",
+    "hebbian:PseudoInverse",
 )
 
 if TYPE_CHECKING:

@@ -24,8 +24,8 @@ from nnsim.engine.rule import (
     RowUpdate,
     ScheduleField,
 )
-from nnsim.examples import Array
 from nnsim.jit.kernels import Call, aligned, as_flat, kernel
+from nnsim.tensors import Array
 
 BETA_MEAN, BETA_SQUARE, EPSILON = 0.9, 0.999, 1e-8
 

@@ -11,15 +11,15 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.engine.feed import Feed
-from nnsim.engine.layout import Layout
+from nnsim.engine.batch_loader import BatchLoader
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network
+from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.engine.rule import Learner, Rule
 from nnsim.engine.shards import Shard
-from nnsim.examples import Array, by_last_axis
 from nnsim.jit.kernels import Program, kernel
 from nnsim.settings import setting
+from nnsim.tensors import Array, by_last_axis
 
 LAST_RATE = 0.02  # of the first
 LONGEST_WAIT = 30  # examples for each neuron, before one that never wins is moved
@@ -109,15 +109,15 @@ class Kohonen(Rule):
     def planned(self) -> bool:
         return True
 
-    def objection(self, layout: Layout, example_count: int) -> str | None:
-        if "prototypes" not in layout.parameters[layout.graph.output.id]:
+    def why_not(self, resolved: ResolvedGraph, example_count: int) -> str | None:
+        if "prototypes" not in resolved.parameters[resolved.graph.output.id]:
             return "The Kohonen rule trains only a self-organising map or a competitive layer."
-        if len(layout.order) > 2:
+        if len(resolved.order) > 2:
             return "The Kohonen rule trains one layer alone. Remove the layers before it."
         return None
 
     def start(
-        self, network: Network, loss: Loss, feed: Feed, epochs: int, rng: np.random.Generator
+        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
     ) -> Learner:
         return _Learner(self, network, loss, feed, epochs, rng)
 
@@ -128,14 +128,14 @@ class _Learner:
         rule: Kohonen,
         network: Network,
         loss: Loss,
-        feed: Feed,
+        feed: BatchLoader,
         epochs: int,
         rng: np.random.Generator,
     ) -> None:
         self.network, self.steps_per_epoch = network, len(feed.order)
         self._feed, self._rng = feed, rng
         self._rate, self._tally = np.array([rule.rate]), np.zeros(2)
-        id, one, bound = network.layout.graph.output.id, Shard.whole(1), network.bind(1)
+        id, one, bound = network.resolved.graph.output.id, Shard.whole(1), network.bind(1)
         batch, calls = feed.forward(bound, one, True, rng)
         assert batch.target is not None  # which is the input itself
         output = bound.output.data

@@ -11,9 +11,9 @@ import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.rule import RateField
-from nnsim.engine.single_layer import Errors, SingleLayerRule
-from nnsim.examples import Array
+from nnsim.engine.rules.single_layer import Errors, SingleLayerRule
 from nnsim.jit.kernels import Call
+from nnsim.tensors import Array
 
 
 class Perceptron(SingleLayerRule):

@@ -10,12 +10,12 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.engine.feed import Feed
-from nnsim.engine.layout import Layout
+from nnsim.engine.batch_loader import BatchLoader
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network
+from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.engine.rule import Learner, Rule
-from nnsim.engine.whole_set import WholeSetLearner, whole_set_objection
+from nnsim.engine.rules.full_batch import FullBatchLearner, why_not_full_batch
 from nnsim.settings import setting
 
 
@@ -47,17 +47,17 @@ class Rprop(Rule):
         float, setting("Largest step", "No step grows beyond this.", more=True, gt=0, le=1000)
     ] = 50.0
 
-    def objection(self, layout: Layout, example_count: int) -> str | None:
-        return whole_set_objection(self.title, layout, example_count)
+    def why_not(self, resolved: ResolvedGraph, example_count: int) -> str | None:
+        return why_not_full_batch(self.title, resolved, example_count)
 
     def start(
-        self, network: Network, loss: Loss, feed: Feed, epochs: int, rng: np.random.Generator
+        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
     ) -> Learner:
         return _Learner(self, network, loss, feed)
 
 
-class _Learner(WholeSetLearner):
-    def __init__(self, rule: Rprop, network: Network, loss: Loss, feed: Feed) -> None:
+class _Learner(FullBatchLearner):
+    def __init__(self, rule: Rprop, network: Network, loss: Loss, feed: BatchLoader) -> None:
         super().__init__(network, loss, feed)
         self._rule = rule
         self._steps = np.full(len(network.flat), rule.first_step)

@@ -11,9 +11,9 @@ from typing import Literal
 import numpy as np
 
 from nnsim.engine.rule import RateField
-from nnsim.engine.single_layer import Errors, SingleLayerRule
-from nnsim.examples import Array
+from nnsim.engine.rules.single_layer import Errors, SingleLayerRule
 from nnsim.jit.kernels import Call, as_flat, kernel
+from nnsim.tensors import Array
 
 
 @kernel

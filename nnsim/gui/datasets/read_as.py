@@ -12,11 +12,11 @@ from nnsim.data.series.dataset import SeriesDataset
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document, Loaded, load
-from nnsim.gui.editor.tidy import folded
-from nnsim.gui.latest import Latest
-from nnsim.gui.widgets import label, plain_tooltip
+from nnsim.gui.editor.auto_layout import folded
+from nnsim.gui.latest_job import LatestJob
+from nnsim.gui.widgets.basic import label, plain_tooltip
 from nnsim.progress import OnProgress
-from nnsim.project.starting import new_project
+from nnsim.project.create import new_project
 
 
 def _reload(before: Dataset, kind: type[Dataset], known: Loaded, on_progress: OnProgress) -> Loaded:
@@ -41,7 +41,7 @@ class ReadAs(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._latest = Latest(document.jobs, lambda _: self._follow())
+        self._latest = LatestJob(document.jobs, lambda _: self._follow())
         self.kinds = QComboBox()
         self.kinds.setAccessibleName("Read as")
         self.kinds.setToolTip(

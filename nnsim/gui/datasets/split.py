@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from nnsim.data.dataset import Dataset, Raw
 from nnsim.data.split import NEAR_COPIES, PartName, Parts, Split
-from nnsim.gui.form import SettingsForm
-from nnsim.gui.theme import colours
-from nnsim.gui.widgets import Fold, button, label, plain_tooltip
+from nnsim.gui.shell.theme import colours
+from nnsim.gui.widgets.basic import Fold, button, label, plain_tooltip
+from nnsim.gui.widgets.settings_form import SettingsForm
 
 _PARTS: tuple[PartName, ...] = ("training", "validation", "test")
 _BAR = 8

@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget, QVBoxLayout, QWidget
 from nnsim.data.dataset import Dataset
 from nnsim.gui.datasets.panel import Panel
 from nnsim.gui.document import Document, Loaded, load_afresh
-from nnsim.gui.latest import Latest
-from nnsim.gui.widgets import EmptyState, button
+from nnsim.gui.latest_job import LatestJob
+from nnsim.gui.widgets.basic import EmptyState, button
 
 PANELS = {
-    "table": "nnsim.gui.datasets.table.panel:TablePanel",
+    "table": "nnsim.gui.datasets.tables.panel:TablePanel",
     "series": "nnsim.gui.datasets.series.panel:SeriesPanel",
     "images": "nnsim.gui.datasets.images.panel:ImagePanel",
     "text": "nnsim.gui.datasets.text.panel:TextPanel",
@@ -36,7 +36,7 @@ class DataView(QStackedWidget):
         super().__init__(parent)
         self.setAccessibleName("Data")
         self._document = document
-        self._reading = Latest(document.jobs)
+        self._reading = LatestJob(document.jobs)
         self.panels: dict[str, Panel] = {}
 
         self.no_data = EmptyState("table", *_MODEL_ALONE)

@@ -21,7 +21,7 @@ from nnsim.gui.editor import edits, geometry, gestures
 from nnsim.gui.editor.palette import dragged_layer
 from nnsim.gui.editor.scene import Part, Scene
 from nnsim.gui.editor.viewport import Viewport
-from nnsim.gui.widgets import Banner, Level
+from nnsim.gui.widgets.basic import Banner, Level
 
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 from nnsim.engine.graph import Link
 from nnsim.engine.layer import Layer
 from nnsim.gui.editor import edits
+from nnsim.gui.editor.auto_layout import tidied
 from nnsim.gui.editor.canvas import Canvas
 from nnsim.gui.editor.gestures import LinkByKeys
-from nnsim.gui.editor.tidy import tidied
-from nnsim.gui.icons import icon
+from nnsim.gui.shell.icons import icon
 
 Standard = QKeySequence.StandardKey
 

@@ -6,12 +6,12 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from nnsim.engine.activations import Function, curve
-from nnsim.examples import Array
-from nnsim.gui.editor.faces import same_sample
 from nnsim.gui.editor.geometry import font
+from nnsim.gui.editor.node_text import same_sample
 from nnsim.gui.editor.painter import paint_picture
-from nnsim.gui.heatmap import heat_map
-from nnsim.gui.theme import colours
+from nnsim.gui.shell.theme import colours
+from nnsim.gui.widgets.heatmap import heat_map
+from nnsim.tensors import Array
 
 REACH = 4  # the curve shows sums from -REACH to REACH
 

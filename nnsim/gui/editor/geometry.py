@@ -6,7 +6,7 @@ from functools import cache, lru_cache, reduce
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainterPath, QPainterPathStroker
 
-from nnsim.gui.editor.faces import Face
+from nnsim.gui.editor.node_text import NodeText
 
 WIDTH = 156.0
 HEADER = 48.0
@@ -41,7 +41,7 @@ def note_box(text: str) -> QRectF:
     return room
 
 
-def body(face: Face) -> QRectF:
+def body(face: NodeText) -> QRectF:
     if face.note:
         return QRectF(0, 0, WIDTH, note_box(face.note).bottom() + 9)
     return QRectF(0, 0, WIDTH, CAPTION.bottom() + 4 if face.has_picture else HEADER)
@@ -85,20 +85,20 @@ def _detour(start: QPointF, end: QPointF, blocking: list[QRectF]) -> QPainterPat
     block = reduce(QRectF.united, blocking)
     # Longer detours swing wider, so that nested ones stay apart.
     clearance = 12 + 14 * min(len(blocking), 6)
-    lanes = block.top() - clearance, block.bottom() + clearance
-    lane = min(lanes, key=lambda y: abs(2 * y - start.y() - end.y()))
+    tracks = block.top() - clearance, block.bottom() + clearance
+    track = min(tracks, key=lambda y: abs(2 * y - start.y() - end.y()))
     path = QPainterPath(start)
-    _curve_to(path, QPointF(block.left() + 4, lane))
-    path.lineTo(block.right() - 4, lane)
+    _curve_to(path, QPointF(block.left() + 4, track))
+    path.lineTo(block.right() - 4, track)
     _curve_to(path, end)
     return path
 
 
-def _loop_back(start: QPointF, end: QPointF, lane: float) -> QPainterPath:
+def _loop_back(start: QPointF, end: QPointF, track: float) -> QPainterPath:
     path = QPainterPath(start)
-    path.cubicTo(start.x() + 32, start.y(), start.x() + 32, lane, start.x(), lane)
-    path.lineTo(end.x(), lane)
-    path.cubicTo(end.x() - 32, lane, end.x() - 32, end.y(), end.x(), end.y())
+    path.cubicTo(start.x() + 32, start.y(), start.x() + 32, track, start.x(), track)
+    path.lineTo(end.x(), track)
+    path.cubicTo(end.x() - 32, track, end.x() - 32, end.y(), end.x(), end.y())
     return path
 
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsRectItem
 
 from nnsim.engine.graph import Link, Position
 from nnsim.engine.layer import Layer
-from nnsim.engine.layout import link_objection
+from nnsim.engine.resolved_graph import why_not_link
 from nnsim.gui.editor import edits, geometry
 from nnsim.gui.editor.items import LinkItem
 from nnsim.gui.editor.painter import paint_band
@@ -166,7 +166,7 @@ class DrawLink(Gesture):
             self._stretch_to(self.scene.nodes[id].port(output=not self._forwards))
 
     def _objection_to(self, other: str) -> str | None:
-        return link_objection(self._graph, self._link(other), self.scene.layout.data)
+        return why_not_link(self._graph, self._link(other), self.scene.resolved.data)
 
     def _link(self, other: str) -> Link:
         source, target = (self._id, other) if self._forwards else (other, self._id)

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWi
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.graph import Link, Node
 from nnsim.engine.network import Weights
-from nnsim.gui.editor.activity import Activity
-from nnsim.gui.editor.faces import count_of, description, weight_sample
+from nnsim.gui.editor.activations import ActivationsView
 from nnsim.gui.editor.figures import Curve, SignKey, WeightPicture
+from nnsim.gui.editor.node_text import count_of, description, weight_sample
 from nnsim.gui.editor.scene import Scene
-from nnsim.gui.form import SettingsForm
-from nnsim.gui.icons import icon, layer_icon
-from nnsim.gui.widgets import Banner, ElidedLabel, IconLabel, label
+from nnsim.gui.shell.icons import icon, layer_icon
+from nnsim.gui.widgets.basic import Banner, ElidedLabel, IconLabel, label
+from nnsim.gui.widgets.settings_form import SettingsForm
 
 NEXT_STEPS = (
     "Drag a layer from the left onto a link to insert it.\n\n"
@@ -26,7 +26,7 @@ NEXT_STEPS = (
 class Inspector(QFrame):
     edited = Signal(str, object)  # a node's id, and its new layer
 
-    def __init__(self, scene: Scene, activity: Activity) -> None:
+    def __init__(self, scene: Scene, activity: ActivationsView) -> None:
         super().__init__()
         self.setProperty("role", "panel")
         self._scene, self.activity = scene, activity
@@ -87,7 +87,7 @@ class Inspector(QFrame):
             widget.hide()
         self._icon.set_icon(icon("network"))
         self.count.setVisible(not scene.selection)
-        self.note.show_message("" if scene.selection else scene.layout.fault or "", "error")
+        self.note.show_message("" if scene.selection else scene.resolved.fault or "", "error")
         if isinstance(part, Link):
             self._show_link(part)
         elif scene.selection:
@@ -95,16 +95,16 @@ class Inspector(QFrame):
             detail = ", ".join(count_of(number, noun) for number, noun in counts if number)
             self._say("Selection", "Move, copy or delete them together.", detail)
         else:
-            hidden = sum(node.layer.place == "hidden" for node in scene.layout.order)
+            hidden = sum(node.layer.place == "hidden" for node in scene.resolved.order)
             self._say("Network", NEXT_STEPS, count_of(hidden, "hidden layer"))
-            self.count.setText(f"{count_of(scene.layout.weight_count(), 'weight')} to learn")
-            self.count.setVisible(scene.layout.fault is None)
+            self.count.setText(f"{count_of(scene.resolved.weight_count(), 'weight')} to learn")
+            self.count.setVisible(scene.resolved.fault is None)
 
     def _show_layer(self, node: Node) -> None:
-        layout, layer, face = self._scene.layout, node.layer, self._scene.nodes[node.id].face
-        inputs = ", ".join(str(layout.forms.get(id, "?")) for id in layout.sources[node.id])
-        shapes = " → ".join(filter(None, (inputs, str(layout.forms.get(node.id, "?")))))
-        self._say(layer.title, description(type(layer)), flow=shapes * (node.id in layout.forms))
+        resolved, layer, face = self._scene.resolved, node.layer, self._scene.nodes[node.id].face
+        inputs = ", ".join(str(resolved.specs.get(id, "?")) for id in resolved.sources[node.id])
+        shapes = " → ".join(filter(None, (inputs, str(resolved.specs.get(node.id, "?")))))
+        self._say(layer.title, description(type(layer)), flow=shapes * (node.id in resolved.specs))
         self._icon.set_icon(layer_icon(layer.kind))
         self.note.show_message(face.note, "error" if face.fault else "info")
         self.form.show_settings(layer)
@@ -119,7 +119,7 @@ class Inspector(QFrame):
 
     def _show_link(self, link: Link) -> None:
         source, target = (self._scene.nodes[id].face.title for id in (link.source, link.target))
-        form = self._scene.layout.forms.get(link.source)
+        form = self._scene.resolved.specs.get(link.source)
         carried = f"{count_of(form.size, 'number')} for each example" if form else "nothing yet"
         self._say(
             "Link",

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
 
 from nnsim.engine.graph import Position
 from nnsim.engine.layer import Layer
-from nnsim.examples import Array
 from nnsim.gui.editor import geometry
-from nnsim.gui.editor.faces import Face, same_sample, weight_sample
+from nnsim.gui.editor.node_text import NodeText, same_sample, weight_sample
 from nnsim.gui.editor.painter import paint_link, paint_node, paint_picture
-from nnsim.gui.heatmap import heat_map
-from nnsim.gui.theme import colours
-from nnsim.gui.widgets import plain_tooltip
+from nnsim.gui.shell.theme import colours
+from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.heatmap import heat_map
+from nnsim.tensors import Array
 
 
 class Item(QGraphicsRectItem):
@@ -41,7 +41,7 @@ class Item(QGraphicsRectItem):
 
 
 class NodeItem(Item):
-    def __init__(self, face: Face) -> None:
+    def __init__(self, face: NodeText) -> None:
         super().__init__()
         self.hovered = self._raised = False
         self.position: Position = 0, 0
@@ -49,7 +49,7 @@ class NodeItem(Item):
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.show_face(face)
 
-    def show_face(self, face: Face) -> None:
+    def show_face(self, face: NodeText) -> None:
         self.face = face
         self._body = geometry.body(face)
         self._box = self._body.translated(*self.position)

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
 from nnsim.gui.editor import geometry
-from nnsim.gui.editor.faces import Face, count_of
-from nnsim.gui.icons import icon, layer_icon
-from nnsim.gui.theme import colours, mix
+from nnsim.gui.editor.node_text import NodeText, count_of
+from nnsim.gui.shell.icons import icon, layer_icon
+from nnsim.gui.shell.theme import colours, mix
 
 RADIUS = 9.0
 _LEGIBLE = 0.25  # screen pixels to one of the scene's
@@ -28,7 +28,7 @@ def paint_floor(painter: QPainter, area: QRectF, zoom: float) -> None:
     painter.drawPointsNp(x.ravel() * float(step), y.ravel() * float(step))
 
 
-def paint_node(painter: QPainter, face: Face, ring: str | None, hovered: bool) -> None:
+def paint_node(painter: QPainter, face: NodeText, ring: str | None, hovered: bool) -> None:
     """`ring` is the colour that marks the node as selected, or as a link's target."""
     c = colours()
     body = geometry.body(face)
@@ -79,7 +79,7 @@ def _paint_body(painter: QPainter, body: QRectF, ring: str | None, edge: str, un
     _rounded(painter, body.adjusted(0.5, 0.5, -0.5, -0.5), RADIUS, fill, pen)
 
 
-def _paint_header(painter: QPainter, face: Face) -> None:
+def _paint_header(painter: QPainter, face: NodeText) -> None:
     c = colours()
     if face.fault:
         tile, drawing = mix(c.raised, c.danger, 0.15), icon("warning", "danger")
@@ -96,7 +96,7 @@ def _paint_header(painter: QPainter, face: Face) -> None:
     _line(painter, geometry.SUBTITLE, face.subtitle, c.muted, geometry.font())
 
 
-def _paint_far_header(painter: QPainter, face: Face) -> None:
+def _paint_far_header(painter: QPainter, face: NodeText) -> None:
     """In letters that stay large enough to read, as far as the node can hold them."""
     c, wanted = colours(), min(10 / painter.worldTransform().m11(), 22)
     title = c.danger if face.fault else c.text

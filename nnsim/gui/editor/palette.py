@@ -15,14 +15,14 @@ from PySide6.QtWidgets import (
 
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
-from nnsim.examples import Forms
 from nnsim.gui.editor import geometry
-from nnsim.gui.editor.faces import Face, description
+from nnsim.gui.editor.node_text import NodeText, description
 from nnsim.gui.editor.painter import paint_node
-from nnsim.gui.editor.suiting import suitability
-from nnsim.gui.icons import icon, layer_icon
-from nnsim.gui.theme import colours, on_change
-from nnsim.gui.widgets import label, plain_tooltip
+from nnsim.gui.editor.suitability import suitability
+from nnsim.gui.shell.icons import icon, layer_icon
+from nnsim.gui.shell.theme import colours, on_change
+from nnsim.gui.widgets.basic import label, plain_tooltip
+from nnsim.tensors import DataSpec
 
 MIME_TYPE = "application/x-nnsim-layer"
 KIND = Qt.ItemDataRole.UserRole
@@ -67,7 +67,7 @@ class _List(QListWidget):
         layer = LAYERS[kind].checked()
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_node(painter, Face(kind, layer.title, layer.summary()), None, hovered=False)
+            paint_node(painter, NodeText(kind, layer.title, layer.summary()), None, hovered=False)
         return pixmap
 
 
@@ -77,7 +77,7 @@ class Palette(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self._data: Forms | None = None
+        self._data: DataSpec | None = None
         self._suits: dict[str, int] = {}
         self.search = QLineEdit(placeholderText="Search layers")
         self.search.setAccessibleName("Search layers")
@@ -108,7 +108,7 @@ class Palette(QFrame):
         self.search.setFocus()
         self.search.selectAll()
 
-    def suit(self, data: Forms) -> None:
+    def suit(self, data: DataSpec) -> None:
         """List first what is made for this data, and dim what cannot take it."""
         if data == self._data:
             return

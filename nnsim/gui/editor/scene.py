@@ -7,12 +7,12 @@ from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, Signal
 from PySide6.QtWidgets import QGraphicsScene
 
 from nnsim.engine.graph import Graph, Link
-from nnsim.engine.layout import Layout
 from nnsim.engine.network import Weights
-from nnsim.gui import theme
+from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.gui.editor import geometry
-from nnsim.gui.editor.faces import face_of
 from nnsim.gui.editor.items import LinkItem, NodeItem
+from nnsim.gui.editor.node_text import face_of
+from nnsim.gui.shell import theme
 
 Part = str | Link  # a node, by its id, or a link
 
@@ -22,10 +22,10 @@ REACH = 1e6  # so far that panning meets no edge
 class Scene(QGraphicsScene):
     selected = Signal()
 
-    def __init__(self, layout: Layout, parent: QObject) -> None:
+    def __init__(self, resolved: ResolvedGraph, parent: QObject) -> None:
         super().__init__(geometry.around(QPointF(), REACH), parent)
         self.setItemIndexMethod(self.ItemIndexMethod.NoIndex)
-        self.layout = layout
+        self.resolved = resolved
         self.nodes: dict[str, NodeItem] = {}
         self.links: dict[Link, LinkItem] = {}
         self.selection: frozenset[Part] = frozenset()
@@ -33,16 +33,16 @@ class Scene(QGraphicsScene):
 
     @property
     def graph(self) -> Graph:
-        return self.layout.graph
+        return self.resolved.graph
 
-    def show_layout(self, layout: Layout, names: Mapping[str, str]) -> None:
-        self.layout, graph = layout, layout.graph
+    def show_layout(self, resolved: ResolvedGraph, names: Mapping[str, str]) -> None:
+        self.resolved, graph = resolved, resolved.graph
         for id in self.nodes.keys() - {node.id for node in graph.nodes}:
             self.removeItem(self.nodes.pop(id))
         for link in self.links.keys() - set(graph.links):
             self.removeItem(self.links.pop(link))
         for node in graph.nodes:
-            face = face_of(node, self.layout, names)
+            face = face_of(node, self.resolved, names)
             if node.id not in self.nodes:
                 self.nodes[node.id] = NodeItem(face)
                 self.addItem(self.nodes[node.id])
@@ -67,7 +67,10 @@ class Scene(QGraphicsScene):
             between = (
                 [n.box() for n in still if left < n.position[0] < right] if left < right else []
             )
-            form, unused = self.layout.forms.get(link.source, ""), link.target in self.layout.unused
+            form, unused = (
+                self.resolved.specs.get(link.source, ""),
+                link.target in self.resolved.unused,
+            )
             route = source.position, target.position, between, form, unused
             if route != item.route:
                 item.route = route

@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
-from nnsim.examples import Array
-from nnsim.gui.editor.faces import scaled
 from nnsim.gui.editor.figures import WeightPicture
-from nnsim.gui.widgets import ElidedLabel
+from nnsim.gui.editor.node_text import scaled
+from nnsim.gui.widgets.basic import ElidedLabel
+from nnsim.tensors import Array
 
 Steps = dict[str, Array]  # each (steps, units)
 _MOST_UNITS = 16  # so that each has a couple of pixels

@@ -15,15 +15,15 @@ from PySide6.QtWidgets import (
 from nnsim.engine.layer import Layer
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
-from nnsim.gui.editor.activity import Activity
+from nnsim.gui.editor.activations import ActivationsView
 from nnsim.gui.editor.canvas import Canvas
 from nnsim.gui.editor.commands import Commands, scoped_action
 from nnsim.gui.editor.inspector import Inspector
 from nnsim.gui.editor.palette import Palette
 from nnsim.gui.editor.scene import Scene
-from nnsim.gui.exporting import offer_figure
-from nnsim.gui.glimpses import Glimpses
-from nnsim.gui.templates import use_template
+from nnsim.gui.shell.export_menu import offer_figure
+from nnsim.gui.shell.template_menu import use_template
+from nnsim.gui.widgets.redraw_throttle import RedrawThrottle
 from nnsim.project import templates
 
 PICTURE_INTERVAL_MS = 100  # while panning and zooming bring more nodes into view
@@ -37,11 +37,11 @@ class NetworkEditor(QWidget):
         super().__init__(parent)
         self._document = document
         self._shown: object = None
-        self.scene = Scene(document.layout, self)
+        self.scene = Scene(document.resolved, self)
         self.layers = Palette()
         self.canvas = Canvas(self.scene)
         self.commands = Commands(self.canvas)
-        self.inspector = Inspector(self.scene, Activity(document))
+        self.inspector = Inspector(self.scene, ActivationsView(document))
         self.search = scoped_action("&Add a layer…", self, QKeySequence.StandardKey.Find)
         self._pictures = QTimer(self, singleShot=True, interval=PICTURE_INTERVAL_MS)
         self._arrange()
@@ -58,7 +58,7 @@ class NetworkEditor(QWidget):
         self._pictures.timeout.connect(self._show_pictures)
         document.changed.connect(self._follow_document)
         document.opened.connect(self._start_afresh)
-        Glimpses(document, self).due.connect(self._show_pictures)
+        RedrawThrottle(document, self).due.connect(self._show_pictures)
         self._follow_document()
 
     def _arrange(self) -> None:
@@ -88,13 +88,13 @@ class NetworkEditor(QWidget):
         self.setFocusProxy(self.canvas)
 
     def _follow_document(self) -> None:
-        layout, (data, target) = self._document.layout, self._document.end_names
-        wanted = layout, {"first": data, "last": target}
+        resolved, (data, target) = self._document.resolved, self._document.end_names
+        wanted = resolved, {"first": data, "last": target}
         # Other edits, such as a run that ends, must not disturb a drag.
         if wanted != self._shown:
             self._shown = wanted
             self.canvas.cancel()
-            self.layers.suit(layout.data)
+            self.layers.suit(resolved.data)
             self.scene.show_layout(*wanted)
             self.canvas.keep_in_view()
         self._follow_selection()
@@ -136,7 +136,7 @@ class NetworkEditor(QWidget):
             )
         else:
             with self.canvas.explaining():
-                layer.output(list(document.layout.data.inputs.values()), document.layout.data)
+                layer.output(list(document.resolved.data.inputs.values()), document.resolved.data)
                 raise NnsimError(f"{layer.title} does not suit this kind of dataset.")
 
     def _edit_layer(self, id: str, layer: Layer) -> None:

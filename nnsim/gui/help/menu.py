@@ -5,10 +5,10 @@ from functools import cached_property, partial
 
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
 
-from nnsim.gui import icons
-from nnsim.gui.actions import action
 from nnsim.gui.help import pages, shortcuts
 from nnsim.gui.help.viewer import HelpViewer
+from nnsim.gui.shell import icons
+from nnsim.gui.widgets.actions import action
 
 
 class HelpMenu(QMenu):

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QImage, QResizeEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
-from nnsim.gui import theme
 from nnsim.gui.help import pages
 from nnsim.gui.help.typesetting import spans, typeset
+from nnsim.gui.shell import theme
 
 _MARGIN = 28
 _WIDEST = 860  # longer lines are hard to read

@@ -20,8 +20,8 @@ from PySide6.QtGui import (
     QTextTable,
 )
 
-from nnsim.gui import theme
 from nnsim.gui.help.pages import anchor
+from nnsim.gui.shell import theme
 
 _WHOLE_WIDTH = QTextLength(QTextLength.Type.PercentageLength, 100)
 _SOLID = QTextFrameFormat.BorderStyle.BorderStyle_Solid

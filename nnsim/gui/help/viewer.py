@@ -6,9 +6,9 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QFont, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
-from nnsim.gui.actions import action, tool_button
 from nnsim.gui.help import pages, shortcuts
 from nnsim.gui.help.page_view import PageView
+from nnsim.gui.widgets.actions import action, tool_button
 
 _PAGE = Qt.ItemDataRole.UserRole
 

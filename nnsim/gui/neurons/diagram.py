@@ -14,16 +14,16 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from nnsim.engine.hand import NO_HAND, Hand
+from nnsim.engine.overrides import NO_OVERRIDES, WeightOverrides
 from nnsim.gui.editor.geometry import font
 from nnsim.gui.neurons.geometry import BIAS_ROOM, HEADING, MOST_CIRCLES, TWO_LINES, Geometry
 from nnsim.gui.neurons.painter import NAME_WIDTH, Drawing, Emphasis, weight_of
-from nnsim.gui.theme import colours, mix
-from nnsim.gui.widgets import plain_tooltip
-from nnsim.project.by_hand import Place
-from nnsim.project.looking import Seen
-from nnsim.project.walk import number
-from nnsim.project.wiring import Column, Unit
+from nnsim.gui.shell.theme import colours, mix
+from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.project.teaching.backprop_walk import number
+from nnsim.project.teaching.neuron_values import NeuronValues
+from nnsim.project.teaching.weight_editing import WeightIndex
+from nnsim.project.teaching.wiring import Column, Unit
 
 Key = Qt.Key
 _ARROWS: dict[int, tuple[int, int]] = {
@@ -43,8 +43,8 @@ class Diagram(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.seen: Seen | None = None
-        self.emphasis, self._hand = Emphasis(), NO_HAND
+        self.seen: NeuronValues | None = None
+        self.emphasis, self._overrides = Emphasis(), NO_OVERRIDES
         self._placed: Geometry | None = None
         self._own_width = 0  # with no inspector beside it
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -54,13 +54,15 @@ class Diagram(QWidget):
         self.setMinimumSize(300, 160)
         self.setAccessibleName("Neurons. Arrow keys choose one, and Enter edits it")
 
-    def show_seen(self, seen: Seen | None, emphasis: Emphasis, hand: Hand) -> None:
+    def show_seen(
+        self, seen: NeuronValues | None, emphasis: Emphasis, overrides: WeightOverrides
+    ) -> None:
         if seen and emphasis.unit and emphasis.unit != self.emphasis.unit:
             self.setAccessibleDescription(_about(seen, emphasis.unit))
-        self.seen, self.emphasis, self._hand = seen, emphasis, hand
+        self.seen, self.emphasis, self._overrides = seen, emphasis, overrides
         self.update()
 
-    def show_chosen(self, place: Place | None) -> None:
+    def show_chosen(self, place: WeightIndex | None) -> None:
         self.emphasis = replace(self.emphasis, chosen=place)
         self.update()
 
@@ -100,7 +102,7 @@ class Diagram(QWidget):
 
     def paint_onto(self, painter: QPainter) -> None:
         if self.seen:
-            Drawing(painter, self.placed, self.seen, self.emphasis, self._hand).draw()
+            Drawing(painter, self.placed, self.seen, self.emphasis, self._overrides).draw()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.seen:
@@ -143,5 +145,5 @@ class Diagram(QWidget):
         return False
 
 
-def _about(seen: Seen, unit: Unit) -> str:
+def _about(seen: NeuronValues, unit: Unit) -> str:
     return f"{seen.wiring.name(unit)} = {number(seen.value(unit))}"

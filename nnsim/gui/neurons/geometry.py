@@ -5,8 +5,8 @@ from itertools import product
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 
-from nnsim.project.by_hand import Place
-from nnsim.project.wiring import Bundle, Column, Unit, Wiring
+from nnsim.project.teaching.weight_editing import WeightIndex
+from nnsim.project.teaching.wiring import Bundle, Column, Unit, Wiring
 
 HEADING = 38  # above each column
 LINE = 15  # of text
@@ -43,7 +43,7 @@ class Spot:
 class Wire:
     line: QLineF
     target: Unit
-    place: Place | None  # None where a value is handed on as it is
+    place: WeightIndex | None  # None where a value is handed on as it is
     labelled: bool = False
 
 
@@ -79,7 +79,7 @@ class Geometry:
         return self.spots[unit.column].centre(unit.number)
 
     def is_picture(self, column: Column) -> bool:
-        return self.wiring.layout.forms[column.node].is_picture
+        return self.wiring.resolved.specs[column.node].is_picture
 
     def unit_at(self, point: QPointF) -> Unit | None:
         for key, spot in self.spots.items():
@@ -154,7 +154,7 @@ class Geometry:
         elif bundle.weights and sizes[0] * sizes[1] <= MOST_WIRES:
             few = source.pitch >= 26 if sizes[1] == 1 else max(sizes) <= 2 and target.pitch > 60
             for i, j in product(*map(range, sizes)):
-                place = Place(target.column.node, bundle.weights, bundle.at(i, j))
+                place = WeightIndex(target.column.node, bundle.weights, bundle.at(i, j))
                 self._wire(source.centre(i), source.radius, Unit(bundle.target, j), place, few)
         else:
             self.folded.append(bundle)
@@ -167,11 +167,16 @@ class Geometry:
             y = min(lowest, spot.band.bottom()) + BIAS_ROOM / 2
             at = self.biases[column.key] = QPointF(spot.box.center().x() - self.gap * 0.55, y)
             for j in range(column.size):
-                place = Place(column.node, column.bias, (j,))
+                place = WeightIndex(column.node, column.bias, (j,))
                 self._wire(at, 0, Unit(column.key, j), place, column.size <= 2)
 
     def _wire(
-        self, start: QPointF, radius: float, to: Unit, place: Place | None = None, few: bool = False
+        self,
+        start: QPointF,
+        radius: float,
+        to: Unit,
+        place: WeightIndex | None = None,
+        few: bool = False,
     ) -> None:
         end = self.centre(to) - QPointF(self.spots[to.column].radius, 0)
         line = QLineF(start + QPointF(radius, 0), end)

@@ -22,17 +22,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnsim.engine.hand import NO_HAND, Hand
-from nnsim.gui import icons
-from nnsim.gui.actions import action, tool_button
+from nnsim.engine.overrides import NO_OVERRIDES, WeightOverrides
 from nnsim.gui.editor.figures import Curve
-from nnsim.gui.fields import NumberField
-from nnsim.gui.theme import colours
-from nnsim.gui.widgets import ElidedLabel, label, plain_tooltip
-from nnsim.project.by_hand import LARGEST, Place, is_frozen
-from nnsim.project.looking import Seen, takes_typed_inputs
-from nnsim.project.walk import number
-from nnsim.project.wiring import Connection, Unit
+from nnsim.gui.shell import icons
+from nnsim.gui.shell.theme import colours
+from nnsim.gui.widgets.actions import action, tool_button
+from nnsim.gui.widgets.basic import ElidedLabel, label, plain_tooltip
+from nnsim.gui.widgets.fields import NumberField
+from nnsim.project.teaching.backprop_walk import number
+from nnsim.project.teaching.neuron_values import NeuronValues, takes_typed_inputs
+from nnsim.project.teaching.weight_editing import LARGEST, WeightIndex, is_pinned
+from nnsim.project.teaching.wiring import Connection, Unit
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -48,16 +48,16 @@ class _Connections(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[Connection] = []
-        self.seen: Seen | None = None
+        self.seen: NeuronValues | None = None
         self.unit: Unit | None = None
-        self.hand = NO_HAND
+        self.overrides = NO_OVERRIDES
 
-    def show_unit(self, seen: Seen, unit: Unit, hand: Hand) -> None:
+    def show_unit(self, seen: NeuronValues, unit: Unit, overrides: WeightOverrides) -> None:
         same = self.seen and self.seen.wiring is seen.wiring and unit == self.unit
         rows = self.rows if same else seen.wiring.connections(unit)
         if anew := rows != self.rows:
             self.beginResetModel()
-        self.seen, self.unit, self.hand, self.rows = seen, unit, hand, rows
+        self.seen, self.unit, self.overrides, self.rows = seen, unit, overrides, rows
         if anew:
             self.endResetModel()
 
@@ -105,7 +105,11 @@ class _Connections(QAbstractTableModel):
         if role == Role.ForegroundRole and column == WEIGHT:
             c, weight = colours(), self._sign(index.row()) * place.of(seen.weights)
             return QColor(c.negative if weight < 0 else c.positive if weight else c.text)
-        if role == Role.DecorationRole and not column and is_frozen(self.hand, seen.weights, place):
+        if (
+            role == Role.DecorationRole
+            and not column
+            and is_pinned(self.overrides, seen.weights, place)
+        ):
             return icons.icon("freeze" if place.of(seen.weights) else "cut", "muted")
         return None
 
@@ -160,15 +164,17 @@ class NeuronInspector(QFrame):
         self.value.stepped.connect(lambda value: self._enter_input(str(value), stepped=True))
 
     @property
-    def place(self) -> Place | None:
+    def place(self) -> WeightIndex | None:
         chosen = self.table.selectionModel().selectedRows()
         return self._model.rows[chosen[0].row()].place if chosen else None
 
-    def show_unit(self, seen: Seen, unit: Unit, place: Place | None, hand: Hand) -> list[Place]:
+    def show_unit(
+        self, seen: NeuronValues, unit: Unit, place: WeightIndex | None, overrides: WeightOverrides
+    ) -> list[WeightIndex]:
         """Gives the places of its weights."""
         wiring, model = seen.wiring, self._model
         moved = unit != model.unit
-        model.show_unit(seen, unit, hand)
+        model.show_unit(seen, unit, overrides)
         places = [each.place for each in model.rows]
         if place != self.place and place in places:
             self.table.setCurrentIndex(model.index(places.index(place), WEIGHT))
@@ -213,7 +219,7 @@ class NeuronInspector(QFrame):
         self._enable()
         return places
 
-    def _sum(self, seen: Seen, unit: Unit, total: float) -> str:
+    def _sum(self, seen: NeuronValues, unit: Unit, total: float) -> str:
         rows = self._model.rows
         if not rows or rows[-1].source:
             return f"Sum {number(total)}"
@@ -297,14 +303,14 @@ class NeuronInspector(QFrame):
         self._enable()
         self.place_chosen.emit(self.place)
 
-    def _is_frozen(self) -> bool:
+    def _is_pinned(self) -> bool:
         seen, place = self._model.seen, self.place
-        return bool(seen and place and is_frozen(self._model.hand, seen.weights, place))
+        return bool(seen and place and is_pinned(self._model.overrides, seen.weights, place))
 
     def _enable(self) -> None:
         for each in self.actions_on_connection:
             each.setEnabled(self.isVisible() and self.place is not None)
-        self.freeze.setText("Unfreeze" if self._is_frozen() else "Freeze")
+        self.freeze.setText("Unfreeze" if self._is_pinned() else "Freeze")
 
     def showEvent(self, event: QShowEvent) -> None:
         self._enable()
@@ -314,7 +320,7 @@ class NeuronInspector(QFrame):
         self._enable()
 
     def _freeze(self) -> None:
-        self.freeze_asked.emit(self.place, not self._is_frozen())
+        self.freeze_asked.emit(self.place, not self._is_pinned())
 
     def _cut(self) -> None:
         self.cut_asked.emit(self.place)
@@ -333,7 +339,7 @@ class NeuronInspector(QFrame):
         self.say("" if fits else "Type a number such as 0.5 or -2, up to a million.")
         return value if fits else None
 
-    def _enter_weight(self, place: Place, text: str, sign: int) -> None:
+    def _enter_weight(self, place: WeightIndex, text: str, sign: int) -> None:
         if (value := self._number(text)) is not None:
             self.weight_entered.emit(place, sign * value)
 

@@ -17,17 +17,17 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from nnsim.engine.hand import NO_HAND, Hand
 from nnsim.engine.layers.conv import tiles
-from nnsim.examples import Array
+from nnsim.engine.overrides import NO_OVERRIDES, WeightOverrides
 from nnsim.gui.editor.geometry import font
-from nnsim.gui.heatmap import heat_map
 from nnsim.gui.neurons.geometry import LINE, TWO_LINES, Geometry, Spot, Wire
-from nnsim.gui.theme import colours, mix
-from nnsim.project.by_hand import Place, is_frozen
-from nnsim.project.looking import MAP_SIDE, Seen
-from nnsim.project.walk import number
-from nnsim.project.wiring import Bundle, Unit
+from nnsim.gui.shell.theme import colours, mix
+from nnsim.gui.widgets.heatmap import heat_map
+from nnsim.project.teaching.backprop_walk import number
+from nnsim.project.teaching.neuron_values import MAP_SIDE, NeuronValues
+from nnsim.project.teaching.weight_editing import WeightIndex, is_pinned
+from nnsim.project.teaching.wiring import Bundle, Unit
+from nnsim.tensors import Array
 
 Align = Qt.AlignmentFlag
 NAME_WIDTH = 130
@@ -38,8 +38,8 @@ _CELLS = 128  # of a folded bundle, each way
 @dataclass(frozen=True)
 class Emphasis:
     unit: Unit | None = None
-    places: frozenset[Place] = frozenset()  # lit; if there are any, the others are dimmed
-    chosen: Place | None = None
+    places: frozenset[WeightIndex] = frozenset()  # lit; if there are any, the others are dimmed
+    chosen: WeightIndex | None = None
     blank: frozenset[Unit] = frozenset()  # not reached yet in a walk
     deltas: dict[Unit, float] = field(default_factory=dict)
     walking: bool = False
@@ -50,7 +50,7 @@ def short(value: float) -> str:
     return "0" if text == "-0" else text.replace("-", "−")
 
 
-def weight_of(seen: Seen, wire: Wire, place: Place) -> tuple[str, float]:
+def weight_of(seen: NeuronValues, wire: Wire, place: WeightIndex) -> tuple[str, float]:
     """What it is called, and its value. A threshold is the weight of an input of −1."""
     value = place.of(seen.weights)
     if len(place.at) > 1:
@@ -78,12 +78,12 @@ class Drawing:
         self,
         painter: QPainter,
         geometry: Geometry,
-        seen: Seen,
+        seen: NeuronValues,
         emphasis: Emphasis,
-        hand: Hand = NO_HAND,
+        overrides: WeightOverrides = NO_OVERRIDES,
     ) -> None:
         self._p, self._geometry, self._seen = painter, geometry, seen
-        self._emphasis, self._hand, self._c = emphasis, hand, colours()
+        self._emphasis, self._overrides, self._c = emphasis, overrides, colours()
 
     def draw(self) -> None:
         geometry, emphasis = self._geometry, self._emphasis
@@ -154,7 +154,7 @@ class Drawing:
     def _wire(self, wire: Wire, limit: float, dimmed: bool) -> None:
         p, c, place = self._p, self._c, wire.place
         value = weight_of(self._seen, wire, place)[1] if place else 0
-        frozen = place is not None and is_frozen(self._hand, self._seen.weights, place)
+        frozen = place is not None and is_pinned(self._overrides, self._seen.weights, place)
         lit = place in self._emphasis.places
         size = min(abs(value) / limit, 1) if np.isfinite(value) else 0
         colour = _signed(
@@ -177,10 +177,12 @@ class Drawing:
         p.setPen(pen)
         p.drawLine(wire.line)
 
-    def _weight(self, wire: Wire, place: Place) -> None:
+    def _weight(self, wire: Wire, place: WeightIndex) -> None:
         seen = self._seen
         what, value = weight_of(seen, wire, place)
-        text = "cut" if not value and is_frozen(self._hand, seen.weights, place) else short(value)
+        text = (
+            "cut" if not value and is_pinned(self._overrides, seen.weights, place) else short(value)
+        )
         if what == "Threshold" and text != "cut":
             text = f"threshold {text}"
         # Short of the middle, where connections cross; but a lone bias has room.
@@ -204,7 +206,7 @@ class Drawing:
             bundle.weights or source.column.is_context
         ):
             return
-        node = self._seen.wiring.layout.graph.node(target.column.node)
+        node = self._seen.wiring.resolved.graph.node(target.column.node)
         own = self._seen.weights.get(node.id, {})
         name = bundle.weights or ("feedback" if source.column.is_context else "weights")
         name = name if name in own and own[name].ndim == 2 else ""
@@ -252,7 +254,7 @@ class Drawing:
     def _heading(self, spot: Spot) -> None:
         column, wiring = spot.column, self._seen.wiring
         function = wiring.function(Unit(column.key, 0))
-        form = wiring.layout.forms[column.node]
+        form = wiring.resolved.specs[column.node]
         size = str(form) if form.is_picture else f"{column.size:,}"
         about = f"{size} × {function[0].title}" if function and not form.is_picture else size
         if column.last_step:
@@ -267,7 +269,7 @@ class Drawing:
         p, column, box = self._p, spot.column, spot.box
         values, unit = self._seen.values[column.key], self._emphasis.unit
         if self._geometry.is_picture(column):
-            shape = self._seen.wiring.layout.forms[column.node].shape
+            shape = self._seen.wiring.resolved.specs[column.node].shape
             maps = np.moveaxis(values.reshape(shape), -1, 0)
             grid = maps.mean(axis=0)
             if len(maps) > 3:

@@ -9,38 +9,38 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QSplitter, QVBoxLayout, QWidget
 
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
-from nnsim.gui.actions import action, tool_button
-from nnsim.gui.datasets.softening import explanations
+from nnsim.gui.datasets.label_smoothing import explanations
 from nnsim.gui.document import Document
 from nnsim.gui.editor.figures import SignKey
-from nnsim.gui.latest import Stream
+from nnsim.gui.latest_job import JobStream
 from nnsim.gui.neurons.diagram import Diagram
 from nnsim.gui.neurons.inspector import NeuronInspector
 from nnsim.gui.neurons.painter import Emphasis
-from nnsim.gui.neurons.walking import WalkBar
-from nnsim.gui.neurons.watching import Request, Sight, Watcher
+from nnsim.gui.neurons.walk_bar import WalkBar
+from nnsim.gui.neurons.watcher import Request, Sight, Watcher
 from nnsim.gui.plane.view import PlaneView, applies
-from nnsim.gui.results.following import Absence, Following, data_absence
+from nnsim.gui.results.model_view import EmptyReason, ModelView, data_absence
 from nnsim.gui.training.control import TrainingControl
-from nnsim.gui.widgets import Banner, ElidedLabel, label
-from nnsim.project.by_hand import Editing, Place, can_resize, encoding_of
+from nnsim.gui.widgets.actions import action, tool_button
+from nnsim.gui.widgets.basic import Banner, ElidedLabel, label
 from nnsim.project.project import Project
-from nnsim.project.wiring import Unit
+from nnsim.project.teaching.weight_editing import WeightEditor, WeightIndex, can_resize, encoding_of
+from nnsim.project.teaching.wiring import Unit
+from nnsim.tensors import Array
 
 _MOST_LIT = 200
 _PLANE = 400  # its width, until the user drags it
 
 
-class NeuronsView(Following):
+class NeuronsView(ModelView):
     def __init__(self, document: Document, control: TrainingControl) -> None:
         super().__init__(document, "neurons")
         self._control, self._watcher = control, Watcher()
-        self._stream = Stream(document.jobs, self)
+        self._stream = JobStream(document.jobs, self)
         self.sight: Sight | None = None
         self._asked: Request | None = None
         self.unit: Unit | None = None
-        self._place: Place | None = None
+        self._place: WeightIndex | None = None
         self._typed: Array | None = None  # inputs that take the place of the example's
         self._typed_over: object = None
         self._failure = ""
@@ -73,13 +73,13 @@ class NeuronsView(Following):
         inspector.freeze_asked.connect(self._freeze)
         inspector.cut_asked.connect(self._cut)
 
-    def follow(self) -> Absence | None:
+    def follow(self) -> EmptyReason | None:
         document, project, prepared = self.document, self.document.project, self.document.prepared
         self._show_plane()
         if document.loading and self.sight:
             return None  # painting a point reloads the data, and must not make the view blink
         encoding = encoding_of(project, prepared)
-        if encoding is None or document.loading or document.layout.fault:
+        if encoding is None or document.loading or document.resolved.fault:
             self._stream.forget()
             self.sight = None
             absence = None if encoding and not document.loading else data_absence(document)
@@ -87,11 +87,11 @@ class NeuronsView(Following):
                 self._draw()
                 self.about.setText("Paint points of two classes on the plane to see the neurons.")
                 return None
-            fault = f"{document.layout.fault} Mend this in the Network tab."
-            return absence or Absence("The network has a fault", fault)
+            fault = f"{document.resolved.fault} Mend this in the Network tab."
+            return absence or EmptyReason("The network has a fault", fault)
         if failure := self._failure:
             self._failure = ""
-            return Absence("The network cannot be shown", failure)
+            return EmptyReason("The network cannot be shown", failure)
         count = len(prepared.encoded.examples) if prepared else 0
         self.example.blockSignals(True)
         self.example.setMaximum(max(count, 1))
@@ -104,15 +104,15 @@ class NeuronsView(Following):
         return None
 
     def _ask(self) -> None:
-        document, project, layout = self.document, self.document.project, self.document.layout
+        document, project, resolved = self.document, self.document.project, self.document.resolved
         encoding = encoding_of(project, document.prepared)
-        if encoding is None or document.loading or layout.fault:
+        if encoding is None or document.loading or resolved.fault:
             return
-        if self._typed_over != (layout.data, id(document.example)):
+        if self._typed_over != (resolved.data, id(document.example)):
             self._typed = None
         walking = self.walking.isChecked() and not self._is_running()
         shown = document.weights, document.example, self._typed, walking
-        request = Request(project, layout, encoding, document.prepared, *shown)
+        request = Request(project, resolved, encoding, document.prepared, *shown)
         idle = self.sight is not None and self.sight.request is self._asked
         self._asked = request
         if idle and self._watcher.is_quick(request):
@@ -157,9 +157,9 @@ class NeuronsView(Following):
         elif project.by_hand:
             whose = "Weights set by hand."
         elif run := project.current_run:
-            same = run.learnt.model.graph.same_network(project.graph)
+            same = run.checkpoint.model.graph.same_network(project.graph)
             whose = f"Weights of run {run.number}{'' if same else ', in a changed network'}."
-        elif project.learnt:
+        elif project.checkpoint:
             whose = "Trained weights."
         which = f"of {self.example.maximum():,}." if request.prepared else ""
         if request.typed is not None or not isinstance(request.example, int):
@@ -168,35 +168,35 @@ class NeuronsView(Following):
 
     def _draw(self) -> None:
         seen = self.sight.seen if self.sight else None
-        unit, hand = self.unit, self.document.project.hand
+        unit, overrides = self.unit, self.document.project.overrides
         walking, emphasis = self.walking.isChecked(), Emphasis()
         if walking and self.sight and self.sight.walk is self.walk_bar.walk:
             emphasis = self.walk_bar.emphasis()
         elif seen and unit:
-            places = self.inspector.show_unit(seen, unit, self._place, hand)
+            places = self.inspector.show_unit(seen, unit, self._place, overrides)
             lit = frozenset(places if len(places) <= _MOST_LIT else ())
             emphasis = Emphasis(unit, lit, self.inspector.place)
         self.inspector.setVisible(bool(seen and unit and not walking))
         self._show_plane()
-        self.diagram.show_seen(seen, emphasis, hand)
+        self.diagram.show_seen(seen, emphasis, overrides)
         why = explanations(self.document.prepared) if seen and seen.targets is not None else {}
         self.softened.setText(next(iter(why.values()), ""))
         self.softened.setVisible(bool(why))
         layer = self._layer_to_resize()
         self.add.setEnabled(layer is not None)
         self.remove.setEnabled(bool(unit and unit.column == layer))
-        self._forget_button.setVisible(bool(hand and self.document.project.dataset))
+        self._forget_button.setVisible(bool(overrides and self.document.project.dataset))
 
     def _layer_to_resize(self) -> str | None:
         """The chosen neuron's or, with none chosen, the first that can take another."""
         if self.sight is None:
             return None
         wiring = self.sight.seen.wiring
-        ids = [node.id for node in wiring.layout.order if can_resize(wiring.layout, node.id)]
+        ids = [node.id for node in wiring.resolved.order if can_resize(wiring.resolved, node.id)]
         chosen = self.unit and wiring.columns[self.unit.column].node
         return chosen if chosen in ids else next(iter(ids), None)
 
-    def _choose(self, unit: Unit | None, place: Place | None) -> None:
+    def _choose(self, unit: Unit | None, place: WeightIndex | None) -> None:
         if self.walking.isChecked():
             if unit:
                 self.walk_bar.go_to(unit)
@@ -205,7 +205,7 @@ class NeuronsView(Following):
         self._draw()
         self.diagram.setFocus()
 
-    def _choose_place(self, place: Place | None) -> None:
+    def _choose_place(self, place: WeightIndex | None) -> None:
         self._place = place
         self.diagram.show_chosen(place)
 
@@ -225,11 +225,11 @@ class NeuronsView(Following):
             base = seen.values[seen.wiring.inputs[0]] if self._typed is None else self._typed
             self._typed = np.array(base, np.float32)
             self._typed[index] = value
-            self._typed_over = seen.wiring.layout.data, id(self.document.example)
+            self._typed_over = seen.wiring.resolved.data, id(self.document.example)
             self._ask()
 
     def _edit(
-        self, text: str, change: Callable[[Editing], Project], merge: str | None = None
+        self, text: str, change: Callable[[WeightEditor], Project], merge: str | None = None
     ) -> None:
         """A run under way is ended and kept, and another goes on from the edited weights."""
         document, control = self.document, self._control
@@ -239,9 +239,9 @@ class NeuronsView(Following):
         shown = self.sight and self.sight.request.project is document.project and self.sight
         live = shown.seen.weights if shown else document.weights if document.training else None
         try:
-            change(Editing(document.project, document.prepared, live))  # before a run is ended
+            change(WeightEditor(document.project, document.prepared, live))  # before a run is ended
             control.end_now()
-            edited = change(Editing(document.project, document.prepared, live))
+            edited = change(WeightEditor(document.project, document.prepared, live))
         except NnsimError as error:
             self.banner.show_message(str(error), "warning")
             return
@@ -251,26 +251,26 @@ class NeuronsView(Following):
             control.go_on.trigger()
 
     def _edit_shown(
-        self, text: str, change: Callable[[Editing], Project], merge: str | None = None
+        self, text: str, change: Callable[[WeightEditor], Project], merge: str | None = None
     ) -> None:
         """The diagram lags a moment behind an edit or undo, which may have taken its part away."""
-        shown, layout = self.sight and self.sight.request.layout, self.document.layout
-        if shown and shown.data == layout.data and shown.graph.same_network(layout.graph):
+        shown, resolved = self.sight and self.sight.request.resolved, self.document.resolved
+        if shown and shown.data == resolved.data and shown.graph.same_network(resolved.graph):
             self._edit(text, change, merge)
 
-    def _set_weight(self, place: Place, value: float) -> None:
+    def _set_weight(self, place: WeightIndex, value: float) -> None:
         self._edit_shown("Set a weight", lambda e: e.set(place, value), f"weight {place}")
 
-    def _cut(self, place: Place) -> None:
+    def _cut(self, place: WeightIndex) -> None:
         self._edit_shown("Cut a connection", lambda editing: editing.cut(place))
 
-    def _freeze(self, place: Place, frozen: bool) -> None:
+    def _freeze(self, place: WeightIndex, frozen: bool) -> None:
         text = f"{'Freeze' if frozen else 'Unfreeze'} a connection"
         self._edit_shown(text, lambda editing: editing.freeze(place, frozen))
 
     def _add_neuron(self) -> None:
-        id, layout = self._layer_to_resize(), self.document.layout
-        if id and id in layout.forms and can_resize(layout, id):
+        id, resolved = self._layer_to_resize(), self.document.resolved
+        if id and id in resolved.specs and can_resize(resolved, id):
             self._edit("Add a neuron", lambda editing: editing.add_neuron(id))
 
     def _remove_neuron(self) -> None:
@@ -334,7 +334,7 @@ class NeuronsView(Following):
         self.remove = new("Remove", self._remove_neuron, "trash", "Del", "Remove the chosen neuron")
         self.forget = new(
             "Forget my weights",
-            lambda: self._edit("Forget the weights set by hand", Editing.forget),
+            lambda: self._edit("Forget the weights set by hand", WeightEditor.forget),
             "reset",
             "Shift+F9",
             "Unfreeze every connection, and let Train start from fresh weights again",
@@ -377,9 +377,9 @@ class NeuronsView(Following):
         self.softened.setContentsMargins(12, 3, 10, 3)
         column.addWidget(self.softened)
         column.addWidget(self.walk_bar)
-        for layout in (row, column):
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(0)
+        for resolved in (row, column):
+            resolved.setContentsMargins(0, 0, 0, 0)
+            resolved.setSpacing(0)
         for hidden in (self.inspector, self.softened, self.walk_bar, self._forget_button):
             hidden.hide()
         self.setFocusProxy(self.diagram)

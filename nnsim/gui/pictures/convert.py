@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 from PySide6.QtGui import QImage
 
-from nnsim.examples import Array
+from nnsim.tensors import Array
 
 
 def to_qimage(pixels: Array | Image.Image) -> QImage:

@@ -71,7 +71,7 @@ def upright(frame: QVideoFrame) -> QImage:
     return image.flipped(Qt.Orientation.Horizontal) if frame.mirrored() else image
 
 
-class Feed(QObject):
+class VideoSource(QObject):
     """A camera or a video. After `failed` or `ended` it is off."""
 
     frame = Signal(QImage)

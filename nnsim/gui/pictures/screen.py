@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QComboBox, QStyledItemDelegate
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.pictures.view import CropView
-from nnsim.gui.system import require_multimedia
+from nnsim.gui.shell.qt_check import require_multimedia
 
 if TYPE_CHECKING:
-    from nnsim.gui.pictures.frames import Feed
+    from nnsim.gui.pictures.frames import VideoSource
 
 
 class Screen(CropView):
@@ -22,9 +22,9 @@ class Screen(CropView):
 
     def __init__(self, name: str, *, adjustable: bool = False) -> None:
         super().__init__(name, adjustable=adjustable)
-        self.feed: Feed | None = None
+        self.feed: VideoSource | None = None
 
-    def start(self, feed: "Feed") -> None:
+    def start(self, feed: "VideoSource") -> None:
         raise NotImplementedError
 
     def restart(self) -> None:
@@ -42,11 +42,11 @@ class Screen(CropView):
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop()
 
-    def _new_feed(self) -> "Feed":
+    def _new_feed(self) -> "VideoSource":
         require_multimedia()
-        from nnsim.gui.pictures.frames import Feed
+        from nnsim.gui.pictures.frames import VideoSource
 
-        self.feed = Feed(self)
+        self.feed = VideoSource(self)
         self.feed.frame.connect(self._show_frame)
         self.feed.failed.connect(self._stop)
         return self.feed
@@ -72,7 +72,7 @@ class VideoScreen(Screen):
         self.path = path
         self.restart()
 
-    def start(self, feed: "Feed") -> None:
+    def start(self, feed: "VideoSource") -> None:
         if self.path is None:
             self.show_image(None, "Open a video, or drop one here.")
         else:
@@ -93,7 +93,7 @@ class CameraScreen(Screen):
         )
         self.devices.activated.connect(self._choose)
 
-    def start(self, feed: "Feed") -> None:
+    def start(self, feed: "VideoSource") -> None:
         from nnsim.gui.pictures import frames
 
         cameras, wanted = frames.cameras(), self._document.camera
@@ -108,7 +108,7 @@ class CameraScreen(Screen):
         self.show_sign("Camera on")
         feed.start_camera(camera)
 
-    def _new_feed(self) -> "Feed":
+    def _new_feed(self) -> "VideoSource":
         feed = super()._new_feed()
         feed.cameras_changed.connect(self._follow_devices)
         return feed

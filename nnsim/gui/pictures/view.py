@@ -15,10 +15,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
-from nnsim.examples import Array
 from nnsim.gui.pictures.convert import to_qimage
-from nnsim.gui.theme import colours
-from nnsim.gui.widgets import ElidedLabel, plain_tooltip
+from nnsim.gui.shell.theme import colours
+from nnsim.gui.widgets.basic import ElidedLabel, plain_tooltip
+from nnsim.tensors import Array
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as fractions of a picture."""

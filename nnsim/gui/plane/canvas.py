@@ -5,13 +5,13 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QPixmap, QPolygonF
 
 from nnsim.data.targets import Answer, plain_number
-from nnsim.examples import Array
-from nnsim.gui import theme
 from nnsim.gui.plane import shading
 from nnsim.gui.plane.scene import Scene
-from nnsim.gui.plots import Plot, pen
-from nnsim.gui.widgets import plain_tooltip
-from nnsim.project.plane import Survey
+from nnsim.gui.shell import theme
+from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.plots import Plot, pen
+from nnsim.project.teaching.decision_plane import PlaneAnswers
+from nnsim.tensors import Array
 
 MOST_DOTS = 3000  # more would hide the regions
 ERASER = -1  # in the place of a class
@@ -32,7 +32,7 @@ class PlaneCanvas(Plot):
 
     def __init__(self) -> None:
         self.shown: Scene | None = None
-        self.survey: Survey | None = None
+        self.survey: PlaneAnswers | None = None
         self.answer: Answer | None = None
         self.regions: QImage | None = None
         self.brush: int | None = None  # a class, or the eraser
@@ -41,7 +41,7 @@ class PlaneCanvas(Plot):
         self._stroke: list[QPointF] = []
         self._gone: set[int] = set()
         super().__init__()
-        self.plotItem.layout.setContentsMargins(0, 6, 4, 2)
+        self.plotItem.resolved.setContentsMargins(0, 6, 4, 2)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.plotItem.vb.sigResized.connect(self._redraw)
         theme.on_change(self._redraw)
@@ -54,7 +54,7 @@ class PlaneCanvas(Plot):
         self.survey = self.answer = None
         self._redraw()
 
-    def show_survey(self, survey: Survey | None) -> None:
+    def show_survey(self, survey: PlaneAnswers | None) -> None:
         scene, answers = self.shown, survey.answers if survey else ()
         self.survey, self.regions = survey, None
         each = (own for answer in answers for own in answer.apart())

@@ -13,9 +13,9 @@ from nnsim.data.tables.features import in_order, match_labels
 from nnsim.data.tables.targets import target_truth
 from nnsim.data.targets import MAX_CLASSES, NO_AND_YES, has_tag
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
 from nnsim.gui.document import Loaded
-from nnsim.project.plane import Axis
+from nnsim.project.teaching.decision_plane import Axis
+from nnsim.tensors import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtGui import QColor, QImage
 
 from nnsim.data.targets import Answer, ClassTarget
-from nnsim.examples import Array
 from nnsim.gui.pictures.convert import to_qimage
 from nnsim.gui.plane.scene import Scene
-from nnsim.gui.theme import Colours
+from nnsim.gui.shell.theme import Colours
+from nnsim.tensors import Array
 
 _FAINTEST, _FULLEST = 0.06, 0.42  # how much of its colour a region has: unsure, and sure
 
@@ -34,15 +34,15 @@ def point_colours(scene: Scene, c: Colours) -> Array:
 
 def regions(scene: Scene, answer: Answer, shape: tuple[int, int], c: Colours) -> QImage:
     """One pixel for each cell, paler where the network is less sure."""
-    target, chances = answer.target, answer.chances
-    if not isinstance(target, ClassTarget) or chances is None:
+    target, probs = answer.target, answer.probs
+    if not isinstance(target, ClassTarget) or probs is None:
         return to_qimage(_shades(scene, answer.values, c, c.panel, 0.6).reshape(*shape, 3))
-    if chances.shape[1] == 2:
-        lead = chances[:, 1] - target.threshold
+    if probs.shape[1] == 2:
+        lead = probs[:, 1] - target.threshold
         room = np.where(lead < 0, target.threshold, 1 - target.threshold)
         lead = np.abs(lead) / np.maximum(room, 1e-6)
     else:
-        lead = np.diff(np.partition(chances, -2, axis=1)[:, -2:])[:, 0]
+        lead = np.diff(np.partition(probs, -2, axis=1)[:, -2:])[:, 0]
     places = {name: index for index, name in enumerate(scene.classes)}
     own = [places.get(name, len(places)) for name in target.classes]
     colours = _palette(len(places) + 1, c)[own][answer.values]

@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QToolButton, QWidget
 
 from nnsim.data.tables.points import PATTERNS, REACH
-from nnsim.gui import icons, theme
 from nnsim.gui.plane.canvas import ERASER
 from nnsim.gui.plane.shading import class_colour
-from nnsim.gui.plots import pen
-from nnsim.gui.widgets import label, plain_tooltip
+from nnsim.gui.shell import icons, theme
+from nnsim.gui.widgets.basic import label, plain_tooltip
+from nnsim.gui.widgets.plots import pen
 
 _MOST_CHIPS = 4
 

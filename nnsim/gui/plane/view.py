@@ -25,16 +25,16 @@ from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.targets import plain_number
 from nnsim.engine.network import missing
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
-from nnsim.gui.datasets.work import Guesser
+from nnsim.gui.datasets.guessing import Guesser
 from nnsim.gui.document import Document, Loaded
-from nnsim.gui.latest import Stream
+from nnsim.gui.latest_job import JobStream
 from nnsim.gui.plane.canvas import PlaneCanvas
 from nnsim.gui.plane.scene import Scene, scene_of, table_of
 from nnsim.gui.plane.tools import Chips, PatternButton
-from nnsim.gui.widgets import ElidedLabel, EmptyState
-from nnsim.project import by_hand
-from nnsim.project.plane import Axis, Plane, Survey, numbers_of, side_for
+from nnsim.gui.widgets.basic import ElidedLabel, EmptyState
+from nnsim.project.teaching import weight_editing
+from nnsim.project.teaching.decision_plane import Axis, Plane, PlaneAnswers, numbers_of, side_for
+from nnsim.tensors import Array
 
 MOST_WORK = 5_000_000  # multiply-adds an example; past this, drawing would hold up the training
 _UNTRAINED = "Press Train to see what it learns"
@@ -54,7 +54,7 @@ class PlaneView(QFrame):
         self.scene: Scene | None = None
         self._generated: tuple[str, int, object] = ("", 0, None)  # pattern, seed and cells
         self._planes: list[Plane] = []  # the last one, which only the stream's thread touches
-        self._stream = Stream(document.jobs, self)
+        self._stream = JobStream(document.jobs, self)
 
         self.canvas, self.chips, self.caption = PlaneCanvas(), Chips(), ElidedLabel(role="muted")
         self.lines = QCheckBox("Lines")
@@ -176,31 +176,31 @@ class PlaneView(QFrame):
 
     def _ask(self, scene: Scene) -> None:
         document, project = self._document, self._document.project
-        layout, weights, prepared = document.layout, document.weights, document.prepared
+        resolved, weights, prepared = document.resolved, document.weights, document.prepared
         live = prepared if document.training else None
-        encoding = live.encoding if live else by_hand.encoding_of(project, prepared)
-        untrained = bool(encoding and not layout.fault and missing(layout, weights))
+        encoding = live.encoding if live else weight_editing.encoding_of(project, prepared)
+        untrained = bool(encoding and not resolved.fault and missing(resolved, weights))
         if document.loading:
             self._clear("")
         elif not isinstance(encoding, TableEncoding):
             self._clear("Paint two classes, or pick a pattern" * scene.paintable)
-        elif layout.fault:
+        elif resolved.fault:
             self._clear("The network has a fault: see the Network tab")
-        elif layout.work() > MOST_WORK:
+        elif resolved.work() > MOST_WORK:
             self._clear("This network is too large to draw")
         elif not {axis.name for axis in self.axes} <= {*numbers_of(encoding)} or (
-            untrained and any(node.layer.samples for node in layout.order)
+            untrained and any(node.layer.samples for node in resolved.order)
         ):
             self._clear(_UNTRAINED)
         else:
-            axes, side, planes = self.axes, side_for(layout), self._planes
+            axes, side, planes = self.axes, side_for(resolved), self._planes
             self.canvas.hint = _UNTRAINED * untrained
 
-            def work() -> Survey:
+            def work() -> PlaneAnswers:
                 if not any(plane.suits(encoding, axes, side) for plane in planes):
                     planes[:] = [Plane(encoding, axes, side)]
                 return planes[0].survey(
-                    layout, by_hand.current(project, layout) if untrained else weights
+                    resolved, weight_editing.current(project, resolved) if untrained else weights
                 )
 
             self._stream.offer(work)
@@ -212,7 +212,7 @@ class PlaneView(QFrame):
         self.canvas.show_survey(None)
         self.lines.hide()
 
-    def _show_survey(self, survey: Survey) -> None:
+    def _show_survey(self, survey: PlaneAnswers) -> None:
         self.canvas.show_survey(survey)
         self.lines.setText("Prototypes" if len(survey.prototypes) else "Lines")
         self.lines.setVisible(

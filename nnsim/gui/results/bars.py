@@ -9,9 +9,9 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListView, QSizePolicy, QStyle, QStyledItemDelegate
 
-from nnsim.examples import Array
-from nnsim.gui.theme import colours
-from nnsim.gui.widgets import plain_tooltip
+from nnsim.gui.shell.theme import colours
+from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.tensors import Array
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -144,15 +144,15 @@ class Bars(QListView):
         return QSize(80, self.row_height * min(len(self.bars), 3))
 
 
-class ChanceBars(Bars):
+class ProbabilityBars(Bars):
     """The chance of each class or tag. A few keep their places; many are listed likeliest first."""
 
     def __init__(self) -> None:
         super().__init__("Probability of each class", _MOST_IN_FIXED_ORDER)
 
-    def show_chances(self, classes: Sequence[str], chances: Array, chosen: Collection[int]) -> None:
+    def show_chances(self, classes: Sequence[str], probs: Array, chosen: Collection[int]) -> None:
         # A network is never certain; a chance of exactly 0 or 1 is a float's rounding.
-        shares = chances.astype(np.float64).clip(1e-9, 1 - 1e-9).tolist()
+        shares = probs.astype(np.float64).clip(1e-9, 1 - 1e-9).tolist()
         bars = [
             Bar(name, share, percent(share), place in chosen)
             for place, (name, share) in enumerate(zip(classes, shares, strict=True))

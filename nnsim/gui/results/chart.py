@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget
 from nnsim.data.dataset import Raw
 from nnsim.data.series.series import Series
 from nnsim.data.targets import threshold_of
-from nnsim.examples import Rows
 from nnsim.gui.document import Document
 from nnsim.gui.results.bars import percent
 from nnsim.gui.results.confusion import ConfusionMatrix
@@ -13,9 +12,10 @@ from nnsim.gui.results.over_time import OverTime
 from nnsim.gui.results.scatter import MOST_DOTS, Scatter
 from nnsim.gui.results.threshold import Threshold
 from nnsim.gui.search.table import Column, Row, Table
-from nnsim.gui.widgets import Card, ElidedLabel, button, label
-from nnsim.project.scores import ClassScore, Score, SeriesScore, TagsScore
-from nnsim.project.scores.tags import TagFigures
+from nnsim.gui.widgets.basic import Card, ElidedLabel, button, label
+from nnsim.project.evaluation.metrics import ClassScore, Score, SeriesScore, TagsScore
+from nnsim.project.evaluation.metrics.tags import TagFigures
+from nnsim.tensors import Rows
 
 _TAG_COLUMNS = (
     Column("Tag", wide=True),

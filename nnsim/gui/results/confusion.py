@@ -7,12 +7,12 @@ from PySide6.QtCore import QAbstractTableModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
-from nnsim.examples import Array
-from nnsim.gui.datasets.table.headers import smaller
+from nnsim.gui.datasets.tables.headers import smaller
 from nnsim.gui.results.bars import ROOT, Index, percent, shortened
-from nnsim.gui.theme import colours, mix
-from nnsim.gui.widgets import label, plain_tooltip
-from nnsim.project.scores import ClassScore
+from nnsim.gui.shell.theme import colours, mix
+from nnsim.gui.widgets.basic import label, plain_tooltip
+from nnsim.project.evaluation.metrics import ClassScore
+from nnsim.tensors import Array
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _Align, _Role = Qt.AlignmentFlag, Qt.ItemDataRole

@@ -11,21 +11,21 @@ from PySide6.QtGui import QColor, QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QTableView
 
 from nnsim.data.dataset import Encoding, Raw
-from nnsim.examples import Rows
 from nnsim.gui.results.bars import ROOT, Index
-from nnsim.gui.row_lists import list_rows
-from nnsim.gui.theme import colours, mix
-from nnsim.gui.widgets import plain_tooltip
+from nnsim.gui.shell.theme import colours, mix
+from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.row_lists import list_rows
+from nnsim.tensors import Rows
 
 Cell = Callable[[int], str]
 
 LISTINGS = {
-    "table": "nnsim.gui.results.table_listing:listing",
-    "series": "nnsim.gui.results.series_listing:listing",
-    "images": "nnsim.gui.results.image_listing:listing",
-    "text": "nnsim.gui.results.text_listing:listing",
-    "letters": "nnsim.gui.results.letter_listing:listing",
-    "word-letters": "nnsim.gui.results.letter_listing:listing",
+    "table": "nnsim.gui.datasets.tables.listing:listing",
+    "series": "nnsim.gui.datasets.series.listing:listing",
+    "images": "nnsim.gui.datasets.images.listing:listing",
+    "text": "nnsim.gui.datasets.text.listing:listing",
+    "letters": "nnsim.gui.datasets.letters.listing:listing",
+    "word-letters": "nnsim.gui.datasets.letters.listing:listing",
 }
 """By kind of encoding: a function from raw examples and that encoding to a `Listing`."""
 

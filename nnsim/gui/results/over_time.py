@@ -3,11 +3,11 @@
 import pyqtgraph as pg
 
 from nnsim.data.series.series import Series
-from nnsim.examples import Array, Rows
-from nnsim.gui import theme
-from nnsim.gui.plots import pen
-from nnsim.gui.time_plot import TimePlot, draw
-from nnsim.project.scores import SeriesScore
+from nnsim.gui.shell import theme
+from nnsim.gui.widgets.plots import pen
+from nnsim.gui.widgets.time_plot import TimePlot, draw
+from nnsim.project.evaluation.metrics import SeriesScore
+from nnsim.tensors import Array, Rows
 
 _AT_FIRST = 200  # values in view; among more, the lines cannot be told apart
 

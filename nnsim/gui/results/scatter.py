@@ -4,10 +4,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
-from nnsim.examples import Array
-from nnsim.gui import theme
-from nnsim.gui.plots import Plot, pen
-from nnsim.project.scores import NumberScore
+from nnsim.gui.shell import theme
+from nnsim.gui.widgets.plots import Plot, pen
+from nnsim.project.evaluation.metrics import NumberScore
+from nnsim.tensors import Array
 
 MOST_DOTS = 3000  # more would hide each other and draw slowly, so their density is shown
 _SQUARES = 110

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QSizePolicy
 
 from nnsim.data.targets import plain_number
 from nnsim.gui.results.bars import Bar, Bars, percent
-from nnsim.gui.widgets import Banner, Card, ElidedLabel, label, plain_tooltip
-from nnsim.project.scores import (
+from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, label, plain_tooltip
+from nnsim.project.evaluation.metrics import (
     ClassScore,
     LetterScore,
     NumberScore,
@@ -68,7 +68,9 @@ class Summary(Card):
     def _show_numbers(self, score: NumberScore) -> None:
         figures = score.figures()
         shown = {name: plain_number(value, 3) for name, value in figures.items()}
-        baselines = {name: float(misses.mean()) for name, misses in score.baselines().items()}
+        baselines = {
+            name: float(example_errors.mean()) for name, example_errors in score.baselines().items()
+        }
         error = figures["mae"]
         most = max(error, *baselines.values()) or 1
         self.figure.setText(f"Off by {shown['mae']}")

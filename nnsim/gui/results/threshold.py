@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from nnsim.data.targets import ClassTarget, TagsTarget, threshold_in_words
 from nnsim.gui.document import Document
-from nnsim.gui.widgets import ElidedLabel, label, plain_tooltip
+from nnsim.gui.widgets.basic import ElidedLabel, label, plain_tooltip
 
 
 class Threshold(QWidget):

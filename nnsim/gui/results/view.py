@@ -11,16 +11,16 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QSizePolicy, 
 from nnsim.data.dataset import Prepared
 from nnsim.data.split import PartName
 from nnsim.gui.document import Document
-from nnsim.gui.latest import Latest
+from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.results.chart import Chart
-from nnsim.gui.results.following import Absence, Following, data_absence, model_absence
-from nnsim.gui.results.inputs import InputsThatMatter
+from nnsim.gui.results.importance import FeatureImportance
+from nnsim.gui.results.model_view import EmptyReason, ModelView, data_absence, model_absence
 from nnsim.gui.results.summary import Summary
 from nnsim.gui.results.worst import WorstRows
-from nnsim.gui.widgets import ElidedLabel, Segmented, label
-from nnsim.project.evaluation import Evaluation, evaluate_rows, importance, same_outputs
+from nnsim.gui.widgets.basic import ElidedLabel, Segmented, label
+from nnsim.project.evaluation.evaluate import Evaluation, evaluate_rows, importance, same_outputs
+from nnsim.project.evaluation.metrics import ClassScore, Score, rescored
 from nnsim.project.model import Model
-from nnsim.project.scores import ClassScore, Score, rescored
 
 _PARTS: dict[PartName, str] = {
     "test": "that the network never saw. New examples like them should do about as well.",
@@ -37,7 +37,7 @@ class _Findings:
     """What has been worked out so far for one model and one set of data, by part."""
 
     model: Model
-    fair_model: Model  # answers the parts that a refit learnt too
+    model_before_refit: Model  # answers the parts that a refit learnt too
     prepared: Prepared
     evaluations: dict[PartName, Evaluation] = field(default_factory=dict)
     importances: dict[PartName, dict[str, tuple[float, ...]]] = field(default_factory=dict)
@@ -56,13 +56,13 @@ def _has_named_inputs(prepared: Prepared) -> bool:
     return any(prepared.encoding.scrambled(examples, row, np.random.default_rng(0)))
 
 
-class ResultsView(Following):
+class ResultsView(ModelView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "results")
         self._findings: _Findings | None = None
         self._chosen_part: PartName | None = None
         self._shown: _Shown | None = None
-        self._latest = Latest(document.jobs, self._failed)
+        self._latest = LatestJob(document.jobs, self._failed)
 
         self.part = Segmented([name.capitalize() for name in _PARTS])
         self.part.setAccessibleName("Part of the data")
@@ -75,7 +75,7 @@ class ResultsView(Following):
         self.known_groups = label(wrap=True)
         self.known_groups.setContentsMargins(0, 8, 0, 0)
         self.summary.body.insertWidget(self.summary.body.count() - 1, self.known_groups)
-        self.worst, self.inputs = WorstRows(), InputsThatMatter()
+        self.worst, self.inputs = WorstRows(), FeatureImportance()
 
         top = QHBoxLayout()
         top.addWidget(self.part)
@@ -99,16 +99,16 @@ class ResultsView(Following):
         document.opened.connect(self._start_afresh)
 
     @cached_property
-    def no_target(self) -> Following:
-        from nnsim.gui.results.no_target.view import NoTargetResults
+    def no_target(self) -> ModelView:
+        from nnsim.gui.results.unsupervised.view import UnsupervisedResults
 
-        view = NoTargetResults(self.document)
+        view = UnsupervisedResults(self.document)
         view.train_requested.connect(self.train_requested)
         self._pages.addWidget(view)
         return view
 
-    def follow(self) -> Absence | None:
-        self.page = self.no_target if self.document.layout.data.mirrored else self.contents
+    def follow(self) -> EmptyReason | None:
+        self.page = self.no_target if self.document.resolved.data.mirrored else self.contents
         if self.page is not self.contents:
             self._latest.cancel()
             self._findings = None
@@ -122,17 +122,17 @@ class ResultsView(Following):
         found = self._findings
         if not (found and found.prepared is prepared and same_outputs(found.model, model)):
             found = self._findings = _Findings(
-                model, self.document.project.fair_model or model, prepared
+                model, self.document.project.model_before_refit or model, prepared
             )
             self._offer_choices(prepared)
             self._weighable = _has_named_inputs(prepared)
             self._arrange()
         if found.problem:
-            return Absence("The results could not be worked out", found.problem)
+            return EmptyReason("The results could not be worked out", found.problem)
         part = self._part(prepared)
         self._ask(found, part)
         if not found.evaluations:
-            return Absence("Working out the results…", "")
+            return EmptyReason("Working out the results…", "")
         # While another part is worked out, the last one stays: its controls keep the focus.
         if part in found.evaluations:
             self._show(found, part, model)
@@ -148,7 +148,7 @@ class ResultsView(Following):
             self._tall = not self._tall
             self._arrange()
 
-    def _absence(self) -> Absence | None:
+    def _absence(self) -> EmptyReason | None:
         document = self.document
         promise = "see how good its answers are"
         if absence := model_absence(document, promise):
@@ -158,11 +158,11 @@ class ResultsView(Following):
         if document.prepared and not document.project.learnt_from(document.prepared):
             if document.project.by_hand:
                 text = "They were not made for this data, so there is no fair test of them here."
-                return Absence("These weights were set by hand", text, True)
+                return EmptyReason("These weights were set by hand", text, True)
             if document.project.current_run is None:
                 text = "So there is no fair test of them here. Try it works all the same."
-                return Absence("These weights were learnt from other data", text)
-            return Absence(
+                return EmptyReason("These weights were learnt from other data", text)
+            return EmptyReason(
                 "The data changed after training",
                 "Examples that the network learnt from may now be in the test part, so no fair "
                 "test exists. Train it again on the data as it is now.",
@@ -192,7 +192,7 @@ class ResultsView(Following):
         if part in done or found.asked == wanted:
             return
         found.asked = wanted
-        model = found.fair_model if found.prepared.parts.is_relearnt(part) else found.model
+        model = found.model_before_refit if found.prepared.parts.is_relearnt(part) else found.model
         data, rows = found.prepared, dict(found.prepared.parts)[part]
 
         def keep(store: dict[PartName, Any], result: object) -> None:
@@ -229,12 +229,12 @@ class ResultsView(Following):
             self.inputs.show_growth({name: each[index] for name, each in growth.items()}, target)
 
     def _note(self, found: _Findings, part: PartName) -> str:
-        parts, learnt = dict(found.prepared.parts), self.document.project.learnt
+        parts, checkpoint = dict(found.prepared.parts), self.document.project.checkpoint
         split = found.prepared.parts
-        relearnt = split.is_relearnt(part) and found.fair_model is not found.model
-        about = _RELEARNT if relearnt else _PARTS[part]
+        refitted = split.is_relearnt(part) and found.model_before_refit is not found.model
+        about = _RELEARNT if refitted else _PARTS[part]
         if split.held_out and part != "training":
-            about = f"from {split.held_out}.{_REFIT * relearnt}"
+            about = f"from {split.held_out}.{_REFIT * refitted}"
         count = len(found.evaluations[part].rows)
         note = f"{count:,} example{'s' * (count != 1)} {about}"
         if found.prepared.parts.tiny:
@@ -243,7 +243,7 @@ class ResultsView(Following):
             note = f"There is no test part; set one in the Data tab. {note}"
         if self.document.project.by_hand:
             note = f"These weights were changed by hand, and are no run's. {note}"
-        elif learnt and not learnt.model.graph.same_network(found.model.graph):
+        elif checkpoint and not checkpoint.model.graph.same_network(found.model.graph):
             note = f"The network was changed after training, and uses the old weights. {note}"
         return note
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QHBoxLayout, QToolButton
 
 from nnsim.data.dataset import Prepared
-from nnsim.examples import Array, Rows
 from nnsim.gui.results.bars import decimals_for, percent
 from nnsim.gui.results.examples import Cell, ExampleList, Numbers
-from nnsim.gui.widgets import Card, ElidedLabel
-from nnsim.project.scores import ClassScore, Score, TagsScore
+from nnsim.gui.widgets.basic import Card, ElidedLabel
+from nnsim.project.evaluation.metrics import ClassScore, Score, TagsScore
+from nnsim.tensors import Array, Rows
 
 _WIDEST_ANSWER = 84  # so that a long class leaves the answer in view beside the true one
 
@@ -55,8 +55,12 @@ class WorstRows(Card):
                 added = {"Missed": named(true & ~given), "Extra": named(given & ~true)}
             added["Probability"] = number(confidence, percent)
         else:
-            spell = f"{{:.{decimals_for(10 * float(score.misses.mean()))}f}}".format
-            columns = {"True": score.truth, "Answer": score.answer.values, "Off by": score.misses}
+            spell = f"{{:.{decimals_for(10 * float(score.example_errors.mean()))}f}}".format
+            columns = {
+                "True": score.truth,
+                "Answer": score.answer.values,
+                "Off by": score.example_errors,
+            }
             added = {name: number(values, spell) for name, values in columns.items()}
         if cell is not None:
             actual, answered = score.target.texts(np.array(cell))

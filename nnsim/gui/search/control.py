@@ -13,12 +13,12 @@ from nnsim.data.targets import Target
 from nnsim.engine.graph import SPACING, Graph
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
-from nnsim.gui.editor.tidy import tidied
-from nnsim.gui.search.errand import Errand, trains_alike
+from nnsim.gui.editor.auto_layout import tidied
+from nnsim.gui.search.background_task import BackgroundTask, trains_alike
 from nnsim.gui.training.control import TrainingControl
 from nnsim.progress import OnProgress
 from nnsim.project.project import Project, Run
-from nnsim.project.search import Entry, Search, Status, Winner
+from nnsim.project.search import Candidate, Search, Status, Winner
 
 _WEIGHING_SHARE = 0.02  # of the time may go on working out which settings mattered
 _MOST_GIVEN = 0.1  # seconds that a search waits for a busy window
@@ -34,12 +34,12 @@ def fanned(average: Graph) -> Graph:
     for node in graph.nodes:
         x, y = node.position
         x = last if node.id in ends else x
-        gaps = (node.layer.place != "first" and not node.layer.frozen) + (x > last)
+        gaps = (node.layer.place != "first" and not node.layer.precomputed) + (x > last)
         places[node.id] = x + gaps * SPACING / 2, y
     return graph.moved(places)
 
 
-class SearchControl(Errand):
+class SearchControl(BackgroundTask):
     _gave_way = Signal()
 
     def __init__(self, document: Document, training: TrainingControl) -> None:
@@ -80,7 +80,7 @@ class SearchControl(Errand):
         project = self._document.project
         if self.run is None or project.current_run is not self.run:
             return False
-        return project.graph.same_network(self.run.learnt.model.graph)
+        return project.graph.same_network(self.run.checkpoint.model.graph)
 
     def start(self, seconds: float, cluster: str) -> None:
         document = self._document
@@ -131,7 +131,7 @@ class SearchControl(Errand):
         self.importance, self._datasets = {}, []
         super().forget()
 
-    def open_entry(self, entry: Entry) -> None:
+    def open_entry(self, entry: Candidate) -> None:
         self._training.end_now()
         project = entry.into(self._document.project)
         self._datasets.append(project.dataset)
@@ -165,14 +165,14 @@ class SearchControl(Errand):
             return
         now, before = self._document.project, self._before
         idle = self._training.worker is None
-        untouched = idle and now.learnt is before.learnt and trains_alike(now, before)
+        untouched = idle and now.checkpoint is before.checkpoint and trains_alike(now, before)
         # Nor does one whose training was cut short take the place of a trained one.
         takes_over = untouched and (winner.run.stop != "asked" or now.model is None)
-        learnt, graph = winner.run.learnt, winner.run.learnt.model.graph
-        model = learnt.model.with_graph(fanned(graph) if winner.members[1:] else tidied(graph))
+        checkpoint, graph = winner.run.checkpoint, winner.run.checkpoint.model.graph
+        model = checkpoint.model.with_graph(fanned(graph) if winner.members[1:] else tidied(graph))
         self.winner = winner
         self._datasets.append(winner.run.dataset)
-        project = self._with_run(replace(winner.run, learnt=replace(learnt, model=model)))
+        project = self._with_run(replace(winner.run, checkpoint=replace(checkpoint, model=model)))
         assert self.run is not None
         self._document.edit(
             "Auto-design", project.brought_back(self.run) if takes_over else project
@@ -186,7 +186,7 @@ class SearchControl(Errand):
             number = project.next_run_number
             if (worker := self._training.worker) is not None:  # its run is not in the project yet
                 number = max(number, worker.project.next_run_number + 1)
-            run = replace(run, learnt=replace(run.learnt, run=number))
+            run = replace(run, checkpoint=replace(run.checkpoint, run=number))
             project = replace(project, runs=(*project.runs, run))
         self.run = run
         return project

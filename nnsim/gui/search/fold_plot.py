@@ -7,9 +7,15 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
-from nnsim.gui import theme
-from nnsim.gui.plots import Axis, Plot, pen
-from nnsim.project.scores import ClassScore, LetterScore, RebuildScore, Score, TagsScore
+from nnsim.gui.shell import theme
+from nnsim.gui.widgets.plots import Axis, Plot, pen
+from nnsim.project.evaluation.metrics import (
+    ClassScore,
+    LetterScore,
+    ReconstructionScore,
+    Score,
+    TagsScore,
+)
 
 
 class _Whole(Axis):
@@ -40,7 +46,9 @@ class FoldPlot(Plot):
         elif isinstance(first, ClassScore | TagsScore):
             name, values, most = f"{first.target.name}, % right", 100 * (1 - values), 100
         else:
-            name = "Error" if isinstance(first, RebuildScore) else f"{first.target.name} off by"
+            name = (
+                "Error" if isinstance(first, ReconstructionScore) else f"{first.target.name} off by"
+            )
         self.name_axes("Fold", name)
         known = np.flatnonzero(~np.isnan(values))  # a fold with no rare example has no AUC
         self.dots.setData(known + 1, values[known])

@@ -3,18 +3,18 @@
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from nnsim.gui.document import Document
-from nnsim.gui.search.design import DesignView
-from nnsim.gui.search.folds import FoldsView
+from nnsim.gui.search.auto_design import DesignView
+from nnsim.gui.search.cross_validation import CrossValidationView
 from nnsim.gui.training.control import TrainingControl
-from nnsim.gui.widgets import Segmented
+from nnsim.gui.widgets.basic import Segmented
 
 
 class SearchPage(QWidget):
     def __init__(self, document: Document, training: TrainingControl) -> None:
         super().__init__()
         self.design = DesignView(document, training)
-        self.folds = FoldsView(document, training.engine_ready)
-        self._views: list[DesignView | FoldsView] = [self.design, self.folds]
+        self.folds = CrossValidationView(document, training.engine_ready)
+        self._views: list[DesignView | CrossValidationView] = [self.design, self.folds]
         self.choice = Segmented(["Auto-design", "Cross-validation"])
         self.choice.setAccessibleName("Auto-design or cross-validation")
         self._stack = QStackedWidget()
@@ -35,7 +35,7 @@ class SearchPage(QWidget):
         self.choice.chosen.connect(lambda index: self.show_view(self._views[index]))
         self.show_view(self.design)
 
-    def show_view(self, view: DesignView | FoldsView) -> None:
+    def show_view(self, view: DesignView | CrossValidationView) -> None:
         self.choice.set_index(self._views.index(view))
         self._stack.setCurrentWidget(view)
         for each in self._views:

@@ -9,8 +9,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 
-from nnsim.gui import theme
-from nnsim.gui.plots import Axis, Plot, pen
+from nnsim.gui.shell import theme
+from nnsim.gui.widgets.plots import Axis, Plot, pen
 
 
 class Dot(NamedTuple):

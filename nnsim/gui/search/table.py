@@ -7,9 +7,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QFont, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from nnsim.gui.row_lists import list_rows
-from nnsim.gui.theme import colours
-from nnsim.gui.widgets import plain_tooltip
+from nnsim.gui.shell.theme import colours
+from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.row_lists import list_rows
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 
 from nnsim.data.targets import Target
 from nnsim.gui.document import Document
-from nnsim.gui.results.following import Absence
-from nnsim.gui.search.errand import Errand
-from nnsim.gui.widgets import Banner, Card, ElidedLabel, EmptyState, Level, label
+from nnsim.gui.results.model_view import EmptyReason
+from nnsim.gui.search.background_task import BackgroundTask
+from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, EmptyState, Level, label
 
 
 def without_name(headline: str, targets: Sequence[Target]) -> str:
@@ -57,16 +57,16 @@ class Headline(Card):
         self.caption.setText(caption)
 
 
-class ErrandView(QWidget):
+class TaskView(QWidget):
     """A row of `controls` for the page to place, and below it `contents` or an empty state.
 
     It does no work while out of view.
     """
 
-    def __init__(self, document: Document, errand: Errand, icon: str) -> None:
+    def __init__(self, document: Document, task: BackgroundTask, icon: str) -> None:
         super().__init__()
-        self.document, self._errand = document, errand
-        errand.setParent(self)
+        self.document, self._task = document, task
+        task.setParent(self)
         self.controls, self.contents = QWidget(), QWidget()
         self.empty, self.notice = EmptyState(icon, "", ""), Banner(closable=False)
         self.progress, self.doing = QProgressBar(textVisible=False), ElidedLabel(role="muted")
@@ -82,7 +82,7 @@ class ErrandView(QWidget):
         self.column.addWidget(self.notice)
         self.column.addWidget(self._pages, 1)
         document.changed.connect(self.refresh)
-        errand.changed.connect(self.refresh)
+        task.changed.connect(self.refresh)
 
     def set_controls(
         self, settings: Sequence[QWidget], buttons: Sequence[QPushButton], *last: QWidget
@@ -100,7 +100,7 @@ class ErrandView(QWidget):
         for widget in last:
             row.addWidget(widget, alignment=Qt.AlignmentFlag.AlignVCenter)
 
-    def follow(self) -> Absence | None:
+    def follow(self) -> EmptyReason | None:
         """Bring controls and contents up to date, or say why there are no contents."""
         raise NotImplementedError
 
@@ -116,7 +116,7 @@ class ErrandView(QWidget):
         if not self.isVisible():
             return
         focused = QApplication.focusWidget()
-        absence, job = self.follow(), self._errand.job
+        absence, job = self.follow(), self._task.job
         if absence:
             self.empty.show_text(absence.title, absence.text)
         self._pages.setCurrentWidget(self.empty if absence else self.contents)

@@ -2,7 +2,7 @@
 
 from nnsim.gui.search.control import SearchControl
 from nnsim.gui.search.view import Headline, with_colon
-from nnsim.gui.widgets import button, label
+from nnsim.gui.widgets.basic import button, label
 
 _UNCOMPARED = "Your network's trial did not finish, so there is no comparison. More time may help."
 

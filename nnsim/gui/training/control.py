@@ -7,13 +7,13 @@ from threading import Event
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QAction
 
-from nnsim.engine.trainer import objection
+from nnsim.engine.trainer import why_not
 from nnsim.engine.training import Training
-from nnsim.gui.actions import action
 from nnsim.gui.document import Document
 from nnsim.gui.jobs import Job
 from nnsim.gui.training.worker import Snapshot, Worker
-from nnsim.project import memory
+from nnsim.gui.widgets.actions import action
+from nnsim.project import memory_limits
 from nnsim.project.project import Project, Run
 
 FRAME_MS = 31
@@ -94,7 +94,7 @@ class TrainingControl(QObject):
 
     def _reset(self) -> None:
         self.end_now()
-        if self._document.project.learnt:
+        if self._document.project.checkpoint:
             self._document.edit("Reset the weights", self._document.project.reset())
 
     def _start(self, resume: bool, one_step: bool = False) -> None:
@@ -111,10 +111,12 @@ class TrainingControl(QObject):
             return
         if resume and not one_step and not project.learnt_from(prepared):
             return  # the data has just turned out to be other than these weights learnt from
-        if reason := objection(document.layout, project.training, len(prepared.parts.training)):
+        if reason := why_not(document.resolved, project.training, len(prepared.parts.training)):
             self.refused.emit(reason, "Network")
             return
-        if reason := memory.objection(memory.needs(document.layout, project.training, prepared)):
+        if reason := memory_limits.why_not(
+            memory_limits.needs(document.resolved, project.training, prepared)
+        ):
             self.refused.emit(reason, "Network")
             return
         self.worker, self.snapshot = Worker(project, prepared, resume, self.engine_ready), None
@@ -183,7 +185,7 @@ class TrainingControl(QObject):
         if worker is not None:
             worker.pace, started = project.pace, worker.project
             same = project.dataset == started.dataset and project.graph.same_network(started.graph)
-            same = same and project.hand is started.hand
+            same = same and project.overrides is started.overrides
             if not same or _but_for_rate(project.training) != _but_for_rate(started.training):
                 worker.stop()
             elif project.training.rule != self._rule:  # an ensemble's branches have their own rates
@@ -204,7 +206,7 @@ class TrainingControl(QObject):
         can_go_on = prepared is not None and project.learnt_from(prepared)
         self.go_on.setEnabled(self.paused if active else can_go_on)
         self.step.setEnabled(has_data)
-        self.reset.setEnabled(active or (has_data and project.learnt is not None))
+        self.reset.setEnabled(active or (has_data and project.checkpoint is not None))
 
 
 def _but_for_rate(training: Training) -> object:

@@ -7,18 +7,19 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QVBoxLayout
 
 from nnsim.data.dataset import Prepared
 from nnsim.engine.graph import Graph
-from nnsim.engine.trainer import objection
-from nnsim.gui import icons
+from nnsim.engine.trainer import why_not
 from nnsim.gui.document import Document
+from nnsim.gui.shell import icons
 from nnsim.gui.training.control import TrainingControl
-from nnsim.gui.training.curves import ErrorPlot
+from nnsim.gui.training.loss_plot import LossPlot
 from nnsim.gui.training.runs import RunList, judged_headline
 from nnsim.gui.training.settings import TrainingSettings
 from nnsim.gui.training.worker import Snapshot
-from nnsim.gui.widgets import IconLabel, button, label
-from nnsim.project import memory, remedies
+from nnsim.gui.widgets.basic import IconLabel, button, label
+from nnsim.project import memory_limits
+from nnsim.project.evaluation import remedies
+from nnsim.project.evaluation.diagnosis import Verdict
 from nnsim.project.project import Run
-from nnsim.project.verdict import Verdict
 
 _LOOKS = {
     "good": ("check", "good"),
@@ -44,7 +45,7 @@ class TrainingDock(QFrame):
         self._estimate: tuple[object, Graph, dict[str, int]] | None = None
         self.settings, self.plot, self.runs = (
             TrainingSettings(document),
-            ErrorPlot(),
+            LossPlot(),
             RunList(document),
         )
         self._mood = IconLabel(icons.icon("info"))
@@ -104,32 +105,32 @@ class TrainingDock(QFrame):
     def _advise(self) -> None:
         """Say beforehand why Train would be refused, and find what would mend that or the run."""
         document = self._document
-        project, prepared, layout = document.project, document.prepared, document.layout
-        if prepared is None or layout.fault:  # those show on the data and on the node
+        project, prepared, resolved = document.project, document.prepared, document.resolved
+        if prepared is None or resolved.fault:  # those show on the data and on the node
             return
         count = len(prepared.parts.training)
-        if reason := objection(layout, project.training, count):
+        if reason := why_not(resolved, project.training, count):
             self._say(Verdict("warning", reason))
-            self._remedy = remedies.for_refusal(project, layout, count)
+            self._remedy = remedies.for_refusal(project, resolved, count)
             return
         size, reason = self._memory(prepared)
         run = project.current_run
-        if run is None or not project.graph.same_network(run.learnt.model.graph):
+        if run is None or not project.graph.same_network(run.checkpoint.model.graph):
             self.status_changed.emit(f"Training will need about {size} of memory")
         if reason:
             self._say(Verdict("warning", reason))
         elif self._said and self._said.needs_hidden_layer:
-            self._remedy = remedies.hidden_layer(project, layout, count)
+            self._remedy = remedies.hidden_layer(project, resolved, count)
 
     def _memory(self, prepared: Prepared) -> tuple[str, str | None]:
         """What a run needs, and why it cannot fit. Moving a node changes neither."""
-        project, layout = self._document.project, self._document.layout
+        project, resolved = self._document.project, self._document.resolved
         settings = project.training, prepared.fingerprint
         known = self._estimate
         if known is None or known[0] != settings or not known[1].same_network(project.graph):
-            needs = memory.needs(layout, project.training, prepared)
+            needs = memory_limits.needs(resolved, project.training, prepared)
             known = self._estimate = settings, project.graph, needs
-        return memory.in_words(sum(known[2].values())), memory.objection(known[2])
+        return memory_limits.in_words(sum(known[2].values())), memory_limits.why_not(known[2])
 
     def _show_remedy(self) -> None:
         if self._remedy:
@@ -157,8 +158,8 @@ class TrainingDock(QFrame):
             verdict = Verdict(
                 "neutral", f"Computing features, once for each example: {progress.preparing:.0%}"
             )
-        elif progress.relearning is not None:
-            verdict = Verdict("good", f"{snapshot.refitting}: {progress.relearning:.0%}")
+        elif progress.refitting is not None:
+            verdict = Verdict("good", f"{snapshot.refitting}: {progress.refitting:.0%}")
         self._say(verdict)
         racing = self._document.project.pace == "full" and not snapshot.paused
         if not racing or monotonic() >= self._status_due:
@@ -200,7 +201,7 @@ class TrainingDock(QFrame):
             self.status_changed.emit("")
             return
         prepared, changed = self._document.prepared, ""
-        if not project.graph.same_network(run.learnt.model.graph):
+        if not project.graph.same_network(run.checkpoint.model.graph):
             changed = "network"
         elif prepared is not None and not project.learnt_from(prepared):
             changed = "data"

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnsim.gui import theme
-from nnsim.gui.actions import action, tool_button
 from nnsim.gui.document import Document
-from nnsim.gui.training.curves import run_colour
-from nnsim.gui.widgets import label, plain_tooltip
-from nnsim.project.comparing import network_name, rivals
+from nnsim.gui.shell import theme
+from nnsim.gui.training.loss_plot import run_colour
+from nnsim.gui.widgets.actions import action, tool_button
+from nnsim.gui.widgets.basic import label, plain_tooltip
+from nnsim.project.evaluation.best_run import best_run, reference_run, scored_alike
+from nnsim.project.evaluation.comparison import network_name, rivals
 from nnsim.project.project import Run
-from nnsim.project.ranking import best_run, reference_run, scored_alike
 
 _SHORT_SCORE = 24  # letters
 
@@ -144,14 +144,16 @@ def judged_headline(run: Run) -> str:
 
 def _score(run: Run) -> str:
     """The headline, cut to what differs from run to run."""
-    targets = run.learnt.model.encoding.targets
+    targets = run.checkpoint.model.encoding.targets
     name = f"{targets[0].name} " if len(targets) == 1 else ""
     score = run.headline.removeprefix(name).removesuffix(" on average")
     return score.replace(" at a threshold of ", " at ")
 
 
 def _description(run: Run) -> str:
-    hidden = [node.layer for node in run.learnt.model.layout.order if node.layer.place == "hidden"]
+    hidden = [
+        node.layer for node in run.checkpoint.model.resolved.order if node.layer.place == "hidden"
+    ]
     layers = ", ".join(f"{layer.title} {layer.summary()}".strip() for layer in hidden[:8])
     rule = run.training.rule
     rate = f", rate {rule.model_dump()['rate']:g}" if rule.has_rate else ""

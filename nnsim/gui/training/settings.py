@@ -11,9 +11,9 @@ from nnsim.engine.rule import Rule
 from nnsim.engine.rules import RULES
 from nnsim.engine.training import Training
 from nnsim.gui.document import Document
-from nnsim.gui.form import SettingsForm
 from nnsim.gui.training.worker import EPOCHS_A_SECOND
-from nnsim.gui.widgets import plain_tooltip
+from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.settings_form import SettingsForm
 from nnsim.project.project import Pace
 
 _PACES: tuple[Pace, ...] = get_args(Pace)
@@ -69,12 +69,12 @@ class TrainingSettings(QScrollArea):
 
     def _offer_rules(self) -> None:
         """Dim those that cannot train this graph, and say why."""
-        prepared, layout = self._document.prepared, self._document.layout
+        prepared, resolved = self._document.prepared, self._document.resolved
         items = cast(QStandardItemModel, self.rule.model())
         for index, rule in enumerate(RULES.values()):
             reason = None
-            if prepared is not None and not layout.fault:
-                reason = rule.checked().objection(layout, len(prepared.parts.training))
+            if prepared is not None and not resolved.fault:
+                reason = rule.checked().why_not(resolved, len(prepared.parts.training))
             item = items.item(index)
             item.setEnabled(reason is None)
             item.setToolTip(plain_tooltip(reason) if reason else _tip(rule))

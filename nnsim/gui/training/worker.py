@@ -12,12 +12,12 @@ from time import perf_counter
 
 from nnsim.data.dataset import Prepared
 from nnsim.engine.network import Weights
-from nnsim.engine.training import Point, Progress
+from nnsim.engine.training import EpochLoss, Progress
 from nnsim.errors import Cancelled
 from nnsim.progress import OnProgress
+from nnsim.project.evaluation.diagnosis import Verdict
 from nnsim.project.project import Pace, Project, Run
-from nnsim.project.running import Running
-from nnsim.project.verdict import Verdict
+from nnsim.project.session import TrainingSession
 
 EPOCHS_A_SECOND: dict[Pace, float] = {"full": float("inf"), "fast": 100, "slow": 10}
 _LOOKING_SHARE = 0.02  # of the time may go on each of snapshots and words
@@ -32,7 +32,7 @@ class Snapshot:
     verdict: Verdict
     headline: str = ""
     paused: bool = False
-    refitting: str = ""  # what it is doing while its progress has `relearning`
+    refitting: str = ""  # what it is doing while its progress has `refitting`
 
 
 class Worker:
@@ -40,7 +40,7 @@ class Worker:
 
     def __init__(self, project: Project, prepared: Prepared, resume: bool, ready: Event) -> None:
         self.project, self.prepared = project, prepared
-        self.points: deque[Point] = deque()
+        self.points: deque[EpochLoss] = deque()
         self.latest: Snapshot | None = None
         self.paused_runs: deque[Run] = deque(maxlen=1)  # so that a pause can be tried and saved
         self.best: Run | None = None  # what to keep should the run never end
@@ -84,7 +84,7 @@ class Worker:
         while not self._ready.wait(0.05):
             if self._stopping:
                 return None
-        running = Running(self.project, self.prepared, self._resume)
+        running = TrainingSession(self.project, self.prepared, self._resume)
         self.points.extend(running.trainer.history)
         running.trainer.stepping = self.pausing
         learnt, epoch_began = 0, perf_counter()
@@ -92,7 +92,7 @@ class Worker:
         for progress in running:
             if progress.point:
                 self.points.append(progress.point)
-            if running.trainer.stop and progress.relearning is None:
+            if running.trainer.stop and progress.refitting is None:
                 continue  # to the end, or to learning again with the validation examples
             self._publish(running)
             self._note_best(running)
@@ -111,11 +111,11 @@ class Worker:
             return None
         run = running.finish(on_progress)
         self.latest = Snapshot(
-            run.number, running.progress, run.learnt.model.weights, run.verdict, run.headline
+            run.number, running.progress, run.checkpoint.model.weights, run.verdict, run.headline
         )
         return run
 
-    def _publish(self, running: Running, paused: bool = False) -> None:
+    def _publish(self, running: TrainingSession, paused: bool = False) -> None:
         """Refresh what is due. A part that is slow to make is made less often."""
         began, known = perf_counter(), self.latest
         # Validation outputs are whole only at the end of an epoch.
@@ -137,7 +137,7 @@ class Worker:
             self.latest = replace(known, verdict=running.verdict(), headline=running.headline())
             self._words_due = copied + max(0.25, (perf_counter() - copied) / _LOOKING_SHARE)
 
-    def _note_best(self, running: Running) -> None:
+    def _note_best(self, running: TrainingSession) -> None:
         began = perf_counter()
         if began < self._best_due or not running.progress.examples:
             return
@@ -158,7 +158,7 @@ class Worker:
     def _wanted(self) -> bool:
         return self._stopping or self._steps > 0 or not self.pausing
 
-    def _hold(self, running: Running, stepped: bool) -> None:
+    def _hold(self, running: TrainingSession, stepped: bool) -> None:
         """Wait until there is something to do."""
         with self._orders:
             self._steps = max(0, self._steps - stepped)

@@ -16,9 +16,9 @@ from nnsim.data.targets import (
     Target,
     plain_number,
 )
-from nnsim.examples import Array
-from nnsim.gui.results.bars import ChanceBars, decimals_for
-from nnsim.gui.widgets import Banner, Card, ElidedLabel, label
+from nnsim.gui.results.bars import ProbabilityBars, decimals_for
+from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, label
+from nnsim.tensors import Array
 
 
 def _firing(target: ClassTarget, fired: Array) -> list[str]:
@@ -49,7 +49,7 @@ class TargetAnswer(QWidget):
         self.name = ElidedLabel(role="muted")
         self.value = ElidedLabel(role="figure")
         self.remark = label(role="muted", wrap=True)
-        self.bars = ChanceBars()
+        self.bars = ProbabilityBars()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(2)
@@ -81,17 +81,17 @@ class TargetAnswer(QWidget):
             miss = plain_number(usual_miss, 3)
             less = ", and small ones by less" * skewed
             remarks.append(f"On the test part, answers are off by {miss} on average{less}.")
-        self.bars.setVisible(answer.chances is not None)
-        if isinstance(target, ClassTarget) and answer.chances is not None:
-            self.bars.show_chances(target.classes, answer.chances[0], [int(value)])
+        self.bars.setVisible(answer.probs is not None)
+        if isinstance(target, ClassTarget) and answer.probs is not None:
+            self.bars.show_chances(target.classes, answer.probs[0], [int(value)])
             if answer.fired is not None:
                 remarks += _firing(target, answer.fired[:1])
             if target.threshold != 0.5:
                 remarks.append(f"The threshold for {target.classes[1]} is {target.threshold:.0%}.")
-        elif isinstance(target, TagsTarget) and answer.chances is not None:
-            self.bars.show_chances(target.tags, answer.chances[0], np.flatnonzero(value).tolist())
+        elif isinstance(target, TagsTarget) and answer.probs is not None:
+            self.bars.show_chances(target.tags, answer.probs[0], np.flatnonzero(value).tolist())
             remarks.append(f"Each tag is given from a probability of {target.threshold:.0%}.")
-            if value.any() and answer.chances[0].max() < target.threshold:
+            if value.any() and answer.probs[0].max() < target.threshold:
                 remarks.append("None reaches it, so this is the likeliest.")
         self.remark.setText("\n".join(remarks))
         self.remark.setVisible(bool(remarks))
@@ -118,7 +118,7 @@ class AnswerCard(Card):
         self.body.addWidget(scroll, 1)
 
     def show_answers(
-        self, answers: Answers, truths: Sequence[Array], usual_misses: Mapping[str, float]
+        self, answers: Answers, truths: Sequence[Array], usual_errors: Mapping[str, float]
     ) -> None:
         """For the first example. `truths` has one for each target, or none if they are unknown."""
         while len(self.each) > len(answers.each):
@@ -129,7 +129,7 @@ class AnswerCard(Card):
         why = answers.unfamiliar[0]
         for place, answer in enumerate(answers.each):
             truth = truths[place] if truths else None
-            miss = usual_misses.get(answer.target.name)
+            miss = usual_errors.get(answer.target.name)
             self.each[place].show_answer(answer, truth, miss, familiar=not why)
         words = why and f"{why} Treat the answer as a guess."
         if words != self.banner.text():  # restyling it for every frame would be slow

@@ -12,16 +12,16 @@ from nnsim.data.dataset import Prepared, Raw
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.encoding import AbsentColumns
 from nnsim.data.targets import Answers
-from nnsim.examples import Rows
 from nnsim.gui.document import Document
-from nnsim.gui.filing import choose_output
-from nnsim.gui.latest import Latest
+from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.results.examples import Cell, ExampleList
-from nnsim.gui.widgets import Banner, ElidedLabel, EmptyState, button, first_few
+from nnsim.gui.shell.file_controller import choose_output
+from nnsim.gui.widgets.basic import Banner, ElidedLabel, EmptyState, button, first_few
 from nnsim.progress import OnProgress
-from nnsim.project.answering import save_answers
-from nnsim.project.evaluation import unanswered_rows
+from nnsim.project.evaluation.evaluate import unanswered_rows
+from nnsim.project.inference.save_answers import save_answers
 from nnsim.project.model import Model
+from nnsim.tensors import Rows
 
 _INVITATION = (
     "Drop a file here",
@@ -71,7 +71,7 @@ def _count(rows: int) -> str:
     return "1 row" if rows == 1 else f"{rows:,} rows"
 
 
-class Batch(QWidget):
+class BatchPanel(QWidget):
     train_requested = Signal()
 
     def __init__(self, document: Document) -> None:
@@ -81,7 +81,7 @@ class Batch(QWidget):
         self._prepared: Prepared | None = None
         self._source: Path | Prepared | None = None
         self._answered: _Answered | None = None
-        self._latest = Latest(document.jobs, self._failed)
+        self._latest = LatestJob(document.jobs, self._failed)
 
         self.file_button = button("Choose a file…", "open")
         self.folder_button = button("Choose a folder…", "open")

@@ -9,15 +9,15 @@ from nnsim.data.dataset import Prepared
 from nnsim.data.targets import Answers
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
-from nnsim.gui.latest import Latest
-from nnsim.gui.try_it.entry import Entry, entry_for
-from nnsim.gui.try_it.trial import Trial
-from nnsim.gui.widgets import ElidedLabel, button, label
-from nnsim.project.evaluation import usual_misses
+from nnsim.gui.latest_job import LatestJob
+from nnsim.gui.try_it.example_input import ExampleInput, entry_for
+from nnsim.gui.try_it.panel import TryPanel
+from nnsim.gui.widgets.basic import ElidedLabel, button, label
+from nnsim.project.evaluation.evaluate import usual_errors
 from nnsim.project.model import Model
 
 
-class Single(Trial):
+class SingleExamplePanel(TryPanel):
     invitation = "Change a value and the answer follows."
 
     def __init__(self, document: Document) -> None:
@@ -26,8 +26,8 @@ class Single(Trial):
         self._prepared: Prepared | None = None
         self._row: int | None = None  # the example of the data that is entered, until it is edited
         self._untouched = True  # nothing was entered since the project opened
-        self.entry: Entry | None = None
-        self._latest = Latest(document.jobs, self.answer.show_problem)
+        self.entry: ExampleInput | None = None
+        self._latest = LatestJob(document.jobs, self.answer.show_problem)
 
         self.origin = ElidedLabel(role="muted")
         self.example_button = button("Fill from an example", "shuffle")
@@ -87,9 +87,11 @@ class Single(Trial):
         truths, origin = [], self.invitation
         if self._prepared is not None and self._row is not None:
             truths = [truth[self._row] for truth in self._prepared.truths]
-            part, learnt = self._prepared.parts.fairest[0], self.document.project.learnt
-            relearnt = self._prepared.parts.is_relearnt(part) and bool(learnt and learnt.fair)
-            origin = f"An example from the {part} part{', which was learnt too' * relearnt}."
+            part, checkpoint = self._prepared.parts.fairest[0], self.document.project.checkpoint
+            refitted = self._prepared.parts.is_relearnt(part) and bool(
+                checkpoint and checkpoint.before_refit
+            )
+            origin = f"An example from the {part} part{', which was learnt too' * refitted}."
         self.origin.setText(origin)
 
         def arrive(found: Answers) -> None:
@@ -97,7 +99,7 @@ class Single(Trial):
             if self._untouched and found.unfamiliar[0] and self._prepared is not None:
                 self._fill()
             else:
-                self.answer.show_answers(found, truths, usual_misses(self.document.project))
+                self.answer.show_answers(found, truths, usual_errors(self.document.project))
 
         try:
             work = partial(self._model.answer, self.entry.raw())

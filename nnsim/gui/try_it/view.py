@@ -8,26 +8,26 @@ from PySide6.QtWidgets import QStackedLayout, QVBoxLayout
 
 from nnsim.data.dataset import Prepared
 from nnsim.gui.document import Document
-from nnsim.gui.drops import accept_as_copy, dropped_paths
-from nnsim.gui.results.following import Absence, Following, model_absence
-from nnsim.gui.try_it.batch import Batch
-from nnsim.gui.try_it.single import Single
-from nnsim.gui.try_it.trial import TRIALS, Trial, learning_model
-from nnsim.gui.widgets import Segmented
-from nnsim.project.evaluation import same_outputs
+from nnsim.gui.results.model_view import EmptyReason, ModelView, model_absence
+from nnsim.gui.shell.drops import accept_as_copy, dropped_paths
+from nnsim.gui.try_it.batch import BatchPanel
+from nnsim.gui.try_it.panel import TRIALS, TryPanel, learning_model
+from nnsim.gui.try_it.single import SingleExamplePanel
+from nnsim.gui.widgets.basic import Segmented
+from nnsim.project.evaluation.evaluate import same_outputs
 from nnsim.project.model import Model
 
 
-class TryItView(Following):
+class TryItView(ModelView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "try")
         self._model: Model | None = None
         self._prepared: Prepared | None = None
-        self.mode = Segmented(Trial.modes)
+        self.mode = Segmented(TryPanel.modes)
         self.mode.setAccessibleName("What to answer")
-        self.single, self.batch = Single(document), Batch(document)
-        self.trial: Trial = self.single
-        self.trials: dict[str, Trial] = {}
+        self.single, self.batch = SingleExamplePanel(document), BatchPanel(document)
+        self.trial: TryPanel = self.single
+        self.trials: dict[str, TryPanel] = {}
         self._modes = QStackedLayout()
         column = QVBoxLayout(self.contents)
         column.setContentsMargins(12, 8, 12, 12)
@@ -40,7 +40,7 @@ class TryItView(Following):
         self.batch.train_requested.connect(self.train_requested)
         document.opened.connect(self._start_afresh)
 
-    def follow(self) -> Absence | None:
+    def follow(self) -> EmptyReason | None:
         project, prepared = self.document.project, self.document.prepared
         model, before = project.model or learning_model(self.document), self._model
         # With no model, a dropped file goes on to the window, which opens it as data.

@@ -4,9 +4,9 @@
 a `cluster.py`, and `winner.py` makes a model of the best.
 """
 
-from nnsim.project.search.entry import Entry
-from nnsim.project.search.pool import objection
+from nnsim.project.search.candidate import Candidate
 from nnsim.project.search.search import Search, Status
+from nnsim.project.search.search_data import why_not
 from nnsim.project.search.winner import Winner
 
-__all__ = ["Entry", "Search", "Status", "Winner", "objection"]
+__all__ = ["Candidate", "Search", "Status", "Winner", "why_not"]

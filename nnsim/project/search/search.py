@@ -12,24 +12,24 @@ from uuid import uuid4
 
 from nnsim.data.dataset import Prepared, Raw
 from nnsim.data.targets import LetterTarget, NumberTarget, plain_number
-from nnsim.engine.layout import lay_out
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
 from nnsim.jit.threads import cores
-from nnsim.project.folds import check_folds, goes_forward
+from nnsim.project.create import Options
+from nnsim.project.evaluation.cross_validation import check_folds, goes_forward
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Project
-from nnsim.project.running import Running
-from nnsim.project.search import pool, space
-from nnsim.project.search.board import Board, Ticket
-from nnsim.project.search.choosing import Plan, choose
-from nnsim.project.search.entry import YOURS, Entry, Outcome
-from nnsim.project.search.pacing import paced
+from nnsim.project.search import search_data, space
+from nnsim.project.search.candidate import YOURS, Candidate, Outcome
+from nnsim.project.search.leaderboard import Leaderboard, Ticket
+from nnsim.project.search.selection import Plan, choose
+from nnsim.project.search.time_budget import paced
 from nnsim.project.search.trial import Task, attempt, hold
 from nnsim.project.search.winner import Winner, designed
-from nnsim.project.search.workers import Local, Workers
-from nnsim.project.starting import Options
+from nnsim.project.search.workers import LocalWorkers, Workers
+from nnsim.project.session import TrainingSession
+from nnsim.tensors import Array
 
 MOST_SECONDS = 7 * 24 * 3600
 _PARTS = 5
@@ -86,20 +86,20 @@ class Search:
         folds: int | None = None,
     ) -> None:
         """`raw` is what the dataset's `read` gave. What `options` set is not searched."""
-        if reason := pool.objection(prepared):
+        if reason := search_data.why_not(prepared):
             raise NnsimError(reason)
         if folds is not None:
             check_folds(folds)
         self._project, self._prepared, self._raw = project, prepared, raw
         self._starts = dict(space.starts(project, prepared, options or Options()))
         held = space.held_settings(options or Options())
-        self._board = Board(self._starts, prepared, held, project.training.seed)
+        self._board = Leaderboard(self._starts, prepared, held, project.training.seed)
         self._name, self._stops = f"nnsim-{uuid4().hex}", 0
         self.winner: Winner | None = None
 
-        layout = lay_out(self._starts[YOURS].graph, prepared.encoding.forms)
-        count = len(pool.learnable(prepared))
-        light = layout.fault or layout.work() * count < _LIGHT
+        resolved = resolve(self._starts[YOURS].graph, prepared.encoding.specs)
+        count = len(search_data.learnable(prepared))
+        light = resolved.fault or resolved.work() * count < _LIGHT
         usual = _PARTS if light and count < 4000 else 2 if light and count < 15_000 else 1
         self._parts = folds or min(_PARTS, prepared.parts.learnable_groups or _PARTS)
         self._folds = folds or min(usual, self._parts)
@@ -107,10 +107,10 @@ class Search:
         self._relearn = usual == _PARTS or goes_forward(prepared) or prepared.parts.refit
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[Candidate, ...]:
         return self._board.entries
 
-    def ranked(self) -> list[Entry]:
+    def ranked(self) -> list[Candidate]:
         """Those with an error, best first, and those that finished before those that did not."""
         return self._board.ranked()
 
@@ -160,7 +160,7 @@ class Search:
             executor = self._workers(cluster, workers)
             try:
                 with suppress(NnsimError):  # loads the winner's kernels while the workers start
-                    Running(self._project, self._prepared)
+                    TrainingSession(self._project, self._prepared)
                 yield from self._try(executor, budget)
             finally:
                 executor.shutdown(cancel_futures=True)
@@ -170,17 +170,17 @@ class Search:
 
     @cached_property
     def _pool(self) -> bytes:
-        forms, side = self._prepared.encoding.forms, 0
+        specs, side = self._prepared.encoding.specs, 0
         given: dict[str, Mapping[str, Array]] = {}
         for design in self._starts.values():
-            given |= given_weights(lay_out(design.graph, forms), self._project.weights)
+            given |= given_weights(resolve(design.graph, specs), self._project.weights)
             size = getattr(self._prepared.dataset.changed(**design.data), "size", 0)
             side = max(side, size * (1 if "size" in design.graph.wants() else 2))
-        return pickle.dumps(pool.gather(self._prepared, self._raw, given, side))
+        return pickle.dumps(search_data.gather(self._prepared, self._raw, given, side))
 
     def _workers(self, cluster: str | None, count: int | None) -> Workers:
         if not cluster:
-            return Local(count or cores(), partial(hold, self._name, self._pool))
+            return LocalWorkers(count or cores(), partial(hold, self._name, self._pool))
         try:
             from nnsim.project.search.cluster import Cluster
         except ImportError:
@@ -248,8 +248,8 @@ class Search:
         floor = began = -inf
         grace = _GRACE * budget.seconds if len(plan.members) > 1 else 0
 
-        def start(training: Training) -> Running:
-            return Running(project.with_training(training), prepared)
+        def start(training: Training) -> TrainingSession:
+            return TrainingSession(project.with_training(training), prepared)
 
         def until() -> float:
             return max(budget.end(scoring) + grace, floor)
@@ -268,7 +268,7 @@ class Search:
                 yield Status(status.doing, budget.fraction(0) or 1, final=True)
         trainer = running.trainer
         trainer.wants_best |= trainer.stop is None
-        if progress.relearning is not None and not trainer.relearnt:
+        if progress.refitting is not None and not trainer.refitted:
             trainer.stop = "asked"
         run = running.finish()
         found = plan.members, len(self.entries), self._comparison(plan)

@@ -17,18 +17,18 @@ from nnsim.data.tables.dataset import TableDataset
 from nnsim.engine.graph import SPACING, Graph, Link, Node
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
-from nnsim.engine.layout import lay_out
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules import RULES
-from nnsim.engine.trainer import objection
+from nnsim.engine.trainer import why_not
 from nnsim.engine.training import MAX_EPOCHS, Training
 from nnsim.errors import NnsimError
-from nnsim.examples import Forms
 from nnsim.project import pretrained, templates
-from nnsim.project.averaging import apart
+from nnsim.project.create import Options, with_template, with_training_options
+from nnsim.project.ensemble import apart
 from nnsim.project.project import Project
-from nnsim.project.search.entry import YOURS, Design
-from nnsim.project.starting import Options, with_template, with_training_options
+from nnsim.project.search.candidate import YOURS, Design
 from nnsim.settings import Settings
+from nnsim.tensors import DataSpec
 
 WIDEST = 4  # times a whole number's value
 # These say what the task is or what the examples are like, and not how to learn it.
@@ -81,38 +81,38 @@ def _differences(dataset: Dataset, other: Dataset) -> dict[str, Any]:
     return {name: value for name, value in dataset if value != getattr(other, name)}
 
 
-class Space:
-    """The variations of one starting point, which has been tried and is known to fit `forms`."""
+class SearchSpace:
+    """The variations of one starting point, which has been tried and is known to fit `specs`."""
 
     def __init__(
-        self, start: Design, forms: Forms, epochs: int, prepared: Prepared, held: Collection[str]
+        self, start: Design, specs: DataSpec, epochs: int, prepared: Prepared, held: Collection[str]
     ) -> None:
-        self._start, self._forms, self._epochs = start, forms, epochs
+        self._start, self._specs, self._epochs = start, specs, epochs
         self._prepared, self._held = prepared, held
-        layout = lay_out(start.graph, forms)
+        resolved = resolve(start.graph, specs)
         self._cost = self.cost(start.graph, start.training.changed(epochs=epochs))
         self._sized = [
             node
-            for node in layout.order
-            if node.layer.place == "hidden" and layout.weight_count(node.id) and _open(node.layer)
+            for node in resolved.order
+            if node.layer.place == "hidden" and resolved.weight_count(node.id) and _open(node.layer)
         ]
         self._rules = [
             kind
             for kind, rule in RULES.items()
             if kind != start.training.rule.kind
-            and not rule.checked().objection(layout, len(prepared.parts.training))
+            and not rule.checked().why_not(resolved, len(prepared.parts.training))
         ]
 
     def cost(self, graph: Graph, training: Training) -> float:
         """Roughly in multiply-adds, with allowances for what any example and any update cost."""
-        work = lay_out(graph, self._forms).checked().tail().work() + 5000
+        work = resolve(graph, self._specs).checked().tail().work() + 5000
         batch_size = getattr(training.rule, "batch_size", None) or inf
         return work * (1 + 16 / batch_size) * (training.epochs or 1)
 
     def relative_cost(self, design: Design) -> float:
         """Against the start. Raises `NnsimError` if it cannot be trained at all."""
-        layout, count = lay_out(design.graph, self._forms), len(self._prepared.parts.training)
-        if reason := objection(layout, design.training, count):
+        resolved, count = resolve(design.graph, self._specs), len(self._prepared.parts.training)
+        if reason := why_not(resolved, design.training, count):
             raise NnsimError(reason)
         return self.cost(design.graph, design.training) / self._cost
 
@@ -153,12 +153,12 @@ class Space:
         """The kinds of a group that can follow a node, or else stand in for it."""
         kinds = []
         for kind, layer in LAYERS.items():
-            if layer.group != group or layer.place != "hidden" or layer.merges or layer.frozen:
+            if layer.group != group or layer.place != "hidden" or layer.merges or layer.precomputed:
                 continue
             graph, new = self._start.graph, layer.checked()
             graph = _followed(graph, node.id, new) if after else graph.with_layer(node.id, new)
-            layout = lay_out(graph, self._forms)
-            if kind != node.layer.kind and not layout.fault and layout.weight_count(node.id):
+            resolved = resolve(graph, self._specs)
+            if kind != node.layer.kind and not resolved.fault and resolved.weight_count(node.id):
                 kinds.append(kind)
         return kinds
 
@@ -179,7 +179,7 @@ class Space:
         prepared = self._prepared
         dataset = prepared.dataset.changed(**self._start.data)
         kept = {*_OF_THE_TASK, *self._held, *graph.wants()}
-        if not (self._forms.target and self._forms.target.chances) or self._forms.stream:
+        if not (self._specs.target and self._specs.target.probs) or self._specs.stream:
             kept.add("softening")
         columns = dataset.feature_columns if isinstance(dataset, TableDataset) else []
         binned = [column for column in columns if column.is_numeric and column.scaling == "bins"]

@@ -9,20 +9,20 @@ from time import monotonic
 import numpy as np
 
 from nnsim.data.dataset import Prepared
-from nnsim.engine.layout import lay_out
 from nnsim.engine.network import Network
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
-from nnsim.examples import Array
-from nnsim.project.evaluation import Evaluation, evaluate_rows
-from nnsim.project.folds import mean_in_words, prepare_fold
-from nnsim.project.memory import require_memory
+from nnsim.project.evaluation.cross_validation import mean_in_words, prepare_fold
+from nnsim.project.evaluation.evaluate import Evaluation, evaluate_rows
+from nnsim.project.evaluation.metrics import LetterScore, NumberScore
+from nnsim.project.memory_limits import require_memory
 from nnsim.project.model import Model
-from nnsim.project.scores import LetterScore, NumberScore
-from nnsim.project.search.entry import Design, Outcome, State
-from nnsim.project.search.pacing import paced
-from nnsim.project.search.pool import Pool
+from nnsim.project.search.candidate import Design, Outcome, State
+from nnsim.project.search.search_data import SearchData
+from nnsim.project.search.time_budget import paced
+from nnsim.tensors import Array
 
 _MOST_MISSES = 400_000  # numbers that are sent back for averaging
 _MOST_HELD = 3 * 10**7  # inputs of the encoded folds that a worker keeps for later trials
@@ -41,7 +41,7 @@ class Task:
 
 @dataclass
 class _Held:
-    pool: Pool
+    pool: SearchData
     folds: dict[tuple[str, int], tuple[Prepared, float]] = field(default_factory=dict)
 
     def fold(self, task: Task, index: int) -> tuple[Prepared, float]:
@@ -62,7 +62,7 @@ class _Held:
     def _size(self) -> int:
         encoded = [prepared.encoded.examples for prepared, _ in self.folds.values()]
         return sum(
-            len(e) * min(max(f.size for f in e.forms.inputs.values()), 3000) for e in encoded
+            len(e) * min(max(f.size for f in e.specs.inputs.values()), 3000) for e in encoded
         )
 
 
@@ -109,9 +109,9 @@ class _Trial:
         checks: list[float] = []
         state: State = "done"
         for evaluations, last in self._checks():
-            misses = np.concatenate([self._misses(each) for each in evaluations])
+            example_errors = np.concatenate([self._misses(each) for each in evaluations])
             letters = isinstance(evaluations[0].scores[0], LetterScore)
-            checks.append(float(misses.mean()) if letters else error_of(misses))
+            checks.append(float(example_errors.mean()) if letters else error_of(example_errors))
             if not np.isfinite(checks[-1]):
                 raise NnsimError("Its answers are not numbers.")
             bars = self._task.bars[len(checks) - 1 :]
@@ -122,19 +122,19 @@ class _Trial:
             if state != "done":
                 break
         planned = _planned(self._task.design.training)
-        mixable = state == "done" and not letters and misses.size <= _MOST_MISSES
+        mixable = state == "done" and not letters and example_errors.size <= _MOST_MISSES
         return Outcome(
             state,
             checks[-1],
             tuple(checks),
             mean_in_words(evaluations),
-            misses if mixable else None,
+            example_errors if mixable else None,
             max(round(np.median(self._epochs or [1])), 1),
             _planned(self._training) / planned,
             self._seconds,
             self._setup,
-            self._prepared.encoded.examples.forms,
-            self._trainer.network.layout.weight_count(),
+            self._prepared.encoded.examples.specs,
+            self._trainer.network.resolved.weight_count(),
         )
 
     def _checks(self) -> Iterator[tuple[list[Evaluation], bool]]:
@@ -174,9 +174,9 @@ class _Trial:
     def _start(self, training: Training) -> Trainer:
         prepared = self._prepared
         parts = prepared.parts
-        layout = lay_out(self._task.design.graph, prepared.encoding.forms).checked()
-        require_memory(layout, training, prepared)
-        network = Network(layout, self._held.pool.given, training.seed)
+        resolved = resolve(self._task.design.graph, prepared.encoding.specs).checked()
+        require_memory(resolved, training, prepared)
+        network = Network(resolved, self._held.pool.given, training.seed)
         # With set epochs, measuring the fold after each would decide nothing.
         watched = parts.test[:1] if training.epochs else parts.test
         training = training.changed(relearn=False)
@@ -192,7 +192,9 @@ class _Trial:
 
     def _evaluate(self) -> Evaluation:
         prepared = self._prepared
-        model = Model(prepared.encoding, self._task.design.graph, self._trainer.fair_weights())
+        model = Model(
+            prepared.encoding, self._task.design.graph, self._trainer.weights_before_refit()
+        )
         return evaluate_rows(model, prepared.encoded, prepared.truths, prepared.parts.test)
 
     def _misses(self, evaluation: Evaluation) -> Array:
@@ -200,7 +202,7 @@ class _Trial:
         blocks = []
         for score, truth in zip(evaluation.scores, self._prepared.truths, strict=True):
             if isinstance(score, LetterScore):
-                blocks.append(score.misses[:, None])
+                blocks.append(score.example_errors[:, None])
             elif isinstance(score, NumberScore) and len(evaluation.scores) > 1:
                 blocks.append(score.residuals / (np.nanstd(score.target.transformed(truth)) or 1))
             else:
@@ -208,9 +210,9 @@ class _Trial:
         return np.concatenate(blocks, axis=1)
 
 
-def error_of(misses: Array) -> float:
+def error_of(example_errors: Array) -> float:
     """The root mean square: RMSE for a number, and the root of the Brier score for classes."""
-    return float(np.sqrt(np.square(misses).sum() / len(misses)))
+    return float(np.sqrt(np.square(example_errors).sum() / len(example_errors)))
 
 
 def _planned(training: Training) -> int:

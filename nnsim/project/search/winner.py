@@ -3,18 +3,18 @@
 from dataclasses import dataclass, replace
 
 from nnsim.data.dataset import Prepared
-from nnsim.engine.hand import NO_HAND
+from nnsim.engine.overrides import NO_OVERRIDES
 from nnsim.engine.training import Training
-from nnsim.project.averaging import averaged
-from nnsim.project.evaluation import Evaluation
+from nnsim.project.ensemble import averaged
+from nnsim.project.evaluation.evaluate import Evaluation
 from nnsim.project.project import Project, Run
-from nnsim.project.search.choosing import Plan
-from nnsim.project.search.entry import Entry
+from nnsim.project.search.candidate import Candidate
+from nnsim.project.search.selection import Plan
 
 
 @dataclass(frozen=True, eq=False)
 class Winner:
-    members: tuple[Entry, ...]  # several are averaged; with none, it is the user's network
+    members: tuple[Candidate, ...]  # several are averaged; with none, it is the user's network
     tried: int
     comparison: str  # with the user's network, on the folds; empty if there is none
     run: Run
@@ -42,14 +42,16 @@ class Winner:
 
     def into(self, project: Project) -> Project:
         """The project with the winner's settings, and its run as the current one."""
-        run = replace(self.run, learnt=replace(self.run.learnt, run=project.next_run_number))
+        run = replace(
+            self.run, checkpoint=replace(self.run.checkpoint, run=project.next_run_number)
+        )
         return self.noted_in(project).with_run(run).brought_back(run)
 
     def noted_in(self, project: Project) -> Project:
         """The project, knowing that a search picked this network, unless it is the user's own."""
         if all(each.is_yours for each in self.members):
             return project
-        return project.with_searched(self.run.learnt.model.graph, self.run.training)
+        return project.with_searched(self.run.checkpoint.model.graph, self.run.training)
 
 
 def designed(plan: Plan, project: Project, relearn: bool) -> Project:
@@ -64,10 +66,10 @@ def designed(plan: Plan, project: Project, relearn: bool) -> Project:
     elif first.varied:
         training = _settled(first, plan.stretch)
     # The old weights stay only for the sake of frozen layers: a run starts from fresh ones.
-    return replace(project, dataset=dataset, graph=graph, training=training, hand=NO_HAND)
+    return replace(project, dataset=dataset, graph=graph, training=training, overrides=NO_OVERRIDES)
 
 
-def _settled(entry: Entry, stretch: float) -> Training:
+def _settled(entry: Candidate, stretch: float) -> Training:
     training, epochs = entry.training, entry.outcome.epochs
     if training.rule.planned and not training.epochs:  # a schedule only works whole
         epochs = training.most_epochs or epochs

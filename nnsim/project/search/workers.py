@@ -30,7 +30,7 @@ class Workers(Executor):
         raise NotImplementedError
 
 
-class Local(Workers):
+class LocalWorkers(Workers):
     """A worker that dies fails its current task, and is replaced."""
 
     def __init__(self, count: int, prepare: Callable[[], object]) -> None:

@@ -5,9 +5,10 @@ from PySide6.QtCore import QPoint, QRectF
 
 from nnsim.gui.editor.palette import layer_mime, offered
 from nnsim.gui.editor.scene import Scene
-from nnsim.gui.templates import use_template
-from nnsim.project import storage, templates
-from nnsim.project.running import Running
+from nnsim.gui.shell.template_menu import use_template
+from nnsim.project import templates
+from nnsim.project.session import TrainingSession
+from nnsim.project.storage import project_file
 from tests.engine.test_battery import variants
 from tests.gui.waiting import settle
 
@@ -48,17 +49,17 @@ def drawn(scene):
 def test_any_edits_and_as_many_undos_give_the_first_project(user, seed, tmp_path, same_weights):
     rng, document, stack = Random(seed), user.document, user.document.undo_stack
     project = document.project.with_training(document.project.training.changed(epochs=1))
-    list(running := Running(project, document.prepared))
+    list(running := TrainingSession(project, document.prepared))
     document.open(first := project.with_run(running.finish()), loaded=document.loaded)
-    storage.save(first, path := tmp_path / "first.nnsim")
+    project_file.save(first, path := tmp_path / "first.nnsim")
     first_drawn = drawn(user.scene)
 
     for _ in range(30):
         edit_at_random(rng, user)
         # What was redrawn piece by piece is what would be drawn afresh.
-        afresh = Scene(document.layout, None)
+        afresh = Scene(document.resolved, None)
         afresh.show_layout(
-            document.layout, dict(zip(("first", "last"), document.end_names, strict=True))
+            document.resolved, dict(zip(("first", "last"), document.end_names, strict=True))
         )
         assert drawn(user.scene) == drawn(afresh)
     last, steps = document.project, stack.index()
@@ -67,7 +68,7 @@ def test_any_edits_and_as_many_undos_give_the_first_project(user, seed, tmp_path
         stack.undo()
     settle(user.qtbot, document)
 
-    now, saved = document.project, storage.load(path)
+    now, saved = document.project, project_file.load(path)
     assert now is first and stack.isClean()
     # Against the file, since an edit might have changed the first project in place.
     assert (now.dataset, now.graph, now.training) == (saved.dataset, saved.graph, saved.training)

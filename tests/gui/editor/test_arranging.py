@@ -9,8 +9,8 @@ from nnsim.engine.layers.add import Add
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.dropout import Dropout
 from nnsim.gui.editor import edits
+from nnsim.gui.editor.auto_layout import tidied
 from nnsim.gui.editor.geometry import ROW, WIDTH, crossed, link_path
-from nnsim.gui.editor.tidy import tidied
 
 
 def places(graph):

@@ -5,12 +5,12 @@ from nnsim.data.patterns.dataset import PatternDataset
 from nnsim.engine.graph import Graph, Link
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.add import Add
-from nnsim.engine.layers.memory import Memory
+from nnsim.engine.layers.associative_memory import Memory
 from nnsim.engine.training import Training
-from nnsim.gui import theme
 from nnsim.gui.document import Loaded, load
-from nnsim.gui.editor.faces import weight_sample
+from nnsim.gui.editor.node_text import weight_sample
 from nnsim.gui.editor.palette import layer_mime, offered
+from nnsim.gui.shell import theme
 from nnsim.progress import silent
 from nnsim.project.project import Project
 from tests.gui.waiting import wait
@@ -41,7 +41,7 @@ def test_a_cycle_that_came_from_a_file_shows_on_its_nodes(user):
     user.editor.grab()
     user.click(user.at("add2", "add1"))
     user.press("Del")
-    assert user.document.layout.fault is None
+    assert user.document.resolved.fault is None
 
 
 @pytest.mark.parametrize("kind", offered())

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 app = QApplication([])
 from nnsim.gui.document import Document
 from nnsim.gui.editor import items, view
-from nnsim.project.by_hand import new_network
+from nnsim.project.teaching.weight_editing import new_network
 
 def paint_link(*_):
     QTimer.singleShot(0, app.quit)

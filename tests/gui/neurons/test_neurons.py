@@ -6,16 +6,18 @@ from PySide6.QtWidgets import QApplication
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.dense import Dense
-from nnsim.project.by_hand import Place
-from nnsim.project.samples import samples
-from nnsim.project.wiring import Unit
+from nnsim.project.storage.samples import samples
+from nnsim.project.teaching.weight_editing import WeightIndex
+from nnsim.project.teaching.wiring import Unit
 
 Key = Qt.Key
-WEIGHT = Place("dense1", "weights", (1, 2))
+WEIGHT = WeightIndex("dense1", "weights", (1, 2))
 
 
 def opened(app, folder):
-    app.window.filing.open_sample(next(each for each in samples() if each.folder.name == folder))
+    app.window.file_controller.open_sample(
+        next(each for each in samples() if each.folder.name == folder)
+    )
     app.settle()
     app.tab("Neurons")
     return app.space.neurons
@@ -43,7 +45,7 @@ def test_the_festival_neuron_by_pointer_and_keyboard(app):
     click_at(app, view.diagram.placed.centre(Unit("output", 0)))
     assert view.inspector.sum.text() == "Sum 9 − threshold 3 = 6"
     assert view.inspector.output.text() == "Output 1"
-    click_wire(app, Place("output", "bias", (0,)))
+    click_wire(app, WeightIndex("output", "bias", (0,)))
     press(app, "1", "0", Key.Key_Return)
     assert view.inspector.sum.text() == "Sum 9 − threshold 10 = −1"
     assert view.inspector.output.text() == "Output 0"
@@ -60,7 +62,7 @@ def test_the_festival_neuron_by_pointer_and_keyboard(app):
 def test_what_is_no_weight_is_refused_in_place(app, text):
     view = opened(app, "festival")
     before = app.project
-    click_wire(app, Place("output", "bias", (0,)))
+    click_wire(app, WeightIndex("output", "bias", (0,)))
     press(app, Key.Key_Return, text, Key.Key_Return)
     assert app.project is before and view.inspector.problem.isVisible()
 
@@ -81,7 +83,7 @@ def test_a_network_is_built_by_hand_and_tried(app):
     assert "name of its own" in said[0] and app.space.neurons.isVisible()
     app.window.activateWindow()
     app.wait(app.window.isActiveWindow)
-    click_wire(app, Place("output", "weights", (0, 0)))
+    click_wire(app, WeightIndex("output", "weights", (0, 0)))
     press(app, "2", Key.Key_Return)
     model = app.project.model
     answers = model.answer(model.encoding.read({"left": [0, 1], "right": [1, 0]}))
@@ -104,7 +106,9 @@ def test_cutting_during_training_goes_on_without_the_connection(app):
     app.settle()
     assert [run.number for run in app.project.runs] == [1, 2]
     assert (
-        WEIGHT.of(app.project.weights) == 0 != WEIGHT.of(app.project.runs[0].learnt.model.weights)
+        WEIGHT.of(app.project.weights)
+        == 0
+        != WEIGHT.of(app.project.runs[0].checkpoint.model.weights)
     )
 
 
@@ -139,7 +143,7 @@ def test_the_walk_lights_each_part_and_applies_its_step(app):
     app.settle()
     assert line.places[0].of(app.project.weights) - line.places[0].of(before) == line.value
     app.window.undo.trigger()
-    assert app.project.learnt is None
+    assert app.project.checkpoint is None
 
 
 def test_it_does_nothing_while_hidden(app):
@@ -154,11 +158,11 @@ def test_it_does_nothing_while_hidden(app):
 def test_every_layer_that_fits_a_table_is_drawn_and_can_be_chosen(app):
     view, drawn = opened(app, "xor"), []
     for layer in LAYERS.values():
-        if layer.place != "hidden" or layer.frozen:
+        if layer.place != "hidden" or layer.precomputed:
             continue
         app.document.edit_graph("", Graph.chain([layer(), Dense(units=40)]))
         app.settle()
-        if not app.document.layout.fault:
+        if not app.document.resolved.fault:
             for key, column in view.sight.seen.wiring.columns.items():
                 click_at(app, view.diagram.placed.centre(Unit(key, column.size - 1)))
                 assert view.unit.column == key
@@ -172,7 +176,7 @@ def test_a_connections_keys_do_nothing_unless_it_is_in_sight(app):
     first = app.project
     view.diagram.setFocus()
     press(app, "f", "x", "+", "-")
-    click_wire(app, Place("output", "bias", (0,)))
+    click_wire(app, WeightIndex("output", "bias", (0,)))
     assert view.inspector.freeze.isEnabled()
     press(app, Key.Key_Escape, "f", "x", "+", "-")
     assert app.project is first
@@ -180,7 +184,7 @@ def test_a_connections_keys_do_nothing_unless_it_is_in_sight(app):
 
 def test_a_neuron_that_an_edit_has_just_taken_away_cannot_be_changed(app):
     view = opened(app, "xor")
-    click_wire(app, Place("dense1", "weights", (0, 1)))
+    click_wire(app, WeightIndex("dense1", "weights", (0, 1)))
     app.document.edit_graph("Delete", app.project.graph.removed(["dense1"]))
     emptied = app.project
     for each in (*view.inspector.actions_on_connection, view.remove, view.add):

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 
 from nnsim.data.targets import plain_number
 from nnsim.gui.results.bars import percent, shortened
-from nnsim.project.evaluation import evaluate_rows
-from nnsim.project.starting import Options, start
+from nnsim.project.create import Options, start
+from nnsim.project.evaluation.evaluate import evaluate_rows
 from tests.gui.results.showing import column, show
 from tests.gui.waiting import settle
 from tests.project.small_tables import MARKUP, train, trained_shop, write_shop
@@ -34,11 +34,11 @@ def counts(matrix):
 def test_a_number(view, shop):
     project, prepared = shop("price")
     (score,) = expected(project.model, prepared)
-    assert view.summary.figure.text() == f"Off by {plain_number(score.misses.mean(), 3)}"
+    assert view.summary.figure.text() == f"Off by {plain_number(score.example_errors.mean(), 3)}"
     assert "smaller than the baseline" in view.summary.standing.text()
     assert view.chart.scatter.dots.getData()[0].tolist() == score.truth.tolist()
-    worst = score.misses.argmax()
-    assert column(view.worst.list, "Off by")[0] == plain_number(score.misses[worst], 3)
+    worst = score.example_errors.argmax()
+    assert column(view.worst.list, "Off by")[0] == plain_number(score.example_errors[worst], 3)
     assert list(map(float, column(view.worst.list, "price"))) == list(
         map(float, column(view.worst.list, "True"))
     )
@@ -118,7 +118,7 @@ def test_work_is_done_only_in_view_and_only_for_real_changes(qtbot, view, shop):
     view.show()
     document.undo_stack.undo()  # while the brief run's results are still on their way
     settle(qtbot, document)
-    error = expected(project.model, prepared)[0].misses.mean()
+    error = expected(project.model, prepared)[0].example_errors.mean()
     assert view.summary.figure.text() == f"Off by {plain_number(error, 3)}"
 
 

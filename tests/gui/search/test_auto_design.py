@@ -8,13 +8,13 @@ from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
-from nnsim.gui.figures import figures_in
 from nnsim.gui.search.control import fanned
-from nnsim.project import storage
-from nnsim.project.averaging import averaged
+from nnsim.gui.shell.figure_export import figures_in
+from nnsim.project.ensemble import averaged
 from nnsim.project.search import Search
 from nnsim.project.search import search as searching
-from nnsim.project.search.workers import Local
+from nnsim.project.search.workers import LocalWorkers
+from nnsim.project.storage import project_file
 
 
 def show(app):
@@ -67,7 +67,7 @@ def test_a_search_lands_as_one_undo_step_and_continues(opened, reins, threaded):
     app.click(view.go_on)
     app.settle()
     assert len(view.board.table.rows) == 4
-    assert [run.number for run in app.project.runs] == [1, 2] and app.project.learnt.run == 2
+    assert [run.number for run in app.project.runs] == [1, 2] and app.project.checkpoint.run == 2
     app.click(view.winner.results)
     assert app.space.results.isVisible() and app.space.dock.isVisible()
 
@@ -138,7 +138,7 @@ def test_data_changed_during_a_search_stays_changed(opened, reins, threaded):
     app.document.edit_dataset("New split", other)
     stop(app, view, reins)
     app.settle()
-    assert app.project.dataset == other and app.project.learnt is None and app.project.runs
+    assert app.project.dataset == other and app.project.checkpoint is None and app.project.runs
     view.board.table.selectRow(0)
     assert "data has changed" in view.notice.text()
     assert not view.go_on.isEnabled() and not view.board.open.isEnabled()
@@ -158,7 +158,7 @@ def test_cancelling_changes_nothing_and_can_be_continued(opened, reins, threaded
 
 def test_leaving_asks_and_ends_the_child_processes(opened, reins, monkeypatch):
     app, made = opened, []
-    monkeypatch.setattr(searching, "Local", lambda *a: made.append(Local(*a)) or made[-1])
+    monkeypatch.setattr(searching, "Local", lambda *a: made.append(LocalWorkers(*a)) or made[-1])
     view, choice = held(app, reins), QMessageBox.StandardButton
 
     def leave(answer):
@@ -241,7 +241,7 @@ def test_a_single_network_from_a_search_is_still_known_after_reopening(
     run = replace(winner.run, training=winner.run.training.changed(branches=()))
     assert not replace(winner, members=(yours,), run=run).into(before).is_searched
     won = replace(winner, members=(other,), run=run).into(before)
-    storage.save(won, path := tmp_path / "won.nnsim")
+    project_file.save(won, path := tmp_path / "won.nnsim")
     app.document.undo_stack.setClean()
     app.drop_file(path)
     show(app)

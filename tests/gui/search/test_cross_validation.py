@@ -4,7 +4,7 @@ import pytest
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.training import Training
-from nnsim.project.folds import cross_validate
+from nnsim.project.evaluation.cross_validation import cross_validate
 
 
 def test_each_fold_the_mean_and_the_spread_are_shown(opened):
@@ -16,13 +16,13 @@ def test_each_fold_the_mean_and_the_spread_are_shown(opened):
     app.click(view.start)
     app.settle()
     expected = cross_validate(before, app.document.loaded.raw, 3)
-    misses = [each["mae"] for each in expected.figures()["each"]]
+    example_errors = [each["mae"] for each in expected.figures()["each"]]
     assert view.summary.figure.text() == expected.headline().replace("</b>", "</b>:")
     assert [float(row.cells[2].split()[-1]) for row in view.table.rows] == pytest.approx(
-        misses, rel=0.01
+        example_errors, rel=0.01
     )
     assert sum(int(row.cells[1]) for row in view.table.rows) == 100
-    mean, spread = np.mean(misses), np.std(misses, ddof=1)
+    mean, spread = np.mean(example_errors), np.std(example_errors, ddof=1)
     assert view.plot.band.getRegion() == pytest.approx((mean - spread, mean + spread))
     assert app.project is before and not view.notice.isVisible()
     app.document.edit_graph("Edit", Graph.chain([Dense(units=3)]))

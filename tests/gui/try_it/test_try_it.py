@@ -6,10 +6,10 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from nnsim.gui.datasets.tables.try_it import PAGE
 from nnsim.gui.try_it.answer import rounded
-from nnsim.gui.try_it.table_form import PAGE
-from nnsim.project.evaluation import usual_misses
-from nnsim.project.starting import Options, start
+from nnsim.project.create import Options, start
+from nnsim.project.evaluation.evaluate import usual_errors
 from tests.gui.results.showing import column, show
 from tests.gui.waiting import settle
 from tests.project.small_tables import MARKUP, train, trained_shop
@@ -43,11 +43,14 @@ def shown(view):
 
 def answered(project, **cells):
     """What the model says for the typical row with these cells, as exactly as is shown."""
-    model, misses = project.model, usual_misses(project)
+    model, example_errors = project.model, usual_errors(project)
     row = {feature.column.name: feature.typical for feature in model.encoding.features}
     day = np.datetime64(int(row["day"]), "D")
     answers = model.answer(model.encoding.read({**row, "day": str(day), **cells}))
-    return [a.target.texts(rounded(a.values, misses.get(a.target.name)))[0] for a in answers.each]
+    return [
+        a.target.texts(rounded(a.values, example_errors.get(a.target.name)))[0]
+        for a in answers.each
+    ]
 
 
 def test_it_answers_as_you_type(qtbot, view, shop, enter):

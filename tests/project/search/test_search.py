@@ -13,23 +13,23 @@ from nnsim import NnsimError
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.dense import Dense
-from nnsim.engine.layout import lay_out
+from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.training import Training
-from nnsim.project import storage
-from nnsim.project.averaging import apart, averaged
+from nnsim.project.create import Options, begin
+from nnsim.project.ensemble import apart, averaged
 from nnsim.project.project import Project
-from nnsim.project.running import Running
-from nnsim.project.search import Search, family, pacing
+from nnsim.project.search import Search, study, time_budget
 from nnsim.project.search import search as searching
-from nnsim.project.search.board import Board
-from nnsim.project.search.choosing import choose
-from nnsim.project.search.entry import YOURS, Design, Entry, Outcome
-from nnsim.project.search.family import _Nearby
-from nnsim.project.search.space import Space, starts
+from nnsim.project.search.candidate import YOURS, Candidate, Design, Outcome
+from nnsim.project.search.leaderboard import Leaderboard
+from nnsim.project.search.selection import choose
+from nnsim.project.search.space import SearchSpace, starts
+from nnsim.project.search.study import _Nearby
 from nnsim.project.search.trial import Task, attempt, error_of, hold, release
 from nnsim.project.search.workers import Workers
-from nnsim.project.starting import Options, begin
+from nnsim.project.session import TrainingSession
+from nnsim.project.storage import project_file
 
 
 class Inline(Workers):
@@ -59,7 +59,7 @@ def made(source, y=None, folds=2, **options):
 
 
 def trained(project, prepared):
-    running = Running(project, prepared)
+    running = TrainingSession(project, prepared)
     list(running)
     return running.finish()
 
@@ -75,15 +75,15 @@ def test_the_winner_is_an_ordinary_run_that_saves_and_trains_again(
     assert winner.run.dataset.split == project.dataset.split
     assert winner.evaluations["test"].headline() in winner.sentence
 
-    storage.save(winner.into(project), tmp_path / "won.nnsim")
+    project_file.save(winner.into(project), tmp_path / "won.nnsim")
     again = nnsim.train(tmp_path / "won.nnsim")
-    assert same_weights(again.weights, winner.run.learnt.model.weights)
+    assert same_weights(again.weights, winner.run.checkpoint.model.weights)
 
     list(search.run(trials=2))
     assert [entry.number for entry in search.entries] == list(range(1, 13))
     entry = search.ranked()[1]
     opened = entry.into(winner.into(project))
-    assert (opened.graph, opened.learnt, len(opened.runs)) == (entry.graph, None, 1)
+    assert (opened.graph, opened.checkpoint, len(opened.runs)) == (entry.graph, None, 1)
 
 
 def test_changing_the_test_rows_changes_nothing(shop_csv, same_weights):
@@ -96,7 +96,7 @@ def test_changing_the_test_rows_changes_nothing(shop_csv, same_weights):
         list(search.run(trials=8))
     assert b"SECRET" not in second._pool
     assert [e.error for e in first.entries] == [e.error for e in second.entries]
-    assert same_weights(*(s.winner.run.learnt.model.weights for s in (first, second)))
+    assert same_weights(*(s.winner.run.checkpoint.model.weights for s in (first, second)))
 
 
 def test_on_noise_the_test_figure_is_no_better_than_chance():
@@ -159,7 +159,7 @@ def test_pictures_learnt_by_heart_do_not_help_on_a_fold():
     assert trained(project, prepared).figures["training"]["accuracy"] > 0.95
     list(search.run(trials=1))
     (entry,) = search.entries
-    right = np.abs(entry.outcome.misses[:, 0]) < 0.5 / np.sqrt(2)
+    right = np.abs(entry.outcome.example_errors[:, 0]) < 0.5 / np.sqrt(2)
     assert len(right) == len(prepared.parts.training) + len(prepared.parts.validation)
     assert 0.35 < right.mean() < 0.65
     assert float(entry.headline.split()[0].rstrip("%")) == pytest.approx(100 * right.mean(), abs=1)
@@ -194,11 +194,11 @@ def test_the_budget_holds_when_one_trial_is_slower_than_all_of_it(shop_csv, monk
 
 def test_a_schedule_that_is_too_long_is_shortened_and_finished(shop_csv, monkeypatch):
     ticks = iter(range(10**6))
-    monkeypatch.setattr(pacing, "monotonic", lambda: next(ticks))
+    monkeypatch.setattr(time_budget, "monotonic", lambda: next(ticks))
     project, prepared, _ = begin(shop_csv, Options(target=["price"]))
     training = Training(rule=Adam(schedule="one-cycle"), epochs=10_000)
-    *_, (running, _) = pacing.paced(
-        lambda own: Running(project.with_training(own), prepared), training, lambda: 300
+    *_, (running, _) = time_budget.paced(
+        lambda own: TrainingSession(project.with_training(own), prepared), training, lambda: 300
     )
     assert running.trainer.stop == "epochs"
     assert 20 < running.trainer.training.epochs < 300
@@ -217,7 +217,7 @@ def test_a_trial_that_is_behind_is_dropped_at_its_first_fold(shop_csv):
 def test_the_space_follows_from_the_declarations(shop_csv):
     project, prepared, _ = begin(shop_csv, Options(target=["price"]))
     design = dict(starts(project, prepared, Options()))["Your network"]
-    space = Space(design, prepared.encoding.forms, 20, prepared, {"rate"})
+    space = SearchSpace(design, prepared.encoding.specs, 20, prepared, {"rate"})
     rng = np.random.default_rng(0)
     designs = [space.varied(_Nearby(rng)) for _ in range(150)]
     layers = [node.layer for each in designs for node in each.graph.nodes]
@@ -231,33 +231,40 @@ def test_the_space_follows_from_the_declarations(shop_csv):
 
 def test_the_setting_that_matters_is_found(shop_csv):
     project, prepared, _ = begin(shop_csv, Options(target=["price"]))
-    board = Board({"Mine": Design({}, project.graph, project.training)}, prepared, {"rule"}, 0)
+    board = Leaderboard(
+        {"Mine": Design({}, project.graph, project.training)}, prepared, {"rule"}, 0
+    )
     board.begin()
     for _ in range(40):
         ticket = board.next(np.inf)
         error = 1 + abs(np.log(ticket.entry.training.rule.rate / 0.02))
-        board.record(ticket, Outcome("done", error, (error,), forms=prepared.encoding.forms))
+        board.record(ticket, Outcome("done", error, (error,), specs=prepared.encoding.specs))
     assert next(iter(board.importance())) == "Adam rate"
     assert board.ranked()[0].error < 1.2
 
 
 def test_a_long_search_keeps_a_small_study_and_the_same_choice(shop_csv, monkeypatch):
     for name, value in {"_MOST_STUDIED": 30, "_BEST_KEPT": 4, "_LATEST_KEPT": 10}.items():
-        monkeypatch.setattr(family, name, value)
+        monkeypatch.setattr(study, name, value)
     project, prepared, _ = begin(shop_csv, Options(target=["price"]))
     design = dict(starts(project, prepared, Options()))[YOURS]
-    board, rng = Board({YOURS: design}, prepared, set(), 0), np.random.default_rng(0)
+    board, rng = Leaderboard({YOURS: design}, prepared, set(), 0), np.random.default_rng(0)
     board.begin()
     whole, flying = [], []
     while len(whole) < 100:
         flying += filter(None, [board.next(60), None if flying else board.next(60)])
-        ticket, misses = flying.pop(0), rng.normal(size=(40, 1))
-        outcome = Outcome("done", error_of(misses), misses=misses, forms=prepared.encoding.forms)
+        ticket, example_errors = flying.pop(0), rng.normal(size=(40, 1))
+        outcome = Outcome(
+            "done",
+            error_of(example_errors),
+            example_errors=example_errors,
+            specs=prepared.encoding.specs,
+        )
         board.record(ticket, outcome)
         whole.append(replace(ticket.entry, outcome=outcome))
-    study = board._families[YOURS]._study
-    assert len(study.trials) <= 32 and study.best_value == min(e.error for e in whole[1:])
-    held = [repr(e.design.data) for e in board.entries if e.outcome.misses is not None]
+    kept = board._families[YOURS]._study
+    assert len(kept.trials) <= 32 and kept.best_value == min(e.error for e in whole[1:])
+    held = [repr(e.design.data) for e in board.entries if e.outcome.example_errors is not None]
     assert max(map(held.count, held)) <= 13 and len(held) < len(whole)
     kept, full = (choose(entries, 1, 60) for entries in (board.entries, whole))
     assert [e.number for e in kept.members] == [e.number for e in full.members]
@@ -268,7 +275,14 @@ def test_networks_whose_misses_cancel_are_averaged():
     noise = np.random.default_rng(0).normal(size=(3, 50, 1))
     design = Design({}, Graph.chain(), Training())
     entries = [
-        Entry(i, YOURS, bool(i), design, None, Outcome("done", error_of(m), misses=m, seconds=1))
+        Candidate(
+            i,
+            YOURS,
+            bool(i),
+            design,
+            None,
+            Outcome("done", error_of(m), example_errors=m, seconds=1),
+        )
         for i, m in enumerate([0.9 * noise[0], noise[1], -noise[1], 9 * noise[2]])
     ]
     plan = choose(entries, 1, 100)
@@ -285,7 +299,7 @@ def test_an_average_of_forecasters_learns_again_as_well_as_at_first(averaging):
     training = Training(rule=Adam(averaging=averaging), epochs=40)
     networks = [(project.graph, training), (Graph.chain([Dense(units=8)]), training)]
     run = trained(Project(project.dataset, *averaged(networks, 0, True)), prepared)
-    assert run.learnt.fair is not None
+    assert run.checkpoint.before_refit is not None
     assert run.figures["test"]["rmse"] < 1.5 * run.figures["validation"]["rmse"] < 0.15
 
 
@@ -295,11 +309,11 @@ def test_an_average_answers_with_the_mean_of_its_networks(shop_csv):
     graph, training = averaged(
         [(each, Training(epochs=3 + len(each.nodes))) for each in graphs], 0, False
     )
-    assert not lay_out(graph, prepared.encoding.forms).fault
+    assert not resolve(graph, prepared.encoding.specs).fault
 
     def answers(graph, training):
         run = trained(Project(project.dataset, graph, training), prepared)
-        return run.learnt.model.answer(prepared.raw).each[0].values
+        return run.checkpoint.model.answer(prepared.raw).each[0].values
 
     own = [answers(*each) for each in apart(graph, training)]
     np.testing.assert_allclose(answers(graph, training), np.mean(own, axis=0), rtol=1e-5)

@@ -13,9 +13,9 @@ import pytest
 
 import nnsim
 from nnsim import NnsimError
+from nnsim.project.create import Options, begin
 from nnsim.project.search import Search
-from nnsim.project.search.workers import Local
-from nnsim.project.starting import Options, begin
+from nnsim.project.search.workers import LocalWorkers
 
 HELD = "len(__import__('sys').modules['nnsim.project.search.trial']._HELD)"
 
@@ -29,7 +29,7 @@ def until(condition):
 
 
 def test_a_lost_worker_costs_only_its_task():
-    workers = Local(1, os.getpid)
+    workers = LocalWorkers(1, os.getpid)
     try:
         first, lost, after = (workers.submit(*t) for t in [[os.getpid], [os._exit, 1], [os.getpid]])
         with pytest.raises(BrokenExecutor):

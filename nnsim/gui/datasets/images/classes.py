@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStyledItemDelegate, QWidget
 
 from nnsim.gui.results.bars import Index
-from nnsim.gui.theme import colours
-from nnsim.gui.widgets import plain_tooltip
+from nnsim.gui.shell.theme import colours
+from nnsim.gui.widgets.basic import plain_tooltip
 
 _COUNT = Qt.ItemDataRole.UserRole
 

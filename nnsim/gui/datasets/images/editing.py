@@ -15,7 +15,7 @@ from nnsim.data.images.pictures import Pictures
 from nnsim.data.images.pixels import Levels
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
-from nnsim.gui.widgets import first_few
+from nnsim.gui.widgets.basic import first_few
 from nnsim.progress import OnProgress
 from nnsim.project.project import Project
 
@@ -45,7 +45,7 @@ def _kept(
     return blobs, problems
 
 
-class Editing(QObject):
+class PictureCommands(QObject):
     refused = Signal(str)
 
     def __init__(self, document: Document, parent: QObject) -> None:

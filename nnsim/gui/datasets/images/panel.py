@@ -15,17 +15,17 @@ from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.pictures import Pictures
 from nnsim.data.images.sources import is_one_picture
 from nnsim.data.tables.summary import counted
-from nnsim.gui.actions import action, tool_button
 from nnsim.gui.datasets.images.classes import ClassList
-from nnsim.gui.datasets.images.editing import NOTHING, Editing, source_of
-from nnsim.gui.datasets.images.side import Side
+from nnsim.gui.datasets.images.editing import NOTHING, PictureCommands, source_of
+from nnsim.gui.datasets.images.side_card import SideCard
 from nnsim.gui.datasets.images.thumbnails import Thumbnails
 from nnsim.gui.datasets.panel import Panel
 from nnsim.gui.document import Document
-from nnsim.gui.drops import accept_as_copy, dropped_paths
 from nnsim.gui.pictures.choosing import choose_pictures
 from nnsim.gui.pictures.view import Box
-from nnsim.gui.widgets import Banner, ElidedLabel, button, plain_tooltip
+from nnsim.gui.shell.drops import accept_as_copy, dropped_paths
+from nnsim.gui.widgets.actions import action, tool_button
+from nnsim.gui.widgets.basic import Banner, ElidedLabel, button, plain_tooltip
 
 _NO_ROWS = np.zeros(0, np.int64)
 
@@ -38,9 +38,9 @@ class ImagePanel(Panel):
         self._dataset: ImageDataset | None = None
         self._source = self._album = Pictures([], [])
         self._recording_for = ""
-        self.editing = Editing(document, self)
+        self.editing = PictureCommands(document, self)
         self.classes, self.thumbnails = ClassList(), Thumbnails(document.jobs)
-        self.side = Side(document)
+        self.side = SideCard(document)
         self.total, self.heading = ElidedLabel(role="muted"), ElidedLabel(role="heading")
         self.refusal, self.notice = Banner(), Banner(closable=False)
         self.nothing = button("Add a “nothing” class", "plus")

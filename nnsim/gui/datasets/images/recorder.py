@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from nnsim.data.blob import Blob
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.edits import keep
-from nnsim.gui.actions import action
 from nnsim.gui.document import Document
 from nnsim.gui.pictures.convert import to_picture
 from nnsim.gui.pictures.pad import Pad
 from nnsim.gui.pictures.screen import CameraScreen
-from nnsim.gui.widgets import button, plain_tooltip
+from nnsim.gui.widgets.actions import action
+from nnsim.gui.widgets.basic import button, plain_tooltip
 
 FRAMES_A_SECOND = 10  # more would only be near copies
 MOST_FRAMES = 300

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
 
 from nnsim.data.images.pictures import Picture, Pictures
 from nnsim.data.split import PartName, Parts
-from nnsim.examples import Rows
 from nnsim.gui.datasets.split import paint_part_dot
 from nnsim.gui.jobs import Jobs
-from nnsim.gui.latest import Stream
+from nnsim.gui.latest_job import JobStream
 from nnsim.gui.pictures.thumbnail import thumbnail
 from nnsim.gui.results.bars import ROOT, Index
-from nnsim.gui.theme import colours
-from nnsim.gui.widgets import plain_tooltip
+from nnsim.gui.shell.theme import colours
+from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.tensors import Rows
 
 _CELL = 62
 _AT_A_TIME, _MOST_HELD = 32, 2000
@@ -90,7 +90,7 @@ class Thumbnails(QListView):
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self._making = Stream(jobs, self)  # a large photo may have to be read again
+        self._making = JobStream(jobs, self)  # a large photo may have to be read again
         self._making.arrived.connect(self._keep)
         self.words = ""  # for when there is no picture
         self._model = _Model(self)

@@ -11,7 +11,7 @@ from nnsim.data.split import PartName
 from nnsim.gui.datasets.split import paint_part_dot
 from nnsim.gui.results.bars import ROOT, Index
 from nnsim.gui.results.examples import Cell
-from nnsim.gui.row_lists import list_rows
+from nnsim.gui.widgets.row_lists import list_rows
 
 PartOf = Callable[[int], PartName | None]
 

@@ -20,15 +20,15 @@ from nnsim.data.letters.sources import Prose, WordLetters
 from nnsim.data.letters.stream import StreamEncoding
 from nnsim.data.letters.words import WindowExamples, WordEncoding
 from nnsim.data.split import Split
+from nnsim.gui.datasets.label_smoothing import LabelSmoothingControl
 from nnsim.gui.datasets.letters.lines import Lines
 from nnsim.gui.datasets.panel import Panel
-from nnsim.gui.datasets.softening import SofteningControl
 from nnsim.gui.datasets.split import SplitControl
 from nnsim.gui.document import Document, Loaded
-from nnsim.gui.form import SettingsForm
-from nnsim.gui.letter_grid import LetterGrid
 from nnsim.gui.results.bars import Bar, Bars
-from nnsim.gui.widgets import Banner, Card, ElidedLabel, Segmented, label
+from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, Segmented, label
+from nnsim.gui.widgets.letter_grid import LetterGrid
+from nnsim.gui.widgets.settings_form import SettingsForm
 
 _PER_LINE = 10  # letters of a passage
 
@@ -51,7 +51,7 @@ class LetterPanel(Panel):
         self.side.setAccessibleName("Settings or alphabet")
         self.alphabet = Bars("Letters of the training part, with their counts")
         self.form, self.split = SettingsForm(only=["window"]), SplitControl()
-        self.softening, self.remarks = SofteningControl(), label(role="muted", wrap=True)
+        self.softening, self.remarks = LabelSmoothingControl(), label(role="muted", wrap=True)
         self._arrange()
         self.setFocusProxy(self.lines)
 

@@ -11,10 +11,10 @@ from nnsim.data.table import Table, unique_names
 from nnsim.errors import NnsimError
 from nnsim.gui.datasets.panel import Panel
 from nnsim.gui.document import Document, load
-from nnsim.gui.patterns import PatternList, Side
-from nnsim.gui.widgets import Banner, Card, Segmented, button, label
+from nnsim.gui.widgets.basic import Banner, Card, Segmented, button, label
+from nnsim.gui.widgets.patterns import PatternList, Side
 from nnsim.progress import silent
-from nnsim.project.starting import with_template
+from nnsim.project.create import with_template
 
 _NEW_DRAWING = 8, 8
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QStyledItemDelegate
 from nnsim.data.series.dataset import SeriesDataset
 from nnsim.data.series.guessing import number_columns
 from nnsim.data.table import Table
-from nnsim.gui.widgets import button, label, plain_tooltip
+from nnsim.gui.widgets.basic import button, label, plain_tooltip
 
 _MOST_LISTED = 1000
 

@@ -15,19 +15,19 @@ from nnsim.data.split import Split
 from nnsim.data.table import Reading, Table
 from nnsim.data.tables.notices import Notice
 from nnsim.errors import NnsimError
-from nnsim.examples import Rows
+from nnsim.gui.datasets.guessing import Guesser
 from nnsim.gui.datasets.panel import Panel
 from nnsim.gui.datasets.series.columns import ColumnChoices
 from nnsim.gui.datasets.series.plot import SeriesPlot
 from nnsim.gui.datasets.split import SplitControl
-from nnsim.gui.datasets.table.notices import NoticeBoard
-from nnsim.gui.datasets.table.reading import ReadingControl
-from nnsim.gui.datasets.work import Guesser
+from nnsim.gui.datasets.tables.notices import NoticeBoard
+from nnsim.gui.datasets.tables.reading import ReadingControl
 from nnsim.gui.document import Document, Loaded
-from nnsim.gui.form import SettingsForm
-from nnsim.gui.latest import Latest
-from nnsim.gui.widgets import Card, ElidedLabel, label
+from nnsim.gui.latest_job import LatestJob
+from nnsim.gui.widgets.basic import Card, ElidedLabel, label
+from nnsim.gui.widgets.settings_form import SettingsForm
 from nnsim.progress import OnProgress
+from nnsim.tensors import Rows
 
 
 class SeriesPanel(Panel):
@@ -38,7 +38,7 @@ class SeriesPanel(Panel):
         self._loaded: Loaded | None = None
         self._prepared: Prepared | None = None
         self._points: Rows = np.zeros(0, np.int64)  # those that are examples, in time order
-        self._guesser, self._looking = Guesser(document), Latest(document.jobs)
+        self._guesser, self._looking = Guesser(document), LatestJob(document.jobs)
 
         self.choices, self.board, self.plot = ColumnChoices(), NoticeBoard(), SeriesPlot()
         self.slider = QSlider(Qt.Orientation.Horizontal)

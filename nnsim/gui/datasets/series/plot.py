@@ -7,10 +7,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import Signal
 
 from nnsim.data.series.series import Series
-from nnsim.examples import Rows
-from nnsim.gui import theme
-from nnsim.gui.plots import pen
-from nnsim.gui.time_plot import TimePlot, draw, tint
+from nnsim.gui.shell import theme
+from nnsim.gui.widgets.plots import pen
+from nnsim.gui.widgets.time_plot import TimePlot, draw, tint
+from nnsim.tensors import Rows
 
 
 class SeriesPlot(TimePlot):

@@ -9,14 +9,14 @@ from nnsim.data.tables.summary import EncodedCell
 from nnsim.data.text.dataset import TextDataset
 from nnsim.data.text.encoding import TextEncoding, text_of
 from nnsim.data.text.summary import encoded_text
-from nnsim.gui.datasets.table.model import Shown
-from nnsim.gui.datasets.table.panel import TablePanel
-from nnsim.gui.datasets.text.dictionary import DictionaryView
+from nnsim.gui.datasets.tables.model import Shown
+from nnsim.gui.datasets.tables.panel import TablePanel
+from nnsim.gui.datasets.text.vocabulary import VocabularyView
 from nnsim.gui.document import Document
-from nnsim.gui.editor.tidy import folded
-from nnsim.gui.form import SettingsForm
-from nnsim.gui.widgets import Card, label
-from nnsim.project.starting import new_project
+from nnsim.gui.editor.auto_layout import folded
+from nnsim.gui.widgets.basic import Card, label
+from nnsim.gui.widgets.settings_form import SettingsForm
+from nnsim.project.create import new_project
 
 _FIELDS = (
     "encoding",
@@ -41,7 +41,7 @@ class TextPanel(TablePanel):
         super().__init__(document)
         self._from_row: tuple[object, int] | None = None  # what filled the sentence last
         self.form = SettingsForm(only=_FIELDS, names=_NAMES)
-        self.dictionary = DictionaryView()
+        self.dictionary = VocabularyView()
         self.dictionary.setFixedWidth(_DICTIONARY_WIDTH)
         self.sentence = QLineEdit(placeholderText="Type a sentence to see its vector")
         self.sentence.setAcceptDrops(False)

@@ -1,0 +1,46 @@
+"""How a layer of neurons gets the weights that it starts from."""
+
+from collections.abc import Mapping
+from math import prod, sqrt
+from typing import Annotated, Literal
+
+import numpy as np
+
+from nnsim.settings import setting
+from nnsim.tensors import Array
+
+Method = Literal["suited", "range", "zeros"]
+InitialisationField = Annotated[
+    Method,
+    setting(
+        "First weights",
+        "Where training starts: random and sized to suit the activation, random in a range that "
+        "you give, or all zeros (then every neuron of the layer learns the same thing).",
+        more=True,
+    ),
+]
+RangeField = Annotated[
+    float,
+    setting(
+        "Range ±",
+        "First weights and biases are drawn evenly between minus and plus this.",
+        more=True,
+        when=("first_weights", "range"),
+        gt=0,
+        le=100,
+    ),
+]
+
+
+def init_weights(
+    arrays: Mapping[str, Array], method: str, limit: float, gain: float, rng: np.random.Generator
+) -> None:
+    """Fill `arrays["weights"]`, whose last axis is the neurons, and `arrays["bias"]`."""
+    weights, bias = arrays["weights"], arrays["bias"]
+    if method == "suited":
+        # An even spread over ±limit has the variance limit² / 3.
+        limit = sqrt(3 * gain / prod(weights.shape[:-1]))
+        weights[...] = rng.uniform(-limit, limit, weights.shape)
+    elif method == "range":
+        weights[...] = rng.uniform(-limit, limit, weights.shape)
+        bias[...] = rng.uniform(-limit, limit, bias.shape)

@@ -1,0 +1,1 @@
+"""The arithmetic that several layers share: matrix products, patches and recurrence."""

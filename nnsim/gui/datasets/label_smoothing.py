@@ -1,0 +1,47 @@
+"""The control for how classes are coded, and how sure a network is taught to be of them."""
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from nnsim.data.dataset import Dataset, Prepared
+from nnsim.data.targets import ClassTarget, plain_number
+from nnsim.gui.widgets.basic import Fold, label
+from nnsim.gui.widgets.settings_form import SettingsForm
+
+
+def explanations(prepared: Prepared | None) -> dict[str, str]:
+    """For each target whose classes are softened: why its numbers are not 1 and 0."""
+    found = {}
+    for target in prepared.encoding.targets if prepared else ():
+        if isinstance(target, ClassTarget) and target.softening:
+            floor = target.floor
+            yes, no = (plain_number(each, 3) for each in (1 - target.softening + floor, floor))
+            found[target.name] = (
+                f"Classes are taught as {yes} and {no} instead of 1 and 0, so that the network "
+                "cannot grow overconfident. For 1 and 0, set Soften classes to 0 in Data."
+            )
+    return found
+
+
+class LabelSmoothingControl(Fold):
+    """`form.edited` carries the changed dataset."""
+
+    def __init__(self) -> None:
+        super().__init__(contents := QWidget(), "Class targets")
+        self.form = SettingsForm(
+            only=("coding", "softening"),
+            names={"one-per-class": "One output per class", "binary": "Binary code"},
+        )
+        self.words = label(role="muted", wrap=True)
+        column = QVBoxLayout(contents)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.form)
+        column.addWidget(self.words)
+
+    def show_dataset(self, dataset: Dataset, prepared: Prepared | None) -> None:
+        self.form.show_settings(dataset)
+        if prepared is not None:
+            self.setVisible(any(isinstance(t, ClassTarget) for t in prepared.encoding.targets))
+            plain = "Classes are taught as 1 and 0."
+            if dataset.softening:
+                plain += " So few examples are never softened."
+            self.words.setText(next(iter(explanations(prepared).values()), plain))

@@ -1,0 +1,63 @@
+"""Forecasts of several runs side by side: their errors, and which is better."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from nnsim.data.targets import plain_number
+from nnsim.gui.document import Document
+from nnsim.gui.results.bars import Bar, Bars
+from nnsim.gui.shell.template_menu import TemplateMenu
+from nnsim.gui.widgets.basic import button, label
+from nnsim.project.evaluation.comparison import ComparedRun, explain, network_name
+
+
+class Comparison(QWidget):
+    train_requested = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.measure, self.verdict = label(role="muted", wrap=True), label(wrap=True)
+        self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.bars = Bars("Error of each run's forecasts")
+        self.another, menu = button("Train another network", "play"), TemplateMenu(document, self)
+        self.another.setMenu(menu)
+        menu.used.connect(self.train_requested)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        for part in (self.measure, self.bars, self.verdict, self.another):
+            column.addWidget(part, int(part is self.verdict))
+
+    def show_entries(self, entries: Sequence[ComparedRun]) -> None:
+        """The current run's comes first."""
+        if not all(len(entry.forecast.example_errors) for entry in entries):
+            self.show_nothing("Too few values were held out to compare forecasts by.")
+            return
+        ranked = sorted(entries, key=lambda entry: entry.error)
+        self.bars.show_bars(
+            [
+                Bar(
+                    f"Run {entry.run.number} · {network_name(entry.run)}",
+                    entry.error / (ranked[-1].error or 1),
+                    f"off by {plain_number(entry.error, 3)}",
+                    entry is ranked[0],
+                )
+                for entry in ranked
+            ]
+        )
+        current, *others = entries
+        steps, unit = (
+            len(current.forecast.example_errors),
+            current.forecast.series.calendar.step_name,
+        )
+        reach = f"1 to {steps:,} {unit}s" if steps > 1 else f"1 {unit}"
+        self.measure.setText(f"Forecasting held-out values, {reach} ahead")
+        alone = "Train another network on the same data, and both forecasts show here."
+        self.verdict.setText(explain(current, others) if others else alone)
+
+    def show_nothing(self, why: str) -> None:
+        self.bars.show_bars([])
+        self.measure.setText(why)
+        self.verdict.clear()

@@ -1,0 +1,90 @@
+"""An autoencoder: its reconstructions beside the originals, and its code."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nnsim.data.dataset import Prepared
+from nnsim.data.tables.encoding import TableEncoding
+from nnsim.engine.network import Network
+from nnsim.gui.results.unsupervised.page import Cloud, Page, Table, some_rows
+from nnsim.gui.results.unsupervised.pictures import Pairs, as_images
+from nnsim.gui.widgets.basic import Card, label
+from nnsim.project.evaluation.metrics import reconstruction_score
+from nnsim.project.inference.clusters import Trait, cells, traits
+from nnsim.project.inference.reconstruction import Reconstruction, principal_components, reconstruct
+from nnsim.tensors import MAIN_INPUT, Rows
+
+_SHOWN, _MOST_COLUMNS = 40, 30
+
+
+class _Found(NamedTuple):
+    prepared: Prepared
+    rows: Rows
+    plotted: Reconstruction
+    compared: Reconstruction
+    traits: list[Trait]
+    headline: str
+
+
+class AutoencoderPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cloud, self.table, self.pairs = Cloud(), Table("Reconstructions"), Pairs()
+        self.headline, self.about = label(wrap=True), label(role="muted", wrap=True)
+        rebuilt, code = Card("Originals and reconstructions"), Card("The code")
+        rebuilt.body.addWidget(self.headline)
+        rebuilt.body.addWidget(self.table, 1)
+        rebuilt.body.addWidget(self.pairs, 1)
+        code.body.addWidget(self.about)
+        code.body.addWidget(self.cloud, 1)
+        self.arrange((rebuilt, 58), (code, 42))
+
+    def work_out(self, network: Network, prepared: Prepared, live: bool) -> _Found:
+        examples, rows = prepared.encoded.examples, some_rows(prepared)
+        # The test is not looked at while the user may still be deciding when to stop.
+        parts = replace(prepared.parts, test=rows[:0]) if live else prepared.parts
+        part, held_out = parts.fairest
+        score = reconstruction_score(
+            network,
+            examples,
+            held_out[:: len(held_out) // 1000 + 1] if live else held_out,
+        )
+        compared = np.random.default_rng(0).permutation(held_out)[:_SHOWN]
+        return _Found(
+            prepared,
+            rows,
+            reconstruct(network, examples, rows),
+            reconstruct(network, examples, compared),
+            traits(prepared.encoding, prepared.raw),
+            f"On the {part} part, it {score.headline()}.",
+        )
+
+    def show_found(self, found: _Found) -> None:
+        self.headline.setText(found.headline)
+        encoding, (inputs, outputs, _) = found.prepared.encoding, found.compared
+        self.table.setVisible(isinstance(encoding, TableEncoding))
+        self.pairs.setVisible(not isinstance(encoding, TableEncoding))
+        if isinstance(encoding, TableEncoding):
+            both = zip(cells(encoding, inputs), cells(encoding, outputs), strict=True)
+            pairs = [[f"{a} → {b}" for a, b in zip(*rows, strict=True)] for rows in both]
+            names = [column.name for column in encoding.input_columns]
+            self.table.show_rows(names[:_MOST_COLUMNS], [row[:_MOST_COLUMNS] for row in pairs])
+        else:
+            shape = encoding.specs.inputs[MAIN_INPUT].shape
+            self.pairs.show_pairs(as_images(inputs, shape), as_images(outputs, shape))
+
+        codes = np.nan_to_num(found.plotted.codes, posinf=0, neginf=0)
+        width = codes.shape[1]
+        middle, axes = principal_components(codes)
+        self.cloud.show_points((codes - middle) @ axes, found.rows, found.traits)
+        if width > 2:
+            self.cloud.name_axes("Main direction of the code", "Second direction")
+        else:
+            self.cloud.name_axes("Code 1", "Code 2" * (width == 2))
+        self.about.setText(
+            f"Each example, as the narrowest layer holds it in {width:,} number{'s' * (width > 1)}."
+            if width
+            else "With no hidden layer there is no code. Add a narrow Dense layer."
+        )

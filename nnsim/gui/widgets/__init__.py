@@ -1,0 +1,1 @@
+"""Widgets that several views use: labels, forms, plots and small helpers."""

@@ -1,0 +1,71 @@
+"""Scores of networks that give back their inputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nnsim.data.targets import Answer, NumberTarget, plain_number
+from nnsim.engine.network import Network
+from nnsim.progress import OnProgress, silent
+from nnsim.project.evaluation.metrics.numbers import NumberScore
+from nnsim.project.inference.reconstruction import reconstruct, stretches
+from nnsim.tensors import Examples, Rows
+
+
+@dataclass(frozen=True, eq=False)
+class ReconstructionScore(NumberScore):
+    """For data with no target. The baseline answers the mean of these examples for each."""
+
+    variance: float  # of the scaled inputs, on average
+
+    def figures(self) -> dict[str, float]:
+        squared = float(np.mean(self.example_errors**2))
+        kept = {"variation_kept": 1 - squared / self.variance} if self.variance > 1e-12 else {}
+        return {"error": squared**0.5, "baseline_error": self.variance**0.5, **kept}
+
+    def errors(self) -> tuple[float, float]:
+        return self.figures()["error"], self.variance**0.5
+
+    def headline(self) -> str:
+        if (kept := self.figures().get("variation_kept")) is None:
+            return f"rebuilds the inputs to within {plain_number(self.errors()[0], 3)}"
+        return f"keeps {max(kept, 0):.1%} of the variation"
+
+    def mean_headline(self, folds: Sequence[Any]) -> str:
+        return f"rebuilds the inputs to within {self._mean_error(folds)}"
+
+    def baseline(self) -> str:
+        return "one average for all would keep none"
+
+
+class MemoryScore(ReconstructionScore):
+    def figures(self) -> dict[str, float]:
+        return {"stable": float(np.mean(self.example_errors == 0))}
+
+    def errors(self) -> tuple[float, float]:
+        return 1 - self.figures()["stable"], 1.0
+
+    def headline(self) -> str:
+        return (
+            f"{np.sum(self.example_errors == 0):,} of {len(self.example_errors):,} patterns stable"
+        )
+
+    def baseline(self) -> str:
+        return "a stable one stays as it is when it is given"
+
+
+def reconstruction_score(
+    network: Network, examples: Examples, rows: Rows, on_progress: OnProgress = silent
+) -> ReconstructionScore:
+    example_errors, sums, squares = [], np.zeros(1), np.zeros(1)
+    for some in stretches(network.resolved, rows):
+        rebuilt = reconstruct(network, examples, some, on_progress)
+        example_errors.append(rebuilt.example_errors)
+        sums = sums + rebuilt.inputs.sum(axis=0, dtype=float)
+        squares = squares + np.square(rebuilt.inputs, dtype=float).sum(axis=0)
+    variance = max(float(np.mean(squares / len(rows) - (sums / len(rows)) ** 2)), 0)
+    answer = Answer(target := NumberTarget.plain("error"), np.concatenate(example_errors), None)
+    kind = MemoryScore if examples.specs.signs else ReconstructionScore
+    return kind(target, np.zeros(len(rows)), answer, variance)

@@ -1,0 +1,1 @@
+"""A model or a run for use elsewhere: ONNX, a report, CSV, or code that repeats it."""

@@ -1,0 +1,224 @@
+"""A model that is fit to leave: it holds no word or category that only one example had.
+
+New models are fitted without them. Those of 0.1.0 lose them here.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from nnsim.data.cells import is_number
+from nnsim.data.dataset import Prepared
+from nnsim.data.split import TINY
+from nnsim.data.table import Table, label_key
+from nnsim.data.tables.columns import ColumnSettings
+from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.tables.features import CategoryFeature, Feature, NumberFeature
+from nnsim.data.tables.omissions import listed
+from nnsim.data.tables.people import are_people
+from nnsim.data.tables.summary import counted
+from nnsim.data.text.encoding import TextEncoding, words_in
+from nnsim.data.text.vocabulary import Vocabulary
+from nnsim.engine.layers.rbf import RadialBasis
+from nnsim.errors import NnsimError
+from nnsim.progress import OnProgress, silent
+from nnsim.project.export.pruning import narrowed
+from nnsim.project.model import Model
+from nnsim.project.project import Project
+
+_SCREENED = "screened"  # in place of the fingerprint, which a model alone has no use for
+_BLIND_TEXTS = 5  # that must hold a term, where copies cannot be told from different texts
+_PROTOTYPES = "prototypes, which may be single examples"
+_BY_KIND = {
+    "letters": "its alphabet, and what it can recite of its text",
+    "word-letters": "its alphabet",
+    "patterns": "the patterns that it stores",
+    "series": "the scale of each column",
+}
+
+
+def for_sharing(
+    project: Project,
+    prepared: Prepared | None = None,
+    keep_rare: bool = False,
+    on_progress: OnProgress = silent,
+) -> tuple[Project, list[str]]:
+    """The model alone, and sentences on what was dropped from it."""
+    alone, encoding = project.model_alone(), project.required_model().encoding
+    assert alone.checkpoint is not None and project.checkpoint is not None
+    if not isinstance(encoding, TableEncoding):
+        return alone, []
+    if keep_rare:
+        return alone, ["Words and categories that only one example had were not taken out."]
+    said, checkpoint, overrides = [], alone.checkpoint, alone.overrides
+    if _is_tiny(project):
+        said.append("With so few examples, the words and categories of single ones are kept.")
+    elif project.checkpoint.fingerprint != _SCREENED and _may_hold_rare(encoding):
+        prepared = _learnt_data(project, prepared, on_progress)
+        if (screened := _screened(encoding, prepared, on_progress)) != encoding:
+            model, overrides = narrowed(checkpoint.model, overrides, screened)
+            checkpoint, said = (
+                replace(checkpoint, model=model),
+                _dropped(encoding, screened, not prepared),
+            )
+    return replace(
+        alone, checkpoint=replace(checkpoint, fingerprint=_SCREENED), overrides=overrides
+    ), said
+
+
+def contents(model: Model, notes: str = "") -> str:
+    """A sentence on what an exported model tells of its data."""
+    encoding, held = model.encoding, ["the weights"]
+    named = "columns" if hasattr(encoding, "names") else ""
+    if encoding.kind != "letters" and any(hasattr(each, "classes") for each in encoding.targets):
+        named = f"{named} and classes".removeprefix(" and ")
+    held += [f"the names of the {named}"] * bool(named)
+    if isinstance(encoding, TableEncoding):
+        if labels := sum(len(getattr(feature, "labels", ())) for feature in encoding.features):
+            held.append(counted(labels, "category name"))
+        if any(isinstance(feature, NumberFeature) for feature in encoding.features):
+            held.append("the range and quantiles of each number column")
+    if isinstance(encoding, TextEncoding) and not encoding.dictionary.is_empty:
+        held.append(f"a vocabulary of {counted(len(encoding.dictionary), 'term')}")
+    layers = [node.layer for node in model.resolved.order]
+    if any(isinstance(layer, RadialBasis) for layer in layers) or any(
+        "prototypes" in arrays for arrays in model.weights.values()
+    ):
+        held.append(_PROTOTYPES)
+    held += filter(None, [_BY_KIND.get(encoding.kind), notes and "your notes"])
+    return f"It holds {'; '.join(held)}."
+
+
+def _is_tiny(project: Project) -> bool:
+    """Told from the run, since the data may not be at hand."""
+    if run := project.current_run:
+        return list(run.figures) == ["training"] and _rows(run.figures["training"]) < TINY
+    typed = getattr(project.dataset, "typed", None)
+    return typed is not None and len(typed.rows) < TINY
+
+
+def _rows(figures: dict[str, object]) -> int:
+    count = figures.get("examples")
+    return count if isinstance(count, int) else TINY
+
+
+def _columns(encoding: TableEncoding) -> list[ColumnSettings]:
+    return [*(feature.column for feature in encoding.features), *encoding.target_columns]
+
+
+def _may_hold_rare(encoding: TableEncoding) -> bool:
+    return (
+        (isinstance(encoding, TextEncoding) and encoding.dictionary.least < 2)
+        or any(_is_unchecked(feature) or _is_person(feature) for feature in encoding.features)
+        or not all(is_number(cell) for column in _columns(encoding) for cell in column.missing)
+    )
+
+
+def _is_unchecked(feature: Feature) -> bool:
+    return isinstance(feature, CategoryFeature) and feature.column.edition == 1
+
+
+def _is_person(feature: Feature) -> bool:
+    """Whether 0.1.0 made an input of people's IDs without being asked."""
+    if feature.column.edition > 1 or feature.column.chosen:
+        return False
+    if not isinstance(feature, NumberFeature):
+        return are_people(feature.column.name, feature.labels)
+    values = feature.lowest, feature.typical, feature.highest
+    whole = feature.column.type == "number" and all(value % 1 == 0 for value in values)
+    return whole and are_people(feature.column.name, [f"{value:.0f}" for value in values])
+
+
+def _learnt_data(
+    project: Project, prepared: Prepared | None, on_progress: OnProgress
+) -> Prepared | None:
+    """None if it has gone or changed."""
+    if prepared is None and (dataset := project.dataset) is not None:
+        with suppress(NnsimError):
+            prepared = dataset.prepare(dataset.read(on_progress), on_progress)
+    return prepared if prepared and project.learnt_from(prepared) else None
+
+
+def _screened(
+    encoding: TableEncoding, prepared: Prepared | None, on_progress: OnProgress
+) -> TableEncoding:
+    features = [feature for feature in encoding.features if not _is_person(feature)]
+    if prepared is None:
+        if unchecked := [feature.column.name for feature in features if _is_unchecked(feature)]:
+            raise NnsimError(
+                f"This older model may hold categories of {listed(unchecked)} that only one row "
+                "had, and the data that it learnt from is not at hand to tell. Put the data back "
+                "or train a new model. To export them anyway, use nnsim export with --keep-rare."
+            )
+        changes: dict[str, object] = {"features": features}
+    else:
+        changes = {
+            "features": [_screened_feature(feature, prepared) for feature in features],
+            "target_columns": [_screened_column(c, prepared) for c in encoding.target_columns],
+        }
+    if isinstance(encoding, TextEncoding):
+        if encoding.dictionary.least < 2:
+            changes["dictionary"] = _screened_dictionary(encoding, prepared, on_progress)
+    elif not features:
+        raise NnsimError("Its only inputs are people's IDs. Train it on other columns.")
+    return encoding.changed(**changes)
+
+
+def _screened_feature(feature: Feature, prepared: Prepared) -> Feature:
+    assert isinstance(prepared.raw, Table)
+    if isinstance(feature, CategoryFeature) and _is_unchecked(feature):
+        indexes = feature.indexes(prepared.raw.column(feature.column.name))[prepared.parts.final]
+        counts = np.bincount(indexes[indexes >= 0], minlength=len(feature.labels))
+        labels = [label for label, count in zip(feature.labels, counts, strict=True) if count > 1]
+        feature = feature.changed(labels=labels, typical=feature.typical * bool(labels))
+    return feature.changed(column=_screened_column(feature.column, prepared))
+
+
+def _screened_column(settings: ColumnSettings, prepared: Prepared) -> ColumnSettings:
+    """Words among numbers that were marked as missing are cells of the data too."""
+    assert isinstance(prepared.raw, Table)
+    if all(map(is_number, settings.missing)):
+        return settings
+    column = prepared.raw.column(settings.name)
+    keys = [label_key(column.cell(row)) for row in range(len(column))]
+    kept = [c for c in settings.missing if is_number(c) or keys.count(label_key(c)) != 1]
+    return settings.changed(missing=kept)
+
+
+def _screened_dictionary(
+    encoding: TextEncoding, prepared: Prepared | None, on_progress: OnProgress
+) -> Vocabulary:
+    dictionary = encoding.dictionary
+    if prepared is None:
+        return dictionary.keeping(dictionary.impersonal(_BLIND_TEXTS))
+    assert isinstance(prepared.raw, Table)
+    words = words_in(prepared.raw, encoding.texts(prepared.raw), on_progress)
+    rows, most = prepared.parts.training, 2 * len(dictionary) + 100_000
+    shared = Vocabulary.fit(words, rows, most, on_progress, pairs=True, stems=True, least=2)
+    return dictionary.keeping(set(shared.terms))
+
+
+def _dropped(old: TableEncoding, new: TableEncoding, blind: bool) -> list[str]:
+    staying = {feature.column.name: feature for feature in new.features}
+    people = [f.column.name for f in old.features if f.column.name not in staying]
+
+    def sizes(encoding: TableEncoding) -> dict[str, int]:
+        features = [f for f in encoding.features if f.column.name in staying]
+        columns = [c for c in _columns(encoding) if c.name not in people]
+        return {
+            "term": len(encoding.dictionary) if isinstance(encoding, TextEncoding) else 0,
+            "category name": sum(len(getattr(feature, "labels", ())) for feature in features),
+            "missing-value marker": sum(len(column.missing) for column in columns),
+        }
+
+    lost = [counted(n, what) for what, size in sizes(old).items() if (n := size - sizes(new)[what])]
+    why = (
+        f"that fewer than {_BLIND_TEXTS} texts had, or that may be personal (without its data, "
+        "copies of one text cannot be told apart)"
+        if blind
+        else "that only one example had, or that may be personal"
+    )
+    parts = [f"{' and '.join(lost)} {why}"] * bool(lost)
+    parts += [f"the people's IDs in {listed(people)}"] * bool(people)
+    return [f"Dropped {', and '.join(parts)}, so its answers may differ from the project's."]

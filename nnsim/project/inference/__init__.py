@@ -1,0 +1,1 @@
+"""Using a model beyond plain answers: forecasts, generated text, live video, novelty."""

@@ -1,0 +1,1 @@
+"""Project files: writing, reading and backing them up, and the samples."""

@@ -1,0 +1,1 @@
+"""What the Neurons tab and the plane show: wiring, values, and one step of backpropagation."""
