@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import reduce
 from operator import or_
 from pkgutil import resolve_name
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -38,6 +38,7 @@ class Settings(BaseModel):
     """An immutable, validated value."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    fingerprinted: ClassVar[str] = "kind"  # of an encoding's parts: see data/fingerprint.py
 
     @classmethod
     def checked(cls, /, **fields: Any) -> Self:

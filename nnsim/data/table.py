@@ -76,6 +76,7 @@ class Reading(Settings):
         bool | None,
         setting("Row of totals", "Whether the last row sums up the others.", unset="Automatic"),
     ] = None
+    fingerprinted = "encoding separator header_row decimal sheet"
 
 
 AUTOMATIC = Reading()

@@ -50,6 +50,7 @@ class NumberTarget(Settings):
     knee: Annotated[float, Field(gt=0)] = 1.0  # of value + shift
     lowest: float | None = None  # that it answers
     median: bool = False  # learnt with the absolute loss, where the loss is auto
+    fingerprinted = "kind name offset scale mean"
 
     @classmethod
     def plain(cls, name: str) -> Self:
@@ -116,6 +117,7 @@ class ClassTarget(Settings):
     threshold: Threshold = 0.5  # for the second of two classes
     softening: Annotated[float, Field(ge=0, le=0.5)] = 0.0
     coding: Coding = "auto"
+    fingerprinted = "kind name classes commonest threshold softening coding"
 
     @model_validator(mode="after")
     def _known(self) -> Self:
@@ -224,6 +226,7 @@ class LetterTarget(ClassTarget):
     """A class at every step. Its truth is (examples, steps), with NaN past the end of the text."""
 
     counts: tuple[Annotated[int, Field(ge=0)], ...]  # in the training part: the chances to beat
+    fingerprinted = "kind name classes commonest threshold softening coding counts"
 
     def decode(self, outputs: Array) -> "Answer":
         return Answer(self, outputs.argmax(axis=-1), outputs)

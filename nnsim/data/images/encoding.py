@@ -66,6 +66,7 @@ class ImageEncoding(Encoding, ImagePreprocessing):
     kind: Literal["images"] = "images"
     levels: Levels | None = None  # of 16-bit pictures; None is their full range
     label_column: str | None = None  # of the labels file that it learnt from
+    fingerprinted = "size colour fit ink box kind targets"
 
     @property
     def specs(self) -> DataSpec:

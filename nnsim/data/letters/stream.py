@@ -33,6 +33,7 @@ class StreamEncoding(Encoding):
         "This model continues a text instead of answering rows. Use `nnsim forecast MODEL TEXT "
         "--steps 200`, or `model.forecast(text, steps=200)` in Python."
     )
+    fingerprinted = "kind targets alphabet window"
 
     @classmethod
     def fit(cls, text: str, window: int) -> Self:

@@ -82,6 +82,7 @@ class WordEncoding(Encoding):
     window: Annotated[int, Field(ge=1, le=MAX_WINDOW)]
 
     judges_strangeness = False  # a few in a hundred letters would make many words strange
+    fingerprinted = "kind targets alphabet window"
 
     @property
     def dataset_kind(self) -> str:

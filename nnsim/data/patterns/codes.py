@@ -37,6 +37,7 @@ class DrawingCode(Settings):
 
     kind: Literal["drawings"] = "drawings"
     shape: tuple[Size, Size]
+    fingerprinted = "kind shape"
 
     def encode(self, cell: str) -> Array:
         if not cell:
@@ -61,6 +62,7 @@ class WordCode(Settings):
     kind: Literal["words"] = "words"
     alphabet: Annotated[str, Field(min_length=1, max_length=256)]  # begins with the space
     length: Size
+    fingerprinted = "kind alphabet length"
 
     @cached_property
     def shape(self) -> tuple[int, int]:

@@ -67,6 +67,7 @@ class PatternEncoding(Encoding):
     code: Code
     stored: tuple[int, ...]  # digests, to tell a real memory from a mixture
     reading: Reading = Reading()
+    fingerprinted = "kind targets sides code stored reading"
 
     @property
     def shape(self) -> tuple[int, int, int]:

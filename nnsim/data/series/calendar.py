@@ -40,6 +40,7 @@ class Calendar(Settings):
     weekdays: Annotated[str, Field(pattern="^[01]{7}$")] = "1111111"  # those in use, from Monday
     day: int = 1  # of the month; 31 is always the last
     regular: bool = True  # if not, each row is one step, however far it is from the last
+    fingerprinted = "unit step weekdays day regular"
 
     @classmethod
     def of(cls, times: Array, dated: bool) -> Self:

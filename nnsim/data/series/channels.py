@@ -33,6 +33,7 @@ class Channel(Settings):
     offset: float
     scale: Annotated[float, Field(gt=0)]
     limit: float  # the largest change in training, either way
+    fingerprinted = "name values offset scale limit"
 
     @classmethod
     def fit(cls, name: str, values: Values, training: Array) -> Self:

@@ -42,6 +42,10 @@ class SeriesEncoding(Encoding):
     learnt_points: int  # up to then
     names: tuple[str, ...]  # of all the training table's columns, to match a file with no header
     reading: Reading = Reading()
+    fingerprinted = (
+        "kind targets columns channels window spacing "
+        "ahead calendar season learnt_until learnt_points names reading"
+    )
 
     @property
     def specs(self) -> DataSpec:

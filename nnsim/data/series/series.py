@@ -32,6 +32,7 @@ class Columns(Settings):
     group_by: str | None = None  # tells the rows of one time apart, as a shop does
     group: str | None = None  # the one to keep; None adds them all up
     missing: tuple[str, ...] = ()  # cell values that stand for "missing"
+    fingerprinted = "target others time parts day_first group_by group missing"
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -114,6 +114,7 @@ class ColumnSettings(Settings):
     note: str = ""  # what was guessed about the meaning of its cells
     # Of the rules for guessing and encoding it. Those of 0.1.0 are 1, and its projects keep them.
     edition: Literal[1, 2] = 1
+    fingerprinted = "name role type scaling low high missing day_first reason chosen"
 
     @model_validator(mode="after")
     def _has_width(self) -> Self:

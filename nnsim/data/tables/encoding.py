@@ -47,6 +47,7 @@ class TableEncoding(Encoding):
     names: tuple[str, ...]  # of all the training table's columns, to match a file with no header
     had_header: bool
     reading: Reading = Reading()  # what the user chose that holds for later files too
+    fingerprinted = "kind targets features target_columns names had_header reading"
 
     @cached_property
     def _plain_places(self) -> dict[str, slice]:

@@ -60,6 +60,7 @@ class NumberFeature(Settings):
     edges: tuple[float, ...] = ()
     fitted: bool = True  # if not, there was no training data for a value to be far from
     cycles: tuple[Cycle, ...] = ()  # of a date
+    fingerprinted = "kind column offset scale typical lowest highest marks_missing edges fitted"
 
     @classmethod
     def fit(
@@ -176,6 +177,7 @@ class FlagFeature(_Labelled):
     """True or false: one input that is 1 or 0, and halfway where it is missing."""
 
     kind: Literal["flag"] = "flag"
+    fingerprinted = "column labels typical kind"
 
     @property
     def plain_names(self) -> list[str]:
@@ -191,6 +193,7 @@ class CategoryFeature(_Labelled):
 
     kind: Literal["category"] = "category"
     marks_missing: bool = False
+    fingerprinted = "column labels typical kind marks_missing"
 
     @property
     def hot_names(self) -> list[str]:

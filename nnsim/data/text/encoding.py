@@ -100,6 +100,10 @@ class TextEncoding(TableEncoding, TextVectorizer):
     text_columns: Annotated[tuple[ColumnSettings, ...], Field(min_length=1)]
     dictionary: Vocabulary
     selected: bool = False  # whether the dictionary was cut to the terms that add to the columns
+    fingerprinted = (
+        "encoding weighting length kind targets features "
+        "target_columns names had_header reading text_columns dictionary"
+    )
 
     @property
     def input_columns(self) -> list[ColumnSettings]:

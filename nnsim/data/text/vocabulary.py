@@ -97,6 +97,7 @@ class Vocabulary(Settings):
     texts: int  # training texts in all
     least: int = 1  # as in `fit`
     relevances: tuple[float, ...] = ()  # of each term, where the weighting uses them
+    fingerprinted = "terms counts texts"
 
     @model_validator(mode="after")
     def _whole(self) -> Self:

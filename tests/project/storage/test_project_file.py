@@ -46,7 +46,7 @@ def test_everything_comes_back(project, saved, same_weights):
     for name in ("dataset", "graph", "training", "notes", "pace"):
         assert getattr(loaded, name) == getattr(project, name)
     (run,), (original,) = loaded.runs, project.runs
-    for name in {field.name for field in fields(Run)} - {"learnt", "hand"}:
+    for name in {field.name for field in fields(Run)} - {"checkpoint", "overrides"}:
         np.testing.assert_equal(getattr(run, name), getattr(original, name))
     np.testing.assert_equal(vars(run.overrides), vars(original.overrides))
     for now, was in [
