@@ -290,7 +290,7 @@ def test_the_file_format_lists_every_key(files):
         assert {key for row in table for key in code(row[0])} == stored.keys()
     about = {row[0]: set(code(row[1])) for row in rows(section("file-format", "project.json"))}
     assert about["`training`"] == project["training"].keys()
-    assert set(code(section("file-format", "Averages"))) >= Branch.model_fields.keys()
+    assert set(code(section("file-format", "Ensembles"))) >= Branch.model_fields.keys()
 
 
 LIMITS = {
@@ -312,7 +312,7 @@ LIMITS = {
     "Patterns in a memory": "engine.rules.hebbian:MOST_PATTERNS",
     "Layers": "engine.graph:MAX_NODES",
     "Links": "engine.graph:MAX_LINKS",
-    "Trained weights": "engine.resolved_graph:MAX_WEIGHTS",
+    "Trainable parameters": "engine.resolved_graph:MAX_WEIGHTS",
     "Neurons in a memory": "engine.layers.associative_memory:MOST_NEURONS",
     "Buffers of one batch": "engine.rule:MOST_BYTES",
     "Weights, for Levenberg-Marquardt": "engine.rules.levenberg_marquardt:MOST_WEIGHTS",
