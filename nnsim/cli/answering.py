@@ -83,7 +83,7 @@ def summary(evaluation: Evaluation) -> str:
             detail += f", median relative error {figures['median_relative_error']:.1%}"
         if "rare_examples" in figures:
             detail = f", accuracy {figures['accuracy']:.1%}"
-        sentences.append(f"{score.headline()}{detail} ({score.baseline()})")
+        sentences.append(f"{score.headline()}{detail} (baseline: {score.baseline()})")
         if isinstance(score, ClassScore) and (unclear := score.unclear()):
             sentences[-1] += f". {unclear.removesuffix('.')}"
-    return f"{len(evaluation.rows):,} examples: {'; '.join(sentences)}"
+    return f"{len(evaluation.rows):,} examples, {'; '.join(sentences)}"

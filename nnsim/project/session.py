@@ -35,8 +35,8 @@ from nnsim.project.thresholds import with_thresholds
 from nnsim.tensors import Rows
 
 _MOST_SCORED = 10_000  # training examples in a run's figures; validation and test count in full
-_AVERAGED = "An average of {} networks, which learn one after another."
-_RELEARNT = "Then learnt again with the validation examples added."
+_AVERAGED = "An ensemble of {} networks, which learn one after another."
+_RELEARNT = "Then refit with the validation data added."
 _REFIT = "Scored, then refit on all rows."
 _ON_KNOWN = "Early stopping watches known groups."
 _NOT_REFIT = "It was stopped before the refit on all rows, so it lacks the held-out ones."
@@ -136,7 +136,7 @@ class TrainingSession:
         """What it is doing while its progress has `refitting`."""
         if self._prepared.parts.refit:
             return "Refitting on all rows"
-        return "Learning again with the validation examples"
+        return "Refitting with the validation data"
 
     def headline(self) -> str:
         """How good the latest epoch is, in the user's units."""

@@ -62,7 +62,7 @@ def test_empty_cells_at_the_foot_are_still_to_be_answered():
 def test_beside_another_target_with_folds_and_a_report(tmp_path):
     table = tickets(200).assign(cost=lambda t: 3 * t.x0 - 1)
     model = nnsim.train(table, target=["topics", "cost"], folds=2, epochs=40)
-    assert "of sets right, F1" in model.cross_validation.sentence()
+    assert "exact match" in model.cross_validation.sentence()
     assert model.figures["cross_validation"]["mean"]["targets"]["topics"]["f1"] > 0.9
     model.export(tmp_path / "m.onnx")
     with pytest.raises(NnsimError, match=r'"spam" in column "topics".*none of the model\'s tags'):
@@ -71,7 +71,7 @@ def test_beside_another_target_with_folds_and_a_report(tmp_path):
 
 def test_auto_design_and_the_report(tmp_path):
     model = nnsim.search(written(tickets(150), tmp_path / "t.csv"), target="topics", trials=2)
-    assert "of sets right" in model.search.ranked()[0].headline
+    assert "exact match" in model.search.ranked()[0].headline
     model.export(tmp_path / "report.html", examples=True)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "The commonest tags" in page and "each tag from a probability of 50%" in page

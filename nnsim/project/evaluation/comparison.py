@@ -73,7 +73,7 @@ def explain(current: ComparedRun, others: Sequence[ComparedRun]) -> str:
         return f"Runs {winner} and {loser} forecast about equally well."
 
     def against(own: float, other: float) -> str:
-        return f"(off by {plain_number(own, 3)} against {plain_number(other, 3)})"
+        return f"(MAE {plain_number(own, 3)} against {plain_number(other, 3)})"
 
     learnt = against(worse.learnt_error, better.learnt_error)
     if not _clearly_less(better.next_error, worse.next_error):

@@ -21,19 +21,19 @@ class Verdict:
 
 
 _BLEW_UP_BY_RATE = (
-    "Stopped: the error blew up, because the rate is too high or the inputs are not scaled. "
-    "The last good weights are kept. Try a tenth of the rate."
+    "Stopped: the loss blew up (diverged), because the learning rate is too high or the inputs "
+    "are not scaled. The last good weights are kept. Try a tenth of the learning rate."
 )
 _BLEW_UP = (
-    "Stopped: the error blew up. The last good weights are kept. Check that the inputs are "
-    "scaled, or try another rule."
+    "Stopped: the loss blew up (diverged). The last good weights are kept. Check that the inputs "
+    "are scaled, or try another optimiser or learning rule."
 )
 _INSEPARABLE = (
-    "No straight line separates these classes, so a single layer can never get them all right. "
-    "A hidden layer can bend the line."
+    "No straight line separates these classes (they are not linearly separable), so a single "
+    "layer can never get them all right. A hidden layer can bend the line."
 )
 _NO_PATTERN = "It found no pattern: the past of this series may not tell its future."
-_LOW = 0.05  # of the error of guessing: little is left to gain
+_LOW = 0.05  # of the loss of guessing: little is left to gain
 
 
 def judge(
@@ -43,7 +43,7 @@ def judge(
     series: bool = False,
     ranks_well: Callable[[], bool] = lambda: False,
 ) -> Verdict:
-    """The most pressing thing that the error history and the neurons show.
+    """The most pressing thing that the loss history and the neurons show.
 
     A classifier that `ranks_well` beats guessing, even if that hardly shows in its loss.
     """
@@ -57,14 +57,14 @@ def judge(
     if len(trainer.history) < (2 if trainer.stop else 3):
         return Verdict("neutral", ending.strip() or "Starting.")
 
-    errors = _Errors(trainer)
-    if trouble := _trouble(trainer, errors, dead_share, series, ranks_well):
+    losses = _Losses(trainer)
+    if trouble := _trouble(trainer, losses, dead_share, series, ranks_well):
         return Verdict("warning", ending + trouble)
-    if trainer.stop in ("epochs", "asked") and errors.improving() and not _went_back(trainer):
+    if trainer.stop in ("epochs", "asked") and losses.improving() and not _went_back(trainer):
         return Verdict("good", ending + "It was still improving.")
     if trainer.stop:
         return Verdict("good", ending.strip())
-    if errors.improving():
+    if losses.improving():
         return Verdict("good", "Still improving.")
     return Verdict("neutral", "Levelling off.")
 
@@ -81,7 +81,7 @@ def judge_memory(example_errors: Array) -> Verdict:
     )
 
 
-class _Errors:
+class _Losses:
     """The history, thinned so that judging a long run stays quick."""
 
     def __init__(self, trainer: Trainer) -> None:
@@ -92,7 +92,7 @@ class _Errors:
         self.watched: Array = history[:, 2] if self.held_out else self.training
         self.guessing = trainer.baselines[1 if self.held_out else 0]
         self._training_guess = trainer.baselines[0]
-        # The mean error of few examples wanders by luck, by this share of the error of guessing.
+        # The mean loss of few examples wanders by luck, by this share of the loss of guessing.
         self._noise = (
             max(0.03, 0.25 / len(trainer.latest_outputs()[0]) ** 0.5) if self.held_out else 0
         )
@@ -107,7 +107,7 @@ class _Errors:
         return bool(self.watched[-recent:].min() < 0.998 * earlier)
 
     def jumping(self) -> bool:
-        """Stuck far above the error of guessing, or often rising by a good part of it."""
+        """Stuck far above the loss of guessing, or often rising by a good part of it."""
         latest, guessing = self.training[1:][-12:], self._training_guess
         if len(latest) >= 2 and latest[-1] > max(3 * guessing, 0.9 * latest[0]):
             return True
@@ -115,7 +115,7 @@ class _Errors:
         return len(latest) >= 6 and bool(rises.mean() > 0.25)
 
     def overfitting(self) -> bool:
-        """Since its best epoch, the validation error has risen and the training error fallen."""
+        """Since its best epoch, the validation loss has risen and the training loss fallen."""
         best = self.watched.argmin()
         # Near 0, a tenth more is only noise.
         enough = max(0.1 * self.watched[best], self._noise * self.guessing)
@@ -125,22 +125,22 @@ class _Errors:
 
 def _trouble(
     trainer: Trainer,
-    errors: _Errors,
+    losses: _Losses,
     dead_share: float,
     series: bool,
     ranks_well: Callable[[], bool],
 ) -> str | None:
     rule = trainer.training.rule
-    if rule.has_rate and rule.descends and errors.jumping():
-        return "The error jumps about or climbs: the rate is too high. Try a third of it."
-    if dead_share > 0.5 and not errors.low():  # one that does well just has units to spare
+    if rule.has_rate and rule.descends and losses.jumping():
+        return "The loss jumps about or climbs: the learning rate is too high. Try a third of it."
+    if dead_share > 0.5 and not losses.low():  # one that does well just has units to spare
         return (
             f"{dead_share:.0%} of one layer's units are dead: they give the same output for every "
-            f"example. {'Lower the rate, or try' if rule.has_rate else 'Try'} SiLU."
+            f"example. {'Lower the learning rate, or try' if rule.has_rate else 'Try'} SiLU."
         )
     # A network that once beat guessing and then lost it has overfitted, which is said below.
-    stuck = errors.watched.min() > 0.97 * errors.guessing
-    if stuck and (trainer.stop or not errors.improving()) and not ranks_well():
+    stuck = losses.watched.min() > 0.97 * losses.guessing
+    if stuck and (trainer.stop or not losses.improving()) and not ranks_well():
         if series:
             return _NO_PATTERN
         hidden = any(node.layer.place == "hidden" for node in trainer.network.resolved.order)
@@ -148,9 +148,9 @@ def _trouble(
             "No better than guessing the average. The inputs may not tell the target, or the "
             f"network needs {'more units' if hidden else 'a hidden layer'} or more epochs."
         )
-    if rule.descends and errors.overfitting() and not (trainer.stop and trainer.keeps_best()):
+    if rule.descends and losses.overfitting() and not (trainer.stop and trainer.keeps_best()):
         cure = "" if trainer.keeps_best() else " Use fewer epochs, Dropout or weight decay."
-        return "Overfitting: the training error falls while the validation error rises." + cure
+        return "Overfitting: the training loss falls while the validation loss rises." + cure
     return None
 
 
@@ -161,15 +161,15 @@ def _went_back(trainer: Trainer) -> bool:
 
 def _kept(trainer: Trainer) -> str:
     if trainer.keeps_best() and not trainer.best_epoch:
-        return " Kept the first weights."
+        return " Kept the initial weights."
     return f" Kept the best weights, from epoch {trainer.best_epoch:,}." * trainer.keeps_best()
 
 
 def _ending(trainer: Trainer) -> str:
     kept = _kept(trainer)
     return {
-        "settled": f"Stopped: no longer improving.{kept} ",
+        "settled": f"Early stopping: the loss was no longer improving.{kept} ",
         "epochs": f"Finished the epochs.{kept * _went_back(trainer)} ",
-        "target": "Reached the target error. ",
+        "target": "Reached the target loss. ",
         "asked": f"Stopped.{kept} ",
     }.get(trainer.stop or "", "")

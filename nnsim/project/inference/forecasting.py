@@ -150,7 +150,7 @@ class Forecaster:
         for progress in trainer:
             on_progress(doing, progress.refitting)
         if trainer.stop == "diverged":
-            raise NnsimError("Learning from the whole series blew up. Train with a lower rate.")
+            raise NnsimError("Learning from the whole series blew up. Lower the learning rate.")
         return replace(model, weights=trainer.weights())
 
     def _roll(self, model: Model, origins: Rows, steps: int, on_progress: OnProgress) -> Array:

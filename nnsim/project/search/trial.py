@@ -158,7 +158,7 @@ class _Trial:
                     yield [self._evaluate()], False
             trainer = self._trainer
             if trainer.stop == "diverged":
-                raise NnsimError("Its error blew up.")
+                raise NnsimError("Its loss blew up.")
             self._epochs.append(
                 trainer.best_epoch if trainer.keeps_best() else int(progress.epochs)
             )

@@ -28,7 +28,7 @@ class Winner:
         if not self.members:
             won = "No comparison was finished, so your network was trained as it is."
         elif len(self.members) > 1:
-            won = f"{tried} The winner is an average of {len(self.members)}."
+            won = f"{tried} The winner is an ensemble of {len(self.members)}."
         else:
             first = self.members[0]
             name = "a variation of " * first.varied + f'"{first.origin}"'
@@ -55,7 +55,7 @@ class Winner:
 
 
 def designed(plan: Plan, project: Project, relearn: bool) -> Project:
-    """The project to train. With `relearn`, an average ends by learning validation too."""
+    """The project to train. With `relearn`, an ensemble is refit with the validation data."""
     if not plan.members:
         return project
     first = plan.members[0]

@@ -21,9 +21,9 @@ def entry(number, checkpoint, *ahead):
     ("other", "words"),
     [
         (entry(2, 5, 10, 20.5), "Runs 1 and 2 forecast about equally well."),
-        (entry(2, 5, 9, 60), "one step ahead (off by 9 against 10), but its errors pile up"),
-        (entry(2, 8, 20, 40), "Run 1 is better. Run 2 is worse even on what it learnt (off by 8"),
-        (entry(2, 2, 20, 40), "Run 1 is better. Run 2 does well on what it learnt (off by 2"),
+        (entry(2, 5, 9, 60), "one step ahead (MAE 9 against 10), but its errors pile up"),
+        (entry(2, 8, 20, 40), "Run 1 is better. Run 2 is worse even on what it learnt (MAE 8"),
+        (entry(2, 2, 20, 40), "Run 1 is better. Run 2 does well on what it learnt (MAE 2"),
         (entry(2, 2, 4, 8), "Run 2 is better. Run 1 is worse"),
     ],
 )

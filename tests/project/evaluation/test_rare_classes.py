@@ -43,7 +43,7 @@ def test_which_classes_are_rare(counts, rare):
 def test_a_model_that_finds_none_says_so_and_is_judged_by_its_ranking():
     truth = [0] * 190 + [1] * 10
     ranks = scored(truth, [0.01] * 190 + [0.2] * 10)
-    assert ranks.headline() == 'fault 0 of 10 "yes" found, AUC 1.000'
+    assert ranks.headline() == 'fault: 0 of 10 "yes" found, AUC 1.000'
     assert standing(ranks)[0] and "Lower the threshold" in standing(ranks)[1]
     blind = scored(truth, [0.05] * 200)
     assert blind.figures()["auc"] == 0.5 and not standing(blind)[0]
@@ -56,19 +56,19 @@ def test_one_lucky_example_is_no_proof():
 def test_good_common_classes_do_not_hide_a_rare_one():
     truth = np.array([0] * 100 + [1] * 95 + [2] * 5)
     found = scored(truth, np.eye(3)[truth % 2] * 0.85 + 0.05, "abc")
-    assert found.headline() == 'fault 0 of 5 "c" found, AUC 0.500'
+    assert found.headline() == 'fault: 0 of 5 "c" found, AUC 0.500'
     assert found.figures()["auc"] > 0.8 and not standing(found)[0]
 
 
 def test_ranking_counts_where_no_class_is_rare_but_accuracy_is_the_baselines():
     found = scored([0] * 150 + [1] * 50, [0.1] * 150 + [0.4] * 50)
-    assert found.headline() == "fault 75.0% right" and standing(found)[0]
+    assert found.headline() == "fault: accuracy 75.0%" and standing(found)[0]
 
 
 def test_held_out_examples_with_no_rare_one_have_no_auc():
     target = ClassTarget(name="fault", classes=("no", "yes"), commonest=0, rare=(1,))
     found = score(target.decode(np.full((9, 1), 0.1)), np.zeros(9))
-    assert found.headline() == 'fault 0 of 0 "yes" found'
+    assert found.headline() == 'fault: 0 of 0 "yes" found'
     assert not {"auc", "recall"} & set(found.figures())
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnsim.data.targets import Answer, ClassTarget, LetterTarget, NumberTarget, TagsTarget, Target
-from nnsim.project.evaluation.metrics.baseline import CLEAR_GAIN, Standing
+from nnsim.project.evaluation.metrics.baseline import CLEAR_GAIN, Standing, short_headline
 from nnsim.project.evaluation.metrics.classes import ClassScore
 from nnsim.project.evaluation.metrics.letters import LetterScore
 from nnsim.project.evaluation.metrics.numbers import NumberScore, SeriesScore
@@ -33,6 +33,7 @@ __all__ = [
     "reconstruction_score",
     "rescored",
     "score",
+    "short_headline",
     "shortfall",
     "standing",
 ]
@@ -67,7 +68,7 @@ def mean_headline(folds: Sequence[Score]) -> str:
 
 
 def shortfall(of: Score) -> float:
-    """What shuffling an input that matters raises: the mean miss or, for a rare class, 1 - AUC."""
+    """What shuffling an input that matters raises: the mean error or, for a rare class, 1 - AUC."""
     if isinstance(of, ClassScore) and of.target.rare:
         return float(np.nan_to_num(1 - of.leading_auc))
     return float(of.example_errors.mean())

@@ -12,7 +12,8 @@ from nnsim.project.evaluation.metrics.baseline import (
     Standing,
     against_baseline,
     at_threshold,
-    mean_and_spread,
+    mean_and_std,
+    named,
     threshold_figure,
 )
 from nnsim.tensors import Array, Rows
@@ -48,7 +49,7 @@ class ClassScore:
 
     @property
     def example_errors(self) -> Array:
-        """For each example, 1 less the chance that was given to its true class."""
+        """For each example, 1 less the probability of its true class."""
         assert self.answer.probs is not None
         return np.asarray(1 - self.answer.probs[np.arange(len(self.truth)), self.truth])
 
@@ -135,9 +136,9 @@ class ClassScore:
         figures |= {"accuracy": right, "error_rate": 1 - right, "baseline_accuracy": guessed}
         figures |= mean_of_known("auc", self.aucs)
         if self.answer.fired is not None:
-            named = self.target.classes_named(self.answer.fired)
-            figures["none_fired"] = int(np.sum(named == 0))
-            figures["several_fired"] = int(np.sum(named > 1))
+            fired = self.target.classes_named(self.answer.fired)
+            figures["none_fired"] = int(np.sum(fired == 0))
+            figures["several_fired"] = int(np.sum(fired > 1))
         return figures
 
     def unclear(self) -> str:
@@ -155,7 +156,7 @@ class ClassScore:
         return 1 - self.accuracy, 1 - self.baseline_accuracy
 
     def worst(self, cell: tuple[int, int] | None = None) -> Rows:
-        """The places of the examples: wrong ones first, then by the chance of the true class.
+        """The places of the examples: wrong ones first, then by the probability of the true class.
 
         With `cell`, only those with that true and answered class.
         """
@@ -178,15 +179,15 @@ class ClassScore:
         at, rare = at_threshold(self.target.threshold), list(self.rare)
         counts, found = np.sum([(each.counts, each.found) for each in folds], axis=0)
         if not rare:
-            accuracy = mean_and_spread([each.accuracy for each in folds], "{:.1%}".format)
-            return self.target.right(accuracy) + at
+            accuracy = mean_and_std([each.accuracy for each in folds], "{:.1%}".format)
+            return named(self.target, f"accuracy {accuracy}{at}")
         names = self.target.classes
         shares = " and ".join(f'{found[c]:,} of {counts[c]:,} "{names[c]}"' for c in rare)
         if len(rare) > _MOST_NAMED:
             shares = f"{found[rare].sum():,} of {counts[rare].sum():,} in {len(rare)} rare classes"
         known = [each for fold in folds for each in mean_of_known("", fold.aucs[rare]).values()]
-        ranking = f", AUC {mean_and_spread(known, '{:.3f}'.format)}" if known else ""
-        return self.target.named(f"{shares} found{at}{ranking}")
+        ranking = f", AUC {mean_and_std(known, '{:.3f}'.format)}" if known else ""
+        return named(self.target, f"{shares} found{at}{ranking}")
 
     def standing(self) -> Standing:
         """By accuracy, unless a class is rare or only the probabilities beat the baseline."""
@@ -200,7 +201,7 @@ class ClassScore:
                 return beats, sentence
             return False, f"These examples do not show that it can pick out {self.rare_in_words()}."
         what = f"{self.rare_in_words()} above the rest" if self.rare else "the true class higher"
-        sentence = f"It ranks {what} in {int(100 * self.leading_auc)}% of pairs; chance gets 50%."
+        sentence = f"It ranks {what} in {int(100 * self.leading_auc)}% of pairs; guessing gets 50%."
         return True, sentence + self._threshold_advice()
 
     def _threshold_advice(self) -> str:
@@ -213,4 +214,4 @@ class ClassScore:
 
     def baseline(self) -> str:
         commonest = self.target.classes[self.target.commonest]
-        return f"always answering {commonest} is {self.baseline_accuracy:.1%} right"
+        return f"always answering {commonest} gives accuracy {self.baseline_accuracy:.1%}"

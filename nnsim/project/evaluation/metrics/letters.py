@@ -6,36 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from nnsim.data.targets import (
-    Answer,
-    LetterTarget,
-)
-from nnsim.project.evaluation.metrics.baseline import (
-    Standing,
-    against_baseline,
-    mean_and_spread,
-)
+from nnsim.data.targets import Answer, LetterTarget
+from nnsim.project.evaluation.metrics.baseline import Standing, against_baseline, mean_and_std
 from nnsim.project.evaluation.metrics.classes import ClassScore
 from nnsim.tensors import Array
 
 
 @dataclass(frozen=True)
 class _Guesses(Answer):
-    """A long text's chances are too many to keep, so only those of the answers are."""
+    """A long text's probabilities are too many to keep, so only those of the answers are."""
 
-    sureness: Array
+    highest: Array
 
     @property
     def confidence(self) -> Array:
-        return self.sureness
+        return self.highest
 
 
 @dataclass(frozen=True, eq=False)
 class LetterScore(ClassScore):
-    """A letter costs -log2 of the chance that it was given. The baseline goes by frequencies."""
+    """A letter costs -log2 of its probability, in bits. The baseline goes by frequencies."""
 
     target: LetterTarget
-    given: Array  # the chance of each true letter
+    given: Array  # the probability of each true letter
 
     @classmethod
     def of(cls, target: LetterTarget, pieces: Iterable[tuple[Array, Array]]) -> "LetterScore":
@@ -47,8 +40,8 @@ class LetterScore(ClassScore):
             probs /= probs.sum(axis=1, keepdims=True)  # not every activation's add up to 1
             guesses, places = probs.argmax(axis=1), np.arange(len(letters))
             kept.append((letters, guesses, probs[places, guesses], probs[places, letters]))
-        letters, guesses, sureness, given = map(np.concatenate, zip(*kept, strict=True))
-        return cls(target, letters, _Guesses(target, guesses, None, sureness), given)
+        letters, guesses, highest, given = map(np.concatenate, zip(*kept, strict=True))
+        return cls(target, letters, _Guesses(target, guesses, None, highest), given)
 
     @property
     def rare(self) -> tuple[int, ...]:
@@ -59,7 +52,7 @@ class LetterScore(ClassScore):
         return -np.log2(self.given, dtype=np.float64)
 
     def errors(self) -> tuple[float, float]:
-        """The bits a letter of the network, and of the baseline."""
+        """The bits per letter of the network, and of the baseline."""
         usual = -np.log2(self.target.usual_probs())
         return float(self.example_errors.mean()), float(usual[self.truth].mean())
 
@@ -68,11 +61,11 @@ class LetterScore(ClassScore):
         return {"bits_per_letter": bits, "baseline_bits_per_letter": usual, **super().figures()}
 
     def mean_headline(self, folds: Sequence[Any]) -> str:
-        bits = mean_and_spread([each.errors()[0] for each in folds], "{:.2f}".format)
-        return f"{bits} bits a letter"
+        bits = mean_and_std([each.errors()[0] for each in folds], "{:.2f}".format)
+        return f"{bits} bits per letter"
 
     def standing(self) -> Standing:
         return against_baseline(*self.errors())
 
     def baseline(self) -> str:
-        return f"letter frequencies alone need {self.errors()[1]:.2f}"
+        return f"letter frequencies alone need {self.errors()[1]:.2f} bits"

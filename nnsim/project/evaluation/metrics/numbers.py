@@ -11,7 +11,8 @@ from nnsim.project.evaluation.metrics.baseline import (
     CLEAR_GAIN,
     Standing,
     against_baseline,
-    mean_and_spread,
+    mean_and_std,
+    named,
 )
 from nnsim.tensors import Array, Rows
 
@@ -26,7 +27,7 @@ class NumberScore:
 
     @property
     def example_errors(self) -> Array:
-        """How wrong each example is."""
+        """The absolute error of each example."""
         return np.asarray(np.abs(self.answer.values - self.truth))
 
     @property
@@ -37,57 +38,51 @@ class NumberScore:
 
     def baselines(self) -> dict[str, Array]:
         """How wrong each baseline is on each example, by its name."""
-        return {
-            f"always {plain_number(self.target.mean, 3)}": np.abs(self.target.mean - self.truth)
-        }
+        mean = self.target.mean
+        return {f"always {plain_number(mean, 3)}": np.abs(mean - self.truth)}
+
+    def _best_baseline(self) -> tuple[str, Array]:
+        return min(self.baselines().items(), key=lambda pair: pair[1].mean())
 
     def figures(self) -> dict[str, float]:
-        example_errors, guessed = (
-            self.example_errors,
-            min(self.baselines().values(), key=lambda each: each.mean()),
-        )
-        spread = self.truth.var()
+        errors, guessed = self.example_errors, self._best_baseline()[1]
+        variance = self.truth.var()
         figures = {
-            "rmse": np.sqrt(np.mean(example_errors**2)),
-            "mae": example_errors.mean(),
+            "rmse": np.sqrt(np.mean(errors**2)),
+            "mae": errors.mean(),
             "baseline_rmse": np.sqrt(np.mean(guessed**2)),
             "baseline_mae": guessed.mean(),
         }
-        if spread:
-            figures["r2"] = 1 - np.mean(example_errors**2) / spread
+        if variance:
+            figures["r2"] = 1 - np.mean(errors**2) / variance
         if self.target.shift is not None and (positive := self.truth > 0).any():
-            figures["median_relative_error"] = np.median(
-                example_errors[positive] / self.truth[positive]
-            )
+            figures["median_relative_error"] = np.median(errors[positive] / self.truth[positive])
         return {name: float(value) for name, value in figures.items()}
 
     def errors(self) -> tuple[float, float]:
-        """The mean miss of the network, and of the baseline."""
-        figures = self.figures()
-        return figures["mae"], figures["baseline_mae"]
+        """The mean absolute error of the network, and of the baseline."""
+        return float(self.example_errors.mean()), float(self._best_baseline()[1].mean())
 
     def worst(self) -> Rows:
         """The places of all the examples, furthest off first."""
         return np.argsort(-self.example_errors, kind="stable")
 
     def headline(self) -> str:
-        return f"{self.target.name} off by {plain_number(self.example_errors.mean(), 3)} on average"
+        return self.mean_headline([self])
 
     def mean_headline(self, folds: Sequence[Any]) -> str:
-        return f"{self.target.name} off by {self._mean_error(folds)} on average"
+        return named(self.target, f"mean absolute error {self._mean_error(folds)}")
 
     def _mean_error(self, folds: Sequence[Any]) -> str:
         errors = [each.errors()[0] for each in folds]
-        return mean_and_spread(errors, lambda x: plain_number(x, 3), lambda x: plain_number(x, 2))
+        return mean_and_std(errors, lambda x: plain_number(x, 3), lambda x: plain_number(x, 2))
 
     def standing(self) -> Standing:
         return against_baseline(*self.errors())
 
     def baseline(self) -> str:
-        mean, miss = (
-            plain_number(x, 3) for x in (self.target.mean, self.figures()["baseline_mae"])
-        )
-        return f"always answering {mean} is off by {miss}"
+        mean, error = (plain_number(x, 3) for x in (self.target.mean, self.errors()[1]))
+        return f"always answering {mean} gives MAE {error}"
 
 
 class SeriesScore(NumberScore):
@@ -99,19 +94,16 @@ class SeriesScore(NumberScore):
 
     def figures(self) -> dict[str, float]:
         figures = super().figures()
-        for name, example_errors in zip(self.answer.rivals, self.baselines().values(), strict=True):
-            figures[f"{name.replace(' ', '_')}_rmse"] = float(np.sqrt(np.mean(example_errors**2)))
+        for name, errors in zip(self.answer.rivals, self.baselines().values(), strict=True):
+            figures[f"{name.replace(' ', '_')}_rmse"] = float(np.sqrt(np.mean(errors**2)))
         return figures
 
     def baseline(self) -> str:
-        example_errors = self.baselines().items()
-        return ", ".join(
-            f"{name}: off by {plain_number(each.mean(), 3)}" for name, each in example_errors
-        )
+        errors = self.baselines().items()
+        return ", ".join(f"{name} gives MAE {plain_number(e.mean(), 3)}" for name, e in errors)
 
     def standing(self) -> Standing:
-        name, rival = min(self.baselines().items(), key=lambda pair: pair[1].mean())
-        error, baseline = self.example_errors.mean(), rival.mean()
+        name, (error, baseline) = self._best_baseline()[0], self.errors()
         if error < (1 - CLEAR_GAIN) * baseline:
             percent = int(round(100 * (1 - error / baseline), 6))
             return True, f'The network\'s error is {percent}% smaller than that of "{name}".'

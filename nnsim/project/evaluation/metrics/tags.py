@@ -11,7 +11,8 @@ from nnsim.project.evaluation.metrics.baseline import (
     Standing,
     against_baseline,
     at_threshold,
-    mean_and_spread,
+    mean_and_std,
+    named,
     threshold_figure,
 )
 from nnsim.project.evaluation.metrics.classes import auc, mean_of_known
@@ -95,14 +96,14 @@ class TagsScore:
         return self.mean_headline([self])
 
     def mean_headline(self, folds: Sequence[Any]) -> str:
-        exact = mean_and_spread([1 - each.errors()[0] for each in folds], "{:.1%}".format)
-        f1 = mean_and_spread([each._f1(each.answer.values) for each in folds], "{:.2f}".format)
+        exact = mean_and_std([1 - each.errors()[0] for each in folds], "{:.1%}".format)
+        f1 = mean_and_std([each._f1(each.answer.values) for each in folds], "{:.2f}".format)
         at = at_threshold(self.target.threshold)
-        return f"{self.target.name} {exact} of sets right{at}, F1 {f1}"
+        return named(self.target, f"exact match {exact}{at}, F1 {f1}")
 
     def baseline(self) -> str:
         exact, f1 = self._exact(self._usual), self._f1(self._usual)
-        return f"always answering {self.usual_set} is {exact:.1%} right, F1 {f1:.2f}"
+        return f"always answering {self.usual_set} gives exact match {exact:.1%}, F1 {f1:.2f}"
 
     def standing(self) -> Standing:
         """By F1, since among many tags even a good model gets few whole sets right."""

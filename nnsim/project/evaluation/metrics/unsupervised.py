@@ -1,4 +1,4 @@
-"""Scores of networks that give back their inputs."""
+"""Scores of networks that reconstruct their inputs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nnsim.data.targets import Answer, NumberTarget, plain_number
+from nnsim.data.targets import Answer, NumberTarget
 from nnsim.engine.network import Network
 from nnsim.progress import OnProgress, silent
 from nnsim.project.evaluation.metrics.numbers import NumberScore
@@ -16,7 +16,7 @@ from nnsim.tensors import Examples, Rows
 
 @dataclass(frozen=True, eq=False)
 class ReconstructionScore(NumberScore):
-    """For data with no target. The baseline answers the mean of these examples for each."""
+    """For unsupervised data. The baseline answers the mean of these examples for each."""
 
     variance: float  # of the scaled inputs, on average
 
@@ -30,14 +30,14 @@ class ReconstructionScore(NumberScore):
 
     def headline(self) -> str:
         if (kept := self.figures().get("variation_kept")) is None:
-            return f"rebuilds the inputs to within {plain_number(self.errors()[0], 3)}"
-        return f"keeps {max(kept, 0):.1%} of the variation"
+            return self.mean_headline([self])
+        return f"keeps {max(kept, 0):.1%} of the variance"
 
     def mean_headline(self, folds: Sequence[Any]) -> str:
-        return f"rebuilds the inputs to within {self._mean_error(folds)}"
+        return f"reconstruction error {self._mean_error(folds)}"
 
     def baseline(self) -> str:
-        return "one average for all would keep none"
+        return "always answering the mean keeps none"
 
 
 class MemoryScore(ReconstructionScore):
@@ -48,9 +48,7 @@ class MemoryScore(ReconstructionScore):
         return 1 - self.figures()["stable"], 1.0
 
     def headline(self) -> str:
-        return (
-            f"{np.sum(self.example_errors == 0):,} of {len(self.example_errors):,} patterns stable"
-        )
+        return f"{np.sum(self.example_errors == 0):,} of {len(self.truth):,} patterns stable"
 
     def baseline(self) -> str:
         return "a stable one stays as it is when it is given"
@@ -61,10 +59,10 @@ def reconstruction_score(
 ) -> ReconstructionScore:
     example_errors, sums, squares = [], np.zeros(1), np.zeros(1)
     for some in stretches(network.resolved, rows):
-        rebuilt = reconstruct(network, examples, some, on_progress)
-        example_errors.append(rebuilt.example_errors)
-        sums = sums + rebuilt.inputs.sum(axis=0, dtype=float)
-        squares = squares + np.square(rebuilt.inputs, dtype=float).sum(axis=0)
+        batch = reconstruct(network, examples, some, on_progress)
+        example_errors.append(batch.example_errors)
+        sums = sums + batch.inputs.sum(axis=0, dtype=float)
+        squares = squares + np.square(batch.inputs, dtype=float).sum(axis=0)
     variance = max(float(np.mean(squares / len(rows) - (sums / len(rows)) ** 2)), 0)
     answer = Answer(target := NumberTarget.plain("error"), np.concatenate(example_errors), None)
     kind = MemoryScore if examples.specs.signs else ReconstructionScore
