@@ -9,7 +9,7 @@ from nnsim.gui.widgets.settings_form import SettingsForm
 
 
 def explanations(prepared: Prepared | None) -> dict[str, str]:
-    """For each target whose classes are softened: why its numbers are not 1 and 0."""
+    """For each target whose labels are smoothed: why its numbers are not 1 and 0."""
     found = {}
     for target in prepared.encoding.targets if prepared else ():
         if isinstance(target, ClassTarget) and target.softening:
@@ -17,7 +17,7 @@ def explanations(prepared: Prepared | None) -> dict[str, str]:
             yes, no = (plain_number(each, 3) for each in (1 - target.softening + floor, floor))
             found[target.name] = (
                 f"Classes are taught as {yes} and {no} instead of 1 and 0, so that the network "
-                "cannot grow overconfident. For 1 and 0, set Soften classes to 0 in Data."
+                "cannot grow overconfident. For 1 and 0, set Label smoothing to 0 in Data."
             )
     return found
 
@@ -29,7 +29,7 @@ class LabelSmoothingControl(Fold):
         super().__init__(contents := QWidget(), "Class targets")
         self.form = SettingsForm(
             only=("coding", "softening"),
-            names={"one-per-class": "One output per class", "binary": "Binary code"},
+            names={"one-per-class": "One-hot", "binary": "Binary code"},
         )
         self.words = label(role="muted", wrap=True)
         column = QVBoxLayout(contents)
@@ -43,5 +43,5 @@ class LabelSmoothingControl(Fold):
             self.setVisible(any(isinstance(t, ClassTarget) for t in prepared.encoding.targets))
             plain = "Classes are taught as 1 and 0."
             if dataset.softening:
-                plain += " So few examples are never softened."
+                plain += " So few examples are never smoothed."
             self.words.setText(next(iter(explanations(prepared).values()), plain))

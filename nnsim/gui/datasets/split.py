@@ -36,7 +36,7 @@ class SplitBar(QWidget):
         self.setToolTip(
             plain_tooltip(
                 "The network learns from the training examples. The validation examples say "
-                "when to stop. The test examples judge the result."
+                "when to stop (early stopping). The test examples judge the result."
             )
         )
 
@@ -80,7 +80,7 @@ class SplitControl(QWidget):
         super().__init__()
         self._split = Split()
         self.new_split = button("New split", "shuffle")
-        self.new_split.setToolTip(plain_tooltip("Deal the examples anew. This resets the weights."))
+        self.new_split.setToolTip(plain_tooltip("Shuffle and split anew. This resets the weights."))
         self._offered: tuple[Dataset, Raw] | None = None
         self.by = QComboBox()
         self.by.setAccessibleName("Split by")
@@ -90,7 +90,8 @@ class SplitControl(QWidget):
         self.by.setToolTip(
             plain_tooltip(
                 "Test the network as it will be used: on later rows, or on new patients, shops or "
-                "other groups. A random split would test it on near-copies of what it learnt."
+                "other groups. A random split would test it on near-copies of what it learnt, "
+                "which is data leakage."
             )
         )
         self.by.hide()

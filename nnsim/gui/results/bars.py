@@ -145,13 +145,13 @@ class Bars(QListView):
 
 
 class ProbabilityBars(Bars):
-    """The chance of each class or tag. A few keep their places; many are listed likeliest first."""
+    """One for each class or tag. A few keep their places; many are listed likeliest first."""
 
     def __init__(self) -> None:
         super().__init__("Probability of each class", _MOST_IN_FIXED_ORDER)
 
-    def show_chances(self, classes: Sequence[str], probs: Array, chosen: Collection[int]) -> None:
-        # A network is never certain; a chance of exactly 0 or 1 is a float's rounding.
+    def show_probs(self, classes: Sequence[str], probs: Array, chosen: Collection[int]) -> None:
+        # A network is never certain; a probability of exactly 0 or 1 is a float's rounding.
         shares = probs.astype(np.float64).clip(1e-9, 1 - 1e-9).tolist()
         bars = [
             Bar(name, share, percent(share), place in chosen)

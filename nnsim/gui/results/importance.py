@@ -1,4 +1,4 @@
-"""Which inputs matter."""
+"""Permutation feature importance: how much the answers suffer when one input is shuffled."""
 
 from collections.abc import Mapping
 
@@ -9,9 +9,9 @@ from nnsim.gui.widgets.basic import Card, label
 
 class FeatureImportance(Card):
     def __init__(self) -> None:
-        super().__init__("Inputs that matter")
+        super().__init__("Feature importance")
         self.caption = label(role="muted", wrap=True)
-        self.bars = Bars("Inputs that matter")
+        self.bars = Bars("Feature importance")
         self.body.addWidget(self.caption)
         self.body.addWidget(self.bars, 1)
 

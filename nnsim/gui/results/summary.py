@@ -20,7 +20,7 @@ from nnsim.project.evaluation.metrics import (
 _ADVICE = " Train for longer, or check that the inputs say something about the target."
 _AUC = (
     "AUC, the area under the ROC curve, is how often an example of a class gets a higher "
-    "probability of it than another example does. 1 is best, and 0.5 is chance."
+    "probability of it than another example does. 1 is best, and 0.5 is random guessing."
 )
 
 
@@ -73,8 +73,8 @@ class Summary(Card):
         }
         error = figures["mae"]
         most = max(error, *baselines.values()) or 1
-        self.figure.setText(f"Off by {shown['mae']}")
-        self.caption.setText("on average, in its own units")
+        self.figure.setText(f"MAE {shown['mae']}")
+        self.caption.setText("Mean absolute error: how far off an answer is, on average")
         self.bars.show_bars(
             [
                 Bar("Network", error / most, shown["mae"]),
@@ -90,8 +90,8 @@ class Summary(Card):
         self.details.setText(f"RMSE {shown['rmse']} (baseline {shown['baseline_rmse']}){explained}")
         self.details.setToolTip(
             plain_tooltip(
-                "RMSE is the root of the mean squared error: large misses count for more.\n"
-                "R² is the share of the target's variation that the network explains; 1 is all."
+                "RMSE is the root mean squared error: large errors count for more.\n"
+                "R² is the share of the target's variance that the network explains; 1 is all."
             )
         )
 
@@ -99,7 +99,7 @@ class Summary(Card):
         bits, baseline = score.errors()
         most = max(bits, baseline)
         self.figure.setText(f"{bits:.2f} bits")
-        self.caption.setText("a letter; fewer is better")
+        self.caption.setText("Cross-entropy per letter: how surprised the network is")
         self.bars.show_bars(
             [
                 Bar("Network", bits / most, f"{bits:.2f}"),
@@ -107,17 +107,15 @@ class Summary(Card):
             ]
         )
         right = percent(score.figures()["accuracy"])
-        self.details.setText(
-            f"Its first guess is right for {right} of {len(score.truth):,} letters."
-        )
-        self.details.setToolTip("A letter that was given a chance of 1 in 8 costs 3 bits.")
+        self.details.setText(f"Accuracy {right} on {len(score.truth):,} letters")
+        self.details.setToolTip("A letter that was given a probability of 1/8 costs 3 bits.")
 
     def _show_classes(self, score: ClassScore) -> None:
         figures, count = score.figures(), len(score.truth)
         right, guessed = figures["accuracy"], figures["baseline_accuracy"]
         commonest = score.target.classes[score.target.commonest]
-        self.figure.setText(f"{percent(right)} right")
-        self.caption.setText(f"{round(right * count):,} of {count:,} examples")
+        self.figure.setText(f"Accuracy {percent(right)}")
+        self.caption.setText(f"{round(right * count):,} of {count:,} examples are right")
         self.bars.show_bars(
             [
                 Bar("Network", right, percent(right)),
@@ -129,11 +127,11 @@ class Summary(Card):
     def _show_rare(self, score: ClassScore) -> None:
         figures = score.figures()
         found = f"{figures['rare_found']:,} of {figures['rare_examples']:,}"
-        self.figure.setText(f"{percent(figures.get('recall', nan))} found")
-        self.caption.setText(f"Recall of {score.rare_in_words()}: {found}")
+        self.figure.setText(f"Recall {percent(figures.get('recall', nan))}")
+        self.caption.setText(f"Examples of {score.rare_in_words()} found: {found}")
         auc = figures.get("rare_auc")
-        chance = _baseline("chance", 0.5, "0.500")
-        self.bars.show_bars([] if auc is None else [Bar("AUC", auc, f"{auc:.3f}"), chance])
+        guessing = _baseline("guessing", 0.5, "0.500")
+        self.bars.show_bars([] if auc is None else [Bar("AUC", auc, f"{auc:.3f}"), guessing])
         right, guessed = percent(score.accuracy), percent(score.baseline_accuracy)
         self._show_details(score, f"Accuracy {right} (baseline {guessed})")
 
@@ -146,7 +144,7 @@ class Summary(Card):
     def _show_tags(self, score: TagsScore) -> None:
         figures, count = score.figures(), len(score.truth)
         right, guessed = figures["accuracy"], figures["baseline_accuracy"]
-        self.figure.setText(f"{percent(right)} right")
+        self.figure.setText(f"Accuracy {percent(right)}")
         self.caption.setText(f"{round(right * count):,} of {count:,} have just the right tags")
         usual = _baseline(f"always {score.usual_set}", guessed, percent(guessed))
         self.bars.show_bars([Bar("Network", right, percent(right)), usual])

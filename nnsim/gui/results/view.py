@@ -224,7 +224,7 @@ class ResultsView(ModelView):
             self._list_rows()
             self._arrange()
         if growth is None:
-            self.inputs.show_message("Weighing the inputs…")
+            self.inputs.show_message("Shuffling each input in turn…")
         else:
             self.inputs.show_growth({name: each[index] for name, each in growth.items()}, target)
 

@@ -59,7 +59,7 @@ class WorstRows(Card):
             columns = {
                 "True": score.truth,
                 "Answer": score.answer.values,
-                "Off by": score.example_errors,
+                "Error": score.example_errors,
             }
             added = {name: number(values, spell) for name, values in columns.items()}
         if cell is not None:

@@ -38,9 +38,9 @@ def _spelt(target: Target, value: Array) -> str:
     return target.texts(np.array([value]))[0] or "no tags" * isinstance(target, TagsTarget)
 
 
-def rounded(values: Array, usual_miss: float | None) -> Array:
-    """To the usual miss's second digit, or to whole numbers: further ones would mean nothing."""
-    return values.round(decimals_for(10 * usual_miss)) if usual_miss else values
+def rounded(values: Array, mae: float | None) -> Array:
+    """To the mean absolute error's second digit, or to whole numbers: more would mean nothing."""
+    return values.round(decimals_for(10 * mae)) if mae else values
 
 
 class TargetAnswer(QWidget):
@@ -59,11 +59,11 @@ class TargetAnswer(QWidget):
         column.addWidget(self.bars)
 
     def show_answer(
-        self, answer: Answer, truth: Array | None, usual_miss: float | None, familiar: bool = True
+        self, answer: Answer, truth: Array | None, mae: float | None, familiar: bool = True
     ) -> None:
-        target, values = answer.target, rounded(answer.values[:1], usual_miss)
+        target, values = answer.target, rounded(answer.values[:1], mae)
         if skewed := isinstance(target, NumberTarget) and target.shift is not None:
-            values = np.array([float(f"{answer.values[0]:.3g}")])  # its misses go with its size
+            values = np.array([float(f"{answer.values[0]:.3g}")])  # its errors go with its size
         value = values[0]
         self.name.setText(target.name)
         self.name.setVisible(target.name != UNNAMED)  # which would say nothing
@@ -72,24 +72,23 @@ class TargetAnswer(QWidget):
         remarks = []
         if truth is not None:
             if isinstance(target, NumberTarget):
-                outcome = f"off by {plain_number(abs(truth - value), 3)}"
+                outcome = f"an error of {plain_number(abs(truth - value), 3)}"
             else:
                 outcome = "right" if np.all(truth == value) else "wrong"
             remarks.append(f"The true answer is {_spelt(target, truth)}: {outcome}.")
         # The test says nothing of an input that is unlike all its examples.
-        if usual_miss is not None and familiar:
-            miss = plain_number(usual_miss, 3)
-            less = ", and small ones by less" * skewed
-            remarks.append(f"On the test part, answers are off by {miss} on average{less}.")
+        if mae is not None and familiar:
+            error = plain_number(mae, 3) + ", and less for small answers" * skewed
+            remarks.append(f"On the test part, the mean absolute error is {error}.")
         self.bars.setVisible(answer.probs is not None)
         if isinstance(target, ClassTarget) and answer.probs is not None:
-            self.bars.show_chances(target.classes, answer.probs[0], [int(value)])
+            self.bars.show_probs(target.classes, answer.probs[0], [int(value)])
             if answer.fired is not None:
                 remarks += _firing(target, answer.fired[:1])
             if target.threshold != 0.5:
                 remarks.append(f"The threshold for {target.classes[1]} is {target.threshold:.0%}.")
         elif isinstance(target, TagsTarget) and answer.probs is not None:
-            self.bars.show_chances(target.tags, answer.probs[0], np.flatnonzero(value).tolist())
+            self.bars.show_probs(target.tags, answer.probs[0], np.flatnonzero(value).tolist())
             remarks.append(f"Each tag is given from a probability of {target.threshold:.0%}.")
             if value.any() and answer.probs[0].max() < target.threshold:
                 remarks.append("None reaches it, so this is the likeliest.")
@@ -129,8 +128,8 @@ class AnswerCard(Card):
         why = answers.unfamiliar[0]
         for place, answer in enumerate(answers.each):
             truth = truths[place] if truths else None
-            miss = usual_errors.get(answer.target.name)
-            self.each[place].show_answer(answer, truth, miss, familiar=not why)
+            mae = usual_errors.get(answer.target.name)
+            self.each[place].show_answer(answer, truth, mae, familiar=not why)
         words = why and f"{why} Treat the answer as a guess."
         if words != self.banner.text():  # restyling it for every frame would be slow
             self.banner.show_message(words, "warning")

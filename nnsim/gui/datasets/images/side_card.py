@@ -36,7 +36,7 @@ class SideCard(Card):
         self._skipped: tuple[str, ...] = ()
         self.downsampling = Downsampling(document.jobs)
         self.augmentation = Augmentation(document.jobs)
-        self.split, self.softening = SplitControl(), LabelSmoothingControl()
+        self.split, self.smoothing = SplitControl(), LabelSmoothingControl()
         self.remarks = label(role="muted", wrap=True)
         self.skipped = QListWidget()
         self.skipped.setWordWrap(True)
@@ -49,7 +49,7 @@ class SideCard(Card):
 
         column = QVBoxLayout(holder := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
-        for each in (self.split, self.softening, self.remarks):
+        for each in (self.split, self.smoothing, self.remarks):
             column.addWidget(each)
         column.addStretch()
         scroll = QScrollArea(widgetResizable=True)
@@ -71,7 +71,9 @@ class SideCard(Card):
         self.downsampling.edited.connect(self.edited)
         self.augmentation.edited.connect(self.edited)
         self.split.edited.connect(self._change_split)
-        self.softening.form.edited.connect(lambda it: self.edited.emit("Soften classes", it))
+        self.smoothing.form.edited.connect(
+            lambda it: self.edited.emit("Change the label smoothing", it)
+        )
         self.show_settings()
 
     @property
@@ -99,7 +101,7 @@ class SideCard(Card):
     def show_dataset(self, dataset: ImageDataset, picture: Picture | None) -> None:
         self._shown, prepared = (dataset, picture), self._document.loaded.prepared
         self.split.show_split(dataset.split, prepared.parts if prepared else None)
-        self.softening.show_dataset(dataset, prepared)
+        self.smoothing.show_dataset(dataset, prepared)
         if self._offered is not dataset and (found := source_of(self._document)):
             self._offered = dataset
             self.split.offer(*found)

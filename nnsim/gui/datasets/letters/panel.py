@@ -51,7 +51,7 @@ class LetterPanel(Panel):
         self.side.setAccessibleName("Settings or alphabet")
         self.alphabet = Bars("Letters of the training part, with their counts")
         self.form, self.split = SettingsForm(only=["window"]), SplitControl()
-        self.softening, self.remarks = LabelSmoothingControl(), label(role="muted", wrap=True)
+        self.smoothing, self.remarks = LabelSmoothingControl(), label(role="muted", wrap=True)
         self._arrange()
         self.setFocusProxy(self.lines)
 
@@ -59,7 +59,9 @@ class LetterPanel(Panel):
         self.example.currentCellChanged.connect(self._choose_letter)
         self.jump.chosen.connect(self._go_to)
         self.form.edited.connect(partial(document.edit_dataset, "Change the window"))
-        self.softening.form.edited.connect(partial(document.edit_dataset, "Soften classes"))
+        self.smoothing.form.edited.connect(
+            partial(document.edit_dataset, "Change the label smoothing")
+        )
         self.split.edited.connect(self._change_split)
 
     def _arrange(self) -> None:
@@ -75,7 +77,7 @@ class LetterPanel(Panel):
         settings = QVBoxLayout(holder := QWidget())
         settings.setContentsMargins(0, 0, 0, 0)
         settings.setSpacing(10)
-        for each in (self.form, self.split, self.softening, self.remarks):
+        for each in (self.form, self.split, self.smoothing, self.remarks):
             settings.addWidget(each)
         settings.addStretch()
         scroll = QScrollArea(widgetResizable=True)
@@ -104,8 +106,8 @@ class LetterPanel(Panel):
         self.split.show_split(dataset.split, prepared.parts if prepared else None)
         self.split.new_split.setVisible(bool(dataset.of_words))  # a text is split in order
         self.split.form.leave_out(() if dataset.of_words else ("seed",))
-        self.softening.show_dataset(dataset, prepared)
-        self.softening.setVisible(bool(dataset.of_words))
+        self.smoothing.show_dataset(dataset, prepared)
+        self.smoothing.setVisible(bool(dataset.of_words))
         if loaded is not self._loaded:
             self._loaded, self._prepared = loaded, prepared
             self.problem.show_message(loaded.problem, "warning")

@@ -27,7 +27,7 @@ _REFRESH_MS = 1500  # long enough to read a little, and to leave training nearly
 def _write(
     model: Model, opening: str, temperature: float, seed: int, on_progress: OnProgress
 ) -> tuple[str, Answers]:
-    """The writing, and the chances that its first letter was drawn from."""
+    """The writing, and the probabilities that its first letter was drawn from."""
     writer = TextGenerator(model, opening)
     encoding, probs = model.encoding, writer.probs[None]
     assert isinstance(encoding, StreamEncoding)
@@ -53,7 +53,7 @@ class TryGeneration(TryPanel):
         self.temperature.setPageStep(2)
         self.temperature.setValue(round(10 * TEMPERATURE))
         self.temperature.setFixedWidth(130)
-        tip = "At 0 it always takes the likeliest letter. The higher, the more chances it takes."
+        tip = "At 0 it always takes the likeliest letter. The higher, the more random its choice."
         self.temperature.setToolTip(plain_tooltip(tip))
         self.degrees, self.status = label(), ElidedLabel(role="muted")
         self.again = button("Write again", "shuffle")

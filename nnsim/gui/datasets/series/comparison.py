@@ -41,7 +41,7 @@ class Comparison(QWidget):
                 Bar(
                     f"Run {entry.run.number} · {network_name(entry.run)}",
                     entry.error / (ranked[-1].error or 1),
-                    f"off by {plain_number(entry.error, 3)}",
+                    f"MAE {plain_number(entry.error, 3)}",
                     entry is ranked[0],
                 )
                 for entry in ranked
@@ -53,7 +53,7 @@ class Comparison(QWidget):
             current.forecast.series.calendar.step_name,
         )
         reach = f"1 to {steps:,} {unit}s" if steps > 1 else f"1 {unit}"
-        self.measure.setText(f"Forecasting held-out values, {reach} ahead")
+        self.measure.setText(f"Mean absolute error on held-out values, {reach} ahead")
         alone = "Train another network on the same data, and both forecasts show here."
         self.verdict.setText(explain(current, others) if others else alone)
 

@@ -51,7 +51,7 @@ class TablePanel(Panel):
         self.strip = RowStrip()
         self.inspector = ColumnInspector()
         self.split = SplitControl()
-        self.softening = LabelSmoothingControl()
+        self.smoothing = LabelSmoothingControl()
         self.reading = ReadingControl("How the file was read")
         self.remedy = ReadingControl("Read it another way")
         self._arrange()
@@ -70,7 +70,7 @@ class TablePanel(Panel):
         self.inspector.name.returnPressed.connect(self.grid.setFocus)
         self.inspector.scaling_shared.connect(self._share_scaling)
         self.split.edited.connect(self._change_split)
-        self.softening.form.edited.connect(self._soften)
+        self.smoothing.form.edited.connect(self._soften)
         self.reading.edited.connect(self._change_reading)
         self.remedy.edited.connect(self._change_reading)
 
@@ -92,7 +92,7 @@ class TablePanel(Panel):
         column_card, split_card = Card(), Card()
         column_card.body.addWidget(self.inspector)
         split_card.body.addWidget(self.split)
-        split_card.body.addWidget(self.softening)
+        split_card.body.addWidget(self.smoothing)
         split_card.body.addWidget(self.reading)
         split_card.body.setSpacing(2)
         cards = self.cards = QVBoxLayout(holder := QWidget())
@@ -144,7 +144,7 @@ class TablePanel(Panel):
         self.editing.offer(shown.editable)
         self.split.show_split(shown.dataset.split, shown.prepared.parts if shown.prepared else None)
         self.split.offer(shown.dataset, shown.table)
-        self.softening.show_dataset(shown.dataset, shown.prepared)
+        self.smoothing.show_dataset(shown.dataset, shown.prepared)
         self.reading.show_reading(shown.dataset.reading, shown.table)
         self.reading.setVisible(any(value is not None for _, value in shown.table.understood))
         self._show_selection()
@@ -213,7 +213,7 @@ class TablePanel(Panel):
         self.document.edit_dataset(text, self.model.shown.dataset.changed(split=split))
 
     def _soften(self, dataset: TableDataset) -> None:
-        self.document.edit_dataset("Soften classes", dataset)
+        self.document.edit_dataset("Change the label smoothing", dataset)
 
     def _change_reading(self, reading: Reading) -> None:
         if dataset := self.document.project.dataset:

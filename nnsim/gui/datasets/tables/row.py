@@ -54,7 +54,7 @@ class _Cells(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
         self.cells: Sequence[EncodedCell] = ()
-        self.softened: Mapping[str, str] = {}  # what that means, by target
+        self.smoothed: Mapping[str, str] = {}  # what that means, by target
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.cells)
@@ -63,7 +63,7 @@ class _Cells(QAbstractListModel):
         if role not in (Role.ToolTipRole, Role.AccessibleTextRole):
             return None
         cell = self.cells[index.row()]
-        words = f"{_in_words(cell)}\n\n{self.softened.get(cell.column, '')}".strip()
+        words = f"{_in_words(cell)}\n\n{self.smoothed.get(cell.column, '')}".strip()
         return plain_tooltip(words) if role == Role.ToolTipRole else words
 
 
@@ -80,7 +80,7 @@ class _CellPainter(QStyledItemDelegate):
         return QSize(max(min(title, _WIDEST_TITLE), chips) + 2 * _PAD, 2 * metrics.height() + 14)
 
     def _name(self, cell: EncodedCell) -> str:
-        kind = "softened target" if cell.column in self._model.softened else "target"
+        kind = "smoothed target" if cell.column in self._model.smoothed else "target"
         return f"{kind} {cell.column}" if cell.is_target else cell.column
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -158,10 +158,10 @@ class RowStrip(QWidget):
         self.cards.setWrapping(lines > 1)
         self.setFixedHeight(lines * (2 * self.fontMetrics().height() + 18) + 11)
 
-    def show_row(self, row: int, cells: Sequence[EncodedCell], softened: Mapping[str, str]) -> None:
+    def show_row(self, row: int, cells: Sequence[EncodedCell], smoothed: Mapping[str, str]) -> None:
         self.title.setText(f"Row {row + 1:,}")
         self._model.beginResetModel()
-        self._model.cells, self._model.softened = cells, softened
+        self._model.cells, self._model.smoothed = cells, smoothed
         self._model.endResetModel()
 
     def point_at(self, column: str) -> None:

@@ -1,4 +1,4 @@
-"""The table panel, with the encoding of words, the dictionary and a sentence as its vector."""
+"""The table panel, with the encoding of words, the vocabulary and a sentence as its vector."""
 
 from collections.abc import Mapping
 
@@ -30,7 +30,7 @@ _FIELDS = (
 )
 _NAMES = {"bag": "bag of words", "sequence": "word sequence", "tf-idf": "TF-IDF"}
 _ALL_TERMS = {"select_terms": False}
-_DICTIONARY_WIDTH = 260
+_VOCABULARY_WIDTH = 260
 _LONGEST = 30_000  # characters that a line edit takes
 
 
@@ -41,8 +41,8 @@ class TextPanel(TablePanel):
         super().__init__(document)
         self._from_row: tuple[object, int] | None = None  # what filled the sentence last
         self.form = SettingsForm(only=_FIELDS, names=_NAMES)
-        self.dictionary = VocabularyView()
-        self.dictionary.setFixedWidth(_DICTIONARY_WIDTH)
+        self.vocabulary = VocabularyView()
+        self.vocabulary.setFixedWidth(_VOCABULARY_WIDTH)
         self.sentence = QLineEdit(placeholderText="Type a sentence to see its vector")
         self.sentence.setAcceptDrops(False)
         self.sentence.setAccessibleName("A sentence to show as its vector")
@@ -51,7 +51,7 @@ class TextPanel(TablePanel):
         card = Card("Words")
         card.body.addWidget(self.form)
         self.cards.insertWidget(0, card)
-        self.beside_grid.addWidget(self.dictionary)
+        self.beside_grid.addWidget(self.vocabulary)
         line = QHBoxLayout()
         line.setSpacing(10)
         line.addWidget(self.sentence, 1)
@@ -72,7 +72,7 @@ class TextPanel(TablePanel):
         super()._show(shown)
         encoding = self._text_encoding
         self.form.show_settings(shown.dataset)
-        self.dictionary.show_dictionary(encoding.dictionary if encoding else None)
+        self.vocabulary.show_vocabulary(encoding.dictionary if encoding else None)
         self.sentence.setEnabled(encoding is not None)
         self.about.setVisible(encoding is not None)
 

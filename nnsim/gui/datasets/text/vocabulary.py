@@ -1,4 +1,4 @@
-"""The dictionary, to browse and search."""
+"""The vocabulary, to browse and search."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ from nnsim.gui.widgets.row_lists import list_rows
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _HEADINGS = {
     "No.": "Its place among the network's inputs.",
-    "Term": "A word, a stem that ends in …, the shape of a number, or a pair of neighbours.",
+    "Term": "A word, a prefix that ends in …, the shape of a number, or a pair of neighbours.",
     "Texts": "How many training texts hold it.",
 }
 _TERM, _TEXTS = 1, 2
@@ -26,12 +26,12 @@ _TERM, _TEXTS = 1, 2
 class _Terms(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.dictionary: Vocabulary | None = None
+        self.vocabulary: Vocabulary | None = None
         self.places: list[int] = []
 
-    def show(self, dictionary: Vocabulary | None, places: list[int]) -> None:
+    def show(self, vocabulary: Vocabulary | None, places: list[int]) -> None:
         self.beginResetModel()
-        self.dictionary, self.places = dictionary, places
+        self.vocabulary, self.places = vocabulary, places
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -43,9 +43,9 @@ class _Terms(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.TextAlignmentRole:
             return _alignment(index.column())
-        if role != Role.DisplayRole or self.dictionary is None:
+        if role != Role.DisplayRole or self.vocabulary is None:
             return None
-        place, known = self.places[index.row()], self.dictionary
+        place, known = self.places[index.row()], self.vocabulary
         return (str(place + 1), known.terms[place], f"{known.counts[place]:,}")[index.column()]
 
     def headerData(
@@ -69,17 +69,17 @@ def _alignment(column: int) -> Qt.AlignmentFlag:
 class VocabularyView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._dictionary: Vocabulary | None = None
+        self._vocabulary: Vocabulary | None = None
         self._terms = _Terms(self)
-        self.search = QLineEdit(placeholderText="Search the dictionary", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search the vocabulary", clearButtonEnabled=True)
         self.search.setAcceptDrops(False)
-        self.search.setAccessibleName("Search the dictionary")
+        self.search.setAccessibleName("Search the vocabulary")
         self.search.addAction(
             icons.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition
         )
         self.count = ElidedLabel(role="muted")
         self.list = QTableView()
-        list_rows(self.list, "Dictionary", padding=6)
+        list_rows(self.list, "Vocabulary", padding=6)
         self.list.setModel(self._terms)
         self.list.setStyleSheet("QTableView::item { padding: 0 4px; }")
         across = self.list.horizontalHeader()
@@ -96,25 +96,25 @@ class VocabularyView(QWidget):
         self.search.textChanged.connect(self._list)
         across.sortIndicatorChanged.connect(self._list)
 
-    def show_dictionary(self, dictionary: Vocabulary | None) -> None:
-        if dictionary is not self._dictionary:
-            self._dictionary = dictionary
+    def show_vocabulary(self, vocabulary: Vocabulary | None) -> None:
+        if vocabulary is not self._vocabulary:
+            self._vocabulary = vocabulary
             self._list()
 
     def _list(self) -> None:
-        dictionary, header = self._dictionary, self.list.horizontalHeader()
-        if dictionary is None or dictionary.is_empty:
+        vocabulary, header = self._vocabulary, self.list.horizontalHeader()
+        if vocabulary is None or vocabulary.is_empty:
             self._terms.show(None, [])
-            self.count.setText("No dictionary yet" if dictionary is None else "No terms are in use")
+            self.count.setText("No vocabulary yet" if vocabulary is None else "No terms are in use")
             return
         wanted = " ".join(word for *_, word in spans(self.search.text()))
-        places = np.flatnonzero([wanted in term for term in dictionary.terms])
+        places = np.flatnonzero([wanted in term for term in vocabulary.terms])
         keys = (
-            np.array(dictionary.counts)[places]
+            np.array(vocabulary.counts)[places]
             if header.sortIndicatorSection() == _TEXTS
             else places
         )
         sign = -1 if header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else 1
-        self._terms.show(dictionary, places[np.argsort(sign * keys, kind="stable")].tolist())
+        self._terms.show(vocabulary, places[np.argsort(sign * keys, kind="stable")].tolist())
         some = f"{len(places):,} of " * bool(wanted)
-        self.count.setText(f"{some}{counted(len(dictionary), 'term')}, from the training texts")
+        self.count.setText(f"{some}{counted(len(vocabulary), 'term')}, from the training texts")

@@ -33,13 +33,13 @@ class AutoencoderPage(Page):
         super().__init__()
         self.cloud, self.table, self.pairs = Cloud(), Table("Reconstructions"), Pairs()
         self.headline, self.about = label(wrap=True), label(role="muted", wrap=True)
-        rebuilt, code = Card("Originals and reconstructions"), Card("The code")
-        rebuilt.body.addWidget(self.headline)
-        rebuilt.body.addWidget(self.table, 1)
-        rebuilt.body.addWidget(self.pairs, 1)
+        compared, code = Card("Originals and reconstructions"), Card("The latent code")
+        compared.body.addWidget(self.headline)
+        compared.body.addWidget(self.table, 1)
+        compared.body.addWidget(self.pairs, 1)
         code.body.addWidget(self.about)
         code.body.addWidget(self.cloud, 1)
-        self.arrange((rebuilt, 58), (code, 42))
+        self.arrange((compared, 58), (code, 42))
 
     def work_out(self, network: Network, prepared: Prepared, live: bool) -> _Found:
         examples, rows = prepared.encoded.examples, some_rows(prepared)
@@ -80,7 +80,7 @@ class AutoencoderPage(Page):
         middle, axes = principal_components(codes)
         self.cloud.show_points((codes - middle) @ axes, found.rows, found.traits)
         if width > 2:
-            self.cloud.name_axes("Main direction of the code", "Second direction")
+            self.cloud.name_axes("Principal component 1", "Principal component 2")
         else:
             self.cloud.name_axes("Code 1", "Code 2" * (width == 2))
         self.about.setText(

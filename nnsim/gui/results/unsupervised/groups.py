@@ -84,7 +84,7 @@ class GroupsPage(Page):
         super().__init__()
         self._found: _Found | None = None
         self.cloud, self.grid, self.table = Cloud(), Grid(), Table("Groups")
-        self.cloud.name_axes("Main direction of the inputs", "Second direction")
+        self.cloud.name_axes("Principal component 1", "Principal component 2")
         self.colouring, self.key = QComboBox(), label(role="muted", wrap=True)
         self.colouring.setAccessibleName("Colour the map by")
         self.about = label(role="muted", wrap=True)

@@ -69,7 +69,7 @@ class Cloud(Plot):
         super().__init__(legend=True)
         # Outside the axes, where it hides no example and its dots pass for none.
         self.plotItem.legend.setParentItem(self.plotItem)
-        self._margins = self.plotItem.resolved.getContentsMargins()
+        self._margins = self.plotItem.layout.getContentsMargins()
         self.dots: list[Any] = []
         self._labels: tuple[str, ...] | None = None
         self.net, self.neurons = pg.PlotCurveItem(), pg.ScatterPlotItem(size=6, pen=None)
@@ -110,7 +110,7 @@ class Cloud(Plot):
             right += max(map(metrics.horizontalAdvance, names)) + 44
         self.plotItem.legend.setColumnCount(3 if in_line else 1)
         self.plotItem.legend.setVisible(bool(names))
-        self.plotItem.resolved.setContentsMargins(left, top, right, bottom)
+        self.plotItem.layout.setContentsMargins(left, top, right, bottom)
 
     def show_neurons(self, places: Array) -> None:
         """(rows, columns, 2) are joined up as a net; (neurons, 2) stand alone."""

@@ -31,15 +31,15 @@ def test_shared_keys_go_to_the_view_that_shows(app):
     assert len(app.project.graph.nodes) == 2 and app.project.dataset is dataset
 
 
-def test_softening_is_explained_and_can_be_turned_off(app):
+def test_label_smoothing_is_explained_and_can_be_turned_off(app):
     rows = "\n".join(f"{n}\t{'yes' if n % 2 else 'no'}" for n in range(0, 900, 7))
     QApplication.clipboard().setText(f"x\tclass\n{rows}")
     app.window.file_controller.paste_table()
     app.settle()
     panel = app.space.data.panels["table"]
-    assert "0.95 and 0.05" in panel.softening.words.text()
-    panel.softening.toggle.click()
-    app.enter(panel.softening.form.fields["softening"], "0")
+    assert "0.95 and 0.05" in panel.smoothing.words.text()
+    panel.smoothing.toggle.click()
+    app.enter(panel.smoothing.form.fields["softening"], "0")
     app.settle()
     assert panel.strip.cells[-1].numbers[0][1] == 0
 

@@ -16,15 +16,15 @@ def choose(app, field, words):
     app.settle()
 
 
-def test_a_sentence_as_its_vector_and_the_dictionary(app, panel):
+def test_a_sentence_as_its_vector_and_the_vocabulary(app, panel):
     choose(app, panel.form.fields["weighting"], "c")
     app.enter(panel.sentence, "Film film zzz")
     app.settle()
     cells = [(cell.raw, [value for _, value in cell.numbers]) for cell in panel.strip.cells]
     assert cells[0] == ("film", [2]) and cells[-1] == ("zzz", [])
 
-    app.enter(panel.dictionary.search, "SUPERB")
-    terms = panel.dictionary.list.model()
+    app.enter(panel.vocabulary.search, "SUPERB")
+    terms = panel.vocabulary.list.model()
     found = [terms.index(row, 1).data() for row in range(terms.rowCount())]
     assert found[0] == "superb" and all("superb" in term for term in found)
 
