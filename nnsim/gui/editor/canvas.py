@@ -1,8 +1,5 @@
 """Turns the pointer, keys and drops into gestures."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
@@ -15,13 +12,11 @@ from PySide6.QtGui import (
     QMouseEvent,
 )
 
-from nnsim.engine.graph import Graph, Link
-from nnsim.errors import NnsimError
+from nnsim.engine.graph import Link
 from nnsim.gui.editor import edits, geometry, gestures
+from nnsim.gui.editor.editing_view import EditingView
 from nnsim.gui.editor.palette import dragged_layer
 from nnsim.gui.editor.scene import Part, Scene
-from nnsim.gui.editor.viewport import Viewport
-from nnsim.gui.widgets.basic import Banner, Level
 
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
@@ -30,9 +25,7 @@ ENTER = (Key.Key_Return, Key.Key_Enter)
 EDGE, MOST_PAN = 12, 24  # pixels: how near the edge a drag pans the view, and how far each frame
 
 
-class Canvas(Viewport):
-    edited = Signal(str, object)  # the undo step's name, and the new graph
-    ending_wanted = Signal(object)  # a last layer, which is a network by itself
+class Canvas(EditingView):
     opened = Signal()  # the user asks for the selected layer's settings
     menu_wanted = Signal(QPoint)
 
@@ -45,48 +38,9 @@ class Canvas(Viewport):
         self._pointer = QPoint()
         self._edge_timer = QTimer(self, interval=25)
         self._edge_timer.timeout.connect(self._pan_at_edge)
-        self.message = Banner(closable=False, parent=self)
-        self.message.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setAccessibleName("Network canvas")
         self.setAcceptDrops(True)
         self.viewport().setMouseTracking(True)
-
-    @property
-    def reach(self) -> float:
-        """How near the pointer must come to a port or link, in the scene's units."""
-        return min(10 / self.zoom, 18)
-
-    def edit(self, name: str, graph: Graph, select: Iterable[Part] | None = None) -> None:
-        self.edited.emit(name, graph)
-        if select is not None:
-            self.graph_scene.select(select)
-            self.reveal(self.graph_scene.selection)
-
-    @contextmanager
-    def explaining(self) -> Iterator[None]:
-        """Show in place why an edit cannot be made."""
-        try:
-            yield
-        except NnsimError as error:
-            self.say(str(error), "error")
-
-    def say(self, text: str, level: Level = "info", beside: Part | None = None) -> None:
-        """Show a message under a node, or at the top, until the user does something else."""
-        self.message.show_message(text, level)
-        if not text:
-            return
-        self.setAccessibleDescription(text)
-        width = min(self.fontMetrics().horizontalAdvance(text) + 48, 320)
-        height = self.message.heightForWidth(width)
-        x, y = (self.width() - width) // 2, 12
-        if beside is not None:
-            box = self.mapFromScene(self.graph_scene.item(beside).box()).boundingRect()
-            x, y = box.center().x() - width // 2, box.bottom() + 12
-            if y + height > self.height():
-                y = box.top() - height - 12
-        x = max(8, min(x, self.width() - width - 8))
-        self.message.setGeometry(x, max(y, 8), width, height)
-        self.message.raise_()
 
     def cancel(self) -> None:
         """Drop the gesture under way, and any message."""

@@ -5,7 +5,6 @@ A gesture only previews. It changes the graph once, when it finishes, so it is o
 
 from abc import ABC, abstractmethod
 from collections import deque
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -15,18 +14,16 @@ from nnsim.engine.graph import Link, Position
 from nnsim.engine.layer import Layer
 from nnsim.engine.resolved_graph import why_not_link
 from nnsim.gui.editor import edits, geometry
+from nnsim.gui.editor.editing_view import EditingView
 from nnsim.gui.editor.items import LinkItem
 from nnsim.gui.editor.painter import paint_band
 from nnsim.gui.editor.scene import Part
-
-if TYPE_CHECKING:
-    from nnsim.gui.editor.canvas import Canvas
 
 
 class Gesture(ABC):
     pans = True  # the view, while the pointer is held at its edge
 
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: EditingView) -> None:
         self.canvas = canvas
         self.scene = canvas.graph_scene
         self.target: Part | None = None
@@ -60,7 +57,7 @@ class Gesture(ABC):
 class Pan(Gesture):
     pans = False
 
-    def __init__(self, canvas: "Canvas", point: QPointF) -> None:
+    def __init__(self, canvas: EditingView, point: QPointF) -> None:
         super().__init__(canvas)
         self._held = point
         canvas.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
@@ -77,7 +74,7 @@ class _Band(QGraphicsRectItem):
 class RubberBand(Gesture):
     """Adds what it touches to the selection that it started with."""
 
-    def __init__(self, canvas: "Canvas", point: QPointF) -> None:
+    def __init__(self, canvas: EditingView, point: QPointF) -> None:
         super().__init__(canvas)
         self._start = point
         self._kept = self.scene.selection
@@ -100,7 +97,7 @@ class RubberBand(Gesture):
 class MoveNodes(Gesture):
     """Drags the selected nodes. A single unlinked one can be let go on a link to insert it."""
 
-    def __init__(self, canvas: "Canvas", point: QPointF, id: str) -> None:
+    def __init__(self, canvas: EditingView, point: QPointF, id: str) -> None:
         super().__init__(canvas)
         self._start, self._id = point, id
         self._origins = {id: self.scene.nodes[id].pos() for id in self.scene.selected_nodes}
@@ -139,12 +136,12 @@ class DrawLink(Gesture):
     name = "Link layers"
     advice = ""  # on how to go on
 
-    def __init__(self, canvas: "Canvas", id: str, forwards: bool = True) -> None:
+    def __init__(self, canvas: EditingView, id: str, forwards: bool = True) -> None:
         super().__init__(canvas)
         self._graph = self.scene.graph  # what the link is added to
         self._id, self._forwards = id, forwards
         self._left_home = False
-        self._objection: str | None = None
+        self._refusal: str | None = None
         self._wire = LinkItem()
         self.scene.addItem(self._wire)
 
@@ -159,13 +156,13 @@ class DrawLink(Gesture):
             self._stretch_to(point)
 
     def choose(self, id: str | None) -> None:
-        self._objection = self._objection_to(id) if id else None
-        self.aim(id, "danger" if self._objection else "accent")
+        self._refusal = self._why_not_to(id) if id else None
+        self.aim(id, "danger" if self._refusal else "accent")
         self._explain()
         if id is not None:
             self._stretch_to(self.scene.nodes[id].port(output=not self._forwards))
 
-    def _objection_to(self, other: str) -> str | None:
+    def _why_not_to(self, other: str) -> str | None:
         return why_not_link(self._graph, self._link(other), self.scene.resolved.data)
 
     def _link(self, other: str) -> Link:
@@ -177,11 +174,11 @@ class DrawLink(Gesture):
         start, end = (port, point) if self._forwards else (point, port)
         boxes = (item.box() for item in self.scene.nodes.values())
         self._wire.show_link(geometry.link_path(start, end, boxes))
-        self._wire.light("danger" if self._objection else "accent")
+        self._wire.light("danger" if self._refusal else "accent")
 
     def _explain(self) -> None:
-        if self._objection:
-            self.canvas.say(self._objection, "error", self.target)
+        if self._refusal:
+            self.canvas.say(self._refusal, "error", self.target)
         else:
             self.canvas.say(f"{self._replacement()} {self.advice}".strip(), "info", self.target)
 
@@ -203,7 +200,7 @@ class DrawLink(Gesture):
         self.canvas.say("")
 
     def finish(self) -> None:
-        if self._objection:
+        if self._refusal:
             self._explain()
         elif isinstance(self.target, str):
             replacement = self._replacement()
@@ -216,7 +213,7 @@ class MoveLink(DrawLink):
 
     name = "Move a link"
 
-    def __init__(self, canvas: "Canvas", point: QPointF, link: Link) -> None:
+    def __init__(self, canvas: EditingView, point: QPointF, link: Link) -> None:
         item = canvas.graph_scene.links[link]
         to_source, to_target = (QLineF(point, item.path.pointAtPercent(t)).length() for t in (0, 1))
         forwards = to_target <= to_source
@@ -245,11 +242,11 @@ class LinkByKeys(DrawLink):
     pans = False
     advice = "Arrow keys choose a layer. Enter links to it; Esc cancels."
 
-    def __init__(self, canvas: "Canvas", id: str) -> None:
+    def __init__(self, canvas: EditingView, id: str) -> None:
         super().__init__(canvas, id)
         nodes = [part for part in self.scene.parts() if isinstance(part, str)]
         self._others = deque(nodes[nodes.index(id) + 1 :] + nodes[: nodes.index(id)])
-        possible = (n for n, other in enumerate(self._others) if not self._objection_to(other))
+        possible = (n for n, other in enumerate(self._others) if not self._why_not_to(other))
         self.step(next(possible, 0))
 
     def step(self, by: int) -> None:
@@ -261,7 +258,7 @@ class LinkByKeys(DrawLink):
 class DropLayer(Gesture):
     """A layer on its way from the palette, to the floor or into a link."""
 
-    def __init__(self, canvas: "Canvas", layer: Layer) -> None:
+    def __init__(self, canvas: EditingView, layer: Layer) -> None:
         super().__init__(canvas)
         self._layer = layer
         self._point = QPointF()

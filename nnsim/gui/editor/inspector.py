@@ -42,6 +42,7 @@ class Inspector(QFrame):
         self.form.edited.connect(self._edited)
         self.curve = Curve()
         self.count = label()
+        self.count.setToolTip("Parameters are the numbers that training sets: weights and biases.")
         self._key = SignKey()
         self.picture = WeightPicture()
         self.words = label(role="muted", wrap=True)
@@ -97,7 +98,7 @@ class Inspector(QFrame):
         else:
             hidden = sum(node.layer.place == "hidden" for node in scene.resolved.order)
             self._say("Network", NEXT_STEPS, count_of(hidden, "hidden layer"))
-            self.count.setText(f"{count_of(scene.resolved.weight_count(), 'weight')} to learn")
+            self.count.setText(f"{count_of(scene.resolved.weight_count(), 'parameter')} to learn")
             self.count.setVisible(scene.resolved.fault is None)
 
     def _show_layer(self, node: Node) -> None:
@@ -112,7 +113,7 @@ class Inspector(QFrame):
         if function := layer.function():
             self.curve.show_function(*function)
         self.curve.setVisible(function is not None)
-        self.count.setText(count_of(face.weights, "weight"))
+        self.count.setText(count_of(face.weights, "parameter"))
         self.count.setVisible(face.weights > 0)
         self._key.setVisible(face.has_picture)
         self.picture.setVisible(face.has_picture)

@@ -48,7 +48,9 @@ def paint_node(painter: QPainter, face: NodeText, ring: str | None, hovered: boo
         painter.setPen(QColor(c.danger if face.fault else c.muted))
         painter.drawText(geometry.note_box(face.note), Qt.TextFlag.TextWordWrap, face.note)
     elif face.has_picture:
-        _line(painter, geometry.CAPTION, count_of(face.weights, "weight"), c.muted, geometry.font())
+        _line(
+            painter, geometry.CAPTION, count_of(face.weights, "parameter"), c.muted, geometry.font()
+        )
 
     radius = geometry.PORT_RADIUS + hovered
     painter.setPen(QPen(QColor(ring or (c.accent if hovered else c.faint)), 1.5))

@@ -151,7 +151,7 @@ class NeuronsView(ModelView):
 
     def _about(self, sight: Sight) -> str:
         request, project = sight.request, sight.request.project
-        whose = "First weights."
+        whose = "Initial weights."
         if self.document.training:
             whose = "Training."
         elif project.by_hand:
@@ -377,9 +377,9 @@ class NeuronsView(ModelView):
         self.softened.setContentsMargins(12, 3, 10, 3)
         column.addWidget(self.softened)
         column.addWidget(self.walk_bar)
-        for resolved in (row, column):
-            resolved.setContentsMargins(0, 0, 0, 0)
-            resolved.setSpacing(0)
+        for layout in (row, column):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(0)
         for hidden in (self.inspector, self.softened, self.walk_bar, self._forget_button):
             hidden.hide()
         self.setFocusProxy(self.diagram)

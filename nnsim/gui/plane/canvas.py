@@ -41,7 +41,7 @@ class PlaneCanvas(Plot):
         self._stroke: list[QPointF] = []
         self._gone: set[int] = set()
         super().__init__()
-        self.plotItem.resolved.setContentsMargins(0, 6, 4, 2)
+        self.plotItem.layout.setContentsMargins(0, 6, 4, 2)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.plotItem.vb.sigResized.connect(self._redraw)
         theme.on_change(self._redraw)

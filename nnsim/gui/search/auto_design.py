@@ -68,18 +68,20 @@ class DesignView(TaskView):
         self.cluster.setAccessibleName("Cluster address")
         self.cluster.setAccessibleDescription(_TRUST)
         self.cluster.setToolTip(plain_tooltip("The scheduler's address, as tcp://host:8786"))
-        self.winner, self.board = WinnerCard(), LeaderboardCard()
-        self.sizes, self.mattered = SizeCard(), ImportanceCard()
+        self.winner, self.leaderboard = WinnerCard(), LeaderboardCard()
+        self.sizes, self.importance = SizeCard(), ImportanceCard()
         self._arrange()
 
         for each in (self.start, self.again):
             each.clicked.connect(lambda: self._order(control.start))
         self.go_on.clicked.connect(lambda: self._order(control.go_on))
         self.stop.clicked.connect(control.stop)
-        self.board.open.clicked.connect(self._open_entry)
-        self.board.table.chosen.connect(lambda: self.sizes.plot.mark(self.board.table.key))
-        self.sizes.plot.picked.connect(self.board.table.choose)
-        document.closing.connect(self.board.forget)
+        self.leaderboard.open.clicked.connect(self._open_candidate)
+        self.leaderboard.table.chosen.connect(
+            lambda: self.sizes.plot.mark(self.leaderboard.table.key)
+        )
+        self.sizes.plot.picked.connect(self.leaderboard.table.choose)
+        document.closing.connect(self.leaderboard.forget)
         self.winner.use.clicked.connect(control.use_winner)
         self.winner.network.clicked.connect(self.network_opened)
         self.winner.results.clicked.connect(self.results_wanted)
@@ -102,8 +104,8 @@ class DesignView(TaskView):
 
         left, right = QVBoxLayout(), QVBoxLayout()
         left.addWidget(self.winner)
-        left.addWidget(self.board, 1)
-        for card in (self.sizes, self.mattered):  # equal halves, whatever they hold
+        left.addWidget(self.leaderboard, 1)
+        for card in (self.sizes, self.importance):  # equal halves, whatever they hold
             card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
             right.addWidget(card, 1)
         across = QHBoxLayout(self.contents)
@@ -118,9 +120,9 @@ class DesignView(TaskView):
     def _orders(self) -> tuple[float, str]:
         return BUDGETS[self.budget.currentText()], self.cluster.text().strip()
 
-    def _open_entry(self) -> None:
-        if entry := self.board.entry:
-            self.control.open_entry(entry)
+    def _open_candidate(self) -> None:
+        if candidate := self.leaderboard.candidate:
+            self.control.open_candidate(candidate)
             self.network_opened.emit()
 
     def _obstacle(self) -> EmptyReason | None:
@@ -154,9 +156,9 @@ class DesignView(TaskView):
         if search is None or not (begun or running):
             return obstacle or _INVITATION
         self.winner.show_winner(control)
-        self.board.show_search(search, control.winner, control.targets, not outdated)
+        self.leaderboard.show_search(search, control.winner, control.targets, not outdated)
         self.sizes.show_search(search)
-        self.mattered.show_shares(control.importance, running)
+        self.importance.show_shares(control.importance, running)
         return None
 
     def _doing(self) -> str:

@@ -20,14 +20,14 @@ from nnsim.progress import OnProgress
 from nnsim.project.project import Project, Run
 from nnsim.project.search import Candidate, Search, Status, Winner
 
-_WEIGHING_SHARE = 0.02  # of the time may go on working out which settings mattered
+_IMPORTANCE_SHARE = 0.02  # of the time may go on working out hyperparameter importance
 _MOST_GIVEN = 0.1  # seconds that a search waits for a busy window
 _DOUBLE_CLICK = 1.0  # seconds within which a second Stop is impatience, which must spoil nothing
 
 
-def fanned(average: Graph) -> Graph:
+def fanned(ensemble: Graph) -> Graph:
     """Tidied, with every branch ending in one column and room for the links to fan out and in."""
-    graph = tidied(average)
+    graph = tidied(ensemble)
     (join,) = graph.sources(graph.output.id)
     ends, last = graph.sources(join), graph.node(join).position[0] - SPACING
     places = {}
@@ -112,13 +112,15 @@ class SearchControl(BackgroundTask):
                         search.stop()
                         told += 1
                     if (began := monotonic()) > due and not status.final:
-                        self._weigh(search)
-                        due = monotonic() + min(max((monotonic() - began) / _WEIGHING_SHARE, 1), 10)
-            self._weigh(search)
+                        self._update_importance(search)
+                        due = monotonic() + min(
+                            max((monotonic() - began) / _IMPORTANCE_SHARE, 1), 10
+                        )
+            self._update_importance(search)
             return search.winner
 
         self.status, self.stops, self._before = None, 0, self._document.project
-        self._begin("Auto-design", work, self._land)
+        self._begin("Auto-design", work, self._add_winner)
 
     def stop(self) -> None:
         """End the trials, and have the best so far trained. Asked again, cut that short too."""
@@ -131,9 +133,9 @@ class SearchControl(BackgroundTask):
         self.importance, self._datasets = {}, []
         super().forget()
 
-    def open_entry(self, entry: Candidate) -> None:
+    def open_candidate(self, candidate: Candidate) -> None:
         self._training.end_now()
-        project = entry.into(self._document.project)
+        project = candidate.into(self._document.project)
         self._datasets.append(project.dataset)
         text = "Open a network from Auto-design"
         self._document.edit(text, project.with_graph(tidied(project.graph)))
@@ -154,12 +156,12 @@ class SearchControl(BackgroundTask):
     def _catch_up(self) -> None:
         QTimer.singleShot(0, self._caught_up.set)  # after the painting that is due
 
-    def _weigh(self, search: Search) -> None:
+    def _update_importance(self, search: Search) -> None:
         importance = search.importance()
         if search is self.search:
             self.importance = importance
 
-    def _land(self, winner: Winner | None) -> None:
+    def _add_winner(self, winner: Winner | None) -> None:
         """It takes the place of the user's network only if they have not worked on that since."""
         if winner is None or winner is self.winner:
             return

@@ -1,4 +1,4 @@
-"""Cross-validation of the project's network: each fold, the mean and the spread."""
+"""Cross-validation of the project's network: each fold, the mean and standard deviation."""
 
 from collections.abc import Sequence
 from threading import Event
@@ -84,7 +84,7 @@ class CrossValidationView(TaskView):
         self.start, self.cancel = button("Cross-validate", "play", True), button("Cancel", "stop")
         self.set_controls([label("Folds", "muted"), self.count], [self.cancel, self.start])
         self.summary, self.table, self.plot = Headline(), Table("Each fold"), FoldPlot()
-        each, picture = Card("Each fold"), Card("Folds, with their mean and spread")
+        each, picture = Card("Each fold"), Card("Folds, mean and standard deviation")
         each.body.addWidget(self.table, 1)
         picture.body.addWidget(self.plot, 1)
         left = QVBoxLayout()
@@ -147,7 +147,7 @@ class CrossValidationView(TaskView):
         targets = [each.target for each in done[0].scores]
         so_far = f"{len(done)} of " * (len(done) < count)
         learnt = "what came before it" if is_in_order(project.dataset) else "the other folds"
-        spread = " After ± is the spread: the standard deviation among the folds." * (len(done) > 1)
+        spread = " After ± is the standard deviation: how much the folds differ." * (len(done) > 1)
         self.summary.show_figure(
             f"Mean of {so_far}{count} folds",
             with_colon(mean_in_words(done), targets),

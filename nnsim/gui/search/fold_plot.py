@@ -1,4 +1,4 @@
-"""Each fold's figure as a dot, with the mean as a line and the spread as a band."""
+"""Each fold's figure as a dot, with the mean as a line and the standard deviation as a band."""
 
 from collections.abc import Sequence
 from math import inf
@@ -44,20 +44,20 @@ class FoldPlot(Plot):
             name, most = f"{first.target.name}, AUC", 1
             values = np.array([each.figures().get("rare_auc", np.nan) for each in scores])
         elif isinstance(first, ClassScore | TagsScore):
-            name, values, most = f"{first.target.name}, % right", 100 * (1 - values), 100
+            name, values, most = f"{first.target.name}, accuracy (%)", 100 * (1 - values), 100
+        elif isinstance(first, ReconstructionScore):
+            name = "Reconstruction error"
         else:
-            name = (
-                "Error" if isinstance(first, ReconstructionScore) else f"{first.target.name} off by"
-            )
+            name = f"{first.target.name}, mean absolute error"
         self.name_axes("Fold", name)
         known = np.flatnonzero(~np.isnan(values))  # a fold with no rare example has no AUC
         self.dots.setData(known + 1, values[known])
         values = values[known] if len(known) else np.array([0.5])
-        mean, spread = values.mean(), values.std(ddof=len(values) > 1)
+        mean, std = values.mean(), values.std(ddof=len(values) > 1)
         self.mean.setValue(mean)
-        low, high = min(values.min(), mean - spread), max(values.max(), mean + spread)
+        low, high = min(values.min(), mean - std), max(values.max(), mean + std)
         low, high = max(low, 0), min(high, most)  # the band may reach where no figure can
-        self.band.setRegion((max(mean - spread, low), min(mean + spread, high)))
+        self.band.setRegion((max(mean - std, low), min(mean + std, high)))
         if low == high:
             low, high = 0.98 * low, min(1.02 * high or 1, most)
         margin = 0.04 * (high - low)

@@ -1,4 +1,4 @@
-"""What a search has found so far: the leaderboard, error against size, and what mattered."""
+"""What a search has found so far: the leaderboard, loss against size, and which settings matter."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,9 +13,9 @@ from nnsim.gui.widgets.basic import Card, ElidedLabel, button, label, plain_tool
 from nnsim.project.search import Candidate, Search, Winner
 
 _RANKED_BY = (
-    "What the networks are ranked by: how far their answers, or for classes their probabilities, "
-    "are from the truth. Lower is better. A large miss, or a confident mistake, counts for more "
-    "than several small ones."
+    "The loss that ranks the networks: how far their answers, or for classes their "
+    "probabilities, are from the truth. Lower is better. A large error, or a confident mistake, "
+    "counts for more than several small ones."
 )
 _MOST_ROWS = 200  # hours of searching try many thousands
 _STATES = {
@@ -29,7 +29,7 @@ _STATES = {
 class LeaderboardCard(Card):
     def __init__(self) -> None:
         super().__init__()
-        self._entries: dict[int, Candidate] = {}
+        self._candidates: dict[int, Candidate] = {}
         self._shown: object = None
         self._can_open = False
         self.caption, self.details = ElidedLabel(role="muted"), label(role="muted", wrap=True)
@@ -51,100 +51,106 @@ class LeaderboardCard(Card):
         self.table.opened.connect(self.open.click)
 
     @property
-    def entry(self) -> Candidate | None:
-        return self._entries.get(self.table.key or 0)
+    def candidate(self) -> Candidate | None:
+        return self._candidates.get(self.table.key or 0)
 
     def forget(self) -> None:
         """A search holds its project's data, which must not outlive the project."""
-        self._shown, self._entries = None, {}
+        self._shown, self._candidates = None, {}
         self.table.show_rows((), ())
 
     def show_search(
         self, search: Search, winner: Winner | None, targets: Sequence[Target], can_open: bool
     ) -> None:
-        entries = search.entries
-        if (shown := (search, entries, winner, can_open)) == self._shown:
+        candidates = search.entries
+        if (shown := (search, candidates, winner, can_open)) == self._shown:
             return
         self._shown, self._can_open = shown, can_open
-        self._entries = {entry.number: entry for entry in entries}
-        members = {entry.number for entry in winner.members} if winner else set()
-        ranked = [entry for entry in search.ranked() if entry.state == "done"]
-        places = {entry.number: place for place, entry in enumerate(ranked, 1)}
-        rest = [entry for entry in reversed(entries) if entry.number not in places]
-        rest.sort(key=lambda entry: entry.state != "running")
-        decimals = decimals_for(next((entry.error for entry in ranked if entry.error), 1))
+        self._candidates = {candidate.number: candidate for candidate in candidates}
+        members = {candidate.number for candidate in winner.members} if winner else set()
+        ranked = [candidate for candidate in search.ranked() if candidate.state == "done"]
+        places = {candidate.number: place for place, candidate in enumerate(ranked, 1)}
+        rest = [candidate for candidate in reversed(candidates) if candidate.number not in places]
+        rest.sort(key=lambda candidate: candidate.state != "running")
+        decimals = decimals_for(
+            next((candidate.error for candidate in ranked if candidate.error), 1)
+        )
 
-        def row(entry: Candidate) -> Row:
-            done = entry.number in places
-            layers = f"Yours: {entry.layers}" if entry.is_yours else entry.layers
+        def row(candidate: Candidate) -> Row:
+            done = candidate.number in places
+            layers = f"Yours: {candidate.layers}" if candidate.is_yours else candidate.layers
             cells = (
-                str(places.get(entry.number, "")),
-                without_name(entry.headline, targets) if done else _STATES.get(entry.state, ""),
-                f"{entry.error:,.{decimals}f}" * done,
-                f"{entry.weight_count:,}" if entry.weight_count else "",
+                str(places.get(candidate.number, "")),
+                without_name(candidate.headline, targets)
+                if done
+                else _STATES.get(candidate.state, ""),
+                f"{candidate.error:,.{decimals}f}" * done,
+                f"{candidate.weight_count:,}" if candidate.weight_count else "",
                 layers,
             )
-            return Row(entry.number, cells, entry.number in members, not done)
+            return Row(candidate.number, cells, candidate.number in members, not done)
 
         columns = [
             Column("", numbers=True),
             Column("Result"),
             Column(search.measure, numbers=True, tip=_RANKED_BY),
-            Column("Weights", numbers=True),
+            Column("Parameters", numbers=True, tip="Its weights and biases"),
             Column("Hidden layers", wide=True),
         ]
         kept = {*members, self.table.key}
         rows = [
-            row(entry)
-            for place, entry in enumerate((*ranked, *rest))
-            if place < _MOST_ROWS or entry.number in kept or entry.is_yours
+            row(candidate)
+            for place, candidate in enumerate((*ranked, *rest))
+            if place < _MOST_ROWS or candidate.number in kept or candidate.is_yours
         ]
         self.table.show_rows(columns, rows)
-        tried = sum(entry.state != "running" for entry in entries)
-        facts = [f"{tried:,} tried", "lowest error first", f"judged by {search.judged}"]
-        facts += [f"the best {_MOST_ROWS} are listed"] * (len(rows) < len(entries))
+        tried = sum(candidate.state != "running" for candidate in candidates)
+        facts = [f"{tried:,} tried", "lowest loss first", f"judged by {search.judged}"]
+        facts += [f"the best {_MOST_ROWS} are listed"] * (len(rows) < len(candidates))
         facts += ["winner in bold"] * bool(members)
         self.caption.setText(" · ".join(facts))
         self._describe()
 
     def _describe(self) -> None:
-        entry = self.entry
-        self.open.setEnabled(entry is not None and self._can_open)
+        candidate = self.candidate
+        self.open.setEnabled(candidate is not None and self._can_open)
         words = "Choose a network to see its settings, or to open it."
-        if entry is not None:
-            origin = f"A variation of “{entry.origin}”" if entry.varied else entry.origin
-            words = f"{origin}: {entry.layers}. {entry.settings}. {entry.note}"
+        if candidate is not None:
+            origin = (
+                f"A variation of “{candidate.origin}”" if candidate.varied else candidate.origin
+            )
+            words = f"{origin}: {candidate.layers}. {candidate.settings}. {candidate.note}"
         self.details.setText(words)
         self.details.setToolTip(plain_tooltip(words))
 
 
 class SizeCard(Card):
     def __init__(self) -> None:
-        super().__init__("Error against size")
+        super().__init__("Loss against size")
         self.plot = SizePlot()
         self.body.addWidget(self.plot, 1)
 
     def show_search(self, search: Search) -> None:
         dots = [
-            Dot(entry.number, entry.weight_count, entry.error, entry.is_yours)
-            for entry in search.entries
-            if entry.state == "done"
+            Dot(candidate.number, candidate.weight_count, candidate.error, candidate.is_yours)
+            for candidate in search.entries
+            if candidate.state == "done"
         ]
-        dots.sort(key=lambda dot: (not dot.yours, dot.error))
+        dots.sort(key=lambda dot: (not dot.yours, dot.loss))
         self.plot.show_dots(dots[:_MOST_ROWS], search.measure)
 
 
 class ImportanceCard(Card):
     def __init__(self) -> None:
-        super().__init__("Settings that mattered")
+        super().__init__("Hyperparameter importance")
         self.caption = label(role="muted", wrap=True)
-        self.bars = Bars("Settings that mattered")
+        self.bars = Bars("Hyperparameter importance")
         self.body.addWidget(self.caption)
         self.body.addWidget(self.bars, 1)
 
     def show_shares(self, shares: Mapping[str, float], running: bool) -> None:
         if shares:
-            self.caption.setText("Share of the differences in error, roughly")
+            self.caption.setText("How much each setting changed the loss, roughly")
         elif running:
             self.caption.setText("This shows once enough networks have been tried.")
         else:

@@ -1,4 +1,4 @@
-"""Error against size: a dot for each network, and a line along the best for each size."""
+"""Loss against size: a dot for each network, and a line along the best for each size."""
 
 import math
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ from nnsim.gui.widgets.plots import Axis, Plot, pen
 
 class Dot(NamedTuple):
     key: int
-    weights: int
-    error: float
+    parameters: int
+    loss: float
     yours: bool = False
 
 
@@ -48,11 +48,11 @@ class SizePlot(Plot):
         self.yours.sigClicked.connect(self._pick)
         theme.on_change(self._draw)
 
-    def show_dots(self, dots: Sequence[Dot], error_name: str) -> None:
-        dots = [dot for dot in dots if math.isfinite(dot.error)]
+    def show_dots(self, dots: Sequence[Dot], loss_name: str) -> None:
+        dots = [dot for dot in dots if math.isfinite(dot.loss)]
         if dots != self._dots or not dots:
             self._dots = dots
-            self.name_axes("Weights", error_name)
+            self.name_axes("Parameters", loss_name)
             self._draw()
 
     def mark(self, key: int | None) -> None:
@@ -76,16 +76,16 @@ class SizePlot(Plot):
             self.front.setData([], [])
             self.plotItem.setRange(xRange=(1, 5), yRange=(0, 1))
             return
-        by_size = sorted(self._dots, key=lambda dot: (dot.weights, dot.error))
+        by_size = sorted(self._dots, key=lambda dot: (dot.parameters, dot.loss))
         sizes = np.array([_size(dot) for dot in by_size])
-        errors = np.array([dot.error for dot in by_size])
-        best = np.minimum.accumulate(errors)
+        losses = np.array([dot.loss for dot in by_size])
+        best = np.minimum.accumulate(losses)
         self.front.setData(sizes.repeat(2)[1:], best.repeat(2)[:-1], pen=pen(c.faint, 1))
         # A network that learnt nothing would squeeze the good ones into a line, so it may fall out.
-        low, middle = errors.min(), np.median(errors)
+        low, middle = losses.min(), np.median(losses)
         high = max(
-            errors[errors <= middle + 6 * (middle - low)].max(),
-            *(dot.error for dot in by_size if dot.yours),
+            losses[losses <= middle + 6 * (middle - low)].max(),
+            *(dot.loss for dot in by_size if dot.yours),
             low,
         )
         margin = 0.08 * (high - low) or 0.1 * high or 1
@@ -97,11 +97,11 @@ class SizePlot(Plot):
         for dot in yours[:1]:  # on the side that has room
             self.tag.setColor(c.negative)
             self.tag.setAnchor((1.1 if 2 * _size(dot) > sizes[0] + sizes[-1] else -0.1, 0.5))
-            self.tag.setPos(_size(dot), dot.error)
+            self.tag.setPos(_size(dot), dot.loss)
 
     def _place(self, item: Any, dots: Sequence[Dot]) -> None:
         keys = [dot.key for dot in dots]
-        item.setData(x=[_size(dot) for dot in dots], y=[dot.error for dot in dots], data=keys)
+        item.setData(x=[_size(dot) for dot in dots], y=[dot.loss for dot in dots], data=keys)
 
     def _pick(self, _: object, points: Any, event: object) -> None:
         self.picked.emit(points[0].data())
@@ -113,4 +113,4 @@ def _short(count: float) -> str:
 
 
 def _size(dot: Dot) -> float:
-    return math.log10(max(dot.weights, 1))
+    return math.log10(max(dot.parameters, 1))

@@ -30,7 +30,7 @@ class WinnerCard(Headline):
         yours, designs = all(each.is_yours for each in members), len(set(members))
         what = "your own network" if yours else members[0].layers
         if len(members) > 1:
-            what = f"an average of {len(members)} networks"
+            what = f"an ensemble of {len(members)} networks"
             what += f", of {designs} design{'s' * (designs > 1)}" * (designs < len(members))
         if test := winner.evaluations.get("test"):
             figure = test.headline()

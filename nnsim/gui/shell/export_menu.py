@@ -69,7 +69,7 @@ class ExportMenu(QMenu):
             "Adds your notes, the data's path and some of its rows, pictures or texts",
             examples=True,
         )
-        self.history = file("Error &history as CSV…", "-history.csv", "A row for each epoch")
+        self.history = file("Loss &history as CSV…", "-history.csv", "A row for each epoch")
         self.weights = file("&Weights as CSV…", "-weights.csv", "A row for each", weights=True)
         self.python = code("Copy as &Python", "python")
         self.command = code("Copy as &command", "command")

@@ -132,7 +132,7 @@ def _plot(plot: Plot) -> Sitting:
     with _grown(plot, _LEAST):
         for _ in range(2):  # the axes take their room from the numbers that they last showed
             plot.grab()
-            plot.plotItem.resolved.activate()
+            plot.plotItem.layout.activate()
         yield plot.viewport().size(), plot.paint_onto
 
 

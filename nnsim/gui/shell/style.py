@@ -1,10 +1,18 @@
-"""The style under the theme's style sheet: Fusion, with nnsim's icons in Qt's own dialogs."""
+"""Styles the application from the theme: Fusion with nnsim's icons, a palette, a style sheet."""
 
-from PySide6.QtGui import QIcon
+from dataclasses import asdict
+from string import Template
+from typing import Literal
+
+from PySide6.QtCore import QObject, Qt, Slot
+from PySide6.QtGui import QColor, QFontInfo, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QProxyStyle, QStyle, QStyleOption, QWidget
 
-from nnsim.gui.shell import icons
+from nnsim.files import shipped
+from nnsim.gui.shell import icons, theme
+from nnsim.gui.shell.theme import Colours, mix
 
+Mode = Literal["system", "light", "dark"]
 _Standard = QStyle.StandardPixmap
 _ICONS = {
     _Standard.SP_ArrowBack: ("back", "text"),
@@ -38,5 +46,69 @@ class _Style(QProxyStyle):
         return super().standardIcon(standardIcon, option, widget)
 
 
-def install(app: QApplication) -> None:
-    app.setStyle(_Style("Fusion"))
+class _Styler(QObject):
+    mode: Mode = "system"
+    app: QApplication | None = None
+
+    @Slot()
+    def restyle(self) -> None:
+        assert self.app is not None
+        system_is_dark = self.app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        dark = system_is_dark if self.mode == "system" else self.mode == "dark"
+        colours = theme.DARK if dark else theme.LIGHT
+        self.app.setPalette(_palette(colours))
+        self.app.setStyleSheet(_style_sheet(colours, QFontInfo(self.app.font()).pointSizeF()))
+        theme.use(colours)
+
+
+_styler = _Styler()
+
+
+def apply(app: QApplication, mode: Mode = "system") -> None:
+    """Style the whole application. "system" goes on following the desktop's choice."""
+    if _styler.app is not app:
+        _styler.app = app
+        app.setStyle(_Style("Fusion"))
+        app.styleHints().colorSchemeChanged.connect(_styler.restyle)
+    elif mode == _styler.mode:
+        return
+    _styler.mode = mode
+    _styler.restyle()
+
+
+def _palette(c: Colours) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(c.raised), QColor(c.window))
+    texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    for colour, roles in (
+        (c.text, texts),
+        (c.panel, (role.Base,)),
+        (c.window, (role.AlternateBase,)),
+        (c.raised, (role.ToolTipBase,)),
+        (c.muted, (role.PlaceholderText,)),
+        (c.border, (role.Mid, role.Midlight)),
+        (c.accent, (role.Highlight, role.Accent, role.Link, role.LinkVisited)),
+        (c.on_accent, (role.HighlightedText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.faint))
+    return palette
+
+
+def _style_sheet(c: Colours, point_size: float) -> str:
+    folder = shipped("resources") / "themes"
+    return Template((folder / "style.qss").read_text(encoding="utf-8")).substitute(
+        asdict(c),
+        folder=folder.as_posix(),
+        hover=mix(c.raised, c.muted, 0.12),
+        accent_soft=mix(c.panel, c.accent, 0.18),
+        accent_line=mix(c.canvas, c.accent, 0.5),
+        accent_strong=mix(c.accent, c.text, 0.14),
+        warning_soft=mix(c.panel, c.warning, 0.14),
+        danger_soft=mix(c.panel, c.danger, 0.12),
+        reading_size=round(point_size * 1.1),
+        title_size=round(point_size * 1.35),
+        figure_size=round(point_size * 1.9),
+    )

@@ -1,18 +1,10 @@
-"""The window's colours, light and dark, and the style that is made from them."""
+"""The window's colours, light and dark."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
-from string import Template
-from typing import Literal
 
-from PySide6.QtCore import QObject, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QFontInfo, QPalette
-from PySide6.QtWidgets import QApplication
-
-from nnsim.files import shipped
-
-Mode = Literal["system", "light", "dark"]
+from PySide6.QtCore import QObject, Signal
 
 
 @dataclass(frozen=True)
@@ -80,22 +72,7 @@ DARK = Colours(
 
 class _Theme(QObject):
     changed = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.mode: Mode = "system"
-        self.colours = LIGHT
-        self.app: QApplication | None = None
-
-    @Slot()
-    def restyle(self) -> None:
-        assert self.app is not None
-        system_is_dark = self.app.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = system_is_dark if self.mode == "system" else self.mode == "dark"
-        self.colours = DARK if dark else LIGHT
-        self.app.setPalette(_palette(self.colours))
-        self.app.setStyleSheet(_style_sheet(self.colours, QFontInfo(self.app.font()).pointSizeF()))
-        self.changed.emit()
+    colours = LIGHT
 
 
 _theme = _Theme()
@@ -106,18 +83,9 @@ def colours() -> Colours:
     return _theme.colours
 
 
-def apply(app: QApplication, mode: Mode = "system") -> None:
-    """Style the whole application. "system" goes on following the desktop's choice."""
-    if _theme.app is not app:
-        from nnsim.gui.shell import style  # here, because its icons need this module's colours
-
-        _theme.app = app
-        style.install(app)
-        app.styleHints().colorSchemeChanged.connect(_theme.restyle)
-    elif mode == _theme.mode:
-        return
-    _theme.mode = mode
-    _theme.restyle()
+def use(new: Colours) -> None:
+    _theme.colours = new
+    _theme.changed.emit()
 
 
 def on_change(method: Callable[[], None]) -> None:
@@ -133,41 +101,3 @@ def mix(base: str, other: str, share: float) -> str:
     """`base` with a share, from 0 to 1, of `other` in it."""
     start, end = bytes.fromhex(base[1:]), bytes.fromhex(other[1:])
     return "#" + bytes(round(a + (b - a) * share) for a, b in zip(start, end, strict=True)).hex()
-
-
-def _palette(c: Colours) -> QPalette:
-    role = QPalette.ColorRole
-    palette = QPalette(QColor(c.raised), QColor(c.window))
-    texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
-    for colour, roles in (
-        (c.text, texts),
-        (c.panel, (role.Base,)),
-        (c.window, (role.AlternateBase,)),
-        (c.raised, (role.ToolTipBase,)),
-        (c.muted, (role.PlaceholderText,)),
-        (c.border, (role.Mid, role.Midlight)),
-        (c.accent, (role.Highlight, role.Accent, role.Link, role.LinkVisited)),
-        (c.on_accent, (role.HighlightedText,)),
-    ):
-        for each in roles:
-            palette.setColor(each, QColor(colour))
-    for each in texts:
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.faint))
-    return palette
-
-
-def _style_sheet(c: Colours, point_size: float) -> str:
-    folder = shipped("resources") / "themes"
-    return Template((folder / "style.qss").read_text(encoding="utf-8")).substitute(
-        asdict(c),
-        folder=folder.as_posix(),
-        hover=mix(c.raised, c.muted, 0.12),
-        accent_soft=mix(c.panel, c.accent, 0.18),
-        accent_line=mix(c.canvas, c.accent, 0.5),
-        accent_strong=mix(c.accent, c.text, 0.14),
-        warning_soft=mix(c.panel, c.warning, 0.14),
-        danger_soft=mix(c.panel, c.danger, 0.12),
-        reading_size=round(point_size * 1.1),
-        title_size=round(point_size * 1.35),
-        figure_size=round(point_size * 1.9),
-    )

@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 from nnsim.gui.document import EMPTY, Document
 from nnsim.gui.help import topics
 from nnsim.gui.help.menu import HelpMenu
-from nnsim.gui.shell import icons, launcher, theme
+from nnsim.gui.shell import icons, launcher, style
 from nnsim.gui.shell.autosave import Autosave
 from nnsim.gui.shell.autosave_files import Draft
 from nnsim.gui.shell.crash_handling import ErrorHandler
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from nnsim.gui.shell.workspace import Workspace
 
 Keys = QKeySequence.StandardKey
-_THEMES: dict[theme.Mode, str] = {
+_THEMES: dict[style.Mode, str] = {
     "system": "Follow the &system",
     "light": "&Light",
     "dark": "&Dark",
@@ -65,7 +65,7 @@ class MainWindow(QMainWindow):
     def __init__(self, preferences: QSettings) -> None:
         super().__init__()
         self._preferences = preferences
-        self._apply_theme(cast(theme.Mode, preferences.value("theme", "system")))
+        self._apply_theme(cast(style.Mode, preferences.value("theme", "system")))
         self.document = Document(self)
         self.file_controller = FileController(self.document, preferences, self)
         self.workspace: Workspace | None = None  # built later, to start sooner
@@ -248,9 +248,9 @@ class MainWindow(QMainWindow):
             choice.setChecked(mode == self._preferences.value("theme"))
         return group.actions()
 
-    def _apply_theme(self, mode: theme.Mode) -> None:
+    def _apply_theme(self, mode: style.Mode) -> None:
         self._preferences.setValue("theme", mode)
-        theme.apply(cast(QApplication, QApplication.instance()), mode)
+        style.apply(cast(QApplication, QApplication.instance()), mode)
 
     def _make_workspace(self) -> "Workspace":
         if self.workspace is not None:

@@ -253,7 +253,7 @@ class Workspace(QWidget):
         self.editor.canvas.fit()
 
     def _show_design(self) -> None:
-        """The branches of an average need the dock's room, until the user goes to another tab."""
+        """The branches of an ensemble need the dock's room, until the user goes to another tab."""
         self._show_network()
         self.editor.canvas.setFocus()
         if self._document.project.training.branches and self.show_dock.isChecked():

@@ -21,7 +21,7 @@ FRAME_MS = 31
 
 class TrainingControl(QObject):
     began = Signal()
-    points_arrived = Signal(object)  # a list of new points of the error history
+    points_arrived = Signal(object)  # a list of new points of the loss history
     changed = Signal()  # the state or the snapshot
     refused = Signal(str, str)  # why training cannot start, and the tab where it can be mended
 

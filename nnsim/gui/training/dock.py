@@ -1,4 +1,4 @@
-"""The training dock: settings, the error plot with one line on what is happening, and the runs."""
+"""The training dock: settings, the loss plot with one line on what is happening, and the runs."""
 
 from time import monotonic
 
@@ -196,7 +196,7 @@ class TrainingDock(QFrame):
                     "These weights were set by hand. Train starts from those you set; Continue "
                     "goes on from all as they are."
                 )
-            first = "Press Train, and watch the error fall here."
+            first = "Press Train, and watch the loss fall here."
             self._say(Verdict("neutral", again if project.model else first))
             self.status_changed.emit("")
             return

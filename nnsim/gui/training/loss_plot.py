@@ -1,4 +1,4 @@
-"""The error plot: the current run's two curves, over the runs chosen for comparison."""
+"""The loss plot: the current run's two curves, over the runs chosen for comparison."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -22,42 +22,42 @@ def run_colour(run: Run) -> str:
     return colours[(run.number - 1) % len(colours)]
 
 
-def thinned(epochs: Array, errors: Array) -> tuple[Array, Array]:
+def thinned(epochs: Array, losses: Array) -> tuple[Array, Array]:
     """At most about _MOST_POINTS points: the lowest and highest of each stretch, in order."""
-    size = 2 * len(errors) // _MOST_POINTS + 1
+    size = 2 * len(losses) // _MOST_POINTS + 1
     if size <= 2:
-        return epochs, errors
-    stretches = errors[: len(errors) // size * size].reshape(-1, size)
+        return epochs, losses
+    stretches = losses[: len(losses) // size * size].reshape(-1, size)
     starts = np.arange(len(stretches)) * size
-    ends = [0, len(errors) - 1]
+    ends = [0, len(losses) - 1]
     kept = np.unique([*ends, *(starts + stretches.argmin(1)), *(starts + stretches.argmax(1))])
-    return epochs[kept], errors[kept]
+    return epochs[kept], losses[kept]
 
 
 class Trace:
     """A curve that grows without end, in bounded room and at a bounded cost for each new point."""
 
     def __init__(self) -> None:
-        self.epochs, self.errors = np.empty(0), np.empty(0)
+        self.epochs, self.losses = np.empty(0), np.empty(0)
 
-    def extend(self, epochs: Array, errors: Array) -> None:
-        epochs, errors = thinned(epochs, _drawable(errors))
-        epochs, errors = np.append(self.epochs, epochs), np.append(self.errors, errors)
+    def extend(self, epochs: Array, losses: Array) -> None:
+        epochs, losses = thinned(epochs, _drawable(losses))
+        epochs, losses = np.append(self.epochs, epochs), np.append(self.losses, losses)
         if len(epochs) > 2 * _MOST_POINTS:
             # Stretches double in width as the run grows, so each is made of whole earlier ones.
             width = 2 ** np.ceil(np.log2(max(2 * epochs.max() / _MOST_POINTS, 1)))
             stretches = epochs // width
-            order = np.lexsort((errors, stretches))
+            order = np.lexsort((losses, stretches))
             edges = np.flatnonzero(np.diff(stretches[order]))
             extremes = order[np.r_[0, edges, edges + 1, -1]]
             kept = np.unique(np.r_[0, extremes, len(epochs) - 1])
-            epochs, errors = epochs[kept], errors[kept]
-        self.epochs, self.errors = epochs, errors
+            epochs, losses = epochs[kept], losses[kept]
+        self.epochs, self.losses = epochs, losses
 
 
 class LossPlot(Plot):
     def __init__(self) -> None:
-        super().__init__("Epoch", "Error", legend=True)
+        super().__init__("Epoch", "Loss", legend=True)
         legend = self.plotItem.legend  # beside the axis's name, where it hides no curve
         legend.setColumnCount(2)
         legend.setParentItem(self.plotItem)
@@ -93,8 +93,8 @@ class LossPlot(Plot):
         self._draw(rows)
         if any(box.autoRangeEnabled()) and len(self._traces[0].epochs) > 1:
             # Axes that stay put for a while are easier to read, and halve the cost of a frame.
-            (left, right), errors = box.viewRange()
-            box.setRange(xRange=(left, right + _AHEAD * (right - left)), yRange=errors, padding=0)
+            (left, right), losses = box.viewRange()
+            box.setRange(xRange=(left, right + _AHEAD * (right - left)), yRange=losses, padding=0)
 
     def set_log(self, log: bool) -> None:
         self.plotItem.vb.enableAutoRange()
@@ -102,20 +102,20 @@ class LossPlot(Plot):
 
     def _has_room_for(self, rows: Array) -> bool:
         (_, right), (low, high) = self.plotItem.vb.viewRange()
-        errors = _drawable(rows[:, 1:])
-        heights = np.log10(errors) if self.plotItem.getAxis("left").logMode else errors
+        losses = _drawable(rows[:, 1:])
+        heights = np.log10(losses) if self.plotItem.getAxis("left").logMode else losses
         return not ((rows[:, 0] > right).any() or (heights < low).any() or (heights > high).any())
 
     def _draw(self, points: Sequence[EpochLoss] | Array) -> None:
-        epochs, *errors = np.reshape(points, (-1, 3)).T
-        for trace, own in zip(self._traces, errors, strict=True):
+        epochs, *losses = np.reshape(points, (-1, 3)).T
+        for trace, own in zip(self._traces, losses, strict=True):
             trace.extend(epochs, own)
         training, validation = self._traces
-        held_out = not np.isnan(validation.errors[:1]).any()
+        held_out = not np.isnan(validation.losses[:1]).any()
         begun = len(training.epochs) > 1  # one point is no line, and gives the axis no range
-        self.training.setData(*(training.epochs, training.errors) if begun else ())
+        self.training.setData(*(training.epochs, training.losses) if begun else ())
         self.validation.setData(
-            *(validation.epochs, validation.errors) if begun and held_out else ()
+            *(validation.epochs, validation.losses) if begun and held_out else ()
         )
         # Left until painting, a change of range would cause a second paint.
         self.plotItem.vb.prepareForPaint()
@@ -127,14 +127,14 @@ class LossPlot(Plot):
                 legend.addItem(self.validation, "Validation")
 
     def compare_with(self, runs: Sequence[Run]) -> None:
-        """Each is drawn by its validation error or, if it has none, its training error."""
+        """Each is drawn by its validation loss or, if it has none, its training loss."""
         self.plotItem.vb.enableAutoRange()
         for gone in self._others.keys() - set(runs):
             self.removeItem(self._others.pop(gone))
         for run in set(runs) - self._others.keys():
             epochs, training, validation = run.history.T
-            errors = training if np.isnan(validation[0]) else validation
-            self._others[run] = self.plot(*thinned(epochs, _drawable(errors)))
+            losses = training if np.isnan(validation[0]) else validation
+            self._others[run] = self.plot(*thinned(epochs, _drawable(losses)))
             self._others[run].setZValue(-1)
         self._recolour()
 
@@ -148,6 +148,6 @@ class LossPlot(Plot):
             curve.setPen(pen(run_colour(run), 1))
 
 
-def _drawable(errors: Array) -> Array:
-    """An error of exactly 0 has no place on a log scale."""
-    return np.maximum(errors, 1e-12)
+def _drawable(losses: Array) -> Array:
+    """A loss of exactly 0 has no place on a log scale."""
+    return np.maximum(losses, 1e-12)

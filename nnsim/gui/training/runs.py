@@ -71,7 +71,7 @@ class RunList(QWidget):
             self._fill()
 
     def compared(self) -> list[Run]:
-        """Errors on other data or with another loss are not comparable, so those start unticked."""
+        """Losses on other data or of another kind are not comparable, so those start unticked."""
         others = [run for run in self._runs if run.number != self._current]
         alike = rivals(self._document.project, self._current)
         return [run for run in others if self._ticks.get(run.number, run in alike)]
@@ -84,7 +84,7 @@ class RunList(QWidget):
         for run in self._runs:
             is_current = run.number == self._current
             marks = ["current"] * is_current + ["best"] * (run is best)
-            marks += ["blew up"] * (run.stop == "diverged")
+            marks += ["diverged"] * (run.stop == "diverged")
             marks += ["other examples"] * bool(reference and not scored_alike(run, reference))
             title = " · ".join([f"Run {run.number}", *marks])
             score = _score(run)
@@ -156,7 +156,7 @@ def _description(run: Run) -> str:
     ]
     layers = ", ".join(f"{layer.title} {layer.summary()}".strip() for layer in hidden[:8])
     rule = run.training.rule
-    rate = f", rate {rule.model_dump()['rate']:g}" if rule.has_rate else ""
+    rate = f", learning rate {rule.model_dump()['rate']:g}" if rule.has_rate else ""
     return (
         f"{layers or 'No hidden layer'}{', …' * (len(hidden) > 8)}\n"
         f"{rule.title}{rate}; {run.duration}\n"

@@ -1,4 +1,4 @@
-"""The dock's left part: the rule with its settings, when to stop, and how fast to go."""
+"""The dock's left part: the optimiser or learning rule with its settings, stopping, and speed."""
 
 from inspect import getdoc
 from typing import cast, get_args
@@ -17,6 +17,7 @@ from nnsim.gui.widgets.settings_form import SettingsForm
 from nnsim.project.project import Pace
 
 _PACES: tuple[Pace, ...] = get_args(Pace)
+_WIDTHS = 240, 216
 
 
 class TrainingSettings(QScrollArea):
@@ -24,9 +25,10 @@ class TrainingSettings(QScrollArea):
         super().__init__(widgetResizable=True)
         self._document = document
         self.rule, self.pace = QComboBox(), QComboBox()
-        self.rule.setAccessibleName("Learning rule")
+        self.rule.setAccessibleName("Optimiser or learning rule")
         for kind, rule in RULES.items():
-            self.rule.addItem(f"Rule: {rule.title}", kind)
+            role = "Optimiser" if rule.descends else "Learning rule"
+            self.rule.addItem(f"{role}: {rule.title}", kind)
         self.pace.setAccessibleName("Speed")
         self.pace.setToolTip("Slow it down to watch. The weights come out the same.")
         for pace in _PACES:
@@ -39,15 +41,14 @@ class TrainingSettings(QScrollArea):
         grid.setContentsMargins(0, 0, 8, 0)
         grid.setHorizontalSpacing(16)
         grid.setVerticalSpacing(6)
-        for column, widgets in enumerate(
-            [(self.rule, self.rule_form), (self.pace, self.training_form)]
-        ):
+        columns = (self.rule, self.rule_form), (self.pace, self.training_form)
+        for column, widgets in enumerate(columns):
             for row, widget in enumerate(widgets):
-                widget.setFixedWidth(200)
+                widget.setFixedWidth(_WIDTHS[column])
                 grid.addWidget(widget, row, column)
         grid.setRowStretch(1, 1)
         self.setWidget(contents)
-        self.setFixedWidth(434)
+        self.setFixedWidth(sum(_WIDTHS) + 34)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 

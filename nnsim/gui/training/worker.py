@@ -1,6 +1,6 @@
 """The loop that trains on a job's thread. It owns the weights and touches no Qt object.
 
-Every point of the error history goes on a queue; only the latest snapshot sits in a slot. The
+Every point of the loss history goes on a queue; only the latest snapshot sits in a slot. The
 window drains both on a timer.
 """
 
@@ -84,62 +84,62 @@ class Worker:
         while not self._ready.wait(0.05):
             if self._stopping:
                 return None
-        running = TrainingSession(self.project, self.prepared, self._resume)
-        self.points.extend(running.trainer.history)
-        running.trainer.stepping = self.pausing
+        session = TrainingSession(self.project, self.prepared, self._resume)
+        self.points.extend(session.trainer.history)
+        session.trainer.stepping = self.pausing
         learnt, epoch_began = 0, perf_counter()
         self._best_due = epoch_began + BEST_SECONDS
-        for progress in running:
+        for progress in session:
             if progress.point:
                 self.points.append(progress.point)
-            if running.trainer.stop and progress.refitting is None:
-                continue  # to the end, or to learning again with the validation examples
-            self._publish(running)
-            self._note_best(running)
+            if session.trainer.stop and progress.refitting is None:
+                continue  # to the end, or to the refit with the validation data
+            self._publish(session)
+            self._note_best(session)
             if progress.point and self.pace != "full":
                 self._rest(epoch_began + 1 / EPOCHS_A_SECOND[self.pace])
                 epoch_began = perf_counter()
             if self.pausing:
-                self._hold(running, stepped=running.trainer.stepping and progress.examples > learnt)
+                self._hold(session, stepped=session.trainer.stepping and progress.examples > learnt)
             if self._stopping:
                 break
-            learnt, running.trainer.stepping = progress.examples, self.pausing
+            learnt, session.trainer.stepping = progress.examples, self.pausing
             if (rate := self.rate) is not None:
-                running.set_rate(rate)
+                session.set_rate(rate)
                 self.rate = None if self.rate == rate else self.rate
-        if self._stopping and not running.progress.examples:
+        if self._stopping and not session.progress.examples:
             return None
-        run = running.finish(on_progress)
+        run = session.finish(on_progress)
         self.latest = Snapshot(
-            run.number, running.progress, run.checkpoint.model.weights, run.verdict, run.headline
+            run.number, session.progress, run.checkpoint.model.weights, run.verdict, run.headline
         )
         return run
 
-    def _publish(self, running: TrainingSession, paused: bool = False) -> None:
+    def _publish(self, session: TrainingSession, paused: bool = False) -> None:
         """Refresh what is due. A part that is slow to make is made less often."""
         began, known = perf_counter(), self.latest
         # Validation outputs are whole only at the end of an epoch.
-        speaks = running.progress.point and began >= self._words_due
+        speaks = session.progress.point and began >= self._words_due
         if known and not (paused or speaks) and began < self._weights_due:
             return
-        weights, progress = running.trainer.network.snapshot(), running.progress
+        weights, progress = session.trainer.network.snapshot(), session.progress
         copied = perf_counter()
         self._weights_due = copied + max(1 / 40, (copied - began) / _LOOKING_SHARE)
         known = known or Snapshot(
-            running.number,
+            session.number,
             progress,
             weights,
             Verdict("neutral", "Starting."),
-            refitting=running.refitting,
+            refitting=session.refitting,
         )
         self.latest = known = replace(known, progress=progress, weights=weights, paused=paused)
         if speaks:
-            self.latest = replace(known, verdict=running.verdict(), headline=running.headline())
+            self.latest = replace(known, verdict=session.verdict(), headline=session.headline())
             self._words_due = copied + max(0.25, (perf_counter() - copied) / _LOOKING_SHARE)
 
-    def _note_best(self, running: TrainingSession) -> None:
+    def _note_best(self, session: TrainingSession) -> None:
         began = perf_counter()
-        if began < self._best_due or not running.progress.examples:
+        if began < self._best_due or not session.progress.examples:
             return
 
         def give_way(doing: str, fraction: float | None) -> None:
@@ -147,7 +147,7 @@ class Worker:
                 raise Cancelled
 
         with suppress(Cancelled):
-            self.best = running.best_so_far(give_way)
+            self.best = session.best_so_far(give_way)
         ended = perf_counter()
         self._best_due = ended + max(BEST_SECONDS, (ended - began) / _LOOKING_SHARE)
 
@@ -158,25 +158,25 @@ class Worker:
     def _wanted(self) -> bool:
         return self._stopping or self._steps > 0 or not self.pausing
 
-    def _hold(self, running: TrainingSession, stepped: bool) -> None:
+    def _hold(self, session: TrainingSession, stepped: bool) -> None:
         """Wait until there is something to do."""
         with self._orders:
             self._steps = max(0, self._steps - stepped)
         if self._wanted():
             return
-        self._publish(running, paused=True)
+        self._publish(session, paused=True)
 
         def give_way(doing: str, fraction: float | None) -> None:
             if self._wanted():
                 raise Cancelled
 
         with suppress(Cancelled):
-            if running.progress.examples and self.latest:
-                run, self.best = running.so_far(give_way), None
+            if session.progress.examples and self.latest:
+                run, self.best = session.so_far(give_way), None
                 self.paused_runs.append(run)
                 self.latest = replace(self.latest, verdict=run.verdict, headline=run.headline)
         with self._orders:
             self._waiting = True
             self._orders.wait_for(self._wanted)
             self._waiting = False
-        self._publish(running)
+        self._publish(session)

@@ -112,7 +112,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plotItem.hideButtons()
         self.plotItem.setMouseEnabled(False, False)
-        self.plotItem.resolved.setContentsMargins(4, 10, 12, 4)
+        self.plotItem.layout.setContentsMargins(4, 10, 12, 4)
         for axis in axes.values():
             axis.enableAutoSIPrefix(False)
             axis.setGrid(255)

@@ -86,8 +86,8 @@ class SettingsForm(QWidget):
             any_more |= bool(applies and extra.get("more"))
         self.fold.setVisible(any_more)
         # Qt would pass the new height up one layout at a time, and paint squashed rows meanwhile.
-        for resolved in (self._common, self._more, self._column):
-            resolved.activate()
+        for layout in (self._common, self._more, self._column):
+            layout.activate()
 
     def _build(self, declaration: type[Settings]) -> None:
         self._clear()
@@ -98,7 +98,8 @@ class SettingsForm(QWidget):
             if not (info.title and wanted):
                 continue
             title = label(info.title, "muted")
-            field = field_for(info.annotation, _extra(info).get("unset"), self._names)
+            names = {**self._names, **(_extra(info).get("names") or {})}
+            field = field_for(info.annotation, _extra(info).get("unset"), names)
             self.fields[name] = field
             field.setObjectName(name)
             field.setAccessibleName(info.title)

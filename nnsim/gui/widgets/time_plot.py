@@ -69,7 +69,7 @@ class TimePlot(Plot):
             names.setColumnCount(4)
             names.setParentItem(self.plotItem)
             names.anchor((1, 0), (1, 0), (-8, -4))
-            self.plotItem.resolved.setContentsMargins(4, 26, 12, 4)
+            self.plotItem.layout.setContentsMargins(4, 26, 12, 4)
 
     def name(self, series: Series) -> None:
         self._time_axis.dated = series.dated

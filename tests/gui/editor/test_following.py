@@ -10,7 +10,7 @@ from nnsim.engine.training import Training
 from nnsim.gui.document import Loaded, load
 from nnsim.gui.editor.node_text import weight_sample
 from nnsim.gui.editor.palette import layer_mime, offered
-from nnsim.gui.shell import theme
+from nnsim.gui.shell import style, theme
 from nnsim.progress import silent
 from nnsim.project.project import Project
 from tests.gui.waiting import wait
@@ -83,7 +83,7 @@ def test_huge_or_diverged_weights_still_make_a_small_picture():
 
 def test_nodes_follow_the_theme(user, qapp):
     for mode in ("dark", "light"):
-        theme.apply(qapp, mode)
+        style.apply(qapp, mode)
         corner = user.canvas.mapFromScene(user.item("input").box().topRight())
         pixel = user.viewport.grab().toImage().pixelColor(corner.x() - 14, corner.y() + 6)
         assert pixel.name() == theme.colours().raised

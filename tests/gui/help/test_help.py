@@ -8,7 +8,7 @@ from nnsim.gui.datasets.view import PANELS
 from nnsim.gui.help import pages, shortcuts, topics
 from nnsim.gui.help.typesetting import spans
 from nnsim.gui.help.viewer import HelpViewer
-from nnsim.gui.shell import theme
+from nnsim.gui.shell import style
 
 Key = Qt.Key
 PAGES = sorted(path.stem for path in pages.folder().glob("*.md"))
@@ -16,7 +16,7 @@ PAGES = sorted(path.stem for path in pages.folder().glob("*.md"))
 
 @pytest.fixture
 def viewer(qtbot, qapp):
-    theme.apply(qapp, "light")
+    style.apply(qapp, "light")
     qtbot.addWidget(parent := QWidget())
     yield HelpViewer(lambda: "# Keyboard shortcuts", parent)
 

@@ -27,7 +27,9 @@ def held(app, reins):
     view, reins.trials = show(app), 1000
     reins.free.clear()
     app.click(view.start)
-    app.wait(lambda: reins.held.is_set() and any(not row.muted for row in view.board.table.rows))
+    app.wait(
+        lambda: reins.held.is_set() and any(not row.muted for row in view.leaderboard.table.rows)
+    )
     return view
 
 
@@ -54,8 +56,8 @@ def test_a_search_lands_as_one_undo_step_and_continues(opened, reins, threaded):
     assert f"On {run.figures['test']['examples']} test examples" in view.winner.caption.text()
     assert "your network" in view.winner.comparison.text()
     assert all(each.textFormat() == Qt.TextFormat.PlainText for each in view.findChildren(QLabel))
-    errors = [float(row.cells[2]) for row in view.board.table.rows if not row.muted]
-    assert len(view.board.table.rows) == 3 and errors == sorted(errors)
+    errors = [float(row.cells[2]) for row in view.leaderboard.table.rows if not row.muted]
+    assert len(view.leaderboard.table.rows) == 3 and errors == sorted(errors)
     plot = view.sizes.plot
     assert (len(plot.yours.data), len(plot.dots.data)) == (1, len(errors) - 1)
 
@@ -66,7 +68,7 @@ def test_a_search_lands_as_one_undo_step_and_continues(opened, reins, threaded):
     reins.trials = 1
     app.click(view.go_on)
     app.settle()
-    assert len(view.board.table.rows) == 4
+    assert len(view.leaderboard.table.rows) == 4
     assert [run.number for run in app.project.runs] == [1, 2] and app.project.checkpoint.run == 2
     app.click(view.winner.results)
     assert app.space.results.isVisible() and app.space.dock.isVisible()
@@ -77,8 +79,10 @@ def test_cross_validation_says_that_it_flatters_what_a_search_chose(opened, rein
     view, page = show(app), opened.space.search
     app.click(view.start)
     app.settle()
-    view.board.table.choose(next(e.number for e in view.control.search.entries if not e.is_yours))
-    app.click(view.board.open)
+    view.leaderboard.table.choose(
+        next(e.number for e in view.control.search.entries if not e.is_yours)
+    )
+    app.click(view.leaderboard.open)
     show(app)
     app.click(page.choice.buttons[1])
     assert "flatters" in page.folds.notice.text()
@@ -99,11 +103,11 @@ def test_an_entry_opens_by_keyboard_as_a_graph_that_trains(opened, reins, thread
     view = show(app)
     app.click(view.start)
     app.settle()
-    landed, table = app.project, view.board.table
+    landed, table = app.project, view.leaderboard.table
     table.setFocus()
     app.qtbot.keyClick(table, Qt.Key.Key_PageDown)
-    entry = view.board.entry
-    assert entry.number == table.rows[-1].key and entry.settings in view.board.details.text()
+    entry = view.leaderboard.candidate
+    assert entry.number == table.rows[-1].key and entry.settings in view.leaderboard.details.text()
     app.qtbot.keyClick(table, Qt.Key.Key_Return)
     assert app.space.editor.canvas.hasFocus() and app.project.graph.same_network(entry.graph)
     app.window.undo.trigger()
@@ -139,12 +143,14 @@ def test_data_changed_during_a_search_stays_changed(opened, reins, threaded):
     stop(app, view, reins)
     app.settle()
     assert app.project.dataset == other and app.project.checkpoint is None and app.project.runs
-    view.board.table.selectRow(0)
+    view.leaderboard.table.selectRow(0)
     assert "data has changed" in view.notice.text()
-    assert not view.go_on.isEnabled() and not view.board.open.isEnabled()
+    assert not view.go_on.isEnabled() and not view.leaderboard.open.isEnabled()
     app.document.undo_stack.setIndex(0)
     app.settle()
-    assert view.go_on.isEnabled() and view.board.open.isEnabled() and not view.notice.isVisible()
+    assert (
+        view.go_on.isEnabled() and view.leaderboard.open.isEnabled() and not view.notice.isVisible()
+    )
 
 
 def test_cancelling_changes_nothing_and_can_be_continued(opened, reins, threaded):

@@ -4,7 +4,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette, QStyleHints
 from shiboken6 import delete
 
 from nnsim.files import shipped
-from nnsim.gui.shell import theme
+from nnsim.gui.shell import style, theme
 from nnsim.gui.shell.icons import icon, layer_icon
 
 ICONS = sorted(path.stem for path in (shipped("resources") / "icons").glob("*.svg"))
@@ -12,9 +12,9 @@ ICONS = sorted(path.stem for path in (shipped("resources") / "icons").glob("*.sv
 
 @pytest.fixture(autouse=True)
 def light(qapp):
-    theme.apply(qapp, "light")
+    style.apply(qapp, "light")
     yield
-    theme.apply(qapp, "light")
+    style.apply(qapp, "light")
 
 
 def contrast(first, second):
@@ -40,14 +40,14 @@ def test_text_can_be_read(colours):
 
 
 def test_a_mode_reaches_palette_and_style_sheet(qapp):
-    theme.apply(qapp, "dark")
+    style.apply(qapp, "dark")
     assert qapp.palette().color(QPalette.ColorRole.Window) == QColor(theme.DARK.window)
     assert theme.DARK.accent in qapp.styleSheet()
 
 
 @pytest.mark.parametrize(("mode", "expected"), [("system", theme.DARK), ("light", theme.LIGHT)])
 def test_only_system_mode_follows_the_desktop(qapp, monkeypatch, mode, expected):
-    theme.apply(qapp, mode)
+    style.apply(qapp, mode)
     monkeypatch.setattr(QStyleHints, "colorScheme", lambda _: Qt.ColorScheme.Dark)
     qapp.styleHints().colorSchemeChanged.emit(Qt.ColorScheme.Dark)
     assert theme.colours() == expected
@@ -62,9 +62,9 @@ def test_a_deleted_listener_is_not_called(qapp):
 
     listener = Listener()
     theme.on_change(listener.hear)
-    theme.apply(qapp, "dark")
+    style.apply(qapp, "dark")
     delete(listener)
-    theme.apply(qapp, "light")
+    style.apply(qapp, "light")
     assert heard == [theme.DARK]
 
 
@@ -75,7 +75,7 @@ def test_every_icon_draws_something():
 def test_an_icon_follows_theme_and_state(qapp):
     plus = icon("plus")
     assert theme.LIGHT.text in solid_colours(plus)
-    theme.apply(qapp, "dark")
+    style.apply(qapp, "dark")
     assert theme.DARK.text in solid_colours(plus)
     assert theme.DARK.faint in solid_colours(plus, QIcon.Mode.Disabled)
     assert theme.DARK.on_accent in solid_colours(icon("plus", "on_accent"))

@@ -1,6 +1,6 @@
 import pytest
 
-from nnsim.gui.shell import theme
+from nnsim.gui.shell import style, theme
 from nnsim.gui.widgets.plots import Plot, pen
 
 
@@ -35,5 +35,5 @@ def test_ticks_are_plain_numbers(plot):
 
 def test_a_plot_follows_the_theme(qapp, plot):
     for mode in ("dark", "light"):
-        theme.apply(qapp, mode)
+        style.apply(qapp, mode)
         assert plot.grab().toImage().pixelColor(2, 2).name() == theme.colours().panel
