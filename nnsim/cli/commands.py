@@ -284,7 +284,7 @@ def export(
     model: ModelFile,
     output: Annotated[Path, Argument(metavar="OUT", help="A .onnx, .html, .nnsim or .csv file.")],
     weights: Annotated[
-        bool, _option("In a CSV: the weights, not the error history.", None, "--weights")
+        bool, _option("In a CSV: the weights, not the loss history.", None, "--weights")
     ] = False,
     examples: Annotated[
         bool, _option("In a report: also examples, notes and the data's path.", None, "--examples")

@@ -69,7 +69,8 @@ class DataOptions:
     group: Mapping[str, str] = field(default_factory=dict)
 
     def given(self, *names: str) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in names}
+        """Those of these names that have a value or, with no names, all that have one."""
+        values = {name: getattr(self, name) for name in names or vars(self)}
         return {name: value for name, value in values.items() if value not in (None, (), [], {})}
 
     def others(self, kind: "type[Dataset]") -> dict[str, Any]:
@@ -172,9 +173,9 @@ class Dataset(Settings, ABC):
     softening: Annotated[
         float,
         setting(
-            "Soften classes",
+            "Label smoothing",
             "Teach 0.95 and 0.05 instead of 1 and 0 (for 0.1 and two classes). The network then "
-            "cannot grow overconfident, and usually gets more right. Not used on tiny tables.",
+            "cannot grow overconfident, and accuracy usually rises. Not used on tiny tables.",
             ge=0,
             le=0.5,
         ),

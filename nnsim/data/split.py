@@ -1,4 +1,4 @@
-"""Which examples train, which say when to stop, and which are kept for the test."""
+"""Which examples train, which are for early stopping, and which are kept for the test."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -91,7 +91,7 @@ class Parts:
 class Split(Settings):
     validation: Annotated[
         float,
-        setting("Validation", "The fraction that says when to stop training.", ge=0, le=0.9),
+        setting("Validation", "The fraction that early stopping watches.", ge=0, le=0.9),
     ] = 0.1
     test: Annotated[
         float,

@@ -71,5 +71,5 @@ def target_note(target: Target) -> str:
         return f'No answer for "{target.name}" is below 0.'
     return (
         f'"{target.name}" is learnt as its logarithm, which suits skewed values: small and large '
-        "ones are then missed by a like percentage, and no answer is below 0."
+        "ones then have a like percentage error, and no answer is below 0."
     )

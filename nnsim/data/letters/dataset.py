@@ -51,7 +51,7 @@ class LetterDataset(Dataset):
         setting(
             "Window",
             "For words, the letters that the network sees, with the one to answer for in the "
-            "middle. For a text, how many letters back the error is traced; the network's memory "
+            "middle. For a text, how many letters back the gradient is traced; the network's memory "
             "itself runs on through the whole text.",
             unset="Automatic",
             ge=1,

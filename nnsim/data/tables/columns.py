@@ -40,15 +40,17 @@ class ColumnSettings(Settings):
     ] = "input"
     type: Annotated[
         ColumnType,
-        setting("Type", "A target of numbers is estimated; a target of categories is classified."),
+        setting(
+            "Type", "Predicting a number is regression; predicting a category, classification."
+        ),
     ] = "number"
     scaling: Annotated[
         Scaling,
         setting(
             "Scaling",
-            "Standard gives a mean of 0 and a spread of 1. Bins is standard, plus a few inputs "
-            "that each follow one stretch of the values, which makes steps and bends easier to "
-            "learn. Range maps the two numbers that you give to 0 and 1.",
+            "Standard (standardisation) gives a mean of 0 and a standard deviation of 1. Bins is "
+            "standard, plus a few inputs that each follow one stretch of the values, which makes "
+            "steps and bends easier to learn. Range maps the two numbers that you give to 0 and 1.",
         ),
     ] = "bins"
     low: Annotated[float, setting("From", "Becomes 0.", when=("scaling", "range"))] = 0.0

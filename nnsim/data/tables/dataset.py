@@ -63,14 +63,14 @@ class TableDataset(TableSource):
         Coding,
         setting(
             "Coding",
-            "One output for each class, or the class's number as a binary code, in which three "
-            "outputs tell eight classes apart. Auto is binary for two classes only.",
+            "One output for each class (one-hot), or the class's number as a binary code, in which "
+            "three outputs tell eight classes apart. Auto is binary for two classes only.",
         ),
     ] = "auto"
     bins: Annotated[
         int,
         setting(
-            "Most bins",
+            "Max bins",
             "For each column whose scaling is Bins. More can follow finer steps, and need more "
             "rows. A small table gets only a share of them.",
             more=True,

@@ -69,8 +69,8 @@ def giveaways(inputs: Sequence[ColumnSettings], table: Table, prepared: Prepared
             groups = len(np.unique(values)) if not settings.is_numeric else 0
             if truth.ndim == 1 and _follows(truth[order], isinstance(target, ClassTarget), groups):
                 found[settings.name] = (
-                    f'"{settings.name}" alone gives "{target.name}" away. If it will not be known '
-                    "when you need an answer, ignore it."
+                    f'"{settings.name}" alone gives "{target.name}" away, which may be data '
+                    "leakage. If it will not be known when you need an answer, ignore it."
                 )
     return found
 

@@ -52,7 +52,7 @@ class TextDataset(TableDataset, TextVectorizer):
         "dictionary",
     )
 
-    # Softening flattens the validation error of texts, so that it no longer says when to stop.
+    # Label smoothing flattens the validation loss of texts, which defeats early stopping.
     softening: Annotated[float, Dataset.model_fields["softening"]] = 0.0
     pairs: Annotated[
         bool,
@@ -65,7 +65,7 @@ class TextDataset(TableDataset, TextVectorizer):
     stems: Annotated[
         bool,
         setting(
-            "Word stems",
+            "Word prefixes",
             'Also count the first four letters of each word, so that "loved" gains from what was '
             'learnt about "lovely".',
             when=("encoding", "bag"),
@@ -74,8 +74,8 @@ class TextDataset(TableDataset, TextVectorizer):
     dictionary: Annotated[
         int,
         setting(
-            "Most terms",
-            "The dictionary keeps the terms that are in the most training texts.",
+            "Max terms",
+            "The vocabulary keeps the terms that are in the most training texts.",
             ge=1,
             le=MAX_TERMS,
         ),
@@ -83,7 +83,7 @@ class TextDataset(TableDataset, TextVectorizer):
     min_texts: Annotated[
         int,
         setting(
-            "Fewest texts",
+            "Min texts",
             "A term must be in so many different training texts. From 2 on, the model holds no "
             "word that only one text had, and no rare phone number or e-mail address.",
             ge=1,
@@ -95,7 +95,7 @@ class TextDataset(TableDataset, TextVectorizer):
         setting(
             "Select terms",
             "Where the other columns say most or all that there is to say, keep only the terms "
-            "that add to them. The rest would let the network learn its rows by heart.",
+            "that add to them. The rest would let the network overfit: learn its rows by heart.",
             when=("encoding", "bag"),
         ),
     ] = False

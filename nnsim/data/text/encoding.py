@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 NO_WORDS = "This text has no words."
-NO_KNOWN_WORDS = "None of these words is in the dictionary."
+NO_KNOWN_WORDS = "None of these words is in the vocabulary."
 _NOT_A_PATH = "The string was answered as a text. To answer that file, give a pathlib.Path."
 _FOUND: WeakKeyDictionary[Table, tuple[Sequence[Column], TokenizedTexts]] = WeakKeyDictionary()
 
@@ -53,7 +53,7 @@ class TextVectorizer(Settings):
         Literal["bag", "sequence"],
         setting(
             "Encoding",
-            "A bag of words has one input for each term of the dictionary, and forgets their "
+            "A bag of words has one input for each term of the vocabulary, and forgets their "
             "order. A word sequence keeps the order, for Embedding and a recurrent layer.",
         ),
     ] = "bag"
@@ -99,7 +99,7 @@ class TextEncoding(TableEncoding, TextVectorizer):
     kind: Literal["text"] = "text"  # type: ignore[assignment]
     text_columns: Annotated[tuple[ColumnSettings, ...], Field(min_length=1)]
     dictionary: Vocabulary
-    selected: bool = False  # whether the dictionary was cut to the terms that add to the columns
+    selected: bool = False  # whether the vocabulary was cut to the terms that add to the columns
     fingerprinted = (
         "encoding weighting length kind targets features "
         "target_columns names had_header reading text_columns dictionary"

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Weighting = Literal["relevance", "tf-idf", "counts", "presence"]
 UNKNOWN = -1
-NO_TERM = "(none)"  # holds the place in an empty dictionary, and matches no word
+NO_TERM = "(none)"  # holds the place in an empty vocabulary, and matches no word
 COMMON = 20  # what so many texts hold, such as a stock phrase or a hotline, is nobody's own
 _CONTACT_PART = re.compile(r"\d{3}|@")
 _HALF = 32
@@ -102,9 +102,9 @@ class Vocabulary(Settings):
     @model_validator(mode="after")
     def _whole(self) -> Self:
         if not self.terms or len(self.terms) != len(self.counts) or min(self.counts) < 1:
-            raise ValueError("A dictionary has terms, and a count for each.")
+            raise ValueError("A vocabulary has terms, and a count for each.")
         if len(self.relevances) not in (0, len(self.terms)):
-            raise ValueError("A dictionary has a relevance for each term, or none.")
+            raise ValueError("A vocabulary has a relevance for each term, or none.")
         return self
 
     @classmethod
@@ -149,7 +149,7 @@ class Vocabulary(Settings):
         for share in range(shares):
             found = []
             for block in words.blocks(rows):
-                on_progress("Making the dictionary", share / shares)
+                on_progress("Making the vocabulary", share / shares)
                 own, owners = _terms(block, word_ids, stem_ids, pairs)
                 wanted = (own >> _HALF) % shares == share
                 own, owners = own[wanted], owners[wanted]

@@ -65,9 +65,9 @@ def _wants(dataset: Dataset, prepared: Prepared | None) -> Mapping[str, object]:
 
 
 NO_TARGET = {
-    "som": Template("Self-organising map (no target)", _map, _wants),
-    "competitive": Template("Competitive layer (no target)", _competitive, _wants),
-    "autoencoder": Template("Autoencoder (no target)", _autoencoder, _wants),
+    "som": Template("Self-organising map (unsupervised)", _map, _wants),
+    "competitive": Template("Competitive layer (unsupervised)", _competitive, _wants),
+    "autoencoder": Template("Autoencoder (unsupervised)", _autoencoder, _wants),
 }
 SIZED: dict[str, type[Competitive | SelfOrganisingMap]] = {
     "competitive": Competitive,
