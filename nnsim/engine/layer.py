@@ -96,6 +96,8 @@ class Layer(Settings, ABC):
     kind: str
     title: ClassVar[str]
     group: ClassVar[str]  # its heading in the palette
+    # Auto-design swaps a layer for another of its family, and adds a regulariser after any layer.
+    family: ClassVar[Literal["vector", "picture", "sequence", "regulariser"] | None] = None
     place: ClassVar[Literal["first", "hidden", "last"]] = "hidden"
     merges: ClassVar[bool] = False  # takes two or more inputs instead of one
     tiled: ClassVar[bool] = False  # its picture is a grid of small pictures, with NaN between

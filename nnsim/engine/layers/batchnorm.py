@@ -117,6 +117,7 @@ class BatchNorm(Layer):
     kind: Literal["batchnorm"] = "batchnorm"
     title = "BatchNorm"
     group = "Steadying"
+    family = "regulariser"
 
     def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         if inputs[0].ragged:

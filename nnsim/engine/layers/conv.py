@@ -93,6 +93,7 @@ class Convolution(Layer):
     kind: Literal["conv"] = "conv"
     title = "Convolution"
     group = "Images"
+    family = "picture"
     tiled = True
 
     filters: Annotated[int, setting("Filters", "How many patterns to look for.", ge=1, le=2048)] = (

@@ -84,6 +84,7 @@ class Dense(Neurons):
     kind: Literal["dense"] = "dense"
     title = "Dense"
     group = "Neurons"
+    family = "vector"
 
     units: Annotated[
         int, setting("Units", "How many neurons.", when=("sized_by", "units"), ge=1, le=16384)

@@ -40,6 +40,7 @@ class Dropout(Layer):
     kind: Literal["dropout"] = "dropout"
     title = "Dropout"
     group = "Steadying"
+    family = "regulariser"
 
     fraction: Annotated[
         float, setting("Fraction", "The share of inputs silenced in each step.", ge=0, le=0.95)

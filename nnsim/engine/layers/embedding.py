@@ -24,6 +24,7 @@ class Embedding(Layer):
     kind: Literal["embedding"] = "embedding"
     title = "Embedding"
     group = GROUP
+    family = "sequence"
     wants = WANTS
     takes = ("ids",)
 

@@ -72,6 +72,7 @@ class RadialBasis(Layer):
     kind: Literal["rbf"] = "rbf"
     title = "Radial basis"
     group = "Neurons"
+    family = "vector"
     samples = True
 
     units: Annotated[int, setting("Units", "How many prototypes.", ge=1, le=2048)] = 16

@@ -82,6 +82,7 @@ class TimeDelay(Layer):
     kind: Literal["tdnn"] = "tdnn"
     title = "Time delay"
     group = GROUP
+    family = "sequence"
     wants = WANTS
     takes = ("dense", "ids")
     reads_steps = resizes = True

@@ -178,6 +178,7 @@ class Cell:
 
 class Recurrent(Layer):
     group = GROUP
+    family = "sequence"
     wants = WANTS
     takes = ("dense", "ids")
     feedback = reads_steps = True

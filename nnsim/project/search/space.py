@@ -34,7 +34,6 @@ WIDEST = 4  # times a whole number's value
 # These say what the task is or what the examples are like, and not how to learn it.
 _OF_THE_TASK = ("ahead", "coding", "colour", "encoding", "ink")
 _UNSUITED = ("linear", "softmax", "step")  # no hidden neuron learns well with these activations
-_REGULARISING = "Steadying"  # the group of layers that may follow any other
 _SELDOM = 0.7  # of the leanings from -1 to 1, those above this make a rare change
 _S = TypeVar("_S", bound=Settings)
 
@@ -139,21 +138,21 @@ class SearchSpace:
         elif depth < -0.4 and len(sized) > 1:
             graph, sized = _without(graph, last), sized[:-1]
         present = {node.layer.kind for node in self._start.graph.nodes}
-        extras = [kind for kind in self._fitting(last, _REGULARISING, True) if kind not in present]
+        extras = [kind for kind in self._fitting(last, "regulariser", True) if kind not in present]
         if extras and (extra := chooser.choice("Added layer", [None, *extras], None)):
             for node in sized:
                 graph = _followed(graph, node.id, LAYERS[extra].checked())
-        others = self._fitting(first, first.layer.group, False)
+        others = self._fitting(first, first.layer.family, False)
         if others and chooser.leaning("Kind of layer") > _SELDOM:
             kind = chooser.choice("Which layer", others, others[0])
             graph = graph.with_layer(first.id, _like(LAYERS[kind], first.layer))
         return graph
 
-    def _fitting(self, node: Node, group: str, after: bool) -> list[str]:
-        """The kinds of a group that can follow a node, or else stand in for it."""
+    def _fitting(self, node: Node, family: str | None, after: bool) -> list[str]:
+        """The kinds of a family that can follow a node, or else stand in for it."""
         kinds = []
         for kind, layer in LAYERS.items():
-            if layer.group != group or layer.place != "hidden" or layer.merges or layer.precomputed:
+            if family is None or layer.family != family:
                 continue
             graph, new = self._start.graph, layer.checked()
             graph = _followed(graph, node.id, new) if after else graph.with_layer(node.id, new)
