@@ -138,7 +138,7 @@ class Elementwise:
 
     title: str
     formula: str
-    gain: float  # first weights get the variance gain / inputs, which keeps signals their size
+    gain: float  # initial weights get the variance gain / inputs, which keeps signals their size
     value: Callable[[Any, Any], Any]  # of one sum and the slope
     _forward: Kernel[[Array, float, Array]]
     _backward: Kernel[[Array, Array, float, Array, Array]]
@@ -163,7 +163,7 @@ def _elementwise(
 
     @kernel
     def backward(sums: Array, out: Array, slope: float, errors: Array, deltas: Array) -> None:
-        """The chain rule: delta = dE/d(sum) = dE/d(output) × f'(sum)."""
+        """The chain rule: delta = dL/d(sum) = dL/d(output) × f'(sum)."""
         k = sums.dtype.type(slope)
         for i in range(len(sums)):
             deltas[i] = errors[i] * derivative(sums[i], out[i], k)

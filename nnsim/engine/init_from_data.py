@@ -1,4 +1,4 @@
-"""First weights that a layer takes from the training examples, such as prototypes."""
+"""Initial weights that a layer takes from the training examples, such as prototypes."""
 
 import zlib
 from collections.abc import Iterator

@@ -13,9 +13,9 @@ Method = Literal["suited", "range", "zeros"]
 InitialisationField = Annotated[
     Method,
     setting(
-        "First weights",
-        "Where training starts: random and sized to suit the activation, random in a range that "
-        "you give, or all zeros (then every neuron of the layer learns the same thing).",
+        "Initialisation",
+        "The weights that training starts from: random and scaled to suit the activation (He or "
+        "Xavier), random in a range that you give, or all zeros (then every neuron learns alike).",
         more=True,
     ),
 ]
@@ -23,7 +23,7 @@ RangeField = Annotated[
     float,
     setting(
         "Range ±",
-        "First weights and biases are drawn evenly between minus and plus this.",
+        "Initial weights and biases are drawn uniformly between minus and plus this.",
         more=True,
         when=("first_weights", "range"),
         gt=0,
@@ -38,7 +38,7 @@ def init_weights(
     """Fill `arrays["weights"]`, whose last axis is the neurons, and `arrays["bias"]`."""
     weights, bias = arrays["weights"], arrays["bias"]
     if method == "suited":
-        # An even spread over ±limit has the variance limit² / 3.
+        # The variance, limit² / 3, is to be gain / fan-in: He's for ReLU, and Xavier's for tanh.
         limit = sqrt(3 * gain / prod(weights.shape[:-1]))
         weights[...] = rng.uniform(-limit, limit, weights.shape)
     elif method == "range":

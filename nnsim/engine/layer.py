@@ -108,7 +108,7 @@ class Layer(Settings, ABC):
     takes: ClassVar[tuple[TensorKind, ...]] = ("dense",)
     feedback: ClassVar[bool] = False  # what it computes in one step comes back to it in the next
     reads_steps: ClassVar[bool] = False  # the layers before it should keep every step
-    samples: ClassVar[bool] = False  # its first weights come from the training examples
+    samples: ClassVar[bool] = False  # its initial weights come from the training examples
     resizes: ClassVar[bool] = False  # it writes its output's lengths, which are not its input's
 
     @abstractmethod
@@ -121,7 +121,7 @@ class Layer(Settings, ABC):
 
     @property
     def fitted(self) -> bool:
-        """Whether its first weights are to be fitted to the target by least squares."""
+        """Whether its initial weights are to be fitted to the target by least squares."""
         return False
 
     def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
@@ -134,12 +134,12 @@ class Layer(Settings, ABC):
         return weights * prod(output.shape[:-1])
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
-        """Write the first weights into arrays that start as zeros."""
+        """Write the initial weights into arrays that start as zeros."""
 
     def from_sample(
         self, weights: Mapping[str, Array], sample: Array, rng: np.random.Generator
     ) -> None:
-        """Where it `samples`: write the first weights, given its input for some examples."""
+        """Where it `samples`: write the initial weights, given its input for some examples."""
 
     @abstractmethod
     def bind(self, ctx: BindContext) -> Calls:

@@ -1,4 +1,4 @@
-"""First weights that are the best straight-line fit from a layer's inputs to the target."""
+"""Initial weights that are the best straight-line fit from a layer's inputs to the target."""
 
 from collections.abc import Iterator
 

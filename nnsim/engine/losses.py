@@ -131,14 +131,14 @@ class Loss:
             raise NnsimError("Cross-entropy is for classes. For a number, use squared error.")
         if name == "cross-entropy" and (probs[classes] == SQUARED).any():
             raise NnsimError(
-                "Cross-entropy needs chances: set the output's activation to auto, sigmoid or "
-                "softmax, or use squared error."
+                "Cross-entropy needs probabilities: set the output's activation to auto, sigmoid "
+                "or softmax, or use squared error."
             )
         self.formulas = np.where(classes, probs, SQUARED)
         self.formulas[list(target.medians)] = ABSOLUTE
 
     def bind(self, outputs: Array, targets: Array, gradient: Array, tally: Array) -> Call:
-        """Writes dE/d(output), and adds (summed error, examples) to the two-number `tally`."""
+        """Writes dL/d(output), and adds (summed error, examples) to the two-number `tally`."""
         whole = Shard.whole(len(outputs))
         return self.bind_shard(outputs, targets, None, gradient, tally, whole)[0]
 

@@ -99,7 +99,7 @@ class Network:
         dtype: type[np.floating] = np.float32,
         overrides: WeightOverrides = NO_OVERRIDES,
     ) -> None:
-        """Layers that find no fitting arrays in `weights` draw first weights from the seed."""
+        """Layers that find no fitting arrays in `weights` draw initial weights from the seed."""
         self.resolved, self.dtype = resolved.checked(), dtype
         self.overrides = overrides
         self._params = [
@@ -132,14 +132,14 @@ class Network:
         ]
         for node in resolved.order:
             if self.weights[node.id] and node.id not in given:
-                # A stream per node: adding a layer does not change the others' first weights.
+                # A stream per node: adding a layer does not change the others' initial weights.
                 rng = np.random.default_rng([seed, zlib.crc32(node.id.encode())])
                 node.layer.initialise(self.weights[node.id], rng)
                 self.impose(node.id)
             self._write(overrides.pinned, node.id, self.weights)
 
     def impose(self, id: str) -> None:
-        """Put what was set by hand over a node's first weights."""
+        """Put what was set by hand over a node's initial weights."""
         for marks in (self.overrides.initial, self.overrides.pinned):
             self._write(marks, id, self.weights)
 

@@ -114,10 +114,10 @@ def resolve(graph: Graph, data: DataSpec) -> ResolvedGraph:
 
     if not resolved.fault and graph.output.id not in resolved.specs:
         resolved.faults[graph.output.id] = "The links before the output form a cycle."
-    if resolved.weight_count() > MAX_WEIGHTS:
+    if (count := resolved.weight_count()) > MAX_WEIGHTS:
         largest = max(resolved.order, key=lambda node: resolved.weight_count(node.id))
         resolved.faults[largest.id] = (
-            f"The network has {resolved.weight_count():,} weights; the limit is {MAX_WEIGHTS:,}."
+            f"The network has {count:,} parameters; the limit is {MAX_WEIGHTS:,}."
         )
     return resolved
 

@@ -25,7 +25,7 @@ USUAL_CLIP = 1.0  # for networks with feedback
 RateField = Annotated[
     float,
     setting(
-        "Rate",
+        "Learning rate",
         "How far each step moves the weights. Too low is slow; too high jumps about or blows up.",
         gt=0,
         le=1000,
@@ -45,7 +45,7 @@ DecayField = Annotated[
     float,
     setting(
         "Weight decay",
-        "Shrinks every connection a little in each step, which works against overfitting.",
+        "Regularisation: shrinks every weight a little in each step, against overfitting.",
         more=True,
         ge=0,
         le=10,
@@ -54,9 +54,9 @@ DecayField = Annotated[
 ScheduleField = Annotated[
     Literal["constant", "one-cycle"],
     setting(
-        "Rate schedule",
-        "One-cycle climbs to the rate and then falls to nothing by the last epoch, which gets the "
-        "most from a set number of epochs.",
+        "Learning rate schedule",
+        "One-cycle climbs to the learning rate and then falls to 0 by the last epoch, which gets "
+        "the most from a set number of epochs.",
         more=True,
     ),
 ]
@@ -109,7 +109,8 @@ class Rule(Settings, ABC):
     kind: str
     title: ClassVar[str]
     stride: ClassVar[int] = 1  # the plain steps that one update is worth, when waiting for a gain
-    descends: ClassVar[bool] = True  # its error should fall smoothly, so jumps are a bad sign
+    descends: ClassVar[bool] = True  # its loss should fall smoothly, so jumps are a bad sign
+    is_optimiser: ClassVar[bool] = False  # it descends the gradient that backpropagation finds
 
     @property
     def has_rate(self) -> bool:
@@ -137,7 +138,7 @@ def why_not_backward(resolved: ResolvedGraph, batch_size: int) -> str | None:
         function = node.layer.function()
         if function and function[0] is ACTIVATIONS["step"]:
             return (
-                f"The step activation in {node.layer.title} is flat, so no error can flow back "
+                f"The step activation in {node.layer.title} is flat, so no gradient flows back "
                 "through it. The perceptron rule trains one layer of steps; with more, use a "
                 "sigmoid, which a low slope makes nearly a step."
             )
@@ -147,7 +148,9 @@ def why_not_backward(resolved: ResolvedGraph, batch_size: int) -> str | None:
 
 
 class GradientRule(Rule):
-    """A rule that gets each batch's gradient by backpropagation and only decides the update."""
+    """An optimiser that gets each batch's gradient by backpropagation and only decides the update."""
+
+    is_optimiser = True
 
     rate: RateField
     batch_size: BatchSizeField
@@ -372,7 +375,7 @@ class _GradientLearner:
         return float(error / max(examples, 1))
 
     def begin_epoch(self) -> None:
-        if self._stream is not None:  # the lanes start somewhere else in each epoch
+        if self._stream is not None:  # the stretches start somewhere else in each epoch
             rows = np.roll(self._stream, self._rng.integers(len(self._stream)))
             self._feed.order[:] = interleaved(rows, self._size)
         elif self.steps_per_epoch > 1:

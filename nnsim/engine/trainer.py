@@ -39,7 +39,7 @@ def why_not(resolved: ResolvedGraph, training: Training, example_count: int) -> 
         return str(error)
     reason = training.rule.why_not(resolved, example_count)
     if not reason and training.rule.planned and not (training.epochs or training.most_epochs):
-        return "A rate schedule needs to know how long training lasts. Set Epochs or Most epochs."
+        return "A learning rate schedule needs the length of training. Set Epochs or Max epochs."
     other = working_rule(resolved, example_count) if reason else None
     if other and other.kind != training.rule.kind:
         return f'{reason} The rule "{other.kind}" can train this network.'
@@ -60,7 +60,7 @@ def _loss(resolved: ResolvedGraph, training: Training) -> Loss:
 def init_from_examples(
     network: Network, id: str, examples: Examples, rows: Rows, seed: int
 ) -> Iterator[object]:
-    """For a node whose first weights come from the data. It yields between pieces of the work."""
+    """For a node whose initial weights come from the data. It yields between pieces of the work."""
     samples = network.resolved.graph.node(id).layer.samples
     fit = partial(take_from_sample, seed=seed) if samples else fit_least_squares
     yield from fit(network, id, examples, rows)

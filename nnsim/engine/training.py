@@ -14,7 +14,7 @@ MAX_EPOCHS = 10_000_000
 
 
 class Branch(Settings):
-    """How one of the networks in an average learns, apart from the others."""
+    """How one of the networks in an ensemble learns, apart from the others."""
 
     id: str  # of its last node
     rule: AnyRule
@@ -28,8 +28,8 @@ class Training(Settings):
         int | None,
         setting(
             "Epochs",
-            "Passes through the training examples. Left automatic, training stops when it no "
-            "longer improves and keeps the best weights.",
+            "Passes through the training examples. Automatic is early stopping: training ends when "
+            "the loss no longer improves, and keeps the best weights.",
             unset="Automatic",
             ge=1,
             le=MAX_EPOCHS,
@@ -38,8 +38,8 @@ class Training(Settings):
     most_epochs: Annotated[
         int | None,
         setting(
-            "Most epochs",
-            "A limit for automatic training, which still keeps the best weights.",
+            "Max epochs",
+            "A limit for early stopping, which still keeps the best weights.",
             unset="No limit",
             more=True,
             ge=1,
@@ -49,8 +49,8 @@ class Training(Settings):
     target_error: Annotated[
         float | None,
         setting(
-            "Target error",
-            "Stop as soon as the training error is this low.",
+            "Target loss",
+            "Stop as soon as the training loss is this low.",
             unset="None",
             more=True,
             gt=0,
@@ -59,7 +59,7 @@ class Training(Settings):
     relearn: Annotated[
         bool,
         setting(
-            "Learn again",
+            "Refit with the validation data",
             "Once the validation examples have chosen the number of epochs, start again and learn "
             "from them too. The plot and the validation figures stay those of the first time. "
             "It does not apply when you set the epochs.",
@@ -70,8 +70,8 @@ class Training(Settings):
         losses.Name,
         setting(
             "Loss",
-            "How the error is measured. Auto is cross-entropy for classes and squared error for "
-            "numbers. Absolute error cares less about outliers.",
+            "What training minimises. Auto is cross-entropy for classification and squared error "
+            "for regression. Absolute error cares less about outliers.",
             more=True,
         ),
     ] = "auto"
@@ -79,17 +79,17 @@ class Training(Settings):
         int,
         setting(
             "Seed",
-            "Decides the first weights and the order of examples. One seed always gives one run.",
+            "Decides the initial weights and the order of examples. One seed always gives one run.",
             more=True,
             ge=0,
             lt=2**31,
         ),
     ] = 0
-    branches: tuple[Branch, ...] = ()  # of an average that Auto-design made
+    branches: tuple[Branch, ...] = ()  # of an ensemble that Auto-design made
 
 
 class EpochLoss(NamedTuple):
-    """The errors after one epoch. Epoch 0 is before training."""
+    """The losses after one epoch. Epoch 0 is before training."""
 
     epoch: int
     training: float  # the mean over the epoch's batches, each measured before its update
@@ -107,5 +107,5 @@ class Progress:
     examples: int  # learnt from so far, counting repeats
     seconds: float  # of work; pauses do not count
     point: EpochLoss | None = None  # set when an epoch has just ended
-    preparing: float | None = None  # the fraction done, while frozen layers' outputs are computed
-    refitting: float | None = None  # the fraction done, while learning again with more examples
+    preparing: float | None = None  # the fraction done, while the feature cache is filled
+    refitting: float | None = None  # the fraction done, of the refit with the validation data

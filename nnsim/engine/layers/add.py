@@ -11,7 +11,7 @@ from nnsim.tensors import DataSpec, TensorSpec
 class Add(Layer):
     """Adds branches of the same size, number by number.
 
-    Adding a layer's input to its output makes a shortcut, which helps deep networks to learn.
+    Adding a layer's input to its output makes a residual connection, which helps deep networks.
     """
 
     kind: Literal["add"] = "add"

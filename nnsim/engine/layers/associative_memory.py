@@ -79,7 +79,7 @@ class Memory(Reconstructing):
         return next(iter(weights.values()))
 
     def why_not(self, batch_size: int) -> str | None:
-        return f"The neurons of {self.title} are steps, so no error can flow back through them."
+        return f"The neurons of {self.title} are steps, so no gradient can flow back through them."
 
 
 class Hopfield(Memory):

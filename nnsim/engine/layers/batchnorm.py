@@ -1,4 +1,4 @@
-"""Batch normalisation, for each channel (the last axis):
+"""Batch normalisation (Ioffe and Szegedy, 2015), for each channel (the last axis):
 
     normal = (input - mean) / sqrt(variance + ε)        output = scale × normal + shift
 
@@ -109,14 +109,14 @@ def input_gradients(
 
 
 class BatchNorm(Layer):
-    """Shifts and scales each input so that it has a steady mean and spread.
+    """Batch normalisation: gives each input a steady mean and standard deviation.
 
-    Deep networks then learn faster and bear a higher rate. It needs several examples a batch.
+    Deep networks then learn faster and bear a higher learning rate. It needs batches of 2 or more.
     """
 
     kind: Literal["batchnorm"] = "batchnorm"
     title = "BatchNorm"
-    group = "Steadying"
+    group = "Regularisation and normalisation"
     family = "regulariser"
 
     def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
@@ -164,7 +164,7 @@ class BatchNorm(Layer):
         if output.gradient is None:
             return calls
 
-        # dE/dshift = Σ error, and dE/dscale = Σ error × normal.
+        # dL/dshift = Σ error, and dL/dscale = Σ error × normal.
         errors, effects = by_last_axis(output.gradient), ctx.buffer(2, channels)
         calls.backward = [
             add_up.bind(errors, ctx.buffer(channels), inputs, mean, spare, sums),

@@ -2,7 +2,7 @@
 
     sums = -|input - prototype|²            output = the winner's prototype
 
-The output is thus the example as the layer remembers it, and the error is how far off that is.
+The output is thus the example as the layer remembers it, and the loss is how far off that is.
 """
 
 from collections.abc import Mapping
@@ -35,7 +35,7 @@ def _compete(inputs: Array, prototypes: Array, sums: Array, winners: Array, out:
 
 
 @kernel
-def _blame_winners(gradient: Array, winners: Array, of_prototypes: Array) -> None:
+def _winner_gradients(gradient: Array, winners: Array, of_prototypes: Array) -> None:
     of_prototypes.fill(0)
     for example in range(len(gradient)):
         for i in range(gradient.shape[1]):
@@ -56,7 +56,7 @@ class Reconstructing(Layer):
         return data.target
 
     def passing_nothing_back(self, ctx: BindContext) -> Calls:
-        """The output is flat wherever it does not jump, so every slope starts as 0."""
+        """The output is flat wherever it does not jump, so every gradient starts as 0."""
         gradients = [*ctx.gradients.values(), ctx.inputs[0].gradient]
         return Calls(backward=[clear(each) for each in gradients if each is not None])
 
@@ -80,17 +80,15 @@ class _Competing(Reconstructing):
         calls.forward = [_compete.bind(inputs, prototypes, sums, winners, ctx.output.data)]
         if ctx.output.gradient is not None and ctx.gradients:
             of_prototypes = by_last_axis(ctx.gradients["prototypes"])
-            calls.backward.append(_blame_winners.bind(ctx.output.gradient, winners, of_prototypes))
+            calls.backward.append(_winner_gradients.bind(ctx.output.gradient, winners, of_prototypes))
         return calls
 
     def why_not(self, batch_size: int) -> str | None:
-        return (
-            "Among competing neurons only the winner would get an error, so most would never learn."
-        )
+        return "Among competing neurons only the winner gets a gradient, so most would never learn."
 
 
 class Competitive(_Competing):
-    """Sorts examples into groups with no target: each neuron comes to stand for one group.
+    """Clustering: sorts examples into groups with no target, one group for each neuron.
 
     It takes the place of the output layer, and learns by the Kohonen rule.
     """

@@ -3,8 +3,8 @@
 With one row for each patch, the formulas are those of `dense.py`:
 
     sums        = patches · weights + bias      output   = f(sums)
-    dE/dweights = patchesᵀ · deltas             dE/dbias = the deltas, summed over all patches
-    dE/dpatches = deltas · weightsᵀ             added up where patches overlap
+    dL/dweights = patchesᵀ · deltas             dL/dbias = the deltas, summed over all patches
+    dL/dpatches = deltas · weightsᵀ             added up where patches overlap
 """
 
 from collections.abc import Mapping
@@ -96,7 +96,7 @@ class Convolution(Layer):
     family = "picture"
     tiled = True
 
-    filters: Annotated[int, setting("Filters", "How many patterns to look for.", ge=1, le=2048)] = (
+    filters: Annotated[int, setting("Filters", "How many patterns to find.", ge=1, le=2048)] = (
         16
     )
     size: Annotated[int, setting("Size", "A filter's side, in pixels.", ge=1, le=31)] = 3

@@ -4,12 +4,12 @@ Forward, each neuron adds up its weighted inputs and a bias, and applies the act
 
     sums = inputs · weights + bias          output = f(sums)
 
-Backward, the layer is told how the error E changes with each of its outputs. The chain rule turns
-that into each neuron's delta, dE/d(sum), and everything else follows from the deltas:
+Backward, the layer is told how the loss L changes with each of its outputs. The chain rule turns
+that into each neuron's delta, dL/d(sum), and everything else follows from the deltas:
 
-    deltas      = dE/d(output) × f'(sums)
-    dE/dweights = inputsᵀ · deltas          dE/dbias = the deltas, summed over the batch
-    dE/dinputs  = deltas · weightsᵀ         which is what the layer before is told
+    deltas      = dL/d(output) × f'(sums)
+    dL/dweights = inputsᵀ · deltas          dL/dbias = the deltas, summed over the batch
+    dL/dinputs  = deltas · weightsᵀ         which is what the layer before is told
 
 `docs/backpropagation.md` has these formulas in plain NumPy, to step through and print from.
 The same formulas at every step of a sequence, or on words and letters, are in `projection.py`.
@@ -36,7 +36,7 @@ MOST_FITTED = 4096  # inputs of a least-squares fit
 
 
 def bind_neurons(ctx: BindContext, function: Function, slope: float) -> Calls:
-    """The six formulas at the top of this file, as calls on the site's buffers."""
+    """The six formulas at the top of this file, as calls on the context's buffers."""
     (source,), output = ctx.inputs, ctx.output
     if ctx.spec.is_sequence or ctx.sources[0].kind != "dense":
         width = 1 if ctx.spec.is_sequence else prod(ctx.sources[0].shape[:-1])
@@ -78,7 +78,7 @@ class Neurons(Layer):
 class Dense(Neurons):
     """Neurons that each add up all their inputs, weighted, and apply an activation.
 
-    The workhorse of most networks. More units can learn finer patterns, but need more examples.
+    A fully connected layer. More units can learn finer patterns, but need more examples.
     """
 
     kind: Literal["dense"] = "dense"
@@ -94,9 +94,10 @@ class Dense(Neurons):
     first_weights: Annotated[
         Method | Literal["least-squares"],
         setting(
-            "First weights",
-            "Where training starts: random and sized to suit the activation, random in a range "
-            "that you give, all zeros, or the straight-line fit to the target (least squares).",
+            "Initialisation",
+            "The weights that training starts from: random and scaled to suit the activation (He "
+            "or Xavier), random in a range that you give, all zeros, or the straight-line fit to "
+            "the target (least squares).",
             more=True,
         ),
     ] = "suited"

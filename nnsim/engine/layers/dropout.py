@@ -33,13 +33,13 @@ def multiply(values: Array, mask: Array, out: Array) -> None:
 class Dropout(Layer):
     """Silences some of its inputs at random during training, and none afterwards.
 
-    The network cannot lean on any one neuron, so it is slower to learn examples by heart. Try it
-    when the validation error rises while the training error falls.
+    The network cannot lean on any one neuron, which works against overfitting. Try it
+    when the validation loss rises while the training loss falls.
     """
 
     kind: Literal["dropout"] = "dropout"
     title = "Dropout"
-    group = "Steadying"
+    group = "Regularisation and normalisation"
     family = "regulariser"
 
     fraction: Annotated[

@@ -17,7 +17,7 @@ from nnsim.tensors import Array, DataSpec, Span, TensorSpec
 class Output(Neurons):
     """The neurons that give the answer. Their number follows the target.
 
-    A number takes one neuron, as does a choice between two classes. More classes take one each.
+    A number (regression) takes one neuron, as do two classes. More classes take one each.
     """
 
     kind: Literal["output"] = "output"

@@ -84,8 +84,8 @@ def _rectify(values: Array) -> None:
 class Pretrained(Layer):
     """A network that has already learnt from a million photos, and turns one into 512 features.
 
-    Its weights stay as they are and only the layers after it learn, so a few photos of each class
-    are enough. It is ResNet-18, and works best on colour pictures of 160×160 pixels.
+    It is frozen and only the layers after it learn (transfer learning), so a few photos of each
+    class are enough. It is ResNet-18, and works best on colour pictures of 160×160 pixels.
     """
 
     kind: Literal["pretrained"] = "pretrained"

@@ -2,10 +2,10 @@
 
     output = exp(-|input - centre|² / (2 width²))
 
-Backward, with pull = dE/d(output) × output / width²:
+Backward, with pull = dL/d(output) × output / width²:
 
-    dE/dcentre = pull × (input - centre)        dE/dinput = -dE/dcentre, summed over the neurons
-    dE/dwidth  = pull × |input - centre|² / width
+    dL/dcentre = pull × (input - centre)        dL/dinput = -dL/dcentre, summed over the neurons
+    dL/dwidth  = pull × |input - centre|² / width
 """
 
 from collections.abc import Mapping

@@ -73,7 +73,7 @@ def _count_windows(lengths: Rows, change: int, out: Rows) -> None:
 
 
 class TimeDelay(Layer):
-    """Slides filters along a sequence, and marks where each one finds its pattern.
+    """A 1D convolution: slides filters along a sequence, and marks where each finds its pattern.
 
     A filter uses the same weights at every step, so it knows a pattern wherever that comes. Follow
     it with Pooling over time when only whether it came matters.
@@ -87,7 +87,7 @@ class TimeDelay(Layer):
     takes = ("dense", "ids")
     reads_steps = resizes = True
 
-    filters: Annotated[int, setting("Filters", "How many patterns to look for.", ge=1, le=2048)] = (
+    filters: Annotated[int, setting("Filters", "How many patterns to find.", ge=1, le=2048)] = (
         16
     )
     width: Annotated[

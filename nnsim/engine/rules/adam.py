@@ -1,7 +1,7 @@
 """Adam (Kingma and Ba, 2015), with weight decay kept apart from the gradient g (AdamW):
 
     mean   = 0.9 mean + 0.1 g               square = 0.999 square + 0.001 g²
-    weight = weight - rate × (mean / (sqrt(square) + ε) + decay × weight)
+    weight = weight - learning rate × (mean / (sqrt(square) + ε) + decay × weight)
 
 Both averages start at zero, so in step t each is first divided by 1 - β^t.
 

@@ -3,7 +3,7 @@
     Hebbian          weights = Xᵀ · Y / (the number of inputs)
     pseudo-inverse   weights = X⁺ · Y
 
-No error is followed: one step stores one more pattern, and one epoch stores them all. No neuron
+No gradient is followed: one step stores one more pattern, and one epoch stores them all. No neuron
 feeds itself.
 """
 

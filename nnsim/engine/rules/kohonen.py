@@ -77,7 +77,7 @@ class Kohonen(Rule):
     rate: Annotated[
         float,
         setting(
-            "Rate",
+            "Learning rate",
             "How much of the way the winner moves at first. It falls to a fiftieth by the end.",
             gt=0,
             le=1,
@@ -86,7 +86,7 @@ class Kohonen(Rule):
     radius: Annotated[
         float | None,
         setting(
-            "First radius",
+            "Initial radius",
             "How far across the map neighbours move with the winner at first. Automatic is half "
             "the map. Too small a radius leaves the map tangled.",
             unset="Automatic",
@@ -97,7 +97,7 @@ class Kohonen(Rule):
     last_radius: Annotated[
         float,
         setting(
-            "Last radius",
+            "Final radius",
             "Larger gives a smoother map, and smaller a closer fit.",
             more=True,
             ge=0.01,

@@ -1,10 +1,10 @@
-"""Levenberg-Marquardt. J has a row for each output of each example: d(output)/d(weights).
+"""Levenberg-Marquardt. The Jacobian J has a row d(output)/d(weights) for each example's output.
 
     (JᵀJ + damping × I) · change = -gradient
 
-A change that lowers the error is kept, and the damping falls: the next is more like Newton's.
+A change that lowers the loss is kept, and the damping falls: the next is more like Newton's.
 Otherwise it is taken back and tried with more damping, which makes it a short step downhill.
-For cross-entropy, each row of J is weighted by how sharply that error curves (Gauss-Newton).
+For cross-entropy, each row of J is weighted by how sharply that loss curves (Gauss-Newton).
 """
 
 from typing import Annotated, Literal
@@ -30,15 +30,16 @@ LEAST_DAMPING = 1e-12
 
 
 class LevenbergMarquardt(Rule):
-    """Uses the curvature of the error over all the examples, and needs very few epochs.
+    """Uses the curvature of the loss over all the examples, and needs very few epochs.
 
     It fits small networks very closely, but its memory grows with the square of the number of
-    weights. Dropout and augmentation rest.
+    parameters. Dropout and data augmentation are switched off.
     """
 
     kind: Literal["lm"] = "lm"
     title = "Levenberg-Marquardt"
     stride = 40
+    is_optimiser = True
 
     damping: Annotated[
         float,
@@ -59,7 +60,7 @@ class LevenbergMarquardt(Rule):
     ] = 10.0
     most_damping: Annotated[
         float,
-        setting("Most damping", "Beyond this, the weights stay put.", more=True, ge=1, le=1e20),
+        setting("Max damping", "Beyond this, the weights stay put.", more=True, ge=1, le=1e20),
     ] = 1e10
 
     def why_not(self, resolved: ResolvedGraph, example_count: int) -> str | None:
@@ -71,13 +72,13 @@ class LevenbergMarquardt(Rule):
         if weights > MOST_WEIGHTS:
             gigabytes = 3 * 8 * weights**2 / 1e9  # JᵀJ, its damped copy, and a piece being added
             return (
-                f"{self.title} would need {gigabytes:,.1f} GB of memory for {weights:,} weights. "
-                f"It takes at most {MOST_WEIGHTS:,}."
+                f"{self.title} would need {gigabytes:,.1f} GB of memory for {weights:,} "
+                f"parameters. It takes at most {MOST_WEIGHTS:,}."
             )
         most = int(MOST_WORK / (target.size * max(weights**2, 10 * resolved.tail().work())))
         if example_count > most:
             return (
-                f"{self.title} would be too slow: with {weights:,} weights it takes at most "
+                f"{self.title} would be too slow: with {weights:,} parameters it takes at most "
                 f"{most:,} training examples."
             )
         return None

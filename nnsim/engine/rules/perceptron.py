@@ -1,6 +1,6 @@
 """Rosenblatt's perceptron rule (1958), for neurons that answer 0 or 1:
 
-    weight = weight + rate × (target - output) × input
+    weight = weight + learning rate × (target - output) × input
 
 A right answer changes nothing. If a straight line can separate the classes, it finds one.
 """

@@ -22,15 +22,16 @@ from nnsim.settings import setting
 class Rprop(Rule):
     """Uses only the sign of each gradient over all the examples, with a step for every weight.
 
-    There is no rate to choose, and it is quick on small tables. Dropout and augmentation rest.
+    It has no learning rate, and is quick on small tables. Dropout and augmentation are off.
     """
 
     kind: Literal["rprop"] = "rprop"
     title = "RPROP"
     stride = 4
+    is_optimiser = True
 
     first_step: Annotated[
-        float, setting("First step", "How far each weight moves at first.", gt=0, le=100)
+        float, setting("Initial step", "How far each weight moves at first.", gt=0, le=100)
     ] = 0.1
     growth: Annotated[
         float,
@@ -41,10 +42,10 @@ class Rprop(Rule):
         setting("Shrinking", "Multiplies a step when its direction turns.", more=True, gt=0, le=1),
     ] = 0.5
     least_step: Annotated[
-        float, setting("Least step", "No step shrinks below this.", more=True, gt=0, le=1)
+        float, setting("Min step", "No step shrinks below this.", more=True, gt=0, le=1)
     ] = 1e-6
     largest_step: Annotated[
-        float, setting("Largest step", "No step grows beyond this.", more=True, gt=0, le=1000)
+        float, setting("Max step", "No step grows beyond this.", more=True, gt=0, le=1000)
     ] = 50.0
 
     def why_not(self, resolved: ResolvedGraph, example_count: int) -> str | None:

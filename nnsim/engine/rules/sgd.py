@@ -1,6 +1,6 @@
-"""Gradient descent with momentum:
+"""Stochastic gradient descent (SGD) with momentum:
 
-change = momentum × last change - rate × (gradient + decay × weight)
+change = momentum × last change - learning rate × (gradient + decay × weight)
 
 A row of weights that few batches use, such as a word's, is updated only by those batches. It takes
 at once the move that momentum would spread over the next steps, and the decay that it missed.
@@ -50,13 +50,13 @@ def descend_row(
 
 
 class Sgd(GradientRule):
-    """The classic rule: move each weight against its gradient, keeping some of the last move.
+    """Stochastic gradient descent: moves each weight against its gradient, plus some momentum.
 
-    Every number can be followed by hand, but the rate needs more care than Adam's.
+    Every number can be followed by hand, but the learning rate needs more care than Adam's.
     """
 
     kind: Literal["backprop"] = "backprop"
-    title = "Backpropagation"
+    title = "SGD with momentum"
 
     rate: RateField = 0.05
     batch_size: BatchSizeField = 32

@@ -1,7 +1,7 @@
 """What the rules share that came before backpropagation, and train the output neurons alone.
 
 Each moves a weight by -rate × delta × input, and they differ only in the delta. That is plain
-descent on neurons whose activation is left out, with the delta in place of the loss's slope.
+descent on neurons whose activation is left out, with the delta in place of the loss's gradient.
 """
 
 from abc import abstractmethod
@@ -41,8 +41,8 @@ class SingleLayerRule(Rule):
                 p.kind != "fixed" and not p.frozen for p in resolved.parameters[node.id].values()
             ):
                 return (
-                    f"{self.title} trains the output neurons alone, and cannot tell "
-                    f"{node.layer.title} what it did wrong."
+                    f"{self.title} trains the output neurons alone, and passes no gradient back "
+                    f"to {node.layer.title}."
                 )
         if target is None or target.is_sequence or not resolved.parameters[output.id]:
             return f"{self.title} needs output neurons with weights, and one answer an example."
@@ -62,8 +62,8 @@ class SingleLayerRule(Rule):
         resolved, output = network.resolved, network.resolved.graph.output
         graph = resolved.graph.with_layer(output.id, output.layer.changed(activation="linear"))
         summing = network.on(resolve(graph, resolved.data))
-        slopes = _Deltas(self, loss, _activation(resolved) == "step")
-        learner = self._descent().start(summing, slopes, feed, epochs, rng)
+        deltas = _Deltas(self, loss, _activation(resolved) == "step")
+        learner = self._descent().start(summing, deltas, feed, epochs, rng)
         learner.network = network
         return learner
 
@@ -95,7 +95,7 @@ def _round(values: Array, out: Array) -> None:
 
 
 class _Deltas(Loss):
-    """Given the sums, it tallies the error of the real outputs but writes the rule's deltas."""
+    """Given the sums, it tallies the loss of the real outputs but writes the rule's deltas."""
 
     def __init__(self, rule: SingleLayerRule, loss: Loss, stepped: bool) -> None:
         self._rule, self._loss, self._stepped = rule, loss, stepped
@@ -113,7 +113,7 @@ class _Deltas(Loss):
     ) -> list[Call]:
         sums, outputs, wanted, calls = outputs, np.zeros_like(outputs), targets, []
         if self._stepped and targets.dtype.kind == "f":
-            # A step can never reach a softened target, and would be corrected when it is right.
+            # A step can never reach a smoothed label, and would be corrected when it is right.
             wanted = np.zeros_like(targets)
             calls.append(_round.bind(as_flat(targets), as_flat(wanted)))
         errors = Errors(self._squared, wanted, weights, gradient, shard)

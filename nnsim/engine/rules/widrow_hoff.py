@@ -1,6 +1,6 @@
 """The delta rule of Widrow and Hoff (1960), also called least mean squares:
 
-    weight = weight + rate × (target - sum) × input
+    weight = weight + learning rate × (target - sum) × input
 
 It looks at the sum, before any step, so it goes on improving answers that are right already.
 A step fires above 0, so its sum aims at -1 for no and +1 for yes.

@@ -166,8 +166,8 @@ class SearchSpace:
         training, held = self._start.training, self._held
         rule: Any = training.rule
         ruled = {"rule", "rate", "batch_size"}.intersection(held)
-        if self._rules and not ruled and chooser.leaning("Learning rule") > _SELDOM:
-            rule = RULES[chooser.choice("Which rule", self._rules, self._rules[0])].checked()
+        if self._rules and not ruled and chooser.leaning("Optimiser") > _SELDOM:
+            rule = RULES[chooser.choice("Which optimiser", self._rules, self._rules[0])].checked()
         names = [name for name in _open(rule, more=True) if name not in held]
         rule, epochs = _varied(rule, chooser, rule.title, names), training.epochs
         if "epochs" not in held:
@@ -188,7 +188,7 @@ class SearchSpace:
             dataset = dataset.with_columns(*(c.changed(scaling="standard") for c in binned))
             kept.add("bins")
         names = [name for name in _open(dataset, more=True) if name not in kept]
-        # Few values, so that a worker encodes each once, and trials can be averaged.
+        # Few values, so that a worker encodes each once, and trials can join an ensemble.
         dataset = _varied(dataset, chooser, "", names, coarse=True, fitted=prepared.encoding)
         return _differences(dataset, prepared.dataset)
 

@@ -27,7 +27,7 @@ from nnsim.tensors import Array, ArrayExamples
 MOST_WEIGHTS = 5000
 _MOST_TERMS = 8
 _ALONE = {"batch_size": 1, "averaging": False, "schedule": "constant"}
-Phase = Literal["Outputs", "Error", "Deltas", "Changes"]
+Phase = Literal["Outputs", "Loss", "Deltas", "Changes"]
 
 
 class Line(NamedTuple):
@@ -75,8 +75,8 @@ def walk(
         raise NnsimError("The walk is for plain rows of numbers, not pictures or sequences.")
     if resolved.weight_count() > MOST_WEIGHTS:
         raise NnsimError(
-            f"With {resolved.weight_count():,} weights this network is too large to walk through; "
-            f"the limit is {MOST_WEIGHTS:,}. Make it smaller in the Network tab."
+            f"With {resolved.weight_count():,} parameters this network is too large to walk "
+            f"through; the limit is {MOST_WEIGHTS:,}. Make it smaller in the Network tab."
         )
     rule = training.rule
     alone = rule.changed(**{k: v for k, v in _ALONE.items() if k in type(rule).model_fields})
@@ -88,7 +88,7 @@ def walk(
     judged = example.has_target and typed is None
     reason = why_not(resolved, training.changed(rule=alone), 1) if judged else None
     if not judged:
-        reason = "These inputs have no right answer, so there is no error to learn from."
+        reason = "These inputs have no right answer, so there is no loss to learn from."
     learns = reason is None
 
     # The pass and the update draw from equal streams, so dropout silences the same neurons.
@@ -110,24 +110,24 @@ def walk(
     loss = Loss(training.loss, resolved.specs[wiring.output], resolved.data.target)
     for call in (loss.bind(output.data, batch.target, output.gradient, tally), *bound.backward):
         call()
-    slopes = {id: v.gradient[0] for id, v in bound.values.items() if v.gradient is not None}
+    gradients = {id: v.gradient[0] for id, v in bound.values.items() if v.gradient is not None}
     deltas = {id: own["deltas"][0] for id, own in bound.shown.items() if "deltas" in own}
     learner = alone.start(network, loss, BatchLoader(examples, np.array([row])), 1, rng())
     learner.begin_epoch()
     learner.run(1)
     after = learner.network.snapshot()
     if not np.isfinite(learner.network.flat).all():
-        return Walk(seen, lines, None, "This step would blow the weights up. Lower the rate.")
+        return Walk(seen, lines, None, "This step would diverge. Lower the learning rate.")
 
-    backward = _Backward(seen, network, training, after, slopes, deltas)
+    backward = _Backward(seen, network, training, after, gradients, deltas)
     changes = list(backward.changes())
-    lines += [*_errors(seen, tally[0], slopes[wiring.output])]
+    lines += [*_loss_lines(seen, tally[0], gradients[wiring.output])]
     lines += [*(backward.deltas() if backward.uses_deltas else ()), *changes]
     remark = "" if alone == rule else "Training averages a batch."
     if getattr(rule, "momentum", 0):
         remark += " A first step has no momentum."
-    if not slopes[wiring.output].any():
-        remark = "No miss, so nothing to learn. Try another example."
+    if not gradients[wiring.output].any():
+        remark = "No error, so nothing to learn. Try another example."
     return Walk(seen, lines, after, remark.strip())
 
 
@@ -188,32 +188,32 @@ def _output_line(seen: NeuronValues, unit: Unit) -> Line:
     return Line("Outputs", f"Output of {seen.wiring.name(unit)}", rule, numbers, value, unit)
 
 
-def _errors(seen: NeuronValues, total: float, slopes: Array) -> Iterator[Line]:
+def _loss_lines(seen: NeuronValues, total: float, gradients: Array) -> Iterator[Line]:
     wiring, targets, outputs = seen.wiring, seen.targets, seen.values[seen.wiring.output]
     assert targets is not None
-    example_errors = outputs - targets
-    for unit, y, t, miss in zip(
-        _units(wiring, wiring.output), outputs, targets, example_errors, strict=True
+    errors = outputs - targets
+    for unit, y, t, error in zip(
+        _units(wiring, wiring.output), outputs, targets, errors, strict=True
     ):
-        numbers = f"{number(y)} − {_factor(t)} = {number(miss)}"
-        title = f"Miss of {wiring.name(unit)}"
-        yield Line("Error", title, "miss = output − target", numbers, float(miss), unit)
-    shown, more = example_errors[:_MOST_TERMS], " + …" * (len(example_errors) > _MOST_TERMS)
-    if np.allclose(slopes, example_errors):
-        rule, terms = "Σ miss² / 2", [f"{_factor(miss)}² / 2" for miss in shown]
-    elif np.allclose(slopes, np.sign(example_errors)):
-        rule, terms = "Σ |miss|", [f"|{number(miss)}|" for miss in shown]
+        numbers = f"{number(y)} − {_factor(t)} = {number(error)}"
+        title = f"Error of {wiring.name(unit)}"
+        yield Line("Loss", title, "error = output − target", numbers, float(error), unit)
+    shown, more = errors[:_MOST_TERMS], " + …" * (len(errors) > _MOST_TERMS)
+    if np.allclose(gradients, errors):
+        rule, terms = "Σ error² / 2", [f"{_factor(error)}² / 2" for error in shown]
+    elif np.allclose(gradients, np.sign(errors)):
+        rule, terms = "Σ |error|", [f"|{number(error)}|" for error in shown]
     else:
         rule, more = "Σ target × log(target / output), over the classes (cross-entropy)", ""
         pairs, terms = list(zip(targets, outputs, strict=True)), []
         probs = wiring.resolved.data.target.probs if wiring.resolved.data.target else ()
         classes = [pair for start, stop in probs for pair in pairs[start:stop]]
         if len(classes) < len(pairs):
-            rule, more = f"{rule}, + Σ miss² / 2 over the numbers", " + …"
+            rule, more = f"{rule}, + Σ error² / 2 over the numbers", " + …"
         classes += [(1 - targets[a], 1 - outputs[a]) for a, b in probs if b - a == 1]
         terms = [f"{number(t)} × log({number(t)} / {number(y)})" for t, y in classes if t > 0]
     numbers = f"{' + '.join(terms)}{more} = {number(total)}"
-    yield Line("Error", "Error of this example", f"error = {rule}", numbers, float(total))
+    yield Line("Loss", "Loss of this example", f"loss = {rule}", numbers, float(total))
 
 
 class _Backward:
@@ -225,18 +225,18 @@ class _Backward:
         network: Network,
         training: Training,
         after: Weights,
-        slopes: dict[str, Array],
+        gradients: dict[str, Array],
         deltas: dict[str, Array],
     ) -> None:
         self._seen, self._overrides, self._rule = seen, network.overrides, training.rule
-        self._after, self._slopes, self._deltas = after, slopes, deltas
+        self._after, self._gradients, self._deltas = after, gradients, deltas
         wiring = self._wiring = seen.wiring
         keys = [key for key in reversed(wiring.columns) if key in deltas and key in seen.sums]
         self._units = [unit for key in keys for unit in _units(wiring, key)]
-        # No error flows back through a step, so the rule that trains one goes by the miss.
+        # No gradient flows back through a step, so the rule that trains one goes by the error.
         self.uses_deltas = not any(wiring.has_threshold(unit) for unit in self._units)
 
-    def _miss(self, unit: Unit) -> float | None:
+    def _error(self, unit: Unit) -> float | None:
         targets = self._seen.targets
         if unit.column != self._wiring.output or targets is None:
             return None
@@ -250,24 +250,24 @@ class _Backward:
             yield Line("Deltas", title, f"delta = {rule}", numbers, delta, unit, places)
 
     def _delta(self, unit: Unit, delta: float) -> tuple[str, str, tuple[WeightIndex, ...]]:
-        seen, wiring, miss = self._seen, self._wiring, self._miss(unit)
-        slope = float(self._slopes[unit.column][unit.number])
-        if miss is not None and _close(delta, miss):
+        seen, wiring, error = self._seen, self._wiring, self._error(unit)
+        gradient = float(self._gradients[unit.column][unit.number])
+        if error is not None and _close(delta, error):
             output = seen.value(unit)
-            return "output − target", f"{number(output)} − {_factor(output - miss)}", ()
+            return "output − target", f"{number(output)} − {_factor(output - error)}", ()
         function, k = wiring.function(unit) or (ACTIVATIONS["linear"], 1.0)
         if not isinstance(function, Elementwise):
-            shared = slope - delta / seen.value(unit)
-            numbers = f"{number(seen.value(unit))} × ({number(slope)} − {_factor(shared)})"
-            return "output × (dE/d(output) − Σ dE/d(output) × output)", numbers, ()
+            shared = gradient - delta / seen.value(unit)
+            numbers = f"{number(seen.value(unit))} × ({number(gradient)} − {_factor(shared)})"
+            return "output × (dL/d(output) − Σ dL/d(output) × output)", numbers, ()
         sums, outputs = seen.sums[unit.column], seen.values[unit.column]
-        steepness = np.empty_like(sums)
-        function.backward(sums, outputs, k, np.ones_like(sums), steepness)()
-        rule, numbers = "dE/d(output)", _factor(slope)
+        derivatives = np.empty_like(sums)
+        function.backward(sums, outputs, k, np.ones_like(sums), derivatives)()
+        rule, numbers = "dL/d(output)", _factor(gradient)
         onward = [bundle for bundle in wiring.bundles if bundle.source == unit.column]
         places: tuple[WeightIndex, ...] = ()
-        if miss is not None and _close(slope, miss):
-            rule = "miss"
+        if error is not None and _close(gradient, error):
+            rule = "error"
         elif onward and all(b.multiplies and b.target in self._deltas for b in onward):
             places = tuple(
                 WeightIndex(b.target, b.weights or "", (unit.number, j))
@@ -277,8 +277,8 @@ class _Backward:
             pairs = [(p.of(seen.weights), float(self._deltas[p.node][p.at[1]])) for p in places]
             rule, numbers = "(Σ outgoing weight × the delta there)", _products(pairs)
             numbers = f"({numbers})" if len(pairs) > 1 else numbers
-        rule = f"{rule} × the slope of {function.title.lower()} at the sum"
-        return rule, f"{numbers} × {_factor(steepness[unit.number])}", places
+        rule = f"{rule} × the derivative of {function.title.lower()} at the sum (chain rule)"
+        return rule, f"{numbers} × {_factor(derivatives[unit.number])}", places
 
     def changes(self) -> Iterator[Line]:
         for unit in filter(self._wiring.multiplies, self._units):
@@ -296,19 +296,20 @@ class _Backward:
         if source:
             title = f"Weight from {wiring.name(source)} to {wiring.name(unit)}"
         param = wiring.resolved.parameters[place.node][place.name]
-        rate, miss = getattr(self._rule, "rate", np.nan), self._miss(unit)
+        rate, error = getattr(self._rule, "rate", np.nan), self._error(unit)
         decay = getattr(self._rule, "decay", 0) * param.decays
         product = f"{_factor(delta)} × {_factor(given)}"
         if param.frozen or is_pinned(self._overrides, seen.weights, place):
             rule, numbers = "It is frozen, so the update leaves it alone.", "change"
         elif self.uses_deltas and _close(change, -rate * (delta * given + decay * old), old):
-            rule, numbers = "change = −rate × delta × input", f"−{rate:g} × {product}"
+            rule = "change = −learning rate × gradient, where gradient = delta × input"
+            numbers = f"−{rate:g} × {product}"
             if decay:
-                rule = "change = −rate × (delta × input + decay × weight)"
+                rule = "change = −learning rate × (delta × input + decay × weight)"
                 numbers = f"−{rate:g} × ({product} + {decay:g} × {_factor(old)})"
-        elif miss is not None and _close(change, -rate * miss * given, old):
-            rule = "change = −rate × miss × input"
-            numbers = f"−{rate:g} × {_factor(miss)} × {_factor(given)}"
+        elif error is not None and _close(change, -rate * error * given, old):
+            rule = "change = −learning rate × error × input"
+            numbers = f"−{rate:g} × {_factor(error)} × {_factor(given)}"
         else:
             rule = f"gradient = delta × input, from which {self._rule.title} makes the change"
             numbers = f"{product} = {number(delta * given)}; change"

@@ -43,7 +43,7 @@ class WeightIndex(NamedTuple):
 
 
 def network_of(project: Project, resolved: ResolvedGraph, weights: Weights) -> Network:
-    """A layer that lacks `weights` has the first weights that Train would give it."""
+    """A layer that lacks `weights` has the initial weights that Train would give it."""
     given = given_weights(resolved.checked(), project.weights)
     return Network(
         resolved, {**weights, **given}, project.training.seed, overrides=project.overrides
@@ -53,7 +53,7 @@ def network_of(project: Project, resolved: ResolvedGraph, weights: Weights) -> N
 def current(project: Project, resolved: ResolvedGraph, prepared: Prepared | None = None) -> Weights:
     """The project's weights or, before training, those that Train starts from.
 
-    With `prepared`, first weights that come from the data are there too, which may take a while.
+    With `prepared`, initial weights that come from the data are there too, which may take a while.
     """
     network = network_of(project, resolved, project.weights)
     if prepared is not None:
@@ -182,7 +182,7 @@ class WeightEditor:
         overrides = project.overrides.mapped(lambda marks: resized(marks, True))
         first = network_of(project, old, {}).weights[id]
         if all(np.array_equal(array, self.weights[id][name]) for name, array in first.items()):
-            # These are still the first weights, which a draw in the new size would all change.
+            # These are still the initial weights, which a draw in the new size would all change.
             kept = {n: own for n, own in resized(self.weights).items() if n in positions}
             overrides = replace(overrides, initial={**overrides.initial, **kept})
         return self._with(resized, overrides, new.graph)
