@@ -16,18 +16,20 @@ from nnsim.settings import Settings
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 INTRODUCTION = """\
-Every [layer](#layers), [activation](#activations), [rule](#rules) and [dataset](#datasets), and the
-[other settings](#other-settings). The names in brackets are those of the project file and of
-[`settings`](python.md#any-other-setting). A template may start from other values than the defaults.
-`tools/make_reference.py` writes this page from the code."""
+Every [layer](#layers), [activation](#activations), [optimiser or learning rule](#rules) and
+[dataset](#datasets), and the [other settings](#other-settings). Each has its label in the window,
+and then in brackets its saved name, which is what the project file, `--settings` and Python's
+[`settings`](python.md#any-other-setting) use. A template may start from other values than the
+defaults. `tools/make_reference.py` writes this page from the code."""
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
-def allowed(schema: dict[str, Any]) -> list[str]:
+def allowed(schema: dict[str, Any], names: dict[str, str]) -> list[str]:
     if "anyOf" in schema:
-        return [word for option in schema["anyOf"] for word in allowed(option)]
+        return [word for option in schema["anyOf"] for word in allowed(option, names)]
     if "enum" in schema or "const" in schema:
-        return [f"`{choice}`" for choice in schema.get("enum") or [schema["const"]]]
+        choices = schema.get("enum") or [schema["const"]]
+        return [f"{names[c]} (`{c}`)" if c in names else f"`{c}`" for c in choices]
     return [f"{sign} {schema[key]:,}" for key, sign in BOUNDS.items() if key in schema]
 
 
@@ -43,7 +45,7 @@ def section(heading: str, declaration: type[Settings], described: bool = True) -
         if field.title:
             unset = field.default is None
             default = field.json_schema_extra["unset"] if unset else f"`{spelt(field.default)}`"
-            values = ", ".join(allowed(schema[name]))
+            values = ", ".join(allowed(schema[name], schema[name].get("names") or {}))
             title = f"{field.title} (`{name}`)"
             rows.append(f"| {title} | {default} | {values} | {field.description} |")
     head = ["| Setting | Default | Values | Meaning |", "|---|---|---|---|"]
@@ -58,7 +60,9 @@ def reference() -> str:
     lines += ["## Activations", "", "| Name | Formula |", "|---|---|"]
     formulas = {name: each.formula.replace("|", r"\|") for name, each in ACTIVATIONS.items()}
     lines += [*(f"| `{name}` | {formula} |" for name, formula in formulas.items()), ""]
-    lines += ["## Rules", ""]
+    optimisers = ", ".join(rule.title for rule in RULES.values() if rule.is_optimiser)
+    lines += ["## Rules", "", f"The optimisers use backpropagation: {optimisers}."]
+    lines += ["The others are learning rules for a single layer.", ""]
     for kind, rule in RULES.items():
         lines += section(f"{rule.title} (`{kind}`)", rule)
     lines += ["## Datasets", ""]

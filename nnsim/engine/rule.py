@@ -148,7 +148,7 @@ def why_not_backward(resolved: ResolvedGraph, batch_size: int) -> str | None:
 
 
 class GradientRule(Rule):
-    """An optimiser that gets each batch's gradient by backpropagation and only decides the update."""
+    """An optimiser: backpropagation finds each batch's gradient, and it decides the update."""
 
     is_optimiser = True
 

@@ -80,7 +80,9 @@ class _Competing(Reconstructing):
         calls.forward = [_compete.bind(inputs, prototypes, sums, winners, ctx.output.data)]
         if ctx.output.gradient is not None and ctx.gradients:
             of_prototypes = by_last_axis(ctx.gradients["prototypes"])
-            calls.backward.append(_winner_gradients.bind(ctx.output.gradient, winners, of_prototypes))
+            calls.backward.append(
+                _winner_gradients.bind(ctx.output.gradient, winners, of_prototypes)
+            )
         return calls
 
     def why_not(self, batch_size: int) -> str | None:

@@ -96,9 +96,7 @@ class Convolution(Layer):
     family = "picture"
     tiled = True
 
-    filters: Annotated[int, setting("Filters", "How many patterns to find.", ge=1, le=2048)] = (
-        16
-    )
+    filters: Annotated[int, setting("Filters", "How many patterns to find.", ge=1, le=2048)] = 16
     size: Annotated[int, setting("Size", "A filter's side, in pixels.", ge=1, le=31)] = 3
     activation: ActivationField = "relu"
     stride: Annotated[

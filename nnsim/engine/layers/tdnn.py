@@ -87,9 +87,7 @@ class TimeDelay(Layer):
     takes = ("dense", "ids")
     reads_steps = resizes = True
 
-    filters: Annotated[int, setting("Filters", "How many patterns to find.", ge=1, le=2048)] = (
-        16
-    )
+    filters: Annotated[int, setting("Filters", "How many patterns to find.", ge=1, le=2048)] = 16
     width: Annotated[
         int, setting("Width", "The steps that a filter sees at once.", ge=1, le=512)
     ] = 3
