@@ -1,4 +1,4 @@
-"""A project's model in a form for use elsewhere. The file's suffix picks the form."""
+"""A project's model for use elsewhere. The file's suffix picks the format."""
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,7 +36,7 @@ def export(
 ) -> list[str]:
     """Write the file, and give sentences for the user on what it holds.
 
-    `source` is the project's own file. A CSV holds the error history, or else the `weights`.
+    `source` is the project's own file. A CSV holds the loss history, or else the `weights`.
     A report shows `examples` only if asked, and need not read the data if it is `prepared`.
     A model holds words and categories of single examples only if asked to `keep_rare` ones.
     """
@@ -80,7 +80,7 @@ def export(
         _write_csv(path, ("layer", "array", "index", "value"), rows)
         return [f"Saved the weights to {path}."]
     _write_csv(path, ("epoch", "training_error", "validation_error"), _history_rows(project))
-    return [f"Saved the error history to {path}."]
+    return [f"Saved the loss history to {path}."]
 
 
 def protect_inputs(project: Project, path: Path, source: Path | None = None) -> None:
@@ -105,11 +105,11 @@ def _write_csv(path: Path, headings: Sequence[str], rows: Iterable[Sequence[obje
 def _history_rows(project: Project) -> list[Sequence[object]]:
     if (run := project.current_run) is None:
         raise NnsimError(
-            "There is no error history: the current weights are not from a run in this project."
+            "There is no loss history: the current weights are not from a run in this project."
         )
     return [
-        (int(epoch), *("" if isnan(error) else error for error in errors))
-        for epoch, *errors in run.history.tolist()
+        (int(epoch), *("" if isnan(loss) else loss for loss in losses))
+        for epoch, *losses in run.history.tolist()
     ]
 
 

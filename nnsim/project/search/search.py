@@ -125,7 +125,7 @@ class Search:
         if others:
             return "Combined error"
         if isinstance(first, LetterTarget):
-            return "Bits a letter"
+            return "Bits per letter"
         if isinstance(first, NumberTarget):
             return "RMSE" if first.shift is None else "RMSE of the logarithm"
         return "Probability error"

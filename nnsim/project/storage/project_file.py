@@ -252,7 +252,7 @@ class _Reader:
     def _run(self, run: _StoredRun) -> Run:
         history = self._array(run.history)
         if history.shape[1:] != (3,) or not len(history) or not np.isfinite(history[:, 0]).all():
-            raise ValueError("an error history has the wrong shape")
+            raise ValueError("a loss history has the wrong shape")
         fields = _fields(run, _StoredRun)
         fields.update(
             history=history, overrides=WeightOverrides(**_marks(self._array, run.overrides))

@@ -49,7 +49,7 @@ class Inline(Workers):
 
 @pytest.fixture(autouse=True)
 def inline(monkeypatch):
-    monkeypatch.setattr(searching, "Local", Inline)
+    monkeypatch.setattr(searching, "LocalWorkers", Inline)
 
 
 def made(source, y=None, folds=2, **options):
@@ -221,8 +221,8 @@ def test_the_space_follows_from_the_declarations(shop_csv):
     rng = np.random.default_rng(0)
     designs = [space.varied(_Nearby(rng)) for _ in range(150)]
     layers = [node.layer for each in designs for node in each.graph.nodes]
-    steadying = {kind for kind, layer in LAYERS.items() if layer.group == "Steadying"}
-    assert {layer.kind for layer in layers} >= steadying | {"dense", "rbf"}
+    regularisers = {kind for kind, layer in LAYERS.items() if layer.family == "regulariser"}
+    assert {layer.kind for layer in layers} >= regularisers | {"dense", "rbf"}
     assert len({layer.units for layer in layers if layer.kind == "dense"}) > 20
     assert {each.training.rule.rate for each in designs} == {project.training.rule.rate}
     assert len({each.training.rule.decay for each in designs}) > 10

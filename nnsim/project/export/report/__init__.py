@@ -29,7 +29,6 @@ from nnsim.project.evaluation.metrics import (
     Score,
     SeriesScore,
     TagsScore,
-    standing,
 )
 from nnsim.project.evaluation.metrics.tags import TagFigures
 from nnsim.project.export.report import charts, network
@@ -41,6 +40,7 @@ from nnsim.project.project import Project
 from nnsim.project.session import KNOWN
 
 _MOST_BARS, _MOST_TAGS = 12, 30
+_ERRORS = "Distribution of the errors"
 _NO_DATA = "This file holds the model alone, so there are no results to show."
 _AWAY = "The data could not be read, so the figures are those saved with the run."
 _CHANGED = "The data has changed since training, so the figures are those saved with the run."
@@ -65,7 +65,7 @@ class _Result:
     matrix: charts.Matrix | None = None
     tags: list[TagFigures] = field(default_factory=list)
     by_auc: bool = False  # the inputs are weighed by it
-    inputs: list[tuple[str, float]] = field(default_factory=list)  # how much each matters
+    inputs: list[tuple[str, float]] = field(default_factory=list)  # feature importance
 
 
 def make_report(
@@ -100,6 +100,7 @@ def make_report(
         page |= _about_data(model, prepared, fairest)
         page["shown"] = examples_of(model, prepared, fairest) if examples else None
     dataset, training = project.dataset, run.training if run else project.training
+    split = dataset and dataset.split
     if examples:
         page |= {"notes": project.notes, "path": dataset and dataset.path}
     html = _template().render(
@@ -116,9 +117,7 @@ def make_report(
         run=run,
         by_hand=project.by_hand or bool(project.overrides),
         refitted=project.checkpoint is not None and project.checkpoint.before_refit is not None,
-        refit=prepared.parts.refit
-        if prepared
-        else dataset and dataset.split.by and dataset.split.refit,
+        refit=prepared.parts.refit if prepared else split and split.by and split.refit,
         curves=run and charts.curves(run.history, run.kept_epoch),
         training=training,
         data_settings=dataset and settings_of(dataset) | settings_of(dataset.split),
@@ -157,7 +156,7 @@ def _illustrate(
     for place, (result, score) in enumerate(zip(results, evaluation.scores, strict=True)):
         result.headline = score.headline()
         if not isinstance(score, ReconstructionScore):
-            result.standing = f"{standing(score)[1]} Baseline: {score.baseline()}."
+            result.standing = f"{score.standing()[1]} Baseline: {score.baseline()}."
         if isinstance(score, ClassScore) and not isinstance(score, LetterScore):
             result.matrix, result.by_auc = charts.matrix(score), bool(score.target.rare)
         if isinstance(score, TagsScore):
@@ -176,19 +175,13 @@ def _plots(score: Score, examples: bool) -> list[charts.Chart]:
     if isinstance(score, ClassScore | TagsScore | MemoryScore):
         return []
     if isinstance(score, ReconstructionScore):
-        caption = "Between each example's scaled inputs and the network's version of them."
-        return [charts.histogram("Spread of the errors", caption, "Error", score.example_errors)]
-    example_errors, caption = (
-        score.answer.values - score.truth,
-        "To the right of 0 it answers too high.",
-    )
-    plots = [
-        charts.histogram("Spread of the misses", caption, "Predicted less actual", example_errors)
-    ]
+        caption = "Between each example's scaled inputs and the network's reconstruction."
+        return [charts.histogram(_ERRORS, caption, "Error", score.example_errors)]
+    errors, caption = score.answer.values - score.truth, "To the right of 0 it answers too high."
+    plots = [charts.histogram(_ERRORS, caption, "Predicted less actual", errors)]
     if examples:  # each dot is an example's own value
-        plots.append(
-            (charts.over_time if isinstance(score, SeriesScore) else charts.scatter)(score)
-        )
+        chart = charts.over_time if isinstance(score, SeriesScore) else charts.scatter
+        plots.append(chart(score))
     return plots
 
 

@@ -85,18 +85,18 @@ def _outline(values: Array) -> Array:
 
 
 def curves(history: Array, kept_epoch: float) -> Chart | None:
-    epochs, errors = history[:, 0], history[:, 1:]
-    if not len(known := errors[np.isfinite(errors)]) or len(history) < 2:
+    epochs, losses = history[:, 0], history[:, 1:]
+    if not len(known := losses[np.isfinite(losses)]) or len(history) < 2:
         return None
     log = bool(known.min() > 0 and known.max() > 10 * known.min())
     x = Scale.over("Epoch", epochs, WIDE, whole=True)
-    y = Scale.over("Error (log scale)" if log else "Error", known, log=log)
-    chart = Chart("Error while training", "", x, y)
+    y = Scale.over("Loss (log scale)" if log else "Loss", known, log=log)
+    chart = Chart("Loss while training", "", x, y)
     if kept_epoch < epochs[-1]:
         across = x.place(np.array(kept_epoch))
         chart.guide = f"{across},{TOP} {across},{TOP + HEIGHT}"
         chart.caption = f"The dashed line is at epoch {kept_epoch:,g}, which proved best."
-    return chart.with_lines(epochs, {"Training": errors[:, 0], "Validation": errors[:, 1]})
+    return chart.with_lines(epochs, {"Training": losses[:, 0], "Validation": losses[:, 1]})
 
 
 def histogram(title: str, caption: str, name: str, values: Array) -> Chart:

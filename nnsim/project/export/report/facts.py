@@ -1,5 +1,6 @@
 """Settings and figures as names and words."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,35 +15,27 @@ _FIGURES = {
     "recall": "Recall",
     "precision": "Precision",
     "rare_auc": "AUC of rare classes",
-    "accuracy": "Right answers",
-    "baseline_accuracy": "Right answers of the baseline",
+    "accuracy": "Accuracy",
+    "baseline_accuracy": "Accuracy of the baseline",
     "f1": "F1",
     "baseline_f1": "F1 of the baseline",
     "auc": "AUC",
-    "bits_per_letter": "Bits a letter",
-    "baseline_bits_per_letter": "Bits a letter of the baseline",
-    "mae": "Mean miss",
-    "baseline_mae": "Mean miss of the baseline",
+    "bits_per_letter": "Bits per letter",
+    "baseline_bits_per_letter": "Bits per letter of the baseline",
+    "mae": "Mean absolute error (MAE)",
+    "baseline_mae": "MAE of the baseline",
     "median_relative_error": "Median relative error",
     "rmse": "RMSE",
     "baseline_rmse": "RMSE of the baseline",
     "r2": "R²",
     "none_fired": "No output fired",
     "several_fired": "Several outputs fired",
-    "error": "Error",
+    "error": "Reconstruction error",
     "baseline_error": "Error of the baseline",
-    "variation_kept": "Variation kept",
+    "variation_kept": "Variance kept",
     "stable": "Stable patterns",
 }
-_SHARES = (
-    "accuracy",
-    "baseline_accuracy",
-    "variation_kept",
-    "stable",
-    "recall",
-    "precision",
-    "median_relative_error",
-)
+_SHARES = re.compile("accuracy|variation_kept|stable|recall|precision|relative_error")
 
 
 def settings_of(value: Settings) -> dict[str, str]:
@@ -67,9 +60,12 @@ def figure_rows(by_part: Mapping[str, Mapping[str, Any]], target: str) -> dict[s
     parts = [{**each, **each.get("targets", {}).get(target, {})} for each in by_part.values()]
     if all(part.get("rare_auc") == part.get("auc") for part in parts):  # as with two classes
         parts = [{n: value for n, value in part.items() if n != "rare_auc"} for part in parts]
+    titles = _FIGURES
+    if any("f1" in part for part in parts):  # tags, where a whole set has to be right
+        titles = {name: title.replace("Accuracy", "Exact match") for name, title in titles.items()}
     return {
         title: [_figure(name, part.get(name)) for part in parts]
-        for name, title in _FIGURES.items()
+        for name, title in titles.items()
         if any(name in part for part in parts)
     }
 
@@ -79,4 +75,4 @@ def _figure(name: str, value: float | None) -> str:
         return "–"
     if isinstance(value, int):
         return f"{value:,}"
-    return f"{value:.1%}" if name in _SHARES else plain_number(value, 4) or "–"
+    return f"{value:.1%}" if _SHARES.search(name) else plain_number(value, 4) or "–"

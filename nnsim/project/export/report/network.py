@@ -15,7 +15,7 @@ class Box(NamedTuple):
     x: float
     y: float
     node: Node
-    weights: int
+    parameters: int
 
 
 class Wire(NamedTuple):
@@ -37,7 +37,7 @@ def shape_of(resolved: ResolvedGraph, id: str) -> str:
 
 
 def picture(resolved: ResolvedGraph) -> Picture:
-    """A link that passes a row has a lane of its own there, so that it runs through no box."""
+    """A link that passes a row has a track of its own there, so that it runs through no box."""
     depth: dict[str, int] = {}
     for node in resolved.order:
         depth[node.id] = max((depth[id] + 1 for id in resolved.sources[node.id]), default=0)
