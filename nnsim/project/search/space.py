@@ -6,7 +6,7 @@ from the starting point's value, by as much as its bounds suggest.
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from math import inf
 from typing import Any, Literal, Protocol, TypeVar, get_args, get_origin
 
@@ -49,7 +49,7 @@ class Chooser(Protocol):
 
 def held_settings(options: Options) -> set[str]:
     """What the user has set is not searched."""
-    return set(options.given(*(field.name for field in fields(options))))
+    return set(options.given())
 
 
 def starts(project: Project, prepared: Prepared, options: Options) -> Iterator[tuple[str, Design]]:
