@@ -5,7 +5,6 @@ import re
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
@@ -19,7 +18,7 @@ from nnsim.data.readers.memory import spell
 from nnsim.data.targets import Answer, ClassTarget, NumberTarget, TagsTarget
 from nnsim.data.transforms import target_note
 from nnsim.errors import NnsimError
-from nnsim.project.create import Options, begin
+from nnsim.project.create import begin
 from nnsim.project.evaluation.cross_validation import CrossValidation, cross_validate
 from nnsim.project.evaluation.evaluate import evaluate
 from nnsim.project.evaluation.overlap import overlap
@@ -27,6 +26,7 @@ from nnsim.project.export.formats import export
 from nnsim.project.inference.clusters import list_groups
 from nnsim.project.inference.continuation import check_continues, continued
 from nnsim.project.interruption import interruption
+from nnsim.project.options import OPTIONS, Options
 from nnsim.project.project import Project, Run
 from nnsim.project.session import TrainingSession
 from nnsim.project.storage import backups, project_file
@@ -130,7 +130,7 @@ class TrainedModel:
         examples: bool = False,
         keep_rare: bool = False,
     ) -> None:
-        """By the suffix: ONNX, an HTML report, the model alone, or a CSV of errors or `weights`.
+        """By the suffix: ONNX, an HTML report, the model alone, or a CSV of losses or `weights`.
 
         `keep_rare` keeps the words and categories that only one example had, as older models do.
         """
@@ -160,7 +160,9 @@ class TrainedModel:
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self._model.encoding.targets) or "its inputs"
-        return f"<nnsim model of {targets}, with {self._model.resolved.weight_count():,} weights>"
+        return (
+            f"<nnsim model of {targets}, with {self._model.resolved.weight_count():,} parameters>"
+        )
 
 
 def train(data: object, y: object = None, folds: int | None = None, **options: Any) -> TrainedModel:
@@ -173,10 +175,10 @@ def train(data: object, y: object = None, folds: int | None = None, **options: A
     project, prepared, raw = _begin(data, y, _options(options))
     _warned(prepared.raw)
     crossed = None if folds is None else cross_validate(project, raw, folds)
-    running = TrainingSession(project, prepared)
-    for _ in running:
+    session = TrainingSession(project, prepared)
+    for _ in session:
         pass
-    run = running.finish()
+    run = session.finish()
     _warn_if_diverged(run)
     model = TrainedModel(project.with_run(run), source)
     model.cross_validation = crossed
@@ -229,29 +231,33 @@ def _begin(data: object, y: object, options: Options) -> tuple[Project, Prepared
     project, prepared, raw = begin(data, options, answers=y, say=_say)
     saved = isinstance(data, str | PathLike) and project_file.is_project(Path(data))
     if y is not None:  # so the target is no guess
-        options = replace(options, target=[target.name for target in prepared.encoding.targets])
+        options = options.changed(target=[target.name for target in prepared.encoding.targets])
     for remark in (*(() if saved else prepared.dataset.guesses(options)), *prepared.remarks):
         _say(remark)
     if prepared.dataset.split.guessed and (how := prepared.dataset.split.explained(prepared.parts)):
         _say(f"{how} Change that with split_by=.")
     for target in prepared.encoding.targets:
-        if isinstance(target, NumberTarget) and target.shift and not (options.transform or saved):
+        if (
+            isinstance(target, NumberTarget)
+            and target.shift
+            and not (options.get("transform") or saved)
+        ):
             _say(f"{target_note(target)} Change that with transform=.")
     return project, prepared, raw
 
 
 def _options(given: dict[str, Any]) -> Options:
-    known = {field.name for field in fields(Options)}
-    if unknown := given.keys() - known:
+    if unknown := given.keys() - OPTIONS.keys():
         name = unknown.pop()
-        hints = [f' Did you mean "{near}"?' for near in get_close_matches(name, known, 1)]
+        hints = [f' Did you mean "{near}"?' for near in get_close_matches(name, OPTIONS, 1)]
         raise NnsimError(f'There is no option "{name}".{"".join(hints)}')
-    for name in ("target", "ignore", "missing", "input"):
-        if (value := given.get(name)) is not None:
+    for name, value in given.items():
+        # The thresholds have a parser of their own.
+        if OPTIONS[name].type is list and value is not None and name != "threshold":
             several = isinstance(value, Iterable) and not isinstance(value, str)
             each = list(value) if several else [value]
             given[name] = list(map(spell, each)) if name == "missing" else each
-    return Options(**{name: value for name, value in given.items() if value is not None})
+    return Options(**given)
 
 
 def load(path: str | PathLike[str]) -> TrainedModel:

@@ -1,15 +1,12 @@
 """The commands and their options."""
 
-from collections.abc import Callable
-from inspect import Signature, signature
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Exit, Option, Typer
 
-if TYPE_CHECKING:
-    from nnsim.project.create import Options
+from nnsim.cli.declared_options import options_from, with_declared_options
 
 _BEGAN = monotonic()  # a search's time includes loading the libraries
 
@@ -29,47 +26,9 @@ def _option(help: str, metavar: str | None = None, *names: str) -> Any:
 Data = Annotated[Path, Argument(metavar="DATA", help="A data file, a folder or a zip.")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A trained .nnsim project.")]
 Json = Annotated[bool, _option("Print one JSON object.", None, "--json")]
-Word = str | None
-Words = list[str] | None
-Kind = Annotated[Word, _option("The kind of dataset. Guessed if left out.", "KIND", "--as")]
-Target = Annotated[Words, _option("What to predict: a name, or a number from 1.", "COLUMN")]
-Ignore = Annotated[Words, _option("A column to leave out.", "COLUMN")]
-Types = Annotated[
-    Words, _option("Read as number, category, date, tags or text.", "COLUMN=TYPE", "--type")
-]
-Missing = Annotated[Words, _option("A cell value that means missing, such as -999.", "VALUE")]
-Reading = Annotated[
-    Words,
-    _option(
-        "Set encoding, separator, header_row, decimal, sheet or totals.", "SETTING=VALUE", "--read"
-    ),
-]
-Time = Annotated[Word, _option("The column that puts a series in order.", "COLUMN")]
-SplitBy = Annotated[
-    Word, _option("Hold out the latest rows or whole groups. Guessed if left out.", "COLUMN|none")
-]
 Output = Annotated[Path | None, _option("Where to save it.", "FILE", "-o", "--output")]
-Size = Annotated[int | None, _option("Pixels along each side of a picture.", "N")]
-Grey = Annotated[bool | None, _option("Guessed if left out.", None, "--grey/--colour")]
-Fit = Annotated[Word, _option("Make pictures square by crop, pad or stretch.", "HOW")]
-Ink = Annotated[
-    bool | None, _option("Invert, crop and centre handwriting.", None, "--ink/--no-ink")
-]
-
-
-def _pairs(words: Words) -> dict[str, str]:
-    if wrong := [word for word in words or () if "=" not in word]:
-        raise BadParameter(f'"{wrong[0]}" should have the form NAME=VALUE.')
-    return dict(word.rsplit("=", 1) for word in words or ())
-
-
-def _options(arguments: dict[str, Any]) -> "Options":
-    """Those of a command's arguments that `Options` has too."""
-    from nnsim.project.create import Options
-
-    given = {name: arguments.get(name) for name in Options.__dataclass_fields__}
-    given |= {name: _pairs(given[name]) for name in ("types", "reading", "group")}
-    return Options(**{name: value for name, value in given.items() if value is not None})
+Source = Annotated[Path, Argument(metavar="DATA|PROJECT", help="Data, or a saved project.")]
+Folds = Annotated[int | None, _option("Cross-validate, in K parts.", "K")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -98,185 +57,92 @@ def open_window(file: Annotated[Path | None, Argument(help="A project, or data."
     raise Exit(import_module("nnsim.gui.app").run(file))
 
 
-@app.command()
+@with_declared_options(app)
 def inspect(
     data: Data,
     csv: Annotated[bool, _option("Print the table as read, as clean CSV.", None, "--csv")] = False,
-    kind: Kind = None,
-    target: Target = None,
-    ignore: Ignore = None,
-    types: Types = None,
-    missing: Missing = None,
-    reading: Reading = None,
-    time: Time = None,
-    split_by: SplitBy = None,
-    size: Size = None,
-    grey: Grey = None,
-    fit: Fit = None,
     as_json: Json = False,
+    **given: Any,
 ) -> None:
     """Say what was understood of some data."""
-    options = _options(locals())
     if csv and as_json:
         raise BadParameter("Give --csv or --json, not both.")
     from nnsim.cli import inspecting
 
-    inspecting.inspect(data, options, csv, as_json)
+    inspecting.inspect(data, options_from(given), csv, as_json)
 
 
-@app.command()
+@with_declared_options(app)
 def train(
-    data: Annotated[Path, Argument(metavar="DATA|PROJECT", help="Data, or a saved project.")],
-    output: Output = None,
-    kind: Kind = None,
-    target: Target = None,
-    no_target: Annotated[
-        bool | None, _option("Learn groups or a code from the inputs alone.", None, "--no-target")
-    ] = None,
-    ignore: Ignore = None,
-    types: Types = None,
-    missing: Missing = None,
-    reading: Reading = None,
-    scaling: Annotated[Word, _option("bins, standard, 0..1, -1..1 or none.", "NAME")] = None,
-    transform: Annotated[
-        Word, _option("Of a number target: auto, log, non-negative or none.", "NAME")
-    ] = None,
-    size: Size = None,
-    grey: Grey = None,
-    fit: Fit = None,
-    ink: Ink = None,
-    augment: Annotated[
-        bool | None, _option("Vary the training pictures.", None, "--augment/--no-augment")
-    ] = None,
-    mirror: Annotated[
-        bool | None, _option("Also swap their left and right.", None, "--mirror/--no-mirror")
-    ] = None,
-    weighting: Annotated[
-        Word, _option("Of words: relevance, tf-idf, counts or presence.", "NAME")
-    ] = None,
-    pairs: Annotated[
-        bool | None, _option("Also count pairs of words.", None, "--pairs/--no-pairs")
-    ] = None,
-    stems: Annotated[
-        bool | None, _option("Also count the beginnings of words.", None, "--stems/--no-stems")
-    ] = None,
-    dictionary: Annotated[
-        int | None, _option("The most terms that a text model knows.", "N")
-    ] = None,
-    window: Annotated[int | None, _option("How many values or letters it sees.", "N")] = None,
-    spacing: Annotated[int | None, _option("Steps between a window's taps.", "N")] = None,
-    ahead: Annotated[int | None, _option("Steps of a series to predict at once.", "N")] = None,
-    values: Annotated[Word, _option("A series as plain, differences or percent.", "HOW")] = None,
-    time: Time = None,
-    input: Annotated[Words, _option("A column that a series is predicted from.", "COLUMN")] = None,
-    group: Annotated[Words, _option("The one group of rows to keep.", "COLUMN=VALUE")] = None,
-    validation: Annotated[
-        float | None, _option("The fraction that says when to stop.", "F")
-    ] = None,
-    test: Annotated[float | None, _option("The fraction kept for the test.", "F")] = None,
-    split_by: SplitBy = None,
-    net: Annotated[
-        Word, _option('A template, or layers: "dense:64:relu dropout:0.2".', "NET")
-    ] = None,
-    weights: Annotated[
-        Path | None, _option("A folder with the pretrained weights.", "FOLDER")
-    ] = None,
-    rule: Annotated[Word, _option("The learning rule, such as adam or backprop.", "NAME")] = None,
-    rate: Annotated[float | None, _option("The learning rate.", "F")] = None,
-    batch_size: Annotated[int | None, _option("Examples an update; 0 is all.", "N")] = None,
-    epochs: Annotated[int | None, _option("Exactly N. Left out, it stops by itself.", "N")] = None,
-    target_error: Annotated[float | None, _option("Stop at this training error.", "F")] = None,
-    loss: Annotated[Word, _option("auto, squared, absolute or cross-entropy.", "NAME")] = None,
-    seed: Annotated[int | None, _option("For first weights and example order.", "N")] = None,
-    threshold: Annotated[
-        Words, _option("The probability from which the second class is answered.", "[COLUMN=]F")
-    ] = None,
-    settings: Annotated[
-        Word, _option("Any other settings, as in the project file.", "JSON")
-    ] = None,
-    folds: Annotated[int | None, _option("Cross-validate, in K parts.", "K")] = None,
-    as_json: Json = False,
+    data: Source, output: Output = None, folds: Folds = None, as_json: Json = False, **given: Any
 ) -> None:
     """Train a network. Ctrl-C stops early and saves the best model so far."""
-    options = _options(locals())
     from nnsim.cli import training
 
-    training.train(data, output, options, as_json, folds)
+    training.train(data, output, options_from(given), as_json, folds)
 
 
-def _like_train(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command all of `train`'s options, in place of its `**arguments`."""
-    own = [p for p in signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
-    data, output, *rest = signature(train).parameters.values()
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (data, output, *own, *rest)]
-    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {p.name: p.annotation for p in parameters}
-    return command
-
-
-@app.command()
-@_like_train
+@with_declared_options(app)
 def search(
+    data: Source,
+    output: Output = None,
     seconds: Annotated[
         float | None, _option("The time for all of it; 60 if left out.", "N")
     ] = None,
     trials: Annotated[int | None, _option("The most networks to try.", "N")] = None,
-    cluster: Annotated[Word, _option("A Dask scheduler to run the trials on.", "ADDRESS")] = None,
-    **arguments: Any,
+    cluster: Annotated[
+        str | None, _option("A Dask scheduler to run the trials on.", "ADDRESS")
+    ] = None,
+    folds: Folds = None,
+    as_json: Json = False,
+    **given: Any,
 ) -> None:
     """Find a good network, and train it. Ctrl-C stops early and saves the best so far."""
-    options = _options(arguments)
     from nnsim.cli import searching
 
-    shared = [arguments[name] for name in ("data", "output", "as_json", "folds")]
-    searching.search(
-        options, *shared, seconds=seconds, trials=trials, cluster=cluster, since=_BEGAN
-    )
+    how = {"seconds": seconds, "trials": trials, "cluster": cluster, "since": _BEGAN}
+    searching.search(options_from(given), data, output, as_json, folds, **how)
 
 
-@app.command()
+@with_declared_options(app)
 def predict(
     model: ModelFile,
     data: Data,
     output: Annotated[
         Path | None, _option("Where to save it: .csv or .xlsx.", "FILE", "-o", "--output")
     ] = None,
-    reading: Reading = None,
-    ink: Ink = None,
+    **given: Any,
 ) -> None:
     """Answer every row or picture, as CSV."""
-    options = _options(locals())
     from nnsim.cli import answering
 
-    answering.predict(model, data, output, options)
+    answering.predict(model, data, output, options_from(given))
 
 
-@app.command()
-def evaluate(
-    model: ModelFile, data: Data, reading: Reading = None, ink: Ink = None, as_json: Json = False
-) -> None:
+@with_declared_options(app)
+def evaluate(model: ModelFile, data: Data, as_json: Json = False, **given: Any) -> None:
     """Score a model on data whose right answers are known."""
-    options = _options(locals())
     from nnsim.cli import answering
 
-    answering.check(model, data, options, as_json)
+    answering.check(model, data, options_from(given), as_json)
 
 
-@app.command()
+@with_declared_options(app)
 def forecast(
     model: ModelFile,
     data: Data,
     steps: Annotated[int, _option("How many steps or letters to add.", "N")],
     output: Output = None,
-    reading: Reading = None,
     temperature: Annotated[float | None, _option("For letters: higher is bolder.", "F")] = None,
     seed: Annotated[int | None, _option("For letters: another gives another text.", "N")] = None,
+    **given: Any,
 ) -> None:
     """Continue a series, as CSV, or a letter stream."""
-    options = _options(locals())
     from nnsim.cli import forecasting
 
-    forecasting.forecast(model, data, steps, output, options, temperature=temperature, seed=seed)
+    forecasting.forecast(
+        model, data, steps, output, options_from(given), temperature=temperature, seed=seed
+    )
 
 
 @app.command()

@@ -5,7 +5,7 @@ from typing import Any
 
 from nnsim.cli.answering import model_with_options
 from nnsim.cli.terminal import csv_output, progress_bar, say, say_how_read
-from nnsim.data.dataset import DataOptions
+from nnsim.data.options import DataOptions
 from nnsim.files import refuse_overwrite
 from nnsim.project.inference.continuation import check_continues, continued, save_continuation
 from nnsim.project.storage import project_file

@@ -1,20 +1,26 @@
-"""What every kind of dataset is. The rest of nnsim works with these and nothing more specific."""
+"""What every kind of dataset is. The rest of nnsim works with these and nothing more specific.
+
+A kind writes the abstract methods, and replaces the defaults that do not suit it: see
+docs/adding-a-dataset.md.
+"""
 
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Protocol, Self, TextIO
+from typing import Annotated, Any, ClassVar, Literal, Protocol, Self, TextIO
 
 import numpy as np
 from pydantic import field_serializer
 
+from nnsim.data.excerpt import Excerpt
 from nnsim.data.fingerprint import counted_json
+from nnsim.data.options import DataOptions, Option, options_of_fields
 from nnsim.data.split import Parts, Split
 from nnsim.data.targets import Answer, Answers, Target, decode_outputs
-from nnsim.data.writing import Sheet
+from nnsim.data.writing import Sheet, listed
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings, setting
@@ -39,53 +45,6 @@ class Raw(Protocol):
 
 
 @dataclass(frozen=True)
-class DataOptions:
-    """What the command line and the API can say about data. None or empty leaves it alone."""
-
-    target: Sequence[str | int] = ()
-    ignore: Sequence[str | int] = ()
-    no_target: bool | None = None
-    types: Mapping[str, str] = field(default_factory=dict)
-    missing: Sequence[str] = ()
-    reading: Mapping[str, Any] = field(default_factory=dict)
-    scaling: str | None = None
-    transform: str | None = None
-    size: int | None = None
-    grey: bool | None = None
-    fit: str | None = None
-    ink: bool | None = None
-    augment: bool | None = None
-    mirror: bool | None = None
-    weighting: str | None = None
-    pairs: bool | None = None
-    stems: bool | None = None
-    dictionary: int | None = None
-    window: int | None = None
-    spacing: int | None = None
-    ahead: int | None = None
-    values: str | None = None
-    time: str | int | None = None
-    input: Sequence[str | int] = ()
-    group: Mapping[str, str] = field(default_factory=dict)
-
-    def given(self, *names: str) -> dict[str, Any]:
-        """Those of these names that have a value or, with no names, all that have one."""
-        values = {name: getattr(self, name) for name in names or vars(self)}
-        return {name: value for name, value in values.items() if value not in (None, (), [], {})}
-
-    def others(self, kind: "type[Dataset]") -> dict[str, Any]:
-        """Those that were given, but do not apply to a kind."""
-        return self.given(*(f.name for f in fields(DataOptions) if f.name not in kind.options))
-
-    def refuse_others(self, kind: "type[Dataset]") -> None:
-        if wrong := self.others(kind):
-            raise NnsimError(
-                f'The option "{next(iter(wrong))}" does not apply to this kind of dataset '
-                f"({kind.title.lower()})."
-            )
-
-
-@dataclass(frozen=True)
 class Encoded:
     examples: Examples
     unfamiliar: Array  # for each example, why it is unlike the training data, or ""
@@ -99,6 +58,8 @@ class Encoding(Settings, ABC):
     judges_strangeness: ClassVar[bool] = True  # whether odd hidden values mark an answer unfamiliar
     unscored: ClassVar[str] = "they have no target"  # why `truths` leaves examples out
     no_answers: ClassVar[str] = ""  # what to do instead, if it gives no answer for each example
+    continues: ClassVar[Literal["series", "text"] | None] = None  # what `forecast` gives, if any
+    distinct_examples: ClassVar[bool] = False  # whether equal `example_keys` are never chance
 
     @property
     def dataset_kind(self) -> str:
@@ -114,15 +75,18 @@ class Encoding(Settings, ABC):
 
     def with_options(self, options: DataOptions) -> Self:
         """Reading new examples as the user says."""
-        return self
+        own = options.given(*type(self).model_fields)
+        if "reading" in own:
+            own["reading"] = dict(self)["reading"].changed(**options.reading)
+        return self.changed(**own)
 
-    @abstractmethod
     def is_one(self, data: object) -> bool:
         """Whether what `read` is given is a lone example, rather than a collection."""
+        return False
 
-    @abstractmethod
     def labelled(self, data: object, answers: Any) -> Raw:
         """New examples, with their right answers given apart."""
+        raise NnsimError("This kind of data holds its own answers. Leave y out.")
 
     @abstractmethod
     def encode(
@@ -142,11 +106,28 @@ class Encoding(Settings, ABC):
     def truths(self, raw: Any) -> tuple[Array, ...]:
         """The right answer for each target and example, as `nnsim.data.targets` describes."""
 
-    @abstractmethod
     def sheet(
         self, raw: Any, added: Mapping[str, Sequence[str]], rows: Rows | None = None
     ) -> Sheet:
         """The examples, each followed by its `added` cells, ready to be written."""
+        numbers = [str(number + 1) for number in range(len(raw))]
+        files = self.files(raw)
+        return Sheet(listed({"file": files} if files else {"example": numbers}), added, rows)
+
+    def excerpt(self, raw: Any, added: Mapping[str, Sequence[str]], rows: Rows) -> Excerpt:
+        """A few rows of `sheet`, for a report."""
+        sheet, targets = self.sheet(raw, added, rows), {target.name for target in self.targets}
+        return Excerpt.of(sheet, targets, numbered=sheet.table is getattr(raw, "table", raw))
+
+    def example_keys(self, raw: Any) -> list[Array]:
+        """For each input, a uint64 for each example, by which one that was learnt is noticed."""
+        return []
+
+    def disclosures(self) -> list[str]:
+        """What an exported model tells of its data, beside its weights."""
+        named = ["columns"] * hasattr(self, "names")
+        named += ["classes"] * any(hasattr(each, "classes") for each in self.targets)
+        return [f"the names of the {' and '.join(named)}"] if named else []
 
     def files(self, raw: Any) -> list[str] | None:
         """Each example's file, where each came from one."""
@@ -164,7 +145,11 @@ class Dataset(Settings, ABC):
 
     kind: str
     title: ClassVar[str]
-    options: ClassVar[tuple[str, ...]]  # those of `DataOptions` that apply
+    encodings: ClassVar[tuple[type[Encoding], ...]]  # those that `prepare` fits
+    # Those that `with_options` itself interprets. Fields that carry an `Option` are added.
+    options: ClassVar[Mapping[str, Option]] = {}
+    networks: ClassVar[Mapping[str, str]] = {}  # `--net` spellings by name; the first is suggested
+    no_folds: ClassVar[str] = ""  # why it cannot be cross-validated, if it cannot
     source_fields: ClassVar[tuple[str, ...]] = ("name", "path")  # where the examples come from
 
     name: str  # what the window calls it
@@ -187,9 +172,21 @@ class Dataset(Settings, ABC):
         return path.as_posix()
 
     @classmethod
-    @abstractmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        cls.options = {**cls.options, **options_of_fields(cls.model_fields)}
+
+    @classmethod
+    def check_options(cls, options: DataOptions) -> None:
+        if wrong := options.others(cls.options):
+            raise NnsimError(
+                f'The option "{wrong[0]}" does not apply to this kind of dataset '
+                f"({cls.title.lower()})."
+            )
+
+    @classmethod
     def recognises(cls, source: object) -> bool:
         """Whether a path, or what is given in memory, looks like data of this kind."""
+        return False
 
     @classmethod
     def claims(cls, dataset: "Dataset", raw: Any, options: DataOptions) -> "Dataset | None":
@@ -206,9 +203,9 @@ class Dataset(Settings, ABC):
         return cls.checked(**{name: getattr(other, name) for name in shared})
 
     @classmethod
-    @abstractmethod
     def in_memory(cls, data: object, answers: object) -> tuple[Raw, Sequence[str]]:
         """Examples from objects. With `answers` given apart, also the targets to ask for."""
+        raise NnsimError(f"This kind of dataset ({cls.title.lower()}) is read from a path.")
 
     @abstractmethod
     def read(self, on_progress: OnProgress = silent) -> Raw: ...
@@ -217,9 +214,31 @@ class Dataset(Settings, ABC):
         """With the options that `read` depends on."""
         return self
 
-    @abstractmethod
     def with_options(self, raw: Any, options: DataOptions) -> Self:
         """With the other options, on top of the guesses if those are still to be made."""
+        return self.guessed(raw).with_field_options(options)
+
+    def with_field_options(self, options: DataOptions) -> Self:
+        fields = options_of_fields(type(self).model_fields)
+        return self.changed(**{n: value for n, value in options.given().items() if n in fields})
+
+    def as_options(self) -> dict[str, Any]:
+        """The reverse of `with_options`, as far as options reach."""
+        return {name: getattr(self, name) for name in options_of_fields(type(self).model_fields)}
+
+    @property
+    def chosen_targets(self) -> list[str]:
+        """Targets that the user chose, which stay when the source is read as another kind."""
+        return []
+
+    @property
+    def in_order(self) -> bool:
+        """Whether examples follow one another in time, so that only earlier ones may be learnt."""
+        return False
+
+    def without_test(self, raw: Any, prepared: "Prepared", side: int) -> tuple[Self, Raw]:
+        """What Auto-design may see. No trial wants pictures of more than `side` pixels."""
+        return self, raw.taking(prepared.parts.learnable)
 
     def split_choices(self, raw: Any) -> dict[str, str]:
         """What it can be split by, each with the window's words for it."""
@@ -247,21 +266,23 @@ class Dataset(Settings, ABC):
         """A kept model's encoding, with those settings that take effect without training."""
         return encoding
 
-    @abstractmethod
     def reads_like(self, other: "Dataset") -> bool:
         """Whether `read` would give the same for both, so that it need not be done again."""
+        sources = set(self.source_fields) - {"name"}
+        return other.kind == self.kind and all(dict(self)[n] == dict(other)[n] for n in sources)
 
-    @abstractmethod
     def guessed(self, raw: Any) -> Self:
         """With a guess for every setting that depends on the data and that the user left alone."""
+        return self
 
     @abstractmethod
     def prepare(self, raw: Any, on_progress: OnProgress = silent) -> "Prepared":
         """Split, fit the encoding and encode. Raises `NnsimError` if nothing can be learnt."""
 
-    @abstractmethod
     def describe(self, raw: Any) -> dict[str, Any]:
         """What `nnsim inspect` reports."""
+        facts = {"kind": self.kind, "examples": len(raw), "columns": [], "classes": {}}
+        return facts | {"skipped": list(raw.skipped)}
 
     def guesses(self, options: DataOptions) -> list[str]:
         """Sentences on guesses that the command line should own up to."""

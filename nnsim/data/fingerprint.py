@@ -6,15 +6,22 @@ names in `fingerprinted` therefore count in that order for good, and any other o
 from its default.
 """
 
+import numpy as np
 from pydantic_core import to_json
 
 from nnsim.settings import Settings
+from nnsim.tensors import Array
 
 _UNCOUNTED = {"rare"}  # fitted for older projects too, and of no effect on any weight
 
 
 def counted_json(encoding: Settings) -> bytes:
     return to_json(_counted(encoding))
+
+
+def rounded_bits(numbers: Array) -> Array:
+    """The bits of numbers to about 10 digits, as programs save the last few unalike."""
+    return (numbers.astype(np.float64).view(np.uint64) + np.uint64(1 << 19)) >> np.uint64(20)
 
 
 def _counted(value: object) -> object:

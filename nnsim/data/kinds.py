@@ -1,49 +1,30 @@
 """The registry of kinds of dataset."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-from pydantic import Field
-
-from nnsim.data.dataset import DataOptions, Dataset, Raw
-from nnsim.data.images.dataset import ImageDataset
-from nnsim.data.images.encoding import ImageEncoding
-from nnsim.data.letters.dataset import LetterDataset
-from nnsim.data.letters.stream import StreamEncoding
-from nnsim.data.letters.words import WordEncoding
-from nnsim.data.patterns.dataset import PatternDataset
-from nnsim.data.patterns.encoding import PatternEncoding
-from nnsim.data.series.dataset import SeriesDataset
-from nnsim.data.series.encoding import SeriesEncoding
-from nnsim.data.tables.dataset import TableDataset
-from nnsim.data.tables.encoding import TableEncoding
-from nnsim.data.text.dataset import TextDataset
-from nnsim.data.text.encoding import TextEncoding
+from nnsim.data.dataset import Dataset, Encoding, Raw
+from nnsim.data.options import DataOptions
 from nnsim.errors import NnsimError
+from nnsim.settings import any_of, registry
 
-AnyDataset = Annotated[
-    TableDataset | PatternDataset | ImageDataset | SeriesDataset | TextDataset | LetterDataset,
-    Field(discriminator="kind"),
-]
-AnyEncoding = Annotated[
-    TableEncoding
-    | PatternEncoding
-    | ImageEncoding
-    | SeriesEncoding
-    | TextEncoding
-    | StreamEncoding
-    | WordEncoding,
-    Field(discriminator="kind"),
-]
-DATASETS: dict[str, type[Dataset]] = {
-    "table": TableDataset,
-    "series": SeriesDataset,
-    "images": ImageDataset,
-    "text": TextDataset,
-    "letters": LetterDataset,
-    "patterns": PatternDataset,
-}
+DATASETS: dict[str, type[Dataset]] = registry(
+    "nnsim.data",
+    "tables.dataset:TableDataset",
+    "series.dataset:SeriesDataset",
+    "images.dataset:ImageDataset",
+    "text.dataset:TextDataset",
+    "letters.dataset:LetterDataset",
+    "patterns.dataset:PatternDataset",
+)
 """Later kinds are asked first whether a source is theirs. A table takes whatever is left."""
+
+if TYPE_CHECKING:
+    AnyDataset = Dataset
+    AnyEncoding = Encoding
+else:  # as a project file holds them
+    AnyDataset = any_of(DATASETS)
+    AnyEncoding = any_of({e.__name__: e for each in DATASETS.values() for e in each.encodings})
 
 
 def kind_for(source: object, kind: str | None = None) -> type[Dataset]:
@@ -59,9 +40,9 @@ def kind_for(source: object, kind: str | None = None) -> type[Dataset]:
 
 def refined(dataset: Dataset, raw: Raw, options: DataOptions) -> Dataset:
     """What was taken for a table may show itself as another kind, once it has been read."""
-    if type(dataset) is not TableDataset:
+    if dataset.kind != "table":
         return dataset
-    suitable = (kind for kind in reversed(DATASETS.values()) if not options.others(kind))
+    suitable = (kind for kind in reversed(DATASETS.values()) if not options.others(kind.options))
     return next(filter(None, (kind.claims(dataset, raw, options) for kind in suitable)), dataset)
 
 

@@ -71,6 +71,11 @@ class Parts:
         return {"kind": kind, "by": self.by}
 
     @property
+    def learnable(self) -> Rows:
+        """Every row outside the test part."""
+        return np.sort(np.concatenate([self.training, self.validation, self.known]))
+
+    @property
     def final(self) -> Rows:
         """Every row that the kept model may learn from."""
         if not self.refit:

@@ -157,13 +157,6 @@ class ClassTarget(Settings):
         """What an output learns in place of 0."""
         return self.softening / (2 if self.binary else len(self.classes))
 
-    def named(self, figure: str) -> str:
-        """A figure, under the target's name if that says anything."""
-        return f"{self.name} " * (self.name != UNNAMED) + figure
-
-    def right(self, share: str) -> str:
-        return self.named(f"{share} right")
-
     def codes(self, truth: Array) -> Array:
         """(examples, outputs): which outputs should fire. None should for an unknown class."""
         if not self.binary:

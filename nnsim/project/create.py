@@ -4,11 +4,11 @@ The command line and the API take the same options, and the window makes the sam
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
+from nnsim.data.dataset import Dataset, Prepared, Raw
 from nnsim.data.kinds import dataset_at, kind_for, refined
 from nnsim.engine.overrides import NO_OVERRIDES
 from nnsim.engine.rule import Rule
@@ -17,33 +17,13 @@ from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.project import pretrained, settings_overlay, templates
+from nnsim.project.options import Options
 from nnsim.project.project import Project
 from nnsim.project.storage import project_file
 from nnsim.project.templates.unsupervised import IMPLIED
-from nnsim.project.thresholds import Asked, thresholds_asked
+from nnsim.project.thresholds import thresholds_asked
 
 __all__ = ["Options", "begin", "dataset_at", "load_data", "new_project", "start", "with_template"]
-
-
-@dataclass(frozen=True)
-class Options(DataOptions):
-    """What is None or empty is guessed, or left as a saved project has it."""
-
-    kind: str | None = None
-    validation: float | None = None
-    test: float | None = None
-    split_by: str | int | None = None  # a column, "near-copies", or "none" for a random split
-    net: str | None = None
-    weights: str | PathLike[str] | None = None  # a folder that holds the pretrained ones
-    rule: str | None = None
-    rate: float | None = None
-    batch_size: int | None = None  # 0 is the full batch
-    epochs: int | None = None
-    target_error: float | None = None
-    loss: str | None = None
-    seed: int | None = None
-    threshold: Asked | None = None
-    settings: settings_overlay.Overlay | str | None = None  # anything else, as in the project file
 
 
 def load_data(
@@ -58,7 +38,7 @@ def load_data(
     raw = dataset.read(on_progress) if raw is None else raw
     if guess_kind and options.kind is None:
         dataset = refined(dataset, raw, options)
-    options.refuse_others(type(dataset))
+    dataset.check_options(options)
     fractions = options.given("validation", "test")
     dataset = dataset.changed(split=dataset.split.changed(**fractions)).with_options(raw, options)
     if (by := options.split_by) is not None:
@@ -127,11 +107,11 @@ def begin(
     """
     saved = None
     implied = IMPLIED.get((options.net or "").strip().lower().partition(":")[0], {})
-    options = replace(options, **implied | options.given(*implied))
+    options = Options(**implied | options.given())
     if not isinstance(source, str | PathLike):
         kind = kind_for(source, options.kind)
         raw, targets = kind.in_memory(source, answers)
-        options = replace(options, target=targets or options.target)
+        options = options.changed(target=targets or options.target)
         dataset: Dataset | None = kind.checked(name="Data")
     elif answers is not None:
         raise NnsimError("A file holds its own answers. Give y only with examples in memory.")

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 
 from nnsim.data.cells import label_key
-from nnsim.data.dataset import DataOptions, Dataset, Encoding, Prepared, known_rows
+from nnsim.data.dataset import Dataset, Encoding, Prepared, known_rows
 from nnsim.data.images.edits import Edits
 from nnsim.data.images.encoding import ImageEncoding, ImagePreprocessing, with_labels
 from nnsim.data.images.examples import ImageExamples, variations
-from nnsim.data.images.pictures import Picture, Pictures
-from nnsim.data.images.pixels import has_colour
+from nnsim.data.images.pictures import Picture, Pictures, in_threads
+from nnsim.data.images.pixels import has_colour, plain
 from nnsim.data.images.sources import (
     holds_pictures,
     is_one_picture,
@@ -22,6 +23,7 @@ from nnsim.data.images.sources import (
 )
 from nnsim.data.images.splitting import guessed_split, split_columns, split_keys
 from nnsim.data.labels_file import ONE_HOT, is_table
+from nnsim.data.options import DataOptions, Option, shared
 from nnsim.data.split import FEWEST, NEAR_COPIES, TINY, Parts
 from nnsim.data.tables.columns import find_column
 from nnsim.data.targets import MAX_CLASSES, UNNAMED, ClassTarget, encode_targets
@@ -39,7 +41,10 @@ class ImageDataset(Dataset, Edits, ImagePreprocessing):
 
     kind: Literal["images"] = "images"
     title = "Images"
-    options = ("target", "no_target", "size", "grey", "fit", "ink", "augment", "mirror")
+    encodings = (ImageEncoding,)
+    options = shared("target", "no_target") | {
+        "grey": Option("Guessed if left out.", type=bool, flag="--grey/--colour")
+    }
 
     augment: Annotated[
         bool,
@@ -47,6 +52,7 @@ class ImageDataset(Dataset, Edits, ImagePreprocessing):
             "Augment",
             "Shift, zoom, turn and brighten each training picture a little, anew each time.",
         ),
+        Option(),
     ] = True
     strength: Annotated[
         float,
@@ -64,6 +70,7 @@ class ImageDataset(Dataset, Edits, ImagePreprocessing):
             "Mirror",
             "Also swap left and right. Good for most photos; wrong for digits, letters and arrows.",
         ),
+        Option(),
     ] = False
     auto_contrast: Annotated[
         bool,
@@ -101,9 +108,6 @@ class ImageDataset(Dataset, Edits, ImagePreprocessing):
         """What `read` gave, with the classes and the contrast that these settings ask for."""
         pictures = raw.labelled_by(self.label_column)
         return pictures.with_levels(pictures.narrow_range) if self.auto_contrast else pictures
-
-    def reads_like(self, other: Dataset) -> bool:
-        return isinstance(other, ImageDataset) and other.path == self.path
 
     def keeps_model_of(self, other: Dataset) -> bool:
         free = {*Edits.model_fields, "augment", "strength", "mirror", "box"}
@@ -149,13 +153,33 @@ class ImageDataset(Dataset, Edits, ImagePreprocessing):
         return [f'Guessed the target "{self.label_column}". Choose another with --target.']
 
     def with_options(self, raw: Pictures, options: DataOptions) -> Self:
-        changes = options.given("no_target", "size", "fit", "ink", "augment", "mirror")
-        if options.grey is not None:
-            changes["colour"] = not options.grey
-        dataset = self.guessed(raw).changed(**changes)
+        dataset = super().with_options(raw, options).changed(**options.given("no_target"))
+        if (grey := options.get("grey")) is not None:
+            dataset = dataset.changed(colour=not grey)
         if not options.target:
             return dataset
         return dataset.with_label_column(raw, _label_column(raw, options.target))
+
+    def as_options(self) -> dict[str, Any]:
+        return super().as_options() | {"grey": not self.colour, "no_target": self.no_target or None}
+
+    def without_test(self, raw: Pictures, prepared: Prepared, side: int) -> tuple[Self, Pictures]:
+        """Those made in the app stay in the dataset, whose folds then keep a recording in order."""
+        album, rows = prepared.raw, prepared.parts.learnable.tolist()
+        assert isinstance(album, Pictures)
+        from_source = len(album) - len(self.kept)
+        kept = [self.kept[row - from_source] for row in rows if row >= from_source]
+        rows = rows[: len(rows) - len(kept)]
+
+        def held(place: int) -> Picture:
+            pixels = album.items[rows[place]].reduced()
+            pixels = plain(pixels, side) if min(pixels.shape[:2]) > side else pixels
+            return Picture(str(place), str(place), partial(plain, pixels))
+
+        items = list(in_threads(held, len(rows), "", silent))
+        table = album.table and album.table.taking(np.array(rows, np.int64))
+        pictures = Pictures(items, [album.labels[row] for row in rows], table=table)
+        return self.changed(kept=kept, renamed={}, moved={}), pictures
 
     def variations(self, picture: Picture, count: int, seed: int = 0) -> Array:
         """What training would see of a picture: (count, size, size, channels), 8-bit."""
@@ -263,7 +287,7 @@ class ImageDataset(Dataset, Edits, ImagePreprocessing):
             raise NnsimError(f'"{split.by}" gives too few groups to split by. Split at random.')
         if (parts := split.cut(rows, groups, draws)).tiny:
             parts = split.cut_groups(rows, groups, draws)
-        return replace(parts, by=split.by, refit=split.refit and split.by != NEAR_COPIES)
+        return replace(parts, by=split.by, refit=split.refit)
 
     def _remarks(self, source: Pictures, album: Pictures, parts: Parts) -> tuple[str, ...]:
         remarks = []
@@ -299,12 +323,9 @@ class ImageDataset(Dataset, Edits, ImagePreprocessing):
         raw = self.source(raw)
         album = self.album(raw)
         labels = {"target": self.label_column} if self.label_column else {}
-        return {
-            "kind": self.kind,
+        return super().describe(raw) | {
             "examples": len(album),
-            "columns": [],
             "classes": {name: len(album.by_class.get(name, ())) for name in self.classes(raw)},
-            "skipped": list(raw.skipped),
             "reading": self.look._asdict() | labels,
         }
 

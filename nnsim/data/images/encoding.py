@@ -1,20 +1,23 @@
 """From any picture to the inputs of one network."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from PIL import Image
 from pydantic import Field
 
 from nnsim.data.cells import label_key
-from nnsim.data.dataset import DataOptions, Encoded, Encoding
+from nnsim.data.dataset import Encoded, Encoding
+from nnsim.data.excerpt import Excerpt
 from nnsim.data.images.examples import ImageExamples
 from nnsim.data.images.pictures import Pictures
-from nnsim.data.images.pixels import Fit, ImageFormat, Levels
+from nnsim.data.images.pixels import Fit, ImageFormat, Levels, encoded
 from nnsim.data.images.sources import is_one_picture, pictures_from_memory, read_pictures
+from nnsim.data.options import ANSWERING, Option
 from nnsim.data.targets import ClassTarget, encode_targets, specs_for
 from nnsim.data.writing import Sheet, listed
 from nnsim.errors import NnsimError
@@ -22,6 +25,7 @@ from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings, setting
 from nnsim.tensors import Array, DataSpec, Rows, TensorSpec
 
+_THUMBNAIL = 96  # pixels
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -33,6 +37,7 @@ class ImagePreprocessing(Settings):
         setting(
             "Size", "Pixels along each side. Larger shows more, and learns slower.", ge=2, le=512
         ),
+        Option(),
     ] = 32
     colour: Annotated[
         bool, setting("Colour", "Three inputs a pixel (red, green, blue) instead of one grey.")
@@ -40,6 +45,7 @@ class ImagePreprocessing(Settings):
     fit: Annotated[
         Fit,
         setting("Fit", "How a picture becomes square: cut its ends off, add margins, or squeeze."),
+        Option(),
     ] = "crop"
     ink: Annotated[
         bool,
@@ -48,6 +54,7 @@ class ImagePreprocessing(Settings):
             "Turn ink on paper, or a drawing, into light strokes centred on black. Pictures that "
             "look like that already are left alone.",
         ),
+        Option(commands=ANSWERING),
     ] = False
     box: tuple[Share, Share, Share, Share] = (0, 0, 1, 1)  # of frames: left, top, right, bottom
 
@@ -67,6 +74,7 @@ class ImageEncoding(Encoding, ImagePreprocessing):
     levels: Levels | None = None  # of 16-bit pictures; None is their full range
     label_column: str | None = None  # of the labels file that it learnt from
     fingerprinted = "size colour fit ink box kind targets"
+    distinct_examples = True
 
     @property
     def specs(self) -> DataSpec:
@@ -95,9 +103,6 @@ class ImageEncoding(Encoding, ImagePreprocessing):
         named = [c for c in file.cells if c.casefold() == (self.label_column or "").casefold()]
         alike = sorted(file.label_columns, key=lambda c: -share(file.cells[c]))
         return next(iter(named + alike), None)
-
-    def with_options(self, options: DataOptions) -> Self:
-        return self.changed(**options.given("ink"))
 
     def is_one(self, data: object) -> bool:
         return is_one_picture(data)
@@ -138,6 +143,14 @@ class ImageEncoding(Encoding, ImagePreprocessing):
         self, raw: Pictures, added: Mapping[str, Sequence[str]], rows: Rows | None = None
     ) -> Sheet:
         return Sheet(listed({"file": [item.name for item in raw.items]}), added, rows)
+
+    def excerpt(self, raw: Pictures, added: Mapping[str, Sequence[str]], rows: Rows) -> Excerpt:
+        files = (encoded(raw.items[row].original(_THUMBNAIL), exact=True) for row in rows)
+        shown = zip(files, rows, next(iter(added.values())), strict=True)
+        return Excerpt(pictures=[(b64encode(f).decode(), raw.labels[r], a) for f, r, a in shown])
+
+    def example_keys(self, raw: Pictures) -> list[Array]:
+        return [raw.digests.view(np.uint64)[::2]]
 
 
 def with_labels(pictures: Pictures, labels: Any) -> Pictures:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 
 from nnsim.data.blob import Blob
-from nnsim.data.dataset import DataOptions, Dataset, Prepared
+from nnsim.data.dataset import Dataset, Prepared, Raw
 from nnsim.data.letters.alphabet import OTHER, commonest, visible
 from nnsim.data.letters.guessing import holds_letters
 from nnsim.data.letters.sources import (
@@ -25,6 +25,7 @@ from nnsim.data.letters.sources import (
 )
 from nnsim.data.letters.stream import MAX_WINDOW, StreamEncoding
 from nnsim.data.letters.words import GAP, WordEncoding
+from nnsim.data.options import DataOptions, Option
 from nnsim.data.split import TINY, Parts, Split
 from nnsim.data.targets import ClassTarget
 from nnsim.errors import NnsimError
@@ -33,7 +34,7 @@ from nnsim.settings import setting
 
 FEWEST_LETTERS = 100
 _ENOUGH_TO_JUDGE = 10_000  # letters
-_MOST_CHANCES = 100_000_000  # numbers that are held at once: examples, or letters, times classes
+_MOST_PROBS = 100_000_000  # numbers that are held at once: examples, or letters, times classes
 
 
 class LetterDataset(Dataset):
@@ -42,7 +43,7 @@ class LetterDataset(Dataset):
 
     kind: Literal["letters"] = "letters"
     title = "Letters"
-    options = ("window",)
+    encodings = (StreamEncoding, WordEncoding)
     source_fields = ("name", "path", "packed")
 
     split: Split = Split(validation=0.05)  # there are many letters, and few are enough to judge by
@@ -51,12 +52,13 @@ class LetterDataset(Dataset):
         setting(
             "Window",
             "For words, the letters that the network sees, with the one to answer for in the "
-            "middle. For a text, how many letters back the gradient is traced; the network's memory "
-            "itself runs on through the whole text.",
+            "middle. For a text, how many letters back the gradient is traced; the network's "
+            "memory itself runs on through the whole text.",
             unset="Automatic",
             ge=1,
             le=MAX_WINDOW,
         ),
+        Option("How many letters the network sees."),
     ] = None
     of_words: bool | None = None  # what the source holds, once it has been seen
     packed: Blob | None = None  # the text, compressed, where it is kept inside the project
@@ -87,10 +89,6 @@ class LetterDataset(Dataset):
         except (zlib.error, UnicodeError):
             raise NnsimError("The text that is kept in the project is damaged.") from None
 
-    def reads_like(self, other: Dataset) -> bool:
-        source = self.path, self.packed
-        return isinstance(other, LetterDataset) and (other.path, other.packed) == source
-
     def guessed(self, raw: Prose | Words) -> Self:
         split = self.split
         if self.of_words is None and isinstance(raw, Prose):
@@ -99,8 +97,18 @@ class LetterDataset(Dataset):
             split = split.changed(validation=min(split.validation, enough))
         return self.changed(of_words=isinstance(raw, Words), split=split)
 
-    def with_options(self, raw: Prose | Words, options: DataOptions) -> Self:
-        return self.guessed(raw).changed(**options.given("window"))
+    @property
+    def in_order(self) -> bool:
+        return not self.of_words
+
+    def without_test(self, raw: Prose | Words, prepared: Prepared, side: int) -> tuple[Self, Raw]:
+        rows = prepared.parts.learnable
+        if isinstance(raw, Prose):
+            assert isinstance(prepared.encoding, StreamEncoding)
+            # Another window moves the start of the test part by up to one of its own lengths.
+            return self, Prose(raw.text[: (len(rows) - 2) * prepared.encoding.window])
+        kept = np.unique(raw.bounds.searchsorted(rows, "right") - 1).tolist()
+        return self, Words([raw.words[i] for i in kept], [raw.symbols[i] for i in kept])
 
     def guesses(self, options: DataOptions) -> list[str]:
         task = "a symbol for each letter of a word" if self.of_words else "the next letter"
@@ -130,7 +138,7 @@ class LetterDataset(Dataset):
         if len(commonest(taught)) < 2:
             raise NnsimError("The training part repeats one letter. Choose a more varied text.")
         encoding = StreamEncoding.fit(taught, window)
-        most = _MOST_CHANCES // len(encoding.alphabet) // window // 4
+        most = _MOST_PROBS // len(encoding.alphabet) // window // 4
         parts = _with_validation_of(parts, most)
         remarks = ["The text is too short to keep any of it for testing."] * parts.tiny
         if others := np.count_nonzero(encoding.ids(text) == len(encoding.alphabet) - 1):
@@ -161,10 +169,10 @@ class LetterDataset(Dataset):
                 "The words need at least two different symbols. Write each line as a word, a tab, "
                 "and one symbol for each of its letters."
             )
-        if raw.bounds[-1] * len(classes) > _MOST_CHANCES:
+        if raw.bounds[-1] * len(classes) > _MOST_PROBS:
             raise NnsimError(
                 f"With {len(classes):,} symbols, the words can have at most "
-                f"{_MOST_CHANCES // len(classes):,} letters in all. Use fewer words."
+                f"{_MOST_PROBS // len(classes):,} letters in all. Use fewer words."
             )
         letters = commonest("".join(raw.words[row] for row in taught).replace(GAP, ""))
         encoding = WordEncoding(
@@ -186,12 +194,8 @@ class LetterDataset(Dataset):
 
     def describe(self, raw: Prose | Words) -> dict[str, Any]:
         items = chain.from_iterable(raw.symbols) if isinstance(raw, Words) else raw.text
-        return {
-            "kind": self.kind,
-            "examples": len(raw),
-            "columns": [],
+        return super().describe(raw) | {
             "classes": {visible(item): count for item, count in Counter(items).most_common()},
-            "skipped": list(raw.skipped),
             "reading": {"form": "words" if isinstance(raw, Words) else "stream"},
         }
 

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from nnsim.data.dataset import Encoded, Encoding
+from nnsim.data.excerpt import Excerpt
 from nnsim.data.letters.alphabet import OTHER, commonest, ids_of, visible
 from nnsim.data.letters.sources import Prose, names_a_file, strings, text_at
 from nnsim.data.targets import LetterTarget
@@ -20,6 +21,7 @@ from nnsim.progress import OnProgress, silent
 from nnsim.tensors import Array, DataSpec, Rows, StreamExamples
 
 MAX_WINDOW = 500
+_EXCERPT = 600  # letters
 
 
 class StreamEncoding(Encoding):
@@ -29,6 +31,7 @@ class StreamEncoding(Encoding):
     window: Annotated[int, Field(ge=1, le=MAX_WINDOW)]
 
     judges_strangeness = False
+    continues = "text"
     no_answers = (
         "This model continues a text instead of answering rows. Use `nnsim forecast MODEL TEXT "
         "--steps 200`, or `model.forecast(text, steps=200)` in Python."
@@ -87,3 +90,9 @@ class StreamEncoding(Encoding):
         self, raw: Prose, added: Mapping[str, Sequence[str]], rows: Rows | None = None
     ) -> Sheet:
         raise NnsimError(self.no_answers)
+
+    def excerpt(self, raw: Prose, added: Mapping[str, Sequence[str]], rows: Rows) -> Excerpt:
+        return Excerpt(title="How the text begins", text=raw.text[:_EXCERPT])
+
+    def disclosures(self) -> list[str]:
+        return ["its alphabet, and what it can recite of its text"]

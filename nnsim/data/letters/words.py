@@ -9,8 +9,10 @@ import numpy as np
 from pydantic import Field
 
 from nnsim.data.dataset import Encoded, Encoding
+from nnsim.data.excerpt import Excerpt
 from nnsim.data.letters.alphabet import ids_of
 from nnsim.data.letters.sources import (
+    WordLetters,
     Words,
     bare_words,
     names_a_file,
@@ -67,7 +69,7 @@ class WordAnswer(Answer):
 
     @property
     def confidence(self) -> Array:
-        """The chance that all of a word's symbols are right."""
+        """The probability that all of a word's symbols are right."""
         logs = np.cumsum(np.log(np.asarray(self.letters.confidence, np.float64)))
         return np.asarray(np.exp(np.diff(np.append(0, logs)[self.bounds])))
 
@@ -108,6 +110,17 @@ class WordEncoding(Encoding):
         text = text_at(Path(str(data)))
         firsts = (line.strip().split("\t")[0] for line in text.split("\n"))
         return words_in(text) or bare_words([word for word in firsts if word])
+
+    def excerpt(self, raw: WordLetters, added: Mapping[str, Sequence[str]], rows: Rows) -> Excerpt:
+        words, symbols = raw.words.words, raw.words.symbols
+        cells = [
+            [words[word], f"{at + 1}: {words[word][at]}", symbols[word][at], said]
+            for (word, at), said in zip(map(raw.locate, rows), added["prediction"], strict=True)
+        ]
+        return Excerpt(["word", "letter", "symbol", "prediction"], cells)
+
+    def disclosures(self) -> list[str]:
+        return [*super().disclosures(), "its alphabet"]
 
     def is_one(self, data: object) -> bool:
         return isinstance(data, str) and not names_a_file(data)

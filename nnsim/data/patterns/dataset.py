@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from nnsim.data.dataset import DataOptions, Prepared
+from nnsim.data.dataset import Dataset, Prepared
 from nnsim.data.patterns.codes import fit_code
 from nnsim.data.patterns.encoding import PatternEncoding, digest
 from nnsim.data.split import Parts
@@ -33,17 +33,8 @@ class PatternDataset(TableSource):
 
     kind: Literal["patterns"] = "patterns"
     title = "Patterns"
-    options = ("reading",)
-
-    @classmethod
-    def recognises(cls, source: object) -> bool:
-        return False
-
-    def with_options(self, raw: Table, options: DataOptions) -> Self:
-        return self
-
-    def guessed(self, raw: Table) -> Self:
-        return self
+    encodings = (PatternEncoding,)
+    no_folds = "A memory is meant to hold all its patterns, so none can be held out."
 
     def holding(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> Self:
         """With these cells kept in the project. A file that they came from is left as it is."""
@@ -77,5 +68,4 @@ class PatternDataset(TableSource):
             | {"missing": sum(not row[side] for row in cells_of(raw))}
             for side, column in enumerate(raw.columns)
         ]
-        facts = {"kind": self.kind, "examples": len(raw), "columns": columns, "classes": {}}
-        return facts | {"skipped": list(raw.skipped)}
+        return Dataset.describe(self, raw) | {"columns": columns}

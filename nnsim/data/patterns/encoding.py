@@ -4,12 +4,12 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from nnsim.data.dataset import DataOptions, Encoded, Encoding
+from nnsim.data.dataset import Encoded, Encoding
 from nnsim.data.patterns.codes import Code
 from nnsim.data.table import Reading, Table
 from nnsim.data.tables.source import is_one_row, new_rows
@@ -80,8 +80,8 @@ class PatternEncoding(Encoding):
     def read(self, data: object, on_progress: OnProgress = silent) -> Table:
         return new_rows(data, self.reading, self.sides, on_progress)
 
-    def with_options(self, options: DataOptions) -> Self:
-        return self.changed(reading=self.reading.changed(**options.reading))
+    def disclosures(self) -> list[str]:
+        return ["the patterns that it stores"]
 
     def is_one(self, data: object) -> bool:
         return is_one_row(data)

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from nnsim.data.dataset import DataOptions, Dataset, Prepared
+from nnsim.data.dataset import Dataset, Prepared
+from nnsim.data.options import DataOptions, Option, shared
 from nnsim.data.series import guessing
 from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.channels import Channel, Values
@@ -36,14 +37,16 @@ _count = partial(setting, ge=1, le=MAX_WINDOW)
 
 
 class SeriesDataset(TableSource):
-    """The earliest rows train, the next say when to stop, and the latest are the test."""
+    """The earliest rows train, the next are for early stopping, and the latest are the test."""
 
     kind: Literal["series"] = "series"
     title = "Time series"
-    options = (
-        *("target", "ignore", "missing", "reading", "time", "input", "group"),
-        *("window", "spacing", "ahead", "values"),
-    )
+    encodings = (SeriesEncoding,)
+    options = shared("target", "ignore", "missing", "reading") | {
+        "time": Option("The column that puts it in order.", "COLUMN", str),
+        "input": Option("A column that it is predicted from.", "COLUMN", list),
+        "group": Option("The one group of rows to keep.", "COLUMN=VALUE", dict),
+    }
 
     split: Split = SPLIT
     softening: float = 0.0  # it has no classes
@@ -52,15 +55,17 @@ class SeriesDataset(TableSource):
     window: Annotated[
         int | None,
         _count("Input window", "How many earlier values the network sees.", unset="Automatic"),
+        Option(),
     ] = None
     spacing: Annotated[
         int,
         _count(
             "Step between taps", "With 3, the window holds every third value, so it sees further."
         ),
+        Option("Steps between a window's taps."),
     ] = 1
     ahead: Annotated[
-        int, _count("Prediction window", "How many steps the network predicts at once.")
+        int, _count("Prediction window", "How many steps the network predicts at once."), Option()
     ] = 1
     values: Annotated[
         Values | None,
@@ -70,16 +75,13 @@ class SeriesDataset(TableSource):
             "differences or percent change. Answers are always in the original units.",
             unset="Automatic",
         ),
+        Option("What the network sees of each value."),
     ] = None
-
-    @classmethod
-    def recognises(cls, source: object) -> bool:
-        return False  # only its rows can tell
 
     @classmethod
     def claims(cls, dataset: Dataset, raw: Table, options: DataOptions) -> Self | None:
         series, raw = cls.from_source(dataset), raw.with_index()
-        if options.others(type(dataset)):  # such as a window
+        if options.others(dataset.options):  # such as a window
             return series
         if len(raw.columns) == 1:
             return series if guessing.number_columns(raw) and len(raw) >= TINY else None
@@ -101,20 +103,46 @@ class SeriesDataset(TableSource):
 
     def with_options(self, raw: Table, options: DataOptions) -> Self:
         raw = raw.with_index()
-        dataset = self.changed(**options.given("window", "spacing", "ahead", "values"))
+        dataset = self.with_field_options(options)
         if options.given("target", "ignore", "time"):
             dataset = dataset.changed(columns=dataset._guess(raw, options))
         dataset = dataset.guessed(raw)
         assert dataset.columns is not None
         columns = dataset.columns.changed(**options.given("missing"))
-        if len(options.group) > 1:
+        if len(groups := options.get("group", {})) > 1:
             raise NnsimError("A series can keep one group. Give one COLUMN=VALUE.")
-        for name, group in options.group.items():
+        for name, group in groups.items():
             name = find_column(raw, name).name
             others = [other for other in columns.others if other != name]
             columns = columns.changed(group_by=name, group=str(group), others=others)
-        inputs = _names(raw, options.input) if options.input else dataset.inputs
+        inputs = _names(raw, options.get("input", ())) or dataset.inputs
         return dataset.changed(columns=columns, inputs=inputs)
+
+    def as_options(self) -> dict[str, Any]:
+        if (columns := self.columns) is None:
+            return super().as_options()
+        return super().as_options() | {
+            "target": [columns.target],
+            "time": columns.time,
+            "missing": list(columns.missing),
+            "input": list(self.inputs or ()),
+            "group": {columns.group_by: columns.group} if columns.group else None,
+        }
+
+    @property
+    def chosen_targets(self) -> list[str]:
+        return [self.columns.target] if self.columns else []
+
+    @property
+    def in_order(self) -> bool:
+        return True
+
+    def without_test(self, raw: Table, prepared: Prepared, side: int) -> tuple[Self, Table]:
+        encoding = prepared.encoding
+        assert isinstance(encoding, SeriesEncoding)
+        series = encoding.series(raw)
+        earlier = (series.points >= 0) & (series.points < encoding.learnt_points)
+        return self, series.table.taking(np.flatnonzero(earlier))
 
     def _guess(self, table: Table, options: DataOptions) -> Columns:
         """What the options leave open stays as it was, if it was set."""
@@ -128,8 +156,8 @@ class SeriesDataset(TableSource):
         if old and old.target in known and old.target not in ignored:
             target = target or old.target
         time: Column | None
-        if options.time is not None:
-            time = find_column(table, options.time)
+        if (wanted := options.get("time")) is not None:
+            time = find_column(table, wanted)
         elif old and (old.time is None or old.time in known):
             time = known.get(old.time or "")
         else:
@@ -287,9 +315,7 @@ class SeriesDataset(TableSource):
         reasons[columns.group_by] = "It tells the rows of one time apart."
         if self.inputs is None:
             reasons |= dict.fromkeys(columns.others, "Used if its past helps.")
-        return {
-            "kind": self.kind,
-            "examples": len(raw),
+        return super().describe(raw) | {
             "time": columns.time,
             "columns": [
                 {
@@ -304,10 +330,6 @@ class SeriesDataset(TableSource):
                 }
                 for column in raw.columns
             ],
-            "classes": {},
-            "skipped": list(raw.skipped),
-            "reading": raw.understood.model_dump(exclude_none=True),
-            "sheets": list(raw.sheets),
         }
 
 

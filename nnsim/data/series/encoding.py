@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from nnsim.data.dataset import DataOptions, Encoded, Encoding
+from nnsim.data.dataset import Encoded, Encoding
+from nnsim.data.fingerprint import rounded_bits
 from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.channels import Channel, changes
 from nnsim.data.series.examples import SeriesExamples
@@ -30,6 +31,7 @@ class SeriesEncoding(Encoding):
 
     kind: Literal["series"] = "series"
     unscored = "they lack a target or enough rows before them, or repeat a time"
+    continues = "series"
 
     columns: Columns
     channels: Annotated[tuple[Channel, ...], Field(min_length=1)]  # the target first
@@ -90,11 +92,11 @@ class SeriesEncoding(Encoding):
             raise NnsimError(f'The model expects {held} in the column "{columns.time}".')
         return replace(series, calendar=calendar)
 
-    def with_options(self, options: DataOptions) -> Self:
-        return self.changed(reading=self.reading.changed(**options.reading))
+    def example_keys(self, raw: Series) -> list[Array]:
+        return [rounded_bits(raw.times[raw.points])]
 
-    def is_one(self, data: object) -> bool:
-        return False
+    def disclosures(self) -> list[str]:
+        return [*super().disclosures(), "the scale of each column"]
 
     def labelled(self, data: object, answers: Any) -> Series:
         raise NnsimError("A series holds its own answers. Leave y out.")

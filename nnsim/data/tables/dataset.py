@@ -2,12 +2,14 @@
 
 import json
 import shlex
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from nnsim.data.dataset import DataOptions, Prepared, known_rows
+from nnsim.data.dataset import Encoding, Prepared, known_rows
+from nnsim.data.options import DataOptions, Option, shared
 from nnsim.data.split import TINY, Parts, Split
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables import splitting
@@ -46,16 +48,14 @@ class TableDataset(TableSource):
 
     kind: Literal["table"] = "table"
     title = "Table"
-    options: ClassVar[tuple[str, ...]] = (
-        "target",
-        "no_target",
-        "ignore",
-        "types",
-        "missing",
-        "reading",
-        "scaling",
-        "transform",
-    )
+    encodings: ClassVar[tuple[type[Encoding], ...]] = (TableEncoding,)
+    options = shared("target", "no_target", "ignore", "missing", "reading") | {
+        "types": Option(
+            "Read as number, category, date, tags or text.", "COLUMN=TYPE", dict, flag="--type"
+        ),
+        "scaling": Option("Of numbers: bins, standard, 0..1, -1..1 or none.", "NAME", str),
+        "transform": Option("Of a number target: auto, log, non-negative or none.", "NAME", str),
+    }
 
     columns: tuple[ColumnSettings, ...] = ()
     no_target: bool = False  # by the user's choice, so that none is guessed
@@ -96,14 +96,34 @@ class TableDataset(TableSource):
         if ignored:
             columns = [dataset.column(name).choose(role="ignored") for name in ignored]
             dataset = dataset.with_columns(*columns).guessed(raw)
-        for wanted, kind in options.types.items():
+        for wanted, kind in options.get("types", {}).items():
             column = dataset.column(find_column(raw, wanted).name)
             role = "input" if column.reason and kind != "text" else column.role
             dataset = dataset.with_columns(dataset._chosen(column, type=kind, role=role))
         asked = options.given("transform")
         dataset = dataset.with_columns(*(c.changed(**asked) for c in dataset.with_role("target")))
-        shared = options.given("scaling", "missing")
-        return dataset.with_columns(*(column.changed(**shared) for column in dataset.columns))
+        asked = options.given("scaling", "missing")
+        dataset = dataset.with_columns(*(column.changed(**asked) for column in dataset.columns))
+        return dataset.with_field_options(options)
+
+    def as_options(self) -> dict[str, Any]:
+        used = [column for column in self.columns if column.role != "ignored"]
+        scalings = Counter(column.scaling for column in used if column.is_numeric)
+        transforms = {column.transform for column in self.with_role("target")}
+        missing = {column.missing for column in self.columns}
+        return super().as_options() | {
+            "target": [column.name for column in self.with_role("target")],
+            "no_target": self.no_target or None,
+            "ignore": [column.name for column in self.with_role("ignored")],
+            "types": {column.name: column.type for column in used},
+            "scaling": next((name for name, _ in scalings.most_common() if name != "range"), None),
+            "transform": transforms.pop() if len(transforms) == 1 else None,
+            "missing": list(missing.pop()) if len(missing) == 1 else None,
+        }
+
+    @property
+    def chosen_targets(self) -> list[str]:
+        return [column.name for column in self.with_role("target") if column.chosen]
 
     def without_target(self) -> Self:
         """A former target is ignored, unless it was only a guess at a number.
@@ -327,15 +347,8 @@ class TableDataset(TableSource):
                 codes, labels = settings.categories(column)
                 counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:].tolist()
                 classes = dict(zip(labels, counts, strict=True))
-        return {
-            "kind": self.kind,
-            "examples": len(raw),
-            "columns": columns,
-            "classes": {label: classes[label] for label in in_order(list(classes))},
-            "skipped": list(raw.skipped),
-            "reading": raw.understood.model_dump(exclude_none=True),
-            "sheets": list(raw.sheets),
-        }
+        classes = {label: classes[label] for label in in_order(list(classes))}
+        return super().describe(raw) | {"columns": columns, "classes": classes}
 
 
 def row_hashes(inputs: Sequence[ColumnSettings], table: Table) -> Array:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 
-from nnsim.data.dataset import DataOptions, Encoded, Encoding
+from nnsim.data.dataset import Encoded, Encoding
+from nnsim.data.fingerprint import rounded_bits
 from nnsim.data.readers.layout import names_a_total
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.columns import ColumnSettings
@@ -83,10 +84,10 @@ class TableEncoding(Encoding):
 
     @property
     def specs(self) -> DataSpec:
-        return self._table_forms
+        return self._table_specs
 
     @cached_property
-    def _table_forms(self) -> DataSpec:
+    def _table_specs(self) -> DataSpec:
         """With thousands of categories, a layer looks up the weights of the few that are 1."""
         hot = sum(len(f.hot_names) for f in self.features if f.column.edition > 1)
         if hot <= _MOST_DENSE or not self.targets or self.kind != "table":
@@ -107,9 +108,6 @@ class TableEncoding(Encoding):
         labels += [label for target in self.targets for label in getattr(target, "classes", ())]
         named = self.reading.totals is None and any(map(names_a_total, labels))
         return self.reading.changed(totals=False) if named else self.reading
-
-    def with_options(self, options: DataOptions) -> Self:
-        return self.changed(reading=self.reading.changed(**options.reading))
 
     def is_one(self, data: object) -> bool:
         return is_one_row(data)
@@ -138,7 +136,7 @@ class TableEncoding(Encoding):
             else:
                 unfamiliar[strange] = f"This {name} is not one that the network was trained on."
         examples = TableExamples(
-            self._table_forms,
+            self._table_specs,
             np.ascontiguousarray(plain.T),
             np.ascontiguousarray(np.array(hot, np.int32).reshape(len(hot), len(raw)).T),
             self._bins,
@@ -185,6 +183,23 @@ class TableEncoding(Encoding):
             place = self._plain_places[name]
             shuffled.plain[:, place] = plain[order, place]
             yield name, shuffled
+
+    def example_keys(self, raw: Table) -> list[Array]:
+        contents = (each.content() for each in self._matched(raw, self.input_columns))
+        return [
+            np.frombuffer(each, np.uint32)
+            if len(each) == 4 * len(raw)
+            else rounded_bits(np.frombuffer(each))
+            for each in contents
+        ]
+
+    def disclosures(self) -> list[str]:
+        told = super().disclosures()
+        if labels := sum(len(getattr(feature, "labels", ())) for feature in self.features):
+            told.append(f"{labels:,} category name{'s' * (labels > 1)}")
+        if any(isinstance(feature, NumberFeature) for feature in self.features):
+            told.append("the range and quantiles of each number column")
+        return told
 
     def _matched(self, table: Table, wanted: Sequence[ColumnSettings]) -> list[Column]:
         """The table's columns for these: by name, or by position where one side had no header."""

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Self, TextIO
+from typing import Any, Self, TextIO
 
-from nnsim.data.dataset import DataOptions, Dataset
+from nnsim.data.dataset import Dataset
+from nnsim.data.options import DataOptions, shared
 from nnsim.data.readers import read_table, table_from_cells, table_from_memory
 from nnsim.data.readers.memory import is_column
 from nnsim.data.table import Reading, Table
@@ -41,6 +42,8 @@ class TableSource(Dataset):
 
     source_fields = (*Dataset.source_fields, "typed", "reading")
 
+    options = shared("reading")
+
     typed: Typed | None = None
     reading: Reading = Reading()
 
@@ -52,6 +55,9 @@ class TableSource(Dataset):
 
     def with_reading(self, options: DataOptions) -> Self:
         return self.changed(reading=self.reading.changed(**options.reading))
+
+    def as_options(self) -> dict[str, Any]:
+        return super().as_options() | {"reading": self.reading.model_dump(exclude_none=True)}
 
     def read(self, on_progress: OnProgress = silent) -> Table:
         if self.typed is not None:
@@ -66,6 +72,10 @@ class TableSource(Dataset):
         if not isinstance(other, TableSource):
             return False
         return (self.path, self.reading, self.typed) == (other.path, other.reading, other.typed)
+
+    def describe(self, raw: Table) -> dict[str, Any]:
+        reading = raw.understood.model_dump(exclude_none=True)
+        return super().describe(raw) | {"reading": reading, "sheets": list(raw.sheets)}
 
     def write_clean(self, raw: Table, file: TextIO) -> None:
         write_understood(raw, file)

@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self
 
 import numpy as np
 
-from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
+from nnsim.data.dataset import Dataset, Prepared, Raw
+from nnsim.data.options import DataOptions, Option
 from nnsim.data.split import TINY, Parts
 from nnsim.data.table import Column, Table
 from nnsim.data.tables.columns import ColumnSettings, find_column
@@ -44,13 +45,8 @@ class TextDataset(TableDataset, TextVectorizer):
 
     kind: Literal["text"] = "text"  # type: ignore[assignment]
     title = "Text"
-    options = (
-        *(name for name in TableDataset.options if name != "no_target"),
-        "weighting",
-        "pairs",
-        "stems",
-        "dictionary",
-    )
+    encodings = (TextEncoding,)
+    options = {name: each for name, each in TableDataset.options.items() if name != "no_target"}  # noqa: RUF012
 
     # Label smoothing flattens the validation loss of texts, which defeats early stopping.
     softening: Annotated[float, Dataset.model_fields["softening"]] = 0.0
@@ -61,6 +57,7 @@ class TextDataset(TableDataset, TextVectorizer):
             'Also count neighbours such as "not good" as terms of their own.',
             when=("encoding", "bag"),
         ),
+        Option(),
     ] = True
     stems: Annotated[
         bool,
@@ -70,6 +67,7 @@ class TextDataset(TableDataset, TextVectorizer):
             'learnt about "lovely".',
             when=("encoding", "bag"),
         ),
+        Option(),
     ] = True
     dictionary: Annotated[
         int,
@@ -79,6 +77,7 @@ class TextDataset(TableDataset, TextVectorizer):
             ge=1,
             le=MAX_TERMS,
         ),
+        Option("The most terms that the vocabulary keeps."),
     ] = 50_000
     min_texts: Annotated[
         int,
@@ -148,10 +147,10 @@ class TextDataset(TableDataset, TextVectorizer):
     def with_options(self, raw: Table, options: DataOptions) -> Self:
         dataset = super().with_options(raw, options)
         # To call a column text is to ask for its words.
-        named = [find_column(raw, name) for name, kind in options.types.items() if kind == "text"]
-        for column in named:
-            dataset = dataset.with_choice(column, role="input", type="text")
-        return dataset.changed(**options.given("weighting", "pairs", "stems", "dictionary"))
+        for name, kind in options.get("types", {}).items():
+            if kind == "text":
+                dataset = dataset.with_choice(find_column(raw, name), role="input", type="text")
+        return dataset
 
     def without_target(self) -> Self:
         """Texts are always learnt with their labels."""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,6 +13,8 @@ import numpy as np
 from pydantic import Field
 
 from nnsim.data.dataset import Encoded
+from nnsim.data.excerpt import Excerpt
+from nnsim.data.options import Option
 from nnsim.data.readers import read_table, read_text, read_text_as, table_from_memory
 from nnsim.data.table import Column, Table, label_key, unique_names
 from nnsim.data.tables.columns import ColumnSettings
@@ -66,6 +68,7 @@ class TextVectorizer(Settings):
             "for terms that tell the classes apart, and is TF-IDF where the target is a number.",
             when=("encoding", "bag"),
         ),
+        Option("What a term counts for."),
     ] = "tf-idf"
     length: Annotated[
         int,
@@ -134,6 +137,14 @@ class TextEncoding(TableEncoding, TextVectorizer):
 
     def is_one(self, data: object) -> bool:
         return (isinstance(data, str) and len(self.input_columns) == 1) or super().is_one(data)
+
+    def disclosures(self) -> list[str]:
+        terms = f"a vocabulary of {counted(len(self.dictionary), 'term')}"
+        return super().disclosures() + [terms] * (not self.dictionary.is_empty)
+
+    def excerpt(self, raw: Table, added: Mapping[str, Sequence[str]], rows: Rows) -> Excerpt:
+        targets = {target.name for target in self.targets}
+        return Excerpt.of(self.sheet(raw, added, rows), targets, not isinstance(raw, TextFiles))
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Table:
         """A string that can be a text is never a path: a message must not open a file."""

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 
 from nnsim.data.dataset import Dataset, Prepared, Raw
-from nnsim.data.letters.dataset import LetterDataset
-from nnsim.data.series.dataset import SeriesDataset
 from nnsim.data.split import TINY, Parts, Split
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
@@ -66,19 +64,18 @@ def _later(index: int, count: int) -> float:
 
 def is_in_order(dataset: Dataset) -> bool:
     """Whether its examples follow one another in time, so that only earlier ones may be learnt."""
-    stream = isinstance(dataset, LetterDataset) and not dataset.of_words
-    return stream or isinstance(dataset, SeriesDataset)
+    return dataset.in_order
 
 
 def goes_forward(prepared: Prepared) -> bool:
     """Whether each fold learns only from what came before it."""
-    return is_in_order(prepared.dataset) or prepared.parts.in_time
+    return prepared.dataset.in_order or prepared.parts.in_time
 
 
 def prepare_fold(dataset: Dataset, raw: Raw, index: int, count: int) -> Prepared:
     """Its test part is the fold. Its validation part is the dataset's share of the rest."""
     share, seed = dataset.split.validation, dataset.split.seed
-    if not is_in_order(dataset):
+    if not dataset.in_order:
         fold = _Fold(validation=share, test=0, seed=seed, index=index, count=count)
         return dataset.changed(split=fold.changed(by=dataset.split.by, refit=False)).prepare(raw)
     later = _later(index, count)
@@ -142,8 +139,8 @@ def cross_validate(
     check_folds(folds)
     dataset, evaluations = project.dataset, []
     assert dataset is not None
-    if dataset.kind == "patterns":
-        raise NnsimError("A memory is meant to hold all its patterns, so none can be held out.")
+    if dataset.no_folds:
+        raise NnsimError(dataset.no_folds)
     for index in range(folds):
 
         def report(*_: object, done: int = index) -> None:
@@ -151,12 +148,12 @@ def cross_validate(
 
         report()
         prepared = prepare_fold(dataset, raw, index, folds)
-        running = TrainingSession(project, prepared)
-        for _ in running:
+        session = TrainingSession(project, prepared)
+        for _ in session:
             report()
-        run = running.finish(report)
+        run = session.finish(report)
         if run.stop == "diverged":
             raise NnsimError(f"Fold {index + 1} failed. {run.verdict.text}")
-        evaluations.append(running.evaluations["test"])
+        evaluations.append(session.evaluations["test"])
         on_fold(evaluations[-1])
     return CrossValidation(tuple(evaluations), goes_forward(prepared), prepared.parts.held_out)

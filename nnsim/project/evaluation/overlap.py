@@ -8,10 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.data.dataset import Encoding, Prepared, Raw
-from nnsim.data.images.pictures import Pictures
-from nnsim.data.series.series import Series
-from nnsim.data.table import Table
-from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.fingerprint import rounded_bits
 from nnsim.project.project import Project
 from nnsim.tensors import Array, Rows
 
@@ -55,8 +52,8 @@ def overlap(project: Project, raw: Raw, rows: Rows) -> Overlap:
     times = np.unique(learnt, return_counts=True)[1]
     # Good-Turing: a new example repeats a learnt one as often as those repeat each other.
     by_chance = 0 if same_data else round(len(rows) * times[times > 1].sum() / len(learnt))
-    distinctive = isinstance(raw, Pictures) or (
-        not by_chance and _chance_of_equal(fields) * len(new) * len(learnt) < _UNLIKELY
+    distinctive = encoding.distinct_examples or (
+        not by_chance and _probability_of_equal(fields) * len(new) * len(learnt) < _UNLIKELY
     )
     if not (same_data or distinctive or _beyond_chance(new, learnt)):
         return Overlap()
@@ -85,7 +82,7 @@ def _beyond_chance(new: Array, learnt: Array) -> bool:
     return met > 0 and bool(bdtrc(met - 1, met + pairs, share) < _UNLIKELY)
 
 
-def _chance_of_equal(fields: list[Array]) -> float:
+def _probability_of_equal(fields: list[Array]) -> float:
     """That two examples are equal in every field, were the fields independent."""
     shares = (np.unique(field, return_counts=True)[1] / len(field) for field in fields)
     return float(np.prod([each @ each for each in shares]))
@@ -93,25 +90,10 @@ def _chance_of_equal(fields: list[Array]) -> float:
 
 def _fields(encoding: Encoding, raw: Raw, truths: tuple[Array, ...]) -> list[Array]:
     """A whole number for each example, for each input and target. Only some kinds have them."""
-    if isinstance(raw, Pictures):
-        inputs = [raw.digests.view(np.uint64)[::2]]
-    elif isinstance(raw, Table) and isinstance(encoding, TableEncoding):
-        contents = (each.content() for each in encoding._matched(raw, encoding.input_columns))
-        inputs = [
-            np.frombuffer(each, np.uint32) if len(each) == 4 * len(raw) else _rounded(each)
-            for each in contents
-        ]
-    elif isinstance(raw, Series):
-        inputs = [_rounded(raw.times[raw.points].astype(np.float64).tobytes())]
-    else:
+    if not (inputs := encoding.example_keys(raw)):
         return []
     answers = (each for truth in truths for each in truth.reshape(len(raw), -1).T)
-    return inputs + [_rounded((each.astype(np.float64) + 0.0).tobytes()) for each in answers]
-
-
-def _rounded(numbers: bytes) -> Array:
-    """The bits of float64 numbers to about 10 digits, as programs save the last few unalike."""
-    return (np.frombuffer(numbers, np.uint64) + np.uint64(1 << 19)) >> np.uint64(20)
+    return inputs + [rounded_bits(each + 0.0) for each in answers]
 
 
 def _combined(fields: list[Array]) -> Array:

@@ -1,13 +1,9 @@
 """A project in the words of the options of `nnsim train`, as far as they reach."""
 
-from collections import Counter
 from contextlib import suppress
 from typing import Any
 
 from nnsim.data.dataset import Dataset, Prepared
-from nnsim.data.series.dataset import SeriesDataset
-from nnsim.data.tables.dataset import TableDataset
-from nnsim.data.tables.source import TableSource
 from nnsim.engine.graph import Graph
 from nnsim.engine.layer import Layer
 from nnsim.engine.resolved_graph import resolve
@@ -18,42 +14,13 @@ from nnsim.project.project import Project
 from nnsim.project.settings_overlay import difference
 
 OptionValues = dict[str, Any]
-"""Values by the names of `Options`."""
+"""Values by the names in `OPTIONS`."""
 
 
 def data_options(dataset: Dataset) -> OptionValues:
-    fields = dict(dataset)
-    # An option that has a setting's name is that setting.
-    said = {name: fields.get(name) for name in dataset.options}
-    said |= {"validation": dataset.split.validation, "test": dataset.split.test}
-    said["split_by"] = dataset.split.by or "none"
-    said["no_target"] = fields.get("no_target") or None
-    if "grey" in said:
-        said["grey"] = not fields["colour"]
-    if isinstance(dataset, TableSource):
-        said["reading"] = dataset.reading.model_dump(exclude_none=True)
-    if isinstance(dataset, TableDataset):
-        said |= _of_table(dataset)
-    if isinstance(dataset, SeriesDataset) and (columns := dataset.columns):
-        said |= {"target": [columns.target], "time": columns.time}
-        said |= {"missing": list(columns.missing), "input": list(dataset.inputs or ())}
-        said["group"] = {columns.group_by: columns.group} if columns.group else None
-    return _given(said)
-
-
-def _of_table(dataset: TableDataset) -> OptionValues:
-    used = [column for column in dataset.columns if column.role != "ignored"]
-    scalings = Counter(column.scaling for column in used if column.is_numeric)
-    transforms = {column.transform for column in dataset.with_role("target")}
-    missing = {column.missing for column in dataset.columns}
-    return {
-        "target": [column.name for column in dataset.with_role("target")],
-        "ignore": [column.name for column in dataset.with_role("ignored")],
-        "types": {column.name: column.type for column in used},
-        "scaling": next((name for name, _ in scalings.most_common() if name != "range"), None),
-        "transform": transforms.pop() if len(transforms) == 1 else None,
-        "missing": list(missing.pop()) if len(missing) == 1 else None,
-    }
+    split = dataset.split
+    said = {"validation": split.validation, "test": split.test, "split_by": split.by or "none"}
+    return _given(dataset.as_options() | said)
 
 
 def training_options(training: Training) -> OptionValues:

@@ -10,15 +10,14 @@ from json import dumps
 from pathlib import Path
 from typing import Any, Literal
 
-from nnsim.project.create import Options
 from nnsim.project.export.as_options import OptionValues
+from nnsim.project.options import OPTIONS
 from nnsim.project.storage import project_file
 
 Language = Literal["python", "command"]
 _LINE = 88
 _WINDOWS = os.name == "nt"
 _LONGEST = 8000  # letters of a command; Windows takes no more
-_FLAGS = {"kind": "as", "types": "type", "reading": "read", "no-grey": "colour"}
 
 
 def written(
@@ -28,8 +27,7 @@ def written(
 
     Gives nothing where a shell could not take the command.
     """
-    order = ["kind", *(n for n in Options.__dataclass_fields__ if n != "settings"), "settings"]
-    said = dict(sorted(said.items(), key=lambda item: order.index(item[0])))
+    said = {name: said[name] for name in OPTIONS if name in said}
     if language == "command":
         command = _command(source, said, name)
         return command if len(command) <= _LONGEST else ""
@@ -66,17 +64,16 @@ def _command(source: object, said: OptionValues, name: str) -> str:
     program = ["nnsim"] if shutil.which("nnsim") else [sys.executable, "-m", "nnsim"]
     words = [*program, "train", str(source)]
     for option, value in said.items():
-        flag = option.replace("_", "-")
+        flag, _, opposite = OPTIONS[option].spelling(option).partition("/")
         if isinstance(value, bool):
-            flag = flag if value else f"no-{flag}"
-            words.append(f"--{_FLAGS.get(flag, flag)}")
+            words.append(flag if value else opposite)
             continue
         if option == "settings":
             value = dumps(value)
         elif isinstance(value, dict):
             value = [f"{key}={each}" for key, each in value.items()]
         for each in value if isinstance(value, list) else [value]:
-            words += [f"--{_FLAGS.get(flag, flag)}", str(each)]
+            words += [flag, str(each)]
     words += ["-o", f"{name}-again{project_file.SUFFIX}"]
     if not _WINDOWS:
         return shlex.join(words)

@@ -28,7 +28,7 @@ from nnsim.project.export.as_options import OptionValues, data_options, net_of, 
 from nnsim.project.export.code import Language, written
 from nnsim.project.project import Project, Run
 from nnsim.project.session import TrainingSession
-from nnsim.project.storage import project_file
+from nnsim.project.storage import backups, project_file
 from nnsim.project.thresholds import thresholds_said
 
 _MOST_CELLS = 200  # of a typed table that is written out in the code
@@ -77,7 +77,7 @@ def recipe(
     if not (text := "" if source is None else from_source(source)):
         if copy is None:
             return None
-        _save_copy(wanted, copy, on_progress)
+        remarks += filter(None, [_save_copy(wanted, copy, on_progress)])
         if not (text := from_source(copy)):
             raise NnsimError(f"This run cannot be written as options. Train {copy} instead.")
         remarks.append(f"The code reads a copy of the settings and examples, saved to {copy}.")
@@ -96,12 +96,12 @@ def _in_use(graph: Graph) -> Graph:
     return graph.changed(nodes=nodes, links=[link for link in graph.links if link.target in used])
 
 
-def _is_partly_frozen(graph: Graph) -> bool:
+def _has_precomputed(graph: Graph) -> bool:
     return any(node.layer.precomputed for node in graph.nodes)
 
 
 def _essence(graph: Graph) -> object:
-    """All of a graph that bears on its weights. Ids do: they seed the first ones."""
+    """All of a graph that bears on its weights. Ids do: they seed the initialisation."""
     return {node.id: (node.layer, graph.sources(node.id)) for node in _in_use(graph).nodes}
 
 
@@ -112,12 +112,12 @@ def _ending_like(run: Run) -> Training:
         return training.changed(epochs=int(run.kept_epoch))
     by_itself = training.epochs is None and run.stop in ("settled", "epochs")
     if by_itself and run.checkpoint.before_refit is None and "validation" in run.figures:
-        return training.changed(relearn=False)  # it was stopped while it learnt again
+        return training.changed(relearn=False)  # it was stopped during its refit
     return training
 
 
 def _can_end_at(run: Run) -> bool:
-    """Fewer epochs would squeeze a rate schedule, and each branch of an average has its own."""
+    """Fewer epochs would squeeze a rate schedule, and each member of an ensemble has its own."""
     plain = not (run.training.rule.planned or run.training.branches)
     return plain and run.kept_epoch >= 1 and run.kept_epoch % 1 == 0
 
@@ -136,21 +136,21 @@ def _doubts(
     elif prepared.parts.refit and run.checkpoint.before_refit is None:
         yield "This run was stopped before its refit on all rows, so the weights will differ."
     elif not run.straight and run.seconds > _QUICK:
-        yield "If this run was continued, or its rate changed on the way, the weights will differ."
+        yield "If this run was continued, or its learning rate changed, the weights will differ."
     elif not run.straight and not _same(_trained(wanted, prepared, on_progress), wanted.weights):
         yield (
             "Training straight through gives other weights than this run's, as when a run was "
-            "continued or its rate changed on the way."
+            "continued or its learning rate changed on the way."
         )
 
 
 def _trained(project: Project, prepared: Prepared, on_progress: OnProgress) -> Weights:
-    running = TrainingSession(project, prepared)
-    for progress in running:
+    session = TrainingSession(project, prepared)
+    for progress in session:
         on_progress("Checking by training again", None)
         if progress.seconds > 10 * _QUICK:  # so it is another run
             return {}
-    return running.trainer.weights()
+    return session.trainer.weights()
 
 
 def _same(one: Weights, other: Weights) -> bool:
@@ -164,7 +164,7 @@ def _source(wanted: Project, prepared: Prepared, language: Language) -> object:
     assert dataset is not None
     recorded: dict[str, object] = {}
     dataset.model_dump_json(context=recorded)
-    if recorded or wanted.overrides or not _has_usual_frozen_weights(wanted, prepared):
+    if recorded or wanted.overrides or not _has_usual_pretrained_weights(wanted, prepared):
         return None
     if not isinstance(dataset, TableSource) or dataset.typed is None:
         return dataset.path
@@ -186,7 +186,7 @@ def _plain(cells: tuple[str, ...]) -> list[Any]:
     return list(cells)
 
 
-def _has_usual_frozen_weights(wanted: Project, prepared: Prepared) -> bool:
+def _has_usual_pretrained_weights(wanted: Project, prepared: Prepared) -> bool:
     resolved = resolve(wanted.graph, prepared.encoding.specs).checked()
     if not resolved.precomputed():
         return True
@@ -197,11 +197,11 @@ def _has_usual_frozen_weights(wanted: Project, prepared: Prepared) -> bool:
     return not own or _same(own, pretrained.given_weights(resolved, {}))
 
 
-def _save_copy(wanted: Project, path: Path, on_progress: OnProgress) -> None:
+def _save_copy(wanted: Project, path: Path, on_progress: OnProgress) -> str:
     """Of what training starts from, so that no later edit changes what the code does."""
-    project_file.require_suffix(path)
-    checkpoint = wanted.checkpoint if _is_partly_frozen(wanted.graph) else None
-    project_file.save(replace(wanted, runs=(), checkpoint=checkpoint), path, on_progress)
+    checkpoint = wanted.checkpoint if _has_precomputed(wanted.graph) else None
+    copy = replace(wanted, runs=(), checkpoint=checkpoint)
+    return backups.save(copy, path, None, on_progress, repeatable=False).remark
 
 
 def _said(
@@ -225,9 +225,7 @@ def _said(
         if dataset.kind != "table" or kind_for(source) is not type(dataset):
             said["kind"] = dataset.kind
         said |= net_of(wanted, prepared)
-    elif not (
-        wanted.overrides or _is_partly_frozen(wanted.graph)
-    ):  # naming the net would drop those
+    elif not (wanted.overrides or _has_precomputed(wanted.graph)):  # a net would drop those
         # The file says it all, but these are what a reader will want to change.
         told = training_options(wanted.training)
         said = {name: told[name] for name in ("rule", "rate", "epochs") if name in told}

@@ -12,11 +12,11 @@ from nnsim.files import refuse_overwrite
 from nnsim.progress import OnProgress, silent
 from nnsim.project.project import Project
 
-CONTINUATIONS = {
+CONTINUATIONS: dict[str | None, str] = {
     "series": "nnsim.project.inference.forecasting:forecast",
-    "letters": "nnsim.project.inference.text_generation:forecast",
+    "text": "nnsim.project.inference.text_generation:forecast",
 }
-"""By kind of encoding: function(project, raw, steps, on_progress, its own options)."""
+"""By `Encoding.continues`: function(project, raw, steps, on_progress, its own options)."""
 
 
 class Continuation(Protocol):
@@ -34,7 +34,7 @@ class Continuation(Protocol):
 
 
 def check_continues(project: Project) -> None:
-    if project.required_model().encoding.kind not in CONTINUATIONS:
+    if project.required_model().encoding.continues is None:
         raise NnsimError(
             "Only a model of a time series or a letter stream can forecast. "
             "Use predict, or train again with --as series."
@@ -46,7 +46,7 @@ def continued(
 ) -> Continuation:
     """`raw` is from the model's own `encoding.read`. Options that are None are left out."""
     check_continues(project)
-    function = resolve_name(CONTINUATIONS[project.required_model().encoding.kind])
+    function = resolve_name(CONTINUATIONS[project.required_model().encoding.continues])
     options = {name: value for name, value in options.items() if value is not None}
     if wrong := options.keys() - inspect.signature(function).parameters:
         raise NnsimError(f'The option "{wrong.pop()}" does not apply to this kind of model.')

@@ -40,7 +40,7 @@ def _mlp(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
     if target and sum(stop - start for start, stop in target.probs) == target.size:
         hidden.insert(1, Dropout(fraction=0.2))
     rate, batch_size = 0.005, _batch_size(prepared)
-    # Decay alone would shrink a weight to a third in 100 epochs, however many steps those are.
+    # Weight decay is 1 / (rate × the steps of 100 epochs), over which it shrinks a weight by e.
     steps = max(len(prepared.parts.training) / batch_size, 1) if prepared else 100
     decay = float(f"{min(1 / (100 * steps * rate), 0.5):.1g}")
     rule = Adam(rate=rate, batch_size=batch_size, decay=decay, averaging=True)
@@ -90,25 +90,36 @@ FAMILIES: dict[str, TemplateFamily] = {
     "text": TEXT,
     "letters": LETTERS,
     "patterns": PATTERNS,
-}  # by kind of dataset
+}
+"""The kinds of dataset that have templates of their own."""
+
+
+def family_of(dataset: Dataset) -> TemplateFamily:
+    """Any other kind gets the `networks` that it names, and dense layers, which take any shape."""
+    if dataset.kind in FAMILIES:
+        return FAMILIES[dataset.kind]
+    offered = {name: _spelt(name, net, {}) for name, net in dataset.networks.items()}
+    offered |= {name: _TABLES.templates[name] for name in ("mlp", "linear") if name not in offered}
+    first = next(iter(offered))
+    return TemplateFamily(offered, lambda *_: first, lambda _, *data: _mlp(*data)[1], first)
 
 
 def of(dataset: Dataset) -> Mapping[str, Template]:
     """The templates that suit a dataset's kind, by name."""
-    offered = FAMILIES[dataset.kind].templates
+    offered = family_of(dataset).templates
     return {name: template for name, template in offered.items() if template.suits(dataset)}
 
 
 def suggested(dataset: Dataset, prepared: Prepared | None) -> Template:
     """`prepared` is None where the data cannot be learnt from as it stands."""
-    return of(dataset)[FAMILIES[dataset.kind].suggest(dataset, prepared)]
+    return of(dataset)[family_of(dataset).suggest(dataset, prepared)]
 
 
 def unasked(
     prepared: Prepared, chosen: Callable[[Dataset], Dataset], say: Callable[[str], object]
 ) -> Template:
     """The suggested template, unless it needs a download or settings other than those `chosen`."""
-    dataset, family = prepared.dataset, FAMILIES[prepared.dataset.kind]
+    dataset, family = prepared.dataset, family_of(prepared.dataset)
     template = suggested(dataset, prepared)
     project = Project(dataset, *template.build(dataset, prepared))
     wants = project.graph.wants()
@@ -130,14 +141,18 @@ def from_spelling(net: str, dataset: Dataset) -> Template:
     if (name := net.strip().lower().partition(":")[0]) in SIZED and name in of(dataset):
         layer = _with_fields(SIZED[name], net.strip())
         return Template(net, lambda _, data: competing(layer, data), of(dataset)[name].wants)
-    graph = Graph.chain([_spelt_layer(word, of(dataset)) for word in net.split()])
+    return _spelt(net, net, of(dataset))
+
+
+def _spelt(title: str, net: str, templates: Mapping[str, Template]) -> Template:
+    graph = Graph.chain([_spelt_layer(word, templates) for word in net.split()])
 
     def build(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
-        family = FAMILIES[dataset.kind]
+        family = family_of(dataset)
         whole = family.completed(graph, dataset)
         return whole, family.training(whole, dataset, prepared)
 
-    return Template(net, build, lambda *_: graph.wants())
+    return Template(title, build, lambda *_: graph.wants())
 
 
 def spelt_fields(layer: type[Layer]) -> list[str]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nnsim.data.dataset import DataOptions
+from nnsim.data.options import DataOptions
 from nnsim.data.readers import read_table, table_from_memory
 from nnsim.data.split import Split
 from nnsim.data.tables.columns import PERSONAL, ColumnSettings

@@ -24,7 +24,10 @@ ENCODINGS: dict[str, Callable[[Builder, Any, Model], None]] = {
     "word-letters": letters.words,
     "patterns": patterns.patterns,
 }
-"""By kind of encoding. Each declares the inputs, runs the network and declares the outputs."""
+"""By kind of encoding. Each declares the inputs, runs the network and declares the outputs.
+
+A kind that is not here is refused.
+"""
 SUFFIX = ".onnx"
 _FORMAT = "nnsim-onnx-guide"
 _MOST_NAMED = 12
@@ -36,7 +39,10 @@ def save(project: Project, path: Path) -> list[str]:
     refuse_overwrite(path, *project.sources)
     model, b = project.required_model(), Builder()
     if model.encoding.kind not in ENCODINGS:
-        raise NnsimError(f"A model of {model.encoding.kind} cannot be exported to ONNX.")
+        raise NnsimError(
+            f"A model of {model.encoding.kind} cannot be exported to ONNX. Export the model alone "
+            "as a .nnsim file."
+        )
     ENCODINGS[model.encoding.kind](b, model.encoding, model)
     made, guide = b.finish(), _guide(b)
     onnx.helper.set_model_props(made, {"nnsim": guide})
