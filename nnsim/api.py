@@ -160,9 +160,8 @@ class TrainedModel:
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self._model.encoding.targets) or "its inputs"
-        return (
-            f"<nnsim model of {targets}, with {self._model.resolved.weight_count():,} parameters>"
-        )
+        count = self._model.resolved.weight_count()
+        return f"<nnsim model of {targets}, with {count:,} parameters>"
 
 
 def train(data: object, y: object = None, folds: int | None = None, **options: Any) -> TrainedModel:
@@ -236,12 +235,8 @@ def _begin(data: object, y: object, options: Options) -> tuple[Project, Prepared
         _say(remark)
     if prepared.dataset.split.guessed and (how := prepared.dataset.split.explained(prepared.parts)):
         _say(f"{how} Change that with split_by=.")
-    for target in prepared.encoding.targets:
-        if (
-            isinstance(target, NumberTarget)
-            and target.shift
-            and not (options.get("transform") or saved)
-        ):
+    for target in () if saved or options.given("transform") else prepared.encoding.targets:
+        if isinstance(target, NumberTarget) and target.shift:
             _say(f"{target_note(target)} Change that with transform=.")
     return project, prepared, raw
 

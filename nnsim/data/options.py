@@ -83,7 +83,9 @@ class DataOptions:
     ] = {}
 
     def __init__(self, **values: Any) -> None:
-        vars(self).update({n: v for n, v in values.items() if v not in (None, (), [], {})})
+        for name, value in values.items():
+            if value if isinstance(value, tuple | list | dict) else value is not None:
+                setattr(self, name, value)
 
     def given(self, *names: str) -> dict[str, Any]:
         """Those of these names that have a value or, with no names, all that have one."""

@@ -53,8 +53,8 @@ class TableDataset(TableSource):
         "types": Option(
             "Read as number, category, date, tags or text.", "COLUMN=TYPE", dict, flag="--type"
         ),
-        "scaling": Option("Of numbers: bins, standard, 0..1, -1..1 or none.", "NAME", str),
-        "transform": Option("Of a number target: auto, log, non-negative or none.", "NAME", str),
+        "scaling": Option("Scale numbers by bins, standard, 0..1, -1..1 or none.", "NAME", str),
+        "transform": Option("For a number target.", "auto|log|non-negative|none", str),
     }
 
     columns: tuple[ColumnSettings, ...] = ()

@@ -22,9 +22,8 @@ def why_not(prepared: Prepared) -> str | None:
     """Why no network can be designed for this data, if none can."""
     if not prepared.encoding.targets:
         return "Auto-design needs a target to judge networks by, and this data has none."
-    if len(prepared.parts.learnable) < FEWEST or (
-        prepared.dataset.in_order and prepared.parts.tiny
-    ):
+    parts = prepared.parts
+    if len(parts.learnable) < FEWEST or (prepared.dataset.in_order and parts.tiny):
         return "There are too few examples to compare networks on. Add more, or just train."
     return None
 

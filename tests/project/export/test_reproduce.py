@@ -314,7 +314,7 @@ def test_settings_reach_what_options_cannot(shop_csv):
         ("[1]", "sections"),
         ({"rule": {}}, "sections"),
         ({"training": {"speed": 1}}, 'no setting "speed"'),
-        ({"training": {"rule": {"rate": -1}}}, "Rate cannot be -1"),
+        ({"training": {"rule": {"rate": -1}}}, "Learning rate cannot be -1"),
         ({"training": {"rule": {"kind": "magic"}}}, "magic"),
         ({"dataset": {"path": "other.csv"}}, "cannot change"),
         ({"dataset": {"columns": {"weight": {}}}}, "not there"),
