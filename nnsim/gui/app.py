@@ -20,7 +20,7 @@ def run(file: Path | None) -> int:
     app = QApplication(["nnsim"])
     app.setApplicationName("nnsim")
     window = MainWindow(QSettings("nnsim", "nnsim"))
-    window.catcher.install()
+    window.error_handler.install()
 
     def end_unasked() -> None:
         window.abandon()

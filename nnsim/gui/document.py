@@ -233,9 +233,8 @@ class Document(QObject):
     @property
     def name(self) -> str:
         dataset = self.project.dataset
-        return (
-            self.path.stem if self.path else dataset.name if dataset else self._title or "Untitled"
-        )
+        unsaved = dataset.name if dataset else self._title or "Untitled"
+        return self.path.stem if self.path else unsaved
 
     @property
     def loading(self) -> bool:
@@ -248,7 +247,7 @@ class Document(QObject):
 
     @property
     def resolved(self) -> ResolvedGraph:
-        """The graph against the data's forms or, if the data is away, those that it last had."""
+        """The graph against the data's specs or, if the data is away, those that it last had."""
         source = self.loaded.prepared or (self.project.checkpoint and self.project.checkpoint.model)
         specs = source.encoding.specs if source else NO_DATA
         known = self._resolved

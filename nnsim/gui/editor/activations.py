@@ -9,17 +9,18 @@ from math import ceil, sqrt
 from operator import is_
 
 import numpy as np
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnsim.data.dataset import Prepared, Raw
 from nnsim.engine.layers.conv import tiles
 from nnsim.engine.probe import Probe
 from nnsim.gui.document import Document
 from nnsim.gui.editor.figures import WeightPicture
-from nnsim.gui.editor.node_text import count_of, scaled
+from nnsim.gui.editor.node_text import scaled
 from nnsim.gui.editor.steps import StepPictures, Steps
 from nnsim.gui.latest_job import LatestJob
-from nnsim.gui.widgets.basic import ElidedLabel
+from nnsim.gui.widgets.basic import ElidedLabel, count_of
+from nnsim.gui.widgets.boxes import vbox
 from nnsim.progress import OnProgress
 from nnsim.project.model import Model
 from nnsim.tensors import Array
@@ -58,12 +59,7 @@ class ActivationsView(QWidget):
         self.caption = ElidedLabel()
         self.picture = WeightPicture("Feature maps", 116)
         self.steps = StepPictures()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(6)
-        column.addWidget(self.caption)
-        column.addWidget(self.picture)
-        column.addWidget(self.steps)
+        vbox(self.caption, self.picture, self.steps, on=self, margins=0, spacing=6)
         self.hide()
 
     def show_node(self, node: str | None) -> None:
@@ -74,7 +70,7 @@ class ActivationsView(QWidget):
             return
         self._asked = wanted
         # One number a neuron is no picture, and tables' networks have nothing else.
-        shaped = model and any(len(form.shape) > 1 for form in model.resolved.specs.values())
+        shaped = model and any(len(spec.shape) > 1 for spec in model.resolved.specs.values())
         if model is None or node is None or not shaped:
             self._latest.cancel()
             self.hide()

@@ -11,6 +11,7 @@ from nnsim.gui.editor.node_text import same_sample
 from nnsim.gui.editor.painter import paint_picture
 from nnsim.gui.shell.theme import colours
 from nnsim.gui.widgets.heatmap import heat_map
+from nnsim.gui.widgets.painting import rounded_box, smooth_painter
 from nnsim.tensors import Array
 
 REACH = 4  # the curve shows sums from -REACH to REACH
@@ -54,11 +55,8 @@ class Curve(QWidget):
             across, up = (x + reach) / (2 * reach), (y - low) / (high - low)
             return QPointF(box.left() + across * box.width(), box.bottom() - up * box.height())
 
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(c.window))
-            painter.drawRoundedRect(frame, 6, 6)
+        with smooth_painter(self) as painter:
+            rounded_box(painter, frame, 6, c.window)
             painter.setPen(QColor(c.outline))
             painter.drawLine(at(-reach, 0), at(reach, 0))
             painter.drawLine(at(0, low), at(0, high))
@@ -92,8 +90,7 @@ class WeightPicture(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         image = None if self.sample is None else heat_map(self.sample, 1, gaps=True)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             paint_picture(painter, QRectF(self.rect()), image, self._tiled)
 
 

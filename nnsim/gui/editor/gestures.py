@@ -276,8 +276,7 @@ class DropLayer(Gesture):
         if isinstance(self.target, Link):
             graph, id = edits.added_on(self.scene.graph, self._layer, self.target)
         else:
-            corner = geometry.snapped(
-                self._point - geometry.OUT_PORT + QPointF(geometry.WIDTH / 2, 0)
-            )
+            middle = geometry.OUT_PORT - QPointF(geometry.WIDTH / 2, 0)
+            corner = geometry.snapped(self._point - middle)
             graph, id = edits.added_at(self.scene.graph, self._layer, corner)
         self.canvas.edit(f"Add {self._layer.title}", graph, [id])

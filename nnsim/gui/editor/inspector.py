@@ -1,17 +1,18 @@
 """The panel that shows and edits what is selected, or sums up the network."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.graph import Link, Node
 from nnsim.engine.network import Weights
 from nnsim.gui.editor.activations import ActivationsView
 from nnsim.gui.editor.figures import Curve, SignKey, WeightPicture
-from nnsim.gui.editor.node_text import count_of, description, weight_sample
+from nnsim.gui.editor.node_text import description, weight_sample
 from nnsim.gui.editor.scene import Scene
 from nnsim.gui.shell.icons import icon, layer_icon
-from nnsim.gui.widgets.basic import Banner, ElidedLabel, IconLabel, label
+from nnsim.gui.widgets.basic import Banner, ElidedLabel, IconLabel, count_of, label
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
 from nnsim.gui.widgets.settings_form import SettingsForm
 
 NEXT_STEPS = (
@@ -49,31 +50,15 @@ class Inspector(QFrame):
         self._arrange()
 
     def _arrange(self) -> None:
-        heading, caption = QHBoxLayout(), QHBoxLayout()
-        heading.addWidget(self._icon)
-        heading.addWidget(self.title)
-        heading.addWidget(self.detail, 1)
-        caption.addWidget(self.count, 1)
-        caption.addWidget(self._key)
-
+        heading = hbox(self._icon, self.title, (self.detail, 1))
+        about = self.flow, self.note, self.activity, self.form, self.curve
+        weights = hbox((self.count, 1), self._key), self.picture
         contents = QWidget()
-        column = QVBoxLayout(contents)
-        column.setContentsMargins(14, 14, 14, 14)
-        column.setSpacing(10)
-        column.addLayout(heading)
-        for widget in (self.flow, self.note, self.activity, self.form, self.curve):
-            column.addWidget(widget)
-        column.addLayout(caption)
-        column.addWidget(self.picture)
-        column.addWidget(self.words)
-        column.addStretch()
-
+        vbox(heading, *about, *weights, self.words, STRETCH, on=contents, margins=14, spacing=10)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setWidget(contents)
-        whole = QVBoxLayout(self)
-        whole.setContentsMargins(0, 0, 0, 0)
-        whole.addWidget(scroller)
+        vbox(scroller, on=self, margins=0)
 
     def refresh(self) -> None:
         scene = self._scene
@@ -120,8 +105,8 @@ class Inspector(QFrame):
 
     def _show_link(self, link: Link) -> None:
         source, target = (self._scene.nodes[id].face.title for id in (link.source, link.target))
-        form = self._scene.resolved.specs.get(link.source)
-        carried = f"{count_of(form.size, 'number')} for each example" if form else "nothing yet"
+        spec = self._scene.resolved.specs.get(link.source)
+        carried = f"{count_of(spec.size, 'number')} for each example" if spec else "nothing yet"
         self._say(
             "Link",
             f"It carries {carried}.\n\n"

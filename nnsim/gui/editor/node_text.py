@@ -1,4 +1,4 @@
-"""What a node says. Faces are values, so a node is repainted only when its face differs."""
+"""What a node says, as a value, so that a node is repainted only when its text differs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -53,10 +53,6 @@ def face_of(node: Node, resolved: ResolvedGraph, names: Mapping[str, str]) -> No
         gives_output=layer.place != "last",
         feedback=layer.feedback,
     )
-
-
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def description(layer: type[Layer]) -> str:

@@ -3,15 +3,8 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QDrag, QKeyEvent, QPainter, QPixmap
-from PySide6.QtWidgets import (
-    QApplication,
-    QFrame,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QVBoxLayout,
-)
+from PySide6.QtGui import QColor, QDrag, QKeyEvent, QPixmap
+from PySide6.QtWidgets import QApplication, QFrame, QListWidgetItem
 
 from nnsim.engine.layer import Layer
 from nnsim.engine.layers import LAYERS
@@ -19,9 +12,12 @@ from nnsim.gui.editor import geometry
 from nnsim.gui.editor.node_text import NodeText, description
 from nnsim.gui.editor.painter import paint_node
 from nnsim.gui.editor.suitability import suitability
-from nnsim.gui.shell.icons import icon, layer_icon
+from nnsim.gui.shell.icons import layer_icon
 from nnsim.gui.shell.theme import colours, on_change
-from nnsim.gui.widgets.basic import label, plain_tooltip
+from nnsim.gui.widgets.basic import label, plain_tooltip, search_field
+from nnsim.gui.widgets.boxes import vbox
+from nnsim.gui.widgets.painting import smooth_painter
+from nnsim.gui.widgets.row_lists import PlainList
 from nnsim.tensors import DataSpec
 
 MIME_TYPE = "application/x-nnsim-layer"
@@ -29,7 +25,7 @@ KIND = Qt.ItemDataRole.UserRole
 
 
 def offered() -> dict[str, type[Layer]]:
-    return {kind: layer for kind, layer in LAYERS.items() if layer.group != "Ends"}
+    return {kind: layer for kind, layer in LAYERS.items() if kind not in ("input", "output")}
 
 
 def layer_mime(kind: str) -> QMimeData:
@@ -43,7 +39,7 @@ def dragged_layer(mime: QMimeData) -> Layer | None:
     return layer.checked() if layer else None
 
 
-class _List(QListWidget):
+class _List(PlainList):
     dropped = Signal()
 
     def startDrag(self, actions: Qt.DropAction) -> None:
@@ -65,8 +61,7 @@ class _List(QListWidget):
         pixmap.setDevicePixelRatio(scale)
         pixmap.fill(Qt.GlobalColor.transparent)
         layer = LAYERS[kind].checked()
-        with QPainter(pixmap) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(pixmap) as painter:
             paint_node(painter, NodeText(kind, layer.title, layer.summary()), None, hovered=False)
         return pixmap
 
@@ -79,30 +74,20 @@ class Palette(QFrame):
         self.setProperty("role", "panel")
         self._data: DataSpec | None = None
         self._suits: dict[str, int] = {}
-        self.search = QLineEdit(placeholderText="Search layers")
-        self.search.setAccessibleName("Search layers")
-        self.search.addAction(icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search = search_field("Search layers")
         self.search.textChanged.connect(self._fill)
-        self.list = _List()
-        self.list.setAccessibleName("Layers")
-        self.list.setProperty("role", "plain")
+        self.list = _List("Layers")
         self.list.setDragEnabled(True)
         self.list.setIconSize(QSize(16, 16))
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemDoubleClicked.connect(self._choose)
         self.list.dropped.connect(self.search.clear)
         self._nothing = label("No layer matches.", "muted", wrap=True)
         for widget in (self.search, self.list):
             widget.installEventFilter(self)
-
-        column = QVBoxLayout(self)
-        column.setContentsMargins(8, 10, 8, 4)
-        column.setSpacing(4)
-        for each in (self.search, self._nothing, self.list):
-            column.addWidget(each)
+        vbox(self.search, self._nothing, self.list, on=self, margins=(8, 10, 8, 4), spacing=4)
         self._nothing.setMargin(6)
-        on_change(self._refill)
-        self._refill()
+        on_change(self._fill)
+        self._fill()
 
     def start_search(self) -> None:
         self.search.setFocus()
@@ -116,14 +101,11 @@ class Palette(QFrame):
         suits = {kind: suitability(layer, data) for kind, layer in offered().items()}
         if suits != self._suits:
             self._suits = suits
-            self._refill()
+            self._fill()
 
-    def _refill(self) -> None:
-        self._fill(self.search.text())
-
-    def _fill(self, query: str) -> None:
+    def _fill(self) -> None:
         """Layers whose name matches; failing that, those whose group or description does."""
-        words = query.lower().split()
+        words = self.search.text().lower().split()
         layers = offered()
         kinds = [kind for kind, layer in layers.items() if _has(words, layer.title)] or [
             kind for kind, layer in layers.items() if _has(words, layer.group + description(layer))
@@ -133,11 +115,7 @@ class Palette(QFrame):
         for kind in kinds:
             groups[layers[kind].group] += self._suits.get(kind, 0)
         for group in sorted(groups, key=lambda group: -groups[group]):
-            heading = QListWidgetItem(group, self.list)
-            heading.setFlags(Qt.ItemFlag.NoItemFlags)
-            heading.setFont(geometry.font(11))
-            heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
-            heading.setSizeHint(QSize(0, 30))
+            self.list.add_heading(group, geometry.font(11), 30)
             for kind in (kind for kind in kinds if layers[kind].group == group):
                 self.list.addItem(_item(layers[kind], kind, self._suits.get(kind, 0) < 0))
         self._nothing.setVisible(not kinds)

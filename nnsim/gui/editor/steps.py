@@ -1,11 +1,12 @@
 """What goes on inside a layer along a sequence: a picture for its state, and one for each gate."""
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from nnsim.gui.editor.figures import WeightPicture
 from nnsim.gui.editor.node_text import scaled
 from nnsim.gui.widgets.basic import ElidedLabel
+from nnsim.gui.widgets.boxes import vbox
 from nnsim.tensors import Array
 
 Steps = dict[str, Array]  # each (steps, units)
@@ -20,11 +21,7 @@ class StepPictures(QWidget):
         self.key = ElidedLabel(role="muted")
         self._grid = QGridLayout()
         self._grid.setSpacing(6)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addLayout(self._grid)
-        column.addWidget(self.key)
+        vbox(self._grid, self.key, on=self, margins=0, spacing=4)
 
     def show_steps(self, steps: Steps) -> None:
         if list(steps) != list(self.pictures):
@@ -46,11 +43,8 @@ class StepPictures(QWidget):
         self.pictures, self._cells, alone = {}, [], len(names) % 2
         for place, name in enumerate(names):
             self.pictures[name] = WeightPicture(f"The {name} at each step", 32)
-            column = QVBoxLayout(cell := QWidget())
-            column.setContentsMargins(0, 0, 0, 0)
-            column.setSpacing(1)
-            column.addWidget(ElidedLabel(name.capitalize(), "muted"))
-            column.addWidget(self.pictures[name])
+            cell, caption = QWidget(), ElidedLabel(name.capitalize(), "muted")
+            vbox(caption, self.pictures[name], on=cell, margins=0, spacing=1)
             self._cells.append(cell)
             if alone and not place:
                 self._grid.addWidget(cell, 0, 0, 1, 2)

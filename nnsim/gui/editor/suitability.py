@@ -9,23 +9,23 @@ from nnsim.tensors import MAIN_INPUT, DataSpec, TensorSpec
 
 def suitability(layer: type[Layer], data: DataSpec) -> int:
     """1 if it is made for data of this shape, -1 if it cannot take it, and else 0."""
-    form = data.inputs.get(MAIN_INPUT)
-    if form is None or layer.merges:
+    spec = data.inputs.get(MAIN_INPUT)
+    if spec is None or layer.merges:
         return 0
     if layer.place == "last" and not data.signs:  # it drops the target by itself
-        data = DataSpec.mirroring(form)
-    if "size" in layer.wants and form.is_picture:  # it sets the pictures that it needs
+        data = DataSpec.mirroring(spec)
+    if "size" in layer.wants and spec.is_picture:  # it sets the pictures that it needs
         return 1
-    if not _takes(layer, form, data):
+    if not _takes(layer, spec, data):
         return -1
     # With one axis fewer, a picture is a sequence of rows, and a sequence a flat list.
-    plainer = TensorSpec((*form.shape[:-2], prod(form.shape[-2:])))
+    plainer = TensorSpec((*spec.shape[:-2], prod(spec.shape[-2:])))
     return 0 if _takes(layer, plainer, data) else 1
 
 
-def _takes(layer: type[Layer], form: TensorSpec, data: DataSpec) -> bool:
+def _takes(layer: type[Layer], spec: TensorSpec, data: DataSpec) -> bool:
     try:
-        layer.checked().output([form], data)
+        layer.checked().output([spec], data)
     except NnsimError:
         return False
     return True

@@ -1,16 +1,8 @@
 """The Network tab: palette, canvas and inspector, following the document."""
 
-from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QMenu,
-    QSplitter,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QWidget
 
 from nnsim.engine.layer import Layer
 from nnsim.errors import NnsimError
@@ -23,6 +15,8 @@ from nnsim.gui.editor.palette import Palette
 from nnsim.gui.editor.scene import Scene
 from nnsim.gui.shell.export_menu import offer_figure
 from nnsim.gui.shell.template_menu import use_template
+from nnsim.gui.widgets.actions import tool_button
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.gui.widgets.redraw_throttle import RedrawThrottle
 from nnsim.project import templates
 
@@ -64,27 +58,20 @@ class NetworkEditor(QWidget):
     def _arrange(self) -> None:
         tools = QFrame()
         tools.setProperty("role", "floating")
-        row = QHBoxLayout(tools)
-        row.setContentsMargins(2, 2, 2, 2)
-        row.setSpacing(0)
-        for action in self.commands.for_view_menu:
-            tool = QToolButton()
-            tool.setDefaultAction(action)
-            tool.setIconSize(QSize(16, 16))
-            tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            row.addWidget(tool)
+        buttons = [tool_button(action) for action in self.commands.for_view_menu]
+        for button in buttons:
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        hbox(*buttons, on=tools, margins=2, spacing=0)
         corner = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight
-        QVBoxLayout(self.canvas).addWidget(tools, 0, corner)
+        vbox((tools, 0, corner), on=self.canvas)
 
         splitter = QSplitter(childrenCollapsible=False)
         for widget, least in ((self.layers, 140), (self.canvas, 300), (self.inspector, 250)):
             widget.setMinimumWidth(least)
             splitter.addWidget(widget)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([188, 300, 264])
-        whole = QHBoxLayout(self)
-        whole.setContentsMargins(0, 0, 0, 0)
-        whole.addWidget(splitter)
+        splitter.setSizes([208, 300, 264])
+        hbox(splitter, on=self, margins=0)
         self.setFocusProxy(self.canvas)
 
     def _follow_document(self) -> None:
@@ -131,9 +118,8 @@ class NetworkEditor(QWidget):
             use_template(document, layer.kind)
             self.canvas.fit()
             self.scene.select([document.project.graph.output.id])
-            self.canvas.say(
-                f"{layer.title} is a network by itself, with its own rule. Press Train."
-            )
+            words = f"{layer.title} is a network by itself, with its own learning rule."
+            self.canvas.say(f"{words} Press Train.")
         else:
             with self.canvas.explaining():
                 layer.output(list(document.resolved.data.inputs.values()), document.resolved.data)

@@ -24,6 +24,8 @@ class HelpMenu(QMenu):
         for text, act, icon, key in (
             ("Help with this &view", lambda: self._show(topic()), "help", "F1"),
             ("&Manual", partial(self._show, pages.INDEX), "notes", "Shift+F1"),
+            ("&Search the manual…", self._search, "search", None),
+            ("&Glossary", partial(self._show, pages.GLOSSARY), "list", None),
             (f"&{shortcuts.TITLE}", partial(self._show, shortcuts.PAGE), "keyboard", None),
         ):
             self.addAction(action(self, text, act, icon, key))
@@ -38,6 +40,10 @@ class HelpMenu(QMenu):
 
     def _show(self, address: str) -> None:
         self.viewer.show_topic(address)
+
+    def _search(self) -> None:
+        self._show(self.viewer.view.page or pages.INDEX)
+        self.viewer.start_search()
 
     def _about(self) -> None:
         from importlib.metadata import version

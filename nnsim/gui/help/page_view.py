@@ -4,14 +4,16 @@ from collections.abc import Callable
 from posixpath import splitext
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QImage, QResizeEvent, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtGui import QColor, QDesktopServices, QImage, QResizeEvent, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QTextBrowser, QTextEdit
 
 from nnsim.gui.help import pages
-from nnsim.gui.help.typesetting import spans, typeset
+from nnsim.gui.help.search import Query, Section
+from nnsim.gui.help.typesetting import blocks, spans, typeset
 from nnsim.gui.shell import theme
 
 _MARGIN = 28
+_MARKER = "#ffc400"  # a highlighter's yellow
 _WIDEST = 860  # longer lines are hard to read
 
 
@@ -27,6 +29,7 @@ class PageView(QTextBrowser):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._read = read
         self.page = ""
+        self._query: Query | None = None
         self.trail: list[tuple[str, int]] = []  # the pages left, and how far each was scrolled
         self.anchorClicked.connect(self._follow_link)
         theme.on_change(self._restyle)
@@ -40,6 +43,30 @@ class PageView(QTextBrowser):
         bar = self.verticalScrollBar()
         if bar.value() < bar.maximum():  # Qt leaves no room above the heading
             bar.setValue(bar.value() - _MARGIN // 2)
+
+    def go_to_hit(self, hit: Section) -> None:
+        """To its heading or, where that would leave it out of view, to its first match."""
+        self.go_to(hit.page)
+        every = list(blocks(self.document()))
+        heading = [block for block in every if block.blockFormat().headingLevel()][hit.number]
+        top = self.cursorRect(QTextCursor(heading)).top() - _MARGIN // 2
+        marks = (each.cursor for each in self.extraSelections())
+        if first := next((m for m in marks if m.selectionStart() >= heading.position()), None):
+            top = max(top, self.cursorRect(first).bottom() - self.viewport().height() * 2 // 3)
+        self.verticalScrollBar().setValue(top)
+
+    def highlight(self, query: Query | None) -> None:
+        """Mark the query's words, on this page and on those that follow."""
+        self._query, marks, colours = query, [], theme.colours()
+        for block in blocks(self.document()):
+            for match in query.any_word.finditer(block.text()) if query else ():
+                mark, cursor = QTextEdit.ExtraSelection(), QTextCursor(block)
+                cursor.setPosition(block.position() + match.start())
+                cursor.setPosition(block.position() + match.end(), QTextCursor.MoveMode.KeepAnchor)
+                mark.cursor = cursor
+                mark.format.setBackground(QColor(theme.mix(colours.panel, _MARKER, 0.35)))
+                marks.append(mark)
+        self.setExtraSelections(marks)
 
     def go_back(self) -> None:
         self._show(*self.trail.pop())
@@ -64,6 +91,7 @@ class PageView(QTextBrowser):
         editing.endEditBlock()
         document.documentLayout().frameBoundingRect(document.rootFrame())  # lays all of it out
         self.verticalScrollBar().setValue(scrolled)
+        self.highlight(self._query)
         self.turned.emit()
 
     def _fit(self) -> None:

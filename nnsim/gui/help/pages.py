@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nnsim.files import shipped
 
-INDEX = "index"
+INDEX, GLOSSARY = "index", "glossary"
 
 
 def folder() -> Path:

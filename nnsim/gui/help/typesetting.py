@@ -33,7 +33,7 @@ _LESSER_HEADING = 1.1, 16
 def typeset(document: QTextDocument) -> None:
     size = QFontInfo(document.defaultFont()).pointSizeF()
     document.setIndentWidth(22)
-    for block in _blocks(document):
+    for block in blocks(document):
         _space(block)
         if level := block.blockFormat().headingLevel():
             _head(block, level, size)
@@ -42,7 +42,7 @@ def typeset(document: QTextDocument) -> None:
     for frame in document.rootFrame().childFrames():
         if isinstance(frame, QTextTable):
             _rule(frame)
-    listings = [list(lines) for is_code, lines in groupby(_blocks(document), _is_code) if is_code]
+    listings = [list(lines) for is_code, lines in groupby(blocks(document), _is_code) if is_code]
     for lines in reversed(listings):
         _box(lines[0], lines[-1])
 
@@ -50,7 +50,7 @@ def typeset(document: QTextDocument) -> None:
 def spans(document: QTextDocument) -> list[tuple[QTextCursor, QTextCharFormat]]:
     """Each stretch of text in one format, selected. A picture is one too."""
     found = []
-    for block in _blocks(document):
+    for block in blocks(document):
         for part in block.textFormats():
             span = QTextCursor(document)
             span.setPosition(block.position() + part.start)
@@ -59,7 +59,7 @@ def spans(document: QTextDocument) -> list[tuple[QTextCursor, QTextCharFormat]]:
     return found
 
 
-def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
+def blocks(document: QTextDocument) -> Iterator[QTextBlock]:
     return map(document.findBlockByNumber, range(document.blockCount()))
 
 

@@ -1,24 +1,18 @@
 """Choosing the inputs and outputs of a network that is built by hand."""
 
-from PySide6.QtWidgets import (
-    QDialog,
-    QFormLayout,
-    QHBoxLayout,
-    QLineEdit,
-    QSpinBox,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from nnsim.engine.activations import ACTIVATIONS, Name
 from nnsim.errors import NnsimError
 from nnsim.gui.neurons.geometry import MOST_CIRCLES
 from nnsim.gui.widgets.basic import button, label
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
 from nnsim.gui.widgets.fields import ChoiceField
 from nnsim.project.project import Project
 from nnsim.project.teaching.weight_editing import new_network
 
 _ACTIVATIONS: tuple[Name, ...] = ("step", "sigmoid", "tanh", "relu", "linear")
+_ABOUT = "Name the inputs and outputs, with commas between. You then set each weight yourself."
 
 
 class BuildDialog(QDialog):
@@ -30,9 +24,7 @@ class BuildDialog(QDialog):
         self.inputs, self.outputs = QLineEdit("x1, x2"), QLineEdit("y")
         self.hidden = QSpinBox(maximum=MOST_CIRCLES)
         self.hidden.setSpecialValueText("None")
-        self.activation = ChoiceField(
-            {name: ACTIVATIONS[name].title for name in _ACTIVATIONS}, None
-        )
+        self.activation = ChoiceField({n: ACTIVATIONS[n].title for n in _ACTIVATIONS}, None)
         self.activation.setAccessibleName("Activation")
         self.problem = label(role="error", wrap=True)
         self.build, cancel = button("Build", primary=True), button("Cancel")
@@ -40,23 +32,14 @@ class BuildDialog(QDialog):
         self.build.clicked.connect(self._build)
         cancel.clicked.connect(self.reject)
 
-        form, row, column = QFormLayout(), QHBoxLayout(), QVBoxLayout(self)
+        form = QFormLayout()
         form.addRow("&Inputs", self.inputs)
         form.addRow("&Outputs", self.outputs)
         form.addRow("&Hidden neurons", self.hidden)
         form.addRow("&Activation", self.activation)
-        row.addStretch()
-        row.addWidget(cancel)
-        row.addWidget(self.build)
-        about = (
-            "Name the inputs and outputs, with commas between. You then set each weight yourself."
-        )
-        column.setContentsMargins(16, 16, 16, 16)
-        column.setSpacing(10)
-        column.addWidget(label(about, "muted", wrap=True))
-        column.addLayout(form)
-        column.addWidget(self.problem)
-        column.addLayout(row)
+        about = label(_ABOUT, "muted", wrap=True)
+        buttons = hbox(STRETCH, cancel, self.build)
+        vbox(about, form, self.problem, buttons, on=self, margins=16, spacing=10)
 
     def _build(self) -> None:
         activation = _ACTIVATIONS[self.activation.currentIndex()]

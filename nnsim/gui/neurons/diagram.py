@@ -76,9 +76,8 @@ class Diagram(QWidget):
             left = self._room(wiring.columns[wiring.inputs[0]], "−0.00")
             target = "" if self.seen.targets is None else ", target 0.00"
             right = self._room(wiring.columns[wiring.output], f"−0.00{target}")
-            known = self._placed = Geometry(
-                wiring, size, left, right, self._own_width - self.width()
-            )
+            lost = self._own_width - self.width()
+            known = self._placed = Geometry(wiring, size, left, right, lost)
         return known
 
     def _room(self, column: Column, value: str) -> float:

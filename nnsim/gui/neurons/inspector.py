@@ -14,11 +14,9 @@ from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
-    QHBoxLayout,
     QHeaderView,
     QStyledItemDelegate,
     QTableView,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -28,7 +26,9 @@ from nnsim.gui.shell import icons
 from nnsim.gui.shell.theme import colours
 from nnsim.gui.widgets.actions import action, tool_button
 from nnsim.gui.widgets.basic import ElidedLabel, label, plain_tooltip
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
 from nnsim.gui.widgets.fields import NumberField
+from nnsim.gui.widgets.row_lists import list_rows
 from nnsim.project.teaching.backprop_walk import number
 from nnsim.project.teaching.neuron_values import NeuronValues, takes_typed_inputs
 from nnsim.project.teaching.weight_editing import LARGEST, WeightIndex, is_pinned
@@ -91,25 +91,19 @@ class _Connections(QAbstractTableModel):
         if role == Role.ToolTipRole and not column:
             return plain_tooltip(self.data(index))
         if role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
-            sign, weight, given = (
-                self._sign(index.row()),
-                place.of(seen.weights),
-                seen.value(source),
-            )
+            sign, weight = self._sign(index.row()), place.of(seen.weights)
             if role == Role.EditRole:
                 return f"{sign * weight + 0:.6g}"
             if not column:
                 return seen.wiring.name(source) if source else "Bias" if sign > 0 else "Threshold"
+            given = seen.value(source)
             value = (sign * given, sign * weight, given * weight)[column - 1]
             return number(round(value, 4) if role == Role.DisplayRole else value)
         if role == Role.ForegroundRole and column == WEIGHT:
             c, weight = colours(), self._sign(index.row()) * place.of(seen.weights)
             return QColor(c.negative if weight < 0 else c.positive if weight else c.text)
-        if (
-            role == Role.DecorationRole
-            and not column
-            and is_pinned(self.overrides, seen.weights, place)
-        ):
+        is_icon = role == Role.DecorationRole and not column
+        if is_icon and is_pinned(self.overrides, seen.weights, place):
             return icons.icon("freeze" if place.of(seen.weights) else "cut", "muted")
         return None
 
@@ -181,11 +175,8 @@ class NeuronInspector(QFrame):
         self.table.setColumnHidden(WEIGHT + 1, not wiring.multiplies(unit))
         self.table.setMaximumHeight(max(_ROW * len(places) + 36, self.table.minimumHeight()))
         self.table.viewport().update()
-        column, function, value = (
-            wiring.columns[unit.column],
-            wiring.function(unit),
-            seen.value(unit),
-        )
+        column, function = wiring.columns[unit.column], wiring.function(unit)
+        value = seen.value(unit)
         self.title.setText(f"{wiring.name(unit)}  ·  {column.title}")
         is_input = unit.column in wiring.inputs
         typed = is_input and takes_typed_inputs(wiring)
@@ -250,21 +241,16 @@ class NeuronInspector(QFrame):
         self.problem.setVisible(bool(problem))
 
     def _make_table(self) -> None:
-        table = self.table
+        table, triggers = self.table, self.table.editTriggers()
         table.setModel(self._model)
         table.setItemDelegate(_Typing(table))
-        table.setAccessibleName("Connections into this neuron")
-        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        table.setTabKeyNavigation(False)
+        list_rows(table, "Connections into this neuron")
+        table.setEditTriggers(triggers)
         table.setShowGrid(False)
-        table.setWordWrap(False)
         table.setMinimumHeight(70)
-        table.verticalHeader().hide()
         table.verticalHeader().setMinimumSectionSize(20)
         table.verticalHeader().setDefaultSectionSize(_ROW)
         header = table.horizontalHeader()
-        header.setHighlightSections(False)
         header.setDefaultSectionSize(62)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.clicked.connect(lambda index: index.column() == WEIGHT and table.edit(index))
@@ -272,31 +258,18 @@ class NeuronInspector(QFrame):
         table.selectionModel().selectionChanged.connect(self._choose)
 
     def _arrange(self) -> None:
-        tools = QHBoxLayout(self._tools)
-        tools.setContentsMargins(0, 0, 0, 0)
-        tools.setSpacing(2)
         for each in self.actions_on_connection:
             each.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            self.addAction(each)
-            tools.addWidget(tool := tool_button(each))
-            if each in (self.freeze, self.cut):
-                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            else:
-                tool.setAutoRepeat(True)
-            if each is self.more:
-                tools.addStretch()
-        top = QHBoxLayout()
-        top.addWidget(self.title, 1)
-        top.addWidget(tool_button(action(self, "Close", self.closed.emit, "close")))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(10, 4, 10, 8)
-        column.setSpacing(4)
-        column.addLayout(top)
-        for widget in (self.about, self.value, self.table, self._tools, self.problem):
-            column.addWidget(widget, 1000 * (widget is self.table))
-        for widget in (self.sum, self.curve, self.output):
-            column.addWidget(widget)
-        column.addStretch(1)
+        self.addActions(self.actions_on_connection)
+        nudges = [tool_button(self.less), tool_button(self.more)]
+        for tool in nudges:
+            tool.setAutoRepeat(True)
+        pins = (tool_button(each, with_text=True) for each in (self.freeze, self.cut))
+        hbox(*nudges, STRETCH, *pins, on=self._tools, margins=0, spacing=2)
+        top = hbox((self.title, 1), tool_button(action(self, "Close", self.closed.emit, "close")))
+        inputs = self.about, self.value, (self.table, 1000), self._tools, self.problem
+        output = self.sum, self.curve, self.output
+        vbox(top, *inputs, *output, (STRETCH, 1), on=self, margins=(10, 4, 10, 8), spacing=4)
         self.problem.hide()
 
     def _choose(self) -> None:
@@ -344,11 +317,7 @@ class NeuronInspector(QFrame):
             self.weight_entered.emit(place, sign * value)
 
     def _enter_input(self, text: str, stepped: bool = False) -> None:
-        unit = self._model.unit
-        if (
-            unit
-            and (stepped or self.value.isModified())
-            and (value := self._number(text)) is not None
-        ):
+        unit, changed = self._model.unit, stepped or self.value.isModified()
+        if unit and changed and (value := self._number(text)) is not None:
             self.value.show_value(value)
             self.input_entered.emit(unit.number, value)

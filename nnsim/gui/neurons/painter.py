@@ -23,6 +23,7 @@ from nnsim.gui.editor.geometry import font
 from nnsim.gui.neurons.geometry import LINE, TWO_LINES, Geometry, Spot, Wire
 from nnsim.gui.shell.theme import colours, mix
 from nnsim.gui.widgets.heatmap import heat_map
+from nnsim.gui.widgets.painting import rounded_box, text_line
 from nnsim.project.teaching.backprop_walk import number
 from nnsim.project.teaching.neuron_values import MAP_SIDE, NeuronValues
 from nnsim.project.teaching.weight_editing import WeightIndex, is_pinned
@@ -135,34 +136,25 @@ class Drawing:
         self._chip(spot.centre(unit.number) + by, words, self._c.text)
 
     def _text(self, box: QRectF, align: Align, text: str, colour: str, bold: bool = False) -> None:
-        p = self._p
-        p.setFont(font(11, bold))
-        p.setPen(QColor(colour))
-        elided = p.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
-        p.drawText(box, align | Align.AlignVCenter, elided)
+        text_line(self._p, box, text, colour, font(11, bold), align)
 
     def _chip(self, at: QPointF, text: str, colour: str, height: int = 16) -> None:
         p = self._p
         p.setFont(font(11))
         box = QRectF(0, 0, max(p.fontMetrics().horizontalAdvance(text) + 10, height), height)
         box.moveCenter(at)
-        p.setPen(QColor(self._c.outline))
-        p.setBrush(QColor(self._c.raised))
-        p.drawRoundedRect(box, 4, 4)
+        rounded_box(p, box, 4, self._c.raised, QPen(QColor(self._c.outline)))
         self._text(box, Align.AlignHCenter, text, colour)
 
     def _wire(self, wire: Wire, limit: float, dimmed: bool) -> None:
         p, c, place = self._p, self._c, wire.place
         value = weight_of(self._seen, wire, place)[1] if place else 0
-        frozen = place is not None and is_pinned(self._overrides, self._seen.weights, place)
+        pinned = place is not None and is_pinned(self._overrides, self._seen.weights, place)
         lit = place in self._emphasis.places
         size = min(abs(value) / limit, 1) if np.isfinite(value) else 0
-        colour = _signed(
-            c.canvas, value, 1 if lit else (0.38 + 0.8 * size**0.7) * (0.25 if dimmed else 1)
-        )
-        pen = QPen(
-            colour if size else QColor(c.outline if dimmed else c.faint), 1 + 4.5 * size**1.2
-        )
+        strength = 1 if lit else (0.38 + 0.8 * size**0.7) * (0.25 if dimmed else 1)
+        plain = QColor(c.outline if dimmed else c.faint)
+        pen = QPen(_signed(c.canvas, value, strength) if size else plain, 1 + 4.5 * size**1.2)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         if lit and not size:
             pen.setColor(QColor(c.muted))
@@ -171,7 +163,7 @@ class Drawing:
         if place and place == self._emphasis.chosen:
             p.setPen(QPen(_mixed(c.canvas, c.accent, 10), pen.widthF() + 7))
             p.drawLine(wire.line)
-        if frozen:
+        if pinned:
             pen.setDashPattern([3, 1.5] if value else [1, 5])
             pen.setColor(pen.color() if value or dimmed else QColor(c.muted))
         p.setPen(pen)
@@ -180,11 +172,9 @@ class Drawing:
     def _weight(self, wire: Wire, place: WeightIndex) -> None:
         seen = self._seen
         what, value = weight_of(seen, wire, place)
-        text = (
-            "cut" if not value and is_pinned(self._overrides, seen.weights, place) else short(value)
-        )
-        if what == "Threshold" and text != "cut":
-            text = f"threshold {text}"
+        text = f"threshold {short(value)}" if what == "Threshold" else short(value)
+        if not value and is_pinned(self._overrides, seen.weights, place):
+            text = "cut"
         # Short of the middle, where connections cross; but a lone bias has room.
         lone = what != "Weight" and seen.wiring.columns[wire.target.column].size == 1
         along = 0.42 if lone else 0.27
@@ -202,9 +192,8 @@ class Drawing:
         """A folded bundle's weights or, failing a table of those, the layer's own picture."""
         source, target = (self._geometry.spots[key] for key in (bundle.source, bundle.target))
         a, b, c = source.box, target.box, self._c
-        if source.column.node == target.column.node and not (
-            bundle.weights or source.column.is_context
-        ):
+        within = source.column.node == target.column.node
+        if within and not (bundle.weights or source.column.is_context):
             return
         node = self._seen.wiring.resolved.graph.node(target.column.node)
         own = self._seen.weights.get(node.id, {})
@@ -254,9 +243,9 @@ class Drawing:
     def _heading(self, spot: Spot) -> None:
         column, wiring = spot.column, self._seen.wiring
         function = wiring.function(Unit(column.key, 0))
-        form = wiring.resolved.specs[column.node]
-        size = str(form) if form.is_picture else f"{column.size:,}"
-        about = f"{size} × {function[0].title}" if function and not form.is_picture else size
+        spec = wiring.resolved.specs[column.node]
+        size = str(spec) if spec.is_picture else f"{column.size:,}"
+        about = f"{size} × {function[0].title}" if function and not spec.is_picture else size
         if column.last_step:
             about = f"{about}, last step"
         box = spot.heading.adjusted(0, 0, 0, -LINE)
@@ -334,11 +323,8 @@ class Drawing:
             targets = self._seen.targets
             wanted = "" if targets is None else f"target {short(targets[unit.number])}"
             value = ", ".join(filter(None, [value, wanted]))
-            left = at.x() + reach
-            box, align = (
-                QRectF(left, 0, self._geometry.size.width() - left - 4, 15),
-                Align.AlignLeft,
-            )
+            left, width = at.x() + reach, self._geometry.size.width()
+            box, align = QRectF(left, 0, width - left - 4, 15), Align.AlignLeft
         elif unit.column in wiring.inputs:
             box, align = QRectF(4, 0, at.x() - reach - 4, 15), Align.AlignRight
         else:
@@ -348,13 +334,11 @@ class Drawing:
             self._text(box.translated(0, at.y()), align, value, c.muted)
         else:
             box.translate(0, at.y() - LINE / 2)
-            width = QFontMetrics(font(11, bold=True)).horizontalAdvance
+            advance = QFontMetrics(font(11, bold=True)).horizontalAdvance
             if align == Align.AlignLeft:
-                named, rest = box, box.adjusted(width(f"{name}  "), 0, 0, 0)
+                named, rest = box, box.adjusted(advance(f"{name}  "), 0, 0, 0)
             else:
-                named, rest = (
-                    box.adjusted(0, 0, -width(value), 0).translated(-4 * bool(value), 0),
-                    box,
-                )
+                named = box.adjusted(0, 0, -advance(value), 0).translated(-4 * bool(value), 0)
+                rest = box
             self._text(named, align, name, c.text, bold=True)
             self._text(rest, align, value, c.muted)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSpinBox, QSplitter, QWidget
 
 from nnsim.errors import NnsimError
 from nnsim.gui.datasets.label_smoothing import explanations
@@ -23,6 +23,7 @@ from nnsim.gui.results.model_view import EmptyReason, ModelView, data_absence
 from nnsim.gui.training.control import TrainingControl
 from nnsim.gui.widgets.actions import action, tool_button
 from nnsim.gui.widgets.basic import Banner, ElidedLabel, label
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.project.project import Project
 from nnsim.project.teaching.weight_editing import WeightEditor, WeightIndex, can_resize, encoding_of
 from nnsim.project.teaching.wiring import Unit
@@ -145,9 +146,8 @@ class NeuronsView(ModelView):
         self.refresh()
 
     def _is_for_training(self, request: Request) -> bool:
-        return bool(
-            request.prepared and self.example.value() - 1 in request.prepared.parts.training
-        )
+        prepared = request.prepared
+        return bool(prepared and self.example.value() - 1 in prepared.parts.training)
 
     def _about(self, sight: Sight) -> str:
         request, project = sight.request, sight.request.project
@@ -264,9 +264,9 @@ class NeuronsView(ModelView):
     def _cut(self, place: WeightIndex) -> None:
         self._edit_shown("Cut a connection", lambda editing: editing.cut(place))
 
-    def _freeze(self, place: WeightIndex, frozen: bool) -> None:
-        text = f"{'Freeze' if frozen else 'Unfreeze'} a connection"
-        self._edit_shown(text, lambda editing: editing.freeze(place, frozen))
+    def _freeze(self, place: WeightIndex, pinned: bool) -> None:
+        text = f"{'Freeze' if pinned else 'Unfreeze'} a connection"
+        self._edit_shown(text, lambda editing: editing.freeze(place, pinned))
 
     def _add_neuron(self) -> None:
         id, resolved = self._layer_to_resize(), self.document.resolved
@@ -307,7 +307,7 @@ class NeuronsView(ModelView):
 
     def _show_plane(self) -> None:
         possible = applies(self.document)
-        self._plane_button.setVisible(possible)
+        self.buttons[self.show_plane].setVisible(possible)
         # In a narrow view the inspector takes the plane's place, and leaves the diagram its room.
         depths = {c.depth for c in self.sight.seen.wiring.columns.values()} if self.sight else ()
         needed = 105 * len(depths) + self.inspector.width() + _PLANE
@@ -348,38 +348,20 @@ class NeuronsView(ModelView):
         self.diagram.addActions(self.inspector.actions_on_connection)
 
     def _arrange(self) -> None:
-        bar = QHBoxLayout()
-        bar.setContentsMargins(12, 4, 10, 4)
-        bar.setSpacing(6)
-        for widget in (self._example_label, self.example, self.about, SignKey()):
-            bar.addWidget(widget, int(widget is self.about))
-        bar.addSpacing(6)
         actions = self.forget, self.add, self.remove, self.walking, self.show_plane
-        self.buttons = {each: tool_button(each) for each in actions}
-        for tool in self.buttons.values():
-            tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            bar.addWidget(tool)
+        self.buttons = {each: tool_button(each, with_text=True) for each in actions}
         self._forget_button = self.buttons[self.forget]
-        self._plane_button = self.buttons[self.show_plane]
-
-        left = QWidget()
-        row, column = QHBoxLayout(left), QVBoxLayout(self.contents)
-        row.addWidget(self.diagram, 1)
-        row.addWidget(self.inspector)
-        self._across = QSplitter(childrenCollapsible=False)
-        self._across.addWidget(left)
-        self._across.addWidget(self.plane)
-        self._across.setStretchFactor(0, 1)
-        self._across.setSizes([_PLANE, _PLANE])
-        column.addLayout(bar)
-        column.addWidget(self.banner)
-        column.addWidget(self._across, 1)
+        about = self._example_label, self.example, (self.about, 1), SignKey()
+        bar = hbox(*about, 6, *self.buttons.values(), margins=(12, 4, 10, 4), spacing=6)
+        left, across = QWidget(), QSplitter(childrenCollapsible=False)
+        hbox((self.diagram, 1), self.inspector, on=left, margins=0, spacing=0)
+        across.addWidget(left)
+        across.addWidget(self.plane)
+        across.setStretchFactor(0, 1)
+        across.setSizes([_PLANE, _PLANE])
         self.softened.setContentsMargins(12, 3, 10, 3)
-        column.addWidget(self.softened)
-        column.addWidget(self.walk_bar)
-        for layout in (row, column):
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(0)
+        rows = bar, self.banner, (across, 1), self.softened, self.walk_bar
+        vbox(*rows, on=self.contents, margins=0, spacing=0)
         for hidden in (self.inspector, self.softened, self.walk_bar, self._forget_button):
             hidden.hide()
         self.setFocusProxy(self.diagram)

@@ -3,12 +3,13 @@
 from typing import get_args
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QFrame
 
 from nnsim.gui.editor.geometry import font
 from nnsim.gui.neurons.painter import Emphasis
 from nnsim.gui.widgets.actions import action, tool_button
 from nnsim.gui.widgets.basic import ElidedLabel, Segmented, button, label
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.project.teaching.backprop_walk import Line, Phase, Walk
 from nnsim.project.teaching.wiring import Unit
 
@@ -39,23 +40,12 @@ class WalkBar(QFrame):
         self.numbers.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.phases.chosen.connect(lambda index: self.go(self._first(_PHASES[index]) or 0))
 
-        top, middle, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        for each in (self.back, self.next):
-            top.addWidget(tool := tool_button(each))
+        steppers = [tool_button(self.back), tool_button(self.next)]
+        for tool in steppers:
             tool.setAutoRepeat(True)
-        for widget in (self.count, self.phases):
-            top.addWidget(widget)
-        top.addWidget(self.remark, 1)
-        top.addWidget(self.apply)
-        middle.addWidget(self.title)
-        middle.addWidget(self.rule, 1)
-        top.setSpacing(6)
-        middle.setSpacing(10)
-        column.setContentsMargins(12, 6, 10, 2)
-        column.setSpacing(3)
-        column.addLayout(top)
-        column.addLayout(middle)
-        column.addWidget(self.numbers, 1)
+        top = hbox(*steppers, self.count, self.phases, (self.remark, 1), self.apply, spacing=6)
+        middle = hbox(self.title, (self.rule, 1), spacing=10)
+        vbox(top, middle, (self.numbers, 1), on=self, margins=(12, 6, 10, 2), spacing=3)
 
     @property
     def line(self) -> Line | None:

@@ -39,10 +39,10 @@ class Sight:
 
 class Watcher:
     def __init__(self) -> None:
-        self._looker: NeuronReader | None = None
+        self._reader: NeuronReader | None = None
         self._bound_to: Request | None = None
-        self._first = lru_cache(1)(
-            lambda project, prepared, looker: current(project, looker.wiring.resolved, prepared)
+        self._initial_weights = lru_cache(1)(
+            lambda project, prepared, reader: current(project, reader.wiring.resolved, prepared)
         )
 
     def is_quick(self, request: Request) -> bool:
@@ -60,21 +60,20 @@ class Watcher:
 
     def look(self, request: Request) -> Sight:
         project, resolved, weights = request.project, request.resolved, request.weights
-        if self._looker is None or not self._is_bound(request):
+        if self._reader is None or not self._is_bound(request):
             network = network_of(project, resolved, weights)
-            self._looker = NeuronReader(
-                Wiring(resolved, request.encoding), network, request.prepared
-            )
+            wiring = Wiring(resolved, request.encoding)
+            self._reader = NeuronReader(wiring, network, request.prepared)
             self._bound_to = request
         if missing(resolved, weights):
-            weights = self._first(project, request.prepared, self._looker)
+            weights = self._initial_weights(project, request.prepared, self._reader)
         example = example_of(request.example, request.prepared, request.encoding)
         problem = ""
         if request.walking:
-            wiring, network = self._looker.wiring, network_of(project, resolved, weights)
+            wiring, network = self._reader.wiring, network_of(project, resolved, weights)
             try:
                 found = walk(wiring, network, project.training, example, request.typed)
                 return Sight(request, found.seen, found)
             except NnsimError as error:
                 problem = str(error)
-        return Sight(request, self._looker.look(weights, example, request.typed), None, problem)
+        return Sight(request, self._reader.look(weights, example, request.typed), None, problem)

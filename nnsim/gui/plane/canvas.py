@@ -9,6 +9,7 @@ from nnsim.gui.plane import shading
 from nnsim.gui.plane.scene import Scene
 from nnsim.gui.shell import theme
 from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.painting import rounded_box, translucent
 from nnsim.gui.widgets.plots import Plot, pen
 from nnsim.project.teaching.decision_plane import PlaneAnswers
 from nnsim.tensors import Array
@@ -116,13 +117,11 @@ class PlaneCanvas(Plot):
         if survey and self.answer and scene.curve:
             curve = self.pixels(np.column_stack([survey.plane.places[:, 0], self.answer.values]))
             painter.setPen(pen(colours.negative, 2.5))
-            painter.drawLines(
-                [QLineF(*ends) for ends in np.hstack([curve[:-1], curve[1:]]).tolist()]
-            )
+            segments = np.hstack([curve[:-1], curve[1:]]).tolist()
+            painter.drawLines([QLineF(*ends) for ends in segments])
         if survey and self.with_lines and survey.prototypes.shape[1] == 2:
-            self._draw_prototypes(
-                painter, survey.prototypes[:_MOST_NEURONS], survey.widths[:_MOST_NEURONS]
-            )
+            some = slice(_MOST_NEURONS)
+            self._draw_prototypes(painter, survey.prototypes[some], survey.widths[some])
         if self.brush not in (None, ERASER):
             colour = shading.class_colour(1 if scene.curve else self.brush or 0, colours)
             painter.setPen(pen(colours.panel, 1))
@@ -170,11 +169,7 @@ class PlaneCanvas(Plot):
 
         y = min((area.top() + 14, area.bottom() - 14, area.center().y()), key=hidden)
         box.moveCenter(QPointF(area.center().x(), y))
-        backing = QColor(colours.raised)
-        backing.setAlpha(225)
-        painter.setPen(pen(colours.outline, 1))
-        painter.setBrush(backing)
-        painter.drawRoundedRect(box, 12, 12)
+        rounded_box(painter, box, 12, translucent(colours.raised, 225), pen(colours.outline, 1))
         painter.setPen(QColor(colours.muted))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.hint)
 

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QToolButton, QWidget
 
 from nnsim.data.tables.points import PATTERNS, REACH
 from nnsim.gui.plane.canvas import ERASER
 from nnsim.gui.plane.shading import class_colour
 from nnsim.gui.shell import icons, theme
 from nnsim.gui.widgets.basic import label, plain_tooltip
+from nnsim.gui.widgets.boxes import hbox
+from nnsim.gui.widgets.painting import dot_icon, rounded_box, smooth_painter
 from nnsim.gui.widgets.plots import pen
 
 _MOST_CHIPS = 4
@@ -33,12 +35,10 @@ class PatternButton(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, whole = theme.colours(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             lit = self.underMouse() or self.hasFocus()
-            painter.setPen(pen(colours.accent if lit else colours.outline, 1))
-            painter.setBrush(QColor(colours.raised))
-            painter.drawRoundedRect(whole, 6, 6)
+            edge = pen(colours.accent if lit else colours.outline, 1)
+            rounded_box(painter, whole, 6, colours.raised, edge)
             painter.setPen(Qt.PenStyle.NoPen)
             for (x, y), index in zip(self._places * 18 / REACH, self._classes, strict=True):
                 painter.setBrush(class_colour(index, colours))
@@ -59,12 +59,8 @@ class Chips(QWidget):
         self.buttons[ERASER].setIconSize(QSize(16, 16))
         self.buttons[ERASER].setIcon(icons.icon("trash", "muted"))
         self._heading, self._more = label("Paint", "muted"), label("", "muted")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(2)
         *chips, eraser = self.buttons.values()
-        for widget in (self._heading, *chips, self._more, eraser):
-            row.addWidget(widget)
+        hbox(self._heading, *chips, self._more, eraser, on=self, margins=0, spacing=2)
         self._heading.setContentsMargins(0, 0, 4, 0)
         self._colours: Sequence[int] = ()
         theme.on_change(self._recolour)
@@ -102,11 +98,4 @@ class Chips(QWidget):
 
     def _recolour(self) -> None:
         for brush, index in enumerate(self._colours[:_MOST_CHIPS]):
-            dot = QPixmap(48, 48)
-            dot.fill(Qt.GlobalColor.transparent)
-            with QPainter(dot) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(class_colour(index, theme.colours()))
-                painter.drawEllipse(2, 2, 44, 44)
-            self.buttons[brush].setIcon(QIcon(dot))
+            self.buttons[brush].setIcon(dot_icon(class_colour(index, theme.colours())))

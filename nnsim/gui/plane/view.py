@@ -7,16 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QFrame,
-    QHBoxLayout,
-    QSpinBox,
-    QStackedLayout,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QSpinBox, QStackedLayout, QWidget
 
 from nnsim.data.cells import spell_number
 from nnsim.data.tables import points
@@ -32,6 +23,7 @@ from nnsim.gui.plane.canvas import PlaneCanvas
 from nnsim.gui.plane.scene import Scene, scene_of, table_of
 from nnsim.gui.plane.tools import Chips, PatternButton
 from nnsim.gui.widgets.basic import ElidedLabel, EmptyState
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
 from nnsim.project.teaching import weight_editing
 from nnsim.project.teaching.decision_plane import Axis, Plane, PlaneAnswers, numbers_of, side_for
 from nnsim.tensors import Array
@@ -98,30 +90,13 @@ class PlaneView(QFrame):
         self._follow()
 
     def _arrange(self) -> None:
-        top, middle, strip, bottom = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(), QHBoxLayout()
-        top.addWidget(self.chips)
-        top.addStretch()
-        top.addWidget(self.lines)
-        strip.addSpacing(10)
-        for each in self.patterns.values():
-            strip.addWidget(each)
-        strip.addStretch()
-        middle.addWidget(self.canvas, 1)
-        middle.addLayout(strip)
-        for choice in (self.across, self.up, self.target):
-            bottom.addWidget(choice, 1)
-        bottom.addStretch()
-        bottom.addWidget(self.count)
-        bottom.addWidget(self.noise)
+        top = hbox(self.chips, STRETCH, self.lines, spacing=6)
+        strip = vbox(10, *self.patterns.values(), STRETCH, spacing=6)
+        middle = hbox((self.canvas, 1), strip, spacing=6)
+        choices = (self.across, 1), (self.up, 1), (self.target, 1)
+        bottom = hbox(*choices, STRETCH, self.count, self.noise, spacing=6)
         page = QWidget()
-        column = QVBoxLayout(page)
-        column.setContentsMargins(10, 6, 10, 6)
-        column.setSpacing(3)
-        for row, stretch in ((top, 0), (middle, 1), (bottom, 0)):
-            row.setSpacing(6)
-            column.addLayout(row, stretch)
-        column.addWidget(self.caption)
-        strip.setSpacing(6)
+        vbox(top, (middle, 1), bottom, self.caption, on=page, margins=(10, 6, 10, 6), spacing=3)
         words = "It needs a table with a number among its inputs."
         self._pages.addWidget(EmptyState("results", "No plane", words))
         self._pages.addWidget(page)
@@ -199,9 +174,8 @@ class PlaneView(QFrame):
             def work() -> PlaneAnswers:
                 if not any(plane.suits(encoding, axes, side) for plane in planes):
                     planes[:] = [Plane(encoding, axes, side)]
-                return planes[0].survey(
-                    resolved, weight_editing.current(project, resolved) if untrained else weights
-                )
+                shown = weight_editing.current(project, resolved) if untrained else weights
+                return planes[0].survey(resolved, shown)
 
             self._stream.offer(work)
 
@@ -215,9 +189,8 @@ class PlaneView(QFrame):
     def _show_survey(self, survey: PlaneAnswers) -> None:
         self.canvas.show_survey(survey)
         self.lines.setText("Prototypes" if len(survey.prototypes) else "Lines")
-        self.lines.setVisible(
-            len(self.axes) == 2 and len(survey.lines) + len(survey.prototypes) > 0
-        )
+        count = len(survey.lines) + len(survey.prototypes)
+        self.lines.setVisible(len(self.axes) == 2 and count > 0)
 
     def _show_lines(self, shown: bool) -> None:
         self.canvas.with_lines = shown

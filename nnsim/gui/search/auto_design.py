@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy
 
 from nnsim.gui.document import Document
 from nnsim.gui.results.model_view import EmptyReason, data_absence
@@ -14,6 +14,7 @@ from nnsim.gui.search.view import TaskView
 from nnsim.gui.search.winner import WinnerCard
 from nnsim.gui.training.control import TrainingControl
 from nnsim.gui.widgets.basic import Card, Fold, button, label, plain_tooltip
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.project.search import why_not
 
 BUDGETS = {
@@ -54,10 +55,8 @@ class DesignView(TaskView):
         self.budget.addItems(list(BUDGETS))
         self.budget.setCurrentText("1 minute")
         self.start, self.stop = button("Start", "play", True), button("Stop", "stop", True)
-        self.go_on, self.again = (
-            button("Continue search", "continue"),
-            button("Start again", "reset"),
-        )
+        self.go_on = button("Continue search", "continue")
+        self.again = button("Start again", "reset")
         for each, tip in (
             (self.stop, "End the search, and keep the best so far"),
             (self.go_on, "Search for this much longer, building on what was tried"),
@@ -77,10 +76,9 @@ class DesignView(TaskView):
         self.go_on.clicked.connect(lambda: self._order(control.go_on))
         self.stop.clicked.connect(control.stop)
         self.leaderboard.open.clicked.connect(self._open_candidate)
-        self.leaderboard.table.chosen.connect(
-            lambda: self.sizes.plot.mark(self.leaderboard.table.key)
-        )
-        self.sizes.plot.picked.connect(self.leaderboard.table.choose)
+        table, plot = self.leaderboard.table, self.sizes.plot
+        table.chosen.connect(lambda: plot.mark(table.key))
+        plot.picked.connect(table.choose)
         document.closing.connect(self.leaderboard.forget)
         self.winner.use.clicked.connect(control.use_winner)
         self.winner.network.clicked.connect(self.network_opened)
@@ -88,13 +86,9 @@ class DesignView(TaskView):
 
     def _arrange(self) -> None:
         more = Card()
-        row = QHBoxLayout()
-        row.setSpacing(8)
         self.cluster.setFixedWidth(240)
-        row.addWidget(label("Cluster address"))
-        row.addWidget(self.cluster)
-        row.addWidget(label(_TRUST, "muted", wrap=True), 1)
-        more.body.addLayout(row)
+        trust = label(_TRUST, "muted", wrap=True)
+        more.body.addLayout(hbox(label("Cluster address"), self.cluster, (trust, 1), spacing=8))
         # The toggle stays in the row of controls, and what it unfolds gets the full width below.
         self.more = Fold(more)
         self.column.insertWidget(0, more)
@@ -102,23 +96,15 @@ class DesignView(TaskView):
         buttons = [self.stop, self.start, self.go_on, self.again]
         self.set_controls([label("Time", "muted"), self.budget], buttons, self.more)
 
-        left, right = QVBoxLayout(), QVBoxLayout()
-        left.addWidget(self.winner)
-        left.addWidget(self.leaderboard, 1)
         for card in (self.sizes, self.importance):  # equal halves, whatever they hold
             card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-            right.addWidget(card, 1)
-        across = QHBoxLayout(self.contents)
-        across.setContentsMargins(0, 0, 0, 0)
-        across.setSpacing(8)
-        across.addLayout(left, 7)
-        across.addLayout(right, 3)
+        left = vbox(self.winner, (self.leaderboard, 1))
+        right = vbox((self.sizes, 1), (self.importance, 1))
+        hbox((left, 7), (right, 3), on=self.contents, margins=0, spacing=8)
 
     def _order(self, search: Callable[[float, str], None]) -> None:
-        self.document.with_current_data(partial(search, *self._orders()))
-
-    def _orders(self) -> tuple[float, str]:
-        return BUDGETS[self.budget.currentText()], self.cluster.text().strip()
+        seconds, cluster = BUDGETS[self.budget.currentText()], self.cluster.text().strip()
+        self.document.with_current_data(partial(search, seconds, cluster))
 
     def _open_candidate(self) -> None:
         if candidate := self.leaderboard.candidate:
@@ -164,9 +150,8 @@ class DesignView(TaskView):
     def _doing(self) -> str:
         control = self.control
         if not control.running:
-            return "Cancelled, so no new winner was trained." * (
-                control.cancelled and self.go_on.isVisible()
-            )
+            cancelled = control.cancelled and self.go_on.isVisible()
+            return "Cancelled, so no new winner was trained." * cancelled
         if control.stops and not control.finishing:
             return "Stopping"
         return control.doing

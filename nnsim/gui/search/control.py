@@ -113,9 +113,8 @@ class SearchControl(BackgroundTask):
                         told += 1
                     if (began := monotonic()) > due and not status.final:
                         self._update_importance(search)
-                        due = monotonic() + min(
-                            max((monotonic() - began) / _IMPORTANCE_SHARE, 1), 10
-                        )
+                        rest = (monotonic() - began) / _IMPORTANCE_SHARE
+                        due = monotonic() + min(max(rest, 1), 10)
             self._update_importance(search)
             return search.winner
 
@@ -176,9 +175,8 @@ class SearchControl(BackgroundTask):
         self._datasets.append(winner.run.dataset)
         project = self._with_run(replace(winner.run, checkpoint=replace(checkpoint, model=model)))
         assert self.run is not None
-        self._document.edit(
-            "Auto-design", project.brought_back(self.run) if takes_over else project
-        )
+        project = project.brought_back(self.run) if takes_over else project
+        self._document.edit("Auto-design", project)
 
     def _with_run(self, run: Run) -> Project:
         """The project with the winner among its runs, under a number that is free."""

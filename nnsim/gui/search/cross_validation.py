@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from threading import Event
 
-from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QVBoxLayout
+from PySide6.QtWidgets import QSpinBox
 
 from nnsim.data.dataset import Raw
 from nnsim.engine.trainer import why_not
@@ -12,8 +12,9 @@ from nnsim.gui.results.model_view import EmptyReason, data_absence
 from nnsim.gui.search.background_task import BackgroundTask, trains_alike
 from nnsim.gui.search.fold_plot import FoldPlot
 from nnsim.gui.search.table import Column, Row, Table
-from nnsim.gui.search.view import Headline, TaskView, with_colon, without_name
+from nnsim.gui.search.view import Headline, TaskView
 from nnsim.gui.widgets.basic import Card, button, label
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.progress import OnProgress
 from nnsim.project.evaluation.cross_validation import (
     MOST_FOLDS,
@@ -22,6 +23,7 @@ from nnsim.project.evaluation.cross_validation import (
     mean_in_words,
 )
 from nnsim.project.evaluation.evaluate import Evaluation
+from nnsim.project.evaluation.metrics import short_headline
 from nnsim.project.project import Project
 
 _INVITATION = EmptyReason(
@@ -30,6 +32,7 @@ _INVITATION = EmptyReason(
     "on each in turn a network that has learnt afresh from the others. Your weights and runs stay "
     "as they are.",
 )
+_FIRST_FOLD = EmptyReason("Training on the first fold…", "Each fold shows here once it is done.")
 _OUTDATED = "The network, its training or the data has changed since these figures."
 _FLATTERED = (
     "Auto-design chose this network for doing well on most of these same examples, so "
@@ -87,14 +90,8 @@ class CrossValidationView(TaskView):
         each, picture = Card("Each fold"), Card("Folds, mean and standard deviation")
         each.body.addWidget(self.table, 1)
         picture.body.addWidget(self.plot, 1)
-        left = QVBoxLayout()
-        left.addWidget(self.summary)
-        left.addWidget(each, 1)
-        across = QHBoxLayout(self.contents)
-        across.setContentsMargins(0, 0, 0, 0)
-        across.setSpacing(8)
-        across.addLayout(left, 3)
-        across.addWidget(picture, 2)
+        left = vbox(self.summary, (each, 1))
+        hbox((left, 3), (picture, 2), on=self.contents, margins=0, spacing=8)
         self.start.clicked.connect(self.begin)
         self.cancel.clicked.connect(self.validating.cancel)
 
@@ -132,10 +129,7 @@ class CrossValidationView(TaskView):
         else:
             self.tell(_FLATTERED * self.document.project.is_searched, "warning")
         if not done:
-            first = EmptyReason(
-                "Training on the first fold…", "Each fold shows here once it is done."
-            )
-            return first if running else obstacle or _INVITATION
+            return _FIRST_FOLD if running else obstacle or _INVITATION
         if done != self._shown:
             self._shown = done
             self._show(done)
@@ -147,15 +141,15 @@ class CrossValidationView(TaskView):
         targets = [each.target for each in done[0].scores]
         so_far = f"{len(done)} of " * (len(done) < count)
         learnt = "what came before it" if is_in_order(project.dataset) else "the other folds"
-        spread = " After ± is the standard deviation: how much the folds differ." * (len(done) > 1)
+        std = " After ± is the standard deviation: how much the folds differ." * (len(done) > 1)
         self.summary.show_figure(
             f"Mean of {so_far}{count} folds",
-            with_colon(mean_in_words(done), targets),
-            f"Each fold was answered by a network that learnt only from {learnt}.{spread}",
+            mean_in_words(done),
+            f"Each fold was answered by a network that learnt only from {learnt}.{std}",
         )
 
         def row(number: int, fold: Evaluation) -> Row:
-            result = without_name(fold.headline(), targets)
+            result = short_headline(fold.headline(), targets)
             baseline = "; ".join(each.baseline() for each in fold.scores)
             return Row(number, (str(number), f"{len(fold.rows):,}", result, baseline))
 

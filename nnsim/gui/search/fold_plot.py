@@ -5,9 +5,9 @@ from math import inf
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QColor
 
 from nnsim.gui.shell import theme
+from nnsim.gui.widgets.painting import translucent
 from nnsim.gui.widgets.plots import Axis, Plot, pen
 from nnsim.project.evaluation.metrics import (
     ClassScore,
@@ -69,8 +69,6 @@ class FoldPlot(Plot):
         if self.closed:
             return
         colour = theme.colours().positive
-        faint = QColor(colour)
-        faint.setAlpha(32)
-        self.band.setBrush(faint)
+        self.band.setBrush(translucent(colour, 32))
         self.mean.setPen(pen(colour, 1.5, dashed=True))
         self.dots.setBrush(colour)

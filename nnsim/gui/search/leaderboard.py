@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtWidgets import QHBoxLayout
-
 from nnsim.data.targets import Target
 from nnsim.gui.results.bars import Bar, Bars, decimals_for, percent
 from nnsim.gui.search.plot import Dot, SizePlot
 from nnsim.gui.search.table import Column, Row, Table
-from nnsim.gui.search.view import without_name
 from nnsim.gui.widgets.basic import Card, ElidedLabel, button, label, plain_tooltip
+from nnsim.gui.widgets.boxes import hbox
+from nnsim.project.evaluation.metrics import short_headline
 from nnsim.project.search import Candidate, Search, Winner
 
 _RANKED_BY = (
@@ -38,15 +37,10 @@ class LeaderboardCard(Card):
         self.open.setToolTip(
             plain_tooltip("Take this network and its settings, untrained. Undo goes back. (Enter)")
         )
-        top, bottom = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(label("Leaderboard", "heading"))
-        top.addWidget(self.caption, 1)
-        bottom.addWidget(self.details, 1)
-        bottom.addWidget(self.open)
         self.details.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        self.body.addLayout(top)
+        self.body.addLayout(hbox(label("Leaderboard", "heading"), (self.caption, 1)))
         self.body.addWidget(self.table, 1)
-        self.body.addLayout(bottom)
+        self.body.addLayout(hbox((self.details, 1), self.open))
         self.table.chosen.connect(self._describe)
         self.table.opened.connect(self.open.click)
 
@@ -72,18 +66,15 @@ class LeaderboardCard(Card):
         places = {candidate.number: place for place, candidate in enumerate(ranked, 1)}
         rest = [candidate for candidate in reversed(candidates) if candidate.number not in places]
         rest.sort(key=lambda candidate: candidate.state != "running")
-        decimals = decimals_for(
-            next((candidate.error for candidate in ranked if candidate.error), 1)
-        )
+        decimals = decimals_for(next((each.error for each in ranked if each.error), 1))
 
         def row(candidate: Candidate) -> Row:
             done = candidate.number in places
             layers = f"Yours: {candidate.layers}" if candidate.is_yours else candidate.layers
+            state = _STATES.get(candidate.state, "")
             cells = (
                 str(places.get(candidate.number, "")),
-                without_name(candidate.headline, targets)
-                if done
-                else _STATES.get(candidate.state, ""),
+                short_headline(candidate.headline, targets) if done else state,
                 f"{candidate.error:,.{decimals}f}" * done,
                 f"{candidate.weight_count:,}" if candidate.weight_count else "",
                 layers,
@@ -112,14 +103,12 @@ class LeaderboardCard(Card):
         self._describe()
 
     def _describe(self) -> None:
-        candidate = self.candidate
-        self.open.setEnabled(candidate is not None and self._can_open)
+        chosen = self.candidate
+        self.open.setEnabled(chosen is not None and self._can_open)
         words = "Choose a network to see its settings, or to open it."
-        if candidate is not None:
-            origin = (
-                f"A variation of “{candidate.origin}”" if candidate.varied else candidate.origin
-            )
-            words = f"{origin}: {candidate.layers}. {candidate.settings}. {candidate.note}"
+        if chosen is not None:
+            origin = f"A variation of “{chosen.origin}”" if chosen.varied else chosen.origin
+            words = f"{origin}: {chosen.layers}. {chosen.settings}. {chosen.note}"
         self.details.setText(words)
         self.details.setToolTip(plain_tooltip(words))
 

@@ -1,12 +1,13 @@
 """The page that holds Auto-design and Cross-validation, which both train many networks."""
 
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from nnsim.gui.document import Document
 from nnsim.gui.search.auto_design import DesignView
 from nnsim.gui.search.cross_validation import CrossValidationView
 from nnsim.gui.training.control import TrainingControl
 from nnsim.gui.widgets.basic import Segmented
+from nnsim.gui.widgets.boxes import hbox, vbox
 
 
 class SearchPage(QWidget):
@@ -20,16 +21,8 @@ class SearchPage(QWidget):
         self._stack = QStackedWidget()
         # Otherwise its needs would count while it is out of view, and squeeze the dock.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        top = QHBoxLayout()
-        top.setSpacing(16)
-        top.addWidget(self.choice)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 8, 12, 12)
-        column.setSpacing(8)
-        column.addLayout(top)
-        column.addWidget(self._stack, 1)
-        for view in self._views:
-            top.addWidget(view.controls, 1)
+        top = hbox(self.choice, (self.design.controls, 1), (self.folds.controls, 1), spacing=16)
+        vbox(top, (self._stack, 1), on=self, margins=(12, 8, 12, 12), spacing=8)
         for view in self._views:
             self._stack.addWidget(view)
         self.choice.chosen.connect(lambda index: self.show_view(self._views[index]))

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor
 
 from nnsim.gui.shell import theme
+from nnsim.gui.widgets.painting import translucent
 from nnsim.gui.widgets.plots import Axis, Plot, pen
 
 
@@ -63,9 +63,7 @@ class SizePlot(Plot):
         if self.closed:
             return
         c = theme.colours()
-        colour = QColor(c.positive)
-        colour.setAlpha(170)
-        self.dots.setBrush(colour)
+        self.dots.setBrush(translucent(c.positive, 170))
         self.yours.setBrush(c.negative)
         self.ring.setPen(pen(c.text, 1.5))
         self._place(self.dots, [dot for dot in self._dots if not dot.yours])
@@ -83,17 +81,11 @@ class SizePlot(Plot):
         self.front.setData(sizes.repeat(2)[1:], best.repeat(2)[:-1], pen=pen(c.faint, 1))
         # A network that learnt nothing would squeeze the good ones into a line, so it may fall out.
         low, middle = losses.min(), np.median(losses)
-        high = max(
-            losses[losses <= middle + 6 * (middle - low)].max(),
-            *(dot.loss for dot in by_size if dot.yours),
-            low,
-        )
+        usual = losses[losses <= middle + 6 * (middle - low)].max()
+        high = max(usual, low, *(dot.loss for dot in yours))
         margin = 0.08 * (high - low) or 0.1 * high or 1
-        self.plotItem.setRange(
-            xRange=(sizes[0] - 0.3, sizes[-1] + 0.3),
-            yRange=(low - margin, high + margin),
-            padding=0,
-        )
+        across = sizes[0] - 0.3, sizes[-1] + 0.3
+        self.plotItem.setRange(xRange=across, yRange=(low - margin, high + margin), padding=0)
         for dot in yours[:1]:  # on the side that has room
             self.tag.setColor(c.negative)
             self.tag.setAnchor((1.1 if 2 * _size(dot) > sizes[0] + sizes[-1] else -0.1, 0.5))

@@ -4,34 +4,13 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import (
-    QApplication,
-    QHBoxLayout,
-    QProgressBar,
-    QPushButton,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QProgressBar, QPushButton, QStackedWidget, QWidget
 
-from nnsim.data.targets import Target
 from nnsim.gui.document import Document
 from nnsim.gui.results.model_view import EmptyReason
 from nnsim.gui.search.background_task import BackgroundTask
 from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, EmptyState, Level, label
-
-
-def without_name(headline: str, targets: Sequence[Target]) -> str:
-    """For a column of headlines, which need not name the one target in every row."""
-    if len(targets) > 1:
-        return headline.replace(" on average", "")
-    return headline.removeprefix(f"{targets[0].name} ").removesuffix(" on average")
-
-
-def with_colon(headline: str, targets: Sequence[Target]) -> str:
-    """In large type, a name such as "column 1" would run into the figure after it."""
-    name = targets[0].name if len(targets) == 1 else ""
-    return f"{name}:{headline[len(name) :]}" if name and headline.startswith(name) else headline
+from nnsim.gui.widgets.boxes import hbox, vbox
 
 
 class Headline(Card):
@@ -41,12 +20,7 @@ class Headline(Card):
         super().__init__()
         self.heading, self.figure = ElidedLabel(role="heading"), ElidedLabel(role="figure")
         self.caption = label(role="muted", wrap=True)
-        words, self.top = QVBoxLayout(), QHBoxLayout()
-        words.setSpacing(2)
-        words.addWidget(self.heading)
-        words.addWidget(self.figure)
-        self.top.setSpacing(8)
-        self.top.addLayout(words, 1)
+        self.top = hbox((vbox(self.heading, self.figure, spacing=2), 1), spacing=8)
         self.body.setSpacing(2)
         self.body.addLayout(self.top)
         self.body.addWidget(self.caption)
@@ -76,11 +50,7 @@ class TaskView(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self.contents)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(8)
-        self.column.addWidget(self.notice)
-        self.column.addWidget(self._pages, 1)
+        self.column = vbox(self.notice, (self._pages, 1), on=self, margins=0, spacing=8)
         document.changed.connect(self.refresh)
         task.changed.connect(self.refresh)
 
@@ -89,16 +59,9 @@ class TaskView(QWidget):
     ) -> None:
         """Of the `buttons` that show, the first is the one that the keyboard is led to."""
         self._buttons = buttons
-        row = QHBoxLayout(self.controls)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(8)
-        for widget in (*settings, *buttons):
-            row.addWidget(widget)
-        row.addSpacing(8)
-        row.addWidget(self.progress)
-        row.addWidget(self.doing, 1)
-        for widget in last:
-            row.addWidget(widget, alignment=Qt.AlignmentFlag.AlignVCenter)
+        centred = ((widget, 0, Qt.AlignmentFlag.AlignVCenter) for widget in last)
+        parts = *settings, *buttons, 8, self.progress, (self.doing, 1), *centred
+        hbox(*parts, on=self.controls, margins=0, spacing=8)
 
     def follow(self) -> EmptyReason | None:
         """Bring controls and contents up to date, or say why there are no contents."""

@@ -1,7 +1,7 @@
 """The winner of a search: its fair figure, and the way to it in the project."""
 
 from nnsim.gui.search.control import SearchControl
-from nnsim.gui.search.view import Headline, with_colon
+from nnsim.gui.search.view import Headline
 from nnsim.gui.widgets.basic import button, label
 
 _UNCOMPARED = "Your network's trial did not finish, so there is no comparison. More time may help."
@@ -39,7 +39,7 @@ class WinnerCard(Headline):
             figure, caption = run.headline, "This flatters it: the data has no test examples."
         caption += " Its training was cut short." * (run.stop == "asked")
         caption += f" Kept as run {run.number}." * control.winner_is_kept
-        self.show_figure(f"Winner: {what}", with_colon(figure, control.targets), caption)
+        self.show_figure(f"Winner: {what}"(figure, control.targets), caption)
         self.comparison.setText(winner.comparison or _UNCOMPARED)
         self.use.setVisible(not in_use)
         self.network.setVisible(in_use)

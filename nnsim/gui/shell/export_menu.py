@@ -45,11 +45,9 @@ _NEEDS_COPY = (
 class ExportMenu(QMenu):
     """It also answers a right-click on any figure in the window."""
 
-    def __init__(
-        self, document: Document, file_controller: FileController, window: QWidget
-    ) -> None:
+    def __init__(self, document: Document, files: FileController, window: QWidget) -> None:
         super().__init__("&Export", window)
-        self._document, self._file_controller, self._window = document, file_controller, window
+        self._document, self._files, self._window = document, files, window
         self.setIcon(icons.icon("download"))
         self.setToolTipsVisible(True)
 
@@ -173,13 +171,11 @@ class ExportMenu(QMenu):
         from nnsim.project.export.reproduce import file_name
 
         stem, _, suffix = (self._document.name + ending).rpartition(".")
-        suggestion = self._file_controller.folder / f"{file_name(stem)}.{suffix}"
+        suggestion = self._files.folder / f"{file_name(stem)}.{suffix}"
         kinds = f"{_KINDS[suggestion.suffix]} (*{suggestion.suffix})"
         path = choose_output(self._window, title, suggestion, kinds)
         if path and path.suffix.lower() != suggestion.suffix:
-            self._file_controller.failed.emit(
-                f"The name must end in .{suffix}, unlike {path.name}."
-            )
+            self._files.failed.emit(f"The name must end in .{suffix}, unlike {path.name}.")
             return None
         return path
 
@@ -211,7 +207,7 @@ class ExportMenu(QMenu):
         check()
 
     def _tell(self, sentences: list[str]) -> None:
-        self._file_controller.told.emit(" ".join(sentences))
+        self._files.told.emit(" ".join(sentences))
 
 
 def offer_figure(menu: QMenu, widget: QWidget) -> None:

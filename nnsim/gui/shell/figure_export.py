@@ -42,7 +42,7 @@ _MARGIN = 12
 _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")  # Qt passes these on from a name
 
 Paint = Callable[[QPainter], None]
-Sitting = Iterator[tuple[QSize, Paint]]
+Painting = Iterator[tuple[QSize, Paint]]
 """Gets a widget ready, yields its size and how to paint it, and then puts it back as it was."""
 
 
@@ -74,7 +74,7 @@ class _Painter(QPainter):
 
 
 @contextmanager
-def _as_shown(widget: QWidget, area: QRect | None = None) -> Sitting:
+def _as_shown(widget: QWidget, area: QRect | None = None) -> Painting:
     area, flags = area or widget.rect(), QWidget.RenderFlag.DrawChildren
     yield area.size(), lambda painter: widget.render(painter, QPoint(), QRegion(area), flags)
 
@@ -105,7 +105,7 @@ def _unmarked(view: QAbstractItemView) -> Iterator[None]:
 
 
 @contextmanager
-def _unscrolled(view: Bars | ConfusionMatrix) -> Sitting:
+def _unscrolled(view: Bars | ConfusionMatrix) -> Painting:
     """Grown until nothing is left to scroll to."""
     bars, rows = (view.horizontalScrollBar(), view.verticalScrollBar()), view.model().rowCount()
     last = view.model().index(rows - 1, rows - 1 if isinstance(view, ConfusionMatrix) else 0)
@@ -128,7 +128,7 @@ def _unscrolled(view: Bars | ConfusionMatrix) -> Sitting:
 
 
 @contextmanager
-def _plot(plot: Plot) -> Sitting:
+def _plot(plot: Plot) -> Painting:
     with _grown(plot, _LEAST):
         for _ in range(2):  # the axes take their room from the numbers that they last showed
             plot.grab()
@@ -137,20 +137,20 @@ def _plot(plot: Plot) -> Sitting:
 
 
 @contextmanager
-def _map(grid: Grid) -> Sitting:
+def _map(grid: Grid) -> Painting:
     """Without the room that its square cells leave over."""
     cells = grid.cell(0).united(grid.cell(len(grid.fills) - 1)) if grid.fills else QRectF()
-    with _as_shown(grid, cells.toAlignedRect().adjusted(-1, -1, 1, 1)) as sitting:
-        yield sitting
+    with _as_shown(grid, cells.toAlignedRect().adjusted(-1, -1, 1, 1)) as painting:
+        yield painting
 
 
 @contextmanager
-def _neurons(diagram: Diagram) -> Sitting:
+def _neurons(diagram: Diagram) -> Painting:
     yield diagram.size(), diagram.paint_onto
 
 
 @contextmanager
-def _graph(view: Viewport) -> Sitting:
+def _graph(view: Viewport) -> Painting:
     """The whole graph, wherever the view is, with nothing selected."""
     scene = view.graph_scene
     area = scene.bounds([*scene.nodes, *scene.links]).adjusted(-8, -8, 8, 8).toAlignedRect()
@@ -172,7 +172,7 @@ def _graph(view: Viewport) -> Sitting:
             item.setCacheMode(mode)
 
 
-# Each kind of figure, how it sits, and its name where its accessible name will not do.
+# Each kind of figure, how to paint it, and its name where its accessible name will not do.
 _KINDS: dict[type[QWidget], tuple[Any, str]] = {
     Viewport: (_graph, "Network"),
     Diagram: (_neurons, "Neurons"),
@@ -191,10 +191,10 @@ _KINDS: dict[type[QWidget], tuple[Any, str]] = {
 class Figure:
     name: str
     widget: QWidget
-    sitting: Any
+    painting: Any
 
     def image(self) -> QImage:
-        with self.sitting(self.widget) as (size, paint):
+        with self.painting(self.widget) as (size, paint):
             whole = _framed(size)
             scale = min(SHARPNESS, (_MOST_PIXELS / (whole.width() * whole.height())) ** 0.5)
             image = QImage(whole * scale, QImage.Format.Format_RGB32)
@@ -214,7 +214,7 @@ class Figure:
         drawing.setResolution(self.widget.logicalDpiX())
         drawing.setTitle(self.name)
         drawing.setDescription("Drawn by nnsim")
-        with self.sitting(self.widget) as (size, paint):
+        with self.painting(self.widget) as (size, paint):
             drawing.setSize(_framed(size))
             drawing.setViewBox(QRect(QPoint(), _framed(size)))
             self._paint(drawing, size, paint)
@@ -237,11 +237,11 @@ def _framed(size: QSize) -> QSize:
 def figures_in(window: QWidget) -> list[Figure]:
     """Those now in view, from left to right in the upper half and then in the lower."""
     found = []
-    for kind, (sitting, name) in _KINDS.items():
+    for kind, (painting, name) in _KINDS.items():
         for widget in window.findChildren(kind):
             empty = isinstance(widget, Bars | ConfusionMatrix) and not widget.model().rowCount()
             if widget.isVisible() and not widget.size().isEmpty() and not empty:
-                found.append(Figure(name or widget.accessibleName() or "Figure", widget, sitting))
+                found.append(Figure(name or widget.accessibleName() or "Figure", widget, painting))
 
     def place(figure: Figure) -> tuple[bool, int, int]:
         corner = figure.widget.mapTo(window, QPoint())

@@ -67,9 +67,7 @@ class FileController(QObject):
         if project_file.is_project(path):
             self._open(path.name, partial(_from_file, path), path, remember=path)
         else:
-            self._open(
-                path.name, lambda report: _from_data(dataset_at(path), report), remember=path
-            )
+            self._open(path.name, lambda told: _from_data(dataset_at(path), told), remember=path)
 
     def open_sample(self, sample: Sample) -> None:
         """It gets no path, so that saving cannot change the sample."""

@@ -1,10 +1,11 @@
 """The project's notes: what to try, for a sample; anything, for its author."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
 from nnsim.gui.document import Document
 from nnsim.gui.widgets.basic import ElidedLabel, button
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.project.storage.samples import Sample, course
 
 
@@ -22,13 +23,8 @@ class Notes(QFrame):
         self.text.setPlaceholderText("Write what this project is for. Notes are saved with it.")
         self.heading, self.next = ElidedLabel(role="heading"), button("Next lesson")
         self._next: Sample | None = None
-        top, column = QHBoxLayout(), QVBoxLayout(self)
-        top.setContentsMargins(4, 0, 6, 0)
-        top.addWidget(self.heading, 1)
-        top.addWidget(self.next)
-        column.setContentsMargins(8, 8, 4, 8)
-        column.addLayout(top)
-        column.addWidget(self.text)
+        top = hbox((self.heading, 1), self.next, margins=(4, 0, 6, 0))
+        vbox(top, self.text, on=self, margins=(8, 8, 4, 8))
         self.text.textChanged.connect(self._edit)
         self.next.clicked.connect(lambda: self.sample_chosen.emit(self._next))
         document.changed.connect(self._follow)

@@ -6,20 +6,14 @@ from itertools import groupby
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QFont, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QAction, QColor, QFont, QPaintEvent, QPen
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QFrame,
-    QGridLayout,
-    QHBoxLayout,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QScrollArea, QWidget
 
 from nnsim.gui.shell import icons, theme
 from nnsim.gui.widgets.basic import IconLabel, button, label, plain_tooltip, set_look
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
+from nnsim.gui.widgets.painting import rounded_box, smooth_painter
 from nnsim.project.storage.samples import SECTIONS, Sample, samples
 
 _COLUMNS = 5
@@ -53,15 +47,11 @@ class SampleCard(QAbstractButton):
         whole = QRectF(self.rect()).adjusted(edge, edge, -edge, -edge)
         picture = QRectF(6, 6, self.width() - 12, 84)
         words = QRectF(12, 96, self.width() - 24, self.height() - 100)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             lit = self.underMouse() or self.hasFocus()
-            painter.setPen(QPen(QColor(colours.accent if lit else colours.border), 2 * edge))
-            painter.setBrush(QColor(colours.panel))
-            painter.drawRoundedRect(whole, 10, 10)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours.canvas))
-            painter.drawRoundedRect(picture, 6, 6)
+            outline = QPen(QColor(colours.accent if lit else colours.border), 2 * edge)
+            rounded_box(painter, whole, 10, colours.panel, outline)
+            rounded_box(painter, picture, 6, colours.canvas)
             self._picture.render(painter, picture)
             painter.setPen(QColor(colours.muted))
             below = words.adjusted(0, self.fontMetrics().lineSpacing() + 2, 0, 0)
@@ -73,9 +63,7 @@ class SampleCard(QAbstractButton):
             painter.drawText(words, 0, self.text())
             if self.number is not None:
                 badge = QRectF(12, 12, 22, 22)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(colours.accent))
-                painter.drawEllipse(badge)
+                rounded_box(painter, badge, 11, colours.accent)
                 painter.setPen(QColor(colours.on_accent))
                 painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(self.number))
 
@@ -92,29 +80,14 @@ class StartPage(QScrollArea):
         self.drop_zone = _drop_zone(ways_in)
         self._recent_heading, self._recent = label("Recent", "heading"), QGridLayout()
 
-        heading = QHBoxLayout()
-        heading.setSpacing(10)
-        heading.addWidget(IconLabel(icons.icon("nnsim"), 32))
-        heading.addWidget(label("nnsim", "title"))
-        heading.addWidget(label("Draw a neural network, watch it learn, and use it.", "muted"), 1)
-        middle = QWidget()
+        logo = IconLabel(icons.icon("nnsim"), 32)
+        motto = label("Draw a neural network, watch it learn, and use it.", "muted")
+        heading = hbox(logo, label("nnsim", "title"), (motto, 1), spacing=10)
+        page, middle = QWidget(), QWidget()
         middle.setMaximumWidth(1160)
-        column = QVBoxLayout(middle)
-        column.setSpacing(10)
-        column.addStretch(1)
-        column.addLayout(heading)
-        column.addSpacing(4)
-        column.addWidget(self.drop_zone)
-        column.addSpacing(8)
-        column.addWidget(self._recent_heading)
-        column.addLayout(self._recent)
-        column.addLayout(self._sections())
-        column.addStretch(2)
-        page = QWidget()
-        row = QHBoxLayout(page)
-        row.addStretch(1)
-        row.addWidget(middle, 100)
-        row.addStretch(1)
+        rows = heading, 4, self.drop_zone, 8, self._recent_heading, self._recent, self._sections()
+        vbox((STRETCH, 1), *rows, (STRETCH, 2), on=middle, spacing=10)
+        hbox((STRETCH, 1), (middle, 100), (STRETCH, 1), on=page)
         self.setWidget(page)
 
     def _sections(self) -> QGridLayout:
@@ -160,28 +133,17 @@ class StartPage(QScrollArea):
 
 
 def _drop_zone(ways_in: Sequence[QAction]) -> QFrame:
-    zone, buttons = QFrame(), QHBoxLayout()
+    zone = QFrame()
     zone.setObjectName("drop_zone")
-    buttons.addStretch()
-    for way in ways_in:
-        each = button(way.iconText(), primary=way is ways_in[0])
+    buttons = [button(way.iconText(), primary=way is ways_in[0]) for way in ways_in]
+    for each, way in zip(buttons, ways_in, strict=True):
         each.clicked.connect(way.trigger)
-        buttons.addWidget(each)
-    buttons.addStretch()
-    column = QVBoxLayout(zone)
-    column.setContentsMargins(16, 14, 16, 14)
-    column.setSpacing(6)
-    title = QHBoxLayout()
-    title.addStretch()
-    title.addWidget(IconLabel(icons.icon("upload", "accent"), 24))
-    title.addWidget(label("Drop your data here", "title"))
-    title.addStretch()
-    column.addLayout(title)
+    icon = IconLabel(icons.icon("upload", "accent"), 24)
+    title = hbox(STRETCH, icon, label("Drop your data here", "title"), STRETCH)
     kinds = (
         "A table or series (CSV, Excel, ODS, ARFF), text, a folder or zip of pictures or texts, "
         "or a saved project. It stays on this computer."
     )
-    column.addWidget(label(kinds, "muted"), 0, _CENTRED)
-    column.addSpacing(4)
-    column.addLayout(buttons)
+    about, row = (label(kinds, "muted"), 0, _CENTRED), hbox(STRETCH, *buttons, STRETCH)
+    vbox(title, about, 4, row, on=zone, margins=(16, 14, 16, 14), spacing=6)
     return zone

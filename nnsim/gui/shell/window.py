@@ -16,13 +16,7 @@ from PySide6.QtGui import (
     QDropEvent,
     QKeySequence,
 )
-from PySide6.QtWidgets import (
-    QApplication,
-    QMainWindow,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from nnsim.gui.document import EMPTY, Document
 from nnsim.gui.help import topics
@@ -41,6 +35,7 @@ from nnsim.gui.shell.status_bar import StatusBar
 from nnsim.gui.widgets import tab_order
 from nnsim.gui.widgets.actions import action
 from nnsim.gui.widgets.basic import Banner
+from nnsim.gui.widgets.boxes import vbox
 from nnsim.gui.widgets.enter_key import EnterKey
 from nnsim.gui.widgets.file_dialogs import TypedPaths
 from nnsim.log import Fault, log_path
@@ -71,7 +66,7 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace | None = None  # built later, to start sooner
         self._engine_ready = Event()
         self.banner, self.status = Banner(), StatusBar(self.document.jobs)
-        self.catcher, self.autosave = ErrorHandler(self), Autosave(self.document, self)
+        self.error_handler, self.autosave = ErrorHandler(self), Autosave(self.document, self)
         self.recovery, self.autosave_trouble = RecoveryOffer(), Banner()
         self.source_notice = SourceNotice(self.document)
         self._make_menus()
@@ -92,10 +87,8 @@ class MainWindow(QMainWindow):
         self.file_controller.filed.connect(self._follow_files)
         self.document.jobs.failed.connect(self.show_error)
         self.document.jobs.faulted.connect(self.show_fault)
-        self.catcher.caught.connect(self.show_fault)
-        self.recovery.accepted.connect(
-            lambda draft: self.file_controller.recover(draft, self._take)
-        )
+        self.error_handler.caught.connect(self.show_fault)
+        self.recovery.accepted.connect(partial(self.file_controller.recover, take=self._take))
         self.autosave.troubled.connect(partial(self.autosave_trouble.show_message, level="warning"))
         self.document.undo_stack.cleanChanged.connect(self._follow_files)
         self._follow_files()
@@ -116,13 +109,11 @@ class MainWindow(QMainWindow):
                 ready.set()
 
         # The workspace follows in steps, between which the start page answers to the user.
-        steps = [
-            partial(import_module, name) for name in ("pyqtgraph", "nnsim.gui.shell.workspace")
-        ]
+        modules = ["pyqtgraph", "nnsim.gui.shell.workspace"]
 
         def go_on(_: object = None) -> None:
-            if steps:
-                steps.pop(0)()
+            if modules:
+                import_module(modules.pop(0))
                 QTimer.singleShot(_BREATH, self, go_on)
             elif self.isVisible():
                 self._make_workspace()
@@ -160,13 +151,10 @@ class MainWindow(QMainWindow):
 
     def _arrange(self) -> None:
         whole = QWidget()
-        column = QVBoxLayout(whole)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        for banner in (self.recovery, self.autosave_trouble, self.banner, self.source_notice):
+        banners = self.recovery, self.autosave_trouble, self.banner, self.source_notice
+        for banner in banners:
             banner.setObjectName("across")
-            column.addWidget(banner)
-        column.addWidget(self._pages, 1)
+        vbox(*banners, (self._pages, 1), on=whole, margins=0, spacing=0)
         self.setCentralWidget(whole)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
@@ -175,25 +163,19 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(cast(QByteArray, self._preferences.value("geometry", QByteArray())))
 
     def _make_menus(self) -> None:
-        file_controller, stack, bar = self.file_controller, self.document.undo_stack, self.menuBar()
+        files, stack, bar = self.file_controller, self.document.undo_stack, self.menuBar()
         self._ways_in = [
-            action(self, "&Open a file…", file_controller.choose_and_open, "open", Keys.Open),
-            action(
-                self, "Open a &folder…", file_controller.choose_folder, "picture", "Ctrl+Shift+O"
-            ),
-            action(self, "Use the ca&mera", file_controller.start_with_camera, "camera"),
-            action(self, "&Type a table", file_controller.type_table, "new", Keys.New),
-            action(self, "&Paste a table", file_controller.paste_table, "paste", "Ctrl+Shift+V"),
+            action(self, "&Open a file…", files.choose_and_open, "open", Keys.Open),
+            action(self, "Open a &folder…", files.choose_folder, "picture", "Ctrl+Shift+O"),
+            action(self, "Use the ca&mera", files.start_with_camera, "camera"),
+            action(self, "&Type a table", files.type_table, "new", Keys.New),
+            action(self, "&Paste a table", files.paste_table, "paste", "Ctrl+Shift+V"),
         ]
-        self.build = action(
-            self, "&Build a network by hand…", file_controller.build_by_hand, "neurons"
-        )
-        self.save = action(self, "&Save", file_controller.save, "save", Keys.Save)
-        self.save_as = action(self, "Save &as…", file_controller.save_as, None, "Ctrl+Shift+S")
-        self.save_inside = action(
-            self, "Save with the &data inside…", file_controller.save_with_data
-        )
-        self.exports = ExportMenu(self.document, file_controller, self)
+        self.build = action(self, "&Build a network by hand…", files.build_by_hand, "neurons")
+        self.save = action(self, "&Save", files.save, "save", Keys.Save)
+        self.save_as = action(self, "Save &as…", files.save_as, None, "Ctrl+Shift+S")
+        self.save_inside = action(self, "Save with the &data inside…", files.save_with_data)
+        self.exports = ExportMenu(self.document, files, self)
         self.go_home = action(self, "&Close project", self._close_project, "home", "Ctrl+W")
         file = bar.addMenu("&File")
         file.addActions([*self._ways_in, self.build])
@@ -307,9 +289,8 @@ class MainWindow(QMainWindow):
         self._recent.setEnabled(bool(recent))
         for path in recent:
             name = path.name.replace("&", "&&")
-            self._recent.addAction(
-                action(self._recent, name, partial(self.file_controller.open, path))
-            )
+            reopen = partial(self.file_controller.open, path)
+            self._recent.addAction(action(self._recent, name, reopen))
 
     def _offer_export(self) -> None:
         self.save_inside.setEnabled(refers_to_table(self.document.project))

@@ -6,15 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QSplitter,
-    QStackedWidget,
-    QTabBar,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
 
 from nnsim.gui.datasets.panel import Panel
 from nnsim.gui.datasets.read_as import ReadAs
@@ -34,6 +26,7 @@ from nnsim.gui.training.dock import TrainingDock
 from nnsim.gui.try_it.view import TryItView
 from nnsim.gui.widgets.actions import action, tool_button
 from nnsim.gui.widgets.basic import set_look
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
 from nnsim.project import pretrained
 
 _SEARCH = "Auto-design"
@@ -155,9 +148,8 @@ class Workspace(QWidget):
         def remember() -> None:
             self._preferences.setValue(f"layout/{preference}", toggle.isChecked())
 
-        toggle = action(
-            self, text, remember, icon, key, f"Show or hide the {text.replace('&', '').lower()}"
-        )
+        tip = f"Show or hide the {text.replace('&', '').lower()}"
+        toggle = action(self, text, remember, icon, key, tip)
         toggle.setIconVisibleInMenu(False)  # it would take the place of the tick
         toggle.setCheckable(True)
         toggle.setChecked(True)
@@ -174,17 +166,11 @@ class Workspace(QWidget):
         header = self._header = QWidget()
         header.setObjectName("header")
         header.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        row = QHBoxLayout(header)
-        row.setContentsMargins(8, 0, 12, 0)
-        row.setSpacing(2)
-        row.addWidget(self.tabs, 0, Qt.AlignmentFlag.AlignBottom)
-        row.addWidget(self.read_as)
-        row.addStretch()
         for each in (*self.control.all, self.auto_design, self.show_notes):
-            tool = self._buttons[each] = tool_button(each)
-            if each is not self.show_notes:
-                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            row.addWidget(tool)
+            self._buttons[each] = tool_button(each, with_text=each is not self.show_notes)
+        tabs = self.tabs, 0, Qt.AlignmentFlag.AlignBottom
+        parts = tabs, self.read_as, STRETCH, *self._buttons.values()
+        hbox(*parts, on=header, margins=(8, 0, 12, 0), spacing=2)
         self._buttons[self.auto_design].setObjectName("auto_design")
         for each, icon in ((self.control.train, "play"), (self.control.stop, "stop")):
             each.setIcon(icons.icon(icon, "on_accent"))
@@ -201,12 +187,7 @@ class Workspace(QWidget):
             splitter.setStretchFactor(0, 1)
             splitter.setSizes([self._remembered(preference, usual)] * 2)
             splitter.splitterMoved.connect(partial(self._remember_size, splitter, preference))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(header)
-        column.addWidget(self.weights)
-        column.addWidget(self.down, 1)
+        vbox(header, self.weights, (self.down, 1), on=self, margins=0, spacing=0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a narrow window the lesser buttons give up their words, before the tabs would."""

@@ -5,7 +5,6 @@ from functools import partial
 from threading import Event
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
-from PySide6.QtGui import QAction
 
 from nnsim.engine.trainer import why_not
 from nnsim.engine.training import Training
@@ -38,9 +37,7 @@ class TrainingControl(QObject):
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._drain)
 
-        def new(text: str, act: Callable[[], None], icon: str, key: str, tip: str) -> QAction:
-            return action(self, text, act, icon, key, tip)
-
+        new = partial(action, self)
         self.train = new("&Train", self._train, "play", "F5", "Start a new run from fresh weights")
         self.stop = new("St&op", self._stop, "stop", "Shift+F5", "End the run and keep its best")
         self.pause = new("&Pause", self._pause, "pause", "F6", "Hold the run where it is")
@@ -111,12 +108,10 @@ class TrainingControl(QObject):
             return
         if resume and not one_step and not project.learnt_from(prepared):
             return  # the data has just turned out to be other than these weights learnt from
-        if reason := why_not(document.resolved, project.training, len(prepared.parts.training)):
-            self.refused.emit(reason, "Network")
-            return
-        if reason := memory_limits.why_not(
-            memory_limits.needs(document.resolved, project.training, prepared)
-        ):
+        resolved, training = document.resolved, project.training
+        reason = why_not(resolved, training, len(prepared.parts.training))
+        reason = reason or memory_limits.why_not(memory_limits.needs(resolved, training, prepared))
+        if reason:
             self.refused.emit(reason, "Network")
             return
         self.worker, self.snapshot = Worker(project, prepared, resume, self.engine_ready), None
@@ -180,7 +175,7 @@ class TrainingControl(QObject):
 
     @Slot()
     def _follow(self) -> None:
-        """Pass on a new rate or pace. Any other change to what is being trained ends the run."""
+        """Pass on a new learning rate or pace. Any other change to the training ends the run."""
         project, worker = self._document.project, self.worker
         if worker is not None:
             worker.pace, started = project.pace, worker.project

@@ -3,7 +3,7 @@
 from time import monotonic
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QFrame
 
 from nnsim.data.dataset import Prepared
 from nnsim.engine.graph import Graph
@@ -16,6 +16,7 @@ from nnsim.gui.training.runs import RunList, judged_headline
 from nnsim.gui.training.settings import TrainingSettings
 from nnsim.gui.training.worker import Snapshot
 from nnsim.gui.widgets.basic import IconLabel, button, label
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.project import memory_limits
 from nnsim.project.evaluation import remedies
 from nnsim.project.evaluation.diagnosis import Verdict
@@ -29,6 +30,7 @@ _LOOKS = {
 }
 # Between status lines at full pace. Each lays the window out again, and nobody reads faster.
 _STATUS_SECONDS = 0.25
+_TOP = Qt.AlignmentFlag.AlignTop
 
 
 class TrainingDock(QFrame):
@@ -43,11 +45,8 @@ class TrainingDock(QFrame):
         self._said: Verdict | None = None
         self._status_due = 0.0
         self._estimate: tuple[object, Graph, dict[str, int]] | None = None
-        self.settings, self.plot, self.runs = (
-            TrainingSettings(document),
-            LossPlot(),
-            RunList(document),
-        )
+        self.settings, self.runs = TrainingSettings(document), RunList(document)
+        self.plot = LossPlot()
         self._mood = IconLabel(icons.icon("info"))
         self.verdict = label(wrap=True)
         self.log = QCheckBox("Log scale")
@@ -66,25 +65,12 @@ class TrainingDock(QFrame):
         self._follow()
 
     def _arrange(self) -> None:
-        top = QHBoxLayout()
-        top.setContentsMargins(8, 4, 12, 0)
-        top.setSpacing(8)
-        top.addWidget(self._mood, 0, Qt.AlignmentFlag.AlignTop)
-        top.addWidget(self.verdict, 1)
-        top.addWidget(self.remedy, 0, Qt.AlignmentFlag.AlignTop)
-        top.addWidget(self.log, 0, Qt.AlignmentFlag.AlignTop)
-        middle = QVBoxLayout()
-        middle.setSpacing(0)
-        middle.addLayout(top)
-        middle.addWidget(self.plot, 1)
         self.plot.setMinimumHeight(110)
         self.runs.setFixedWidth(232)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(12, 10, 12, 4)
-        row.setSpacing(8)
-        row.addWidget(self.settings)
-        row.addLayout(middle, 1)
-        row.addWidget(self.runs)
+        mood, *buttons = ((w, 0, _TOP) for w in (self._mood, self.remedy, self.log))
+        top = hbox(mood, (self.verdict, 1), *buttons, margins=(8, 4, 12, 0), spacing=8)
+        middle = vbox(top, (self.plot, 1), spacing=0)
+        hbox(self.settings, (middle, 1), self.runs, on=self, margins=(12, 10, 12, 4), spacing=8)
 
     def _begin(self) -> None:
         self._plotted, self._status_due = None, 0.0
@@ -147,17 +133,15 @@ class TrainingDock(QFrame):
         self.runs.show_runs(snapshot.number if snapshot else None)
         if snapshot is None:
             compiling = "Preparing the engine. The first time, this takes a few seconds."
-            self._say(
-                Verdict("neutral", "Starting." if control.engine_ready.is_set() else compiling)
-            )
+            ready = control.engine_ready.is_set()
+            self._say(Verdict("neutral", "Starting." if ready else compiling))
             return
         progress, verdict = snapshot.progress, snapshot.verdict
         if snapshot.paused:
             verdict = Verdict("neutral", "Paused. Look around, then Step or Continue.")
         elif progress.preparing is not None:
-            verdict = Verdict(
-                "neutral", f"Computing features, once for each example: {progress.preparing:.0%}"
-            )
+            doing = f"Computing features, once for each example: {progress.preparing:.0%}"
+            verdict = Verdict("neutral", doing)
         elif progress.refitting is not None:
             verdict = Verdict("good", f"{snapshot.refitting}: {progress.refitting:.0%}")
         self._say(verdict)
@@ -169,19 +153,11 @@ class TrainingDock(QFrame):
     def _show_status(self, snapshot: Snapshot) -> None:
         progress = snapshot.progress
         # A fraction shows how far single steps have come.
-        epochs = (
-            f"{progress.epochs:,.3f}".rstrip("0").rstrip(".")
-            if snapshot.paused
-            else f"{int(progress.epochs):,}"
-        )
-        speed = (
-            f"{_short(progress.examples / progress.seconds)} examples/s"
-            if progress.examples
-            else ""
-        )
-        self.status_changed.emit(
-            " · ".join(filter(None, [f"Epoch {epochs}", speed, snapshot.headline]))
-        )
+        exact = f"{progress.epochs:,.3f}".rstrip("0").rstrip(".")
+        facts = [f"Epoch {exact}" if snapshot.paused else f"Epoch {int(progress.epochs):,}"]
+        if progress.examples:
+            facts.append(f"{_short(progress.examples / progress.seconds)} examples/s")
+        self.status_changed.emit(" · ".join(filter(None, [*facts, snapshot.headline])))
 
     def _show_ended(self, run: Run | None) -> None:
         project = self._document.project
@@ -205,10 +181,8 @@ class TrainingDock(QFrame):
             changed = "network"
         elif prepared is not None and not project.learnt_from(prepared):
             changed = "data"
-        outdated = Verdict(
-            "neutral", f"The {changed} has changed since run {run.number}. Press Train."
-        )
-        self._say(outdated if changed else run.verdict)
+        outdated = f"The {changed} has changed since run {run.number}. Press Train."
+        self._say(Verdict("neutral", outdated) if changed else run.verdict)
         self.status_changed.emit(f"Run {run.number} · {run.duration} · {judged_headline(run)}")
 
     def _say(self, verdict: Verdict) -> None:

@@ -1,22 +1,19 @@
 """The list of runs: tick one to overlay its curve, or bring it back."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QListWidget,
-    QListWidgetItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QListWidgetItem, QWidget
 
 from nnsim.gui.document import Document
 from nnsim.gui.shell import theme
 from nnsim.gui.training.loss_plot import run_colour
 from nnsim.gui.widgets.actions import action, tool_button
 from nnsim.gui.widgets.basic import label, plain_tooltip
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
+from nnsim.gui.widgets.painting import dot_icon
+from nnsim.gui.widgets.row_lists import PlainList
 from nnsim.project.evaluation.best_run import best_run, reference_run, scored_alike
 from nnsim.project.evaluation.comparison import network_name, rivals
+from nnsim.project.evaluation.metrics import short_headline
 from nnsim.project.project import Run
 
 _SHORT_SCORE = 24  # letters
@@ -32,30 +29,20 @@ class RunList(QWidget):
         self._runs: list[Run] = []
         self._current: int | None = None  # the number of the run that the plot shows in full
         self._ticks: dict[int, bool] = {}  # the user's, by run number
-        self.list = QListWidget()
-        self.list.setAccessibleName("Runs")
-        self.list.setProperty("role", "plain")
+        self.list = PlainList("Runs")
         self.list.setIconSize(QSize(10, 10))
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._hint = label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         tip = "Go back to this run's data settings, network and weights"
         self.bring_back = action(self, "Bring back", self._bring_back, key="Return", tip=tip)
         self.delete = action(self, "Delete run", self._delete, "trash", "Del", "Delete this run")
 
-        top = QHBoxLayout()
-        top.addWidget(label("Runs", "heading"), 1)
-        for each in (self.bring_back, self.delete):
+        actions = [self.bring_back, self.delete]
+        for each in actions:
             each.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            self.list.addAction(each)
-            top.addWidget(tool_button(each))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addLayout(top)
-        column.addWidget(self.list, 1)
-        column.addWidget(self._hint)
-        column.addStretch()
+        self.list.addActions(actions)
+        top = hbox((label("Runs", "heading"), 1), *map(tool_button, actions))
+        vbox(top, (self.list, 1), self._hint, STRETCH, on=self, margins=0, spacing=4)
 
         self.list.itemChanged.connect(self._ticked)
         self.list.itemDoubleClicked.connect(self.bring_back.trigger)
@@ -87,12 +74,12 @@ class RunList(QWidget):
             marks += ["diverged"] * (run.stop == "diverged")
             marks += ["other examples"] * bool(reference and not scored_alike(run, reference))
             title = " · ".join([f"Run {run.number}", *marks])
-            score = _score(run)
+            score = short_headline(run.headline, run.checkpoint.model.encoding.targets)
             if len(score) > _SHORT_SCORE:  # a line for each figure, so that none is cut off
                 score = score.replace("; ", "\n").replace(", ", "\n")
             item = QListWidgetItem(f"{title}\n{score} · {network_name(run)}")
             own = theme.colours().series[_part(run) == "validation"]  # the curve that is compared
-            item.setIcon(_swatch(own if is_current else run_colour(run)))
+            item.setIcon(dot_icon(own if is_current else run_colour(run)))
             item.setToolTip(plain_tooltip(_description(run)))
             ticked = is_current or run in compared
             item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
@@ -125,9 +112,8 @@ class RunList(QWidget):
     def _bring_back(self) -> None:
         if run := self._selected():
             self.bringing_back.emit()
-            self._document.edit(
-                f"Bring back run {run.number}", self._document.project.brought_back(run)
-            )
+            project = self._document.project.brought_back(run)
+            self._document.edit(f"Bring back run {run.number}", project)
 
     def _delete(self) -> None:
         if run := self._selected():
@@ -142,18 +128,9 @@ def judged_headline(run: Run) -> str:
     return f"{run.headline}, on the {_part(run)} examples"
 
 
-def _score(run: Run) -> str:
-    """The headline, cut to what differs from run to run."""
-    targets = run.checkpoint.model.encoding.targets
-    name = f"{targets[0].name} " if len(targets) == 1 else ""
-    score = run.headline.removeprefix(name).removesuffix(" on average")
-    return score.replace(" at a threshold of ", " at ")
-
-
 def _description(run: Run) -> str:
-    hidden = [
-        node.layer for node in run.checkpoint.model.resolved.order if node.layer.place == "hidden"
-    ]
+    nodes = run.checkpoint.model.resolved.order
+    hidden = [node.layer for node in nodes if node.layer.place == "hidden"]
     layers = ", ".join(f"{layer.title} {layer.summary()}".strip() for layer in hidden[:8])
     rule = run.training.rule
     rate = f", learning rate {rule.model_dump()['rate']:g}" if rule.has_rate else ""
@@ -163,16 +140,3 @@ def _description(run: Run) -> str:
         f"{judged_headline(run)}\n"
         f"{run.verdict.text}"
     )
-
-
-def _swatch(colour: str) -> QIcon:
-    dot = QPixmap(40, 40)
-    dot.fill(Qt.GlobalColor.transparent)
-    with QPainter(dot) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
-        painter.drawEllipse(dot.rect())
-    icon = QIcon(dot)
-    icon.addPixmap(dot, QIcon.Mode.Selected)
-    return icon

@@ -27,7 +27,7 @@ class TrainingSettings(QScrollArea):
         self.rule, self.pace = QComboBox(), QComboBox()
         self.rule.setAccessibleName("Optimiser or learning rule")
         for kind, rule in RULES.items():
-            role = "Optimiser" if rule.descends else "Learning rule"
+            role = "Optimiser" if rule.is_optimiser else "Learning rule"
             self.rule.addItem(f"{role}: {rule.title}", kind)
         self.pace.setAccessibleName("Speed")
         self.pace.setToolTip("Slow it down to watch. The weights come out the same.")

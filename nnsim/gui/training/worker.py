@@ -45,7 +45,7 @@ class Worker:
         self.paused_runs: deque[Run] = deque(maxlen=1)  # so that a pause can be tried and saved
         self.best: Run | None = None  # what to keep should the run never end
         self.pace = project.pace
-        self.rate: float | None = None  # a new one, until the loop takes it up
+        self.rate: float | None = None  # a new learning rate, until the loop takes it up
         self.pausing = False
         self._waiting = False
         self._resume, self._ready = resume, ready

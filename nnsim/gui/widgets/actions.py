@@ -38,10 +38,12 @@ def _after_typing(act: Callable[[], object]) -> None:
     act()
 
 
-def tool_button(of: QAction) -> QToolButton:
+def tool_button(of: QAction, with_text: bool = False) -> QToolButton:
     tool = QToolButton()
     tool.setDefaultAction(of)
     tool.setIconSize(QSize(16, 16))
     tool.setAccessibleName(of.iconText())
     tool.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if with_text:
+        tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return tool

@@ -9,16 +9,16 @@ from PySide6.QtGui import QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QFrame,
-    QHBoxLayout,
     QLabel,
+    QLineEdit,
     QPushButton,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from nnsim.gui.shell import icons
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
 
 Role = Literal["title", "heading", "muted", "figure", "error"]
 Level = Literal["info", "warning", "error"]
@@ -34,6 +34,10 @@ def label(text: str = "", role: Role | None = None, *, wrap: bool = False) -> QL
 def plain_tooltip(text: str) -> str:
     """Text for `setToolTip` that shows as it is, and wraps."""
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
+def count_of(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def first_few(sentences: Sequence[str], most: int = 3) -> str:
@@ -57,6 +61,13 @@ def button(text: str, icon: str | None = None, primary: bool = False) -> QPushBu
     if icon:
         widget.setIcon(icons.icon(icon, "on_accent" if primary else "text"))
     return widget
+
+
+def search_field(name: str) -> QLineEdit:
+    field = QLineEdit(placeholderText=name)
+    field.setAccessibleName(name)
+    field.addAction(icons.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+    return field
 
 
 class IconLabel(QWidget):
@@ -106,9 +117,7 @@ class Card(QFrame):
 
     def __init__(self, heading: str = "", parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.body = QVBoxLayout(self)
-        self.body.setContentsMargins(12, 12, 12, 12)
-        self.body.setSpacing(8)
+        self.body = vbox(on=self, margins=12, spacing=8)
         if heading:
             self.body.addWidget(label(heading, "heading"))
 
@@ -122,28 +131,13 @@ class EmptyState(QWidget):
         super().__init__()
         self.title = label(title, "title", wrap=True)
         self.text = label(text, "muted", wrap=True)
-        row = QHBoxLayout()
-        row.addStretch()
-        for each in buttons:
-            row.addWidget(each)
-        row.addStretch()
-
-        column = QVBoxLayout()
-        column.setSpacing(8)
-        column.addStretch()
-        column.addWidget(IconLabel(icons.icon(icon, "faint"), 36), 0, Qt.AlignmentFlag.AlignHCenter)
         for words in (self.title, self.text):
             words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            column.addWidget(words)
-        column.addSpacing(4)
-        column.addLayout(row)
-        column.addStretch()
-
+        picture = IconLabel(icons.icon(icon, "faint"), 36), 0, Qt.AlignmentFlag.AlignHCenter
+        row = hbox(STRETCH, *buttons, STRETCH)
+        column = vbox(STRETCH, picture, self.title, self.text, 4, row, STRETCH, spacing=8)
         # The middle third keeps lines short enough to read.
-        thirds = QHBoxLayout(self)
-        thirds.addStretch(1)
-        thirds.addLayout(column, 1)
-        thirds.addStretch(1)
+        hbox((STRETCH, 1), (column, 1), (STRETCH, 1), on=self)
 
     def show_text(self, title: str, text: str) -> None:
         self.title.setText(title)
@@ -160,15 +154,10 @@ class Banner(QFrame):
         self._icon = IconLabel(icons.icon("info"))
         self._words = label(wrap=True)
         self._words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._actions = QHBoxLayout()
+        self._actions = hbox()
         self.buttons: list[QPushButton] = []
-
-        row = QHBoxLayout(self)
-        row.setContentsMargins(10, 6, 6, 6)
-        row.setSpacing(8)
-        row.addWidget(self._icon)
-        row.addWidget(self._words, 1)
-        row.addLayout(self._actions)
+        parts = self._icon, (self._words, 1), self._actions
+        row = hbox(*parts, on=self, margins=(10, 6, 6, 6), spacing=8)
         if closable:
             close = QToolButton()
             close.setIcon(icons.icon("close", "muted"))
@@ -225,11 +214,7 @@ class Fold(QWidget):
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.toggle.toggled.connect(self._show)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(6)
-        column.addWidget(self.toggle)
-        column.addWidget(contents)
+        vbox(self.toggle, contents, on=self, margins=0, spacing=6)
         self._show(False)
 
     def _show(self, unfolded: bool) -> None:
@@ -247,13 +232,10 @@ class Segmented(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.buttons = [button(choice) for choice in choices]
         self._group = QButtonGroup(self)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(2, 2, 2, 2)
-        row.setSpacing(0)
+        hbox(*self.buttons, on=self, margins=2, spacing=0)
         for index, each in enumerate(self.buttons):
             each.setCheckable(True)
             self._group.addButton(each, index)
-            row.addWidget(each)
         self.set_index(0)
         self._group.idClicked.connect(self.chosen)
 

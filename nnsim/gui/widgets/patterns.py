@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
-from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from nnsim.data.patterns.codes import dots, is_drawing, written
 from nnsim.gui.results.unsupervised.page import Table
 from nnsim.gui.shell import theme
 from nnsim.gui.widgets.basic import ElidedLabel
+from nnsim.gui.widgets.boxes import STRETCH, vbox
 from nnsim.gui.widgets.heatmap import heat_map
 from nnsim.tensors import Array
 
@@ -123,12 +124,7 @@ class Side(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.name, self.word, self.pad = ElidedLabel(role="muted"), QLineEdit(), Dots()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.name)
-        column.addWidget(self.word)
-        column.addWidget(self.pad, 1)
-        column.addStretch()
+        vbox(self.name, self.word, (self.pad, 1), STRETCH, on=self, margins=0)
         self.word.textEdited.connect(self.edited)
         self.pad.edited.connect(self.edited)
 

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QGraphicsPathItem, QStyleOptionGraphicsItem, QWidg
 
 from nnsim.axis_ticks import linear_ticks, log_ticks, tick_text
 from nnsim.gui.shell import theme
+from nnsim.gui.widgets.painting import translucent
 
 # Smooth curves, drawn as separate segments: stroking one long, wide path is many times slower.
 pg.setConfigOptions(antialias=True, segmentedLineMode="on")
@@ -57,9 +58,7 @@ class _Legend(pg.LegendItem):  # type: ignore[misc]
         super().addItem(item, html.escape(name))
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        backing = QColor(theme.colours().panel)
-        backing.setAlpha(215)
-        painter.fillRect(self.boundingRect(), backing)
+        painter.fillRect(self.boundingRect(), translucent(theme.colours().panel, 215))
 
 
 def _paint_item(painter: QPainter, item: Any, origin: QTransform) -> None:

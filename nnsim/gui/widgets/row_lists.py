@@ -1,7 +1,25 @@
-"""What the tables that list one thing in each row have in common."""
+"""What the lists and tables with one thing in each row have in common."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QHeaderView, QListWidget, QListWidgetItem, QTableView
+
+
+class PlainList(QListWidget):
+    """A list with no frame, which scrolls only up and down."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setProperty("role", "plain")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def add_heading(self, text: str, font: QFont, height: int) -> None:
+        heading = QListWidgetItem(text, self)
+        heading.setFont(font)
+        heading.setFlags(Qt.ItemFlag.NoItemFlags)
+        heading.setSizeHint(QSize(0, height))
+        heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
 
 
 def list_rows(table: QTableView, name: str, padding: int = 8) -> None:

@@ -7,12 +7,15 @@ from typing import Any, cast
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from nnsim.errors import NnsimError
 from nnsim.gui.widgets.basic import Fold, label, plain_tooltip
+from nnsim.gui.widgets.boxes import vbox
 from nnsim.gui.widgets.fields import Field, NumberField, field_for
 from nnsim.settings import Settings
+
+_LONG_TITLE = 112  # pixels; a longer one wraps, to leave the controls their room
 
 
 class SettingsForm(QWidget):
@@ -42,14 +45,9 @@ class SettingsForm(QWidget):
         self.error = label(role="error", wrap=True)
         self._common, self._more = _rows(), _rows()
         self.fold = Fold(_holder(self._more))
-
-        column = self._column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(6)
-        column.addWidget(_holder(self._common))
-        column.addWidget(self.fold)
-        column.addWidget(self.error)
-        column.setAlignment(Qt.AlignmentFlag.AlignTop)
+        parts = _holder(self._common), self.fold, self.error
+        self._column = vbox(*parts, on=self, margins=0, spacing=6)
+        self._column.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.fold.hide()
         self.error.hide()
 
@@ -91,7 +89,6 @@ class SettingsForm(QWidget):
 
     def _build(self, declaration: type[Settings]) -> None:
         self._clear()
-        title_width = 0
         titles = []
         for name, info in declaration.model_fields.items():
             wanted = name not in self._hidden and (self._only is None or name in self._only)
@@ -114,9 +111,11 @@ class SettingsForm(QWidget):
             (self._more if _extra(info).get("more") else self._common).addRow(title, field)
             title.setMinimumHeight(field.sizeHint().height())
             titles.append(title)
-            title_width = max(title_width, title.sizeHint().width())
-        for title in titles:
-            title.setMinimumWidth(title_width)
+        widths = [title.sizeHint().width() for title in titles]
+        widest = max((width for width in widths if width <= _LONG_TITLE), default=0)
+        for title, width in zip(titles, widths, strict=True):
+            title.setWordWrap(width > _LONG_TITLE)
+            title.setFixedWidth(_LONG_TITLE if width > _LONG_TITLE else widest)
 
     def _clear(self) -> None:
         for field in self.fields.values():

@@ -263,10 +263,10 @@ def test_an_error_in_training_keeps_the_best_weights_and_can_be_copied(
 
 
 def test_an_error_in_painting_is_told_once(app, monkeypatch, caplog):
-    monkeypatch.setattr(sys, "excepthook", app.window.catcher.catch)
+    monkeypatch.setattr(sys, "excepthook", app.window.error_handler.catch)
     monkeypatch.setattr("nnsim.gui.shell.crash_handling.QUIET_SECONDS", 0)
     told = []
-    app.window.catcher.caught.connect(told.append)
+    app.window.error_handler.caught.connect(told.append)
     with monkeypatch.context() as broken:
         broken.setattr("nnsim.gui.shell.start_page.QRectF", None)
         for _ in range(3):
