@@ -1,5 +1,6 @@
 """The searchable list of layers that can be added."""
 
+import textwrap
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QSize, Qt, Signal
@@ -115,7 +116,8 @@ class Palette(QFrame):
         for kind in kinds:
             groups[layers[kind].group] += self._suits.get(kind, 0)
         for group in sorted(groups, key=lambda group: -groups[group]):
-            self.list.add_heading(group, geometry.font(11), 30)
+            lines = textwrap.wrap(group, 24)  # the list is narrow
+            self.list.add_heading("\n".join(lines), geometry.font(11), 15 + 15 * len(lines))
             for kind in (kind for kind in kinds if layers[kind].group == group):
                 self.list.addItem(_item(layers[kind], kind, self._suits.get(kind, 0) < 0))
         self._nothing.setVisible(not kinds)

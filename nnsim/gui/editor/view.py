@@ -70,7 +70,7 @@ class NetworkEditor(QWidget):
             widget.setMinimumWidth(least)
             splitter.addWidget(widget)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([208, 300, 264])
+        splitter.setSizes([188, 300, 264])
         hbox(splitter, on=self, margins=0)
         self.setFocusProxy(self.canvas)
 

@@ -27,7 +27,7 @@ class HelpViewer(QWidget):
     def __init__(self, shortcuts_page: Callable[[], str], parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Help – nnsim")
-        self._read = lambda page: shortcuts_page() if page == shortcuts.PAGE else pages.read(page)
+        self._shortcuts_page = shortcuts_page
         self.view, self.list, self.results = PageView(self._read), PlainList("Pages"), HitList()
         self.search, self.found = search_field("Search the manual"), label(role="muted", wrap=True)
         self.search.setClearButtonEnabled(True)
@@ -72,6 +72,9 @@ class HelpViewer(QWidget):
         elif results.hits and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             results.setCurrentRow(max(results.currentRow(), 0))
             self.view.setFocus()
+
+    def _read(self, page: str) -> str:
+        return self._shortcuts_page() if page == shortcuts.PAGE else pages.read(page)
 
     @cached_property
     def _sections(self) -> list[Section]:

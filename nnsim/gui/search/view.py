@@ -60,8 +60,8 @@ class TaskView(QWidget):
         """Of the `buttons` that show, the first is the one that the keyboard is led to."""
         self._buttons = buttons
         centred = ((widget, 0, Qt.AlignmentFlag.AlignVCenter) for widget in last)
-        parts = *settings, *buttons, 8, self.progress, (self.doing, 1), *centred
-        hbox(*parts, on=self.controls, margins=0, spacing=8)
+        status = 8, self.progress, (self.doing, 1)
+        hbox(*settings, *buttons, *status, *centred, on=self.controls, margins=0, spacing=8)
 
     def follow(self) -> EmptyReason | None:
         """Bring controls and contents up to date, or say why there are no contents."""

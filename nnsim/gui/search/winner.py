@@ -39,7 +39,7 @@ class WinnerCard(Headline):
             figure, caption = run.headline, "This flatters it: the data has no test examples."
         caption += " Its training was cut short." * (run.stop == "asked")
         caption += f" Kept as run {run.number}." * control.winner_is_kept
-        self.show_figure(f"Winner: {what}"(figure, control.targets), caption)
+        self.show_figure(f"Winner: {what}", figure, caption)
         self.comparison.setText(winner.comparison or _UNCOMPARED)
         self.use.setVisible(not in_use)
         self.network.setVisible(in_use)
