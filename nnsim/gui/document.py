@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from nnsim.data.changes import Stamps, beside, stamps_beside, stamps_of
-from nnsim.data.dataset import DataOptions, Dataset, Prepared, Raw
+from nnsim.data.dataset import Dataset, Prepared, Raw
 from nnsim.data.kinds import refined
+from nnsim.data.options import DataOptions
 from nnsim.engine.graph import Graph
 from nnsim.engine.network import Weights, fitting
 from nnsim.engine.resolved_graph import NO_DATA, ResolvedGraph, resolve

@@ -19,7 +19,6 @@ from nnsim.progress import OnProgress
 from nnsim.project.evaluation.cross_validation import (
     MOST_FOLDS,
     cross_validate,
-    is_in_order,
     mean_in_words,
 )
 from nnsim.project.evaluation.evaluate import Evaluation
@@ -140,7 +139,7 @@ class CrossValidationView(TaskView):
         assert project is not None and project.dataset is not None
         targets = [each.target for each in done[0].scores]
         so_far = f"{len(done)} of " * (len(done) < count)
-        learnt = "what came before it" if is_in_order(project.dataset) else "the other folds"
+        learnt = "what came before it" if project.dataset.in_order else "the other folds"
         std = " After ± is the standard deviation: how much the folds differ." * (len(done) > 1)
         self.summary.show_figure(
             f"Mean of {so_far}{count} folds",

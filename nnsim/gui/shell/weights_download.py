@@ -77,7 +77,7 @@ class WeightsOffer(Banner):
 
     def _fall_back(self) -> None:
         if dataset := self._document.project.dataset:
-            use_template(self._document, templates.FAMILIES[dataset.kind].fallback)
+            use_template(self._document, templates.family_of(dataset).fallback)
             self._done()
 
     def _follow(self) -> None:

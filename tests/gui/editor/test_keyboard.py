@@ -19,7 +19,7 @@ def test_the_palette_inserts_before_the_output_or_after_the_selection(user):
 
 
 def test_search_falls_back_on_descriptions(user):
-    add(user, "shortcut")
+    add(user, "residual connection")
     assert "add1" in user.scene.nodes
     add(user, "no such layer")
     assert user.steps == 1
