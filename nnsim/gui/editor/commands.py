@@ -67,7 +67,7 @@ class Commands(QObject):
             self.copy: layers,
             self.duplicate: layers,
             self.delete: bool(self._scene.selection),
-            self.link: isinstance(one, str) and self._scene.nodes[one].face.gives_output,
+            self.link: isinstance(one, str) and self._scene.nodes[one].text.gives_output,
         }
         for action in (*self.for_edit_menu, *self.for_view_menu):
             action.setEnabled(shown and fits.get(action, True))

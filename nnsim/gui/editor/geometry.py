@@ -41,10 +41,10 @@ def note_box(text: str) -> QRectF:
     return room
 
 
-def body(face: NodeText) -> QRectF:
-    if face.note:
-        return QRectF(0, 0, WIDTH, note_box(face.note).bottom() + 9)
-    return QRectF(0, 0, WIDTH, CAPTION.bottom() + 4 if face.has_picture else HEADER)
+def body(text: NodeText) -> QRectF:
+    if text.note:
+        return QRectF(0, 0, WIDTH, note_box(text.note).bottom() + 9)
+    return QRectF(0, 0, WIDTH, CAPTION.bottom() + 4 if text.has_picture else HEADER)
 
 
 def feedback_path() -> QPainterPath:

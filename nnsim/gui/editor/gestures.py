@@ -120,7 +120,7 @@ class MoveNodes(Gesture):
         self.scene.place({})
 
     def finish(self) -> None:
-        graph, title = self.scene.graph, self.scene.nodes[self._id].face.title
+        graph, title = self.scene.graph, self.scene.nodes[self._id].text.title
         if isinstance(self.target, Link):
             self.canvas.edit(f"Insert {title}", edits.inserted(graph, self._id, self.target))
         elif self._places:

@@ -87,24 +87,24 @@ class Inspector(QFrame):
             self.count.setVisible(scene.resolved.fault is None)
 
     def _show_layer(self, node: Node) -> None:
-        resolved, layer, face = self._scene.resolved, node.layer, self._scene.nodes[node.id].face
+        resolved, layer, text = self._scene.resolved, node.layer, self._scene.nodes[node.id].text
         inputs = ", ".join(str(resolved.specs.get(id, "?")) for id in resolved.sources[node.id])
         shapes = " → ".join(filter(None, (inputs, str(resolved.specs.get(node.id, "?")))))
         self._say(layer.title, description(type(layer)), flow=shapes * (node.id in resolved.specs))
         self._icon.set_icon(layer_icon(layer.kind))
-        self.note.show_message(face.note, "error" if face.fault else "info")
+        self.note.show_message(text.note, "error" if text.fault else "info")
         self.form.show_settings(layer)
         self.form.setVisible(bool(self.form.fields))
         if function := layer.function():
             self.curve.show_function(*function)
         self.curve.setVisible(function is not None)
-        self.count.setText(count_of(face.weights, "parameter"))
-        self.count.setVisible(face.weights > 0)
-        self._key.setVisible(face.has_picture)
-        self.picture.setVisible(face.has_picture)
+        self.count.setText(count_of(text.weights, "parameter"))
+        self.count.setVisible(text.weights > 0)
+        self._key.setVisible(text.has_picture)
+        self.picture.setVisible(text.has_picture)
 
     def _show_link(self, link: Link) -> None:
-        source, target = (self._scene.nodes[id].face.title for id in (link.source, link.target))
+        source, target = (self._scene.nodes[id].text.title for id in (link.source, link.target))
         spec = self._scene.resolved.specs.get(link.source)
         carried = f"{count_of(spec.size, 'number')} for each example" if spec else "nothing yet"
         self._say(

@@ -41,21 +41,21 @@ class Item(QGraphicsRectItem):
 
 
 class NodeItem(Item):
-    def __init__(self, face: NodeText) -> None:
+    def __init__(self, text: NodeText) -> None:
         super().__init__()
         self.hovered = self._raised = False
         self.position: Position = 0, 0
         self.picture = PictureItem(self)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self.show_face(face)
+        self.show_text(text)
 
-    def show_face(self, face: NodeText) -> None:
-        self.face = face
-        self._body = geometry.body(face)
+    def show_text(self, text: NodeText) -> None:
+        self.text = text
+        self._body = geometry.body(text)
         self._box = self._body.translated(*self.position)
-        self.setRect(self._body.adjusted(-8, -6 - geometry.LOOP * face.feedback, 8, 6))
-        self.setToolTip(plain_tooltip(face.subtitle))
-        self.picture.setVisible(face.has_picture)
+        self.setRect(self._body.adjusted(-8, -6 - geometry.LOOP * text.feedback, 8, 6))
+        self.setToolTip(plain_tooltip(text.subtitle))
+        self.picture.setVisible(text.has_picture)
         self.update()
 
     def place(self, position: Position, raised: bool) -> None:
@@ -76,7 +76,7 @@ class NodeItem(Item):
         return self.pos() + (geometry.OUT_PORT if output else geometry.IN_PORT)
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        paint_node(painter, self.face, self.ring(), self.hovered)
+        paint_node(painter, self.text, self.ring(), self.hovered)
 
 
 class PictureItem(QGraphicsRectItem):

@@ -35,7 +35,7 @@ class NodeText:
         return self.weights > 0 and not self.note
 
 
-def face_of(node: Node, resolved: ResolvedGraph, names: Mapping[str, str]) -> NodeText:
+def text_of(node: Node, resolved: ResolvedGraph, names: Mapping[str, str]) -> NodeText:
     """`names` has the data's name for the "first" place and the target's for the "last"."""
     layer = node.layer
     unused = node.id in resolved.unused and layer.place == "hidden"

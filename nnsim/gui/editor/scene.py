@@ -11,7 +11,7 @@ from nnsim.engine.network import Weights
 from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.gui.editor import geometry
 from nnsim.gui.editor.items import LinkItem, NodeItem
-from nnsim.gui.editor.node_text import face_of
+from nnsim.gui.editor.node_text import text_of
 from nnsim.gui.shell import theme
 
 Part = str | Link  # a node, by its id, or a link
@@ -35,19 +35,19 @@ class Scene(QGraphicsScene):
     def graph(self) -> Graph:
         return self.resolved.graph
 
-    def show_layout(self, resolved: ResolvedGraph, names: Mapping[str, str]) -> None:
+    def show_graph(self, resolved: ResolvedGraph, names: Mapping[str, str]) -> None:
         self.resolved, graph = resolved, resolved.graph
         for id in self.nodes.keys() - {node.id for node in graph.nodes}:
             self.removeItem(self.nodes.pop(id))
         for link in self.links.keys() - set(graph.links):
             self.removeItem(self.links.pop(link))
         for node in graph.nodes:
-            face = face_of(node, self.resolved, names)
+            text = text_of(node, self.resolved, names)
             if node.id not in self.nodes:
-                self.nodes[node.id] = NodeItem(face)
+                self.nodes[node.id] = NodeItem(text)
                 self.addItem(self.nodes[node.id])
-            elif self.nodes[node.id].face != face:
-                self.nodes[node.id].show_face(face)
+            elif self.nodes[node.id].text != text:
+                self.nodes[node.id].show_text(text)
         for link in graph.links:
             if link not in self.links:
                 self.links[link] = LinkItem()
@@ -64,24 +64,21 @@ class Scene(QGraphicsScene):
         for link, item in self.links.items():
             source, target = self.nodes[link.source], self.nodes[link.target]
             left, right = source.position[0] + geometry.WIDTH, target.position[0] - geometry.WIDTH
-            between = (
-                [n.box() for n in still if left < n.position[0] < right] if left < right else []
-            )
-            form, unused = (
-                self.resolved.specs.get(link.source, ""),
-                link.target in self.resolved.unused,
-            )
-            route = source.position, target.position, between, form, unused
+            near = still if left < right else []
+            between = [node.box() for node in near if left < node.position[0] < right]
+            spec = self.resolved.specs.get(link.source, "")
+            unused = link.target in self.resolved.unused
+            route = source.position, target.position, between, spec, unused
             if route != item.route:
                 item.route = route
                 path = geometry.link_path(source.port(True), target.port(False), between)
-                item.show_link(path, str(form), unused)
+                item.show_link(path, str(spec), unused)
 
     def show_weights(self, weights: Weights, area: QRectF) -> None:
         """Refresh the pictures within an area."""
         for node in self.graph.nodes:
             item = self.nodes[node.id]
-            if item.face.has_picture and item.box().intersects(area):
+            if item.text.has_picture and item.box().intersects(area):
                 item.picture.show_weights(node.layer, weights.get(node.id))
 
     def _recolour(self) -> None:
@@ -117,14 +114,14 @@ class Scene(QGraphicsScene):
     def spoken(self, part: Part) -> str:
         """What a screen reader says for a node or a link."""
         if isinstance(part, Link):
-            source, target = (self.nodes[id].face.title for id in (part.source, part.target))
+            source, target = (self.nodes[id].text.title for id in (part.source, part.target))
             return f"Link from {source} to {target}."
-        face = self.nodes[part].face
-        sentences = [face.title, face.subtitle]
+        text = self.nodes[part].text
+        sentences = [text.title, text.subtitle]
         for word, ids in (("From", self.graph.sources(part)), ("To", self.graph.targets(part))):
             if ids:
-                sentences.append(f"{word} {' and '.join(self.nodes[id].face.title for id in ids)}")
-        return " ".join([*(f"{each}." for each in sentences if each), face.note]).strip()
+                sentences.append(f"{word} {' and '.join(self.nodes[id].text.title for id in ids)}")
+        return " ".join([*(f"{each}." for each in sentences if each), text.note]).strip()
 
     @property
     def only_selected(self) -> Part | None:
@@ -140,14 +137,13 @@ class Scene(QGraphicsScene):
 
     def node_at(self, point: QPointF, reach: float = 0) -> str | None:
         area = geometry.around(point, reach + 0.5)
-        return next(
-            (id for id in reversed(self.nodes) if self.nodes[id].box().intersects(area)), None
-        )
+        hits = (id for id in reversed(self.nodes) if self.nodes[id].box().intersects(area))
+        return next(hits, None)
 
     def port_at(self, point: QPointF, reach: float) -> tuple[str, bool] | None:
         """The node with a port near a point, and whether that port is its output."""
         for id, item in reversed(self.nodes.items()):
-            for output, there in ((True, item.face.gives_output), (False, item.face.takes_input)):
+            for output, there in ((True, item.text.gives_output), (False, item.text.takes_input)):
                 if there and QLineF(point, item.port(output)).length() <= reach:
                     return id, output
         return None

@@ -82,7 +82,7 @@ class NetworkEditor(QWidget):
             self._shown = wanted
             self.canvas.cancel()
             self.layers.suit(resolved.data)
-            self.scene.show_layout(*wanted)
+            self.scene.show_graph(*wanted)
             self.canvas.keep_in_view()
         self._follow_selection()
 

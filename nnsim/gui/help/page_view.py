@@ -46,7 +46,9 @@ class PageView(QTextBrowser):
 
     def go_to_hit(self, hit: Section) -> None:
         """To its heading or, where that would leave it out of view, to its first match."""
-        self.go_to(hit.page)
+        if hit.page != self.page:
+            self.go_to(hit.page)
+        self.verticalScrollBar().setValue(0)
         every = list(blocks(self.document()))
         heading = [block for block in every if block.blockFormat().headingLevel()][hit.number]
         top = self.cursorRect(QTextCursor(heading)).top() - _MARGIN // 2
@@ -61,8 +63,10 @@ class PageView(QTextBrowser):
         for block in blocks(self.document()):
             for match in query.any_word.finditer(block.text()) if query else ():
                 mark, cursor = QTextEdit.ExtraSelection(), QTextCursor(block)
-                cursor.setPosition(block.position() + match.start())
-                cursor.setPosition(block.position() + match.end(), QTextCursor.MoveMode.KeepAnchor)
+                # Qt counts in UTF-16 units, of which an emoji has two.
+                start, end = (len(match.string[:at].encode("utf-16le")) // 2 for at in match.span())
+                cursor.setPosition(block.position() + start)
+                cursor.setPosition(block.position() + end, QTextCursor.MoveMode.KeepAnchor)
                 mark.cursor = cursor
                 mark.format.setBackground(QColor(theme.mix(colours.panel, _MARKER, 0.35)))
                 marks.append(mark)

@@ -22,7 +22,7 @@ _SPELLINGS = (
     (r"(?<=^licen)s", "[cs]"),
 )
 _WORD_START = r"(?<![^\W_])"
-_BEFORE, _SNIPPET = 24, 84  # characters
+_BEFORE, _SNIPPET = 20, 74  # characters
 
 
 class Section(NamedTuple):
@@ -78,7 +78,7 @@ class Query:
         start = text.rfind(" ", 0, max(at - _BEFORE, 0)) + 1
         shown = text[start : start + _SNIPPET]
         if start + _SNIPPET < len(text):
-            shown = shown.rsplit(" ", 1)[0] + "…"
+            shown = shown.rsplit(" ", 1)[0].rstrip(".,:;") + "…"
         pieces = map(html.escape, self.any_word.split("…" * (start > 0) + shown))
         return "".join(f"<b>{each}</b>" if n % 2 else each for n, each in enumerate(pieces))
 

@@ -116,6 +116,8 @@ def _rule(table: QTextTable) -> None:
     look.setBottomMargin(8)
     look.setWidth(_WHOLE_WIDTH)
     table.setFormat(look)
+    flush_left = QTextBlockFormat()
+    flush_left.setAlignment(Qt.AlignmentFlag.AlignLeft)
     for row in range(table.rows()):
         for column in range(table.columns()):
             cell = table.cellAt(row, column)
@@ -125,13 +127,7 @@ def _rule(table: QTextTable) -> None:
             edges.setBottomBorderBrush(QColor(colours.border if row else colours.faint))
             cell.setFormat(edges)
             if not row:
-                cell.firstCursorPosition().mergeBlockFormat(_flush_left())
-
-
-def _flush_left() -> QTextBlockFormat:
-    look = QTextBlockFormat()
-    look.setAlignment(Qt.AlignmentFlag.AlignLeft)
-    return look
+                cell.firstCursorPosition().mergeBlockFormat(flush_left)
 
 
 def _box(first: QTextBlock, last: QTextBlock) -> None:

@@ -34,8 +34,10 @@ class HelpViewer(QWidget):
         self.list.ensurePolished()  # or its rows are placed without the style's padding
         self._items: dict[str, QListWidgetItem] = {}
         self._add_pages({pages.INDEX: "Contents", shortcuts.PAGE: shortcuts.TITLE})
+        bold = self.list.font()
+        bold.setWeight(QFont.Weight.DemiBold)
         for section, titles in pages.contents().items():
-            self.list.add_heading(section, self._bold(), 36)
+            self.list.add_heading(section, bold, 36)
             self._add_pages(titles)
         self.back = action(self, "Back", self.view.go_back, "back", "Alt+Left", "The page before")
         find = action(self, "Search", self.start_search, key=QKeySequence.StandardKey.Find)
@@ -47,7 +49,7 @@ class HelpViewer(QWidget):
         self.view.turned.connect(self._follow_page)
         self.search.textChanged.connect(self._find)
         self.results.currentRowChanged.connect(self._open_hit)
-        self.results.clicked.connect(lambda index: self._open_hit(index.row()))
+        self.results.clicked.connect(lambda index: self._open_hit(index.row()))  # the same again
         theme.on_change(self._find)
         self._find()
 
@@ -64,9 +66,11 @@ class HelpViewer(QWidget):
         self.search.selectAll()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """In the field, arrows go through the hits. Enter opens one, for the keys to scroll."""
+        """From the field, arrows go through the hits. Enter opens one, for the keys to scroll."""
         results, key = self.results, event.key()
-        if results.hits and self.search.hasFocus() and key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+        if self.focusWidget() is self.view:
+            return
+        if results.hits and key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             row = results.currentRow() + (1 if key == Qt.Key.Key_Down else -1)
             results.setCurrentRow(min(max(row, 0), results.count() - 1))
         elif results.hits and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -101,11 +105,6 @@ class HelpViewer(QWidget):
             self.search.clear()
         else:
             self.close()
-
-    def _bold(self) -> QFont:
-        bold = self.list.font()
-        bold.setWeight(QFont.Weight.DemiBold)
-        return bold
 
     def _add_pages(self, titles: dict[str, str]) -> None:
         for page, title in titles.items():

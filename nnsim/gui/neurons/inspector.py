@@ -28,7 +28,7 @@ from nnsim.gui.widgets.actions import action, tool_button
 from nnsim.gui.widgets.basic import ElidedLabel, label, plain_tooltip
 from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
 from nnsim.gui.widgets.fields import NumberField
-from nnsim.gui.widgets.row_lists import list_rows
+from nnsim.gui.widgets.row_lists import alignment, list_rows
 from nnsim.project.teaching.backprop_walk import number
 from nnsim.project.teaching.neuron_values import NeuronValues, takes_typed_inputs
 from nnsim.project.teaching.weight_editing import LARGEST, WeightIndex, is_pinned
@@ -69,7 +69,7 @@ class _Connections(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role == Role.TextAlignmentRole:
-            return _alignment(section)
+            return alignment(numbers=section > 0)
         across = orientation == Qt.Orientation.Horizontal
         return _HEADINGS[section] if across and role == Role.DisplayRole else None
 
@@ -85,7 +85,7 @@ class _Connections(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         seen, column = self.seen, index.column()
         if role == Role.TextAlignmentRole:
-            return _alignment(column)
+            return alignment(numbers=column > 0)
         assert seen is not None
         source, place = self.rows[index.row()]
         if role == Role.ToolTipRole and not column:
@@ -110,11 +110,6 @@ class _Connections(QAbstractTableModel):
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:
         self.entered.emit(self.rows[index.row()].place, str(value), self._sign(index.row()))
         return True
-
-
-def _alignment(column: int) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
-    return side | Qt.AlignmentFlag.AlignVCenter
 
 
 class _Typing(QStyledItemDelegate):
@@ -251,6 +246,7 @@ class NeuronInspector(QFrame):
         table.verticalHeader().setMinimumSectionSize(20)
         table.verticalHeader().setDefaultSectionSize(_ROW)
         header = table.horizontalHeader()
+        header.setTextElideMode(Qt.TextElideMode.ElideNone)
         header.setDefaultSectionSize(62)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.clicked.connect(lambda index: index.column() == WEIGHT and table.edit(index))

@@ -16,11 +16,7 @@ from nnsim.gui.search.view import Headline, TaskView
 from nnsim.gui.widgets.basic import Card, button, label
 from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.progress import OnProgress
-from nnsim.project.evaluation.cross_validation import (
-    MOST_FOLDS,
-    cross_validate,
-    mean_in_words,
-)
+from nnsim.project.evaluation.cross_validation import MOST_FOLDS, cross_validate, mean_in_words
 from nnsim.project.evaluation.evaluate import Evaluation
 from nnsim.project.evaluation.metrics import short_headline
 from nnsim.project.project import Project

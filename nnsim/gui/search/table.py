@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from nnsim.gui.shell.theme import colours
 from nnsim.gui.widgets.basic import plain_tooltip
-from nnsim.gui.widgets.row_lists import list_rows
+from nnsim.gui.widgets.row_lists import alignment, list_rows
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -45,7 +45,7 @@ class _Model(QAbstractTableModel):
         if role == Role.DisplayRole:
             return row.cells[index.column()]
         if role == Role.TextAlignmentRole:
-            return self._alignment(index.column())
+            return alignment(self.columns[index.column()].numbers)
         if role == Role.ToolTipRole:
             return plain_tooltip(row.cells[index.column()])
         if role == Role.ForegroundRole and row.muted:
@@ -60,15 +60,10 @@ class _Model(QAbstractTableModel):
         if section >= len(self.columns):
             return None
         if role == Role.TextAlignmentRole:
-            return self._alignment(section)
+            return alignment(self.columns[section].numbers)
         if role == Role.ToolTipRole:
             return plain_tooltip(self.columns[section].tip)
         return self.columns[section].heading if role == Role.DisplayRole else None
-
-    def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        flags = Qt.AlignmentFlag
-        side = flags.AlignRight if self.columns[column].numbers else flags.AlignLeft
-        return side | flags.AlignVCenter
 
 
 class Table(QTableView):

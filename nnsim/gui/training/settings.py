@@ -17,7 +17,7 @@ from nnsim.gui.widgets.settings_form import SettingsForm
 from nnsim.project.project import Pace
 
 _PACES: tuple[Pace, ...] = get_args(Pace)
-_WIDTHS = 240, 216
+_WIDTHS = 244, 228
 
 
 class TrainingSettings(QScrollArea):

@@ -21,6 +21,7 @@ from nnsim.project.session import TrainingSession
 
 EPOCHS_A_SECOND: dict[Pace, float] = {"full": float("inf"), "fast": 100, "slow": 10}
 _LOOKING_SHARE = 0.02  # of the time may go on each of snapshots and words
+_STARTING = Verdict("neutral", "Starting.")
 BEST_SECONDS = 5.0  # at least, from one copy of the run for the autosave to the next
 
 
@@ -29,7 +30,7 @@ class Snapshot:
     number: int  # of the run
     progress: Progress
     weights: Weights
-    verdict: Verdict
+    verdict: Verdict = _STARTING
     headline: str = ""
     paused: bool = False
     refitting: str = ""  # what it is doing while its progress has `refitting`
@@ -60,23 +61,22 @@ class Worker:
             return self._waiting and not self._wanted()
 
     def pause(self) -> None:
-        with self._orders:
-            self.pausing, self._steps = True, 0
-            self._orders.notify()
+        self._order(pausing=True)
 
     def step(self) -> None:
-        with self._orders:
-            self.pausing, self._steps = True, self._steps + 1
-            self._orders.notify()
+        self._order(pausing=True, step=True)
 
     def resume(self) -> None:
-        with self._orders:
-            self.pausing, self._steps = False, 0
-            self._orders.notify()
+        self._order(pausing=False)
 
     def stop(self) -> None:
         with self._orders:
             self._stopping = True
+            self._orders.notify()
+
+    def _order(self, pausing: bool, step: bool = False) -> None:
+        with self._orders:
+            self.pausing, self._steps = pausing, self._steps + 1 if step else 0
             self._orders.notify()
 
     def work(self, on_progress: OnProgress) -> Run | None:
@@ -125,13 +125,7 @@ class Worker:
         weights, progress = session.trainer.network.snapshot(), session.progress
         copied = perf_counter()
         self._weights_due = copied + max(1 / 40, (copied - began) / _LOOKING_SHARE)
-        known = known or Snapshot(
-            session.number,
-            progress,
-            weights,
-            Verdict("neutral", "Starting."),
-            refitting=session.refitting,
-        )
+        known = known or Snapshot(session.number, progress, weights, refitting=session.refitting)
         self.latest = known = replace(known, progress=progress, weights=weights, paused=paused)
         if speaks:
             self.latest = replace(known, verdict=session.verdict(), headline=session.headline())

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from nnsim.gui.shell.theme import colours
+from nnsim.gui.widgets.painting import translucent
 
 
 class LetterGrid(QTableWidget):
@@ -43,8 +43,7 @@ class LetterGrid(QTableWidget):
         self.setColumnCount(max(map(len, rows), default=0))
         self.setVerticalHeaderLabels(names)
         self.verticalHeader().setVisible(bool(names))
-        tint = QColor(colours().accent)
-        tint.setAlpha(45)
+        tint = translucent(colours().accent, 45)
         for row, cells in enumerate(rows):
             for column, text in enumerate(cells):
                 item = QTableWidgetItem(text)

@@ -11,7 +11,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QTransform
-from PySide6.QtWidgets import QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
+from PySide6.QtWidgets import QGraphicsPathItem, QStyleOptionGraphicsItem
 
 from nnsim.axis_ticks import linear_ticks, log_ticks, tick_text
 from nnsim.gui.shell import theme
@@ -98,15 +98,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     """
 
     def __init__(
-        self,
-        x: str = "",
-        y: str = "",
-        legend: bool = False,
-        parent: QWidget | None = None,
-        bottom: Axis | None = None,
+        self, x: str = "", y: str = "", legend: bool = False, bottom: Axis | None = None
     ) -> None:
         axes = {"left": Axis("left"), "bottom": bottom or Axis("bottom")}
-        super().__init__(parent, axisItems=axes, enableMenu=False)
+        super().__init__(axisItems=axes, enableMenu=False)
         self._axes = axes
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plotItem.hideButtons()

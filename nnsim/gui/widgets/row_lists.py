@@ -22,6 +22,11 @@ class PlainList(QListWidget):
         heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
 
 
+def alignment(numbers: bool) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if numbers else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
 def list_rows(table: QTableView, name: str, padding: int = 8) -> None:
     """Rows of one line, of which one is chosen at a time. Tab leaves the table."""
     table.setAccessibleName(name)
@@ -31,7 +36,7 @@ def list_rows(table: QTableView, name: str, padding: int = 8) -> None:
     table.setTabKeyNavigation(False)
     table.setWordWrap(False)
     across, down = table.horizontalHeader(), table.verticalHeader()
-    across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    across.setDefaultAlignment(alignment(numbers=False))
     across.setTextElideMode(Qt.TextElideMode.ElideRight)
     across.setHighlightSections(False)
     down.hide()

@@ -15,7 +15,7 @@ from nnsim.gui.widgets.boxes import vbox
 from nnsim.gui.widgets.fields import Field, NumberField, field_for
 from nnsim.settings import Settings
 
-_LONG_TITLE = 112  # pixels; a longer one wraps, to leave the controls their room
+_LONG_TITLE = 108  # pixels; a longer one wraps, to leave the controls their room
 
 
 class SettingsForm(QWidget):
@@ -31,11 +31,10 @@ class SettingsForm(QWidget):
         self,
         only: Collection[str] | None = None,
         hide: Collection[str] = (),
-        parent: QWidget | None = None,
         *,
         names: Mapping[str, str] | None = None,
     ) -> None:
-        super().__init__(parent)
+        super().__init__()
         self._only = only
         self._hidden = hide
         self._left_out: Collection[str] = ()
@@ -111,11 +110,10 @@ class SettingsForm(QWidget):
             (self._more if _extra(info).get("more") else self._common).addRow(title, field)
             title.setMinimumHeight(field.sizeHint().height())
             titles.append(title)
-        widths = [title.sizeHint().width() for title in titles]
-        widest = max((width for width in widths if width <= _LONG_TITLE), default=0)
-        for title, width in zip(titles, widths, strict=True):
-            title.setWordWrap(width > _LONG_TITLE)
-            title.setFixedWidth(_LONG_TITLE if width > _LONG_TITLE else widest)
+        width = min(max((title.sizeHint().width() for title in titles), default=0), _LONG_TITLE)
+        for title in titles:
+            title.setWordWrap(title.sizeHint().width() > width)
+            title.setFixedWidth(width)
 
     def _clear(self) -> None:
         for field in self.fields.values():

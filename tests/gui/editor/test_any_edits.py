@@ -41,7 +41,7 @@ def edit_at_random(rng, user):
 
 
 def drawn(scene):
-    nodes = {id: (item.face, item.pos(), QRectF(item.box())) for id, item in scene.nodes.items()}
+    nodes = {id: (item.text, item.pos(), QRectF(item.box())) for id, item in scene.nodes.items()}
     return nodes, {link: (item.path, item.text, item.unused) for link, item in scene.links.items()}
 
 

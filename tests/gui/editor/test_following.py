@@ -21,23 +21,23 @@ def weights(value):
 
 
 def test_nodes_and_links_follow_the_data(user):
-    assert [user.item(id).face.subtitle for id in ("input", "output")] == ["cars", "<b>price"]
+    assert [user.item(id).text.subtitle for id in ("input", "output")] == ["cars", "<b>price"]
     assert "&lt;b&gt;price" in user.item("output").toolTip()
     assert [item.text for item in user.scene.links.values()] == ["2", "8", "4"]
-    assert [item.face.weights for item in user.scene.nodes.values()] == [0, 24, 36, 5]
+    assert [item.text.weights for item in user.scene.nodes.values()] == [0, 24, 36, 5]
 
 
 def test_another_project_starts_afresh(user):
     user.press("Down", "+", "+")
     user.document.open(Project(None, Graph.chain(), Training()))
     assert (user.scene.selection, user.canvas.zoom) == (set(), 1)
-    assert "no inputs yet" in user.item("input").face.fault
+    assert "no inputs yet" in user.item("input").text.fault
 
 
 def test_a_cycle_that_came_from_a_file_shows_on_its_nodes(user):
     graph = Graph.chain([Add(), Add()]).linked(Link(source="add2", target="add1"))
     user.document.edit_graph("Loop", graph)
-    assert "cycle" in user.item("add1").face.fault
+    assert "cycle" in user.item("add1").text.fault
     user.editor.grab()
     user.click(user.at("add2", "add1"))
     user.press("Del")

@@ -80,7 +80,7 @@ def test_settings_are_edited_in_the_inspector(user):
     user.press("Down", "Down", "Return")
     user.type("32")
     user.press("Return")
-    assert user.item("dense1").face.subtitle == "32 × ReLU"
+    assert user.item("dense1").text.subtitle == "32 × ReLU"
     assert user.item("dense1", "dense2").text == "32"
     assert user.editor.inspector.count.text() == "96 parameters"
     user.document.undo_stack.undo()

@@ -26,13 +26,13 @@ def test_a_layer_dropped_on_a_link_is_inserted(user):
 def test_a_loose_layer_says_so_and_can_be_dragged_onto_a_link(user):
     user.drop(layer_mime("dense"), user.at("dense1") + BELOW)
     assert user.links == CHAIN
-    assert user.item("dense3").face.note.startswith("Not used yet")
-    assert not user.item("dense3").face.fault
+    assert user.item("dense3").text.note.startswith("Not used yet")
+    assert not user.item("dense3").text.fault
     user.hold(user.at("dense3"), user.at("dense2", "output"))
     assert user.item("dense2", "output").zValue() > user.item("dense3").zValue()
     user.release(user.at("dense2", "output"))
     assert {("dense2", "dense3"), ("dense3", "output")} <= user.links
-    assert (user.item("dense3").face.note, user.steps) == ("", 2)
+    assert (user.item("dense3").text.note, user.steps) == ("", 2)
 
 
 def test_a_dropped_file_is_left_for_the_window(user):
@@ -74,7 +74,7 @@ def test_only_a_change_to_the_graph_ends_a_drag(user):
 def test_links_are_drawn_from_either_end(user):
     user.drag(user.port("input"), user.at("dense2"))
     assert user.graph.sources("dense2") == ["input"]
-    assert "does not lead to the output" in user.item("dense1").face.note
+    assert "does not lead to the output" in user.item("dense1").text.note
     user.drag(user.port("dense2", output=False), user.at("dense1"))
     assert user.links == CHAIN
 
@@ -121,7 +121,7 @@ def test_the_rubber_band_selects_layers_or_else_links(user):
 def test_cutting_a_link_shows_the_fault_on_its_node(user):
     user.click(user.at("dense2", "output"))
     user.press("Del")
-    assert user.item("output").face.fault == "Nothing is linked into Output."
+    assert user.item("output").text.fault == "Nothing is linked into Output."
     assert user.editor.inspector.note.text() == "Nothing is linked into Output."
 
 
