@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTextBrowser, QTextEdit
 
 from nnsim.gui.help import pages
 from nnsim.gui.help.search import Query, Section
-from nnsim.gui.help.typesetting import blocks, spans, typeset
+from nnsim.gui.help.typesetting import blocks, selection, spans, typeset
 from nnsim.gui.shell import theme
 
 _MARGIN = 28
@@ -29,6 +29,7 @@ class PageView(QTextBrowser):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._read = read
         self.page = ""
+        self.matches: list[QTextCursor] = []  # highlighted
         self._query: Query | None = None
         self.trail: list[tuple[str, int]] = []  # the pages left, and how far each was scrolled
         self.anchorClicked.connect(self._follow_link)
@@ -52,24 +53,22 @@ class PageView(QTextBrowser):
         every = list(blocks(self.document()))
         heading = [block for block in every if block.blockFormat().headingLevel()][hit.number]
         top = self.cursorRect(QTextCursor(heading)).top() - _MARGIN // 2
-        marks = (each.cursor for each in self.extraSelections())
-        if first := next((m for m in marks if m.selectionStart() >= heading.position()), None):
+        if first := next((m for m in self.matches if m.position() > heading.position()), None):
             top = max(top, self.cursorRect(first).bottom() - self.viewport().height() * 2 // 3)
         self.verticalScrollBar().setValue(top)
 
     def highlight(self, query: Query | None) -> None:
         """Mark the query's words, on this page and on those that follow."""
-        self._query, marks, colours = query, [], theme.colours()
+        self._query, self.matches = query, []
         for block in blocks(self.document()):
             for match in query.any_word.finditer(block.text()) if query else ():
-                mark, cursor = QTextEdit.ExtraSelection(), QTextCursor(block)
                 # Qt counts in UTF-16 units, of which an emoji has two.
                 start, end = (len(match.string[:at].encode("utf-16le")) // 2 for at in match.span())
-                cursor.setPosition(block.position() + start)
-                cursor.setPosition(block.position() + end, QTextCursor.MoveMode.KeepAnchor)
-                mark.cursor = cursor
-                mark.format.setBackground(QColor(theme.mix(colours.panel, _MARKER, 0.35)))
-                marks.append(mark)
+                self.matches.append(selection(block, start, end))
+        marks = [QTextEdit.ExtraSelection() for _ in self.matches]
+        for mark, cursor in zip(marks, self.matches, strict=True):
+            mark.cursor = cursor
+            mark.format.setBackground(QColor(theme.mix(theme.colours().panel, _MARKER, 0.35)))
         self.setExtraSelections(marks)
 
     def go_back(self) -> None:

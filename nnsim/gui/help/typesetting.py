@@ -49,14 +49,18 @@ def typeset(document: QTextDocument) -> None:
 
 def spans(document: QTextDocument) -> list[tuple[QTextCursor, QTextCharFormat]]:
     """Each stretch of text in one format, selected. A picture is one too."""
-    found = []
-    for block in blocks(document):
-        for part in block.textFormats():
-            span = QTextCursor(document)
-            span.setPosition(block.position() + part.start)
-            span.setPosition(span.position() + part.length, QTextCursor.MoveMode.KeepAnchor)
-            found.append((span, QTextCharFormat(part.format)))
-    return found
+    return [
+        (selection(block, part.start, part.start + part.length), QTextCharFormat(part.format))
+        for block in blocks(document)
+        for part in block.textFormats()
+    ]
+
+
+def selection(block: QTextBlock, start: int, end: int) -> QTextCursor:
+    cursor = QTextCursor(block)
+    cursor.setPosition(block.position() + start)
+    cursor.setPosition(block.position() + end, QTextCursor.MoveMode.KeepAnchor)
+    return cursor
 
 
 def blocks(document: QTextDocument) -> Iterator[QTextBlock]:

@@ -58,7 +58,7 @@ def test_any_edits_and_as_many_undos_give_the_first_project(user, seed, tmp_path
         edit_at_random(rng, user)
         # What was redrawn piece by piece is what would be drawn afresh.
         afresh = Scene(document.resolved, None)
-        afresh.show_layout(
+        afresh.show_graph(
             document.resolved, dict(zip(("first", "last"), document.end_names, strict=True))
         )
         assert drawn(user.scene) == drawn(afresh)

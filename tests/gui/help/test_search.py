@@ -30,9 +30,9 @@ def viewer(qtbot, qapp, monkeypatch):
 
 
 def marks_in_view(view):
-    cursors = [mark.cursor for mark in view.extraSelections()]
+    assert len(view.extraSelections()) == len(view.matches)
     in_view = view.viewport().rect().contains
-    return [each.selectedText() for each in cursors if in_view(view.cursorRect(each))]
+    return [each.selectedText() for each in view.matches if in_view(view.cursorRect(each))]
 
 
 def search(qtbot, viewer, text):
