@@ -29,6 +29,11 @@ def _box(box: QBoxLayout, parts: tuple[Part, ...], margins: Margins, spacing: in
     box.setSpacing(spacing)
     if margins is not None:
         box.setContentsMargins(*(margins,) * 4 if isinstance(margins, int) else margins)
+    return add(box, *parts)
+
+
+def add(box: QBoxLayout, *parts: Part) -> QBoxLayout:
+    """Append to a layout that exists, such as a card's body."""
     for part in parts:
         item, stretch, *alignment = part if isinstance(part, tuple) else (part, 0)
         if isinstance(item, QWidget):
