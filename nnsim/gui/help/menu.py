@@ -34,9 +34,8 @@ class HelpMenu(QMenu):
 
     @cached_property
     def viewer(self) -> HelpViewer:
-        return HelpViewer(
-            lambda: shortcuts.page(self._window.menuBar(), self._views()), self._window
-        )
+        window = self._window
+        return HelpViewer(lambda: shortcuts.page(window.menuBar(), self._views()), window)
 
     def _show(self, address: str) -> None:
         self.viewer.show_topic(address)

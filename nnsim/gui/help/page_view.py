@@ -4,7 +4,7 @@ from collections.abc import Callable
 from posixpath import splitext
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QColor, QDesktopServices, QImage, QResizeEvent, QTextCursor, QTextDocument
+from PySide6.QtGui import QColor, QDesktopServices, QImage, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QTextBrowser, QTextEdit
 
 from nnsim.gui.help import pages
@@ -113,9 +113,7 @@ class PageView(QTextBrowser):
                 width = min(room - 2, picture.width())
                 smoothly = Qt.TransformationMode.SmoothTransformation
                 picture = picture.scaledToWidth(round(width * scale), smoothly)
-                document.addResource(
-                    QTextDocument.ResourceType.ImageResource, place.name(), picture
-                )
+                document.addResource(document.ResourceType.ImageResource, place.name(), picture)
                 place.setWidth(width)
                 span.setCharFormat(place)
 

@@ -66,17 +66,15 @@ class Chips(QWidget):
         theme.on_change(self._recolour)
 
     def show_names(self, names: Sequence[str], colours: Sequence[int], paintable: bool) -> None:
-        room = 200 // max(min(len(names), _MOST_CHIPS), 1)
+        metrics, room = self.fontMetrics(), 200 // max(min(len(names), _MOST_CHIPS), 1)
         for brush, chip in self.buttons.items():
             chip.setVisible(paintable if brush == ERASER else brush < len(names))
             chip.setCheckable(paintable)
             chip.setFocusPolicy(Qt.FocusPolicy.TabFocus if paintable else Qt.FocusPolicy.NoFocus)
             if 0 <= brush < len(names):
-                short = self.fontMetrics().elidedText(
-                    names[brush], Qt.TextElideMode.ElideRight, room
-                )
+                short = metrics.elidedText(names[brush], Qt.TextElideMode.ElideRight, room)
                 chip.setText(short.replace("&", "&&"))
-                chip.setFixedWidth(self.fontMetrics().horizontalAdvance(short) + 28)
+                chip.setFixedWidth(metrics.horizontalAdvance(short) + 28)
                 chip.setAccessibleName("Paint " * paintable + names[brush])
                 chip.setToolTip(plain_tooltip(chip.accessibleName()))
         self._heading.setVisible(paintable)

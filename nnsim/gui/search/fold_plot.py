@@ -61,9 +61,7 @@ class FoldPlot(Plot):
         if low == high:
             low, high = 0.98 * low, min(1.02 * high or 1, most)
         margin = 0.04 * (high - low)
-        self.plotItem.setRange(
-            xRange=(0.5, count + 0.5), yRange=(low - margin, high + margin), padding=0
-        )
+        self.setRange(xRange=(0.5, count + 0.5), yRange=(low - margin, high + margin), padding=0)
 
     def _recolour(self) -> None:
         if self.closed:

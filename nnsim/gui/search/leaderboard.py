@@ -7,7 +7,7 @@ from nnsim.gui.results.bars import Bar, Bars, decimals_for, percent
 from nnsim.gui.search.plot import Dot, SizePlot
 from nnsim.gui.search.table import Column, Row, Table
 from nnsim.gui.widgets.basic import Card, ElidedLabel, button, label, plain_tooltip
-from nnsim.gui.widgets.boxes import hbox
+from nnsim.gui.widgets.boxes import add, hbox
 from nnsim.project.evaluation.metrics import short_headline
 from nnsim.project.search import Candidate, Search, Winner
 
@@ -34,13 +34,11 @@ class LeaderboardCard(Card):
         self.caption, self.details = ElidedLabel(role="muted"), label(role="muted", wrap=True)
         self.table = Table("Leaderboard")
         self.open = button("Open as a graph", "network")
-        self.open.setToolTip(
-            plain_tooltip("Take this network and its settings, untrained. Undo goes back. (Enter)")
-        )
+        tip = "Take this network and its settings, untrained. Undo goes back. (Enter)"
+        self.open.setToolTip(plain_tooltip(tip))
         self.details.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        self.body.addLayout(hbox(label("Leaderboard", "heading"), (self.caption, 1)))
-        self.body.addWidget(self.table, 1)
-        self.body.addLayout(hbox((self.details, 1), self.open))
+        top = hbox(label("Leaderboard", "heading"), (self.caption, 1))
+        add(self.body, top, (self.table, 1), hbox((self.details, 1), self.open))
         self.table.chosen.connect(self._describe)
         self.table.opened.connect(self.open.click)
 
@@ -134,8 +132,7 @@ class ImportanceCard(Card):
         super().__init__("Hyperparameter importance")
         self.caption = label(role="muted", wrap=True)
         self.bars = Bars("Hyperparameter importance")
-        self.body.addWidget(self.caption)
-        self.body.addWidget(self.bars, 1)
+        add(self.body, self.caption, (self.bars, 1))
 
     def show_shares(self, shares: Mapping[str, float], running: bool) -> None:
         if shares:

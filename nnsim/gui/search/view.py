@@ -10,7 +10,7 @@ from nnsim.gui.document import Document
 from nnsim.gui.results.model_view import EmptyReason
 from nnsim.gui.search.background_task import BackgroundTask
 from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, EmptyState, Level, label
-from nnsim.gui.widgets.boxes import hbox, vbox
+from nnsim.gui.widgets.boxes import add, hbox, vbox
 
 
 class Headline(Card):
@@ -22,8 +22,7 @@ class Headline(Card):
         self.caption = label(role="muted", wrap=True)
         self.top = hbox((vbox(self.heading, self.figure, spacing=2), 1), spacing=8)
         self.body.setSpacing(2)
-        self.body.addLayout(self.top)
-        self.body.addWidget(self.caption)
+        add(self.body, self.top, self.caption)
 
     def show_figure(self, heading: str, figure: str, caption: str) -> None:
         self.heading.setText(heading)

@@ -3,6 +3,7 @@
 from nnsim.gui.search.control import SearchControl
 from nnsim.gui.search.view import Headline
 from nnsim.gui.widgets.basic import button, label
+from nnsim.gui.widgets.boxes import add
 
 _UNCOMPARED = "Your network's trial did not finish, so there is no comparison. More time may help."
 
@@ -16,10 +17,8 @@ class WinnerCard(Headline):
         self.network, self.results = button("Network", "network"), button("Results", "results")
         self.network.setAccessibleName("Show the winner's network")
         self.results.setAccessibleName("Show the winner's results")
-        for each in (self.use, self.network, self.results):
-            self.top.addWidget(each)
-        self.body.addSpacing(4)
-        self.body.addWidget(self.comparison)
+        add(self.top, self.use, self.network, self.results)
+        add(self.body, 4, self.comparison)
 
     def show_winner(self, control: SearchControl) -> None:
         winner, run = control.winner, control.run

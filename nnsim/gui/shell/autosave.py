@@ -110,9 +110,8 @@ class Autosave(QObject):
 
         def ended(problem: str | None = None) -> None:
             self._job = None
-            self._rest_ms = (
-                RETRY_MS if problem else round((monotonic() - began) * 1000 / _WRITING_SHARE)
-            )
+            spent_ms = (monotonic() - began) * 1000
+            self._rest_ms = RETRY_MS if problem else round(spent_ms / _WRITING_SHARE)
             if draft is self.draft:
                 self._behind |= bool(problem)
                 self._tell(problem or "")

@@ -71,11 +71,8 @@ class ExportMenu(QMenu):
         self.weights = file("&Weights as CSV…", "-weights.csv", "A row for each", weights=True)
         self.python = code("Copy as &Python", "python")
         self.command = code("Copy as &command", "command")
-        for group in (
-            [self.model, self.onnx],
-            [self.report, self.full_report],
-            [self.history, self.weights],
-        ):
+        models, reports = [self.model, self.onnx], [self.report, self.full_report]
+        for group in (models, reports, [self.history, self.weights]):
             self.addActions(group)
             self.addSeparator()
         self.figures = self.addMenu("&Figure in view")

@@ -47,9 +47,7 @@ class StatusBar(QStatusBar):
         for widget in (self._doing, self._bar, self.cancel):
             widget.setVisible(job is not None)
         if job is not None:
-            self._doing.setText(
-                job.title if job.doing == job.title else f"{job.title} · {job.doing}"
-            )
+            self._doing.setText(job.title + f" · {job.doing}" * (job.doing != job.title))
             self._bar.setMaximum(0 if job.fraction is None else 100)
             self._bar.setValue(round(100 * (job.fraction or 0)))
 

@@ -197,10 +197,9 @@ class Workspace(QWidget):
             absent = self.read_as.sizeHint().width() * self.read_as.isHidden()
             self._roomy_width = self._header.sizeHint().width() + absent
         narrow = self.width() < self._roomy_width
+        look = style.ToolButtonIconOnly if narrow else style.ToolButtonTextBesideIcon
         for tool in lesser:
-            tool.setToolButtonStyle(
-                style.ToolButtonIconOnly if narrow else style.ToolButtonTextBesideIcon
-            )
+            tool.setToolButtonStyle(look)
 
     def _show_parts(self) -> None:
         self._pages.setCurrentIndex(self.tabs.currentIndex())

@@ -114,9 +114,8 @@ class LossPlot(Plot):
         held_out = not np.isnan(validation.losses[:1]).any()
         begun = len(training.epochs) > 1  # one point is no line, and gives the axis no range
         self.training.setData(*(training.epochs, training.losses) if begun else ())
-        self.validation.setData(
-            *(validation.epochs, validation.losses) if begun and held_out else ()
-        )
+        validated = begun and held_out
+        self.validation.setData(*(validation.epochs, validation.losses) if validated else ())
         # Left until painting, a change of range would cause a second paint.
         self.plotItem.vb.prepareForPaint()
         if held_out != self.validation.isVisible():

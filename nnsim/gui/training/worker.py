@@ -110,9 +110,8 @@ class Worker:
         if self._stopping and not session.progress.examples:
             return None
         run = session.finish(on_progress)
-        self.latest = Snapshot(
-            run.number, session.progress, run.checkpoint.model.weights, run.verdict, run.headline
-        )
+        weights = run.checkpoint.model.weights
+        self.latest = Snapshot(run.number, session.progress, weights, run.verdict, run.headline)
         return run
 
     def _publish(self, session: TrainingSession, paused: bool = False) -> None:

@@ -103,11 +103,9 @@ class ElidedLabel(QLabel):
         return QSize(0, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        room = self.contentsRect()
+        room, elided = self.contentsRect(), self.fontMetrics().elidedText
         # Hinted text can measure a fraction of a pixel more than the label asked for.
-        text = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideRight, room.width() + 1
-        )
+        text = elided(self.text(), Qt.TextElideMode.ElideRight, room.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(room, self.alignment(), text)
 

@@ -20,16 +20,15 @@ class LetterGrid(QTableWidget):
         self.setCornerButtonEnabled(False)
         self.setWordWrap(False)
         self.setStyleSheet("QTableView::item { padding: 0; }")
-        self.horizontalHeader().hide()
-        for header in (self.horizontalHeader(), self.verticalHeader()):
+        across, down = self.horizontalHeader(), self.verticalHeader()
+        across.hide()
+        for header in (across, down):
             header.setHighlightSections(False)
             header.setMinimumSectionSize(cell)
             header.setDefaultSectionSize(cell)
         mode = QHeaderView.ResizeMode
-        self.horizontalHeader().setSectionResizeMode(
-            mode.Stretch if stretched else mode.ResizeToContents
-        )
-        self.verticalHeader().setSectionResizeMode(mode.Fixed)
+        across.setSectionResizeMode(mode.Stretch if stretched else mode.ResizeToContents)
+        down.setSectionResizeMode(mode.Fixed)
 
     def show_cells(
         self,

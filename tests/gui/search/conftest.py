@@ -53,7 +53,7 @@ def reins(monkeypatch):
 
 @pytest.fixture
 def threaded(monkeypatch):
-    monkeypatch.setattr(searching, "Local", Threaded)
+    monkeypatch.setattr(searching, "LocalWorkers", Threaded)
 
 
 @pytest.fixture

@@ -164,7 +164,9 @@ def test_cancelling_changes_nothing_and_can_be_continued(opened, reins, threaded
 
 def test_leaving_asks_and_ends_the_child_processes(opened, reins, monkeypatch):
     app, made = opened, []
-    monkeypatch.setattr(searching, "Local", lambda *a: made.append(LocalWorkers(*a)) or made[-1])
+    monkeypatch.setattr(
+        searching, "LocalWorkers", lambda *a: made.append(LocalWorkers(*a)) or made[-1]
+    )
     view, choice = held(app, reins), QMessageBox.StandardButton
 
     def leave(answer):

@@ -12,6 +12,7 @@ from threading import Event
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from nnsim.data.kinds import DATASETS
@@ -286,7 +287,7 @@ def test_a_pause_is_autosaved_and_leaves_the_window_idle(app, shop_csv):
     app.drop_file(shop_csv)
     app.press(app.control.step)
     app.wait(lambda: [len(project_file.load(path).runs) for path in autosaves()] == [1])
-    app.wait(lambda: not app.control._timer.isActive())
+    app.wait(lambda: not any(timer.isActive() for timer in app.control.findChildren(QTimer)))
     app.press(app.control.stop)
     app.settle()
     assert app.control.worker is None and len(app.project.runs) == 1
