@@ -28,6 +28,7 @@ from .common import BLUE, GREEN, GREY, ORANGE, lesson, scatter, write
 from .series import card as series_card
 from .series import series_project
 from .tables import table_project
+from .text import EVERY_TERM
 
 DASHED = f'stroke="{GREY}" stroke-width="1.5" stroke-dasharray="4 4" fill="none"'
 
@@ -44,7 +45,8 @@ def perceptron() -> None:
     project = with_template(project, "perceptron", None).with_pace("slow")
     project = project.with_training(project.training.changed(most_epochs=50))
     notes = """
-        One neuron draws one straight line. The perceptron rule moves it after each mistake.
+        One neuron draws one straight line, its decision boundary. After each mistake, the
+        perceptron rule changes each weight by learning rate × (target − output) × input.
 
         1. The answers are those of AND: 1 only if both inputs are. Press Train, and watch the line
         cut off the blue corner.
@@ -54,8 +56,8 @@ def perceptron() -> None:
 
         3. Change the last answer to 0. That is XOR. Train, and read why it fails.
 
-        Notice: no line has both blue corners on one side and both orange ones on the other, so no
-        amount of training helps. The next lesson adds what is missing.
+        Notice: no line has both blue corners on one side and both orange ones on the other. XOR is
+        not linearly separable, so no amount of training helps.
     """
     corners = [(70, 74, ORANGE), (130, 26, BLUE), (70, 26, ORANGE), (130, 74, ORANGE)]
     shapes = [f'<circle cx="{x}" cy="{y}" r="9" fill="{colour}"/>' for x, y, colour in corners]
@@ -82,17 +84,20 @@ def one_step() -> None:
         for at, value in np.ndenumerate(values):
             project = WeightEditor(project, prepared).set(WeightIndex(id, name, at), value)
     notes = """
-        XOR again, small enough to check by hand. A bias is minus a threshold.
+        One step of gradient descent on XOR, small enough to check by hand. A bias is minus a
+        threshold.
 
-        1. Press "Walk through a step", then Next. The output is 0.4749, and should be 1.
+        1. Press "Walk through a step", then Next. After the forward pass the output is 0.4749, but
+        the target is 1. The loss says how bad that is.
 
-        2. Go on. The miss flows back as deltas, and each weight changes by −rate × delta × input.
+        2. Go on. Backpropagation uses the chain rule to find each neuron's delta: the derivative of
+        the loss with respect to its sum.
 
-        3. Press "Apply this step": the output rises to 0.58.
+        3. A weight's gradient is delta × input. It changes by −learning rate × gradient.
 
-        4. Press Train for 2,000 such steps.
+        4. Press "Apply this step": the output rises to 0.58. Then press Train for 2,000 such steps.
 
-        Notice: b is 0, so it takes no blame, and its weights stay.
+        Notice: b is 0, so its weights have a gradient of 0, and stay as they are.
     """
     left, middle = ((50, 28), (50, 72)), ((100, 28), (100, 72))
     wires = [*product(left, middle), *product(middle, [(150, 50)])]
@@ -105,7 +110,7 @@ def one_step() -> None:
     ]
     arrow = "M150 34 Q142 12 114 16 M121 10 L114 16 L122 21"
     shapes.append(f'<path d="{arrow}" stroke="{ORANGE}" stroke-width="2.5" fill="none"/>')
-    card = lesson("One learning step", "Backpropagation, number by number.", 35)
+    card = lesson("One learning step", "Backpropagation and gradient descent, by hand.", 35)
     write("one-step", card, project, notes, shapes)
 
 
@@ -114,13 +119,14 @@ def playground() -> None:
     training = Training(rule=Sgd(rate=0.03, batch_size=10), epochs=200)
     graph = Graph.chain([Dense(units=4, activation="tanh")])
     notes = """
-        Each hidden neuron draws one straight line. The output combines them into a shape.
+        This is classification. Each hidden neuron draws one straight line, and the output combines
+        them into a decision boundary.
 
         1. Press Train, and watch the lines close in around the blue points. Hollow points are the
-        test: the network never learns from them.
+        test set: the network never learns from them.
 
         2. In Network, give the Dense layer 2 units and train again. Two lines cannot enclose
-        anything. Can three?
+        anything, so the loss stays high. That is underfitting. Are three enough?
 
         3. Choose a class above the plane and paint an island of your own, or pick another pattern
         beside it. Then train.
@@ -128,8 +134,8 @@ def playground() -> None:
         4. Pick Circles, with 50 points and 50% noise, and train 32 units for 5000 epochs, at full
         speed.
 
-        Notice: the last network bends around single points, and gets test points wrong for it.
-        That is overfitting.
+        Notice: the last network bends around single points, and gets test points wrong for it. That
+        is overfitting: it has learnt the noise, and generalises badly.
     """
     card = lesson("Playground", "Paint points, and watch the regions form.", 50)
     project = Project(dataset, graph, training, pace="fast")
@@ -147,15 +153,17 @@ def spirals() -> None:
         1. Press Train. Two hidden layers get all 194 points right. To watch how, slow the pace and
         train again.
 
-        2. Choose the rule Backpropagation and train again, then RPROP. Compare the curves.
+        2. The optimiser turns gradients into weight changes. Change it from Adam to SGD with
+        momentum (stochastic gradient descent) and train again. Then try RPROP, and compare the loss
+        curves.
 
-        3. Set both layers to 16 units and choose Levenberg-Marquardt. It needs far fewer epochs,
-        each of them much more work.
+        3. Set both layers to 16 units and choose Levenberg-Marquardt. It needs far fewer epochs
+        (passes through the data), but each is much more work.
 
         Notice: the network is right at every point, but between the arms and in the corners it
         guesses. Nothing told it that these are spirals.
     """
-    card = lesson("Two spirals", "A hard shape, and a race between rules.", 60)
+    card = lesson("Two spirals", "A hard shape, and a race between optimisers.", 60)
     write("spirals", card, Project(dataset, graph, training), notes, dots(dataset))
 
 
@@ -171,11 +179,11 @@ def radial_basis() -> None:
         2. In Network, give the layer 3 units and train again. One prototype for each blob is
         enough.
 
-        3. Pick Circles beside the plane and train. The border is round, where lines made
+        3. Pick Circles beside the plane and train. The decision boundary is round, where lines made
         corners.
 
-        Notice: the prototypes do not move. They are placed before the first epoch, by k-means, and
-        only the output layer learns.
+        Notice: the prototypes do not move. They are placed before the first epoch, by k-means
+        clustering, and only the output layer learns.
     """
     rings = [(100, 33), (80, 66), (120, 66)]
     shapes = dots(dataset) + [f'<circle cx="{x}" cy="{y}" r="21" {DASHED}/>' for x, y in rings]
@@ -203,15 +211,16 @@ def scaling() -> None:
         Neurons work best with numbers near 0 and 1, so each column is scaled first. These are
         made-up vehicles: their weight in kg, and the litres of fuel that they use in 100 km.
 
-        1. The weight has its range set to 100 to 5,000. Under the table, see row 1 become
-        (2000 − 100) / (5000 − 100) = 0.388.
+        1. The weight has its range set to 100 to 5,000. Under the table, see row 1 become (2000 −
+        100) / (5000 − 100) = 0.388. That is min-max scaling. The fuel is standardised instead:
+        (value − mean) / standard deviation.
 
         2. Open Neurons and press Train. With one input, the plane shows the fitted curve.
 
         3. In Data, select the weight column and set its scaling to None. Train again.
 
-        Notice: inputs in the thousands push every tanh neuron to its limit, where it has no slope
-        to learn by, and the curve goes flat.
+        Notice: inputs in the thousands saturate every tanh neuron: they push it to its limit, where
+        its derivative is almost 0. The gradient vanishes, and the curve goes flat.
     """
     shapes = [
         f'<path d="M40 30 H160 M40 70 H160" stroke="{GREY}" stroke-width="2"/>',
@@ -237,7 +246,10 @@ def pixels() -> None:
     dataset = dataset.changed(augment=False)
     project = new_project(dataset, prepared := dataset.prepare(dataset.read()))
     project = with_template(project, "cnn", prepared)
-    project = replace(project, dataset=dataset, training=project.training.changed(epochs=30))
+    hidden = [node.layer for node in project.graph.nodes if node.layer.place == "hidden"]
+    graph = Graph.chain([layer for layer in hidden if layer.kind != "dropout"])  # not needed here
+    training = project.training.changed(epochs=30, most_epochs=100)
+    project = replace(project, dataset=dataset, graph=graph, training=training)
     notes = """
         To a network a picture is a list of numbers: each pixel's brightness, from 0 to 255, divided
         by 255.
@@ -248,7 +260,8 @@ def pixels() -> None:
         2. In grey, 32 × 32 pixels are 1,024 inputs. Choose Colour: with red, green and blue they
         are 3,072.
 
-        3. Press Train and open Results. Then set the size to 16 and train again.
+        3. Press Train, and read the accuracy in Results. This is a convolutional network (CNN),
+        which slides small filters over the picture. Then set the size to 16 and train again.
 
         Notice: half the size is a quarter of the inputs, and here little is lost.
     """
@@ -268,11 +281,12 @@ def words() -> None:
         target=["mice"], types={"title": "text"}, weighting="presence", pairs=False, stems=False
     )
     dataset, table = load_data(source.changed(name="Titles"), options)
+    dataset = dataset.changed(**EVERY_TERM)
     project = new_project(dataset, dataset.prepare(table))
     project = replace(project, graph=Graph.chain(), training=Training(rule=Sgd(), epochs=200))
     notes = """
-        A bag of words has one input for each word of a dictionary: 1 if the text has it, else 0.
-        Here the dictionary is: and, blind, bluff, man's, men, mice, more, of, three.
+        A bag of words has one input for each word of a vocabulary: 1 if the text has it, else 0.
+        Here the vocabulary is: and, blind, bluff, man's, men, mice, more, of, three.
 
         1. Under the table, see "Of Mice and Men" become 1 0 0 0 1 1 0 1 0.
 
@@ -280,8 +294,8 @@ def words() -> None:
 
         3. Press Train, and ask about "blind mice" in Try it. Which word counted most?
 
-        Notice: the order of the words is lost, and a word that is not in the dictionary is not
-        seen at all.
+        Notice: the order of the words is lost, and a word that is not in the vocabulary is not seen
+        at all.
     """
     shapes = [
         f'<rect x="{29 + 16 * place}" y="{30 if bit else 58}" width="13" '
@@ -297,18 +311,18 @@ def counting() -> None:
     frame = pd.DataFrame({"value": range(1, 9)})
     project = series_project("Counting", frame, "mlp", window=3, values="plain").with_pace("full")
     notes = """
-        A window turns a series into examples: a few values in a row are the inputs, and the next
-        one is the answer.
+        A sliding window turns a series into examples: a few values in a row are the inputs, and the
+        next one is the target.
 
-        1. Drag the window along the plot. The values 1 to 8 give five examples, from 1, 2, 3
-        giving 4 to 5, 6, 7 giving 8.
+        1. Drag the window along the plot. The values 1 to 8 give five examples, from 1, 2, 3 giving
+        4 to 5, 6, 7 giving 8.
 
         2. Press Train, and open Try it to see it count on. It soon drifts.
 
         3. In Data, set Values to Differences and train again. Now it counts exactly.
 
-        Notice: the network never saw a value above 8, but it has seen every difference: they are
-        all 1.
+        Notice: a network extrapolates badly, and this one never saw a value above 8. But it has
+        seen every difference: they are all 1.
     """
     shapes = [f'<rect x="50" y="38" width="46" height="42" rx="5" fill="{BLUE}" opacity="0.2"/>']
     colours = [GREY, BLUE, BLUE, BLUE, ORANGE, GREY, GREY, GREY]

@@ -18,8 +18,9 @@ def festival() -> None:
         Should you go to the festival? This neuron decides. Each input is 1 for yes or 0 for no, and
         its weight says how much it matters to you. Nothing here was learnt.
 
-        1. Click the neuron "go". Its weighted sum is 9. Less the threshold of 3 that is 6, which is
-        above 0, so the output is 1: go.
+        1. Click the neuron "go". Its weighted sum is 9. Subtract the threshold of 3, which leaves
+        6. The activation function is a step: it gives 1 for anything above 0. So the output is 1:
+        go.
 
         2. Click an input and type 0 or 1. Is a friend alone enough to make you go?
 
@@ -27,8 +28,8 @@ def festival() -> None:
 
         4. Give the friend a negative weight. What does that say?
 
-        Notice that the weights and the threshold are all that a neuron knows. Learning means
-        finding them from examples.
+        Notice: these parameters are all that a neuron knows, and learning means finding them from
+        examples. Most books add a bias in place of subtracting a threshold: here it is −3.
     """
     shapes = []
     for y, width, on in ((22, 5, True), (50, 2, False), (78, 4, True)):

@@ -40,9 +40,9 @@ def stroke_points(stroke: str, shake: np.ndarray) -> np.ndarray:
 def written(digit: str, rng: np.random.Generator) -> np.ndarray:
     """In a hand of its own: shaky, slanted, and narrow or wide."""
     page, shake = Image.new("L", (160, 160), 255), rng.normal(0, 0.35, (10, 10, 2))
-    overrides, width = [[rng.uniform(6, 10), 0], [rng.uniform(-3, 1.5), 10]], rng.integers(7, 13)
+    slant, width = [[rng.uniform(6, 10), 0], [rng.uniform(-3, 1.5), 10]], rng.integers(7, 13)
     for stroke in STROKES[digit]:
-        points = (stroke_points(stroke, shake) - 4.5) @ overrides + 80
+        points = (stroke_points(stroke, shake) - 4.5) @ slant + 80
         ImageDraw.Draw(page).line(points.ravel().tolist(), 0, int(width), "curve")
     return as_light_strokes(np.asarray(page), 28)
 
@@ -56,15 +56,17 @@ def digits() -> None:
     for digit in STROKES:
         dataset = dataset.with_pictures(digit, [keep(written(digit, rng)) for _ in range(40)])
     training = new_project(dataset, dataset.prepare(dataset.read())).training
+    training = training.changed(most_epochs=100)
     project = replace(trained.model_alone(), dataset=dataset, training=training)
     notes = """
-        This network has learnt to read digits from 48,000 handwritten ones.
+        This convolutional network (CNN) has learnt to read digits from 48,000 handwritten ones.
 
         1. In Try it, draw a digit, or write one on paper and show it to the camera.
 
-        2. Draw a letter or a face. Does the network say that it has seen nothing like it?
+        2. Draw a letter or a face. Does nnsim call it unfamiliar? That is novelty detection.
 
-        3. In Network, select a Convolution to see what its filters find in your digit.
+        3. In Network, select a Convolution to see its feature maps: what each filter finds in your
+        digit.
 
         4. Data holds 400 digits drawn by a program. Train on those alone, and try your own hand
         again. What did the real examples give? Ctrl+Z brings the first network back.
@@ -92,7 +94,7 @@ def digits() -> None:
 def camera() -> None:
     dataset = ImageDataset(name="Camera", added=("first thing", "second thing", "nothing"))
     notes = """
-        Teach a network to tell your own things apart. No picture leaves this computer.
+        Train a classifier to tell your own things apart. No picture leaves this computer.
 
         1. In Data, name a class, hold the thing up to the camera and record a few seconds. Turn it
         and move it about. Do the same for the other class.

@@ -40,14 +40,16 @@ def writer():
     text = "\n".join((folder / f"{play}_gut.txt").read_text("latin-1") for play in PLAYS)
     text = re.sub(r"\n{3,}", "\n\n", re.sub(r" +\n", "\n", text)).strip() + "\n"
     notes = """
-        This network is only ever asked one thing: which letter comes next? To answer, it has to
-        find out about words, names and line ends by itself.
+        This network is a language model. It is only ever asked one thing: which letter comes next?
+        To answer, it has to find out about words, names and line ends by itself.
 
         1. Open Try it and press Train. Watch noise turn into words, and words into a play.
 
-        2. Type an opening, such as "To be or not". Try a temperature of 0, and of 1.5.
+        2. Type an opening, such as "To be or not". Try a temperature of 0, which always takes the
+        likeliest letter, and of 1.5, which is more random.
 
-        3. In Network, click the LSTM to see its gates open and close along your opening.
+        3. In Network, click the LSTM, a recurrent layer, to see its gates open and close along your
+        opening.
 
         Five plays by William Shakespeare, in the public domain, as collected by Open Shakespeare
         (Open Knowledge Foundation, CC BY 2.5).
@@ -84,8 +86,8 @@ def pronunciation():
     ]
     notes = """
         English spelling has few rules that hold. As in NETtalk (Sejnowski and Rosenberg, 1987), a
-        window slides over each word, and the network says how the middle letter sounds. A dash is
-        a silent letter.
+        window slides over each word, and the network says how the middle letter sounds. A dash is a
+        silent letter.
 
         1. Press Train, open Try it, and type "though", "tough" and a word that you made up.
 

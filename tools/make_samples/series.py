@@ -62,14 +62,14 @@ def sunspots(name: str, net: str, about: Card, notes: str, colour: str, marks: l
 
 def by_window() -> None:
     notes = """
-        The Sun's spots come and go about every 11 years. This network sees a window of 12 years,
-        and predicts the next one.
+        The Sun's spots come and go about every 11 years. This network sees a sliding window of 12
+        years, and predicts the next one.
 
         1. In Data, drag the window along the plot. Each place is one example.
 
-        2. Press Train, then open Results. Does it beat "same as last value"?
+        2. Press Train, then open Results. Does it beat the baseline, "same as last value"?
 
-        3. Open Try it for a forecast. Why does the band widen?
+        3. Open Try it for a forecast. Why does the band, its prediction interval, widen?
 
         4. Set the input window to 1 and train again. From one value, can it tell rising from
         falling?
@@ -80,10 +80,10 @@ def by_window() -> None:
 
 def by_time_delay() -> None:
     notes = """
-        A time-delay layer slides the same few weights along the window. What it learns of a rise
-        or a peak in one place, it knows in every place.
+        A time-delay layer is a one-dimensional convolution: it slides the same few weights along
+        the window. What it learns of a rise or a peak in one place, it knows in every place.
 
-        1. Select the time-delay layer and count its weights. Each filter spans three years.
+        1. Select the time-delay layer and count its parameters. Each filter spans three years.
 
         2. Press Train, then open Results.
 
@@ -96,10 +96,11 @@ def by_time_delay() -> None:
 
 def by_elman() -> None:
     notes = """
-        An Elman network reads one year at a time. Its context units hold a copy of the hidden
-        layer from the year before, and that is all that it remembers.
+        An Elman network is a simple recurrent network (RNN), and reads one year at a time. Its
+        context units hold a copy of the hidden layer from the year before, and that is all that it
+        remembers.
 
-        1. Press Train, then select the Elman layer to see its state across the years.
+        1. Press Train, then select the Elman layer to see its hidden state across the years.
 
         2. Set its memory depth to 0.5, so that the context fades slowly, and train again.
 
@@ -154,8 +155,8 @@ def shifted_pattern() -> None:
         training=Training(rule=Adam(rate=0.02, batch_size=None), epochs=300),
     )
     notes = """
-        The pattern 111001 is only ever shown in one place: 0011100100. Will the network know it
-        two steps later, in 0000111001?
+        The pattern 111001 is only ever shown in one place: 0011100100. Will the network know it two
+        steps later, in 0000111001?
 
         1. Press Train. In Try it, enter 0000111001, or choose "A whole file" and answer the row
         with no target.
@@ -163,8 +164,8 @@ def shifted_pattern() -> None:
         2. Replace both hidden layers with one Dense layer, train, and ask again.
 
         A dense layer has other weights for each place, so it learns nothing of the places where it
-        never saw the pattern. A time-delay layer uses the same weights everywhere, and the pooling
-        keeps the best match.
+        never saw the pattern. A time-delay layer uses the same weights everywhere (weight sharing),
+        and the pooling keeps the best match.
     """
     shapes = [
         f'<rect x="{21 + 16 * step}" y="{y}" width="14" height="14" rx="3" '

@@ -12,6 +12,9 @@ from nnsim.project.storage.samples import Card
 
 from .common import BLUE, GREY, ORANGE, write
 
+# The texts are few and made up, so a word that only one of them has is worth keeping.
+EVERY_TERM = {"min_texts": 1, "select_terms": False}
+
 
 def messages() -> str:
     rows, kind = [], ""
@@ -44,16 +47,19 @@ def picture() -> list[str]:
 def spam() -> None:
     source = TextDataset.from_source(typed_dataset(messages())).changed(name="Messages")
     dataset, table = load_data(source, Options(target=["kind"], validation=0.15, test=0.2))
+    dataset = dataset.changed(weighting="tf-idf", **EVERY_TERM)
     notes = """
-        Is this message spam? The network gets no grammar, only which words are there.
+        Is this message spam? The network gets a bag of words: no grammar, only which words are
+        there. Rare words count for more (TF-IDF).
 
         1. In Data, type a sentence below the table and watch it become numbers. Search the
-        dictionary for "free".
+        vocabulary for "free".
 
         2. Press Train, then type a message of your own in Try it. Which words counted? Can you
         write spam that gets through?
 
-        3. Open Results and read the messages that it got wrong. Add some of your own in Data.
+        3. Open Results. Of the spam, how much is found (recall)? Of what is called spam, how much
+        is (precision)? Read the messages that it got wrong. Add some of your own in Data.
 
         4. In Data, change the encoding to a word sequence and train again. With so few examples,
         does the order of words help?
@@ -62,7 +68,7 @@ def spam() -> None:
     """
     card = Card(
         title="Spam filter",
-        summary="Sort messages by their words.",
+        summary="Classify messages by their words.",
         order=80,
         section="text",
         tab="Data",
