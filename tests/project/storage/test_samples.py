@@ -2,6 +2,8 @@ import pytest
 
 import nnsim
 from nnsim.files import shipped
+from nnsim.project.storage import project_file
+from nnsim.project.storage.samples import course
 
 SAMPLES = shipped("samples")
 
@@ -27,3 +29,23 @@ def test_the_real_tables_are_learnt():
 
 def test_all_samples_together_stay_under_5_megabytes():
     assert sum(path.stat().st_size for path in SAMPLES.rglob("*") if path.is_file()) < 5e6
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "activation function",
+        "backpropagation",
+        "chain rule",
+        "classification",
+        "gradient descent",
+        "learning rate",
+        "loss",
+        "optimiser",
+        "overfitting",
+        "regression",
+    ],
+)
+def test_the_course_teaches_a_standard_term_and_the_glossary_has_it(term):
+    assert any(term in project_file.load(lesson.project).notes.lower() for lesson in course())
+    assert f"\n### {term}\n" in (shipped("docs") / "glossary.md").read_text("utf-8").lower()
