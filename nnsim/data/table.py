@@ -9,7 +9,8 @@ from typing import Annotated, Literal
 import numpy as np
 
 from nnsim.data.cells import DecimalMark, label_key
-from nnsim.data.column import Column, ColumnType, Lines, shown
+from nnsim.data.column import Column, Lines, shown
+from nnsim.data.column_type import ColumnType
 from nnsim.errors import NnsimError
 from nnsim.settings import Settings, setting
 from nnsim.tensors import Rows
