@@ -25,7 +25,8 @@ from nnsim.data.listed_files import (
 from nnsim.data.readers import read_table, table_from_cells
 from nnsim.data.split import PartName
 from nnsim.data.table import Column, Reading, Table
-from nnsim.data.tables.columns import ColumnSettings, guess_columns
+from nnsim.data.tables.column_guess import guess_columns
+from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.split_guess import guess_column
 from nnsim.data.targets import MAX_CLASSES
 from nnsim.errors import NnsimError

@@ -45,7 +45,7 @@ class NumberTarget(Settings):
     name: str
     offset: float
     scale: float
-    mean: float  # of the training examples: the answer to beat
+    mean: float  # of the training examples: the baseline
     shift: Annotated[float, Field(gt=0)] | None = None
     knee: Annotated[float, Field(gt=0)] = 1.0  # of value + shift
     lowest: float | None = None  # that it answers
@@ -77,9 +77,8 @@ class NumberTarget(Settings):
     def decode(self, outputs: Array) -> "Answer":
         values = outputs[:, 0].astype(np.float64) * self.scale + self.offset
         if self.shift is not None:
-            values = (
-                self.knee * (np.exp(np.minimum(values, 0)) + np.maximum(values, 0)) - self.shift
-            )
+            ratios = np.exp(np.minimum(values, 0)) + np.maximum(values, 0)
+            values = self.knee * ratios - self.shift
         return Answer(self, values if self.lowest is None else values.clip(self.lowest), None)
 
     def texts(self, values: Array) -> list[str]:
@@ -103,16 +102,16 @@ def rare_classes(counts: Array) -> tuple[int, ...]:
 class ClassTarget(Settings):
     """One output for each class, or for each bit of the class's number (a binary code).
 
-    Auto is the binary code for two classes, whose one output is the chance of the second.
+    Auto is the binary code for two classes, whose one output is the probability of the second.
 
-    With `softening` s, each of K outputs learns (1 - s) × chance + s / K instead of 0 or 1 (label
+    With `softening` s, each of K outputs learns (1 - s) × p + s / K instead of p = 0 or 1 (label
     smoothing), and decoding takes that floor off again.
     """
 
     kind: Literal["class"] = "class"
     name: str
     classes: Annotated[tuple[str, ...], Field(min_length=2, max_length=MAX_CLASSES)]
-    commonest: int  # among the training examples: the answer to beat
+    commonest: int  # among the training examples: the baseline
     rare: tuple[int, ...] | None = None  # among the training examples, if they were counted
     threshold: Threshold = 0.5  # for the second of two classes
     softening: Annotated[float, Field(ge=0, le=0.5)] = 0.0
@@ -176,7 +175,7 @@ class ClassTarget(Settings):
     def decode(self, outputs: Array) -> "Answer":
         # Output activations other than auto need not stay within 0..1 or add up to 1.
         probs = outputs.clip(0, 1)
-        if self.binary:  # a class's chance is that of all its bits together
+        if self.binary:  # a class's probability is that of all its bits together
             bits = np.log(self._sharpened(np.stack([1 - probs, probs], axis=-1)))
             codes = self.codes(np.arange(len(self.classes))).T
             logs = bits[..., 0] @ ~codes + bits[..., 1] @ codes
@@ -189,9 +188,9 @@ class ClassTarget(Settings):
         return replace(answer, fired=outputs > 0.5) if self.width > 1 else answer
 
     def _sharpened(self, probs: Array) -> Array:
-        """With the softening taken off, and adding up to 1 along the last axis."""
+        """With the label smoothing taken off, and adding up to 1 along the last axis."""
         if self.floor:
-            # max(chance - floor, 0) with a rounded corner, so that the order of chances survives.
+            # max(p - floor, 0) with a rounded corner, so that the probabilities keep their order.
             with np.errstate(invalid="ignore"):  # a run that blew up gives NaN
                 probs = np.logaddexp(0, 4 * (probs / self.floor - 1))
         probs = probs + 1e-12
@@ -200,9 +199,8 @@ class ClassTarget(Settings):
     def classes_named(self, fired: Array) -> Array:
         """For each example, how many classes its firing outputs stand for."""
         if self.binary:
-            return np.asarray(
-                fired @ 2 ** np.arange(self.width)[::-1] < len(self.classes), np.int64
-            )
+            numbers = fired @ 2 ** np.arange(self.width)[::-1]
+            return np.asarray(numbers < len(self.classes), np.int64)
         return np.asarray(fired.sum(axis=1))
 
     def decide(self, probs: Array) -> "Answer":
@@ -218,14 +216,14 @@ class ClassTarget(Settings):
 class LetterTarget(ClassTarget):
     """A class at every step. Its truth is (examples, steps), with NaN past the end of the text."""
 
-    counts: tuple[Annotated[int, Field(ge=0)], ...]  # in the training part: the chances to beat
+    counts: tuple[Annotated[int, Field(ge=0)], ...]  # in the training part: the baseline
     fingerprinted = "kind name classes commonest threshold softening coding counts"
 
     def decode(self, outputs: Array) -> "Answer":
         return Answer(self, outputs.argmax(axis=-1), outputs)
 
     def usual_probs(self) -> Array:
-        """Each letter counts once more, so that none has the chance 0."""
+        """Each letter counts once more, so that none has the probability 0."""
         counts: Array = np.array(self.counts, np.float64) + 1
         counts /= counts.sum()
         return counts
@@ -242,7 +240,7 @@ class TagsTarget(Settings):
     name: str
     tags: Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_CLASSES)]
     separator: str  # as the data writes it, with any space
-    commonest: tuple[str, ...]  # the set that most training examples have: the answer to beat
+    commonest: tuple[str, ...]  # the set that most training examples have: the baseline
     optional: bool  # some training examples have no tag
     threshold: Threshold = 0.5
 
@@ -340,7 +338,7 @@ class Answers:
         for answer in self.each:
             columns[self.heading("prediction", answer)] = answer.texts()
             if (confidence := answer.confidence) is not None:
-                cells = NumberCells(f"{chance:.4f}" for chance in confidence.tolist())
+                cells = NumberCells(f"{each:.4f}" for each in confidence.tolist())
                 columns[self.heading("confidence", answer)] = cells
         return columns | {"unfamiliar": ["true" if why else "false" for why in self.unfamiliar]}
 

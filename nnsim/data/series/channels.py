@@ -40,9 +40,9 @@ class Channel(Settings):
         known = changes(training, values)
         known = known[~np.isnan(known)] if not np.isnan(known).all() else np.zeros(1)
         offset, limit = float(known.mean()), float(np.abs(known).max())
-        spread = float(known.std())
+        std = float(known.std())
         # The differences of a straight line vary by rounding alone.
-        scale = spread if spread > 1e-9 * limit else limit or 1.0
+        scale = std if std > 1e-9 * limit else limit or 1.0
         return cls(name=name, values=values, offset=offset, scale=scale, limit=limit)
 
     def encode(self, changed: Array) -> Array:

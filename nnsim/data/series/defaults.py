@@ -40,24 +40,29 @@ def choose(
     longest = window or _longest(len(levels) // spacing, season)
     fit = _Fit(len(levels), longest, spacing, fixed=window is not None)
 
-    def form(column: int) -> Values:
+    def values_of(column: int) -> Values:
         if values == "percent" and column and not levels[:, column].all():
             return "differences"
         return values or _best_values(levels[:, column], fit)
 
-    columns, specs = [0], [form(0)]
-    seen = [changes(levels[:, 0], specs[0])]
+    columns, chosen = [0], [values_of(0)]
+    seen = [changes(levels[:, 0], chosen[0])]
     best = fit.scores(seen)
     for column in range(1, levels.shape[1])[: None if all_columns else _MOST_TRIED]:
         if not all_columns and len(columns) == _MOST_COLUMNS:
             break
-        own = form(column)
+        own = values_of(column)
         tried = [*seen, changes(levels[:, column], own)]
         if not all_columns and any(_are_twins(tried[-1], other) for other in seen):
             continue
         scores = best if all_columns else fit.scores(tried)
         if all_columns or scores.min() < best.min() - _CLEAR_GAIN:
-            columns, specs, seen, best = [*columns, column], [*specs, own], tried, scores
+            columns, chosen, seen, best = (
+                [*columns, column],
+                [*chosen, own],
+                tried,
+                scores,
+            )
     if all_columns:
         best = fit.scores(seen)
     if (
@@ -67,7 +72,7 @@ def choose(
         and _repeats(seen[0], season)
     ):
         best[: season - 1] = np.inf  # AIC alone is too sparing where there are only a few seasons
-    return Choice(window or int(best.argmin()) + 1, columns, specs)
+    return Choice(window or int(best.argmin()) + 1, columns, chosen)
 
 
 def cycle(levels: Array) -> int | None:

@@ -9,7 +9,8 @@ import numpy as np
 from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.series import Columns, TimePart, times_of
 from nnsim.data.table import Column, Table
-from nnsim.data.tables.columns import ColumnSettings, guess_columns
+from nnsim.data.tables.column_guess import guess_columns
+from nnsim.data.tables.columns import ColumnSettings
 from nnsim.errors import NnsimError
 from nnsim.tensors import Array
 

@@ -13,14 +13,8 @@ from nnsim.data.options import DataOptions, Option, shared
 from nnsim.data.split import TINY, Parts, Split
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables import splitting
-from nnsim.data.tables.columns import (
-    ColumnSettings,
-    Scaling,
-    as_target,
-    find_column,
-    guess_columns,
-    missing_count,
-)
+from nnsim.data.tables.column_guess import as_target, guess_columns
+from nnsim.data.tables.columns import ColumnSettings, Scaling, find_column, missing_count
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.features import (
     FEW_CATEGORIES,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -52,18 +52,16 @@ class TableEncoding(Encoding):
 
     @cached_property
     def _plain_places(self) -> dict[str, slice]:
-        places, start = {}, 0
-        for feature in self.features:
-            places[feature.column.name] = slice(start, start := start + len(feature.plain_names))
-        return places
+        return self._places([len(feature.plain_names) for feature in self.features])
 
     @cached_property
     def _hot_places(self) -> dict[str, slice]:
         """Among the inputs that follow the plain ones."""
-        places, start = {}, 0
-        for feature in self.features:
-            places[feature.column.name] = slice(start, start := start + len(feature.hot_names))
-        return places
+        return self._places([len(feature.hot_names) for feature in self.features])
+
+    def _places(self, widths: list[int]) -> dict[str, slice]:
+        spans = zip(self.features, pairwise(accumulate(widths, initial=0)), strict=True)
+        return {feature.column.name: slice(*span) for feature, span in spans}
 
     @cached_property
     def input_names(self) -> list[tuple[str, str]]:

@@ -86,20 +86,15 @@ class TableExamples:
         self.plain[:], self.hot[:] = other.plain, other.hot
 
     def fill(self, batch: Batch) -> list[Call]:
-        out = batch.inputs[MAIN_INPUT]
+        out, count = batch.inputs[MAIN_INPUT], len(self.bins.sources)
+        bins = self.bins.sources, self.bins.lows, self.bins.slopes
         if entries := batch.entries.get(MAIN_INPUT):
-            bins, into = self.bins, (*entries, out.ravel())
-            given = self.plain, self.hot, bins.sources, bins.lows, bins.slopes, out.shape[1]
-            return [
-                _list_inputs.bind(*given, batch.rows, *into),
-                *copy_targets(self.targets, batch),
-            ]
-        calls = [copy_rows.bind(self.plain, batch.rows, out)]
-        if self.plain.shape[1] + len(self.bins.sources) < out.shape[1]:
-            stretch = self.plain.shape[1], out.shape[1] - len(self.bins.sources)
-            calls.append(_unfold_categories.bind(self.hot, batch.rows, *stretch, out))
-        if len(self.bins.sources):
-            calls.append(
-                _unfold_bins.bind(self.bins.sources, self.bins.lows, self.bins.slopes, out)
-            )
+            given = self.plain, self.hot, *bins, out.shape[1]
+            calls = [_list_inputs.bind(*given, batch.rows, *entries, out.ravel())]
+        else:
+            calls = [copy_rows.bind(self.plain, batch.rows, out)]
+            if (start := self.plain.shape[1]) < (stop := out.shape[1] - count):
+                calls.append(_unfold_categories.bind(self.hot, batch.rows, start, stop, out))
+            if count:
+                calls.append(_unfold_bins.bind(*bins, out))
         return calls + copy_targets(self.targets, batch)

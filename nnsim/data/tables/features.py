@@ -189,7 +189,7 @@ class FlagFeature(_Labelled):
 
 
 class CategoryFeature(_Labelled):
-    """One input for each category, of which the row's own is 1."""
+    """One-hot: one input for each category, of which the row's own is 1."""
 
     kind: Literal["category"] = "category"
     marks_missing: bool = False

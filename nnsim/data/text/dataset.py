@@ -218,11 +218,11 @@ class TextDataset(TableDataset, TextVectorizer):
             )
         bag = self.encoding == "bag"
         least = self.min_texts if len(training) >= TINY else 1
-        extras = {"pairs": self.pairs and bag, "stems": self.stems and bag}
-        dictionary = Vocabulary.fit(
+        extras = {"pairs": self.pairs and bag, "prefixes": self.stems and bag}
+        vocabulary = Vocabulary.fit(
             words, training, self.dictionary, on_progress, least=least, **extras
         )
-        if dictionary.is_empty and not encoding.features:
+        if vocabulary.is_empty and not encoding.features:
             raise NnsimError(
                 f'No word of "{self.text_columns[0].name}" is in {least} different training texts, '
                 "so there is nothing to learn. Add texts, or choose another column."
@@ -230,19 +230,19 @@ class TextDataset(TableDataset, TextVectorizer):
         kept = None
         if bag and self.select_terms and encoding.features and len(training) >= TINY:
             on_progress("Selecting terms", None)
-            kept = _selected(dictionary, words, encoding, raw, training)
+            kept = _selected(vocabulary, words, encoding, raw, training)
         if kept is not None:
-            dictionary = dictionary.keeping({dictionary.terms[place] for place in kept})
+            vocabulary = vocabulary.keeping({vocabulary.terms[place] for place in kept})
         elif bag and self.weighting == "relevance" and _has_one_class_target(encoding):
             classes = encoding.truths(raw)[0][training].astype(np.int64)
-            found = relevances(dictionary, words, training, classes, on_progress)
-            dictionary = dictionary.changed(relevances=found)
+            found = relevances(vocabulary, words, training, classes, on_progress)
+            vocabulary = vocabulary.changed(relevances=found)
         shared = TableEncoding.model_fields.keys() - {"kind"}
         return TextEncoding.checked(
             **{name: getattr(encoding, name) for name in shared},
             **{name: getattr(self, name) for name in TextVectorizer.model_fields},
             text_columns=self.text_columns,
-            dictionary=dictionary,
+            dictionary=vocabulary,
             selected=kept is not None,
         )
 
@@ -259,7 +259,7 @@ def _has_one_class_target(encoding: TableEncoding) -> bool:
 
 
 def _selected(
-    dictionary: Vocabulary,
+    vocabulary: Vocabulary,
     words: TokenizedTexts,
     encoding: TableEncoding,
     raw: Table,
@@ -270,7 +270,7 @@ def _selected(
     rows = training[:: len(training) // MOST_ROWS + 1]
     examples = encoding.encode(raw, encoding.truths(raw)).examples
     assert isinstance(examples, TableExamples) and examples.targets is not None
-    bags = vstack([dictionary.bags(block, "tf-idf") for block in words.blocks(rows)], format="csr")
+    bags = vstack([vocabulary.bags(block, "tf-idf") for block in words.blocks(rows)], format="csr")
     return selected_terms(bags, sparse_rows(examples, rows), examples.targets[rows])
 
 

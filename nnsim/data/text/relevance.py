@@ -22,7 +22,7 @@ _FEW_ROWS = 200  # too few to show that a text says nothing
 
 
 def relevances(
-    dictionary: Vocabulary,
+    vocabulary: Vocabulary,
     words: TokenizedTexts,
     rows: Rows,
     classes: Array,
@@ -36,19 +36,19 @@ def relevances(
     from scipy.sparse import coo_array, csr_array
 
     one_hot = csr_array((np.ones(len(rows)), (np.arange(len(rows)), classes)))
-    counts, done = csr_array((len(dictionary), one_hot.shape[1])), 0
+    counts, done = csr_array((len(vocabulary), one_hot.shape[1])), 0
     for block in words.blocks(rows):
         on_progress("Weighing the words", done / len(rows))
-        counts += dictionary.bags(block, "presence").T @ one_hot[done : (done := done + len(block))]
+        counts += vocabulary.bags(block, "presence").T @ one_hot[done : (done := done + len(block))]
     cells = coo_array(counts)  # (terms, classes)
-    totals = np.bincount(cells.row, cells.data, len(dictionary)) + _SMOOTHING
+    totals = np.bincount(cells.row, cells.data, len(vocabulary)) + _SMOOTHING
     prior = (np.bincount(classes) / len(rows))[cells.col]
     shares, unseen = (cells.data + _SMOOTHING * prior) / totals[cells.row], _SMOOTHING / totals
     # A class that never has the term has the share unseen × prior. Those are summed at once.
     seen_part = shares * np.log(shares / prior) - prior * (unseen * np.log(unseen))[cells.row]
-    divergence = np.bincount(cells.row, seen_part, len(dictionary)) + unseen * np.log(unseen)
+    divergence = np.bincount(cells.row, seen_part, len(vocabulary)) + unseen * np.log(unseen)
     root = np.sqrt(divergence.clip(1e-12))
-    halves = np.array([0.5 if " " in term else 1 for term in dictionary.terms])
+    halves = np.array([0.5 if " " in term else 1 for term in vocabulary.terms])
     return tuple(((0.5 + root / root.mean()) * halves).round(3).tolist())
 
 
@@ -59,8 +59,8 @@ def selected_terms(bags: "csr_array", columns: "csr_array", targets: Array) -> R
     columns. That price is worth paying only where many terms each say a little, and the
     columns leave much to be said.
     """
-    spread = targets.var(axis=0)
-    targets = targets[:, np.argsort(-spread, kind="stable")[:_MOST_OUTPUTS]].astype(np.float64)
+    variances = targets.var(axis=0)
+    targets = targets[:, np.argsort(-variances, kind="stable")[:_MOST_OUTPUTS]].astype(np.float64)
     residuals = _residuals(columns, targets)
     explained = 1 - residuals.var(axis=0).sum() / (targets.var(axis=0).sum() or 1)
     if explained < 0.25 and len(targets) < _FEW_ROWS:
@@ -75,7 +75,7 @@ def selected_terms(bags: "csr_array", columns: "csr_array", targets: Array) -> R
 
 
 def _residuals(columns: "csr_array", targets: Array) -> Array:
-    """What a ridge regression on the columns misses in each row, when that row is left out."""
+    """The leave-one-out residuals of a ridge regression on the columns."""
     fullest = np.argsort(-abs(columns).sign().sum(axis=0), kind="stable")[:_MOST_COLUMNS]
     x, y = columns[:, fullest].toarray().astype(np.float64), targets - targets.mean(axis=0)
     x -= x.mean(axis=0)

@@ -13,10 +13,10 @@ _MOST_CELLS = 400
 
 def encoded_text(encoding: TextEncoding, text: str) -> tuple[list[EncodedCell], str]:
     """A cell for each term that it has and each unknown word, and the whole in a sentence."""
-    dictionary, words = encoding.dictionary, words_of([text])
-    if dictionary.is_empty:
+    vocabulary, words = encoding.dictionary, words_of([text])
+    if vocabulary.is_empty:
         return [], "No word is an input"
-    pairs = zip(words.ids.tolist(), dictionary.sequences(words).tolist(), strict=True)
+    pairs = zip(words.ids.tolist(), vocabulary.sequences(words).tolist(), strict=True)
     placed = [(words.spellings[id], place) for id, place in pairs]
     unknown = dict.fromkeys(word for word, place in placed if place == UNKNOWN)
 
@@ -29,13 +29,13 @@ def encoded_text(encoding: TextEncoding, text: str) -> tuple[list[EncodedCell], 
         cells = [cell(word, place, place + 1) for word, place in placed[: encoding.length]]
         about = counted(len(cells), "step")
     else:
-        vector = dictionary.bags(words, encoding.weighting).toarray()[0]
+        vector = vocabulary.bags(words, encoding.weighting).toarray()[0]
         places = np.flatnonzero(vector).tolist()
         about = f"{counted(len(vector), 'input')}, {len(places):,} of them not 0"
-        # The words come first, as they were written, and then their stems and pairs.
+        # The words come first, as they were written, and then their prefixes and pairs.
         in_order = dict.fromkeys([*(place for _, place in placed if place != UNKNOWN), *places])
         shown = range(len(vector)) if len(vector) <= _WHOLE else in_order
-        cells = [cell(dictionary.terms[place], place, float(vector[place])) for place in shown]
+        cells = [cell(vocabulary.terms[place], place, float(vector[place])) for place in shown]
         cells += [cell(word, UNKNOWN, 0) for word in unknown]
     if unknown:
         about += f" · {counted(len(unknown), 'unknown word')}"

@@ -1,8 +1,8 @@
 """The terms that a network knows, and texts as vectors or sequences of them.
 
-A term is a word, a stem such as "love…", the shape of a rare number such as "#####", or two
+A term is a word, a prefix such as "love…", the shape of a rare number such as "#####", or two
 neighbouring words with a space between. While terms are counted, each is one number: the id of the
-word or stem in the upper half, and any second word's id + 1 in the lower.
+word or prefix in the upper half, and any second word's id + 1 in the lower.
 """
 
 import re
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from nnsim.data.text.words import TokenizedTexts, is_meaningful, shape, stem
+from nnsim.data.text.words import TokenizedTexts, is_meaningful, prefix, shape
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings
 from nnsim.tensors import Array, Rows
@@ -31,18 +31,18 @@ _AT_ONCE = 3_000_000  # words whose terms are counted together
 
 
 def _terms(
-    block: TokenizedTexts, word_ids: Array, stem_ids: Array, pairs: bool
+    block: TokenizedTexts, word_ids: Array, prefix_ids: Array, pairs: bool
 ) -> tuple[Array, Rows]:
     """Every term in these texts, and the text that it is in.
 
     The ids are by spelling. What is `UNKNOWN` there makes no term.
     """
-    words, stems, owners = word_ids[block.ids], stem_ids[block.ids], block.owners()
-    known, stemmed = words != UNKNOWN, stems != UNKNOWN
+    words, prefixes, owners = word_ids[block.ids], prefix_ids[block.ids], block.owners()
+    known, prefixed = words != UNKNOWN, prefixes != UNKNOWN
     paired = known[:-1] & known[1:] & (owners[:-1] == owners[1:]) & pairs
     pair_keys = (words[:-1][paired] << _HALF) + words[1:][paired] + 1
-    keys = np.concatenate([words[known] << _HALF, stems[stemmed] << _HALF, pair_keys])
-    return keys, np.concatenate([owners[known], owners[stemmed], owners[1:][paired]])
+    keys = np.concatenate([words[known] << _HALF, prefixes[prefixed] << _HALF, pair_keys])
+    return keys, np.concatenate([owners[known], owners[prefixed], owners[1:][paired]])
 
 
 def _different(words: TokenizedTexts, rows: Rows) -> Rows:
@@ -87,8 +87,8 @@ class _Lookup:
         read = (each if each in self.ids else shape(each) or each for each in spellings)
         return np.array([self.ids.get(each, UNKNOWN) for each in read], np.int64)
 
-    def stem_ids_of(self, spellings: Iterable[str]) -> Array:
-        return np.array([self.ids.get(stem(each), UNKNOWN) for each in spellings], np.int64)
+    def prefix_ids_of(self, spellings: Iterable[str]) -> Array:
+        return np.array([self.ids.get(prefix(each), UNKNOWN) for each in spellings], np.int64)
 
 
 class Vocabulary(Settings):
@@ -116,7 +116,7 @@ class Vocabulary(Settings):
         on_progress: OnProgress = silent,
         *,
         pairs: bool,
-        stems: bool,
+        prefixes: bool,
         least: int = 1,
     ) -> Self:
         """The terms that are in the most of these texts, and in at `least` so many.
@@ -129,18 +129,18 @@ class Vocabulary(Settings):
             return np.array([ids.setdefault(t, len(ids)) if t else UNKNOWN for t in terms], int)
 
         word_ids = np.arange(len(ids))
-        stem_ids = numbered(stem(word) if stems else "" for word in words.spellings)
+        prefix_ids = numbered(prefix(word) if prefixes else "" for word in words.spellings)
         if least > 1:
             rows, shape_ids = _different(words, rows), numbered(map(shape, words.spellings))
             uses = _texts_with(words, rows)
-            stem_uses = np.bincount(stem_ids + 1, uses)[stem_ids + 1]
+            prefix_uses = np.bincount(prefix_ids + 1, uses)[prefix_ids + 1]
             # Each spelling gets a second id, for where it is personal.
             marked = words.ids.copy()
             marked[words.personal] += len(word_ids)
             words = TokenizedTexts([*words.spellings] * 2, marked, words.bounds)
             needed = np.array([[least], [max(least, COMMON)]])
             word_ids = np.where(uses >= needed, word_ids, shape_ids).ravel()
-            stem_ids = np.where(stem_uses >= needed, stem_ids, UNKNOWN).ravel()
+            prefix_ids = np.where(prefix_uses >= needed, prefix_ids, UNKNOWN).ravel()
         spellings = list(ids)
         keys, counts = np.zeros(0, np.int64), np.zeros(0, np.int64)
         # All the different pairs of a large collection would not fit in memory. So they are counted
@@ -150,7 +150,7 @@ class Vocabulary(Settings):
             found = []
             for block in words.blocks(rows):
                 on_progress("Making the vocabulary", share / shares)
-                own, owners = _terms(block, word_ids, stem_ids, pairs)
+                own, owners = _terms(block, word_ids, prefix_ids, pairs)
                 wanted = (own >> _HALF) % shares == share
                 own, owners = own[wanted], owners[wanted]
                 order = np.argsort(own, kind="stable")
@@ -196,8 +196,8 @@ class Vocabulary(Settings):
         return _Lookup(self.terms)
 
     def has_use_for(self, word: str) -> bool:
-        """Whether the word, its stem or its shape is a term."""
-        return any(term in self._lookup.ids for term in (word, stem(word), shape(word)) if term)
+        """Whether the word, its prefix or its shape is a term."""
+        return any(term in self._lookup.ids for term in (word, prefix(word), shape(word)) if term)
 
     def scales(self) -> Array:
         """Each term's relevance, or else its IDF: 1 + ln((1 + texts) / (1 + texts with it))."""
@@ -215,7 +215,7 @@ class Vocabulary(Settings):
         # A word makes three terms at most. Room that is never filled takes no memory.
         room = 3 * len(words.ids)
         values, indices, ends = np.empty(room, np.float32), np.empty(room, np.int32), [0]
-        ids = lookup.ids_of(words.spellings), lookup.stem_ids_of(words.spellings)
+        ids = lookup.ids_of(words.spellings), lookup.prefix_ids_of(words.spellings)
         for block in words.blocks(np.arange(len(words))):
             on_progress("Counting the words", None)
             keys, owners = _terms(block, *ids, lookup.pairs)

@@ -62,11 +62,6 @@ def _later(index: int, count: int) -> float:
     return _TESTED_IN_ORDER * (count - index) / count
 
 
-def is_in_order(dataset: Dataset) -> bool:
-    """Whether its examples follow one another in time, so that only earlier ones may be learnt."""
-    return dataset.in_order
-
-
 def goes_forward(prepared: Prepared) -> bool:
     """Whether each fold learns only from what came before it."""
     return prepared.dataset.in_order or prepared.parts.in_time
