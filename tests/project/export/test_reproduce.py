@@ -324,3 +324,11 @@ def test_settings_reach_what_options_cannot(shop_csv):
 def test_wrong_settings_are_refused(shop_csv, settings, words):
     with pytest.raises(NnsimError, match=words):
         nnsim.train(shop_csv, settings=settings)
+
+
+def test_a_project_in_the_place_of_the_copy_is_kept(shop, tmp_path):
+    project_file.save(shop, copy := tmp_path / "copy.nnsim")
+    said = recipe(_by_hand(shop), "python", copy=copy).remarks
+    (backup,) = set(tmp_path.glob("copy*")) - {copy}
+    assert len(project_file.load(backup).runs) == len(shop.runs) > 0
+    assert backup.name in " ".join(said)
