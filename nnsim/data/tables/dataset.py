@@ -162,14 +162,15 @@ class TableDataset(TableSource):
         # A tenth of a small table is too few rows to tell when to stop.
         few = not self.columns and len(raw) < SMALL and self.split == Split()
         split = self.split.changed(validation=0.2) if few else self.split
-        dataset = self.changed(columns=columns, split=split)
-        return splitting.with_guessed_split(dataset, raw, new=not self.columns)
+        if split.guessed or not self.columns:  # a split that the user chose stays
+            split = splitting.guessed_split(split, columns, raw)
+        return self.changed(columns=columns, split=split)
 
     def split_choices(self, raw: Table) -> dict[str, str]:
-        return splitting.column_choices(self, raw)
+        return splitting.column_choices(self.split, self.columns, raw)
 
     def with_split_by(self, raw: Table, by: str | int | None) -> Self:
-        return splitting.with_chosen_split(self, raw, by)
+        return self.changed(split=splitting.chosen_split(self.split, self.columns, raw, by))
 
     def column(self, name: str) -> ColumnSettings:
         return next(column for column in self.columns if column.name == name)
@@ -310,7 +311,7 @@ class TableDataset(TableSource):
         self, raw: Table, rows: Rows, strata: Array, names: Sequence[str], on_progress: OnProgress
     ) -> Parts:
         copies = row_hashes(self.feature_columns, raw)[rows]
-        return splitting.cut_table(self, raw, rows, copies, strata, names)
+        return splitting.cut_table(self.split, self.columns, raw, rows, copies, strata, names)
 
     def _completed(
         self, encoding: TableEncoding, raw: Table, training: Rows, on_progress: OnProgress

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -22,36 +21,32 @@ from nnsim.data.tables.split_guess import (
 from nnsim.errors import NnsimError
 from nnsim.tensors import Array, Rows
 
-if TYPE_CHECKING:
-    from nnsim.data.tables.dataset import TableDataset
-
-_D = TypeVar("_D", bound="TableDataset")
+Columns = Sequence[ColumnSettings]
 _TEST_GROUPS, _MOST_TESTED = 30, 0.3  # the groups that a test should have, up to this share
 
 
-def with_guessed_split(dataset: _D, table: Table, new: bool) -> _D:
-    """Only `new` data is guessed, and data whose split is still a guess."""
-    if not (new or dataset.split.guessed):
-        return dataset
-    wanted = dataset.with_role("target") and len(table) >= TINY
-    by = guess_column(table, dataset.columns) if wanted else None
-    return dataset.changed(split=_split_by(dataset, table, by).changed(guessed=True))
+def guessed_split(split: Split, columns: Columns, table: Table) -> Split:
+    by = guess_column(table, columns) if _targets(columns) and len(table) >= TINY else None
+    return _split_by(split, columns, table, by).changed(guessed=True)
 
 
-def with_chosen_split(dataset: _D, table: Table, wanted: str | int | None) -> _D:
+def chosen_split(split: Split, columns: Columns, table: Table, wanted: str | int | None) -> Split:
     by = None if wanted is None else find_column(table, wanted).name
-    if by in [column.name for column in dataset.with_role("target")]:
+    if by in _targets(columns):
         raise NnsimError(f'"{by}" cannot be both the target and what the rows are split by.')
-    return dataset.changed(split=_split_by(dataset, table, by).changed(guessed=False))
+    return _split_by(split, columns, table, by).changed(guessed=False)
 
 
-def _split_by(dataset: "TableDataset", table: Table, by: str | None) -> Split:
+def _targets(columns: Columns) -> list[str]:
+    return [column.name for column in columns if column.role == "target"]
+
+
+def _split_by(split: Split, columns: Columns, table: Table, by: str | None) -> Split:
     """A test fraction that the user left alone follows the choice."""
-    split = dataset.split
 
     def usual(name: str | None) -> float:
         """A tenth of a few groups would give a figure that is mostly luck."""
-        settings = _settings(dataset.columns, table, name)
+        settings = _settings(columns, table, name)
         if settings is None or _order(settings, table) is not None:
             return Split().test
         count = int(groups_of(settings, table).max()) + 1
@@ -63,20 +58,18 @@ def _split_by(dataset: "TableDataset", table: Table, by: str | None) -> Split:
     return split.changed(by=by, test=usual(by))
 
 
-def _settings(
-    columns: Sequence[ColumnSettings], table: Table, name: str | None
-) -> ColumnSettings | None:
+def _settings(columns: Columns, table: Table, name: str | None) -> ColumnSettings | None:
     present = any(column.name == name for column in table.columns)
     return next((c for c in columns if present and c.name == name and c.role != "target"), None)
 
 
-def column_choices(dataset: "TableDataset", table: Table) -> dict[str, str]:
+def column_choices(split: Split, columns: Columns, table: Table) -> dict[str, str]:
     """The columns that are worth offering. The option takes any."""
     choices = {}
-    for settings in dataset.columns:
+    for settings in columns:
         if settings.role == "target" or _settings([settings], table, settings.name) is None:
             continue
-        chosen = settings.name == dataset.split.by
+        chosen = settings.name == split.by
         if (_order if chosen else times_of)(settings, table) is not None:
             choices[settings.name] = f"Time: {settings.name}"
         elif chosen or may_name_groups(settings, table):
@@ -85,7 +78,8 @@ def column_choices(dataset: "TableDataset", table: Table) -> dict[str, str]:
 
 
 def cut_table(
-    dataset: "TableDataset",
+    split: Split,
+    columns: Columns,
     table: Table,
     rows: Rows,
     copies: Array,
@@ -93,22 +87,22 @@ def cut_table(
     names: Sequence[str],
 ) -> Parts:
     """As `Split.deal`, but by the split's column where it has enough times or groups."""
-    split, parts = dataset.split, None
-    settings = _settings(dataset.columns, table, split.by)
+    parts, supervised = None, bool(_targets(columns))
+    settings = _settings(columns, table, split.by)
     if settings and (times := _order(settings, table)) is not None:
         if len(np.unique(times[rows][~np.isnan(times[rows])])) >= FEWEST:
             parts = split.cut_in_time(rows, times[rows])
     elif settings and len(np.unique(groups := groups_of(settings, table)[rows])) >= FEWEST:
         groups = _joined(groups, copies)
         parts = split.cut_groups(rows, groups, split.group_draws(groups, classes, names))
-        if len(parts.training) < len(rows) and not dataset.no_target:
+        if len(parts.training) < len(rows) and supervised:
             training = rows.searchsorted(parts.training)
             parts = split.holding_known(parts, groups[training], copies[training])
         parts = replace(parts, recurring=settings.role == "input")
     if parts is None:
         return split.deal(rows, copies, classes, names)
     held = len(parts.training) < len(rows)
-    return replace(parts, refit=split.refit and held and not dataset.no_target)
+    return replace(parts, refit=split.refit and held and supervised)
 
 
 def _order(settings: ColumnSettings, table: Table) -> Array | None:

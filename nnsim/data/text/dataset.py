@@ -202,7 +202,7 @@ class TextDataset(TableDataset, TextVectorizer):
             given = np.array(raw.given, object)[rows]
             draws = self.split.keeping(self.split.draws(strata, names), given)
             return self.split.cut(rows, groups[rows], draws)
-        return cut_table(self, raw, rows, groups[rows], strata, names)
+        return cut_table(self.split, self.columns, raw, rows, groups[rows], strata, names)
 
     def _completed(
         self, encoding: TableEncoding, raw: Table, training: Rows, on_progress: OnProgress
@@ -218,7 +218,7 @@ class TextDataset(TableDataset, TextVectorizer):
             )
         bag = self.encoding == "bag"
         least = self.min_texts if len(training) >= TINY else 1
-        extras = {"pairs": self.pairs and bag, "prefixes": self.stems and bag}
+        extras = {"pairs": self.pairs and bag, "stems": self.stems and bag}
         vocabulary = Vocabulary.fit(
             words, training, self.dictionary, on_progress, least=least, **extras
         )

@@ -116,7 +116,7 @@ class Vocabulary(Settings):
         on_progress: OnProgress = silent,
         *,
         pairs: bool,
-        prefixes: bool,
+        stems: bool,
         least: int = 1,
     ) -> Self:
         """The terms that are in the most of these texts, and in at `least` so many.
@@ -129,7 +129,7 @@ class Vocabulary(Settings):
             return np.array([ids.setdefault(t, len(ids)) if t else UNKNOWN for t in terms], int)
 
         word_ids = np.arange(len(ids))
-        prefix_ids = numbered(prefix(word) if prefixes else "" for word in words.spellings)
+        prefix_ids = numbered(prefix(word) if stems else "" for word in words.spellings)
         if least > 1:
             rows, shape_ids = _different(words, rows), numbered(map(shape, words.spellings))
             uses = _texts_with(words, rows)

@@ -14,7 +14,7 @@ from nnsim.project.create import Options, load_data
 from tests.made_texts import reviews, write_reviews
 
 
-def fitted(texts, most=1000, pairs=False, prefixes=False):
+def fitted(texts, most=1000, pairs=False, stems=False):
     return Vocabulary.fit(
         words_of(texts), np.arange(len(texts)), most, pairs=pairs, prefixes=prefixes
     )
@@ -49,7 +49,7 @@ def test_the_three_weightings():
 
 
 def test_pairs_and_prefixes_cross_neither_texts_nor_unknown_words():
-    known = fitted(["not good", "lovely"], pairs=True, prefixes=True)
+    known = fitted(["not good", "lovely"], pairs=True, stems=True)
     assert known.terms == ("good", "good…", "lovely", "love…", "not", "not good")
     assert vector(known, "not very good, loved", "counts") == [1, 1, 0, 1, 1, 0]
 
@@ -57,9 +57,9 @@ def test_pairs_and_prefixes_cross_neither_texts_nor_unknown_words():
 def test_the_limit_keeps_the_commonest_however_the_counting_is_shared(monkeypatch):
     assert fitted(["b b b c", "a c", "a c"], most=2).terms == ("a", "c")
     texts = [text for text, _ in reviews()]
-    whole = fitted(texts, 60, pairs=True, prefixes=True)
+    whole = fitted(texts, 60, pairs=True, stems=True)
     monkeypatch.setattr(vocabularies, "_AT_ONCE", 200)
-    assert fitted(texts, 60, pairs=True, prefixes=True) == whole
+    assert fitted(texts, 60, pairs=True, stems=True) == whole
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def encoding_of(frame, **options):
 
 def test_relevance_follows_its_formula():
     words, rows = words_of(["a b", "a b", "a c", "a c", "a"]), np.arange(5)
-    known = Vocabulary.fit(words, rows, 10, pairs=False, prefixes=False)
+    known = Vocabulary.fit(words, rows, 10, pairs=False, stems=False)
     prior, counts = np.array([0.4, 0.4, 0.2]), np.array([[2, 2, 1], [2, 0, 0], [0, 2, 0]])
     shares = (counts + 2 * prior) / (counts.sum(axis=1, keepdims=True) + 2)
     root = np.sqrt(np.abs((shares * np.log(shares / prior)).sum(axis=1)))

@@ -327,8 +327,8 @@ def test_wrong_settings_are_refused(shop_csv, settings, words):
 
 
 def test_a_project_in_the_place_of_the_copy_is_kept(shop, tmp_path):
-    project_file.save(shop, copy := tmp_path / "copy.nnsim")
+    project_file.save(trained(shop), copy := tmp_path / "copy.nnsim")
     said = recipe(_by_hand(shop), "python", copy=copy).remarks
-    (backup,) = set(tmp_path.glob("copy*")) - {copy}
-    assert len(project_file.load(backup).runs) == len(shop.runs) > 0
+    (backup,) = set(tmp_path.glob("**/copy*")) - {copy}
+    assert len(project_file.load(backup).runs) == 1
     assert backup.name in " ".join(said)
