@@ -37,20 +37,20 @@ def search(
         if output is not None:
             say(backups.save(winner.into(project), output, version).remark)
 
-    best = [entry for entry in search.ranked() if entry.state == "done"][:_MOST_LISTED]
+    best = [each for each in search.ranked() if each.state == "done"][:_MOST_LISTED]
     if best:
         say(f"The best by {search.judged}. Having been chosen on, these figures flatter them.")
-    for entry in best:
-        say(f"  {search.measure} {plain_number(entry.error, 3)}: {entry.layers}; {entry.settings}")
+    for each in best:
+        say(f"  {search.measure} {plain_number(each.error, 3)}: {each.layers}; {each.settings}")
     say(winner.sentence)
     say_ending(winner.evaluations[winner.prepared.parts.fairest[0]], output)
     if as_json:
         found = {
             "trials": winner.tried,
-            "members": [entry.number for entry in winner.members],
+            "members": [each.number for each in winner.members],
             "judged_by": search.judged,
             "measure": search.measure,
-            "best": list(map(_entry_facts, best)),
+            "best": list(map(_candidate_facts, best)),
             "importance": search.importance(),
         }
         print_json({**facts(winner.run, winner.prepared), "search": found})
@@ -60,6 +60,6 @@ def search(
         raise SystemExit(1)
 
 
-def _entry_facts(entry: Candidate) -> dict[str, Any]:
+def _candidate_facts(candidate: Candidate) -> dict[str, Any]:
     names = "number", "state", "layers", "settings", "weight_count"
-    return {name: getattr(entry, name) for name in names} | {"selection_error": entry.error}
+    return {name: getattr(candidate, name) for name in names} | {"selection_error": candidate.error}

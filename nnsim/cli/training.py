@@ -123,18 +123,18 @@ def _run(
     project: Project, prepared: Prepared, on_progress: OnProgress, interrupted: Event
 ) -> tuple[Run, dict[str, Evaluation]]:
     on_progress("Preparing the engine", None)
-    running, shown = TrainingSession(project, prepared), monotonic()
-    wanted = running.planned_epochs
-    for progress in running:
+    session, shown = TrainingSession(project, prepared), monotonic()
+    wanted = session.planned_epochs
+    for progress in session:
         if interrupted.is_set():
-            running.trainer.wants_best = True
+            session.trainer.wants_best = True
             break
         if progress.preparing is not None:
             on_progress("Computing features", progress.preparing)
         elif progress.refitting is not None:
-            on_progress(running.refitting, progress.refitting)
+            on_progress(session.refitting, progress.refitting)
         elif progress.point and monotonic() - shown > 0.25:
-            doing = f"Epoch {progress.point.epoch:,}: {running.headline()}"
+            doing = f"Epoch {progress.point.epoch:,}: {session.headline()}"
             on_progress(doing, progress.epochs / wanted if wanted else None)
             shown = monotonic()
-    return running.finish(), running.evaluations
+    return session.finish(), session.evaluations

@@ -1,4 +1,4 @@
-"""An average of several networks, as one ordinary graph.
+"""An ensemble: the average of several networks, as one ordinary graph.
 
 Each network is a branch that ends in a linear layer of the target's size. Concatenate puts those
 side by side, and the output's weights take their mean before its activation is applied.
@@ -25,14 +25,14 @@ _ROW = 0.8 * SPACING
 
 
 def can_join(graph: Graph) -> bool:
-    """Whether a network can be one of an average."""
+    """Whether a network can be a member of an ensemble."""
     return graph.output.layer in (Output(), Output(weighs=False))
 
 
 def averaged(
     networks: Sequence[tuple[Graph, Training]], seed: int, relearn: bool
 ) -> tuple[Graph, Training]:
-    """The trainings must set their epochs. Inputs and frozen layers are shared."""
+    """The trainings must set their epochs. Inputs and precomputed layers are shared."""
     nodes: dict[str, Node] = {}
     links: dict[Link, None] = {}
     branches, top = [], 0.0
@@ -44,7 +44,7 @@ def averaged(
             graph_nodes, last = list(graph.nodes), graph.sources(end.id)[0]
         upstream = graph.upstream(last)
         used = [n for n in graph_nodes if n.layer.place != "last" and n.id in upstream]
-        ids = {n.id: _id_in_average(n, number, n.id == end.id) for n in used}
+        ids = {n.id: _id_in_ensemble(n, number, n.id == end.id) for n in used}
         heights = [node.position[1] for node in used]
         for node in used:
             position = node.position[0], top + node.position[1] - min(heights)
@@ -72,7 +72,7 @@ def _is_shared(node: Node) -> bool:
     return node.layer.place == "first" or node.layer.precomputed
 
 
-def _id_in_average(node: Node, number: int, is_head: bool) -> str:
+def _id_in_ensemble(node: Node, number: int, is_head: bool) -> str:
     if _is_shared(node):
         return node.id
     return f"net{number}-{'answer' if is_head else node.id[-50:]}"
@@ -83,7 +83,7 @@ def _alone(branch: Branch, seed: int) -> Training:
 
 
 def apart(graph: Graph, training: Training) -> list[tuple[Graph, Training]]:
-    """The networks of an average, with the ids that they have in it.
+    """The members of an ensemble, with the ids that they have in it.
 
     There are none once the user has changed its training or its end: it then learns as a whole.
     """
@@ -115,7 +115,7 @@ def _branch(graph: Graph, last: str) -> Graph:
 
 
 class EnsembleTrainer(Trainer):
-    """Trains the networks of an average one after another. Its history is theirs, end to end."""
+    """Trains the members of an ensemble one after another. Its history is theirs, end to end."""
 
     def __init__(
         self, network: Network, training: Training, examples: Examples, rows: Rows, held: Rows
@@ -124,18 +124,18 @@ class EnsembleTrainer(Trainer):
         self._data, self._given = (examples, rows, held), network.snapshot()
         self._branches = apart(network.resolved.graph, training)
         self._current: Trainer | None = None
-        self._again: Weights | None = None
+        self._refitted: Weights | None = None
         self._counted = np.zeros(len(self._branches))  # 1 for each branch that has a say
 
     def keeps_best(self) -> bool:
         return False
 
     def weights(self) -> Weights:
-        return self._again or self.weights_before_refit()
+        return self._refitted or self.weights_before_refit()
 
     @property
     def refitted(self) -> bool:
-        return self._again is not None
+        return self._refitted is not None
 
     def set_rate(self, rate: float) -> None:
         if self._current and self._current.training.rule.has_rate:
@@ -153,14 +153,14 @@ class EnsembleTrainer(Trainer):
             done, seconds = own.epochs / max(last.epochs, 1), last.seconds + own.seconds
             yield replace(last, seconds=seconds, point=None, refitting=min(done, 1))
         if second.stop != "diverged":
-            self._again = second.network.snapshot()
+            self._refitted = second.network.snapshot()
 
     def _in_turn(self) -> Iterator[Progress]:
         whole, before = self.network, Progress(0, 0, 0.0)
-        frozen = {id: self._given[id] for id in whole.resolved.precomputed().values()}
+        cached = {id: self._given[id] for id in whole.resolved.precomputed().values()}
         for index, (graph, training) in enumerate(self._branches):
             resolved = resolve(graph, whole.resolved.data)
-            network = Network(resolved, frozen, training.seed, overrides=whole.overrides)
+            network = Network(resolved, cached, training.seed, overrides=whole.overrides)
             trainer = self._current = Trainer(network, training, *self._data)
             trainer.stepping, now = self.stepping, before
             for own in trainer:

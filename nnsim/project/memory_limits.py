@@ -11,7 +11,7 @@ from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 
 _NUMBER = 4  # bytes
-# The weights, a rule's two moments, their average, the first, the best, and three being looked at.
+# The weights, a rule's two moments, their average, the initial, the best, and three on show.
 _COPIES = 9
 _ANSWERED = 8  # the fewest examples that are answered at once
 _GROUP = Path("/sys/fs/cgroup")
@@ -22,8 +22,8 @@ def needs(resolved: ResolvedGraph, training: Training, prepared: Prepared) -> di
     tail, rule, parts = resolved.tail(), training.rule, prepared.parts
     batch = rule.batch(len(parts.training)) if isinstance(rule, GradientRule) else _ANSWERED
     # A refit holds a second trainer beside the first.
-    relearns = training.relearn and training.epochs is None and len(parts.validation)
-    trainers = 1 + bool(relearns or parts.refit)
+    refits = training.relearn and training.epochs is None and len(parts.validation)
+    trainers = 1 + bool(refits or parts.refit)
     weights = resolved.weight_count() * (_COPIES + len(tail.shards(batch)))
     values = sum(prod(tail.specs[node.id].held) for node in tail.order)
     features = sum(resolved.specs[id].size for id in resolved.precomputed().values())
@@ -56,14 +56,16 @@ def why_not(needed: dict[str, int]) -> str | None:
     if (total := sum(needed.values())) <= (free := free_bytes()):
         return None
     advice = max(needed, key=needed.__getitem__)
-    return (
-        f"Training needs about {in_words(total)} of memory, and {in_words(free)} is free. {advice}"
-    )
+    return f"Training needs about {shortage(total, free)} {advice}"
 
 
 def require_memory(resolved: ResolvedGraph, training: Training, prepared: Prepared) -> None:
     if reason := why_not(needs(resolved, training, prepared)):
         raise NnsimError(reason)
+
+
+def shortage(needed: int, free: int) -> str:
+    return f"{in_words(needed)} of memory, and {in_words(free)} is free."
 
 
 def in_words(size: int) -> str:

@@ -13,12 +13,7 @@ from nnsim.engine.network import Network, Weights
 from nnsim.engine.resolved_graph import ResolvedGraph, resolve
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
-from nnsim.project.inference.novelty import (
-    STRANGE,
-    ActivationRecorder,
-    Activations,
-    NoveltyDetector,
-)
+from nnsim.project.inference.novelty import NOVEL, ActivationRecorder, Activations, NoveltyDetector
 from nnsim.project.inference.reconstruction import findings
 from nnsim.tensors import Array, Rows
 
@@ -44,7 +39,7 @@ class Model:
         return Network(self.resolved, self.weights)
 
     @cached_property
-    def _trace(self) -> ActivationRecorder:
+    def _recorder(self) -> ActivationRecorder:
         return ActivationRecorder(self.network)
 
     def answer(self, raw: Raw, on_progress: OnProgress = silent) -> Answers:
@@ -64,10 +59,10 @@ class Model:
     ) -> Answers:
         """For some of the examples that this model's encoding has already encoded."""
         outputs, reasons, done = [], encoded.unfamiliar[rows], 0
-        for traces in self._trace(encoded.examples, rows, on_progress):
-            stretch = slice(done, done := done + len(traces.outputs))
-            reasons[stretch] = self.reasons(traces, reasons[stretch])
-            outputs.append(traces.outputs)
+        for activations in self._recorder(encoded.examples, rows, on_progress):
+            stretch = slice(done, done := done + len(activations.outputs))
+            reasons[stretch] = self.reasons(activations, reasons[stretch])
+            outputs.append(activations.outputs)
         each = self.encoding.decode(np.concatenate(outputs), encoded.examples, rows)
         each = each or findings(self.network, encoded.examples, rows)
         return Answers(tuple(map(self._with_firing, each)), reasons)
@@ -80,8 +75,8 @@ class Model:
         binary = isinstance(target, ClassTarget) and target.binary
         return answer if binary else replace(answer, fired=None)
 
-    def reasons(self, traces: Activations, known: Array) -> Array:
+    def reasons(self, activations: Activations, known: Array) -> Array:
         """Why each example is unfamiliar, or "". What the encoding has `known` goes first."""
         if self.novelty is None:
             return known
-        return np.where(self.novelty.is_strange(traces) & (known == ""), STRANGE, known)
+        return np.where(self.novelty.is_novel(activations) & (known == ""), NOVEL, known)

@@ -1,4 +1,4 @@
-"""The pretrained weights: where they are kept, and how they get there.
+"""The pretrained weights for transfer learning: where they are kept, and how they get there.
 
 Only `fetch` uses the network, and it is called only with the user's consent.
 """
@@ -38,8 +38,8 @@ def available() -> bool:
 def is_needed(project: Project) -> bool:
     """Whether training has to wait for `fetch` or `use_folder`."""
     graph = project.graph
-    frozen = [id for id in graph.upstream(graph.output.id) if graph.node(id).layer.precomputed]
-    return not available() and any(id not in project.weights for id in frozen)
+    needing = [id for id in graph.upstream(graph.output.id) if graph.node(id).layer.precomputed]
+    return not available() and any(id not in project.weights for id in needing)
 
 
 def fetch(on_progress: OnProgress = silent) -> None:
@@ -84,11 +84,10 @@ def use_folder(folder: Path) -> None:
 
 
 def given_weights(resolved: ResolvedGraph, weights: Weights) -> Weights:
-    """For each frozen node: its own among `weights`, or else the pretrained ones."""
+    """For each precomputed node: its own among `weights`, or else the pretrained ones."""
     own = fixed(resolved, weights)
-    if (
-        lacking := [id for id in resolved.precomputed().values() if id not in own]
-    ) and not available():
+    lacking = [id for id in resolved.precomputed().values() if id not in own]
+    if lacking and not available():
         raise NnsimError(
             f"This network needs {DESCRIPTION}. Fetch them with --net pretrained. {_INSTEAD}"
         )

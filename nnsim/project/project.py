@@ -1,5 +1,6 @@
 """The project: an immutable value. Every edit is a function that returns a new one."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isnan
@@ -13,6 +14,7 @@ from nnsim.engine.network import Network, Weights, fixed, missing
 from nnsim.engine.overrides import NO_OVERRIDES, WeightOverrides
 from nnsim.engine.training import Stop, Training
 from nnsim.errors import NnsimError
+from nnsim.progress import OnProgress
 from nnsim.project.evaluation.diagnosis import Verdict
 from nnsim.project.model import Model
 from nnsim.project.thresholds import Thresholds, with_thresholds
@@ -31,9 +33,7 @@ class Checkpoint:
     model: Model  # as it was trained
     fingerprint: str  # of the prepared data
     run: int  # its number, or BY_HAND
-    before_refit: Weights | None = (
-        None  # from before held-out examples were learnt too, if they were
-    )
+    before_refit: Weights | None = None  # if it was refit with held-out examples
     hashes: Array | None = None  # of its examples: see overlap.py
 
     def adjusted(self, dataset: Dataset) -> "Checkpoint":
@@ -47,12 +47,12 @@ class Checkpoint:
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One training: its settings, error history and resulting model."""
+    """One training: its settings, loss history and resulting model."""
 
     dataset: Dataset
     training: Training
     checkpoint: Checkpoint
-    history: Array  # (epochs + 1, 3): epoch, training error, validation error
+    history: Array  # (epochs + 1, 3): epoch, training loss, validation loss
     kept_epoch: float  # where the weights are from
     stop: Stop
     seconds: float
@@ -60,7 +60,7 @@ class Run:
     headline: str  # how good it is on the validation examples, in the user's units
     figures: dict[str, dict[str, Any]]  # by part of the split
     overrides: WeightOverrides = NO_OVERRIDES
-    straight: bool = False  # known to have gone from first weights to its end at one rate
+    straight: bool = False  # known to have gone from start to end at one learning rate
     known_groups: str = ""  # its headline on other rows of its training groups, if far better
     scored_on: str = ""  # a digest of its validation rows and their right answers
 
@@ -78,8 +78,8 @@ class Run:
         return f"{epochs if self.epochs else 'Less than an epoch'} in {self.seconds:.2f} s"
 
     @property
-    def kept_error(self) -> float:
-        """At the kept epoch: the validation error or, without one, the training error."""
+    def kept_loss(self) -> float:
+        """At the kept epoch: the validation loss or, without one, the training loss."""
         _, training, validation = self.history[min(int(self.kept_epoch), len(self.history) - 1)]
         return float(training if isnan(validation) else validation)
 
@@ -103,9 +103,7 @@ class Project:
     pace: Pace = "full"
     runs: tuple[Run, ...] = ()
     checkpoint: Checkpoint | None = None  # the current weights
-    overrides: WeightOverrides = (
-        NO_OVERRIDES  # single weights that every run starts from, or leaves alone
-    )
+    overrides: WeightOverrides = NO_OVERRIDES  # single weights that runs start from, or pin
     searched: tuple[Searched, ...] = ()
     thresholds: Thresholds = field(default_factory=dict)  # chosen ones, which every run takes
 
@@ -123,7 +121,7 @@ class Project:
     def model(self) -> Model | None:
         """The graph as it is now with the current weights, if every layer has some.
 
-        Among weights set by hand, a new layer's first weights will do.
+        Among weights set by hand, a new layer's initial weights will do.
         """
         if self.checkpoint is None:
             return None
@@ -142,7 +140,7 @@ class Project:
 
     @cached_property
     def model_before_refit(self) -> Model | None:
-        """The model as it was before it learnt from held-out examples too."""
+        """The model as it was before any refit with held-out examples."""
         if self.model is None or self.checkpoint is None or self.checkpoint.before_refit is None:
             return self.model
         return replace(self.model, weights=self.checkpoint.before_refit, novelty=None)
@@ -162,13 +160,27 @@ class Project:
     @property
     def current_run(self) -> Run | None:
         """The run that the current weights came from."""
-        return next(
-            (r for r in self.runs if self.checkpoint and r.number == self.checkpoint.run), None
-        )
+        number = self.checkpoint and self.checkpoint.run
+        return next((run for run in self.runs if run.number == number), None)
+
+    @property
+    def model_run(self) -> Run | None:
+        """The current run, unless the network was changed since: its figures are then another's."""
+        run = self.current_run
+        return run if run and run.checkpoint.model.graph.same_network(self.graph) else None
 
     def learnt_from(self, prepared: Prepared) -> bool:
         """Whether the weights came from just this data and split, so that its test is fair."""
         return self.checkpoint is not None and self.checkpoint.fingerprint == prepared.fingerprint
+
+    def training_data(
+        self, prepared: Prepared | None, on_progress: OnProgress
+    ) -> tuple[Prepared | None, bool]:
+        """What it was `learnt_from`, if that is still to be had; and whether any data was read."""
+        if prepared is None and self.dataset is not None:
+            with suppress(NnsimError):
+                prepared = self.dataset.prepare(self.dataset.read(on_progress), on_progress)
+        return prepared if prepared and self.learnt_from(prepared) else None, prepared is not None
 
     def with_graph(self, graph: Graph) -> "Project":
         """Layers keep their weights for as long as the shapes fit.
@@ -176,17 +188,18 @@ class Project:
         A new layer that asks something of the dataset, such as a picture size, gets it.
         """
         checkpoint, ids = self.checkpoint, {node.id for node in graph.nodes}
+
+        def kept(weights: Weights) -> Weights:
+            """A later layer may get a deleted one's id, and must not inherit its weights."""
+            return {id: arrays for id, arrays in weights.items() if id in ids}
+
         if checkpoint and not ids >= set(self.weights):
-            # A later layer may get a deleted one's id, and must not inherit its weights.
-            kept = {id: arrays for id, arrays in self.weights.items() if id in ids}
-            before_refit = checkpoint.before_refit and {
-                id: each for id, each in checkpoint.before_refit.items() if id in ids
-            }
-            model = replace(checkpoint.model.with_graph(graph), weights=kept)
+            before_refit = checkpoint.before_refit and kept(checkpoint.before_refit)
+            model = replace(checkpoint.model.with_graph(graph), weights=kept(self.weights))
             checkpoint = replace(checkpoint, model=model, before_refit=before_refit)
         overrides = self.overrides
         if not ids >= {*overrides.initial, *overrides.pinned}:
-            overrides = overrides.mapped(lambda marks: {id: marks[id] for id in marks if id in ids})
+            overrides = overrides.mapped(kept)
         project = replace(self, graph=graph, checkpoint=checkpoint, overrides=overrides)
         if self.dataset is None or graph.wants() == self.graph.wants():
             return project
@@ -237,26 +250,19 @@ class Project:
         """With these beside its others, and all of them in force for the current weights."""
         thresholds, checkpoint = {**self.thresholds, **changed}, self.checkpoint
         if checkpoint is not None:
-            checkpoint = checkpoint.with_encoding(
-                with_thresholds(checkpoint.model.encoding, thresholds)
-            )
+            encoding = with_thresholds(checkpoint.model.encoding, thresholds)
+            checkpoint = checkpoint.with_encoding(encoding)
         return replace(self, checkpoint=checkpoint, thresholds=thresholds)
 
     def model_alone(self) -> "Project":
         """For sharing: no examples, recordings, paths or runs."""
         checkpoint = Checkpoint(self.required_model(), "", BY_HAND if self.by_hand else 1)
-        return Project(
-            None,
-            self.graph,
-            self.training,
-            self.notes,
-            checkpoint=checkpoint,
-            overrides=self.overrides,
-        )
+        bare = Project(None, self.graph, self.training, self.notes)
+        return replace(bare, checkpoint=checkpoint, overrides=self.overrides)
 
     @property
     def is_searched(self) -> bool:
-        """Whether a search picked its network, as it does any average."""
+        """Whether a search picked its network, as it does any ensemble."""
         picked = any(each.is_same(self.graph, self.training) for each in self.searched)
         return picked or bool(self.training.branches)
 
@@ -272,12 +278,8 @@ class Project:
         runs = (*(old for old in self.runs if old.number != run.number), run)
         if self.dataset is None or not self.dataset.keeps_model_of(run.dataset):
             return replace(self, runs=runs)
-        checkpoint = run.checkpoint.adjusted(self.dataset)
-        return (
-            replace(self, runs=runs, checkpoint=checkpoint)
-            .with_graph(self.graph)
-            .with_thresholds({})
-        )
+        project = replace(self, runs=runs, checkpoint=run.checkpoint.adjusted(self.dataset))
+        return project.with_graph(self.graph).with_thresholds({})
 
     def brought_back(self, run: Run) -> "Project":
         """With the data settings, graph, training settings and weights of an earlier run."""
@@ -290,7 +292,5 @@ class Project:
 
     @property
     def next_run_number(self) -> int:
-        numbers = [run.number for run in self.runs] + [
-            self.checkpoint.run if self.checkpoint else 0
-        ]
-        return max(numbers) + 1
+        current = self.checkpoint.run if self.checkpoint else 0
+        return max([current, *(run.number for run in self.runs)]) + 1

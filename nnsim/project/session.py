@@ -17,13 +17,7 @@ from nnsim.project.ensemble import EnsembleTrainer, apart
 from nnsim.project.evaluation.best_run import validation_digest
 from nnsim.project.evaluation.diagnosis import Verdict, judge, judge_memory
 from nnsim.project.evaluation.evaluate import Evaluation, evaluate_rows
-from nnsim.project.evaluation.metrics import (
-    ReconstructionScore,
-    Score,
-    ranks_well,
-    reconstruction_score,
-    score,
-)
+from nnsim.project.evaluation.metrics import ClassScore, Score, reconstruction_score, score
 from nnsim.project.evaluation.overlap import example_hashes
 from nnsim.project.evaluation.separability import is_inseparable
 from nnsim.project.inference.novelty import fit_novelty
@@ -35,9 +29,9 @@ from nnsim.project.thresholds import with_thresholds
 from nnsim.tensors import Rows
 
 _MOST_SCORED = 10_000  # training examples in a run's figures; validation and test count in full
-_AVERAGED = "An ensemble of {} networks, which learn one after another."
-_RELEARNT = "Then refit with the validation data added."
-_REFIT = "Scored, then refit on all rows."
+_ENSEMBLE = "An ensemble of {} networks, which learn one after another."
+_REFIT_VALIDATION = "Then refit with the validation data added."
+_REFIT_ALL = "Scored, then refit on all rows."
 _ON_KNOWN = "Early stopping watches known groups."
 _NOT_REFIT = "It was stopped before the refit on all rows, so it lacks the held-out ones."
 KNOWN = "known_groups"  # beside the parts in a run's figures
@@ -57,37 +51,26 @@ class TrainingSession:
         self.number, history = project.next_run_number, []
         self._earlier_seconds, self._ended = 0.0, False
         self.evaluations: dict[str, Evaluation] = {}  # by part, once finished
-        run = project.current_run
-        if resume and run and run.checkpoint.model.graph.same_network(project.graph):
+        if resume and (run := project.model_run):
             self.number, self._earlier_seconds = run.number, run.seconds
-            history = [EpochLoss(int(epoch), *errors) for epoch, *errors in run.history.tolist()]
-        encoding = (
-            project.checkpoint.model.encoding
-            if resume and project.checkpoint
-            else prepared.encoding
-        )
+            history = [EpochLoss(int(epoch), *losses) for epoch, *losses in run.history.tolist()]
+        resumed = project.checkpoint if resume else None
+        encoding = resumed.model.encoding if resumed else prepared.encoding
         self._encoding = with_thresholds(encoding, project.thresholds)
 
         resolved = resolve(project.graph, prepared.encoding.specs)
         given = given_weights(resolved.checked(), project.weights)
         require_memory(resolved, project.training, prepared)
         # Weights that have learnt the validation examples would make those useless from here on.
-        start = (
-            (project.checkpoint.before_refit or project.weights)
-            if resume and project.checkpoint
-            else {}
-        )
-        network = Network(
-            resolved, {**start, **given}, project.training.seed, overrides=project.overrides
-        )
+        start = {**((resumed.before_refit or project.weights) if resumed else {}), **given}
+        network = Network(resolved, start, project.training.seed, overrides=project.overrides)
         examples, parts = prepared.encoded.examples, prepared.parts
         training, rows = project.training, (parts.training, parts.watched)
         self._branches = [] if resume else apart(project.graph, training)
-        self.trainer = (
-            EnsembleTrainer(network, training, examples, *rows)
-            if self._branches
-            else Trainer(network, training, examples, *rows, history)
-        )
+        if self._branches:
+            self.trainer: Trainer = EnsembleTrainer(network, training, examples, *rows)
+        else:
+            self.trainer = Trainer(network, training, examples, *rows, history)
         if parts.refit:
             self.trainer.refit = _refit(project, prepared, resolved, resume)
         in_branches = sum(own.epochs or 0 for _, own in self._branches)
@@ -110,33 +93,34 @@ class TrainingSession:
         examples, rows = self._prepared.encoded.examples, self._prepared.parts.training
         return is_inseparable(self.trainer.network, examples, rows)
 
-    def _rebuilt(self, rows: Rows) -> ReconstructionScore:
+    def _reconstructed(self, rows: Rows) -> Score:
         return reconstruction_score(self.trainer.network, self._prepared.encoded.examples, rows)
 
     def verdict(self) -> Verdict:
         if self._encoding.specs.signs and self.trainer.stop in ("epochs", "settled", "target"):
-            return judge_memory(self._rebuilt(self._prepared.parts.training).example_errors)
+            return judge_memory(self._reconstructed(self._prepared.parts.training).example_errors)
         inseparable = self.trainer.stop is not None and self._inseparable
         series = isinstance(self._encoding, SeriesEncoding)
         dead = self.trainer.dead_share()
-        verdict = judge(self.trainer, dead, inseparable, series, lambda: ranks_well(self._scores()))
-        if self._branches and self.trainer.stop != "diverged":  # its error leaps with each of them
-            verdict = Verdict("neutral", _AVERAGED.format(len(self._branches)))
-        parts, refit = self._prepared.parts, self._prepared.parts.refit
-        if parts.watched is parts.known:
-            verdict = replace(verdict, text=f"{verdict.text} {_ON_KNOWN}")
+        verdict = judge(self.trainer, dead, inseparable, series, self._ranks_well)
+        if self._branches and self.trainer.stop != "diverged":  # its loss leaps with each member
+            verdict = Verdict("neutral", _ENSEMBLE.format(len(self._branches)))
+        parts = self._prepared.parts
+        sentences = [verdict.text] + [_ON_KNOWN] * (parts.watched is parts.known)
         if self.trainer.refitted:
-            return replace(verdict, text=f"{verdict.text} {_REFIT if refit else _RELEARNT}")
-        if refit and self._ended and self.trainer.stop != "diverged":
-            return replace(verdict, text=f"{verdict.text} {_NOT_REFIT}")
-        return verdict
+            sentences.append(_REFIT_ALL if parts.refit else _REFIT_VALIDATION)
+        elif parts.refit and self._ended and self.trainer.stop != "diverged":
+            sentences.append(_NOT_REFIT)
+        return replace(verdict, text=" ".join(sentences))
+
+    def _ranks_well(self) -> bool:
+        return any(isinstance(each, ClassScore) and each.ranks_well() for each in self._scores())
 
     @property
     def refitting(self) -> str:
         """What it is doing while its progress has `refitting`."""
-        if self._prepared.parts.refit:
-            return "Refitting on all rows"
-        return "Refitting with the validation data"
+        on = "on all rows" if self._prepared.parts.refit else "with the validation data"
+        return f"Refitting {on}"
 
     def headline(self) -> str:
         """How good the latest epoch is, in the user's units."""
@@ -147,7 +131,7 @@ class TrainingSession:
     def _scores(self) -> list[Score]:
         rows, outputs = self.trainer.latest_outputs()
         if not self._encoding.targets:
-            return [self._rebuilt(rows[:: len(rows) // 1001 + 1])]
+            return [self._reconstructed(rows[:: len(rows) // 1001 + 1])]
         answers = self._encoding.decode(outputs, self._prepared.encoded.examples, rows)
         return list(map(score, answers, [truth[rows] for truth in self._prepared.truths]))
 
@@ -187,44 +171,23 @@ class TrainingSession:
     ) -> Run:
         """`before_refit` is given where `weights` have learnt held-out examples too."""
         trainer, prepared, parts = self.trainer, self._prepared, self._prepared.parts
-        learnt = parts.training
+        learnt, scored = parts.training, weights if before_refit is None else before_refit
+        model = first = self._model(scored, prepared, on_progress)
         if before_refit is not None:
-            learnt = np.union1d(parts.final, parts.watched)
-        seen = prepared
-        if (
-            before_refit is not None and parts.refit
-        ):  # the latest rows and every group are familiar now
-            encoded = prepared.unhidden or prepared.encoded
-            seen = replace(prepared, parts=replace(parts, training=learnt), encoded=encoded)
-        model = first = self._model(weights, seen, on_progress)
-        if before_refit is not None:
-            first = self._model(before_refit, prepared, on_progress)
+            learnt, seen = np.union1d(parts.final, parts.watched), prepared
+            if parts.refit:  # the latest rows and every group are familiar now
+                encoded = prepared.unhidden or prepared.encoded
+                seen = replace(prepared, parts=replace(parts, training=learnt), encoded=encoded)
+            model = self._model(weights, seen, on_progress)
             # Learnt examples look more familiar than new ones, and would set the limits too low.
             if model.novelty and first.novelty:
                 model = replace(model, novelty=model.novelty._replace(limits=first.novelty.limits))
-        evaluations = self.evaluations
-        for part, rows in parts:
-            if part == "training":
-                rows = rows[:: len(rows) // _MOST_SCORED + 1]
-            if len(rows):
-                encoded, truths = prepared.encoded, prepared.truths
-                judged = first if parts.is_relearnt(part) else model
-                evaluations[part] = evaluate_rows(judged, encoded, truths, rows, on_progress)
-        evaluations.pop(KNOWN, None)  # of an earlier moment in this run
-        if len(parts.known):
-            known = evaluate_rows(first, encoded, truths, parts.known, on_progress)
-            if _is_far_better(known, evaluations[parts.fairest[0]]):
-                evaluations[KNOWN] = known
+        evaluations = self.evaluations = _evaluations(prepared, model, first, on_progress)
+        hashes = example_hashes(prepared, learnt)
         return Run(
             dataset=prepared.dataset,
             training=self._project.training,
-            checkpoint=Checkpoint(
-                model,
-                prepared.fingerprint,
-                self.number,
-                before_refit,
-                example_hashes(prepared, learnt),
-            ),
+            checkpoint=Checkpoint(model, prepared.fingerprint, self.number, before_refit, hashes),
             history=np.array(trainer.history or [EpochLoss(0, np.nan, np.nan)], np.float64),
             kept_epoch=epoch,
             stop=trainer.stop or "asked",
@@ -237,6 +200,24 @@ class TrainingSession:
             scored_on=validation_digest(prepared),
             known_groups=evaluations[KNOWN].headline() if KNOWN in evaluations else "",
         )
+
+
+def _evaluations(
+    prepared: Prepared, model: Model, before_refit: Model, on_progress: OnProgress
+) -> dict[str, Evaluation]:
+    """By part. No held-out part is scored by a model that was refit with it."""
+    parts, data, found = prepared.parts, (prepared.encoded, prepared.truths), {}
+    for part, rows in parts:
+        if part == "training":
+            rows = rows[:: len(rows) // _MOST_SCORED + 1]
+        if len(rows):
+            judged = before_refit if parts.is_relearnt(part) else model
+            found[part] = evaluate_rows(judged, *data, rows, on_progress)
+    if len(parts.known):
+        known = evaluate_rows(before_refit, *data, parts.known, on_progress)
+        if _is_far_better(known, found[parts.fairest[0]]):
+            found[KNOWN] = known
+    return found
 
 
 def _refit(project: Project, prepared: Prepared, resolved: ResolvedGraph, resume: bool) -> Refit:

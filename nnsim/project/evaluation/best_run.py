@@ -53,7 +53,7 @@ def best_run(project: Project) -> Run | None:
     alike = {run: figures for run, figures in alike.items() if figures.keys() == shown}
     tops = {name: max(figures[name] for figures in alike.values()) for name in shown}
     best = [run for run, figures in alike.items() if figures == tops]
-    return min(best, key=lambda run: run.kept_error) if best and len(alike) > 1 else None
+    return min(best, key=lambda run: run.kept_loss) if best and len(alike) > 1 else None
 
 
 def _headline_figures(run: Run) -> dict[tuple[str, str], float]:

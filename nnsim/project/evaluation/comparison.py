@@ -66,8 +66,8 @@ class ComparedRun(NamedTuple):
 
 def explain(current: ComparedRun, others: Sequence[ComparedRun]) -> str:
     """Which is better, the current run or the best of the others, and where the other loses."""
-    rival = min(others, key=lambda entry: entry.error)
-    better, worse = sorted((current, rival), key=lambda entry: entry.error)
+    rival = min(others, key=lambda each: each.error)
+    better, worse = sorted((current, rival), key=lambda each: each.error)
     winner, loser = better.run.number, worse.run.number
     if not _clearly_less(better.error, worse.error):
         return f"Runs {winner} and {loser} forecast about equally well."

@@ -62,10 +62,8 @@ def judge(
         return Verdict("warning", ending + trouble)
     if trainer.stop in ("epochs", "asked") and losses.improving() and not _went_back(trainer):
         return Verdict("good", ending + "It was still improving.")
-    if trainer.stop:
-        return Verdict("good", ending.strip())
-    if losses.improving():
-        return Verdict("good", "Still improving.")
+    if trainer.stop or losses.improving():
+        return Verdict("good", ending.strip() or "Still improving.")
     return Verdict("neutral", "Levelling off.")
 
 
@@ -93,9 +91,8 @@ class _Losses:
         self.guessing = trainer.baselines[1 if self.held_out else 0]
         self._training_guess = trainer.baselines[0]
         # The mean loss of few examples wanders by luck, by this share of the loss of guessing.
-        self._noise = (
-            max(0.03, 0.25 / len(trainer.latest_outputs()[0]) ** 0.5) if self.held_out else 0
-        )
+        count = len(trainer.latest_outputs()[0]) if self.held_out else np.inf
+        self._noise = max(0.03, 0.25 / count**0.5)
 
     def low(self) -> bool:
         return bool(self.watched[-1] < _LOW * self.guessing)
@@ -124,18 +121,14 @@ class _Losses:
 
 
 def _trouble(
-    trainer: Trainer,
-    losses: _Losses,
-    dead_share: float,
-    series: bool,
-    ranks_well: Callable[[], bool],
+    trainer: Trainer, losses: _Losses, dead: float, series: bool, ranks_well: Callable[[], bool]
 ) -> str | None:
     rule = trainer.training.rule
     if rule.has_rate and rule.descends and losses.jumping():
         return "The loss jumps about or climbs: the learning rate is too high. Try a third of it."
-    if dead_share > 0.5 and not losses.low():  # one that does well just has units to spare
+    if dead > 0.5 and not losses.low():  # one that does well just has units to spare
         return (
-            f"{dead_share:.0%} of one layer's units are dead: they give the same output for every "
+            f"{dead:.0%} of one layer's units are dead: they give the same output for every "
             f"example. {'Lower the learning rate, or try' if rule.has_rate else 'Try'} SiLU."
         )
     # A network that once beat guessing and then lost it has overfitted, which is said below.

@@ -1,4 +1,4 @@
-"""Running a model over examples to score it, and to see which inputs matter."""
+"""Running a model over examples to score it, and to find its feature importance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,11 +12,11 @@ from nnsim.engine.inference import Inference
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.project.evaluation.metrics import (
+    ClassScore,
     LetterScore,
     Score,
     reconstruction_score,
     score,
-    shortfall,
 )
 from nnsim.project.model import Model
 from nnsim.project.project import Project
@@ -77,12 +77,11 @@ def _evaluate_stream(
     steps = truth.shape[1]
     rows = rows[0] + np.arange(len(rows))  # a thinned sample would tear the stream
     pieces = np.array_split(rows, len(rows) * steps * target.width // 2**24 + 1)
-    sweeps = (Inference(model.network, encoded.examples, some, False) for some in pieces)
-    found = LetterScore.of(target, ((each.run(on_progress), truth[each.rows]) for each in sweeps))
+    passes = (Inference(model.network, encoded.examples, some, False) for some in pieces)
+    found = LetterScore.of(target, ((each.run(on_progress), truth[each.rows]) for each in passes))
     letters = np.add.outer(rows * steps, np.arange(steps)).ravel()[: len(found.truth)]
-    return Evaluation(
-        letters, Answers((found.answer,), np.full(len(letters), "", object)), (found,)
-    )
+    answers = Answers((found.answer,), np.full(len(letters), "", object))
+    return Evaluation(letters, answers, (found,))
 
 
 def evaluate(model: Model, raw: Raw, on_progress: OnProgress = silent) -> Evaluation:
@@ -113,14 +112,12 @@ def _given_parts(raw: Raw) -> Array:
 
 
 def usual_errors(project: Project) -> dict[str, float]:
-    """For each number target, the mean miss of the project's model on the test part, if known."""
-    run = project.current_run
-    if run is None or not run.checkpoint.model.encoding.targets:
+    """By number target: the current model's mean absolute error on the test part, if any."""
+    run = project.model_run
+    if run is None or not (targets := run.checkpoint.model.encoding.targets):
         return {}
-    if not run.checkpoint.model.graph.same_network(project.graph):
-        return {}
-    figures, first = run.figures.get("test", {}), run.checkpoint.model.encoding.targets[0]
-    by_target = figures.get("targets", {first.name: figures})
+    figures = run.figures.get("test", {})
+    by_target = figures.get("targets", {targets[0].name: figures})
     return {name: each["mae"] for name, each in by_target.items() if "mae" in each}
 
 
@@ -137,12 +134,19 @@ def _importance_sample(model: Model) -> int:
     return min(max(200_000 // width, 200), 2000)
 
 
+def _error(of: Score) -> float:
+    """The mean error or, for a rare class, 1 - AUC."""
+    if isinstance(of, ClassScore) and of.target.rare:
+        return float(np.nan_to_num(1 - of.leading_auc))
+    return float(of.example_errors.mean())
+
+
 def importance(
     model: Model, prepared: Prepared, rows: Rows, on_progress: OnProgress = silent
 ) -> dict[str, tuple[float, ...]]:
-    """For each named input and each target: how much the `shortfall` grows when it is shuffled.
+    """Permutation importance: for each input and target, how much `_error` grows if it is shuffled.
 
-    For a number that is in the target's units; for a class, the fall in the true one's chance.
+    For a number that is in the target's units; for a class, the fall in the true probability.
     """
     rng = np.random.default_rng(0)
     # A small part is repeated, so that the luck of one shuffle does not decide.
@@ -151,9 +155,9 @@ def importance(
     usual = evaluate_rows(model, prepared.encoded, prepared.truths, rows).scores
     growth = {}
     for name, examples in model.encoding.scrambled(prepared.encoded.examples, rows, rng):
-        on_progress("Weighing the inputs", None)
+        on_progress("Measuring feature importance", None)
         encoded = Encoded(examples, prepared.encoded.unfamiliar[rows])
         scores = evaluate_rows(model, encoded, truths, np.arange(len(rows))).scores
         pairs = zip(scores, usual, strict=True)
-        growth[name] = tuple(shortfall(now) - shortfall(was) for now, was in pairs)
+        growth[name] = tuple(_error(now) - _error(was) for now, was in pairs)
     return growth

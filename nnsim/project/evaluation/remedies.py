@@ -23,22 +23,22 @@ def for_refusal(project: Project, resolved: ResolvedGraph, example_count: int) -
         return None
     smooth = _without_steps(project.graph)
     for graph in (project.graph, smooth):
-        laid = resolve(graph, resolved.data)
+        changed = resolve(graph, resolved.data)
         training, titles = project.training, [] if graph is project.graph else ["sigmoids"]
-        if training.rule.why_not(laid, example_count):
-            rule = working_rule(laid, example_count)
+        if training.rule.why_not(changed, example_count):
+            rule = working_rule(changed, example_count)
             if rule is None:
                 continue
             training = training.changed(rule=rule)
             titles.append(rule.title)
-        if titles and not why_not(laid, training, example_count):
+        if titles and not why_not(changed, training, example_count):
             mended = project.with_graph(graph).with_training(training)
             return Remedy("Use " + " and ".join(titles), mended)
     return None
 
 
 def hidden_layer(project: Project, resolved: ResolvedGraph, example_count: int) -> Remedy:
-    """With an output and a rule by which the error can reach the new layer."""
+    """With an output and a rule by which the gradient can reach the new layer."""
     output = project.graph.output
     x, y = output.position
     graph, id = project.graph.added(Dense(units=8, activation="tanh"), (x, y))

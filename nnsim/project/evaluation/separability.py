@@ -28,16 +28,16 @@ def is_inseparable(network: Network, examples: Examples, rows: Rows) -> bool:
     most = min(MOST_NUMBERS // (2 * (source.size + 1) * target.size), MOST_EXAMPLES)
     if not most:
         return False
-    sweep = Inference(network, examples, rows[:: -(-len(rows) // most)], targets=True)
-    kept = sweep.keep(first.id)
-    sweep.run()
+    inference = Inference(network, examples, rows[:: -(-len(rows) // most)], targets=True)
+    kept = inference.keep(first.id)
+    inference.run()
     inputs = np.column_stack([as_rows(kept), np.ones(len(kept))])  # the bias's input is always 1
 
     function = last.layer.function()
     stepped = function is not None and function[0] is ACTIVATIONS["step"]
     tasks = []
     for start, stop in target.probs:
-        wanted = sweep.targets[:, start:stop]
+        wanted = inference.targets[:, start:stop]
         if stepped or stop - start == 1:  # each neuron has to be right by itself
             tasks += list((wanted.T > 0.5).astype(np.int64))
         else:

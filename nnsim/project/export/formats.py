@@ -57,17 +57,12 @@ def export(
         alone, dropped = for_sharing(project, prepared, keep_rare, on_progress)
         model = alone.required_model()
         if suffix == ".onnx":
-            from nnsim.project.export.onnx import export_onnx
+            from nnsim.project.export.onnx.saving import save  # the onnx library is slow to load
 
-            guide = export_onnx(alone, path)
+            guide = save(alone, path)
             return [f"Saved the model as ONNX to {path}.", contents(model), *dropped, *guide]
-        backup = filter(None, [backups.save(alone, path).remark])
-        return [
-            f"Saved the model alone to {path}.",
-            contents(model, alone.notes),
-            *dropped,
-            *backup,
-        ]
+        remarks = filter(None, [*dropped, backups.save(alone, path).remark])
+        return [f"Saved the model alone to {path}.", contents(model, alone.notes), *remarks]
     if suffix == ".html":
         from nnsim.project.export.report import make_report
 

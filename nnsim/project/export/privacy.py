@@ -3,7 +3,6 @@
 New models are fitted without them. Those of 0.1.0 lose them here.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +22,7 @@ from nnsim.data.text.vocabulary import Vocabulary
 from nnsim.engine.layers.rbf import RadialBasis
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
-from nnsim.project.export.pruning import narrowed
+from nnsim.project.export.pruning import pruned
 from nnsim.project.model import Model
 from nnsim.project.project import Project
 
@@ -51,20 +50,16 @@ def for_sharing(
         return alone, []
     if keep_rare:
         return alone, ["Words and categories that only one example had were not taken out."]
-    said, checkpoint, overrides = [], alone.checkpoint, alone.overrides
+    said, model, overrides = [], alone.checkpoint.model, alone.overrides
     if _is_tiny(project):
         said.append("With so few examples, the words and categories of single ones are kept.")
     elif project.checkpoint.fingerprint != _SCREENED and _may_hold_rare(encoding):
-        prepared = _learnt_data(project, prepared, on_progress)
+        prepared = project.training_data(prepared, on_progress)[0]
         if (screened := _screened(encoding, prepared, on_progress)) != encoding:
-            model, overrides = narrowed(checkpoint.model, overrides, screened)
-            checkpoint, said = (
-                replace(checkpoint, model=model),
-                _dropped(encoding, screened, not prepared),
-            )
-    return replace(
-        alone, checkpoint=replace(checkpoint, fingerprint=_SCREENED), overrides=overrides
-    ), said
+            model, overrides = pruned(model, overrides, screened)
+            said = _dropped(encoding, screened, not prepared)
+    checkpoint = replace(alone.checkpoint, model=model, fingerprint=_SCREENED)
+    return replace(alone, checkpoint=checkpoint, overrides=overrides), said
 
 
 def contents(model: Model, notes: str = "") -> str:
@@ -93,14 +88,10 @@ def contents(model: Model, notes: str = "") -> str:
 def _is_tiny(project: Project) -> bool:
     """Told from the run, since the data may not be at hand."""
     if run := project.current_run:
-        return list(run.figures) == ["training"] and _rows(run.figures["training"]) < TINY
+        count = run.figures.get("training", {}).get("examples")
+        return list(run.figures) == ["training"] and isinstance(count, int) and count < TINY
     typed = getattr(project.dataset, "typed", None)
     return typed is not None and len(typed.rows) < TINY
-
-
-def _rows(figures: dict[str, object]) -> int:
-    count = figures.get("examples")
-    return count if isinstance(count, int) else TINY
 
 
 def _columns(encoding: TableEncoding) -> list[ColumnSettings]:
@@ -130,16 +121,6 @@ def _is_person(feature: Feature) -> bool:
     return whole and are_people(feature.column.name, [f"{value:.0f}" for value in values])
 
 
-def _learnt_data(
-    project: Project, prepared: Prepared | None, on_progress: OnProgress
-) -> Prepared | None:
-    """None if it has gone or changed."""
-    if prepared is None and (dataset := project.dataset) is not None:
-        with suppress(NnsimError):
-            prepared = dataset.prepare(dataset.read(on_progress), on_progress)
-    return prepared if prepared and project.learnt_from(prepared) else None
-
-
 def _screened(
     encoding: TableEncoding, prepared: Prepared | None, on_progress: OnProgress
 ) -> TableEncoding:
@@ -159,7 +140,7 @@ def _screened(
         }
     if isinstance(encoding, TextEncoding):
         if encoding.dictionary.least < 2:
-            changes["dictionary"] = _screened_dictionary(encoding, prepared, on_progress)
+            changes["dictionary"] = _screened_vocabulary(encoding, prepared, on_progress)
     elif not features:
         raise NnsimError("Its only inputs are people's IDs. Train it on other columns.")
     return encoding.changed(**changes)
@@ -186,17 +167,17 @@ def _screened_column(settings: ColumnSettings, prepared: Prepared) -> ColumnSett
     return settings.changed(missing=kept)
 
 
-def _screened_dictionary(
+def _screened_vocabulary(
     encoding: TextEncoding, prepared: Prepared | None, on_progress: OnProgress
 ) -> Vocabulary:
-    dictionary = encoding.dictionary
+    vocabulary = encoding.dictionary
     if prepared is None:
-        return dictionary.keeping(dictionary.impersonal(_BLIND_TEXTS))
+        return vocabulary.keeping(vocabulary.impersonal(_BLIND_TEXTS))
     assert isinstance(prepared.raw, Table)
     words = words_in(prepared.raw, encoding.texts(prepared.raw), on_progress)
-    rows, most = prepared.parts.training, 2 * len(dictionary) + 100_000
+    rows, most = prepared.parts.training, 2 * len(vocabulary) + 100_000
     shared = Vocabulary.fit(words, rows, most, on_progress, pairs=True, stems=True, least=2)
-    return dictionary.keeping(set(shared.terms))
+    return vocabulary.keeping(set(shared.terms))
 
 
 def _dropped(old: TableEncoding, new: TableEncoding, blind: bool) -> list[str]:

@@ -18,10 +18,11 @@ from nnsim.errors import NnsimError
 from nnsim.project.model import Model
 from nnsim.tensors import MAIN_INPUT, Array, Rows
 
-_NEW = -1  # the place of an input that the model did not have: that of an empty dictionary
+_Kept = tuple[Rows, int]  # where each channel was before, and how many there were
+_NEW = -1  # the place of an input that the model did not have: that of an empty vocabulary
 
 
-def narrowed(
+def pruned(
     model: Model, overrides: WeightOverrides, encoding: TableEncoding
 ) -> tuple[Model, WeightOverrides]:
     """`encoding` is the model's own, less some terms, categories or columns."""
@@ -57,20 +58,18 @@ def _inputs(encoding: TableEncoding) -> dict[str, Sequence[Hashable]]:
     return {MAIN_INPUT: encoding.dictionary.terms, COLUMNS_INPUT: encoding.input_names}
 
 
-def _places(before: Sequence[Hashable], after: Sequence[Hashable]) -> tuple[Rows, int]:
-    """Where each was before, and how many there were. Names that repeat match in order."""
+def _places(before: Sequence[Hashable], after: Sequence[Hashable]) -> _Kept:
+    """Names that repeat match in order."""
     places: dict[Hashable, list[int]] = {}
     for place, name in enumerate(before):
         places.setdefault(name, []).append(place)
     return np.array([(places.get(name) or [_NEW]).pop(0) for name in after], int), len(before)
 
 
-def _kept(
-    resolved: ResolvedGraph, inputs: dict[str, tuple[Rows, int]]
-) -> dict[str, tuple[Rows, int]]:
+def _kept(resolved: ResolvedGraph, inputs: dict[str, _Kept]) -> dict[str, _Kept]:
     """For each node, the same for the channels that reach it."""
-    reaching: dict[str, tuple[Rows, int]] = {}
-    leaving: dict[str, tuple[Rows, int]] = {}
+    reaching: dict[str, _Kept] = {}
+    leaving: dict[str, _Kept] = {}
     for node in resolved.order:
         sources = [leaving[id] for id in resolved.sources[node.id]]
         if isinstance(node.layer, Input):

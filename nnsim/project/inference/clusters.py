@@ -102,7 +102,7 @@ def distance_map(prototypes: Array) -> Array:
 
 
 def cells(encoding: TableEncoding, inputs: Array) -> list[list[str]]:
-    """Rows of a network's inputs, or its version of them, as values of the input columns."""
+    """Rows of a network's inputs, or its reconstruction, as values of the input columns."""
     owners, columns = np.array([name for name, _ in encoding.input_names]), []
     for feature in encoding.features:
         own = inputs[:, owners == feature.column.name].astype(np.float64)

@@ -41,9 +41,7 @@ class Forecast:
     times: Array  # (steps,)
     values: Array  # (steps, columns), the target first
     margins: Array  # (steps,): half the band's width, NaN if there is none
-    example_errors: (
-        Array  # the mean error on held-out values, 1, 2... steps ahead, as far as they reach
-    )
+    example_errors: Array  # MAE on held-out values 1, 2... steps ahead, as far as they reach
     remarks: tuple[str, ...]
 
     def numbers(self) -> dict[str, Array]:
@@ -201,11 +199,11 @@ class Forecaster:
         relative = self._encoding.channels[0].values == "percent"
         with np.errstate(all="ignore"):
             errors = (truth - tried) / (np.where(tried, tried, np.nan) if relative else 1)
-            spread = np.sqrt(np.nansum(errors**2, axis=0) / counts.clip(1))
+            rmse = np.sqrt(np.nansum(errors**2, axis=0) / counts.clip(1))
         # Student's t widens the band where it rests on few forecasts that do not overlap.
         apart = (self._end - origins[0]) / np.arange(1, horizons + 1)
         freedom = np.minimum(counts, apart).clip(_FEWEST_ERRORS)
-        margins = np.fmax.accumulate(spread * stdtrit(freedom, (1 + COVERAGE) / 2))
+        margins = np.fmax.accumulate(rmse * stdtrit(freedom, (1 + COVERAGE) / 2))
         beyond = margins[-1] * np.sqrt(np.arange(horizons + 1, len(values) + 1) / horizons)
         margins = np.concatenate([margins, beyond]) * (np.abs(values) if relative else 1)
 

@@ -12,12 +12,12 @@ from nnsim.data.images.examples import ImageExamples
 from nnsim.data.targets import Answers, decode_outputs
 from nnsim.engine.probe import Probe
 from nnsim.errors import NnsimError
-from nnsim.project.inference.novelty import buffers, traces_of
+from nnsim.project.inference.novelty import activations_of, buffers
 from nnsim.project.inference.reconstruction import findings
 from nnsim.project.model import Model
 from nnsim.tensors import Array
 
-STEADYING = 5  # frames
+SMOOTHED_FRAMES = 5  # frames
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class LivePredictor:
             raise NnsimError("This model does not answer pictures.")
         self.model, self.encoding = model, model.encoding
         self.probe = Probe(model.network)
-        self._recent: deque[tuple[Array, str]] = deque(maxlen=STEADYING)
+        self._recent: deque[tuple[Array, str]] = deque(maxlen=SMOOTHED_FRAMES)
 
     def still(self, picture: object, heat: bool = False) -> FrameAnswer:
         """For a path, a PIL image or an array, on its own."""
@@ -61,7 +61,7 @@ class LivePredictor:
         return seen
 
     def frame(self, frame: Image.Image, heat: bool = False) -> FrameAnswer:
-        """Cut to the crop box, and steadied: the mean of the last few frames' outputs."""
+        """Cut to the crop box, and smoothed: the mean of the last few frames' outputs."""
         return self._answer(self.encoding.framed(frame), heat)
 
     def forget(self) -> None:
@@ -73,8 +73,8 @@ class LivePredictor:
         assert isinstance(encoded.examples, ImageExamples)
         outputs = self.probe.show(encoded.examples)
         resolved = self.model.resolved
-        traces = traces_of(resolved, outputs[None], *buffers(resolved, self.probe.bound))
-        self._recent.append((outputs, self.model.reasons(traces, encoded.unfamiliar)[0]))
+        activations = activations_of(resolved, outputs[None], *buffers(resolved, self.probe.bound))
+        self._recent.append((outputs, self.model.reasons(activations, encoded.unfamiliar)[0]))
 
         recent, reasons = zip(*self._recent, strict=True)
         each = decode_outputs(self.encoding.targets, np.mean(recent, axis=0)[None])

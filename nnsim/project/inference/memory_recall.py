@@ -1,4 +1,4 @@
-"""The way that a memory takes from a cue to its answer."""
+"""The states that a memory passes through, from a cue to its answer."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Telling when an example is unlike anything that a network learnt from.
+"""Novelty detection: telling when an example is unfamiliar, unlike all that a network learnt.
 
 Two signs are watched, for every kind of data: the last hidden layer's sums lie far from those of
 every class (by Mahalanobis distance), or no output neuron responds strongly. How far is too far is
@@ -21,12 +21,13 @@ from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.progress import OnProgress, silent
 from nnsim.tensors import Array, Examples, Rows
 
-STRANGE = "I have not seen anything like this."
-ALARMS = 0.015  # the share of ordinary examples that each sign may flag
+NOVEL = "I have not seen anything like this."
+FALSE_ALARMS = 0.015  # the share of ordinary examples that each sign may flag
 _WIDEST = 512  # wider layers are folded to this
 _MOST_FITTED = 5000
 _FEWEST_HELD_OUT = 30
 _FOLDS = 5
+_Bound = tuple[Inference, Array, Array, Array]  # with the outputs, hidden values and sums it fills
 
 
 class Activations(NamedTuple):
@@ -54,49 +55,48 @@ def buffers(resolved: ResolvedGraph, bound: BoundNetwork) -> tuple[Array, Array]
     return bound.shown[id].get("sums", bound.values[id].data), bound.shown[output]["sums"]
 
 
-def traces_of(resolved: ResolvedGraph, outputs: Array, hidden: Array, sums: Array) -> Activations:
+def activations_of(
+    resolved: ResolvedGraph, outputs: Array, hidden: Array, sums: Array
+) -> Activations:
     hidden = hidden.reshape(len(hidden), -1)
     if hidden.shape[1] > _WIDEST:
         starts = np.arange(_WIDEST) * hidden.shape[1] // _WIDEST
         hidden = np.add.reduceat(hidden, starts, axis=1)
     id = _watched(resolved)
-    if not resolved.weight_count(id) and any(
-        resolved.specs[s].is_picture for s in resolved.sources[id]
-    ):
+    of_pictures = any(resolved.specs[source].is_picture for source in resolved.sources[id])
+    if of_pictures and not resolved.weight_count(id):
         # Pooled maps all fade together on a foreign picture, which would put it near every class.
         hidden = hidden / (np.linalg.norm(hidden, axis=1, keepdims=True) + 1e-6)
     return Activations(outputs, hidden, sums)
 
 
-def trace(
+def record(
     network: Network, examples: Examples, rows: Rows, on_progress: OnProgress = silent
 ) -> Iterator[Activations]:
     """In stretches of rows, so that the hidden values never take much memory."""
     resolved = network.resolved
     step = max(2**17 // resolved.specs[_watched(resolved)].size, 256)
     for start in range(0, len(rows), step):
-        sweep, *values = _bound(network, examples, rows[start : start + step])
-        for fraction in sweep.pieces():
-            on_progress("Answering", (start + fraction * len(sweep.rows)) / len(rows))
-        yield traces_of(resolved, *values)
+        inference, *values = _bound(network, examples, rows[start : start + step])
+        for fraction in inference.pieces():
+            on_progress("Answering", (start + fraction * len(inference.rows)) / len(rows))
+        yield activations_of(resolved, *values)
 
 
-def _bound(
-    network: Network, examples: Examples, rows: Rows
-) -> tuple[Inference, Array, Array, Array]:
-    """A sweep, and the outputs, hidden values and sums that it fills."""
-    sweep, watched = Inference(network, examples, rows, targets=False), _watched(network.resolved)
-    kept = sweep.keep(watched, _shown(sweep, watched))
-    return sweep, sweep.outputs, kept, sweep.keep(network.resolved.graph.output.id, "sums")
+def _bound(network: Network, examples: Examples, rows: Rows) -> _Bound:
+    inference = Inference(network, examples, rows, targets=False)
+    watched, output = _watched(network.resolved), network.resolved.graph.output.id
+    kept = inference.keep(watched, "sums" if "sums" in inference.passes[0].shown[watched] else None)
+    return inference, inference.outputs, kept, inference.keep(output, "sums")
 
 
 class ActivationRecorder:
-    """`trace` for one network. Binding takes longer than answering one row, so that is kept."""
+    """`record` for one network. Binding takes longer than answering one row, so that is kept."""
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._may_keep = not network.resolved.precomputed()  # frozen layers remember each example
-        self._idle: list[tuple[TableExamples, tuple[Inference, Array, Array, Array]]] = []
+        self._may_keep = not network.resolved.precomputed()  # precomputed layers cache each example
+        self._idle: list[tuple[TableExamples, _Bound]] = []
 
     def __reduce__(self) -> tuple[type["ActivationRecorder"], tuple[Network]]:
         """A copy binds anew, since bound calls hold addresses."""
@@ -107,7 +107,7 @@ class ActivationRecorder:
     ) -> Iterable[Activations]:
         lone = len(examples) == len(rows) == 1
         if not (lone and self._may_keep and isinstance(examples, TableExamples)):
-            return trace(self._network, examples, rows, on_progress)
+            return record(self._network, examples, rows, on_progress)
         try:
             own, bound = self._idle.pop()  # each thread takes its own
             if own.hot.shape != examples.hot.shape:  # another number of tags
@@ -116,41 +116,37 @@ class ActivationRecorder:
             own = deepcopy(examples)
             bound = _bound(self._network, own, rows)
         own.overwrite(examples)
-        sweep, *values = bound
-        sweep.run()
-        traces = traces_of(self._network.resolved, *(each.copy() for each in values))
+        inference, *values = bound
+        inference.run()
+        activations = activations_of(self._network.resolved, *(each.copy() for each in values))
         self._idle.append((own, bound))
-        return [traces]
-
-
-def _shown(sweep: Inference, id: str) -> str | None:
-    return "sums" if "sums" in sweep.passes[0].shown[id] else None
+        return [activations]
 
 
 class NoveltyDetector(NamedTuple):
-    whitening: Array  # (hidden, hidden): makes the spread within classes the same every way
+    whitening: Array  # (hidden, hidden): makes the variance within classes the same every way
     centres: Array  # (classes, hidden), whitened
     middle: Array  # (hidden,), taken off first
     limits: Array  # for the two signs
 
-    def signs(self, traces: Activations) -> Array:
-        """(examples, 2), each higher the stranger the example."""
+    def signs(self, activations: Activations) -> Array:
+        """(examples, 2), each higher the more novel the example."""
         with np.errstate(all="ignore"):
-            points = (traces.hidden - self.middle) @ self.whitening
+            points = (activations.hidden - self.middle) @ self.whitening
             nearest = ((self.centres**2).sum(axis=1) - 2 * points @ self.centres.T).min(axis=1)
             distances = np.sqrt(np.maximum((points**2).sum(axis=1) + nearest, 0))
-            weakness = traces.sums.mean(axis=1) - traces.sums.max(axis=1)
+            weakness = activations.sums.mean(axis=1) - activations.sums.max(axis=1)
         return np.stack([distances, weakness], axis=1)
 
-    def is_strange(self, traces: Activations) -> Array:
-        return np.asarray(~(self.signs(traces) <= self.limits).all(axis=1))
+    def is_novel(self, activations: Activations) -> Array:
+        return np.asarray(~(self.signs(activations) <= self.limits).all(axis=1))
 
     def checked(self, resolved: ResolvedGraph) -> "NoveltyDetector":
         """For one that was read from a file."""
         width = _WIDEST if resolved.fault else min(resolved.specs[_watched(resolved)].size, _WIDEST)
         shapes = self.whitening.shape, self.centres.shape[1:], self.middle.shape, self.limits.shape
         if shapes != ((width, width), (width,), (width,), (2,)) or not len(self.centres):
-            raise ValueError("what is familiar to the model does not fit its network")
+            raise ValueError("the novelty detector does not fit its network")
         return self
 
 
@@ -163,7 +159,7 @@ def fit_novelty(
 
     def sample(rows: Rows) -> tuple[Rows, Activations]:
         rows = rows[:: len(rows) // _MOST_FITTED + 1]
-        pieces = trace(network, prepared.encoded.examples, rows, on_progress)
+        pieces = record(network, prepared.encoded.examples, rows, on_progress)
         return rows, Activations(*map(np.concatenate, zip(*pieces, strict=True)))
 
     parts, targets = prepared.parts, prepared.encoding.targets
@@ -172,7 +168,7 @@ def fit_novelty(
         return None
     by_class = len(targets) == 1 and isinstance(targets[0], ClassTarget)
     classes = prepared.truths[0][rows] if by_class else np.zeros(len(rows))
-    novelty = _spread(training.hidden, classes)
+    novelty = _fit_gaussians(training.hidden, classes)
     own = novelty.signs(training)
 
     held_out = np.concatenate([parts.validation, parts.test])
@@ -182,7 +178,7 @@ def fit_novelty(
         # Each fifth also stands in as held out, though the network has seen it.
         crossed, folds = own.copy(), np.arange(len(rows)) % _FOLDS
         for fold in np.unique(folds):
-            rest = _spread(training.hidden[folds != fold], classes[folds != fold])
+            rest = _fit_gaussians(training.hidden[folds != fold], classes[folds != fold])
             crossed[folds == fold] = rest.signs(training)[folds == fold]
         witnesses.append(crossed)
     limits = np.max([[_limit(sign) for sign in signs.T] for signs in witnesses], axis=0) + 1e-2
@@ -192,7 +188,7 @@ def fit_novelty(
     return novelty._replace(limits=limits)
 
 
-def _spread(hidden: Array, classes: Array) -> NoveltyDetector:
+def _fit_gaussians(hidden: Array, classes: Array) -> NoveltyDetector:
     middle = hidden.mean(axis=0, dtype=np.float64).astype(np.float32)
     points, codes = hidden - middle, np.unique(classes, return_inverse=True)[1]
     scale = float(np.ptp(points)) or 1.0
@@ -202,7 +198,7 @@ def _spread(hidden: Array, classes: Array) -> NoveltyDetector:
     ridge = (1e-3 + points.shape[1] / len(points) / 10) * variance + 1e-8 / scale**2
     centres = np.array([points[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
     for code, centre in enumerate(centres):
-        points[codes == code] -= centre  # what is left is the spread within classes
+        points[codes == code] -= centre  # what is left is the variation within classes
     values, vectors = np.linalg.eigh((points.T @ points).astype(np.float64) / len(points))
     whitening = vectors / np.sqrt(values.clip(0) + ridge)
     arrays = whitening / scale, centres @ whitening, middle, np.zeros(2)
@@ -210,13 +206,13 @@ def _spread(hidden: Array, classes: Array) -> NoveltyDetector:
 
 
 def _limit(values: Array) -> float:
-    """What only `ALARMS` of further examples should pass.
+    """What only `FALSE_ALARMS` of further examples should pass.
 
-    A new example beats the k-th highest of n with chance k / (n + 1). Where even the highest is
-    beaten too often, the tail is taken to go on falling exponentially.
+    A new example beats the k-th highest of n with probability k / (n + 1). Where even the highest
+    is beaten too often, the tail is taken to go on falling exponentially.
     """
     ordered = np.sort(values)
-    allowed = ALARMS * (len(values) + 1)
+    allowed = FALSE_ALARMS * (len(values) + 1)
     if allowed >= 1:
         return float(ordered[-int(allowed)])
     upper = ordered[len(values) // 2 :]

@@ -1,4 +1,4 @@
-"""What a network makes of data with no target: a group or a code, and its version of the input."""
+"""What a network makes of unsupervised data: a group or a code, and its reconstruction."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ def group_grid(resolved: ResolvedGraph) -> tuple[int, ...]:
 
 
 def code_node(resolved: ResolvedGraph) -> str | None:
-    """The narrowest hidden layer, through which all that is rebuilt has to pass."""
+    """The narrowest hidden layer, through which all that is reconstructed has to pass."""
     hidden = [node.id for node in resolved.order if node.layer.place == "hidden"]
     return min(hidden, key=lambda id: resolved.specs[id].size, default=None)
 
@@ -42,13 +42,13 @@ class Reconstruction(NamedTuple):
 def reconstruct(
     network: Network, examples: Examples, rows: Rows, on_progress: OnProgress = silent
 ) -> Reconstruction:
-    resolved, sweep = network.resolved, Inference(network, examples, rows, targets=True)
+    resolved, inference = network.resolved, Inference(network, examples, rows, targets=True)
     codes = np.zeros((len(rows), 0))
     if group_grid(resolved):
-        codes = sweep.keep(resolved.graph.output.id, "winners")
+        codes = inference.keep(resolved.graph.output.id, "winners")
     elif id := code_node(resolved):
-        codes = as_rows(sweep.keep(id))
-    return Reconstruction(sweep.targets, sweep.run(on_progress), codes)
+        codes = as_rows(inference.keep(id))
+    return Reconstruction(inference.targets, inference.run(on_progress), codes)
 
 
 def stretches(resolved: ResolvedGraph, rows: Rows) -> list[Rows]:
@@ -61,22 +61,21 @@ def findings(
     network: Network, examples: Examples, rows: Rows, on_progress: OnProgress = silent
 ) -> tuple[Answer, ...]:
     """The answers where there is no target: the group, or else the error and the code."""
-    found = (
-        reconstruct(network, examples, r, on_progress) for r in stretches(network.resolved, rows)
-    )
-    pieces = [(each.example_errors, each.codes) for each in found]
-    example_errors, codes = map(np.concatenate, zip(*pieces, strict=True))
+    pieces = stretches(network.resolved, rows)
+    found = (reconstruct(network, examples, each, on_progress) for each in pieces)
+    pairs = [(each.example_errors, each.codes) for each in found]
+    errors, codes = map(np.concatenate, zip(*pairs, strict=True))
     if grid := group_grid(network.resolved):
         names = tuple(str(number + 1) for number in range(np.prod(grid)))
         return (Answer(ClassTarget(name="group", classes=names, commonest=0), codes, None),)
-    columns = {"error": example_errors}
+    columns = {"error": errors}
     if codes.shape[1] <= MOST_CODED:
         columns |= {f"code_{i + 1}": code.astype(np.float64) for i, code in enumerate(codes.T)}
     return tuple(Answer(NumberTarget.plain(name), each, None) for name, each in columns.items())
 
 
 def principal_components(points: Array) -> tuple[Array, Array]:
-    """The middle, and the (width, 2) directions along which the points spread most.
+    """The middle, and the (width, 2) directions along which the points vary most.
 
     Points of two numbers keep their own axes. Each direction's largest part is positive.
     """

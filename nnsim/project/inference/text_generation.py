@@ -43,10 +43,10 @@ class TextGenerator:
         self.probs: Array = np.array(self._stepper.step(letter), np.float64)
 
     def letters(self, temperature: float, seed: int) -> Iterator[str]:
-        """Each is drawn in proportion to chance ** (1 / temperature); at 0, the likeliest."""
+        """Each is drawn in proportion to probability ** (1 / temperature); at 0, the likeliest."""
         rng = np.random.default_rng(seed)
         while True:
-            # The largest of log chances plus Gumbel noise is such a draw. The last is no letter.
+            # The largest of log probs plus Gumbel noise is such a draw. The last is no letter.
             logs = np.log(np.fmax(self.probs[:-1], 1e-30))
             letter = int((logs + temperature * rng.gumbel(size=len(logs))).argmax())
             self._read(letter)
@@ -89,9 +89,9 @@ def forecast(
         raise NnsimError(f"The temperature must be from 0 to 10, not {temperature:g}.")
     if seed < 0:
         raise NnsimError("The seed cannot be negative.")
-    writer = TextGenerator(project.required_model(), opening.text)
-    letters, pieces = writer.letters(temperature, seed), list[str]()
+    generator = TextGenerator(project.required_model(), opening.text)
+    letters, pieces = generator.letters(temperature, seed), list[str]()
     for done in range(0, steps, 1000):
         on_progress("Writing", done / steps)
         pieces += islice(letters, min(1000, steps - done))
-    return GeneratedText("".join(pieces), (writer.unfamiliar,) * bool(writer.unfamiliar))
+    return GeneratedText("".join(pieces), (generator.unfamiliar,) * bool(generator.unfamiliar))

@@ -15,7 +15,7 @@ from nnsim.project.model import Model
 from nnsim.tensors import Array
 
 _MOST_WORK = 300_000  # words in all the copies of a text
-_STAND_IN = " \U0010fffd "  # for private use, so in no dictionary
+_STAND_IN = " \U0010fffd "  # for private use, so in no vocabulary
 
 
 class WordWeight(NamedTuple):
@@ -52,9 +52,9 @@ def word_weights(
     names = [column.name for column in raw.columns]
     copies = table_from_cells(names, [[without(w, name) for name in names] for w in (None, *tried)])
     examples = encoding.encode(copies, (), on_progress).examples
-    sweep = Inference(model.network, examples, np.arange(len(copies)), targets=False)
-    sums, target = sweep.keep(model.graph.output.id, "sums"), encoding.targets[0]
-    sweep.run()
+    inference = Inference(model.network, examples, np.arange(len(copies)), targets=False)
+    sums, target = inference.keep(model.graph.output.id, "sums"), encoding.targets[0]
+    inference.run()
     scores = sums[:, 0]
     if isinstance(target, TagsTarget):  # for those given or, with none, against all
         scores = sums[:, : target.width] @ (answer if np.any(answer) else -np.ones(target.width))

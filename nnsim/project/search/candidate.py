@@ -34,9 +34,7 @@ class Outcome:
     error: float = nan  # over the folds that it got through
     checks: tuple[float, ...] = ()  # the error at each point where it could have been dropped
     headline: str = ""
-    example_errors: Array | None = (
-        None  # (examples, numbers): answer less truth, which averages can cancel
-    )
+    residuals: Array | None = None  # (examples, numbers): answer less truth
     epochs: int = 1  # that its weights had learnt for
     shortened: float = 1.0  # the share of its planned epochs that there was time for
     seconds: float = 0.0  # of training, in all folds
@@ -73,7 +71,7 @@ class Candidate:
 
     @property
     def error(self) -> float:
-        """What entries are ranked by. Having been chosen on, it flatters the best of them."""
+        """What candidates are ranked by. Having been chosen on, it flatters the best of them."""
         return self.outcome.error
 
     @property
@@ -101,7 +99,7 @@ class Candidate:
 
     @property
     def settings(self) -> str:
-        """Its rule, and those of the dataset's settings that differ from the user's."""
+        """Its optimiser, and those of the dataset's settings that differ from the user's."""
         rule, epochs = self.training.rule, self.training.epochs
         words = [rule.title]
         words += [_in_words(rule, name) for name in ("rate", "decay") if getattr(rule, name, 0)]

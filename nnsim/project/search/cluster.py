@@ -17,11 +17,11 @@ _FOR_SCHEDULER, _FOR_WORKERS = 3, 5  # seconds to wait
 class _Examples(WorkerPlugin):
     """The scheduler keeps a plugin, and hands it to every worker, also to one that joins later."""
 
-    def __init__(self, name: str, pool: bytes) -> None:
-        self.name, self._pool = name, pool
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name, self._data = name, data
 
     def setup(self, worker: object) -> None:
-        hold(self.name, self._pool)
+        hold(self.name, self._data)
 
     def teardown(self, worker: object) -> None:
         release(self.name)
@@ -30,7 +30,7 @@ class _Examples(WorkerPlugin):
 class Cluster(Workers):
     """Dask gives the trial of a lost worker to another."""
 
-    def __init__(self, address: str, search: str, pool: bytes) -> None:
+    def __init__(self, address: str, search: str, data: bytes) -> None:
         dask: Any = Client
         with ExitStack() as undo:
             try:
@@ -48,7 +48,7 @@ class Cluster(Workers):
                 raise NnsimError(f'The cluster at "{address}" has no workers.') from None
             undo.callback(self._forget, search)
             try:
-                self._client.register_plugin(_Examples(search, pool))
+                self._client.register_plugin(_Examples(search, data))
             except Exception as error:  # whatever the other machine raised
                 raise NnsimError(
                     f"The cluster cannot take the data ({error}). Its scheduler and workers need "

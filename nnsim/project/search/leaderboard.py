@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 _FIRST_SHARE = 0.25  # of the time, that the first trial may take
 _USUAL_SHARE = 0.04  # and any other, unless the first took about as long
 _MOST_COST = 20  # times that of its start, for a variation
-_FEWEST_FOR_BARS = 6
-_RECENT = 5000  # entries that set the bars, so that hours of searching do not slow each trial
-_SPARING = 100  # trials between two clearings of the misses, which can be megabytes each
+_FEWEST_FOR_CUTOFF = 6
+_RECENT = 5000  # trials that set the cutoffs, so that hours of searching do not slow each one
+_SPARING = 100  # trials between two clearings of the residuals, which can be megabytes each
 
 
 @dataclass(frozen=True)
 class Ticket:
-    entry: Candidate
+    candidate: Candidate
     seconds: float  # that it may take
     asked: int | None = None  # its family's number for it
 
@@ -33,7 +33,7 @@ class Leaderboard:
     def __init__(
         self, starts: dict[str, Design], prepared: Prepared, held: set[str], seed: int
     ) -> None:
-        self.entries: tuple[Candidate, ...] = ()
+        self.candidates: tuple[Candidate, ...] = ()
         self._starts, self._prepared, self._held, self._seed = starts, prepared, held, seed
         self._families: dict[str, FamilyStudy] = {}
         self._seconds: dict[str, float] = {}  # that each start took
@@ -64,17 +64,17 @@ class Leaderboard:
         if (found := self._families[origin].ask(most)) is None:
             return None
         asked, design = found
-        # A seed each, so that the trials show what averaging would gain.
+        # A seed each, so that the trials show what an ensemble would gain.
         training = design.training.changed(seed=(self._seed + self._count) % 2**31)
-        entry = self._enter(origin, replace(design, training=training), True)
-        return Ticket(entry, 2 * seconds, asked)
+        candidate = self._enter(origin, replace(design, training=training), True)
+        return Ticket(candidate, 2 * seconds, asked)
 
     def _enter(self, origin: str, design: Design, varied: bool) -> Candidate:
         self._count += 1
         dataset = self._prepared.dataset.changed(**design.data)
-        entry = Candidate(self._count, origin, varied, design, dataset)
-        self.entries = (*self.entries, entry)
-        return entry
+        candidate = Candidate(self._count, origin, varied, design, dataset)
+        self.candidates = (*self.candidates, candidate)
+        return candidate
 
     def _promising(self) -> str:
         """Mostly the start that has led furthest. The first keeps a share, as the likeliest."""
@@ -85,44 +85,36 @@ class Leaderboard:
         weights += [0.5 * (origin == next(iter(self._starts))) for origin in origins]
         return origins[self._rng.choice(len(origins), p=weights / weights.sum())]
 
-    def bars(self, ticket: Ticket, folds: int) -> list[float]:
-        """For each check, the error above which a variation is dropped."""
-        checked = [entry.outcome.checks for entry in self.entries[-_RECENT:] if entry.varied]
-        bars = []
-        for check in range(folds if ticket.entry.varied else 0):
-            if (
-                len(errors := [own[check] for own in checked if len(own) > check])
-                < _FEWEST_FOR_BARS
-            ):
+    def cutoffs(self, ticket: Ticket, folds: int) -> list[float]:
+        """For each check, the error above which a variation is dropped (pruned)."""
+        checked = [each.outcome.checks for each in self.candidates[-_RECENT:] if each.varied]
+        cutoffs = []
+        for check in range(folds if ticket.candidate.varied else 0):
+            errors = [own[check] for own in checked if len(own) > check]
+            if len(errors) < _FEWEST_FOR_CUTOFF:
                 break
             # An unfinished training, or one of a few folds, says less than several folds do.
-            bars.append(float(np.quantile(errors, 0.5 if folds > 1 and not check else 0.7)))
-        return bars
+            cutoffs.append(float(np.quantile(errors, 0.5 if folds > 1 and not check else 0.7)))
+        return cutoffs
 
     def record(self, ticket: Ticket, outcome: Outcome, lost: bool = False) -> None:
         from nnsim.project.search.study import FamilyStudy
 
-        entry, origin = replace(ticket.entry, outcome=outcome), ticket.entry.origin
-        self.entries = tuple(entry if old is ticket.entry else old for old in self.entries)
-        if entry.number % _SPARING == 0:
-            light = {
-                old: replace(old, outcome=replace(old.outcome, example_errors=None))
-                for old in spared(self.entries)
-            }
-            self.entries = tuple(light.get(old, old) for old in self.entries)
+        candidate, origin = replace(ticket.candidate, outcome=outcome), ticket.candidate.origin
+        updated = [candidate if old is ticket.candidate else old for old in self.candidates]
+        spare = set(spared(updated) if candidate.number % _SPARING == 0 else ())
+        self.candidates = tuple(_lightened(each) if each in spare else each for each in updated)
         if lost and ticket.asked is not None:
             self._families[origin].forget(ticket.asked)
         elif ticket.asked is not None:
-            self._families[origin].tell(
-                ticket.asked, self._estimate(outcome), entry.state == "done"
-            )
+            estimate = self._estimate(outcome)
+            self._families[origin].tell(ticket.asked, estimate, outcome.state == "done")
         elif outcome.state == "done" and outcome.specs:
             epochs = outcome.epochs
-            if (training := entry.training).rule.planned:
+            if (training := candidate.training).rule.planned:
                 epochs = round(outcome.shortened * (training.epochs or training.most_epochs or 1))
-            space = SearchSpace(
-                entry.design, outcome.specs, max(epochs, 2), self._prepared, self._held
-            )
+            start = candidate.design, outcome.specs, max(epochs, 2)
+            space = SearchSpace(*start, self._prepared, self._held)
             self._families[origin] = FamilyStudy(space, outcome.error, self._seed)
             self._seconds[origin] = outcome.seconds
         elif lost and origin not in self._retried:
@@ -134,20 +126,24 @@ class Leaderboard:
         if outcome.state != "dropped":
             return outcome.error if outcome.state == "done" else np.nan
         check = len(outcome.checks) - 1
-        done = [entry for entry in self.entries[-_RECENT:] if entry.state == "done"]
+        done = [each for each in self.candidates[-_RECENT:] if each.state == "done"]
         known = [e.outcome.checks for e in done if e.varied and e.outcome.checks[check]]
         return outcome.error * float(np.median([own[-1] / own[check] for own in known] or [1]))
 
     def withdraw(self, ticket: Ticket) -> None:
         """For a trial that was under way when the search ended."""
-        self.entries = tuple(entry for entry in self.entries if entry is not ticket.entry)
+        self.candidates = tuple(each for each in self.candidates if each is not ticket.candidate)
         if ticket.asked is not None:
-            self._families[ticket.entry.origin].forget(ticket.asked)
+            self._families[ticket.candidate.origin].forget(ticket.asked)
 
     def ranked(self) -> list[Candidate]:
-        scored = [entry for entry in self.entries if not isnan(entry.error)]
-        return sorted(scored, key=lambda entry: (entry.state != "done", entry.error))
+        scored = [candidate for candidate in self.candidates if not isnan(candidate.error)]
+        return sorted(scored, key=lambda each: (each.state != "done", each.error))
 
     def importance(self) -> dict[str, float]:
         families = sorted(self._families.values(), key=lambda family: family.best)
         return next(filter(None, (family.importance() for family in families)), {})
+
+
+def _lightened(candidate: Candidate) -> Candidate:
+    return replace(candidate, outcome=replace(candidate.outcome, residuals=None))

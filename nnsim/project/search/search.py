@@ -34,12 +34,12 @@ from nnsim.tensors import Array
 MOST_SECONDS = 7 * 24 * 3600
 _PARTS = 5
 _TICK = 0.1  # seconds between reports
-_FOR_AVERAGE, _FOR_SLOW, _FOR_UNKNOWN = 0.2, 0.65, 0.4  # shares of the time, for the winner
+_FOR_ENSEMBLE, _FOR_SLOW, _FOR_UNKNOWN = 0.2, 0.65, 0.4  # shares of the time, for the winner
 _UNSTAFFED = 30.0  # seconds to wait for a cluster that has lost all its workers
 _SPARE = 1.2  # times the winner's expected time
-_GRACE = 0.04  # share of the time by which an average may overrun, rather than be left unfinished
+_GRACE = 0.04  # share of the time by which an ensemble may overrun, rather than stay unfinished
 _LEAST_SHARE = 0.08
-_AFTER_STOP = 3.0  # seconds that an average may take to train once the user has had enough
+_AFTER_STOP = 3.0  # seconds that an ensemble may take to train once the user has had enough
 _LIGHT = 1e9  # multiply-adds of an epoch that can be afforded on every fold
 
 
@@ -66,9 +66,8 @@ class _Budget:
 
 
 def check_budget(seconds: object, trials: object) -> None:
-    if seconds is not None and not (
-        isinstance(seconds, int | float) and 1 <= seconds <= MOST_SECONDS
-    ):
+    in_range = isinstance(seconds, int | float) and 1 <= seconds <= MOST_SECONDS
+    if seconds is not None and not in_range:
         raise NnsimError(f"Seconds must be from 1 to {MOST_SECONDS:,}, unlike {seconds!r}.")
     if trials is not None and not (isinstance(trials, int) and trials >= 1):
         raise NnsimError(f"Trials must be a whole number from 1, unlike {trials!r}.")
@@ -91,9 +90,9 @@ class Search:
         if folds is not None:
             check_folds(folds)
         self._project, self._prepared, self._raw = project, prepared, raw
-        self._starts = dict(space.starts(project, prepared, options or Options()))
-        held = space.held_settings(options or Options())
-        self._board = Leaderboard(self._starts, prepared, held, project.training.seed)
+        self._starts = dict(space.starts(project, prepared, options := options or Options()))
+        held = space.held_settings(options)
+        self._leaderboard = Leaderboard(self._starts, prepared, held, project.training.seed)
         self._name, self._stops = f"nnsim-{uuid4().hex}", 0
         self.winner: Winner | None = None
 
@@ -104,23 +103,23 @@ class Search:
         self._parts = folds or min(_PARTS, prepared.parts.learnable_groups or _PARTS)
         self._folds = folds or min(usual, self._parts)
         # Small data cannot spare its validation examples, nor a series its latest.
-        self._relearn = usual == _PARTS or goes_forward(prepared) or prepared.parts.refit
+        self._refit = usual == _PARTS or goes_forward(prepared) or prepared.parts.refit
 
     @property
     def entries(self) -> tuple[Candidate, ...]:
-        return self._board.entries
+        return self._leaderboard.candidates
 
     def ranked(self) -> list[Candidate]:
         """Those with an error, best first, and those that finished before those that did not."""
-        return self._board.ranked()
+        return self._leaderboard.ranked()
 
     def importance(self) -> dict[str, float]:
-        """Each setting's share in what set the good trials apart. Empty while there are few."""
-        return self._board.importance()
+        """Each hyperparameter's share in what set good trials apart. Empty while there are few."""
+        return self._leaderboard.importance()
 
     @property
     def measure(self) -> str:
-        """What an entry's `error` is."""
+        """What a candidate's `error` is."""
         first, *others = self._prepared.encoding.targets
         if others:
             return "Combined error"
@@ -169,7 +168,7 @@ class Search:
             self._stops = 0
 
     @cached_property
-    def _pool(self) -> bytes:
+    def _pickled_data(self) -> bytes:
         specs, side = self._prepared.encoding.specs, 0
         given: dict[str, Mapping[str, Array]] = {}
         for design in self._starts.values():
@@ -180,22 +179,22 @@ class Search:
 
     def _workers(self, cluster: str | None, count: int | None) -> Workers:
         if not cluster:
-            return LocalWorkers(count or cores(), partial(hold, self._name, self._pool))
+            return LocalWorkers(count or cores(), partial(hold, self._name, self._pickled_data))
         try:
             from nnsim.project.search.cluster import Cluster
         except ImportError:
             raise NnsimError("A cluster needs Dask: pip install distributed") from None
-        return Cluster(cluster.strip(), self._name, self._pool)
+        return Cluster(cluster.strip(), self._name, self._pickled_data)
 
     def _plan(self, budget: _Budget) -> Plan:
-        seconds = _FOR_AVERAGE * budget.seconds
+        seconds = _FOR_ENSEMBLE * budget.seconds
         seconds = min(seconds, _AFTER_STOP) if self._stops else seconds
-        return choose(self.entries, (2.6 if self._relearn else 1.2) / self._folds, seconds)
+        return choose(self.entries, (2.6 if self._refit else 1.2) / self._folds, seconds)
 
     def _try(self, executor: Workers, budget: _Budget) -> Iterator[Status]:
-        board, flying = self._board, dict[Future[Outcome], Ticket]()
+        in_flight = dict[Future[Outcome], Ticket]()
         begun, workers, looked, staffed, end = 0, 0, -inf, monotonic(), inf
-        board.begin()
+        self._leaderboard.begin()
         try:
             while not self._stops:
                 if (now := monotonic()) > looked + min(0.01 * budget.seconds, 1):
@@ -206,37 +205,41 @@ class Search:
                 if now > end or (not workers and now > staffed + _UNSTAFFED):
                     return
                 # One waits in line, so that no worker idles while the next is being chosen.
-                room = len(flying) < workers + (workers > 1) and begun < budget.trials
-                if ticket := board.next(budget.seconds) if room else None:
-                    bars = board.bars(ticket, self._folds)
+                room = len(in_flight) < workers + (workers > 1) and begun < budget.trials
+                if ticket := self._leaderboard.next(budget.seconds) if room else None:
+                    cutoffs = self._leaderboard.cutoffs(ticket, self._folds)
                     cut = self._parts, self._folds
-                    task = Task(self._name, ticket.entry.design, *cut, bars, ticket.seconds)
-                    flying[executor.submit(attempt, task)], begun = ticket, begun + 1
+                    task = Task(self._name, ticket.candidate.design, *cut, cutoffs, ticket.seconds)
+                    in_flight[executor.submit(attempt, task)], begun = ticket, begun + 1
                     continue
-                if not flying and workers and (begun >= budget.trials or board.is_spent):
+                if (
+                    not in_flight
+                    and workers
+                    and (begun >= budget.trials or self._leaderboard.is_spent)
+                ):
                     return
-                sleep(0 if flying else _TICK)
-                for future in wait(flying, _TICK, FIRST_COMPLETED).done:
+                sleep(0 if in_flight else _TICK)
+                for future in wait(in_flight, _TICK, FIRST_COMPLETED).done:
                     try:
                         outcome, lost = future.result(), False
                     except Exception as error:  # the worker's, or the loss of the worker
                         outcome, lost = Outcome("failed", note=str(error)), True
-                    board.record(flying.pop(future), outcome, lost)
-                fraction = budget.fraction(begun - len(flying))
+                    self._leaderboard.record(in_flight.pop(future), outcome, lost)
+                fraction = budget.fraction(begun - len(in_flight))
                 yield Status(self._standing(), fraction, workers=workers)
         finally:
-            for ticket in flying.values():
-                board.withdraw(ticket)
+            for ticket in in_flight.values():
+                self._leaderboard.withdraw(ticket)
 
     def _standing(self) -> str:
-        tried = sum(entry.state != "running" for entry in self.entries)
+        tried = sum(each.state != "running" for each in self.entries)
         return f"Tried {tried:,} network{'s' * (tried != 1)}"
 
     def _train(self, budget: _Budget) -> Iterator[Status]:
         plan, allowed = self._plan(budget), min(self._stops, 1)
         status = Status("Training the winner", budget.fraction(0), final=True)
         yield status
-        project, prepared = designed(plan, self._project, self._relearn), self._prepared
+        project, prepared = designed(plan, self._project, self._refit), self._prepared
         if project.dataset is not None and project.dataset != prepared.dataset:
             prepared = project.dataset.prepare(self._raw)
         parts, scoring, shown = prepared.parts, 0.0, monotonic()
@@ -254,7 +257,7 @@ class Search:
         def until() -> float:
             return max(budget.end(scoring) + grace, floor)
 
-        for running, progress in paced(start, project.training, until):  # noqa: B007  used below
+        for session, progress in paced(start, project.training, until):  # noqa: B007  used below
             if progress.examples and isfinite(budget.seconds):
                 each = max(len(plan.members), 1) * progress.seconds / progress.examples
                 scoring = min(0.4 * each * scored, 0.3 * budget.seconds)
@@ -266,16 +269,16 @@ class Search:
             if monotonic() > shown + _TICK:
                 shown = monotonic()
                 yield Status(status.doing, budget.fraction(0) or 1, final=True)
-        trainer = running.trainer
+        trainer = session.trainer
         trainer.wants_best |= trainer.stop is None
         if progress.refitting is not None and not trainer.refitted:
             trainer.stop = "asked"
-        run = running.finish()
+        run = session.finish()
         found = plan.members, len(self.entries), self._comparison(plan)
-        self.winner = Winner(*found, run, running.evaluations, prepared)
+        self.winner = Winner(*found, run, session.evaluations, prepared)
 
     def _comparison(self, plan: Plan) -> str:
-        yours = [entry for entry in self.entries if entry.is_yours]
+        yours = [each for each in self.entries if each.is_yours]
         if not (yours and yours[-1].state == "done" and plan.members):
             return ""
         found, own = plan.error, yours[-1].error

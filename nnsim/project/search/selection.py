@@ -1,4 +1,4 @@
-"""Which entries make the winner, and how long that will take to train."""
+"""Which candidates make the winner, and how long that will take to train."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,10 +21,10 @@ class Plan:
     error: float = inf  # on the folds
 
 
-def choose(entries: Sequence[Candidate], scale: float, seconds: float) -> Plan:
-    """An average may take `seconds` to train, and each member `scale` times its trial's time."""
-    done = sorted((e for e in entries if e.state == "done"), key=lambda entry: entry.error)
-    starts = {entry.origin: entry for entry in entries if not entry.varied}  # the latest of each
+def choose(candidates: Sequence[Candidate], scale: float, seconds: float) -> Plan:
+    """An ensemble may take `seconds` to train, and each member `scale` times its trial's time."""
+    done = sorted((e for e in candidates if e.state == "done"), key=lambda each: each.error)
+    starts = {each.origin: each for each in candidates if not each.varied}  # the latest of each
     first = starts.get(YOURS)
     if first is None or first.state == "running":  # the others may all be worse
         return Plan()
@@ -39,46 +39,44 @@ def choose(entries: Sequence[Candidate], scale: float, seconds: float) -> Plan:
     stretch = 1 / min(starts[best.origin].outcome.shortened, best.outcome.shortened)
     members, least = [best], best.error
     if stretch == 1:  # otherwise the time is better spent on more epochs
-        mixes = [_mix(group, scale, seconds) for group in _groups(done)[:4]]
-        error, mixed = min(mixes, key=lambda mix: mix[0], default=(inf, []))
-        if len(mixed) > 1 and error <= best.error:
-            members, least = mixed, error
+        ensembles = [_greedy(group, scale, seconds) for group in _groups(done)[:4]]
+        error, chosen = min(ensembles, key=lambda pair: pair[0], default=(inf, []))
+        if len(chosen) > 1 and error <= best.error:
+            members, least = chosen, error
     total = members[0].outcome.setup + stretch * scale * sum(each.seconds for each in members)
     return Plan(tuple(members), total, stretch, least)
 
 
-def spared(entries: Sequence[Candidate]) -> list[Candidate]:
-    """Those whose misses no later choice will read, as ranks can only get worse."""
-    held = [entry for entry in entries if entry.outcome.example_errors is not None]
-    held.sort(key=lambda entry: entry.error)
-    needed = {*held[:1], *(entry for group in _groups(held) for entry in group)}
-    return [entry for entry in held if entry.varied and entry not in needed]
+def spared(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Those whose residuals no later choice will read, as ranks can only get worse."""
+    held = [each for each in candidates if each.outcome.residuals is not None]
+    held.sort(key=lambda each: each.error)
+    needed = {*held[:1], *(each for group in _groups(held) for each in group)}
+    return [each for each in held if each.varied and each not in needed]
 
 
 def _groups(ranked: Sequence[Candidate]) -> list[list[Candidate]]:
-    """The candidates for an average, by the data that they read."""
+    """The candidates for an ensemble, by the data that they read."""
     groups: dict[str, list[Candidate]] = {}
-    for entry in ranked:
-        if entry.outcome.example_errors is not None and can_join(entry.graph):
-            groups.setdefault(repr(entry.design.data), []).append(entry)
+    for candidate in ranked:
+        if candidate.outcome.residuals is not None and can_join(candidate.graph):
+            groups.setdefault(repr(candidate.design.data), []).append(candidate)
     return [group[:_CANDIDATES] for group in groups.values()]
 
 
-def _mix(group: Sequence[Candidate], scale: float, seconds: float) -> tuple[float, list[Candidate]]:
-    """Greedy selection (Caruana and others, 2004): add whichever most helps the average so far.
+def _greedy(group: list[Candidate], scale: float, seconds: float) -> tuple[float, list[Candidate]]:
+    """Ensemble selection (Caruana and others, 2004): add whichever most helps the mean so far.
 
-    One may be taken again, and is then trained from other first weights. Every seat is filled,
+    One may be taken again, and is then trained from other initial weights. Every seat is filled,
     since that cancels the luck of training, which a trial's one set of answers cannot show.
     """
-    example_errors = np.stack(
-        [np.ravel(e.outcome.example_errors) for e in group if e.outcome.example_errors is not None]
-    )
-    products = example_errors @ example_errors.T
-    costs = np.array([scale * entry.seconds for entry in group])
+    residuals = np.stack([np.asarray(each.outcome.residuals).ravel() for each in group])
+    products = residuals @ residuals.T
+    costs = np.array([scale * candidate.seconds for candidate in group])
     counts, chosen = np.zeros(len(group)), [0]
     counts[0] = 1
     while len(chosen) < MOST_MEMBERS:
-        growth = 2 * products @ counts + products.diagonal()  # of the summed misses' square
+        growth = 2 * products @ counts + products.diagonal()  # of the summed residuals' square
         growth[costs + costs @ counts > seconds] = inf
         if not np.isfinite(growth.min()):
             break
@@ -88,16 +86,16 @@ def _mix(group: Sequence[Candidate], scale: float, seconds: float) -> tuple[floa
     return group[0].error * float(np.sqrt(share)), [group[place] for place in sorted(chosen)]
 
 
-def _clearly_beats(entry: Candidate, other: Candidate) -> bool:
+def _clearly_beats(candidate: Candidate, other: Candidate) -> bool:
     """By more than the standard error of the difference, where that is known."""
-    mine, theirs = entry.outcome.example_errors, other.outcome.example_errors
+    mine, theirs = candidate.outcome.residuals, other.outcome.residuals
     if mine is None or theirs is None or len(mine) != len(theirs):
-        return entry.error < other.error
+        return candidate.error < other.error
     gains = np.square(theirs).sum(axis=1) - np.square(mine).sum(axis=1)
     return bool(gains.mean() > gains.std() / np.sqrt(len(gains)))
 
 
-def _beats_early(entry: Candidate, cut: Candidate) -> bool:
+def _beats_early(candidate: Candidate, cut: Candidate) -> bool:
     """On the folds that both got through. One that was cut had more to learn, so it takes more."""
-    checks = entry.outcome.checks
+    checks = candidate.outcome.checks
     return checks[min(len(cut.outcome.checks), len(checks)) - 1] < 0.9 * cut.error

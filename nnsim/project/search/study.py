@@ -15,7 +15,7 @@ from nnsim.tensors import Array
 _NEARBY = 12  # first variations, which keep some of the start's settings, before Optuna takes over
 _ATTEMPTS = 10
 _MOST_STUDIED, _BEST_KEPT, _LATEST_KEPT = 2000, 50, 450  # trials
-_FEWEST_WEIGHED = 12  # trials, to say which settings mattered
+_FEWEST_WEIGHED = 12  # trials, to say which hyperparameters matter
 
 
 class _Nearby:

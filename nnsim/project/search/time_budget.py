@@ -17,7 +17,7 @@ def paced(
 ) -> Iterator[tuple[_Learner, Progress]]:
     """Ends when the time is up, at the latest.
 
-    A rate schedule only works whole, so one that turns out too long starts again with fewer epochs.
+    A learning rate schedule only works whole, so one that is too long restarts with fewer epochs.
     """
     learner, began = start(training), monotonic()
     shortens = shortens and training.rule.planned and not training.branches

@@ -24,7 +24,7 @@ from nnsim.project.search.search_data import SearchData
 from nnsim.project.search.time_budget import paced
 from nnsim.tensors import Array
 
-_MOST_MISSES = 400_000  # numbers that are sent back for averaging
+_MOST_RESIDUALS = 400_000  # numbers that are sent back for choosing an ensemble
 _MOST_HELD = 3 * 10**7  # inputs of the encoded folds that a worker keeps for later trials
 _GLANCE = 1 / 3  # of its epochs, after which a trial with one fold may be dropped
 
@@ -35,22 +35,22 @@ class Task:
     design: Design
     parts: int  # into which the examples are cut
     folds: int  # those of the parts that it is judged on
-    bars: Sequence[float] = ()  # it is dropped at the first check where its error is above these
+    cutoffs: Sequence[float] = ()  # it is dropped at the first check where its error is above
     seconds: float = inf
 
 
 @dataclass
 class _Held:
-    pool: SearchData
+    data: SearchData
     folds: dict[tuple[str, int], tuple[Prepared, float]] = field(default_factory=dict)
 
     def fold(self, task: Task, index: int) -> tuple[Prepared, float]:
         """With the seconds that it took to encode."""
         key = repr(task.design.data), index
         if (found := self.folds.pop(key, None)) is None:
-            dataset, began = self.pool.dataset.changed(**task.design.data), monotonic()
-            place = task.parts - 1 - index if self.pool.forward else index  # the latest first
-            fold = prepare_fold(dataset, self.pool.raw, place, task.parts)
+            dataset, began = self.data.dataset.changed(**task.design.data), monotonic()
+            place = task.parts - 1 - index if self.data.forward else index  # the latest first
+            fold = prepare_fold(dataset, self.data.raw, place, task.parts)
             if (parts := fold.parts).recurring:  # new groups alone would not show what each adds
                 fold = replace(fold, parts=replace(parts, test=np.union1d(parts.test, parts.known)))
             found = fold, monotonic() - began
@@ -61,17 +61,16 @@ class _Held:
 
     def _size(self) -> int:
         encoded = [prepared.encoded.examples for prepared, _ in self.folds.values()]
-        return sum(
-            len(e) * min(max(f.size for f in e.specs.inputs.values()), 3000) for e in encoded
-        )
+        widths = [max(spec.size for spec in each.specs.inputs.values()) for each in encoded]
+        return sum(len(e) * min(width, 3000) for e, width in zip(encoded, widths, strict=True))
 
 
 _HELD: dict[str, _Held] = {}
 
 
-def hold(search: str, pool: bytes) -> None:
+def hold(search: str, data: bytes) -> None:
     """Each worker does this once, before its first trial."""
-    _HELD[search] = _Held(pickle.loads(pool))
+    _HELD[search] = _Held(pickle.loads(data))
 
 
 def release(search: str) -> None:
@@ -83,12 +82,8 @@ def attempt(task: Task) -> Outcome:
     try:
         with np.errstate(all="ignore"):
             outcome, training = _Trial(task).outcome(), task.design.training
-            if (
-                outcome.state != "done"
-                or task.folds == 1
-                or training.epochs
-                or training.rule.planned
-            ):
+            stops_early = not (training.epochs or training.rule.planned)
+            if outcome.state != "done" or task.folds == 1 or not stops_early:
                 return outcome
             # A small fold that chose the epoch would judge it too kindly. So one is set for all.
             design = replace(task.design, training=training.changed(epochs=outcome.epochs))
@@ -109,26 +104,26 @@ class _Trial:
         checks: list[float] = []
         state: State = "done"
         for evaluations, last in self._checks():
-            example_errors = np.concatenate([self._misses(each) for each in evaluations])
+            residuals = np.concatenate([self._residuals(each) for each in evaluations])
             letters = isinstance(evaluations[0].scores[0], LetterScore)
-            checks.append(float(example_errors.mean()) if letters else error_of(example_errors))
+            checks.append(float(residuals.mean()) if letters else error_of(residuals))
             if not np.isfinite(checks[-1]):
                 raise NnsimError("Its answers are not numbers.")
-            bars = self._task.bars[len(checks) - 1 :]
+            cutoffs = self._task.cutoffs[len(checks) - 1 :]
             if not self._trainer.stop and monotonic() > self._fold_until:
                 state = "cut"
-            elif bars and checks[-1] > bars[0] and not last:
+            elif cutoffs and checks[-1] > cutoffs[0] and not last:
                 state = "dropped"
             if state != "done":
                 break
         planned = _planned(self._task.design.training)
-        mixable = state == "done" and not letters and example_errors.size <= _MOST_MISSES
+        joinable = state == "done" and not letters and residuals.size <= _MOST_RESIDUALS
         return Outcome(
             state,
             checks[-1],
             tuple(checks),
             mean_in_words(evaluations),
-            example_errors if mixable else None,
+            residuals if joinable else None,
             max(round(np.median(self._epochs or [1])), 1),
             _planned(self._training) / planned,
             self._seconds,
@@ -159,9 +154,8 @@ class _Trial:
             trainer = self._trainer
             if trainer.stop == "diverged":
                 raise NnsimError("Its loss blew up.")
-            self._epochs.append(
-                trainer.best_epoch if trainer.keeps_best() else int(progress.epochs)
-            )
+            kept = trainer.best_epoch if trainer.keeps_best() else int(progress.epochs)
+            self._epochs.append(kept)
             self._evaluations.append(self._evaluate())
             self._seconds = self._seconds * (task.folds > 1) + progress.seconds
             yield self._evaluations, index == task.folds - 1
@@ -172,11 +166,10 @@ class _Trial:
         return self._fold_until
 
     def _start(self, training: Training) -> Trainer:
-        prepared = self._prepared
-        parts = prepared.parts
+        prepared, parts = self._prepared, self._prepared.parts
         resolved = resolve(self._task.design.graph, prepared.encoding.specs).checked()
         require_memory(resolved, training, prepared)
-        network = Network(resolved, self._held.pool.given, training.seed)
+        network = Network(resolved, self._held.data.given, training.seed)
         # With set epochs, measuring the fold after each would decide nothing.
         watched = parts.test[:1] if training.epochs else parts.test
         training = training.changed(relearn=False)
@@ -191,14 +184,12 @@ class _Trial:
         self._until, self._fold_until = self._until + spent, self._fold_until + spent
 
     def _evaluate(self) -> Evaluation:
-        prepared = self._prepared
-        model = Model(
-            prepared.encoding, self._task.design.graph, self._trainer.weights_before_refit()
-        )
+        prepared, weights = self._prepared, self._trainer.weights_before_refit()
+        model = Model(prepared.encoding, self._task.design.graph, weights)
         return evaluate_rows(model, prepared.encoded, prepared.truths, prepared.parts.test)
 
-    def _misses(self, evaluation: Evaluation) -> Array:
-        """Of several targets, each number counts in units of its spread."""
+    def _residuals(self, evaluation: Evaluation) -> Array:
+        """Of several targets, each number counts in units of its standard deviation."""
         blocks = []
         for score, truth in zip(evaluation.scores, self._prepared.truths, strict=True):
             if isinstance(score, LetterScore):
@@ -210,9 +201,9 @@ class _Trial:
         return np.concatenate(blocks, axis=1)
 
 
-def error_of(example_errors: Array) -> float:
+def error_of(residuals: Array) -> float:
     """The root mean square: RMSE for a number, and the root of the Brier score for classes."""
-    return float(np.sqrt(np.square(example_errors).sum() / len(example_errors)))
+    return float(np.sqrt(np.square(residuals).sum() / len(residuals)))
 
 
 def _planned(training: Training) -> int:

@@ -14,7 +14,7 @@ from nnsim.project.search.selection import Plan
 
 @dataclass(frozen=True, eq=False)
 class Winner:
-    members: tuple[Candidate, ...]  # several are averaged; with none, it is the user's network
+    members: tuple[Candidate, ...]  # several make an ensemble; with none, it is the user's network
     tried: int
     comparison: str  # with the user's network, on the folds; empty if there is none
     run: Run
@@ -65,12 +65,12 @@ def designed(plan: Plan, project: Project, relearn: bool) -> Project:
         graph, training = averaged(networks, project.training.seed, relearn)
     elif first.varied:
         training = _settled(first, plan.stretch)
-    # The old weights stay only for the sake of frozen layers: a run starts from fresh ones.
+    # The old weights stay only for the sake of precomputed layers: a run starts from fresh ones.
     return replace(project, dataset=dataset, graph=graph, training=training, overrides=NO_OVERRIDES)
 
 
-def _settled(entry: Candidate, stretch: float) -> Training:
-    training, epochs = entry.training, entry.outcome.epochs
+def _settled(candidate: Candidate, stretch: float) -> Training:
+    training, epochs = candidate.training, candidate.outcome.epochs
     if training.rule.planned and not training.epochs:  # a schedule only works whole
         epochs = training.most_epochs or epochs
     return training.changed(epochs=round(epochs * stretch), most_epochs=None, relearn=False)

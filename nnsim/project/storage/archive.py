@@ -10,7 +10,7 @@ import numpy as np
 
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress
-from nnsim.project.memory_limits import free_bytes, in_words
+from nnsim.project.memory_limits import free_bytes, shortage
 from nnsim.tensors import Array
 
 MAIN = "project.json"
@@ -88,9 +88,7 @@ class Unpacker:
         if excess := _excess(len(members), self._size, self._archive.getinfo(MAIN).file_size):
             raise NnsimError(f"{path.name} holds {excess}.")
         if self._size > _SMALL and self._size > (free := free_bytes()):
-            raise NnsimError(
-                f"{path.name} needs {in_words(self._size)} of memory, and {in_words(free)} is free."
-            )
+            raise NnsimError(f"{path.name} needs {shortage(self._size, free)}")
 
     def read(self, name: str) -> bytes:
         member = self._archive.getinfo(name)
@@ -111,10 +109,8 @@ class Unpacker:
             shape, fortran, dtype = np.lib.format.read_array_header_1_0(header)
             if dtype not in (np.float32, np.float64) or fortran:
                 raise ValueError(f"{name} does not hold plain numbers")
-            if (
-                min(shape, default=0) < 0
-                or prod(shape) * dtype.itemsize != len(content) - header.tell()
-            ):
+            size = len(content) - header.tell()
+            if min(shape, default=0) < 0 or prod(shape) * dtype.itemsize != size:
                 raise ValueError(f"{name} is not as long as it says")
             self._arrays[name] = np.frombuffer(content, dtype, offset=header.tell()).reshape(shape)
         return self._arrays[name]

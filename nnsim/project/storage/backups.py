@@ -3,7 +3,7 @@
 import hashlib
 import zipfile
 from collections.abc import Hashable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,13 +67,11 @@ def save(
             loses, why = source.outdated, "was changed by another window or command meanwhile"
         else:
             loses, why = _would_lose(path, project, origin), "held other work"
-        if not loses:
-            project_file.save(project, path, on_progress, comment=origin)
-            return Saved(FileVersion.of(path), "")
         digest = _digest(path)
-        with backing_up(path, lambda earlier: _digest(earlier) == digest) as backup:
+        keeping = backing_up(path, lambda old: _digest(old) == digest) if loses else nullcontext()
+        with keeping as backup:
             project_file.save(project, path, on_progress, comment=origin)
-        return Saved(FileVersion.of(path), f"{path.name} {why}, which is kept as {backup}.")
+        return Saved(FileVersion.of(path), f"{path.name} {why}, which is kept as {backup}." * loses)
 
 
 def _origin(project: Project, source: FileVersion | None) -> bytes:
@@ -139,6 +137,7 @@ def _contents(project: Project, repeated: bool = False) -> Iterator[Hashable]:
     if not repeated:
         yield project.dataset and project.dataset.model_dump_json(exclude={"path"})
         yield project.graph.model_dump_json(), project.training.model_dump_json()
+        yield from (("threshold", *each) for each in project.thresholds.items())
 
 
 def _examples(dataset: Dataset) -> Hashable:

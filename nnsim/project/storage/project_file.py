@@ -161,16 +161,13 @@ class _Writer:
         self._write, self._array, self._folder = packer.write, packer.array, folder
 
     def project(self, project: Project) -> None:
-        stored = _StoredProject.checked(
-            **_fields(project, _StoredProject, "format")
-            | {
-                "format": FORMAT,
-                "dataset": project.dataset and self._dataset(project.dataset),
-                "runs": [self._run(run) for run in project.runs],
-                "checkpoint": project.checkpoint and self._checkpoint(project.checkpoint),
-                "overrides": _marks(self._array, project.overrides),
-            }
-        )
+        fields = _fields(project, _StoredProject, "format") | {
+            "dataset": project.dataset and self._dataset(project.dataset),
+            "runs": [self._run(run) for run in project.runs],
+            "checkpoint": project.checkpoint and self._checkpoint(project.checkpoint),
+            "overrides": _masks(self._array, project.overrides),
+        }
+        stored = _StoredProject.checked(format=FORMAT, **fields)
         blobs: dict[str, Blob] = {}
         self._write(MAIN, stored.model_dump_json(context=blobs).encode())
         for digest, blob in blobs.items():
@@ -181,17 +178,16 @@ class _Writer:
             "dataset": self._dataset(run.dataset),
             "checkpoint": self._checkpoint(run.checkpoint),
             "history": self._array(run.history),
-            "overrides": _marks(self._array, run.overrides),
+            "overrides": _masks(self._array, run.overrides),
         }
 
     def _checkpoint(self, checkpoint: Checkpoint) -> dict[str, Any]:
-        model = checkpoint.model
+        model, before_refit = checkpoint.model, checkpoint.before_refit
         stored: dict[str, Any] = {
             "encoding": model.encoding,
             "graph": model.graph,
             "weights": _by_layer(self._array, model.weights),
-            "before_refit": checkpoint.before_refit
-            and _by_layer(self._array, checkpoint.before_refit),
+            "before_refit": before_refit and _by_layer(self._array, before_refit),
             "hashes": None if checkpoint.hashes is None else self._array(checkpoint.hashes),
         }
         if model.novelty is not None:
@@ -211,12 +207,10 @@ def _by_layer(
     return {id: {name: change(each) for name, each in own.items()} for id, own in layers.items()}
 
 
-def _marks(
+def _masks(
     change: Callable[[Any], Any], overrides: WeightOverrides | _StoredOverrides
 ) -> dict[str, Any]:
-    return {
-        name: _by_layer(change, getattr(overrides, name)) for name in _StoredOverrides.model_fields
-    }
+    return {name: _by_layer(change, getattr(overrides, name)) for name in ("initial", "pinned")}
 
 
 def _fields(value: object, stored: type[Settings], *without: str) -> dict[str, Any]:
@@ -242,7 +236,7 @@ class _Reader:
             "dataset": stored.dataset and self._dataset(stored.dataset),
             "runs": tuple(map(self._run, stored.runs)),
             "checkpoint": stored.checkpoint and self._checkpoint(stored.checkpoint),
-            "overrides": WeightOverrides(**_marks(self._array, stored.overrides)),
+            "overrides": WeightOverrides(**_masks(self._array, stored.overrides)),
         }
         if stored.checkpoint:  # a model alone, or of format 1, has its thresholds only in itself
             own = thresholds_of(stored.checkpoint.encoding).items()
@@ -253,34 +247,27 @@ class _Reader:
         history = self._array(run.history)
         if history.shape[1:] != (3,) or not len(history) or not np.isfinite(history[:, 0]).all():
             raise ValueError("a loss history has the wrong shape")
-        fields = _fields(run, _StoredRun)
-        fields.update(
-            history=history, overrides=WeightOverrides(**_marks(self._array, run.overrides))
-        )
-        fields.update(
-            dataset=self._dataset(run.dataset), checkpoint=self._checkpoint(run.checkpoint)
-        )
+        fields = _fields(run, _StoredRun) | {
+            "dataset": self._dataset(run.dataset),
+            "checkpoint": self._checkpoint(run.checkpoint),
+            "history": history,
+            "overrides": WeightOverrides(**_masks(self._array, run.overrides)),
+        }
         model = fields["checkpoint"].model
         if not model.resolved.fault and missing(model.resolved, model.weights):
             raise ValueError(f"the weights of run {run.checkpoint.run} do not fit its network")
         return Run(**fields)
 
-    def _checkpoint(self, checkpoint: _StoredCheckpoint) -> Checkpoint:
-        model = Model(
-            checkpoint.encoding, checkpoint.graph, _by_layer(self._array, checkpoint.weights)
-        )
-        before_refit = (
-            _by_layer(self._array, checkpoint.before_refit) if checkpoint.before_refit else None
-        )
-        if checkpoint.novelty is not None:
-            novelty = NoveltyDetector(
-                *(self._array(checkpoint.novelty[name]) for name in NoveltyDetector._fields)
-            )
-            model = replace(model, novelty=novelty.checked(model.resolved))
-        hashes = self._array(checkpoint.hashes) if checkpoint.hashes else None
+    def _checkpoint(self, stored: _StoredCheckpoint) -> Checkpoint:
+        model = Model(stored.encoding, stored.graph, _by_layer(self._array, stored.weights))
+        before_refit = _by_layer(self._array, stored.before_refit or {}) or None
+        if stored.novelty is not None:
+            arrays = (self._array(stored.novelty[name]) for name in NoveltyDetector._fields)
+            model = replace(model, novelty=NoveltyDetector(*arrays).checked(model.resolved))
+        hashes = self._array(stored.hashes) if stored.hashes else None
         if hashes is not None and hashes.ndim != 1:
             raise ValueError("the examples' hashes have the wrong shape")
-        return Checkpoint(model, checkpoint.fingerprint, checkpoint.run, before_refit, hashes)
+        return Checkpoint(model, stored.fingerprint, stored.run, before_refit, hashes)
 
     def _dataset(self, dataset: Dataset) -> Dataset:
         if dataset.path is None:

@@ -3,7 +3,7 @@ import pytest
 
 from nnsim.data.targets import ClassTarget, NumberTarget
 from nnsim.project.evaluation import evaluate
-from nnsim.project.evaluation.metrics import rescored, score, standing
+from nnsim.project.evaluation.metrics import rescored, score
 from tests.project.small_tables import trained_shop
 
 PRICE = NumberTarget(name="price", offset=0, scale=1, mean=2)
@@ -27,7 +27,7 @@ def test_figures_of_a_number():
         }
     )
     assert found.worst().tolist() == [2, 1, 0, 3]
-    assert standing(found) == (True, "The network's error is 62% smaller than the baseline's.")
+    assert found.standing() == (True, "The network's error is 62% smaller than the baseline's.")
 
 
 def test_figures_of_classes():
@@ -37,7 +37,7 @@ def test_figures_of_classes():
     assert precision == pytest.approx([1 / 3, 1 / 2])
     assert recall == pytest.approx([1 / 2, 1 / 3])
     assert found.errors() == pytest.approx((0.6, 0.6))
-    assert standing(found) == (False, "The network does not beat the baseline.")
+    assert found.standing() == (False, "The network does not beat the baseline.")
     assert found.worst((1, 0)).tolist() == [4, 3]
 
 
@@ -48,8 +48,8 @@ def test_another_threshold_changes_answers_and_wrong_ones_still_come_first():
 
 
 def test_a_slight_gain_and_a_perfect_baseline_are_no_win():
-    assert standing(scored(PRICE, [2.02], [3]))[1].endswith("barely better than the baseline.")
-    assert not standing(scored(SICK, [0.1], [0]))[0]
+    assert scored(PRICE, [2.02], [3]).standing()[1].endswith("barely better than the baseline.")
+    assert not scored(SICK, [0.1], [0]).standing()[0]
 
 
 def test_a_class_that_is_never_answered_has_no_precision():

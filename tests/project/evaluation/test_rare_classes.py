@@ -4,7 +4,7 @@ import pytest
 
 import nnsim
 from nnsim.data.targets import ClassTarget, rare_classes
-from nnsim.project.evaluation.metrics import score, standing
+from nnsim.project.evaluation.metrics import score
 from nnsim.project.evaluation.metrics.classes import auc
 from tests.made_targets import faults, written
 
@@ -44,25 +44,25 @@ def test_a_model_that_finds_none_says_so_and_is_judged_by_its_ranking():
     truth = [0] * 190 + [1] * 10
     ranks = scored(truth, [0.01] * 190 + [0.2] * 10)
     assert ranks.headline() == 'fault: 0 of 10 "yes" found, AUC 1.000'
-    assert standing(ranks)[0] and "Lower the threshold" in standing(ranks)[1]
+    assert ranks.standing()[0] and "Lower the threshold" in ranks.standing()[1]
     blind = scored(truth, [0.05] * 200)
-    assert blind.figures()["auc"] == 0.5 and not standing(blind)[0]
+    assert blind.figures()["auc"] == 0.5 and not blind.standing()[0]
 
 
 def test_one_lucky_example_is_no_proof():
-    assert not standing(scored([0] * 99 + [1], [*np.linspace(0, 0.3, 99), 0.25]))[0]
+    assert not scored([0] * 99 + [1], [*np.linspace(0, 0.3, 99), 0.25]).standing()[0]
 
 
 def test_good_common_classes_do_not_hide_a_rare_one():
     truth = np.array([0] * 100 + [1] * 95 + [2] * 5)
     found = scored(truth, np.eye(3)[truth % 2] * 0.85 + 0.05, "abc")
     assert found.headline() == 'fault: 0 of 5 "c" found, AUC 0.500'
-    assert found.figures()["auc"] > 0.8 and not standing(found)[0]
+    assert found.figures()["auc"] > 0.8 and not found.standing()[0]
 
 
 def test_ranking_counts_where_no_class_is_rare_but_accuracy_is_the_baselines():
     found = scored([0] * 150 + [1] * 50, [0.1] * 150 + [0.4] * 50)
-    assert found.headline() == "fault: accuracy 75.0%" and standing(found)[0]
+    assert found.headline() == "fault: accuracy 75.0%" and found.standing()[0]
 
 
 def test_held_out_examples_with_no_rare_one_have_no_auc():

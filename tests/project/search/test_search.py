@@ -23,6 +23,7 @@ from nnsim.project.search import Search, study, time_budget
 from nnsim.project.search import search as searching
 from nnsim.project.search.candidate import YOURS, Candidate, Design, Outcome
 from nnsim.project.search.leaderboard import Leaderboard
+from nnsim.project.search.search_data import gather
 from nnsim.project.search.selection import choose
 from nnsim.project.search.space import SearchSpace, starts
 from nnsim.project.search.study import _Nearby
@@ -36,6 +37,7 @@ class Inline(Workers):
     """Trials in this process, which spares each test the start of a worker."""
 
     def __init__(self, count, prepare):
+        Inline.sent = pickle.dumps(prepare)
         prepare()
 
     def count(self):
@@ -59,9 +61,9 @@ def made(source, y=None, folds=2, **options):
 
 
 def trained(project, prepared):
-    running = TrainingSession(project, prepared)
-    list(running)
-    return running.finish()
+    session = TrainingSession(project, prepared)
+    list(session)
+    return session.finish()
 
 
 def test_the_winner_is_an_ordinary_run_that_saves_and_trains_again(
@@ -80,10 +82,10 @@ def test_the_winner_is_an_ordinary_run_that_saves_and_trains_again(
     assert same_weights(again.weights, winner.run.checkpoint.model.weights)
 
     list(search.run(trials=2))
-    assert [entry.number for entry in search.entries] == list(range(1, 13))
-    entry = search.ranked()[1]
-    opened = entry.into(winner.into(project))
-    assert (opened.graph, opened.checkpoint, len(opened.runs)) == (entry.graph, None, 1)
+    assert [candidate.number for candidate in search.entries] == list(range(1, 13))
+    candidate = search.ranked()[1]
+    opened = candidate.into(winner.into(project))
+    assert (opened.graph, opened.checkpoint, len(opened.runs)) == (candidate.graph, None, 1)
 
 
 def test_changing_the_test_rows_changes_nothing(shop_csv, same_weights):
@@ -94,7 +96,7 @@ def test_changing_the_test_rows_changes_nothing(shop_csv, same_weights):
     second, *_ = made(table, target=["price"], epochs=10)
     for search in (first, second):
         list(search.run(trials=8))
-    assert b"SECRET" not in second._pool
+    assert b"SECRET" not in Inline.sent
     assert [e.error for e in first.entries] == [e.error for e in second.entries]
     assert same_weights(*(s.winner.run.checkpoint.model.weights for s in (first, second)))
 
@@ -142,7 +144,7 @@ def test_every_kind_is_searched_with_no_files(kind, tmp_path):
     search, project, _ = made(source, epochs=2, **options)
     folder.rename(tmp_path / "gone")
     list(search.run(trials=8))
-    assert secret not in search._pool
+    assert secret not in Inline.sent
     assert all(e.state == "done" for e in search.entries if not e.varied), search.entries
     assert any(e.state == "done" for e in search.entries if e.varied)
     assert search.winner.run.figures["test"]["examples"] > 0
@@ -158,11 +160,13 @@ def test_pictures_learnt_by_heart_do_not_help_on_a_fold():
     search, project, prepared = made(pictures[order], classes[order], folds=5, **options)
     assert trained(project, prepared).figures["training"]["accuracy"] > 0.95
     list(search.run(trials=1))
-    (entry,) = search.entries
-    right = np.abs(entry.outcome.example_errors[:, 0]) < 0.5 / np.sqrt(2)
+    (candidate,) = search.entries
+    right = np.abs(candidate.outcome.residuals[:, 0]) < 0.5 / np.sqrt(2)
     assert len(right) == len(prepared.parts.training) + len(prepared.parts.validation)
     assert 0.35 < right.mean() < 0.65
-    assert float(entry.headline.split()[0].rstrip("%")) == pytest.approx(100 * right.mean(), abs=1)
+    assert float(candidate.headline.split()[-1].rstrip("%")) == pytest.approx(
+        100 * right.mean(), abs=1
+    )
 
 
 def test_stopping_keeps_the_best_so_far(shop_csv):
@@ -182,7 +186,7 @@ def test_the_budget_holds_when_one_trial_is_slower_than_all_of_it(shop_csv, monk
         now[0] += 0.01
         return now[0]
 
-    for module in ("search", "pacing", "trial"):
+    for module in ("search", "time_budget", "trial"):
         monkeypatch.setattr(f"nnsim.project.search.{module}.monotonic", clock)
     search, *_ = made(shop_csv, target=["price"], epochs=10**6)
     list(search.run(seconds=20))
@@ -197,18 +201,18 @@ def test_a_schedule_that_is_too_long_is_shortened_and_finished(shop_csv, monkeyp
     monkeypatch.setattr(time_budget, "monotonic", lambda: next(ticks))
     project, prepared, _ = begin(shop_csv, Options(target=["price"]))
     training = Training(rule=Adam(schedule="one-cycle"), epochs=10_000)
-    *_, (running, _) = time_budget.paced(
+    *_, (session, _) = time_budget.paced(
         lambda own: TrainingSession(project.with_training(own), prepared), training, lambda: 300
     )
-    assert running.trainer.stop == "epochs"
-    assert 20 < running.trainer.training.epochs < 300
+    assert session.trainer.stop == "epochs"
+    assert 20 < session.trainer.training.epochs < 300
 
 
 def test_a_trial_that_is_behind_is_dropped_at_its_first_fold(shop_csv):
-    search, project, _ = made(shop_csv, target=["price"], epochs=2)
-    hold("test", search._pool)
+    project, prepared, raw = begin(shop_csv, Options(target=["price"], epochs=2))
+    hold("test", pickle.dumps(gather(prepared, raw, {}, 0)))
     task = Task("test", Design({}, project.graph, project.training), 5, 5)
-    whole, dropped = attempt(task), attempt(replace(task, bars=[0.0]))
+    whole, dropped = attempt(task), attempt(replace(task, cutoffs=[0.0]))
     release("test")
     assert (whole.state, len(whole.checks)) == ("done", 5)
     assert (dropped.state, dropped.checks) == ("dropped", whole.checks[:1])
@@ -231,16 +235,16 @@ def test_the_space_follows_from_the_declarations(shop_csv):
 
 def test_the_setting_that_matters_is_found(shop_csv):
     project, prepared, _ = begin(shop_csv, Options(target=["price"]))
-    board = Leaderboard(
+    leaderboard = Leaderboard(
         {"Mine": Design({}, project.graph, project.training)}, prepared, {"rule"}, 0
     )
-    board.begin()
+    leaderboard.begin()
     for _ in range(40):
-        ticket = board.next(np.inf)
-        error = 1 + abs(np.log(ticket.entry.training.rule.rate / 0.02))
-        board.record(ticket, Outcome("done", error, (error,), specs=prepared.encoding.specs))
-    assert next(iter(board.importance())) == "Adam rate"
-    assert board.ranked()[0].error < 1.2
+        ticket = leaderboard.next(np.inf)
+        error = 1 + abs(np.log(ticket.candidate.training.rule.rate / 0.02))
+        leaderboard.record(ticket, Outcome("done", error, (error,), specs=prepared.encoding.specs))
+    assert next(iter(leaderboard.importance())) == "Adam learning rate"
+    assert leaderboard.ranked()[0].error < 1.2
 
 
 def test_a_long_search_keeps_a_small_study_and_the_same_choice(shop_csv, monkeypatch):
@@ -248,30 +252,32 @@ def test_a_long_search_keeps_a_small_study_and_the_same_choice(shop_csv, monkeyp
         monkeypatch.setattr(study, name, value)
     project, prepared, _ = begin(shop_csv, Options(target=["price"]))
     design = dict(starts(project, prepared, Options()))[YOURS]
-    board, rng = Leaderboard({YOURS: design}, prepared, set(), 0), np.random.default_rng(0)
-    board.begin()
-    whole, flying = [], []
+    leaderboard, rng = Leaderboard({YOURS: design}, prepared, set(), 0), np.random.default_rng(0)
+    leaderboard.begin()
+    whole, in_flight = [], []
     while len(whole) < 100:
-        flying += filter(None, [board.next(60), None if flying else board.next(60)])
-        ticket, example_errors = flying.pop(0), rng.normal(size=(40, 1))
+        in_flight += filter(
+            None, [leaderboard.next(60), None if in_flight else leaderboard.next(60)]
+        )
+        ticket, residuals = in_flight.pop(0), rng.normal(size=(40, 1))
         outcome = Outcome(
             "done",
-            error_of(example_errors),
-            example_errors=example_errors,
+            error_of(residuals),
+            residuals=residuals,
             specs=prepared.encoding.specs,
         )
-        board.record(ticket, outcome)
-        whole.append(replace(ticket.entry, outcome=outcome))
-    kept = board._families[YOURS]._study
+        leaderboard.record(ticket, outcome)
+        whole.append(replace(ticket.candidate, outcome=outcome))
+    kept = leaderboard._families[YOURS]._study
     assert len(kept.trials) <= 32 and kept.best_value == min(e.error for e in whole[1:])
-    held = [repr(e.design.data) for e in board.entries if e.outcome.example_errors is not None]
+    held = [repr(e.design.data) for e in leaderboard.candidates if e.outcome.residuals is not None]
     assert max(map(held.count, held)) <= 13 and len(held) < len(whole)
-    kept, full = (choose(entries, 1, 60) for entries in (board.entries, whole))
+    kept, full = (choose(entries, 1, 60) for entries in (leaderboard.candidates, whole))
     assert [e.number for e in kept.members] == [e.number for e in full.members]
     assert len(kept.members) > 1 and kept.error == full.error
 
 
-def test_networks_whose_misses_cancel_are_averaged():
+def test_networks_whose_residuals_cancel_are_averaged():
     noise = np.random.default_rng(0).normal(size=(3, 50, 1))
     design = Design({}, Graph.chain(), Training())
     entries = [
@@ -281,19 +287,19 @@ def test_networks_whose_misses_cancel_are_averaged():
             bool(i),
             design,
             None,
-            Outcome("done", error_of(m), example_errors=m, seconds=1),
+            Outcome("done", error_of(m), residuals=m, seconds=1),
         )
         for i, m in enumerate([0.9 * noise[0], noise[1], -noise[1], 9 * noise[2]])
     ]
     plan = choose(entries, 1, 100)
-    assert {1, 2} <= {entry.number for entry in plan.members} <= {0, 1, 2}
+    assert {1, 2} <= {candidate.number for candidate in plan.members} <= {0, 1, 2}
     assert plan.error < 0.3
     assert len(choose(entries, 1, 3).members) == 3
     assert not choose(entries[1:], 1, 100).members  # nothing is known of the user's own
 
 
 @pytest.mark.parametrize("averaging", [False, True])
-def test_an_average_of_forecasters_learns_again_as_well_as_at_first(averaging):
+def test_an_ensemble_of_forecasters_refits_as_well_as_at_first(averaging):
     series = pd.DataFrame({"level": np.sin(np.arange(300) / 3)})
     project, prepared, _ = begin(series, Options(kind="series"))
     training = Training(rule=Adam(averaging=averaging), epochs=40)
@@ -303,7 +309,7 @@ def test_an_average_of_forecasters_learns_again_as_well_as_at_first(averaging):
     assert run.figures["test"]["rmse"] < 1.5 * run.figures["validation"]["rmse"] < 0.15
 
 
-def test_an_average_answers_with_the_mean_of_its_networks(shop_csv):
+def test_an_ensemble_answers_with_the_mean_of_its_networks(shop_csv):
     project, prepared, _ = begin(shop_csv, Options(target=["price"]))
     graphs = [Graph.chain([Dense(units=5)]), Graph.chain()]
     graph, training = averaged(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnsim.data.targets import Answer, ClassTarget, LetterTarget, NumberTarget, TagsTarget, Target
-from nnsim.project.evaluation.metrics.baseline import CLEAR_GAIN, Standing, short_headline
+from nnsim.project.evaluation.metrics.baseline import Standing, short_headline
 from nnsim.project.evaluation.metrics.classes import ClassScore
 from nnsim.project.evaluation.metrics.letters import LetterScore
 from nnsim.project.evaluation.metrics.numbers import NumberScore, SeriesScore
@@ -19,7 +19,6 @@ from nnsim.project.evaluation.metrics.unsupervised import (
 from nnsim.tensors import Array
 
 __all__ = [
-    "CLEAR_GAIN",
     "ClassScore",
     "LetterScore",
     "MemoryScore",
@@ -29,12 +28,10 @@ __all__ = [
     "SeriesScore",
     "TagsScore",
     "mean_headline",
-    "ranks_well",
     "reconstruction_score",
     "rescored",
     "score",
     "short_headline",
-    "shortfall",
     "standing",
 ]
 
@@ -64,16 +61,4 @@ def standing(of: Score) -> Standing:
 
 def mean_headline(folds: Sequence[Score]) -> str:
     """How good one target's folds are on average and, of several, their standard deviation."""
-    return folds[0].mean_headline(folds)
-
-
-def shortfall(of: Score) -> float:
-    """What shuffling an input that matters raises: the mean error or, for a rare class, 1 - AUC."""
-    if isinstance(of, ClassScore) and of.target.rare:
-        return float(np.nan_to_num(1 - of.leading_auc))
-    return float(of.example_errors.mean())
-
-
-def ranks_well(scores: Sequence[Score]) -> bool:
-    """Whether a classifier's probabilities tell its classes apart, whatever its accuracy."""
-    return any(isinstance(each, ClassScore) and each.ranks_well() for each in scores)
+    return folds[0].headline(folds)

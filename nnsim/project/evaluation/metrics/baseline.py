@@ -19,8 +19,7 @@ def against_baseline(error: float, baseline: float, mistakes: bool = False) -> S
     gain = 1 - error / baseline
     if gain < CLEAR_GAIN:
         return False, "The network is barely better than the baseline."
-    # Rounded down, so that 100% is said only where no error is left.
-    percent = int(round(100 * gain, 6))
+    percent = int(round(100 * gain, 6))  # rounded down: 100% is said only where no error is left
     if not mistakes:
         return True, f"The network's error is {percent}% smaller than the baseline's."
     if not error:
@@ -56,7 +55,3 @@ def short_headline(headline: str, targets: Sequence[Target]) -> str:
 def at_threshold(threshold: float) -> str:
     """To follow a figure, since it holds at that threshold only."""
     return f" at a threshold of {threshold * 100:g}%" * (threshold != 0.5)
-
-
-def threshold_figure(threshold: float) -> dict[str, float]:
-    return {"threshold": threshold} if threshold != 0.5 else {}

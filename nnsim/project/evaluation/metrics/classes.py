@@ -1,4 +1,4 @@
-"""Scores of classes: accuracy or, where a class is rare, recall and AUC."""
+"""Scores of classification: accuracy or, where a class is rare, recall and AUC."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,6 @@ from nnsim.project.evaluation.metrics.baseline import (
     at_threshold,
     mean_and_std,
     named,
-    threshold_figure,
 )
 from nnsim.tensors import Array, Rows
 
@@ -34,9 +33,14 @@ def auc(probs: Array, positive: Array) -> float:
     return float(below.mean() / (2 * len(others)))
 
 
-def mean_of_known(name: str, values: Array) -> dict[str, float]:
-    known = values[~np.isnan(values)]
-    return {name: float(known.mean())} if len(known) else {}
+def mean_of_known(values: Array) -> float:
+    return np.nan if np.isnan(values).all() else float(np.nanmean(values))
+
+
+def defined(figures: dict[str, float], threshold: float) -> dict[str, float]:
+    """Without those that these examples cannot give, such as the AUC of one class."""
+    figures = figures | {"threshold": np.nan if threshold == 0.5 else threshold}
+    return {name: value for name, value in figures.items() if not np.isnan(value)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +92,7 @@ class ClassScore:
     @property
     def leading_auc(self) -> float:
         """The mean of the rare classes' or, with none, of all. NaN where there is no such AUC."""
-        return mean_of_known("", self.aucs[list(self.rare) or slice(None)]).get("", np.nan)
+        return mean_of_known(self.aucs[list(self.rare) or slice(None)])
 
     def ranks_well(self) -> bool:
         """Whether that AUC is of use, and two standard errors above luck's (Mann-Whitney)."""
@@ -105,10 +109,8 @@ class ClassScore:
 
     def precision_and_recall(self) -> tuple[Array, Array]:
         """For each class; NaN for one that was never answered, or never true."""
-        confusion = self.confusion()
         with np.errstate(invalid="ignore"):
-            right = confusion.diagonal()
-            return right / confusion.sum(axis=0), right / confusion.sum(axis=1)
+            return self.found / self.confusion().sum(axis=0), self.found / self.counts
 
     @property
     def accuracy(self) -> float:
@@ -124,22 +126,19 @@ class ClassScore:
             return {}
         count, found = int(self.counts[rare].sum()), int(self.found[rare].sum())
         given = int(np.isin(self.answer.values, rare).sum())
-        figures: dict[str, float] = {"rare_examples": count, "rare_found": found}
-        figures |= {
-            name: found / of for name, of in (("recall", count), ("precision", given)) if of
-        }
-        return figures | mean_of_known("rare_auc", self.aucs[rare])
+        shares = {"recall": found / (count or np.nan), "precision": found / (given or np.nan)}
+        return {"rare_examples": count, "rare_found": found, **shares, "rare_auc": self.leading_auc}
 
     def figures(self) -> dict[str, float]:
         right, guessed = self.accuracy, self.baseline_accuracy
-        figures = self._rare_figures() | threshold_figure(self.target.threshold)
+        figures = self._rare_figures()
         figures |= {"accuracy": right, "error_rate": 1 - right, "baseline_accuracy": guessed}
-        figures |= mean_of_known("auc", self.aucs)
+        figures["auc"] = mean_of_known(self.aucs)
         if self.answer.fired is not None:
             fired = self.target.classes_named(self.answer.fired)
             figures["none_fired"] = int(np.sum(fired == 0))
             figures["several_fired"] = int(np.sum(fired > 1))
-        return figures
+        return defined(figures, self.target.threshold)
 
     def unclear(self) -> str:
         """How often independent outputs did not name just one class; empty for other outputs."""
@@ -171,12 +170,9 @@ class ClassScore:
             return f"the {len(self.rare)} rare classes"
         return " and ".join(f'"{self.target.classes[place]}"' for place in self.rare)
 
-    def headline(self) -> str:
-        return self.mean_headline([self])
-
-    def mean_headline(self, folds: Sequence[Any]) -> str:
-        """The rare examples that were found are counted over all the folds."""
-        at, rare = at_threshold(self.target.threshold), list(self.rare)
+    def headline(self, folds: Sequence[Any] = ()) -> str:
+        """Its own or, given `folds`, their mean. Rare examples are counted over them all."""
+        folds, at, rare = folds or [self], at_threshold(self.target.threshold), list(self.rare)
         counts, found = np.sum([(each.counts, each.found) for each in folds], axis=0)
         if not rare:
             accuracy = mean_and_std([each.accuracy for each in folds], "{:.1%}".format)
@@ -185,7 +181,7 @@ class ClassScore:
         shares = " and ".join(f'{found[c]:,} of {counts[c]:,} "{names[c]}"' for c in rare)
         if len(rare) > _MOST_NAMED:
             shares = f"{found[rare].sum():,} of {counts[rare].sum():,} in {len(rare)} rare classes"
-        known = [each for fold in folds for each in mean_of_known("", fold.aucs[rare]).values()]
+        known = [own for fold in folds if not np.isnan(own := mean_of_known(fold.aucs[rare]))]
         ranking = f", AUC {mean_and_std(known, '{:.3f}'.format)}" if known else ""
         return named(self.target, f"{shares} found{at}{ranking}")
 

@@ -60,8 +60,8 @@ class LetterScore(ClassScore):
         bits, usual = self.errors()
         return {"bits_per_letter": bits, "baseline_bits_per_letter": usual, **super().figures()}
 
-    def mean_headline(self, folds: Sequence[Any]) -> str:
-        bits = mean_and_std([each.errors()[0] for each in folds], "{:.2f}".format)
+    def headline(self, folds: Sequence[Any] = ()) -> str:
+        bits = mean_and_std([each.errors()[0] for each in folds or [self]], "{:.2f}".format)
         return f"{bits} bits per letter"
 
     def standing(self) -> Standing:

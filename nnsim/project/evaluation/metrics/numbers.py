@@ -1,4 +1,4 @@
-"""Scores of numbers, in a table or in a series."""
+"""Scores of regression: numbers, in a table or in a series."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -67,14 +67,11 @@ class NumberScore:
         """The places of all the examples, furthest off first."""
         return np.argsort(-self.example_errors, kind="stable")
 
-    def headline(self) -> str:
-        return self.mean_headline([self])
-
-    def mean_headline(self, folds: Sequence[Any]) -> str:
+    def headline(self, folds: Sequence[Any] = ()) -> str:
         return named(self.target, f"mean absolute error {self._mean_error(folds)}")
 
     def _mean_error(self, folds: Sequence[Any]) -> str:
-        errors = [each.errors()[0] for each in folds]
+        errors = [each.errors()[0] for each in folds or [self]]
         return mean_and_std(errors, lambda x: plain_number(x, 3), lambda x: plain_number(x, 2))
 
     def standing(self) -> Standing:

@@ -13,9 +13,8 @@ from nnsim.project.evaluation.metrics.baseline import (
     at_threshold,
     mean_and_std,
     named,
-    threshold_figure,
 )
-from nnsim.project.evaluation.metrics.classes import auc, mean_of_known
+from nnsim.project.evaluation.metrics.classes import auc, defined, mean_of_known
 from nnsim.tensors import Array, Rows
 
 
@@ -82,7 +81,7 @@ class TagsScore:
                 figures[name] = float((given & self.truth).sum() / among.sum())
         assert self.answer.probs is not None
         aucs = np.array(list(map(auc, self.answer.probs.T, self.truth.T)))
-        return figures | mean_of_known("auc", aucs) | threshold_figure(self.target.threshold)
+        return defined(figures | {"auc": mean_of_known(aucs)}, self.target.threshold)
 
     def errors(self) -> tuple[float, float]:
         """The share of wrong sets of the network, and of the baseline."""
@@ -92,10 +91,8 @@ class TagsScore:
         """The places of all the examples, those with the most wrong tags first."""
         return np.lexsort((-self.example_errors, -(self.answer.values != self.truth).sum(axis=1)))
 
-    def headline(self) -> str:
-        return self.mean_headline([self])
-
-    def mean_headline(self, folds: Sequence[Any]) -> str:
+    def headline(self, folds: Sequence[Any] = ()) -> str:
+        folds = folds or [self]
         exact = mean_and_std([1 - each.errors()[0] for each in folds], "{:.1%}".format)
         f1 = mean_and_std([each._f1(each.answer.values) for each in folds], "{:.2f}".format)
         at = at_threshold(self.target.threshold)

@@ -28,13 +28,10 @@ class ReconstructionScore(NumberScore):
     def errors(self) -> tuple[float, float]:
         return self.figures()["error"], self.variance**0.5
 
-    def headline(self) -> str:
-        if (kept := self.figures().get("variation_kept")) is None:
-            return self.mean_headline([self])
+    def headline(self, folds: Sequence[Any] = ()) -> str:
+        if folds or (kept := self.figures().get("variation_kept")) is None:
+            return f"reconstruction error {self._mean_error(folds)}"
         return f"keeps {max(kept, 0):.1%} of the variance"
-
-    def mean_headline(self, folds: Sequence[Any]) -> str:
-        return f"reconstruction error {self._mean_error(folds)}"
 
     def baseline(self) -> str:
         return "always answering the mean keeps none"
@@ -47,8 +44,9 @@ class MemoryScore(ReconstructionScore):
     def errors(self) -> tuple[float, float]:
         return 1 - self.figures()["stable"], 1.0
 
-    def headline(self) -> str:
-        return f"{np.sum(self.example_errors == 0):,} of {len(self.truth):,} patterns stable"
+    def headline(self, folds: Sequence[Any] = ()) -> str:
+        errors = np.concatenate([each.example_errors for each in folds or [self]])
+        return f"{np.sum(errors == 0):,} of {len(errors):,} patterns stable"
 
     def baseline(self) -> str:
         return "a stable one stays as it is when it is given"

@@ -175,9 +175,8 @@ class Builder:
             for side in (self.inputs, self.outputs)
         )
         graph = helper.make_graph(nodes, "nnsim", inputs, outputs, self._constants)
-        opsets = [
-            helper.make_opsetid("", _TEXT_OPSET if self._operators & _TEXT_OPERATORS else _OPSET)
-        ]
+        opset = _TEXT_OPSET if self._operators & _TEXT_OPERATORS else _OPSET
+        opsets = [helper.make_opsetid("", opset)]
         opsets += [helper.make_opsetid(_ML, 2)] * ("LabelEncoder" in self._operators)
         version = helper.find_min_ir_version_for(opsets)
         return helper.make_model(

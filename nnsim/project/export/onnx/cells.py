@@ -7,15 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nnsim.data.cells import (
-    LOOKALIKES,
-    MISSING,
-    NO_VALUE,
-    PLAIN,
-    is_code,
-    label_key,
-    parse_number,
-)
+from nnsim.data.cells import LOOKALIKES, MISSING, NO_VALUE, PLAIN, is_code, label_key, parse_number
 from nnsim.project.export.onnx.builder import BATCH, Builder, Tensor
 
 _SPACE = "[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"  # as `str.split`
@@ -26,14 +18,15 @@ _TWINS = {
     if plain is not None
 }
 _AT_ONCE = 20_000  # characters in one pattern, roughly, since a runtime limits its size
-_COARSEST = 2e-5  # of a column's spread: the most that rounding to float32 may move a value
+_COARSEST = (
+    2e-5  # of a column's standard deviation: the most that rounding to float32 may move a value
+)
 
 
-def fits_float32(largest: float, spread: float) -> bool:
+def fits_float32(largest: float, std: float) -> bool:
     """Whether numbers up to this size keep the digits that tell them apart."""
-    return abs(largest) < 1e38 and bool(
-        np.spacing(np.float32(abs(largest))) / 2 <= _COARSEST * spread
-    )
+    size = abs(largest)
+    return size < 1e38 and bool(np.spacing(np.float32(size)) / 2 <= _COARSEST * std)
 
 
 def _literal(text: str) -> str:
@@ -42,9 +35,9 @@ def _literal(text: str) -> str:
 
 def _loosely(text: str) -> str:
     """With each character's lookalikes, and any spaces for a space."""
-    specs = ([each, *_TWINS.get(each, ())] for each in " ".join(text.split()))
+    forms = ([each, *_TWINS.get(each, ())] for each in " ".join(text.split()))
     return "".join(
-        f"{_SPACE}+" if own[0] == " " else f"(?:{'|'.join(map(_literal, own))})" for own in specs
+        f"{_SPACE}+" if own[0] == " " else f"(?:{'|'.join(map(_literal, own))})" for own in forms
     )
 
 
@@ -61,8 +54,8 @@ def _spellings(label: str, match_case: bool = False) -> str:
     else:
         own = own if key.endswith(".") else own.removesuffix(".")
         own = key if own.isascii() else own  # then it adds nothing
-        specs = {unicodedata.normalize(f, each) for f in ("NFC", "NFD") for each in (key, own)}
-        pattern = f"(?:{'|'.join(map(_loosely, sorted(specs)))}){stop}"
+        forms = {unicodedata.normalize(f, each) for f in ("NFC", "NFD") for each in (key, own)}
+        pattern = f"(?:{'|'.join(map(_loosely, sorted(forms)))}){stop}"
     return f"{_UNSEEN}*(?{'' if match_case else 'i'}:{pattern}){_UNSEEN}*"
 
 

@@ -21,7 +21,7 @@ from nnsim.tensors import MAIN_INPUT
 
 
 def stream(b: Builder, encoding: StreamEncoding, model: Model) -> None:
-    """The letter that follows each opening. See `Writer`."""
+    """The letter that follows each opening. See `TextGenerator`."""
     alphabet, target = encoding.alphabet, encoding.targets[0]
     b.outside.append(CUT_INTO_LETTERS)
     letters = pieces_input(b, "letters", "letter", "The letters of each opening")

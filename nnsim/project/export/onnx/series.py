@@ -66,10 +66,8 @@ def _encoded(b: Builder, channel: Channel, before: Tensor, now: Tensor) -> Tenso
     unknown = b("IsNaN", changed)
     if channel.values == "percent":
         changed = b("Clip", changed, f64(-2 * channel.limit), f64(2 * channel.limit))
-    scaled = b.cast(
-        b("Div", b("Sub", changed, f64(channel.offset)), f64(channel.scale)), np.float32
-    )
-    return b("Where", unknown, 0.0, b("Clip", scaled, -1e15, 1e15))
+    scaled = b("Div", b("Sub", changed, f64(channel.offset)), f64(channel.scale))
+    return b("Where", unknown, 0.0, b("Clip", b.cast(scaled, np.float32), -1e15, 1e15))
 
 
 def _decoded(b: Builder, channel: Channel, before: Tensor, change: Tensor) -> Tensor:

@@ -28,7 +28,7 @@ def table(b: Builder, encoding: TableEncoding, model: Model) -> None:
 
 
 def columns(b: Builder, encoding: TableEncoding) -> list[Tensor]:
-    """Blocks of (batch, inputs) in the network's order: plain numbers, categories, bins."""
+    """Blocks of (batch, inputs) in the network's order: plain numbers, one-hot categories, bins."""
     plain: list[Tensor] = []
     hot: list[Tensor] = []
     bins: list[Tensor] = []
@@ -40,15 +40,12 @@ def columns(b: Builder, encoding: TableEncoding) -> list[Tensor]:
                 waves, steps = _calendar(b, feature, values, absent)
                 plain, hot = plain + waves, hot + steps
             if feature.edges:
-                lows, slopes = np.array(feature.edges[:-1]), 1 / np.diff(feature.edges)
-                rise = b(
-                    "Mul", b("Sub", scaled, lows.astype(np.float32)), slopes.astype(np.float32)
-                )
-                bins.append(b("Clip", rise, 0.0, 1.0))
+                lows = np.array(feature.edges[:-1], np.float32)
+                slopes = (1 / np.diff(feature.edges)).astype(np.float32)
+                bins.append(b("Clip", b("Mul", b("Sub", scaled, lows), slopes), 0.0, 1.0))
         elif isinstance(feature, FlagFeature):
-            plain.append(
-                b("Gather", np.array([[0], [1], [0.5]], np.float32), _places(b, feature, -1))
-            )
+            codes = np.array([[0], [1], [0.5]], np.float32)
+            plain.append(b("Gather", codes, _places(b, feature, -1)))
         elif isinstance(feature, TagsFeature):
             hot += _tags(b, feature)
         elif feature.hot_names:

@@ -43,20 +43,20 @@ def answer(b: Builder, model: Model, fed: Mapping[str, Flow]) -> None:
 
 def give(b: Builder, each: Sequence[AnswerTensors]) -> None:
     """Outputs that are named like the columns of `nnsim predict`."""
-    for said in each:
-        ending = f"_{said.name}" * (len(each) > 1)
-        b.output(PREDICTION + ending, said.values, said.type, (BATCH,), f"The {said.name}.")
-        if said.confidence:
-            holds = "The chance of the class, or set of tags, that is answered."
-            b.output(f"confidence{ending}", said.confidence, np.float32, (BATCH,), holds)
-        if said.probs:
-            shape, holds = (BATCH, len(said.classes)), "The chance of each class or tag."
-            classes = list(said.classes)
-            b.output(f"chances{ending}", said.probs, np.float32, shape, holds, classes=classes)
+    for own in each:
+        ending = f"_{own.name}" * (len(each) > 1)
+        b.output(PREDICTION + ending, own.values, own.type, (BATCH,), f"The {own.name}.")
+        if own.confidence:
+            holds = "The probability of the class, or set of tags, that is answered."
+            b.output(f"confidence{ending}", own.confidence, np.float32, (BATCH,), holds)
+        if own.probs:
+            shape, holds = (BATCH, len(own.classes)), "The probability of each class or tag."
+            classes = list(own.classes)
+            b.output(f"chances{ending}", own.probs, np.float32, shape, holds, classes=classes)
     if len(each) > 1:
         type = next(t for t in (str, np.float64, np.float32) if any(s.type is t for s in each))
-        table = b.join([b.column(b.cast(said.values, type)) for said in each])
-        names, holds = [said.name for said in each], "All the answers, side by side."
+        table = b.join([b.column(b.cast(own.values, type)) for own in each])
+        names, holds = [own.name for own in each], "All the answers, side by side."
         b.output(PREDICTION, table, type, (BATCH, len(each)), holds, columns=names)
 
 
@@ -64,8 +64,8 @@ def _decoded(b: Builder, target: Target, outputs: Tensor) -> AnswerTensors:
     if isinstance(target, NumberTarget):
         values = b.cast(b("Squeeze", outputs, [1]), np.float64)
         values = b("Add", b("Mul", values, np.float64(target.scale)), np.float64(target.offset))
-        spread, zero = abs(target.scale), np.float64(0)
-        narrow = fits_float32(abs(target.offset) + spread, spread)
+        std, zero = abs(target.scale), np.float64(0)
+        narrow = fits_float32(abs(target.offset) + std, std)
         if target.shift is not None:
             ratios = b("Add", b("Exp", b("Min", values, zero)), b("Max", values, zero))
             values = b("Sub", b("Mul", ratios, np.float64(target.knee)), np.float64(target.shift))
@@ -88,13 +88,12 @@ def _tags(b: Builder, target: TagsTarget, probs: Tensor) -> AnswerTensors:
     sure = b("Where", given, probs, b("Sub", 1.0, probs))
     # Each tag is written as nothing, as itself, or after a separator if another came before it.
     ones = b.cast(given, np.int64)
-    specs = b("Mul", ones, b("Min", b("CumSum", ones, 1), 2))
+    forms = b("Mul", ones, b("Min", b("CumSum", ones, 1), 2))
     spellings = [each for tag in target.tags for each in ("", tag, target.separator + tag)]
-    pieces = b("Gather", b.text(spellings), b("Add", specs, 3 * places))
+    pieces = b("Gather", b.text(spellings), b("Add", forms, 3 * places))
     text = b.chained("StringConcat", [b("Gather", pieces, i, axis=1) for i in places.tolist()])
-    return AnswerTensors(
-        target.name, text, str, b("ReduceProd", sure, [1], keepdims=0), probs, target.tags
-    )
+    confidence = b("ReduceProd", sure, [1], keepdims=0)
+    return AnswerTensors(target.name, text, str, confidence, probs, target.tags)
 
 
 def chosen(
@@ -105,9 +104,9 @@ def chosen(
 
 
 def decide(b: Builder, target: ClassTarget, outputs: Tensor) -> tuple[Tensor, Tensor]:
-    """The place of each example's class, and the chances of all. See `ClassTarget.decode`."""
+    """The place of each example's class, and the probabilities of all. See `ClassTarget.decode`."""
     probs = b("Clip", outputs, 0.0, 1.0)
-    if target.binary:  # a class's chance is that of all its bits together
+    if target.binary:  # a class's probability is that of all its bits
         both = b.join([b.column(b("Sub", 1.0, probs)), b.column(probs)])
         logs = b("Flatten", b("Log", _sharpened(b, target, both)))  # off, on, off, on...
         codes = target.codes(np.arange(len(target.classes))).T
@@ -129,20 +128,18 @@ def _sharpened(b: Builder, target: ClassTarget, probs: Tensor) -> Tensor:
 
 
 def _findings(b: Builder, model: Model, fed: Mapping[str, Flow]) -> list[AnswerTensors]:
-    """With no target: the group, or else the error and the code. See `rebuilding.findings`."""
+    """With no target: the group, or else the error and the code. See `reconstruction.findings`."""
     resolved = model.resolved
     flows = run(b, resolved, model.weights, fed)
     last = flows[model.graph.output.id]
     if last.winners:
         names = [str(number + 1) for number in range(prod(group_grid(resolved)))]
         return [AnswerTensors("group", b("Gather", b.text(names), last.winners), str)]
-    example_errors = b("Sub", last.data, b("Flatten", fed[MAIN_INPUT].data))
-    error = b("Sqrt", b("ReduceMean", b("Mul", example_errors, example_errors), [1], keepdims=0))
+    errors = b("Sub", last.data, b("Flatten", fed[MAIN_INPUT].data))
+    error = b("Sqrt", b("ReduceMean", b("Mul", errors, errors), [1], keepdims=0))
     each = [AnswerTensors("error", error, np.float32)]
-    if (id := code_node(resolved)) and (size := resolved.specs[id].size) <= MOST_CODED:
+    if (id := code_node(resolved)) and (size := resolved.forms[id].size) <= MOST_CODED:
         codes = b("Flatten", flows[id].data)
-        each += [
-            AnswerTensors(f"code_{i + 1}", b("Gather", codes, i, axis=1), np.float32)
-            for i in range(size)
-        ]
+        for i in range(size):
+            each.append(AnswerTensors(f"code_{i + 1}", b("Gather", codes, i, axis=1), np.float32))
     return each

@@ -1,4 +1,4 @@
-"""The encoding of texts: words in. The dictionary, its pairs and its weighting are inside."""
+"""The encoding of texts: words in. The vocabulary, its pairs and its weighting are inside."""
 
 import numpy as np
 
@@ -60,28 +60,25 @@ def _with_shapes(b: Builder, words: Tensor, terms: dict[str, int]) -> Tensor:
 
 
 def _bag(b: Builder, encoding: TextEncoding, words: Tensor, terms: dict[str, int]) -> Tensor:
-    """(batch, terms). See `Dictionary.bags`."""
+    """(batch, terms). See `Vocabulary.bags`."""
     pairs = {term: i for term, i in terms.items() if " " in term}
-    stems = {
-        term[:STEM_LETTERS]: i
-        for term, i in terms.items()
-        if stem(term) == term and term not in pairs
-    }
-    found = [b.look_up(words, {term: i for term, i in terms.items() if term not in pairs})]
+    single = {term: i for term, i in terms.items() if term not in pairs}
+    prefixes = {term[:STEM_LETTERS]: i for term, i in single.items() if stem(term) == term}
+    found = [b.look_up(words, single)]
     if pairs:
         firsts = b("StringConcat", b.cut(words, 0, -1), b.text(" "))
         found.append(b.look_up(b("StringConcat", firsts, b.cut(words, 1, END)), pairs))
-    if stems:  # ONNX cannot take the beginning of a text
-        b.outside.append(f"Give the first {STEM_LETTERS} letters of each word as its stem.")
+    if prefixes:  # ONNX cannot take the beginning of a text
+        b.outside.append(
+            f'Give the first {STEM_LETTERS} letters of each word as its prefix, in "stems".'
+        )
         given = pieces_input(b, "stems", "word", f"The first {STEM_LETTERS} letters of each word")
-        found.append(b.look_up(given, stems))
+        found.append(b.look_up(given, prefixes))
     places, count = b.join(found), len(encoding.dictionary)
     ones = b("Expand", 1.0, b("Shape", places))
     # What is unknown has the place -1, and is counted in a spare last column.
-    counts = b(
-        "ScatterElements", b.filled(words, 0.0, count + 1), places, ones, axis=1, reduction="add"
-    )
-    counts = b.cut(counts, 0, count)
+    zeros = b.filled(words, 0.0, count + 1)
+    counts = b.cut(b("ScatterElements", zeros, places, ones, axis=1, reduction="add"), 0, count)
     if encoding.weighting == "counts":
         return counts
     present = b("Min", counts, 1.0)

@@ -11,9 +11,8 @@ CUT_INTO_LETTERS = (
 
 def pieces_input(b: Builder, name: str, piece: str, holds: str) -> Tensor:
     """With one more "" at the end, so that there is a step even if every text is empty."""
-    given = b.input(
-        name, str, (BATCH, f"{name}_{piece}s"), f'{holds}, and then "" to fill the row.'
-    )
+    holds += ', and then "" to fill the row.'
+    given = b.input(name, str, (BATCH, f"{name}_{piece}s"), holds)
     return b.join([given, b.filled(given, b.text(""), 1)])
 
 

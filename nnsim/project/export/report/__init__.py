@@ -17,7 +17,6 @@ from nnsim.data.kinds import DATASETS
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.targets import ClassTarget, plain_number, threshold_in_words
 from nnsim.data.transforms import target_note
-from nnsim.errors import NnsimError
 from nnsim.files import shipped
 from nnsim.progress import OnProgress, silent
 from nnsim.project.evaluation.evaluate import Evaluation, evaluate_rows, importance
@@ -74,12 +73,11 @@ def make_report(
     examples: bool = False,
     on_progress: OnProgress = silent,
 ) -> Report:
-    model, run = project.required_model(), project.current_run
-    if run and not run.checkpoint.model.graph.same_network(model.graph):
-        run = None  # its figures are another network's
-    prepared, lack = _data(project, prepared, on_progress)
-    if lack and project.dataset and not run:
-        lack = _UNSCORED
+    model, run = project.required_model(), project.model_run
+    prepared, was_read = project.training_data(prepared, on_progress)
+    lack = "" if prepared else _CHANGED if was_read else _AWAY
+    if lack and not (project.dataset and run):
+        lack = _UNSCORED if project.dataset else _NO_DATA
     figures = run.figures if run else {}
     scored = run.checkpoint.model if run else model  # whose thresholds the figures are for
     if prepared:
@@ -127,19 +125,6 @@ def make_report(
     if examples:
         held = "It holds your notes, the data's path and some examples, so share it with care."
     return Report(html, [held, *filter(None, [lack])])
-
-
-def _data(
-    project: Project, prepared: Prepared | None, on_progress: OnProgress
-) -> tuple[Prepared | None, str]:
-    """The data that the model learnt from, or else why it is not to be had."""
-    if (dataset := project.dataset) is None:
-        return None, _NO_DATA
-    try:
-        prepared = prepared or dataset.prepare(dataset.read(on_progress), on_progress)
-    except NnsimError:
-        return None, _AWAY
-    return (prepared, "") if project.learnt_from(prepared) else (None, _CHANGED)
 
 
 def _illustrate(

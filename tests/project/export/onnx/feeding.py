@@ -10,7 +10,7 @@ import onnx
 
 from nnsim.data.cells import parse_number
 from nnsim.data.targets import NumberTarget
-from nnsim.project.export.onnx import export_onnx
+from nnsim.project.export.formats import export
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
@@ -38,7 +38,7 @@ def padded(rows):
 class Exported:
     def __init__(self, project, folder):
         self.model, self.path = project.required_model(), folder / "model.onnx"
-        self.said = " ".join(export_onnx(project, self.path))
+        self.said = " ".join(export(project, self.path))
         self.session = session_of(self.path.read_bytes())
         self.guide = json.loads(self.session.get_modelmeta().custom_metadata_map["nnsim"])
         self.types = {each["name"]: each["type"] for each in self.guide["inputs"]}

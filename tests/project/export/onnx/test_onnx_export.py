@@ -15,7 +15,8 @@ from nnsim.data.targets import ClassTarget
 from nnsim.errors import NnsimError
 from nnsim.files import shipped
 from nnsim.project.ensemble import averaged
-from nnsim.project.export.onnx import export_onnx, network
+from nnsim.project.export.formats import export
+from nnsim.project.export.onnx import network
 from nnsim.project.export.onnx.builder import BATCH, PREDICTION, Builder
 from nnsim.project.export.onnx.cells import label_places
 from nnsim.project.storage import project_file
@@ -195,7 +196,7 @@ def test_texts_with_another_column(options, tmp_path):
 
 def test_the_manual_on_tables(shop_csv, tmp_path, monkeypatch):
     model = nnsim.train(shop_csv, target="price", ignore="grade", epochs=3)
-    export_onnx(model.project, tmp_path / "model.onnx")
+    export(model.project, tmp_path / "model.onnx")
     found = run_example("Tables", tmp_path, monkeypatch)
     assert found["prediction"] == pytest.approx(model.predict(found["rows"]), rel=1e-5)
 
@@ -204,7 +205,7 @@ def test_the_manual_on_tables(shop_csv, tmp_path, monkeypatch):
 def test_the_manual_on_series(tmp_path, monkeypatch):
     sales = (130 + 20 * np.sin(np.arange(80))).round()
     model = nnsim.train({"sales": sales}, kind="series", window=3, epochs=3)
-    export_onnx(model.project, tmp_path / "model.onnx")
+    export(model.project, tmp_path / "model.onnx")
     found = run_example("Series", tmp_path, monkeypatch)
     wanted = model.predict({"sales": [*found["sales"].tolist(), 0]})
     got = np.append(found["prediction"], found["following"])
@@ -217,7 +218,7 @@ def test_the_manual_on_images(grey, tmp_path, monkeypatch):
     options = {"size": 12, "grey": grey, "ink": False, "fit": "crop", "net": "conv:4:3:relu"}
     model = nnsim.train(list(map(Image.fromarray, noise)), ["a", "b"] * 12, epochs=1, **options)
     Image.fromarray(noise[0]).resize((900, 600)).save(tmp_path / "photo.jpg")
-    export_onnx(model.project, tmp_path / "model.onnx")
+    export(model.project, tmp_path / "model.onnx")
     found, encoding = run_example("Images", tmp_path, monkeypatch), model.project.model.encoding
     wanted = encoding.read(tmp_path / "photo.jpg").fitted(encoding.look)[0]
     assert np.array_equal(found["pixels"]("photo.jpg"), wanted)
@@ -226,7 +227,7 @@ def test_the_manual_on_images(grey, tmp_path, monkeypatch):
 
 def test_the_manual_on_text(tmp_path, monkeypatch):
     model = nnsim.train(shipped("samples") / "spam-filter" / "project.nnsim", epochs=9)
-    export_onnx(model.project, tmp_path / "model.onnx")
+    export(model.project, tmp_path / "model.onnx")
     wanted = model.predict(["WIN a free prize!", "Don’t be late"])
     assert list(run_example("Text", tmp_path, monkeypatch)["prediction"]) == list(wanted)
 
@@ -234,7 +235,7 @@ def test_the_manual_on_text(tmp_path, monkeypatch):
 def test_the_manual_on_letters(tmp_path, monkeypatch):
     (tmp_path / "tale.txt").write_text("Once upon a time there was a tale.\n" * 30)
     model = nnsim.train(tmp_path / "tale.txt", kind="letters", net="gru:16", epochs=20)
-    export_onnx(model.project, tmp_path / "model.onnx")
+    export(model.project, tmp_path / "model.onnx")
     wanted = "Once upon a " + model.forecast("Once upon a ", 20, temperature=0)
     assert run_example("Letters and memories", tmp_path, monkeypatch)["text"] == wanted
 
@@ -255,7 +256,7 @@ def test_a_layer_with_no_mapping_is_refused_by_name(shop_csv, tmp_path, monkeypa
     monkeypatch.delitem(network.MAPPINGS, "dropout")
     (path := tmp_path / "model.onnx").write_text("earlier")
     with pytest.raises(NnsimError, match="layer Dropout cannot be exported"):
-        export_onnx(project, path)
+        export(project, path)
     assert path.read_text() == "earlier"
 
 
@@ -264,20 +265,20 @@ def test_the_guide_replaces_only_a_guide(shop_csv, tmp_path):
     (data := tmp_path / "model.onnx.json").write_text(content := '{"mine": true}')
     project = nnsim.train(rows, kind="table", epochs=1).project
     with pytest.raises(NnsimError, match="would overwrite"):
-        export_onnx(project, tmp_path / "model.onnx")
+        export(project, tmp_path / "model.onnx")
     assert data.read_text() == content
     assert not (tmp_path / "model.onnx").exists()
 
-    assert "other.onnx.json" in export_onnx(project, tmp_path / "other.onnx")[-1]
-    export_onnx(nnsim.train(shop_csv, epochs=1).project, tmp_path / "other.onnx")
+    assert "other.onnx.json" in export(project, tmp_path / "other.onnx")[-1]
+    export(nnsim.train(shop_csv, epochs=1).project, tmp_path / "other.onnx")
     assert json.loads((tmp_path / "other.onnx.json").read_bytes())["outside"] == []
 
 
 def test_the_file_stands_alone_and_holds_no_paths_or_rows(shop_csv, tmp_path):
     project = nnsim.train(shop_csv, epochs=1).project.with_notes("private")
     shop_csv.unlink()
-    export_onnx(project, tmp_path / "a.onnx")
-    export_onnx(project.model_alone(), tmp_path / "b.onnx")
+    export(project, tmp_path / "a.onnx")
+    export(project.model_alone(), tmp_path / "b.onnx")
     content = (tmp_path / "a.onnx").read_bytes()
     assert content == (tmp_path / "b.onnx").read_bytes()
     assert not any(word.encode() in content for word in (tmp_path.name, "shop", "private"))
@@ -285,5 +286,5 @@ def test_the_file_stands_alone_and_holds_no_paths_or_rows(shop_csv, tmp_path):
 
 
 def test_onnx_is_loaded_only_to_export():
-    code = "import sys, nnsim.project.export.onnx; sys.exit('onnx' in sys.modules)"
+    code = "import sys, nnsim.project.export.formats; sys.exit('onnx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -9,7 +9,7 @@ import pytest
 from nnsim.data.table import Table
 from nnsim.errors import NnsimError
 from nnsim.project.create import Options, start
-from nnsim.project.export.onnx import export_onnx
+from nnsim.project.export.formats import export
 from nnsim.project.inference.text_generation import TextGenerator
 from nnsim.project.model import Model
 from nnsim.project.project import Checkpoint
@@ -88,5 +88,5 @@ def test_a_sample_answers_the_same(name, tmp_path):
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_sample_that_is_refused_says_why(name, tmp_path):
     with pytest.raises(NnsimError, match=REFUSED[name]):
-        export_onnx(project_file.load(NAMES[name].project), tmp_path / "model.onnx")
+        export(project_file.load(NAMES[name].project), tmp_path / "model.onnx")
     assert not list(tmp_path.iterdir())
