@@ -206,7 +206,8 @@ def _evaluations(
     prepared: Prepared, model: Model, before_refit: Model, on_progress: OnProgress
 ) -> dict[str, Evaluation]:
     """By part. No held-out part is scored by a model that was refit with it."""
-    parts, data, found = prepared.parts, (prepared.encoded, prepared.truths), {}
+    parts, data = prepared.parts, (prepared.encoded, prepared.truths)
+    found: dict[str, Evaluation] = {}
     for part, rows in parts:
         if part == "training":
             rows = rows[:: len(rows) // _MOST_SCORED + 1]

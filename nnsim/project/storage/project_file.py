@@ -247,7 +247,7 @@ class _Reader:
         history = self._array(run.history)
         if history.shape[1:] != (3,) or not len(history) or not np.isfinite(history[:, 0]).all():
             raise ValueError("a loss history has the wrong shape")
-        fields = _fields(run, _StoredRun) | {
+        fields: dict[str, Any] = _fields(run, _StoredRun) | {
             "dataset": self._dataset(run.dataset),
             "checkpoint": self._checkpoint(run.checkpoint),
             "history": history,

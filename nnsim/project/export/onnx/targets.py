@@ -138,7 +138,7 @@ def _findings(b: Builder, model: Model, fed: Mapping[str, Flow]) -> list[AnswerT
     errors = b("Sub", last.data, b("Flatten", fed[MAIN_INPUT].data))
     error = b("Sqrt", b("ReduceMean", b("Mul", errors, errors), [1], keepdims=0))
     each = [AnswerTensors("error", error, np.float32)]
-    if (id := code_node(resolved)) and (size := resolved.forms[id].size) <= MOST_CODED:
+    if (id := code_node(resolved)) and (size := resolved.specs[id].size) <= MOST_CODED:
         codes = b("Flatten", flows[id].data)
         for i in range(size):
             each.append(AnswerTensors(f"code_{i + 1}", b("Gather", codes, i, axis=1), np.float32))

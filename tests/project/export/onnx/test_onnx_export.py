@@ -102,7 +102,8 @@ def test_stand_ins_codes_flags_dates_and_large_numbers(tmp_path):
     stamps = ["" if i % 7 == 0 else each for i, each in enumerate(stamp)]
     columns = size, stamps, codes, flags, days, price
     data = written(tmp_path / "t.csv", "size,stamp,code,flag,day,price", *columns)
-    options = {"missing": ["-999.9", "99"], "types": {"code": "category"}, "kind": "table"}
+    types = {"code": "category", "stamp": "number"}
+    options = {"missing": ["-999.9", "99"], "types": types, "kind": "table"}
     made = exported(data, tmp_path, target="price", **options)
     assert list(made.types.values()) == ["float32", "string", "string", "string", "float32"]
     assert agrees(made, data)
