@@ -4,8 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from nnsim.cli.terminal import csv_output, print_json, progress_bar, say, say_how_read
-from nnsim.data.dataset import DataOptions, Prepared
+from nnsim.data.dataset import Prepared
 from nnsim.data.kinds import DATASETS
+from nnsim.data.options import DataOptions
 from nnsim.data.targets import NumberTarget, plain_number
 from nnsim.data.transforms import target_note
 from nnsim.project.evaluation.evaluate import Evaluation, evaluate, held_out_part
@@ -56,7 +57,7 @@ def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> 
 
 def model_with_options(project: Project, options: DataOptions) -> Model:
     model = project.required_model()
-    options.refuse_others(DATASETS[model.encoding.dataset_kind])
+    DATASETS[model.encoding.dataset_kind].check_options(options)
     return replace(model, encoding=model.encoding.with_options(options))
 
 

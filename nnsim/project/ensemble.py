@@ -61,9 +61,8 @@ def averaged(
         Node(id="output", layer=Output(), position=(right + 2 * SPACING, middle)),
     ]
     shared = [node for node in nodes.values() if _is_shared(node)]
-    whole = Graph.checked(
-        nodes=[*nodes.values(), *ends], links=[*links, Link(source=_JOIN, target="output")]
-    )
+    links[Link(source=_JOIN, target="output")] = None
+    whole = Graph.checked(nodes=[*nodes.values(), *ends], links=list(links))
     whole = whole.moved({n.id: (n.position[0], n.position[1] + middle) for n in shared})
     return whole, _alone(branches[0], seed).changed(branches=branches, relearn=relearn)
 

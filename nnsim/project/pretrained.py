@@ -94,11 +94,6 @@ def given_weights(resolved: ResolvedGraph, weights: Weights) -> Weights:
     return {**own, **{id: _kept(_place()) for id in lacking}}
 
 
-@lru_cache(1)  # all runs then share the arrays, and the features that were computed with them
-def _kept(path: Path) -> dict[str, Array]:
-    return _read(path)
-
-
 def _read(path: Path) -> dict[str, Array]:
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
@@ -107,3 +102,6 @@ def _read(path: Path) -> dict[str, Array]:
         return from_timm(load_file(path))
     except (SafetensorError, OSError, TypeError) as error:
         raise NnsimError(f"Cannot read the weights in {path} ({error}).") from None
+
+
+_kept = lru_cache(1)(_read)  # all runs share the arrays, and the features computed with them

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from nnsim.data.dataset import Prepared
-from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.engine.network import Network, Weights
 from nnsim.engine.resolved_graph import ResolvedGraph, resolve
 from nnsim.engine.trainer import Refit, Trainer
@@ -100,7 +99,7 @@ class TrainingSession:
         if self._encoding.specs.signs and self.trainer.stop in ("epochs", "settled", "target"):
             return judge_memory(self._reconstructed(self._prepared.parts.training).example_errors)
         inseparable = self.trainer.stop is not None and self._inseparable
-        series = isinstance(self._encoding, SeriesEncoding)
+        series = self._encoding.continues == "series"
         dead = self.trainer.dead_share()
         verdict = judge(self.trainer, dead, inseparable, series, self._ranks_well)
         if self._branches and self.trainer.stop != "diverged":  # its loss leaps with each member

@@ -7,6 +7,7 @@ import nnsim
 from nnsim.project.create import Options, begin
 from nnsim.project.evaluation.cross_validation import prepare_fold
 from nnsim.project.evaluation.evaluate import evaluate_rows
+from nnsim.project.export.report import make_report
 from nnsim.project.export.reproduce import recipe
 from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
@@ -36,6 +37,10 @@ def test_both_figures_are_given_and_the_kept_model_knows_every_shop(shop_model):
     new = shops(seed=1)
     assert shop_model.evaluate(new)["mae"] < 0.15
     assert shop_model.answers(new).unfamiliar.mean() < 0.05
+
+
+def test_the_report_says_that_its_figures_are_from_before_the_refit(shop_model):
+    assert "from before the refit on all rows" in make_report(shop_model.project).html
 
 
 def test_known_groups_get_no_figure_where_the_group_says_nothing():

@@ -53,7 +53,7 @@ def test_another_split_resets_the_weights(trained):
 def test_a_run_records_its_changed_rate_and_ignores_an_impossible_one(trained):
     running = TrainingSession(*trained)
     running.set_rate(0.001)
-    with pytest.raises(NnsimError, match="Rate cannot be"):
+    with pytest.raises(NnsimError, match="Learning rate cannot be"):
         running.set_rate(-5.0)
     list(running)
     run = running.finish()

@@ -59,7 +59,7 @@ def export(
         if suffix == ".onnx":
             from nnsim.project.export.onnx.saving import save  # the onnx library is slow to load
 
-            guide = save(alone, path)
+            guide = save(model, path)
             return [f"Saved the model as ONNX to {path}.", contents(model), *dropped, *guide]
         remarks = filter(None, [*dropped, backups.save(alone, path).remark])
         return [f"Saved the model alone to {path}.", contents(model, alone.notes), *remarks]
@@ -99,9 +99,7 @@ def _write_csv(path: Path, headings: Sequence[str], rows: Iterable[Sequence[obje
 
 def _history_rows(project: Project) -> list[Sequence[object]]:
     if (run := project.current_run) is None:
-        raise NnsimError(
-            "There is no loss history: the current weights are not from a run in this project."
-        )
+        raise NnsimError("There is no loss history: the weights are from no run in this project.")
     return [
         (int(epoch), *("" if isnan(loss) else loss for loss in losses))
         for epoch, *losses in run.history.tolist()

@@ -28,13 +28,6 @@ from nnsim.project.project import Project
 
 _SCREENED = "screened"  # in place of the fingerprint, which a model alone has no use for
 _BLIND_TEXTS = 5  # that must hold a term, where copies cannot be told from different texts
-_PROTOTYPES = "prototypes, which may be single examples"
-_BY_KIND = {
-    "letters": "its alphabet, and what it can recite of its text",
-    "word-letters": "its alphabet",
-    "patterns": "the patterns that it stores",
-    "series": "the scale of each column",
-}
 
 
 def for_sharing(
@@ -64,24 +57,11 @@ def for_sharing(
 
 def contents(model: Model, notes: str = "") -> str:
     """A sentence on what an exported model tells of its data."""
-    encoding, held = model.encoding, ["the weights"]
-    named = "columns" if hasattr(encoding, "names") else ""
-    if encoding.kind != "letters" and any(hasattr(each, "classes") for each in encoding.targets):
-        named = f"{named} and classes".removeprefix(" and ")
-    held += [f"the names of the {named}"] * bool(named)
-    if isinstance(encoding, TableEncoding):
-        if labels := sum(len(getattr(feature, "labels", ())) for feature in encoding.features):
-            held.append(counted(labels, "category name"))
-        if any(isinstance(feature, NumberFeature) for feature in encoding.features):
-            held.append("the range and quantiles of each number column")
-    if isinstance(encoding, TextEncoding) and not encoding.dictionary.is_empty:
-        held.append(f"a vocabulary of {counted(len(encoding.dictionary), 'term')}")
-    layers = [node.layer for node in model.resolved.order]
-    if any(isinstance(layer, RadialBasis) for layer in layers) or any(
-        "prototypes" in arrays for arrays in model.weights.values()
-    ):
-        held.append(_PROTOTYPES)
-    held += filter(None, [_BY_KIND.get(encoding.kind), notes and "your notes"])
+    held = ["the weights", *model.encoding.disclosures()]
+    radial = any(isinstance(node.layer, RadialBasis) for node in model.resolved.order)
+    if radial or any("prototypes" in arrays for arrays in model.weights.values()):
+        held.append("prototypes, which may be single examples")
+    held += ["your notes"] * bool(notes)
     return f"It holds {'; '.join(held)}."
 
 

@@ -34,9 +34,8 @@ class Cluster(Workers):
         dask: Any = Client
         with ExitStack() as undo:
             try:
-                self._client = undo.enter_context(
-                    dask(address, timeout=_FOR_SCHEDULER, set_as_default=False)
-                )
+                client = dask(address, timeout=_FOR_SCHEDULER, set_as_default=False)
+                self._client = undo.enter_context(client)
             except (OSError, ValueError):
                 raise NnsimError(
                     f'There is no Dask scheduler at "{address}". An address looks like '

@@ -97,7 +97,7 @@ class Search:
         self.winner: Winner | None = None
 
         resolved = resolve(self._starts[YOURS].graph, prepared.encoding.specs)
-        count = len(search_data.learnable(prepared))
+        count = len(prepared.parts.learnable)
         light = resolved.fault or resolved.work() * count < _LIGHT
         usual = _PARTS if light and count < 4000 else 2 if light and count < 15_000 else 1
         self._parts = folds or min(_PARTS, prepared.parts.learnable_groups or _PARTS)
@@ -212,11 +212,8 @@ class Search:
                     task = Task(self._name, ticket.candidate.design, *cut, cutoffs, ticket.seconds)
                     in_flight[executor.submit(attempt, task)], begun = ticket, begun + 1
                     continue
-                if (
-                    not in_flight
-                    and workers
-                    and (begun >= budget.trials or self._leaderboard.is_spent)
-                ):
+                spent = begun >= budget.trials or self._leaderboard.is_spent
+                if spent and workers and not in_flight:
                     return
                 sleep(0 if in_flight else _TICK)
                 for future in wait(in_flight, _TICK, FIRST_COMPLETED).done:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from nnsim.data.dataset import Dataset, Prepared, Raw
 from nnsim.engine.network import Weights
 from nnsim.project.evaluation.cross_validation import goes_forward
-from nnsim.tensors import Rows
 
 FEWEST = 15  # examples outside the test part
 
@@ -26,10 +25,6 @@ def why_not(prepared: Prepared) -> str | None:
     if len(parts.learnable) < FEWEST or (prepared.dataset.in_order and parts.tiny):
         return "There are too few examples to compare networks on. Add more, or just train."
     return None
-
-
-def learnable(prepared: Prepared) -> Rows:
-    return prepared.parts.learnable
 
 
 def gather(prepared: Prepared, raw: Raw, given: Weights, side: int) -> SearchData:

@@ -42,9 +42,8 @@ class Winner:
 
     def into(self, project: Project) -> Project:
         """The project with the winner's settings, and its run as the current one."""
-        run = replace(
-            self.run, checkpoint=replace(self.run.checkpoint, run=project.next_run_number)
-        )
+        checkpoint = replace(self.run.checkpoint, run=project.next_run_number)
+        run = replace(self.run, checkpoint=checkpoint)
         return self.noted_in(project).with_run(run).brought_back(run)
 
     def noted_in(self, project: Project) -> Project:

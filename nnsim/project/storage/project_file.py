@@ -161,24 +161,21 @@ class _Writer:
         self._write, self._array, self._folder = packer.write, packer.array, folder
 
     def project(self, project: Project) -> None:
-        fields = _fields(project, _StoredProject, "format") | {
-            "dataset": project.dataset and self._dataset(project.dataset),
-            "runs": [self._run(run) for run in project.runs],
-            "checkpoint": project.checkpoint and self._checkpoint(project.checkpoint),
-            "overrides": _masks(self._array, project.overrides),
-        }
-        stored = _StoredProject.checked(format=FORMAT, **fields)
+        fields = self._fields(project, _StoredProject) | {"format": FORMAT}
+        stored = _StoredProject.checked(**fields | {"runs": list(map(self._run, project.runs))})
         blobs: dict[str, Blob] = {}
         self._write(MAIN, stored.model_dump_json(context=blobs).encode())
         for digest, blob in blobs.items():
             self._write(_KEPT + digest, blob.content)
 
     def _run(self, run: Run) -> dict[str, Any]:
-        return _fields(run, _StoredRun) | {
-            "dataset": self._dataset(run.dataset),
-            "checkpoint": self._checkpoint(run.checkpoint),
-            "history": self._array(run.history),
-            "overrides": _masks(self._array, run.overrides),
+        return self._fields(run, _StoredRun) | {"history": self._array(run.history)}
+
+    def _fields(self, value: Project | Run, stored: type[_Stored]) -> dict[str, Any]:
+        return _fields(value, stored) | {
+            "dataset": value.dataset and self._dataset(value.dataset),
+            "checkpoint": value.checkpoint and self._checkpoint(value.checkpoint),
+            "overrides": _masks(self._array, value.overrides),
         }
 
     def _checkpoint(self, checkpoint: Checkpoint) -> dict[str, Any]:
@@ -213,8 +210,8 @@ def _masks(
     return {name: _by_layer(change, getattr(overrides, name)) for name in ("initial", "pinned")}
 
 
-def _fields(value: object, stored: type[Settings], *without: str) -> dict[str, Any]:
-    return {name: getattr(value, name) for name in stored.model_fields if name not in without}
+def _fields(value: object, stored: type[Settings]) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in stored.model_fields if name != "format"}
 
 
 class _Reader:
@@ -232,31 +229,28 @@ class _Reader:
         names = [name for name in self._unpacker.names if name.startswith(_KEPT)]
         blobs = {name.removeprefix(_KEPT): Blob(self._unpacker.read(name)) for name in names}
         stored = _StoredProject.model_validate(content, context=blobs)
-        parts: dict[str, Any] = {
+        fields = self._fields(stored) | {"runs": tuple(map(self._run, stored.runs))}
+        if stored.checkpoint:  # a model alone, or of format 1, has its thresholds only in itself
+            own = thresholds_of(stored.checkpoint.encoding).items()
+            fields["thresholds"] = {name: at for name, at in own if at != 0.5} | stored.thresholds
+        return Project(**fields)
+
+    def _fields(self, stored: _StoredProject | _StoredRun) -> dict[str, Any]:
+        return _fields(stored, type(stored)) | {
             "dataset": stored.dataset and self._dataset(stored.dataset),
-            "runs": tuple(map(self._run, stored.runs)),
             "checkpoint": stored.checkpoint and self._checkpoint(stored.checkpoint),
             "overrides": WeightOverrides(**_masks(self._array, stored.overrides)),
         }
-        if stored.checkpoint:  # a model alone, or of format 1, has its thresholds only in itself
-            own = thresholds_of(stored.checkpoint.encoding).items()
-            parts["thresholds"] = {name: at for name, at in own if at != 0.5} | stored.thresholds
-        return Project(**_fields(stored, _StoredProject, "format") | parts)
 
-    def _run(self, run: _StoredRun) -> Run:
-        history = self._array(run.history)
+    def _run(self, stored: _StoredRun) -> Run:
+        history = self._array(stored.history)
         if history.shape[1:] != (3,) or not len(history) or not np.isfinite(history[:, 0]).all():
             raise ValueError("a loss history has the wrong shape")
-        fields: dict[str, Any] = _fields(run, _StoredRun) | {
-            "dataset": self._dataset(run.dataset),
-            "checkpoint": self._checkpoint(run.checkpoint),
-            "history": history,
-            "overrides": WeightOverrides(**_masks(self._array, run.overrides)),
-        }
-        model = fields["checkpoint"].model
+        run = Run(**self._fields(stored) | {"history": history})
+        model = run.checkpoint.model
         if not model.resolved.fault and missing(model.resolved, model.weights):
-            raise ValueError(f"the weights of run {run.checkpoint.run} do not fit its network")
-        return Run(**fields)
+            raise ValueError(f"the weights of run {run.number} do not fit its network")
+        return run
 
     def _checkpoint(self, stored: _StoredCheckpoint) -> Checkpoint:
         model = Model(stored.encoding, stored.graph, _by_layer(self._array, stored.weights))

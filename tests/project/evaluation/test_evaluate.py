@@ -3,7 +3,7 @@ import pytest
 
 from nnsim.data.targets import ClassTarget, NumberTarget
 from nnsim.project.evaluation import evaluate
-from nnsim.project.evaluation.metrics import rescored, score
+from nnsim.project.evaluation.metrics import rescored, score, short_headline
 from tests.project.small_tables import trained_shop
 
 PRICE = NumberTarget(name="price", offset=0, scale=1, mean=2)
@@ -67,3 +67,11 @@ def test_a_trained_project(tmp_path):
         project.model, prepared.encoded, prepared.truths, prepared.parts.test
     )
     assert evaluate.usual_errors(project) == {"price": tested.scores[0].errors()[0]}
+
+
+def test_a_headline_is_shortened_for_a_column():
+    headline = scored(PRICE, [2.0], [3]).headline()
+    assert headline.startswith("price: mean absolute error ")
+    assert short_headline(headline, [PRICE]) == f"MAE {headline.split()[-1]}"
+    assert short_headline(headline, [PRICE, SICK]).startswith("price: MAE ")
+    assert short_headline("price off by 2 on average", [PRICE]) == "off by 2"  # saved by 0.1.0

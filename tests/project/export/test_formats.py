@@ -112,7 +112,12 @@ def test_a_cancelled_export_leaves_the_old_file(model, tmp_path):
 def test_a_report_gives_the_figures_and_no_example_unless_asked(model, shop_csv):
     project = model.project.with_notes("my own remark")
     plain, full = page_of(project), page_of(project, examples=True)
-    for words in (f"{model.figures['test']['rmse']:.4g}", "Seed 77", "Dense", "Rate 0.005"):
+    for words in (
+        f"{model.figures['test']['rmse']:.4g}",
+        "Seed 77",
+        "Dense",
+        "Learning rate 0.005",
+    ):
         assert words in plain.text
     assert "polyline" in plain.tags and "circle" not in plain.tags and "circle" in full.tags
     rows = [line.replace(",", " ") for line in shop_csv.read_text().splitlines()[1:]]

@@ -164,7 +164,7 @@ def test_pictures_learnt_by_heart_do_not_help_on_a_fold():
     right = np.abs(candidate.outcome.residuals[:, 0]) < 0.5 / np.sqrt(2)
     assert len(right) == len(prepared.parts.training) + len(prepared.parts.validation)
     assert 0.35 < right.mean() < 0.65
-    assert float(candidate.headline.split()[-1].rstrip("%")) == pytest.approx(
+    assert float(candidate.headline.split()[1].rstrip("%")) == pytest.approx(
         100 * right.mean(), abs=1
     )
 

@@ -189,3 +189,12 @@ def test_data_in_memory_is_known_by_its_columns(tmp_path, monkeypatch):
     assert projects() == ["m.nnsim"]
     nnsim.train(x[:, :2], x[:, 2], epochs=1).save("m.nnsim")
     assert projects() == ["m.backup.nnsim", "m.nnsim"]
+
+
+def test_a_chosen_threshold_is_work_too(tmp_path):
+    x = np.arange(60)[:, None]
+    project = nnsim.train(x, np.where(x[:, 0] % 2, "a", "b"), epochs=1).project
+    chosen = project.with_threshold(project.model.encoding.targets[0].name, 0.2)
+    path = tmp_path / "m.nnsim"
+    remarks = [backups.save(p, path, repeatable=False).remark for p in (project, chosen, project)]
+    assert [bool(remark) for remark in remarks] == [False, False, True]

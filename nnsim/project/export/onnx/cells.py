@@ -18,9 +18,7 @@ _TWINS = {
     if plain is not None
 }
 _AT_ONCE = 20_000  # characters in one pattern, roughly, since a runtime limits its size
-_COARSEST = (
-    2e-5  # of a column's standard deviation: the most that rounding to float32 may move a value
-)
+_COARSEST = 2e-5  # standard deviations: the most that rounding to float32 may move a value
 
 
 def fits_float32(largest: float, std: float) -> bool:

@@ -9,11 +9,10 @@ from typing import Any
 import onnx
 
 from nnsim.errors import NnsimError
-from nnsim.files import is_there, refuse_overwrite, replacing
+from nnsim.files import is_there, replacing
 from nnsim.project.export.onnx import images, letters, patterns, series, tables, text
 from nnsim.project.export.onnx.builder import BATCH, Builder, Port
 from nnsim.project.model import Model
-from nnsim.project.project import Project
 
 ENCODINGS: dict[str, Callable[[Builder, Any, Model], None]] = {
     "table": tables.table,
@@ -28,16 +27,13 @@ ENCODINGS: dict[str, Callable[[Builder, Any, Model], None]] = {
 
 A kind that is not here is refused.
 """
-SUFFIX = ".onnx"
 _FORMAT = "nnsim-onnx-guide"
 _MOST_NAMED = 12
 
 
-def save(project: Project, path: Path) -> list[str]:
-    if path.suffix.lower() != SUFFIX:
-        raise NnsimError(f"The output's name must end in {SUFFIX}, unlike {path.name}.")
-    refuse_overwrite(path, *project.sources)
-    model, b = project.required_model(), Builder()
+def save(model: Model, path: Path) -> list[str]:
+    """For `formats.export`, which has checked the path and screened the model."""
+    b = Builder()
     if model.encoding.kind not in ENCODINGS:
         raise NnsimError(
             f"A model of {model.encoding.kind} cannot be exported to ONNX. Export the model alone "

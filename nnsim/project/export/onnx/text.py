@@ -69,9 +69,7 @@ def _bag(b: Builder, encoding: TextEncoding, words: Tensor, terms: dict[str, int
         firsts = b("StringConcat", b.cut(words, 0, -1), b.text(" "))
         found.append(b.look_up(b("StringConcat", firsts, b.cut(words, 1, END)), pairs))
     if prefixes:  # ONNX cannot take the beginning of a text
-        b.outside.append(
-            f'Give the first {STEM_LETTERS} letters of each word as its prefix, in "stems".'
-        )
+        b.outside.append(f'Give the first {STEM_LETTERS} letters of each word as "stems".')
         given = pieces_input(b, "stems", "word", f"The first {STEM_LETTERS} letters of each word")
         found.append(b.look_up(given, prefixes))
     places, count = b.join(found), len(encoding.dictionary)

@@ -4,6 +4,7 @@ Unless examples are asked for, the page gets names, counts, averages and setting
 example's value. Sentences from reading the data stay out too, since they quote cells and paths.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from importlib.metadata import version
@@ -185,16 +186,11 @@ def _about_data(model: Model, prepared: Prepared, evaluation: Evaluation) -> dic
     return about
 
 
-def _columns(project: Project, model: Model) -> list[dict[str, str]]:
+def _columns(project: Project, model: Model) -> Sequence[object]:
     """A table's, from its settings or, for a model alone, from its encoding."""
     own = [getattr(model.encoding, name, ()) for name in ("input_columns", "target_columns")]
     columns = getattr(project.dataset, "columns", None)
-    columns = columns if isinstance(columns, tuple) else [*own[0], *own[1]]
-    return [
-        {"name": column.name, "role": column.role, "type": column.type}
-        | {"scaling": column.scaling if column.is_numeric and column.role == "input" else ""}
-        for column in columns
-    ]
+    return columns if isinstance(columns, tuple) else [*own[0], *own[1]]
 
 
 def _template() -> jinja2.Template:

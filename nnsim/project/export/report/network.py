@@ -15,7 +15,6 @@ class Box(NamedTuple):
     x: float
     y: float
     node: Node
-    parameters: int
 
 
 class Wire(NamedTuple):
@@ -73,8 +72,5 @@ def picture(resolved: ResolvedGraph) -> Picture:
             label = label or ((x + to_x) / 2, half)
         assert label is not None
         wires.append(Wire(path, *label, shape_of(resolved, route[0])))
-    boxes = [
-        Box(top(node.id)[0] - WIDTH / 2, top(node.id)[1], node, resolved.weight_count(node.id))
-        for node in resolved.order
-    ]
+    boxes = [Box(top(node.id)[0] - WIDTH / 2, top(node.id)[1], node) for node in resolved.order]
     return Picture(widest, max(depth.values()) * _STEP + HEIGHT + 4, boxes, wires)

@@ -95,8 +95,8 @@ class Exported:
                 worst.append(np.nanmax(np.abs(values - answer.values)) / scale)
             else:
                 assert list(values) == answer.texts()
-            for word in ("confidence", "chances"):
-                if (wanted := getattr(answer, word)) is not None:
+            for word, name in (("confidence", "confidence"), ("chances", "probs")):
+                if (wanted := getattr(answer, name)) is not None:
                     worst.append(np.abs(got[answers.heading(word, answer)] - wanted).max())
         return float(np.max(worst))
 
