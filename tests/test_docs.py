@@ -45,7 +45,10 @@ NOT_RUN = {
     "nnsim watch": "it needs a camera or a video, which tests/gui/images makes",
 }
 # Pages whose Python is run by another test.
-RUN_ELSEWHERE = {"onnx": "tests/project/export/onnx/test_onnx_export.py"}
+RUN_ELSEWHERE = {
+    "adding-a-dataset": "tests/test_adding_a_dataset.py",
+    "onnx": "tests/project/export/onnx/test_onnx_export.py",
+}
 
 
 def prose(page):
