@@ -22,15 +22,16 @@ def setting(
     more: bool = False,
     when: tuple[str, str] | None = None,
     unset: str | None = None,
+    names: Mapping[str, str] | None = None,
     **bounds: Any,
 ) -> Any:
     """Describe a field that users set, as in `units: Annotated[int, setting(...)] = 16`.
 
     `more` folds the field away under "More". `when=(name, value)` shows it only while another
-    field has that value. `unset` is the word for `None` in an optional field. `bounds` are
-    pydantic's `ge`, `gt`, `le` and `lt`.
+    field has that value. `unset` is the word for `None` in an optional field. `names` are the
+    words shown for saved choices. `bounds` are pydantic's `ge`, `gt`, `le` and `lt`.
     """
-    extra: dict[str, Any] = {"more": more, "when": when, "unset": unset}
+    extra: dict[str, Any] = {"more": more, "when": when, "unset": unset, "names": names}
     return Field(title=title, description=description, json_schema_extra=extra, **bounds)
 
 

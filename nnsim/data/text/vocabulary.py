@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from nnsim.data.text.words import TokenizedTexts, is_meaningful, prefix, shape
+from nnsim.data.text.words import TokenizedTexts, is_meaningful, shape, stem
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import Settings
 from nnsim.tensors import Array, Rows
@@ -88,7 +88,7 @@ class _Lookup:
         return np.array([self.ids.get(each, UNKNOWN) for each in read], np.int64)
 
     def prefix_ids_of(self, spellings: Iterable[str]) -> Array:
-        return np.array([self.ids.get(prefix(each), UNKNOWN) for each in spellings], np.int64)
+        return np.array([self.ids.get(stem(each), UNKNOWN) for each in spellings], np.int64)
 
 
 class Vocabulary(Settings):
@@ -129,7 +129,7 @@ class Vocabulary(Settings):
             return np.array([ids.setdefault(t, len(ids)) if t else UNKNOWN for t in terms], int)
 
         word_ids = np.arange(len(ids))
-        prefix_ids = numbered(prefix(word) if stems else "" for word in words.spellings)
+        prefix_ids = numbered(stem(word) if stems else "" for word in words.spellings)
         if least > 1:
             rows, shape_ids = _different(words, rows), numbered(map(shape, words.spellings))
             uses = _texts_with(words, rows)
@@ -197,7 +197,7 @@ class Vocabulary(Settings):
 
     def has_use_for(self, word: str) -> bool:
         """Whether the word, its prefix or its shape is a term."""
-        return any(term in self._lookup.ids for term in (word, prefix(word), shape(word)) if term)
+        return any(term in self._lookup.ids for term in (word, stem(word), shape(word)) if term)
 
     def scales(self) -> Array:
         """Each term's relevance, or else its IDF: 1 + ln((1 + texts) / (1 + texts with it))."""

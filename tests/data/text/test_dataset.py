@@ -15,9 +15,7 @@ from tests.made_texts import reviews, write_reviews
 
 
 def fitted(texts, most=1000, pairs=False, stems=False):
-    return Vocabulary.fit(
-        words_of(texts), np.arange(len(texts)), most, pairs=pairs, prefixes=prefixes
-    )
+    return Vocabulary.fit(words_of(texts), np.arange(len(texts)), most, pairs=pairs, stems=stems)
 
 
 def vector(dictionary, text, weighting):
