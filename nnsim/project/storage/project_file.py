@@ -246,7 +246,7 @@ class _Reader:
         history = self._array(stored.history)
         if history.shape[1:] != (3,) or not len(history) or not np.isfinite(history[:, 0]).all():
             raise ValueError("a loss history has the wrong shape")
-        run = Run(**self._fields(stored) | {"history": history})
+        run = Run(**dict(self._fields(stored), history=history))
         model = run.checkpoint.model
         if not model.resolved.fault and missing(model.resolved, model.weights):
             raise ValueError(f"the weights of run {run.number} do not fit its network")
