@@ -79,10 +79,10 @@ def train(window: MainWindow, net: str) -> None:
 
 def measure(window: MainWindow, camera: TimedCamera, net: str, seconds: float) -> None:
     window.workspace.show_tab("Try it")
-    trial, lags = window.workspace.try_it.trial, []
+    panel, lags = window.workspace.try_it.panel, []
 
     def note() -> None:
-        lags.append(perf_counter() - camera.sent_at[number_of(trial.sight.given)])
+        lags.append(perf_counter() - camera.sent_at[number_of(panel.prediction.given)])
 
     def watch(seconds: float) -> tuple[float, float]:
         lags.clear()
@@ -91,8 +91,8 @@ def measure(window: MainWindow, camera: TimedCamera, net: str, seconds: float) -
         took = perf_counter() - began
         return len(lags) / took, (camera.sent - sent) / took
 
-    trial.answered.connect(note)
-    trial.sources.turn_to(trial.sources.camera)
+    panel.answered.connect(note)
+    panel.sources.turn_to(panel.sources.camera)
     watch(SETTLING_SECONDS)
     print(f"{net} (floor: {FLOORS[net]} answers a second), from {megabytes():.0f} MB")
     for fifth in range(1, 6):
@@ -102,7 +102,7 @@ def measure(window: MainWindow, camera: TimedCamera, net: str, seconds: float) -
             f"  to {seconds * fifth / 5:4.0f} s: {answers:.1f} answers of {sent:.1f} frames a "
             f"second, lag {median:.0f} ms (99%: {worst:.0f}), {megabytes():.0f} MB"
         )
-    trial.answered.disconnect(note)
+    panel.answered.disconnect(note)
     window.workspace.show_tab("Data")
 
 

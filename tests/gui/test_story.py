@@ -43,11 +43,11 @@ def save_as(app, path):
 
 def ask_price(app):
     app.tab("Try it")
-    fields = app.space.try_it.single.entry.fields
+    fields = app.space.try_it.panel.form.fields
     app.enter(fields["area"].edit, "100")
     app.qtbot.keyClicks(fields["place"].choices, "c")
     app.settle()
-    return app.space.try_it.single.answer.each[0].value.text()
+    return app.space.try_it.panel.answer.each[0].value.text()
 
 
 def test_drop_draw_train_ask_save_reopen(start_app, houses, tmp_path):

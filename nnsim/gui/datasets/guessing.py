@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from nnsim.data.dataset import Dataset
+from nnsim.data.table import Reading
 from nnsim.gui.document import Document, Loaded, load
 from nnsim.gui.latest_job import LatestJob
 
@@ -24,3 +25,7 @@ class Guesser:
                 document.edit_dataset(text, loaded.dataset, loaded)
 
         self._latest.start(lambda report: load(make(), report, known, True), arrive, text, now=now)
+
+    def reread(self, reading: Reading) -> None:
+        if dataset := self._document.project.dataset:
+            self.edit("Read the file another way", lambda: dataset.changed(reading=reading))

@@ -1,10 +1,14 @@
 """The control for how classes are coded, and how sure a network is taught to be of them."""
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
 
 from nnsim.data.dataset import Dataset, Prepared
 from nnsim.data.targets import ClassTarget, plain_number
+from nnsim.gui.document import Document
 from nnsim.gui.widgets.basic import Fold, label
+from nnsim.gui.widgets.boxes import vbox
 from nnsim.gui.widgets.settings_form import SettingsForm
 
 
@@ -23,19 +27,15 @@ def explanations(prepared: Prepared | None) -> dict[str, str]:
 
 
 class LabelSmoothingControl(Fold):
-    """`form.edited` carries the changed dataset."""
+    FIELDS = ("coding", "softening")
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__(contents := QWidget(), "Class targets")
-        self.form = SettingsForm(
-            only=("coding", "softening"),
-            names={"one-per-class": "One-hot", "binary": "Binary code"},
-        )
+        names = {"one-per-class": "One-hot", "binary": "Binary code"}
+        self.form = SettingsForm(self.FIELDS, names=names)
+        self.form.edited.connect(partial(document.edit_dataset, "Change the class targets"))
         self.words = label(role="muted", wrap=True)
-        column = QVBoxLayout(contents)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.form)
-        column.addWidget(self.words)
+        vbox(self.form, self.words, on=contents, margins=0)
 
     def show_dataset(self, dataset: Dataset, prepared: Prepared | None) -> None:
         self.form.show_settings(dataset)

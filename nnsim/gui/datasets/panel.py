@@ -1,9 +1,13 @@
 """What the Data tab asks of the panel for one kind of dataset."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLayout, QScrollArea, QWidget
+from collections.abc import Sequence
 
+from PySide6.QtWidgets import QLayout, QWidget
+
+from nnsim.gui.datasets.controls import scrolling
 from nnsim.gui.document import Document
+from nnsim.gui.widgets.basic import Card
+from nnsim.gui.widgets.boxes import add, hbox, vbox
 
 _SIDE_WIDTH = 296
 
@@ -14,25 +18,20 @@ class Panel(QWidget):
     remedy: QWidget | None = None
     """Settings that may help where the data cannot be read. The tab shows them by the message."""
 
-    reads_folders = False
-
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
 
-    def set_side_by_side(self, main: QLayout, settings: QWidget) -> None:
-        """Put the examples on the left, and the settings in a scrolling column beside them."""
-        side = QScrollArea(widgetResizable=True)
-        side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    def set_side_by_side(self, main: QLayout, *cards: Sequence[QWidget]) -> None:
+        """Put the examples on the left, and cards of settings in a scrolling column beside them."""
+        self.cards = vbox(on=(holder := QWidget()), spacing=8, margins=(0, 0, 0, 8))
+        for settings in cards:
+            self.cards.addWidget(card := Card())
+            add(card.body, *settings).setSpacing(4)
+        self.cards.addStretch()
+        side = scrolling(holder)
         side.setFixedWidth(_SIDE_WIDTH)
-        side.setWidget(settings)
-
-        both = QHBoxLayout(self)
-        both.setContentsMargins(12, 8, 12, 0)
-        both.setSpacing(10)
-        both.addLayout(main, 1)
-        both.addWidget(side)
+        hbox((main, 1), side, on=self, spacing=10, margins=(12, 8, 12, 0))
 
     @property
     def making(self) -> bool:

@@ -4,17 +4,18 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from nnsim.data.dataset import DataOptions, Dataset
+from nnsim.data.dataset import Dataset
 from nnsim.data.kinds import DATASETS
-from nnsim.data.series.dataset import SeriesDataset
-from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.options import DataOptions
 from nnsim.errors import NnsimError
+from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.document import Document, Loaded, load
 from nnsim.gui.editor.auto_layout import folded
 from nnsim.gui.latest_job import LatestJob
-from nnsim.gui.widgets.basic import label, plain_tooltip
+from nnsim.gui.widgets.basic import label
+from nnsim.gui.widgets.boxes import hbox
 from nnsim.progress import OnProgress
 from nnsim.project.create import new_project
 
@@ -22,12 +23,7 @@ from nnsim.project.create import new_project
 def _reload(before: Dataset, kind: type[Dataset], known: Loaded, on_progress: OnProgress) -> Loaded:
     """The same source as another kind. A target that the user chose stays the target."""
     loaded = load(kind.from_source(before), on_progress, known, guess=True)
-    if isinstance(before, TableDataset):
-        targets = [column.name for column in before.with_role("target") if column.chosen]
-    else:
-        targets = (
-            [before.columns.target] if isinstance(before, SeriesDataset) and before.columns else []
-        )
+    targets = before.chosen_targets
     if targets and loaded.raw is not None and "target" in kind.options:
         with suppress(NnsimError):  # this kind cannot have such a target
             dataset = kind.from_source(before).with_options(loaded.raw, DataOptions(target=targets))
@@ -42,17 +38,11 @@ class ReadAs(QWidget):
         super().__init__()
         self._document = document
         self._latest = LatestJob(document.jobs, lambda _: self._follow())
-        self.kinds = QComboBox()
-        self.kinds.setAccessibleName("Read as")
-        self.kinds.setToolTip(
-            plain_tooltip("The kind of dataset. Another kind starts with a network that suits it.")
-        )
+        tip = "The kind of dataset. Another kind starts with a network that suits it."
+        self.kinds = drop_down("Read as", tip)
         for kind, declaration in DATASETS.items():
             self.kinds.addItem(declaration.title, kind)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(16, 0, 0, 0)
-        row.addWidget(label("Read as", "muted"))
-        row.addWidget(self.kinds)
+        hbox(label("Read as", "muted"), self.kinds, on=self, margins=(16, 0, 0, 0))
         self.kinds.activated.connect(self._choose)
         document.changed.connect(self._follow)
 

@@ -9,20 +9,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QVBoxLayout, QWidget
 
 from nnsim.data.dataset import Dataset
+from nnsim.gui.datasets.kind import views_of
 from nnsim.gui.datasets.panel import Panel
 from nnsim.gui.document import Document, Loaded, load_afresh
 from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.widgets.basic import EmptyState, button
-
-PANELS = {
-    "table": "nnsim.gui.datasets.tables.panel:TablePanel",
-    "series": "nnsim.gui.datasets.series.panel:SeriesPanel",
-    "images": "nnsim.gui.datasets.images.panel:ImagePanel",
-    "text": "nnsim.gui.datasets.text.panel:TextPanel",
-    "letters": "nnsim.gui.datasets.letters.panel:LetterPanel",
-    "patterns": "nnsim.gui.datasets.patterns.panel:PatternPanel",
-}
-"""By kind of dataset. Each is imported when it is first needed."""
 
 _MODEL_ALONE = (
     "This file holds a model alone",
@@ -86,7 +77,7 @@ class DataView(QStackedWidget):
             self.unreadable.text.setText(self._document.loaded.problem)
             for each in (self.retry, self.find_file):
                 each.setVisible(dataset.path is not None)
-            self.find_folder.setVisible(dataset.path is not None and panel.reads_folders)
+            self.find_folder.setVisible(dataset.path is not None and views_of(dataset.kind).folders)
             for other in self.panels.values():
                 if other.remedy:
                     other.remedy.setVisible(other is panel and dataset.path is not None)
@@ -94,7 +85,7 @@ class DataView(QStackedWidget):
 
     def _panel(self, kind: str) -> Panel:
         if kind not in self.panels:
-            panel = self.panels[kind] = resolve_name(PANELS[kind])(self._document)
+            panel = self.panels[kind] = resolve_name(views_of(kind).panel)(self._document)
             self.addWidget(panel)
             if panel.remedy:
                 self._remedies.insertWidget(2, panel.remedy, 0, Qt.AlignmentFlag.AlignHCenter)

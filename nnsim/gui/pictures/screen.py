@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QImage, QShowEvent
-from PySide6.QtWidgets import QComboBox, QStyledItemDelegate
 
 from nnsim.errors import NnsimError
+from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.document import Document
 from nnsim.gui.pictures.view import CropView
 from nnsim.gui.shell.qt_check import require_multimedia
@@ -22,9 +22,9 @@ class Screen(CropView):
 
     def __init__(self, name: str, *, adjustable: bool = False) -> None:
         super().__init__(name, adjustable=adjustable)
-        self.feed: VideoSource | None = None
+        self.source: VideoSource | None = None
 
-    def start(self, feed: "VideoSource") -> None:
+    def start(self, source: "VideoSource") -> None:
         raise NotImplementedError
 
     def restart(self) -> None:
@@ -32,7 +32,7 @@ class Screen(CropView):
             return
         self._stop()
         try:
-            self.start(self.feed or self._new_feed())
+            self.start(self.source or self._new_source())
         except NnsimError as error:
             self._stop(str(error))
 
@@ -42,22 +42,22 @@ class Screen(CropView):
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop()
 
-    def _new_feed(self) -> "VideoSource":
+    def _new_source(self) -> "VideoSource":
         require_multimedia()
         from nnsim.gui.pictures.frames import VideoSource
 
-        self.feed = VideoSource(self)
-        self.feed.frame.connect(self._show_frame)
-        self.feed.failed.connect(self._stop)
-        return self.feed
+        self.source = VideoSource(self)
+        self.source.frame.connect(self._show_frame)
+        self.source.failed.connect(self._stop)
+        return self.source
 
     def _show_frame(self, image: QImage) -> None:
         self.show_image(image)
         self.frame.emit(image)
 
     def _stop(self, why: str = "") -> None:
-        if self.feed is not None:
-            self.feed.stop()
+        if self.source is not None:
+            self.source.stop()
         self.show_sign("")
         self.show_image(None, why)
         self.stopped.emit()
@@ -72,11 +72,11 @@ class VideoScreen(Screen):
         self.path = path
         self.restart()
 
-    def start(self, feed: "VideoSource") -> None:
+    def start(self, source: "VideoSource") -> None:
         if self.path is None:
             self.show_image(None, "Open a video, or drop one here.")
         else:
-            feed.start_video(self.path, loop=True)
+            source.start_video(self.path, loop=True)
 
 
 class CameraScreen(Screen):
@@ -85,15 +85,11 @@ class CameraScreen(Screen):
     def __init__(self, document: Document, *, adjustable: bool = False) -> None:
         super().__init__("Camera", adjustable=adjustable)
         self._document = document
-        self.devices = QComboBox(placeholderText="No camera", minimumContentsLength=10)
-        self.devices.setAccessibleName("Which camera")
-        self.devices.setItemDelegate(QStyledItemDelegate(self.devices))
-        self.devices.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.devices = drop_down("Which camera", letters=10)
+        self.devices.setPlaceholderText("No camera")
         self.devices.activated.connect(self._choose)
 
-    def start(self, feed: "VideoSource") -> None:
+    def start(self, source: "VideoSource") -> None:
         from nnsim.gui.pictures import frames
 
         cameras, wanted = frames.cameras(), self._document.camera
@@ -106,12 +102,12 @@ class CameraScreen(Screen):
             raise NnsimError(frames.UNPLUGGED if wanted else frames.NO_CAMERA)
         self.show_image(None, "Starting the camera…")
         self.show_sign("Camera on")
-        feed.start_camera(camera)
+        source.start_camera(camera)
 
-    def _new_feed(self) -> "VideoSource":
-        feed = super()._new_feed()
-        feed.cameras_changed.connect(self._follow_devices)
-        return feed
+    def _new_source(self) -> "VideoSource":
+        source = super()._new_source()
+        source.cameras_changed.connect(self._follow_devices)
+        return source
 
     def _list_devices(self) -> None:
         from nnsim.gui.pictures import frames
@@ -124,7 +120,7 @@ class CameraScreen(Screen):
         self.devices.setCurrentIndex(self.devices.findData(self._document.camera))
 
     def _follow_devices(self) -> None:
-        if self.feed is not None and self.feed.on:
+        if self.source is not None and self.source.on:
             self._list_devices()
         else:
             self.restart()

@@ -13,11 +13,13 @@ from PySide6.QtGui import (
     QPen,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnsim.gui.pictures.convert import to_qimage
 from nnsim.gui.shell.theme import colours
 from nnsim.gui.widgets.basic import ElidedLabel, plain_tooltip
+from nnsim.gui.widgets.boxes import STRETCH, vbox
+from nnsim.gui.widgets.painting import rounded_box
 from nnsim.tensors import Array
 
 Box = tuple[float, float, float, float]
@@ -88,9 +90,7 @@ class PictureView(QWidget):
         with QPainter(self) as painter:
             if self.image is None:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(c.canvas))
-                painter.drawRoundedRect(area, 6, 6)
+                rounded_box(painter, area, 6, c.canvas)
                 painter.setPen(QColor(c.muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(area.adjusted(20, 0, -20, 0), flags, self.words)
@@ -111,13 +111,10 @@ class PictureView(QWidget):
 
     def _paint_sign(self, painter: QPainter, corner: QPointF) -> None:
         metrics = self.fontMetrics()
-        box = QRectF(
-            corner, QSizeF(metrics.horizontalAdvance(self.sign) + 32, metrics.height() + 6)
-        )
+        size = QSizeF(metrics.horizontalAdvance(self.sign) + 32, metrics.height() + 6)
+        box = QRectF(corner, size)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(0, 0, 0, 170))
-        painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
+        rounded_box(painter, box, box.height() / 2, QColor(0, 0, 0, 170))
         painter.setBrush(QColor("#ff4d55"))
         painter.drawEllipse(QPointF(box.left() + 12, box.center().y()), 4, 4)
         painter.setPen(QColor("white"))
@@ -246,13 +243,7 @@ class Captioned(QWidget):
         self.view, self.caption = view, ElidedLabel(caption, "muted")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addStretch()
-        column.addWidget(view, 1)
-        column.addWidget(self.caption)
-        column.addStretch()
+        vbox(STRETCH, (view, 1), self.caption, STRETCH, on=self, spacing=4, margins=0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """No taller than a square, so that the caption stays with its picture."""

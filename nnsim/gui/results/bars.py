@@ -5,16 +5,16 @@ from math import floor, inf, log10
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListView, QSizePolicy, QStyle, QStyledItemDelegate
 
+from nnsim.gui.datasets.cells_model import ROOT, Index
 from nnsim.gui.shell.theme import colours
 from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.painting import rounded_box
 from nnsim.tensors import Array
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 _MOST_IN_FIXED_ORDER = 6
 
 
@@ -90,10 +90,8 @@ class _Painter(QStyledItemDelegate):
         track = QRectF(words.left(), words.bottom() + 3, words.width(), 6)
         painter.setBrush(QColor(c.border))
         painter.drawRoundedRect(track, 3, 3)
-        painter.setPen(Qt.PenStyle.NoPen)
         track.setWidth(track.width() * min(max(bar.fraction, 0), 1))
-        painter.setBrush(QColor(c.accent if bar.strong else c.faint))
-        painter.drawRoundedRect(track, 3, 3)
+        rounded_box(painter, track, 3, c.accent if bar.strong else c.faint)
         painter.restore()
 
 

@@ -7,15 +7,16 @@ from PySide6.QtCore import QAbstractTableModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
+from nnsim.gui.datasets.cells_model import ROOT, Index, Role
 from nnsim.gui.datasets.tables.headers import smaller
-from nnsim.gui.results.bars import ROOT, Index, percent, shortened
+from nnsim.gui.results.bars import percent, shortened
 from nnsim.gui.shell.theme import colours, mix
 from nnsim.gui.widgets.basic import label, plain_tooltip
 from nnsim.project.evaluation.metrics import ClassScore
 from nnsim.tensors import Array
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-_Align, _Role = Qt.AlignmentFlag, Qt.ItemDataRole
+_Align = Qt.AlignmentFlag
 _LONGEST_NAME, _LONGEST_TURNED = 130, 64
 _NARROWEST_LEVEL = 64  # in narrower columns, names that do not fit are turned upright
 
@@ -26,8 +27,8 @@ class _Model(QAbstractTableModel):
     precision: Array = np.zeros(0)
     recall: Array = np.zeros(0)
 
-    def share(self, section: int, orientation: Qt.Orientation) -> float:
-        return float((self.precision if orientation == _ACROSS else self.recall)[section])
+    def share(self, section: int, side: Qt.Orientation) -> float:
+        return float((self.precision if side == _ACROSS else self.recall)[section])
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.classes)
@@ -35,32 +36,30 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.classes)
 
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         true, answered = index.row(), index.column()
         count = f"{self.counts[true, answered]:,}"
-        if role in (_Role.ToolTipRole, _Role.AccessibleTextRole):
+        if role in (Role.ToolTipRole, Role.AccessibleTextRole):
             words = f"{self.classes[true]} answered as {self.classes[answered]}: {count}"
-            return plain_tooltip(words) if role == _Role.ToolTipRole else words
-        return count if role == _Role.DisplayRole else None
+            return plain_tooltip(words) if role == Role.ToolTipRole else words
+        return count if role == Role.DisplayRole else None
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
-    ) -> Any:
-        if role not in (_Role.DisplayRole, _Role.ToolTipRole) or section >= len(self.classes):
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.ToolTipRole) or section >= len(self.classes):
             return None
-        name, share = self.classes[section], percent(self.share(section, orientation))
-        if orientation == _ACROSS:
+        name, share = self.classes[section], percent(self.share(section, side))
+        if side == _ACROSS:
             words, meaning = f"{name}: precision {share}", "answers of this class that are right"
         else:
             words, meaning = f"{name}: recall {share}", "examples of this class that are found"
-        if role == _Role.ToolTipRole:
+        if role == Role.ToolTipRole:
             return plain_tooltip(f"{words}\nThe share of the {meaning}.")
         return words
 
 
 class _Header(QHeaderView):
-    def __init__(self, orientation: Qt.Orientation, model: _Model) -> None:
-        super().__init__(orientation)
+    def __init__(self, side: Qt.Orientation, model: _Model) -> None:
+        super().__init__(side)
         self._model = model
         self.turned = False
         self.thickness = 0
@@ -76,20 +75,16 @@ class _Header(QHeaderView):
         painter.save()
         painter.setPen(QColor(colours().muted))
         if self.orientation() == _DOWN:
-            painter.drawText(
-                rect.adjusted(0, 0, -6, 0), _Align.AlignRight | _Align.AlignVCenter, share
-            )
-            room = rect.adjusted(0, 0, -metrics.horizontalAdvance(">99%") - 12, 0)
             align = _Align.AlignRight | _Align.AlignVCenter
+            painter.drawText(rect.adjusted(0, 0, -6, 0), align, share)
+            room = rect.adjusted(0, 0, -metrics.horizontalAdvance(">99%") - 12, 0)
         else:
             if metrics.horizontalAdvance("100%") + 8 > rect.width():  # or they would touch
                 painter.setFont(smaller(self.font()))
-            painter.drawText(
-                rect.adjusted(0, 0, 0, -3), _Align.AlignHCenter | _Align.AlignBottom, share
-            )
+            align = _Align.AlignHCenter | _Align.AlignBottom
+            painter.drawText(rect.adjusted(0, 0, 0, -3), align, share)
             painter.setFont(self.font())
             room = rect.adjusted(2, 0, -2, -metrics.height() - 4)
-            align = _Align.AlignHCenter | _Align.AlignBottom
             if self.turned:
                 painter.translate(room.bottomLeft())
                 painter.rotate(-90)

@@ -5,33 +5,22 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QTableView
 
 from nnsim.data.dataset import Encoding, Raw
-from nnsim.gui.results.bars import ROOT, Index
+from nnsim.gui.datasets.cells_model import Cell, CellsModel, Index, Role
+from nnsim.gui.datasets.kind import views_of
 from nnsim.gui.shell.theme import colours, mix
 from nnsim.gui.widgets.basic import plain_tooltip
 from nnsim.gui.widgets.row_lists import list_rows
 from nnsim.tensors import Rows
 
-Cell = Callable[[int], str]
-
-LISTINGS = {
-    "table": "nnsim.gui.datasets.tables.listing:listing",
-    "series": "nnsim.gui.datasets.series.listing:listing",
-    "images": "nnsim.gui.datasets.images.listing:listing",
-    "text": "nnsim.gui.datasets.text.listing:listing",
-    "letters": "nnsim.gui.datasets.letters.listing:listing",
-    "word-letters": "nnsim.gui.datasets.letters.listing:listing",
-}
-"""By kind of encoding: a function from raw examples and that encoding to a `Listing`."""
-
 _MOST_FITTED = 30
 _WIDEST = 220
 _PICTURE = 48
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 @dataclass(frozen=True)
@@ -53,60 +42,36 @@ class Listing(NamedTuple):
     prose: tuple[str, ...] = ()  # the columns that hold sentences, and need the room
 
 
-class _Model(QAbstractTableModel):
-    def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
-        self._count = 0
-        self._columns: list[tuple[str, Cell]] = []
-        self._added = 0
-        self._place: Cell = str
-        self._listing, self._rows = Listing(str, {}), np.zeros(0, np.int64)
-
+class _Model(CellsModel):
     def show(self, listing: Listing, rows: Rows, added: Mapping[str, Cell]) -> None:
         def by_position(cell: Cell) -> Cell:
             return lambda position: cell(int(rows[position]))
 
-        self.beginResetModel()
+        self._listing, self._rows, self._added = listing, rows, len(added)
         own = [(name, by_position(cell)) for name, cell in listing.columns.items()]
-        self._columns, self._added = [*added.items(), *own], len(added)
-        self._count, self._place = len(rows), by_position(listing.place)
-        self._listing, self._rows = listing, rows
-        self.endResetModel()
+        self.show_cells(len(rows), [*added.items(), *own])
 
     def _has_numbers(self, column: int) -> bool:
-        return column < self._added and isinstance(self._columns[column][1], Numbers)
+        return column < len(self.columns) and isinstance(self.columns[column][1], Numbers)
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return self._count
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self._columns)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        cell = self._columns[index.column()][1]
-        if role == Qt.ItemDataRole.DisplayRole:
-            return cell(index.row())
-        if role == Qt.ItemDataRole.DecorationRole and self._listing.picture and not index.column():
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DecorationRole and self._listing.picture and not index.column():
             return QIcon(QPixmap.fromImage(self._listing.picture(int(self._rows[index.row()]))))
-        if role == Qt.ItemDataRole.TextAlignmentRole and self._has_numbers(index.column()):
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return plain_tooltip(cell(index.row()))
-        if role == Qt.ItemDataRole.BackgroundRole and index.column() < self._added:
+        if role == Role.TextAlignmentRole and self._has_numbers(index.column()):
+            return _RIGHT
+        if role == Role.ToolTipRole:
+            return plain_tooltip(super().data(index))
+        if role == Role.BackgroundRole and index.column() < self._added:
             return QColor(mix(colours().panel, colours().accent, 0.07))
-        return None
+        return super().data(index, role)
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        if role == Qt.ItemDataRole.TextAlignmentRole and across and self._has_numbers(section):
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        if across:
-            return self._columns[section][0] if section < len(self._columns) else None
-        return self._place(section) if section < self._count else None
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        across = side == Qt.Orientation.Horizontal
+        if role == Role.TextAlignmentRole and across and self._has_numbers(section):
+            return _RIGHT
+        if role == Role.DisplayRole and not across and section < self.count:
+            return self._listing.place(int(self._rows[section]))
+        return super().headerData(section, side, role)
 
 
 class ExampleList(QTableView):
@@ -129,14 +94,13 @@ class ExampleList(QTableView):
         self, encoding: Encoding, raw: Raw, rows: Rows, added: Mapping[str, Cell]
     ) -> None:
         """The `added` columns come first. Their functions take a position in `rows`."""
-        listing: Listing = resolve_name(LISTINGS[encoding.kind])(raw, encoding)
+        listing: Listing = resolve_name(views_of(encoding.dataset_kind).listing)(raw, encoding)
         self.has_prose = bool(listing.prose)
         elide = Qt.TextElideMode  # a picture's path ends in what tells it apart
         self.setTextElideMode(elide.ElideMiddle if listing.picture else elide.ElideRight)
         down = self.verticalHeader()
-        down.setDefaultSectionSize(
-            _PICTURE + 4 if listing.picture else self.fontMetrics().height() + 8
-        )
+        height = _PICTURE + 4 if listing.picture else self.fontMetrics().height() + 8
+        down.setDefaultSectionSize(height)
         down.setVisible(listing.picture is None)
         self._model.show(listing, rows, added)
         headings = [*added, *listing.columns]

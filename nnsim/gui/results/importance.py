@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from nnsim.data.targets import ClassTarget, TagsTarget, Target, plain_number
 from nnsim.gui.results.bars import Bar, Bars
 from nnsim.gui.widgets.basic import Card, label
+from nnsim.gui.widgets.boxes import add
 
 
 class FeatureImportance(Card):
@@ -12,8 +13,7 @@ class FeatureImportance(Card):
         super().__init__("Feature importance")
         self.caption = label(role="muted", wrap=True)
         self.bars = Bars("Feature importance")
-        self.body.addWidget(self.caption)
-        self.body.addWidget(self.bars, 1)
+        add(self.body, self.caption, (self.bars, 1))
 
     def show_message(self, text: str) -> None:
         self.caption.setText(text)

@@ -25,9 +25,8 @@ def data_absence(document: Document) -> EmptyReason | None:
     if document.loading:
         return EmptyReason(f"Loading {dataset.name}…", "")
     if document.prepared is None:
-        title = (
-            "The data is not available" if document.loaded.raw is None else "The data needs a fix"
-        )
+        unread = document.loaded.raw is None
+        title = "The data is not available" if unread else "The data needs a fix"
         return EmptyReason(title, f"{document.loaded.problem} Mend this in the Data tab.")
     return None
 

@@ -1,5 +1,7 @@
 """Predicted against actual."""
 
+from typing import Any, Protocol
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor
@@ -7,9 +9,9 @@ from PySide6.QtGui import QColor
 from nnsim.gui.shell import theme
 from nnsim.gui.widgets.plots import Plot, pen
 from nnsim.project.evaluation.metrics import NumberScore
-from nnsim.tensors import Array
+from nnsim.tensors import Array, Rows
 
-MOST_DOTS = 3000  # more would hide each other and draw slowly, so their density is shown
+_MOST_DOTS = 3000  # more would hide each other and draw slowly, so their density is shown
 _SQUARES = 110
 
 
@@ -19,7 +21,22 @@ def _places(score: NumberScore) -> Array:
     return both if shift is None else np.log10(np.maximum(both, shift / 5))
 
 
+class RegressionPlot(Protocol):
+    """A widget that shows how good the answers for a numeric target are."""
+
+    heading: str
+    leads_to_forecast: bool
+
+    def show_score(self, score: Any, raw: Any, rows: Rows) -> str:
+        """Returns the caption."""
+
+    def mark(self, place: int) -> None:
+        """Ring one example."""
+
+
 class Scatter(Plot):
+    heading, leads_to_forecast = "Predicted against actual", False
+
     def __init__(self) -> None:
         super().__init__()
         self._score: NumberScore | None = None
@@ -31,19 +48,19 @@ class Scatter(Plot):
             self.addItem(item)
         theme.on_change(self._draw)
 
-    def show_score(self, score: NumberScore) -> None:
+    def show_score(self, score: NumberScore, raw: object, rows: Rows) -> str:
         self._score = score
         self.name_axes(f"Actual {score.target.name}", f"Predicted {score.target.name}")
         for side in ("bottom", "left"):
             self.getAxis(side).setLogMode(score.target.shift is not None)
-        self.mark(None)
+        self.ring.clear()
         self._draw()
+        log = " Both axes are logarithmic." * (score.target.shift is not None)
+        crowded = " Stronger colour is more examples." * (len(score.truth) > _MOST_DOTS)
+        return f"A perfect answer lies on the dashed line.{log}{crowded}"
 
-    def mark(self, place: int | None) -> None:
-        """Ring one example."""
-        if self._score is None or place is None:
-            self.ring.clear()
-        else:
+    def mark(self, place: int) -> None:
+        if self._score is not None:
             self.ring.setData(*(values[[place]] for values in _places(self._score)))
 
     def _draw(self) -> None:
@@ -58,7 +75,7 @@ class Scatter(Plot):
         self.diagonal.setPen(pen(c.muted, 1, dashed=True))
         self.ring.setPen(pen(c.negative))
 
-        colour, crowded = QColor(c.positive), len(actual) > MOST_DOTS
+        colour, crowded = QColor(c.positive), len(actual) > _MOST_DOTS
         self.density.setVisible(crowded)
         if crowded:
             self.dots.clear()

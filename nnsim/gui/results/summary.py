@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy
 from nnsim.data.targets import plain_number
 from nnsim.gui.results.bars import Bar, Bars, percent
 from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, label, plain_tooltip
+from nnsim.gui.widgets.boxes import STRETCH, add
 from nnsim.project.evaluation.metrics import (
     ClassScore,
     LetterScore,
@@ -14,10 +15,14 @@ from nnsim.project.evaluation.metrics import (
     Score,
     SeriesScore,
     TagsScore,
-    standing,
 )
 
 _ADVICE = " Train for longer, or check that the inputs say something about the target."
+_RMSE = (
+    "RMSE is the root mean squared error: large errors count for more.\n"
+    "R² is the share of the target's variance that the network explains; 1 is all."
+)
+_F1 = "F1 is the harmonic mean of precision and recall over all tags; 1 is best."
 _AUC = (
     "AUC, the area under the ROC curve, is how often an example of a class gets a higher "
     "probability of it than another example does. 1 is best, and 0.5 is random guessing."
@@ -39,12 +44,8 @@ class Summary(Card):
         self.standing = Banner(closable=False)
         self.details = label(role="muted", wrap=True)
         self.body.setSpacing(2)
-        for words in (self.heading, self.figure, self.caption):
-            self.body.addWidget(words)
-        for part in (self.bars, self.standing, self.details):
-            self.body.addSpacing(8)
-            self.body.addWidget(part)
-        self.body.addStretch()
+        add(self.body, self.heading, self.figure, self.caption)
+        add(self.body, 8, self.bars, 8, self.standing, 8, self.details, STRETCH)
 
     def show_score(self, score: Score) -> None:
         self.heading.setText(score.target.name)
@@ -58,70 +59,45 @@ class Summary(Card):
             self._show_classes(score)
         else:
             self._show_numbers(score)
-        beats, sentence = standing(score)
+        beats, sentence = score.standing()
         advice = "" if isinstance(score, SeriesScore) else _ADVICE
-        if beats:
-            self.standing.show_message(sentence)
-        else:
-            self.standing.show_message(sentence + advice, "warning")
+        self.standing.show_message(sentence + advice * (not beats), "info" if beats else "warning")
 
     def _show_numbers(self, score: NumberScore) -> None:
         figures = score.figures()
         shown = {name: plain_number(value, 3) for name, value in figures.items()}
-        baselines = {
-            name: float(example_errors.mean()) for name, example_errors in score.baselines().items()
-        }
+        baselines = {name: float(errors.mean()) for name, errors in score.baselines().items()}
         error = figures["mae"]
         most = max(error, *baselines.values()) or 1
         self.figure.setText(f"MAE {shown['mae']}")
         self.caption.setText("Mean absolute error: how far off an answer is, on average")
-        self.bars.show_bars(
-            [
-                Bar("Network", error / most, shown["mae"]),
-                *(
-                    _baseline(name, miss / most, plain_number(miss, 3))
-                    for name, miss in baselines.items()
-                ),
-            ]
-        )
+        bars = [_baseline(name, e / most, plain_number(e, 3)) for name, e in baselines.items()]
+        self.bars.show_bars([Bar("Network", error / most, shown["mae"]), *bars])
         explained = f"\nR² {figures['r2']:.3f}" if "r2" in figures else ""
         if (relative := figures.get("median_relative_error")) is not None:
             explained += f"\nHalf the answers are within {relative:.1%}"
         self.details.setText(f"RMSE {shown['rmse']} (baseline {shown['baseline_rmse']}){explained}")
-        self.details.setToolTip(
-            plain_tooltip(
-                "RMSE is the root mean squared error: large errors count for more.\n"
-                "R² is the share of the target's variance that the network explains; 1 is all."
-            )
-        )
+        self.details.setToolTip(plain_tooltip(_RMSE))
 
     def _show_bits(self, score: LetterScore) -> None:
         bits, baseline = score.errors()
         most = max(bits, baseline)
         self.figure.setText(f"{bits:.2f} bits")
         self.caption.setText("Cross-entropy per letter: how surprised the network is")
-        self.bars.show_bars(
-            [
-                Bar("Network", bits / most, f"{bits:.2f}"),
-                _baseline("letter frequencies", baseline / most, f"{baseline:.2f}"),
-            ]
-        )
-        right = percent(score.figures()["accuracy"])
-        self.details.setText(f"Accuracy {right} on {len(score.truth):,} letters")
+        usual = _baseline("letter frequencies", baseline / most, f"{baseline:.2f}")
+        self.bars.show_bars([Bar("Network", bits / most, f"{bits:.2f}"), usual])
+        accuracy = percent(score.figures()["accuracy"])
+        self.details.setText(f"Accuracy {accuracy} on {len(score.truth):,} letters")
         self.details.setToolTip("A letter that was given a probability of 1/8 costs 3 bits.")
 
     def _show_classes(self, score: ClassScore) -> None:
         figures, count = score.figures(), len(score.truth)
-        right, guessed = figures["accuracy"], figures["baseline_accuracy"]
+        accuracy, baseline = figures["accuracy"], figures["baseline_accuracy"]
         commonest = score.target.classes[score.target.commonest]
-        self.figure.setText(f"Accuracy {percent(right)}")
-        self.caption.setText(f"{round(right * count):,} of {count:,} examples are right")
-        self.bars.show_bars(
-            [
-                Bar("Network", right, percent(right)),
-                _baseline(f"always {commonest}", guessed, percent(guessed)),
-            ]
-        )
+        self.figure.setText(f"Accuracy {percent(accuracy)}")
+        self.caption.setText(f"{round(accuracy * count):,} of {count:,} examples are right")
+        usual = _baseline(f"always {commonest}", baseline, percent(baseline))
+        self.bars.show_bars([Bar("Network", accuracy, percent(accuracy)), usual])
         self._show_details(score, f"AUC {figures['auc']:.3f}" if "auc" in figures else "")
 
     def _show_rare(self, score: ClassScore) -> None:
@@ -132,8 +108,8 @@ class Summary(Card):
         auc = figures.get("rare_auc")
         guessing = _baseline("guessing", 0.5, "0.500")
         self.bars.show_bars([] if auc is None else [Bar("AUC", auc, f"{auc:.3f}"), guessing])
-        right, guessed = percent(score.accuracy), percent(score.baseline_accuracy)
-        self._show_details(score, f"Accuracy {right} (baseline {guessed})")
+        accuracy, baseline = percent(score.accuracy), percent(score.baseline_accuracy)
+        self._show_details(score, f"Accuracy {accuracy} (baseline {baseline})")
 
     def _show_details(self, score: ClassScore, figures: str) -> None:
         unclear = score.unclear()
@@ -143,14 +119,10 @@ class Summary(Card):
 
     def _show_tags(self, score: TagsScore) -> None:
         figures, count = score.figures(), len(score.truth)
-        right, guessed = figures["accuracy"], figures["baseline_accuracy"]
-        self.figure.setText(f"Accuracy {percent(right)}")
-        self.caption.setText(f"{round(right * count):,} of {count:,} have just the right tags")
-        usual = _baseline(f"always {score.usual_set}", guessed, percent(guessed))
-        self.bars.show_bars([Bar("Network", right, percent(right)), usual])
+        accuracy, baseline = figures["accuracy"], figures["baseline_accuracy"]
+        self.figure.setText(f"Exact match {percent(accuracy)}")
+        self.caption.setText(f"{round(accuracy * count):,} of {count:,} have just the right tags")
+        usual = _baseline(f"always {score.usual_set}", baseline, percent(baseline))
+        self.bars.show_bars([Bar("Network", accuracy, percent(accuracy)), usual])
         self.details.setText(f"F1 {figures['f1']:.2f} (baseline {figures['baseline_f1']:.2f})")
-        self.details.setToolTip(
-            plain_tooltip(
-                "F1 is the harmonic mean of precision and recall over all tags; 1 is best."
-            )
-        )
+        self.details.setToolTip(plain_tooltip(_F1))

@@ -1,11 +1,17 @@
 """The slider for the threshold of a target with two classes, or with tags."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider, QWidget
 
 from nnsim.data.targets import ClassTarget, TagsTarget, threshold_in_words
 from nnsim.gui.document import Document
 from nnsim.gui.widgets.basic import ElidedLabel, label, plain_tooltip
+from nnsim.gui.widgets.boxes import hbox, vbox
+
+_ADVICE = (
+    "Lower raises recall: it finds more of this class. Higher raises fewer false alarms. Later "
+    "runs keep it. Choose it on the validation part, so that the test stays fair."
+)
 
 
 class Threshold(QWidget):
@@ -18,33 +24,20 @@ class Threshold(QWidget):
         self.slider.setRange(1, 99)
         self.slider.setPageStep(5)
         self.slider.setAccessibleName("Threshold, in percent")
-        self.slider.setToolTip(
-            plain_tooltip(
-                "Lower finds more of this class; higher raises fewer false alarms. Later runs "
-                "keep it. Choose it on the validation part, so that the test stays fair."
-            )
-        )
+        self.slider.setToolTip(plain_tooltip(_ADVICE))
         self.slider.valueChanged.connect(self._edit)
         self.slider.sliderPressed.connect(self._next_gesture)
         self.slider.sliderReleased.connect(self._next_gesture)
         self.meaning = ElidedLabel(role="muted")
 
-        row = QHBoxLayout()
-        row.setSpacing(10)
-        row.addWidget(label("Threshold"))
-        row.addWidget(self.slider, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addLayout(row)
-        column.addWidget(self.meaning)
+        row = hbox(label("Threshold"), (self.slider, 1), spacing=10)
+        vbox(row, self.meaning, on=self, spacing=2, margins=0)
 
     def show_target(self, target: ClassTarget | TagsTarget) -> None:
         self._name = target.name
         self.meaning.setText(threshold_in_words(target))
-        self.slider.blockSignals(True)
-        self.slider.setValue(round(target.threshold * 100))
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(target.threshold * 100))
 
     def _next_gesture(self) -> None:
         self._gesture += 1

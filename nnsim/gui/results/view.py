@@ -5,11 +5,13 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.split import PartName
+from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.document import Document
 from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.results.chart import Chart
@@ -17,7 +19,8 @@ from nnsim.gui.results.importance import FeatureImportance
 from nnsim.gui.results.model_view import EmptyReason, ModelView, data_absence, model_absence
 from nnsim.gui.results.summary import Summary
 from nnsim.gui.results.worst import WorstRows
-from nnsim.gui.widgets.basic import ElidedLabel, Segmented, label
+from nnsim.gui.widgets.basic import ElidedLabel, Segmented, count_of, label
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.project.evaluation.evaluate import Evaluation, evaluate_rows, importance, same_outputs
 from nnsim.project.evaluation.metrics import ClassScore, Score, rescored
 from nnsim.project.model import Model
@@ -27,8 +30,8 @@ _PARTS: dict[PartName, str] = {
     "validation": "that were not learnt from, but that chose when to stop: a little flattering.",
     "training": "that the network learnt from. New examples will usually do worse.",
 }
-_RELEARNT = "as answered while they were held out. The final network has learnt them too."
-_REFIT = " They were held out until the refit on all rows."
+_REFITTED = "as answered while they were held out. The final network has learnt them too."
+_HELD_OUT = " They were held out until the refit on all rows."
 _TALL = 600  # from this height on, the rows get the full width below the other cards
 
 
@@ -66,29 +69,20 @@ class ResultsView(ModelView):
 
         self.part = Segmented([name.capitalize() for name in _PARTS])
         self.part.setAccessibleName("Part of the data")
-        self.target = QComboBox()
-        self.target.setAccessibleName("Target")
-        self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.target = drop_down("Target")
         self.target.setMaximumWidth(260)
         self.note = ElidedLabel(role="muted")
         self.summary, self.chart = Summary(), Chart(document)
         self.known_groups = label(wrap=True)
         self.known_groups.setContentsMargins(0, 8, 0, 0)
         self.summary.body.insertWidget(self.summary.body.count() - 1, self.known_groups)
-        self.worst, self.inputs = WorstRows(), FeatureImportance()
+        self.worst, self.importance = WorstRows(), FeatureImportance()
 
-        top = QHBoxLayout()
-        top.addWidget(self.part)
-        top.addWidget(self.target)
-        top.addWidget(self.note, 1)
+        top = hbox(self.part, self.target, (self.note, 1))
         self._grid = QGridLayout()
         self._tall = False
-        self._weighable = True  # pixels have no names, so they have no card
-        column = QVBoxLayout(self.contents)
-        column.setContentsMargins(12, 8, 12, 12)
-        column.setSpacing(8)
-        column.addLayout(top)
-        column.addLayout(self._grid, 1)
+        self._named_inputs = True  # pixels have no names, so they have no card
+        vbox(top, (self._grid, 1), on=self.contents, spacing=8, margins=(12, 8, 12, 12))
         self._arrange()
 
         self.part.chosen.connect(self._choose_part)
@@ -99,7 +93,7 @@ class ResultsView(ModelView):
         document.opened.connect(self._start_afresh)
 
     @cached_property
-    def no_target(self) -> ModelView:
+    def unsupervised(self) -> ModelView:
         from nnsim.gui.results.unsupervised.view import UnsupervisedResults
 
         view = UnsupervisedResults(self.document)
@@ -108,7 +102,7 @@ class ResultsView(ModelView):
         return view
 
     def follow(self) -> EmptyReason | None:
-        self.page = self.no_target if self.document.resolved.data.mirrored else self.contents
+        self.page = self.unsupervised if self.document.resolved.data.mirrored else self.contents
         if self.page is not self.contents:
             self._latest.cancel()
             self._findings = None
@@ -121,11 +115,10 @@ class ResultsView(ModelView):
         assert model is not None and prepared is not None
         found = self._findings
         if not (found and found.prepared is prepared and same_outputs(found.model, model)):
-            found = self._findings = _Findings(
-                model, self.document.project.model_before_refit or model, prepared
-            )
+            before_refit = self.document.project.model_before_refit or model
+            found = self._findings = _Findings(model, before_refit, prepared)
             self._offer_choices(prepared)
-            self._weighable = _has_named_inputs(prepared)
+            self._named_inputs = _has_named_inputs(prepared)
             self._arrange()
         if found.problem:
             return EmptyReason("The results could not be worked out", found.problem)
@@ -150,8 +143,7 @@ class ResultsView(ModelView):
 
     def _absence(self) -> EmptyReason | None:
         document = self.document
-        promise = "see how good its answers are"
-        if absence := model_absence(document, promise):
+        if absence := model_absence(document, "see how good its answers are"):
             return absence
         if absence := data_absence(document):
             return absence._replace(text=f"{absence.text} Try it works without the data.".strip())
@@ -178,17 +170,16 @@ class ResultsView(ModelView):
         for name, choice in zip(_PARTS, self.part.buttons, strict=True):
             choice.setEnabled(len(dict(prepared.parts)[name]) > 0)
         names, before = [t.name for t in prepared.encoding.targets], self.target.currentText()
-        self.target.blockSignals(True)
-        self.target.clear()
-        self.target.addItems(names)
-        self.target.setCurrentIndex(names.index(before) if before in names else 0)
-        self.target.blockSignals(False)
+        with QSignalBlocker(self.target):
+            self.target.clear()
+            self.target.addItems(names)
+            self.target.setCurrentIndex(names.index(before) if before in names else 0)
         self.target.setVisible(len(names) > 1)
 
     def _ask(self, found: _Findings, part: PartName) -> None:
-        """Start on what is still missing: the answers first, as weighing the inputs is slower."""
+        """Start on what is still missing: the answers first, as feature importance is slower."""
         wanted = (part, "inputs" if part in found.evaluations else "answers")
-        done = found.importances if self._weighable else found.evaluations
+        done = found.importances if self._named_inputs else found.evaluations
         if part in done or found.asked == wanted:
             return
         found.asked = wanted
@@ -200,14 +191,11 @@ class ResultsView(ModelView):
             self.refresh()
 
         if part in found.evaluations:
-            self._latest.start(
-                partial(importance, model, data, rows), partial(keep, found.importances)
-            )
+            work = partial(importance, model, data, rows)
+            self._latest.start(work, partial(keep, found.importances))
         else:
-            self._latest.start(
-                partial(evaluate_rows, model, data.encoded, data.truths, rows),
-                partial(keep, found.evaluations),
-            )
+            evaluate = partial(evaluate_rows, model, data.encoded, data.truths, rows)
+            self._latest.start(evaluate, partial(keep, found.evaluations))
 
     def _show(self, found: _Findings, part: PartName, model: Model) -> None:
         index, evaluation = self.target.currentIndex(), found.evaluations[part]
@@ -220,23 +208,24 @@ class ResultsView(ModelView):
             self.note.setText(self._note(found, part))
             self.summary.show_score(score)
             self._show_known_groups(found, part)
-            self.chart.show_score(score, found.prepared.raw, evaluation.rows)
+            self.chart.show_score(score, found.prepared, evaluation.rows)
             self._list_rows()
             self._arrange()
         if growth is None:
-            self.inputs.show_message("Shuffling each input in turn…")
+            self.importance.show_message("Shuffling each input in turn…")
         else:
-            self.inputs.show_growth({name: each[index] for name, each in growth.items()}, target)
+            self.importance.show_growth(
+                {name: each[index] for name, each in growth.items()}, target
+            )
 
     def _note(self, found: _Findings, part: PartName) -> str:
         parts, checkpoint = dict(found.prepared.parts), self.document.project.checkpoint
         split = found.prepared.parts
         refitted = split.is_relearnt(part) and found.model_before_refit is not found.model
-        about = _RELEARNT if refitted else _PARTS[part]
+        about = _REFITTED if refitted else _PARTS[part]
         if split.held_out and part != "training":
-            about = f"from {split.held_out}.{_REFIT * refitted}"
-        count = len(found.evaluations[part].rows)
-        note = f"{count:,} example{'s' * (count != 1)} {about}"
+            about = f"from {split.held_out}.{_HELD_OUT * refitted}"
+        note = f"{count_of(len(found.evaluations[part].rows), 'example')} {about}"
         if found.prepared.parts.tiny:
             note = f"There is no test part: the data is too small to spare any. {note}"
         elif not len(parts["test"]):
@@ -249,12 +238,10 @@ class ResultsView(ModelView):
 
     def _show_known_groups(self, found: _Findings, part: PartName) -> None:
         run = self.document.project.current_run
-        if run and run.known_groups and part != "training":
-            known = found.prepared.parts.known_groups
-            self.known_groups.setText(f"This is for new groups. On {known}: {run.known_groups}.")
-        else:
-            self.known_groups.clear()
-        self.known_groups.setVisible(bool(self.known_groups.text()))
+        figure = run.known_groups if run and part != "training" else ""
+        known = found.prepared.parts.known_groups
+        self.known_groups.setText(f"This is for new groups. On {known}: {figure}." * bool(figure))
+        self.known_groups.setVisible(bool(figure))
 
     def _list_rows(self) -> None:
         if self._shown is not None:
@@ -268,8 +255,8 @@ class ResultsView(ModelView):
         if isinstance(score, ClassScore):
             cell = matrix.model().index(int(score.truth[place]), int(score.answer.values[place]))
             matrix.scrollTo(cell, matrix.ScrollHint.PositionAtCenter)
-        else:
-            self.chart.mark(place)
+        elif self.chart.plot is not None:
+            self.chart.plot.mark(place)
 
     def _choose_part(self, index: int) -> None:
         self._chosen_part = list(_PARTS)[index]
@@ -286,7 +273,7 @@ class ResultsView(ModelView):
             self.refresh()
 
     def _arrange(self) -> None:
-        cards, grid = (self.summary, self.chart, self.worst, self.inputs), self._grid
+        cards, grid = (self.summary, self.chart, self.worst, self.importance), self._grid
         for card in cards:
             grid.removeWidget(card)
             # The stretch alone shares out the width, so that no card jumps as its text changes.
@@ -300,11 +287,11 @@ class ResultsView(ModelView):
         score = self._shown and self._shown.score
         if isinstance(score, ClassScore) and len(score.target.classes) <= 4 and not self._tall:
             stretches = [18, 28, 35, 19]  # a small matrix can spare room for the names in the list
-        self.inputs.setHidden(not self._weighable)
-        if not self._weighable:
+        self.importance.setHidden(not self._named_inputs)
+        if not self._named_inputs:
             stretches = [25, 75, 0, 0] if self._tall else [21, 44, 35, 0]
         if self.worst.list.has_prose and not self._tall:
-            stretches = [18, 26, 42, 14] if self._weighable else [19, 28, 53, 0]
+            stretches = [18, 26, 42, 14] if self._named_inputs else [19, 28, 53, 0]
         for place, stretch in enumerate(stretches):
             grid.setColumnStretch(place, stretch)
         grid.setRowStretch(0, 5)

@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Signal
-from PySide6.QtWidgets import QHBoxLayout, QToolButton
+from PySide6.QtWidgets import QToolButton
 
 from nnsim.data.dataset import Prepared
+from nnsim.gui.datasets.cells_model import Cell
 from nnsim.gui.results.bars import decimals_for, percent
-from nnsim.gui.results.examples import Cell, ExampleList, Numbers
+from nnsim.gui.results.examples import ExampleList, Numbers
 from nnsim.gui.widgets.basic import Card, ElidedLabel
+from nnsim.gui.widgets.boxes import add, hbox
 from nnsim.project.evaluation.metrics import ClassScore, Score, TagsScore
 from nnsim.tensors import Array, Rows
 
@@ -28,18 +30,14 @@ class WorstRows(Card):
         self.show_all.setStyleSheet("padding: 0 4px")
         self.list = ExampleList("Worst rows", _WIDEST_ANSWER)
         self.list.selectionModel().currentRowChanged.connect(self._choose)
-        top = QHBoxLayout()
-        top.addWidget(self.heading, 1)
-        top.addWidget(self.show_all)
-        self.body.addLayout(top)
-        self.body.addWidget(self.list, 1)
+        top = hbox((self.heading, 1), self.show_all)
+        add(self.body, top, (self.list, 1))
 
     def show_score(
         self, score: Score, prepared: Prepared, rows: Rows, cell: tuple[int, int] | None
     ) -> None:
-        places = self._places = (
-            score.worst(cell) if isinstance(score, ClassScore) else score.worst()
-        )
+        places = score.worst(cell) if isinstance(score, ClassScore) else score.worst()
+        self._places = places
 
         def named(values: Array) -> Cell:
             return lambda position: score.target.texts(values[places[[position]]])[0]
@@ -55,12 +53,9 @@ class WorstRows(Card):
                 added = {"Missed": named(true & ~given), "Extra": named(given & ~true)}
             added["Probability"] = number(confidence, percent)
         else:
-            spell = f"{{:.{decimals_for(10 * float(score.example_errors.mean()))}f}}".format
-            columns = {
-                "True": score.truth,
-                "Answer": score.answer.values,
-                "Error": score.example_errors,
-            }
+            errors = score.example_errors
+            spell = f"{{:.{decimals_for(10 * float(errors.mean()))}f}}".format
+            columns = {"True": score.truth, "Answer": score.answer.values, "Error": errors}
             added = {name: number(values, spell) for name, values in columns.items()}
         if cell is not None:
             actual, answered = score.target.texts(np.array(cell))

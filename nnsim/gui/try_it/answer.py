@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnsim.data.targets import (
     UNNAMED,
@@ -16,8 +16,10 @@ from nnsim.data.targets import (
     Target,
     plain_number,
 )
+from nnsim.gui.datasets.controls import scrolling
 from nnsim.gui.results.bars import ProbabilityBars, decimals_for
 from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, label
+from nnsim.gui.widgets.boxes import STRETCH, add, vbox
 from nnsim.tensors import Array
 
 
@@ -50,13 +52,7 @@ class TargetAnswer(QWidget):
         self.value = ElidedLabel(role="figure")
         self.remark = label(role="muted", wrap=True)
         self.bars = ProbabilityBars()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        for part in (self.name, self.value, self.remark):
-            column.addWidget(part)
-        column.addSpacing(6)
-        column.addWidget(self.bars)
+        vbox(self.name, self.value, self.remark, 6, self.bars, on=self, spacing=2, margins=0)
 
     def show_answer(
         self, answer: Answer, truth: Array | None, mae: float | None, familiar: bool = True
@@ -103,16 +99,11 @@ class AnswerCard(Card):
         self.invitation = label(role="muted", wrap=True)
         self.each: list[TargetAnswer] = []
         self._holder = QWidget()
-        self._column = QVBoxLayout(self._holder)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(10)
-        self._column.addStretch()
-        scroll = QScrollArea(widgetResizable=True)
+        self._column = vbox(STRETCH, on=self._holder, spacing=10, margins=0)
+        scroll = scrolling(self._holder)
+        scroll.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # so that keys can scroll it
         scroll.setAccessibleName("Answers")
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(self._holder)
-        self.body.addWidget(self.banner)
-        self.body.addWidget(self.invitation)
+        add(self.body, self.banner, self.invitation)
         self.invitation.hide()
         self.body.addWidget(scroll, 1)
 

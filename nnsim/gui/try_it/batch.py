@@ -6,17 +6,19 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QStackedLayout, QWidget
 
 from nnsim.data.dataset import Prepared, Raw
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.encoding import AbsentColumns
 from nnsim.data.targets import Answers
+from nnsim.gui.datasets.cells_model import Cell
 from nnsim.gui.document import Document
 from nnsim.gui.latest_job import LatestJob
-from nnsim.gui.results.examples import Cell, ExampleList
+from nnsim.gui.results.examples import ExampleList
 from nnsim.gui.shell.file_controller import choose_output
-from nnsim.gui.widgets.basic import Banner, ElidedLabel, EmptyState, button, first_few
+from nnsim.gui.widgets.basic import Banner, ElidedLabel, EmptyState, button, count_of, first_few
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.progress import OnProgress
 from nnsim.project.evaluation.evaluate import unanswered_rows
 from nnsim.project.inference.save_answers import save_answers
@@ -67,10 +69,6 @@ def choose_table(parent: QWidget, title: str, near: Path, word: str) -> Path | N
     return choose_output(parent, title, offer, ";;".join(kinds))
 
 
-def _count(rows: int) -> str:
-    return "1 row" if rows == 1 else f"{rows:,} rows"
-
-
 class BatchPanel(QWidget):
     train_requested = Signal()
 
@@ -97,19 +95,15 @@ class BatchPanel(QWidget):
         self.blank_button.clicked.connect(lambda: self.answer(self._prepared))
         self.save_button.clicked.connect(self._save)
 
-        top = QHBoxLayout()
-        top.addWidget(self.folder_button)
-        top.addWidget(self.file_button)
-        top.addWidget(self.blank_button)
-        top.addWidget(self.status, 1)
-        top.addWidget(self.save_button)
+        top = hbox(
+            self.folder_button,
+            self.file_button,
+            self.blank_button,
+            (self.status, 1),
+            self.save_button,
+        )
         self._pages = QStackedLayout()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(8)
-        column.addLayout(top)
-        column.addWidget(self.banner)
-        column.addLayout(self._pages, 1)
+        vbox(top, self.banner, (self._pages, 1), on=self, spacing=8, margins=0)
         # Only now: a page with no parent would flash up as a window and take the focus.
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self.list)
@@ -122,7 +116,7 @@ class BatchPanel(QWidget):
         """Answers again, so that what is shown and saved is always this model's."""
         self._model, self._prepared = model, prepared
         blank = len(unanswered_rows(prepared)) if prepared else 0
-        self.blank_button.setText(f"Answer the {_count(blank)} with no target")
+        self.blank_button.setText(f"Answer the {count_of(blank, 'row')} with no target")
         self.blank_button.setVisible(blank > 0)
         if isinstance(self._source, Prepared):
             self._source = prepared if blank else None
@@ -179,7 +173,7 @@ class BatchPanel(QWidget):
             return
         self._answered = done
         added: dict[str, Cell] = {name: cells.__getitem__ for name, cells in done.columns.items()}
-        status = f"{_count(len(done.rows))} answered"
+        status = f"{count_of(len(done.rows), 'row')} answered"
         if isinstance(self._source, Path):
             status += f" from {self._name}"
             self.banner.show_message(first_few((*done.raw.doubts, *done.raw.skipped)))
@@ -214,7 +208,7 @@ class BatchPanel(QWidget):
         if not (path := choose_table(self, "Save the answers", near, "answers")):
             return
         inputs += self._document.project.sources
-        saved = f"Saved {_count(len(done.rows))} to {path}."
+        saved = f"Saved {count_of(len(done.rows), 'row')} to {path}."
         self._document.jobs.start(
             f"Saving {path.name}",
             partial(save_answers, done.model, done.raw, done.answers, path, done.rows, inputs),

@@ -1,18 +1,11 @@
 """How the user gives the model one example, whatever its kind."""
 
-from pkgutil import resolve_name
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from nnsim.data.dataset import Raw
-
-ENTRIES = {
-    "table": "nnsim.gui.datasets.tables.try_it:TableForm",
-    "text": "nnsim.gui.datasets.text.try_it:TextForm",
-}
-"""By kind of encoding: its `ExampleInput`."""
 
 
 class ExampleInput(QWidget):
@@ -35,8 +28,3 @@ class ExampleInput(QWidget):
     def reset(self) -> None:
         """Forget what was entered."""
         raise NotImplementedError
-
-
-def entry_for(kind: str) -> ExampleInput:
-    entry: ExampleInput = resolve_name(ENTRIES[kind])()
-    return entry

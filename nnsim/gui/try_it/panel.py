@@ -3,24 +3,15 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnsim.data.dataset import Prepared
 from nnsim.engine.network import missing
+from nnsim.gui.datasets.controls import cards_side_by_side
 from nnsim.gui.document import Document
 from nnsim.gui.try_it.answer import AnswerCard
 from nnsim.gui.widgets.basic import Card
 from nnsim.project.model import Model
-
-TRIALS = {
-    "series": "nnsim.gui.datasets.series.try_it:TryForecast",
-    "images": "nnsim.gui.datasets.images.try_it:TryPictures",
-    "text": "nnsim.gui.datasets.text.try_it:TryText",
-    "letters": "nnsim.gui.datasets.letters.try_generation:TryGeneration",
-    "word-letters": "nnsim.gui.datasets.letters.try_words:TryWords",
-    "patterns": "nnsim.gui.datasets.patterns.try_it:TryRecall",
-}
-"""By kind of encoding. Any other kind gets `Single`, and brings only an `Entry`."""
 
 
 def learning_model(document: Document) -> Model | None:
@@ -36,21 +27,16 @@ class TryPanel(QWidget):
     train_requested = Signal()
 
     modes: tuple[str, ...] = ("One example", "A whole file")  # none, if it answers no files
-    takes_folders = False
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, other: Card | None = None, stretch: int = 3) -> None:
+        """`other` takes the place of the answer's card, with `stretch` against the inputs' 7."""
         super().__init__()
         self.document = document
         self.inputs, self.answer = Card(), AnswerCard()
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(8)
-        for card, stretch in ((self.inputs, 7), (self.answer, 3)):
-            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            row.addWidget(card, stretch)
+        cards_side_by_side(self, (self.inputs, 7), (other or self.answer, stretch))
 
     def show_model(self, model: Model, prepared: Prepared | None) -> None:
-        """`prepared` is the data that it learnt from, if that is at hand."""
+        """`prepared` is the data that it learnt from, if that is loaded."""
         raise NotImplementedError
 
     def reset(self) -> None:

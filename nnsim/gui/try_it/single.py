@@ -3,21 +3,21 @@
 import random
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout
-
 from nnsim.data.dataset import Prepared
 from nnsim.data.targets import Answers
 from nnsim.errors import NnsimError
 from nnsim.gui.document import Document
 from nnsim.gui.latest_job import LatestJob
-from nnsim.gui.try_it.example_input import ExampleInput, entry_for
+from nnsim.gui.try_it.example_input import ExampleInput
 from nnsim.gui.try_it.panel import TryPanel
 from nnsim.gui.widgets.basic import ElidedLabel, button, label
+from nnsim.gui.widgets.boxes import add, hbox
 from nnsim.project.evaluation.evaluate import usual_errors
 from nnsim.project.model import Model
 
 
 class SingleExamplePanel(TryPanel):
+    form_class: type[ExampleInput]
     invitation = "Change a value and the answer follows."
 
     def __init__(self, document: Document) -> None:
@@ -26,7 +26,8 @@ class SingleExamplePanel(TryPanel):
         self._prepared: Prepared | None = None
         self._row: int | None = None  # the example of the data that is entered, until it is edited
         self._untouched = True  # nothing was entered since the project opened
-        self.entry: ExampleInput | None = None
+        self.form = self.form_class()
+        self.form.edited.connect(self._edited)
         self._latest = LatestJob(document.jobs, self.answer.show_problem)
 
         self.origin = ElidedLabel(role="muted")
@@ -34,28 +35,16 @@ class SingleExamplePanel(TryPanel):
         self.reset_button = button("Reset", "reset")
         self.example_button.clicked.connect(self._fill)
         self.reset_button.clicked.connect(self._clear)
-        top = QHBoxLayout()
-        top.addWidget(label("Inputs", "heading"))
-        top.addWidget(self.origin, 1)
-        top.addWidget(self.example_button)
-        top.addWidget(self.reset_button)
-        self.inputs.body.addLayout(top)
+        top = hbox(
+            label("Inputs", "heading"), (self.origin, 1), self.example_button, self.reset_button
+        )
+        add(self.inputs.body, top, (self.form, 1))
 
     def show_model(self, model: Model, prepared: Prepared | None) -> None:
-        if (
-            self.entry is None
-            or self._model is None
-            or self._model.encoding.kind != model.encoding.kind
-        ):
-            if self.entry is not None:
-                self.entry.deleteLater()
-            self.entry = entry_for(model.encoding.kind)
-            self.entry.edited.connect(self._edited)
-            self.inputs.body.addWidget(self.entry, 1)
         if prepared is not self._prepared:
             self._row = None
         self._model, self._prepared = model, prepared
-        self.entry.show_encoding(model.encoding)
+        self.form.show_encoding(model.encoding)
         self.example_button.setEnabled(prepared is not None)
         away = "" if prepared else "This needs the data that the network was trained on."
         self.example_button.setToolTip(away)
@@ -66,16 +55,16 @@ class SingleExamplePanel(TryPanel):
         self._untouched = True
 
     def _clear(self) -> None:
-        if self.entry is not None:
-            self.entry.reset()
+        self.form.reset()
+        if self._model is not None:
             self._edited()
 
     def _fill(self) -> None:
-        assert self._prepared is not None and self.entry is not None
+        assert self._prepared is not None
         rows = self._prepared.parts.fairest[1]
         others, self._untouched = rows[rows != self._row], False
         self._row = int(random.choice(others if len(others) else rows))
-        self.entry.fill(self._prepared.raw, self._row)
+        self.form.fill(self._prepared.raw, self._row)
         self._ask()
 
     def _edited(self) -> None:
@@ -83,14 +72,13 @@ class SingleExamplePanel(TryPanel):
         self._ask()
 
     def _ask(self) -> None:
-        assert self._model is not None and self.entry is not None
+        assert self._model is not None
         truths, origin = [], self.invitation
         if self._prepared is not None and self._row is not None:
             truths = [truth[self._row] for truth in self._prepared.truths]
             part, checkpoint = self._prepared.parts.fairest[0], self.document.project.checkpoint
-            refitted = self._prepared.parts.is_relearnt(part) and bool(
-                checkpoint and checkpoint.before_refit
-            )
+            was_refitted = checkpoint is not None and checkpoint.before_refit is not None
+            refitted = was_refitted and self._prepared.parts.is_relearnt(part)
             origin = f"An example from the {part} part{', which was learnt too' * refitted}."
         self.origin.setText(origin)
 
@@ -102,7 +90,7 @@ class SingleExamplePanel(TryPanel):
                 self.answer.show_answers(found, truths, usual_errors(self.document.project))
 
         try:
-            work = partial(self._model.answer, self.entry.raw())
+            work = partial(self._model.answer, self.form.raw())
         except NnsimError as error:
             self._latest.cancel()
             self.answer.show_problem(str(error))

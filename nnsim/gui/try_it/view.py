@@ -4,16 +4,17 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QStackedLayout, QVBoxLayout
+from PySide6.QtWidgets import QStackedLayout
 
-from nnsim.data.dataset import Prepared
+from nnsim.data.dataset import Encoding, Prepared
+from nnsim.gui.datasets.kind import views_of
 from nnsim.gui.document import Document
 from nnsim.gui.results.model_view import EmptyReason, ModelView, model_absence
 from nnsim.gui.shell.drops import accept_as_copy, dropped_paths
 from nnsim.gui.try_it.batch import BatchPanel
-from nnsim.gui.try_it.panel import TRIALS, TryPanel, learning_model
-from nnsim.gui.try_it.single import SingleExamplePanel
+from nnsim.gui.try_it.panel import TryPanel, learning_model
 from nnsim.gui.widgets.basic import Segmented
+from nnsim.gui.widgets.boxes import vbox
 from nnsim.project.evaluation.evaluate import same_outputs
 from nnsim.project.model import Model
 
@@ -25,16 +26,11 @@ class TryItView(ModelView):
         self._prepared: Prepared | None = None
         self.mode = Segmented(TryPanel.modes)
         self.mode.setAccessibleName("What to answer")
-        self.single, self.batch = SingleExamplePanel(document), BatchPanel(document)
-        self.trial: TryPanel = self.single
-        self.trials: dict[str, TryPanel] = {}
+        self.batch = BatchPanel(document)
+        self.panel: TryPanel | None = None  # for one example, if the kind of dataset has one
+        self._panels: dict[str, TryPanel] = {}
         self._modes = QStackedLayout()
-        column = QVBoxLayout(self.contents)
-        column.setContentsMargins(12, 8, 12, 12)
-        column.setSpacing(8)
-        column.addWidget(self.mode)
-        column.addLayout(self._modes, 1)
-        self._modes.addWidget(self.single)
+        vbox(self.mode, (self._modes, 1), on=self.contents, spacing=8, margins=(12, 8, 12, 12))
         self._modes.addWidget(self.batch)
         self.mode.chosen.connect(self._show_mode)
         self.batch.train_requested.connect(self.train_requested)
@@ -52,30 +48,34 @@ class TryItView(ModelView):
         same = before and same_outputs(before, model) and before.encoding is model.encoding
         if not same or prepared is not self._prepared:
             self._model, self._prepared = model, prepared
-            self._choose_trial(model.encoding.kind)
-            self.trial.show_model(model, prepared)
+            self._choose_panel(model.encoding)
+            if self.panel is not None:
+                self.panel.show_model(model, prepared)
             self.batch.show_model(model, prepared)
-        self.setAcceptDrops(bool(self.trial.modes))
+        self.setAcceptDrops(self.panel is None or bool(self.panel.modes))
         return None
 
     def answer_file(self, path: Path) -> None:
-        one = self.trial.take(path)
+        one = self.panel is not None and self.panel.take(path)
         self._show_mode(0 if one else 1)
         if not one:
             self.batch.answer(path)
 
-    def _choose_trial(self, kind: str) -> None:
-        if kind in TRIALS and kind not in self.trials:
-            new = self.trials[kind] = resolve_name(TRIALS[kind])(self.document)
+    def _choose_panel(self, encoding: Encoding) -> None:
+        views = views_of(encoding.dataset_kind)
+        name = views.try_it if isinstance(views.try_it, str) else views.try_it[encoding.kind]
+        if name and name not in self._panels:
+            new = self._panels[name] = resolve_name(name)(self.document)
             new.train_requested.connect(self.train_requested)
             self._modes.addWidget(new)
-        self.trial = self.trials.get(kind, self.single)
-        for choice, words in zip(self.mode.buttons, self.trial.modes, strict=False):
+        self.panel = self._panels.get(name)
+        modes = self.panel.modes if self.panel else ()
+        for choice, words in zip(self.mode.buttons, modes, strict=False):
             choice.setText(words)
-        self.mode.setVisible(bool(self.trial.modes))
-        if not self.trial.modes:
+        self.mode.setVisible(bool(modes))
+        if not modes:
             self.mode.set_index(0)
-        self.batch.offer_folders(self.trial.takes_folders)
+        self.batch.offer_folders(views.folders)
         self._show_mode(self.mode.index())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -91,10 +91,10 @@ class TryItView(ModelView):
 
     def _show_mode(self, index: int) -> None:
         self.mode.set_index(index)
-        self._modes.setCurrentWidget(self.batch if index else self.trial)
+        self._modes.setCurrentWidget(self.panel if self.panel and not index else self.batch)
 
     def _start_afresh(self) -> None:
         self._show_mode(0)
         self.batch.answer(None)
-        for trial in (self.single, *self.trials.values()):
-            trial.reset()
+        for panel in self._panels.values():
+            panel.reset()

@@ -4,7 +4,7 @@ from PySide6.QtGui import QDesktopServices, QTextDocument, QTextTable
 from PySide6.QtWidgets import QWidget
 
 from nnsim.engine.layers import LAYERS
-from nnsim.gui.datasets.view import PANELS
+from nnsim.gui.datasets import KINDS
 from nnsim.gui.help import pages, shortcuts, topics
 from nnsim.gui.help.typesetting import spans
 from nnsim.gui.help.viewer import HelpViewer
@@ -34,7 +34,7 @@ def click_link(qtbot, view, href):
 
 def test_every_address_that_the_app_or_a_page_names_is_there(viewer):
     named = {topics.START, topics.KEYS, *map(topics.of_layer, LAYERS)}
-    named |= {address for by_kind in topics.VIEWS.values() for address in by_kind.values()}
+    named |= {topics.of_view(view, kind) for view in topics.VIEWS for kind in ("", *KINDS)}
     there, view = set(PAGES), viewer.view
     for page in PAGES:
         viewer.show_topic(page)
@@ -50,7 +50,7 @@ def test_every_address_that_the_app_or_a_page_names_is_there(viewer):
                 picture = view.document().resource(QTextDocument.ResourceType.ImageResource, name)
                 assert 0 < picture.width() < view.viewport().width(), name
     assert named - there == set()
-    assert set(topics.VIEWS["Data"]) == {"", *PANELS}
+    assert all(topics.of_view("Data", kind) != topics.START for kind in KINDS)
 
 
 def test_links_lead_to_their_heading_and_back_returns_to_the_place(viewer, qtbot, monkeypatch):

@@ -25,16 +25,16 @@ def test_pictures_have_no_name_for_their_class_and_a_short_run_is_not_no_epochs(
     opened(app, "digits")
     app.document.edit("Short", app.project.with_training(app.project.training.changed(epochs=1)))
     run = app.train()
-    assert run.headline == f"{run.figures['validation']['accuracy']:.1%} right"
+    assert run.headline == f"accuracy {run.figures['validation']['accuracy']:.1%}"
     assert run.duration.startswith("1 epoch in")
     assert replace(run, history=run.history[:1]).duration.startswith("Less than an epoch in")
 
 
-def test_an_answer_has_no_digits_far_below_its_usual_miss(app):
+def test_an_answer_has_no_digits_far_below_its_mean_error(app):
     opened(app, "fuel-economy")
     assert 1 <= app.train().figures["test"]["mae"] < 10
     app.tab("Try it")
-    assert len(app.space.try_it.single.answer.each[0].value.text().partition(".")[2]) <= 1
+    assert len(app.space.try_it.panel.answer.each[0].value.text().partition(".")[2]) <= 1
 
 
 def test_a_narrow_baseline_keeps_what_it_answers(app):
@@ -69,7 +69,7 @@ def test_a_map_colours_classes_as_the_plane_does(app, tmp_path):
     assert app.project.dataset.column("kind").role == "ignored"
     app.tab("Results")
     app.train()
-    page = app.space.results.no_target.groups
+    page = app.space.results.unsupervised.stack.currentWidget()
     app.wait(page.table.rowCount)
     for place, (name, dots) in enumerate(zip("abc", page.cloud.dots, strict=False)):
         assert (dots.name(), len(dots.data)) == (name, 30)

@@ -36,15 +36,15 @@ def test_a_number(view, shop):
     (score,) = expected(project.model, prepared)
     assert view.summary.figure.text() == f"MAE {plain_number(score.example_errors.mean(), 3)}"
     assert "smaller than the baseline" in view.summary.standing.text()
-    assert view.chart.scatter.dots.getData()[0].tolist() == score.truth.tolist()
+    assert view.chart.plot.dots.getData()[0].tolist() == score.truth.tolist()
     worst = score.example_errors.argmax()
     assert column(view.worst.list, "Error")[0] == plain_number(score.example_errors[worst], 3)
     assert list(map(float, column(view.worst.list, "price"))) == list(
         map(float, column(view.worst.list, "True"))
     )
     view.worst.list.selectRow(0)
-    assert view.chart.scatter.ring.getData()[0].tolist() == [score.truth[worst]]
-    assert [bar.name for bar in view.inputs.bars.bars[:2]] == ["size", "colour"]
+    assert view.chart.plot.ring.getData()[0].tolist() == [score.truth[worst]]
+    assert [bar.name for bar in view.importance.bars.bars[:2]] == ["size", "colour"]
     assert not view.chart.threshold.isVisible()
     assert not view.target.isVisible()
 
@@ -165,9 +165,9 @@ def test_many_points_are_drawn_as_their_density(qtbot, view, tmp_path):
     path = write_shop(tmp_path / "shop.csv", rows=5000)
     project, prepared = start(path, Options(target=["price"], epochs=1, test=0.8, validation=0))
     show(qtbot, view.document, train(project, prepared), prepared)
-    assert view.chart.scatter.density.isVisible()
-    assert view.chart.scatter.density.image[..., 3].max() == 255
-    assert len(view.chart.scatter.dots.data) == 0
+    assert view.chart.plot.density.isVisible()
+    assert view.chart.plot.density.image[..., 3].max() == 255
+    assert len(view.chart.plot.dots.data) == 0
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,12 @@ def test_a_rare_class_and_its_threshold(app, tmp_path):
     assert view.summary.figure.text().startswith("Recall 0%")
     assert view.summary.bars.bars[0].name == "AUC"
     assert "Lower the threshold" in view.summary.standing.text()
-    first = view.inputs.bars.bars[0]
-    assert first.name == "a" and float(first.text[1:]) > 0.1 and "AUC" in view.inputs.caption.text()
+    first = view.importance.bars.bars[0]
+    assert (
+        first.name == "a"
+        and float(first.text[1:]) > 0.1
+        and "AUC" in view.importance.caption.text()
+    )
     view.chart.threshold.slider.setValue(5)
     found = view.summary.figure.text()
     assert not found.startswith("Recall 0%")
@@ -48,7 +52,7 @@ def test_a_logarithm_is_shown_and_undone_in_one_click(app, tmp_path):
     app.drop_file(written(firms(), tmp_path / "firms.csv"))
     app.train()
     assert "logarithmic" in results(app).chart.caption.text()
-    assert "small ones by less" in answer_for_an_example(app).remark.text()
+    assert "less for small answers" in answer_for_an_example(app).remark.text()
     app.tab("Data")
     press(app, "Use plain values")
     target = app.document.prepared.encoding.targets[0]

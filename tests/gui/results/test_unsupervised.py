@@ -39,8 +39,8 @@ def test_no_target_gives_a_map_with_described_groups_and_a_column_leads_back(pen
     choose(app, choice, choice.count() - 1)
     assert app.project.dataset.column("species").role == "ignored"
     app.tab("Results")
-    assert "of the variation" in app.train().headline
-    page = app.space.results.no_target.groups
+    assert "of the variance" in app.train().headline
+    page = app.space.results.unsupervised.stack.currentWidget()
     app.wait(page.table.rowCount)
     assert sum(map(int, column(page.table, 1))) == 344
     assert "Gentoo (100%)" in column(page.table, 2)
@@ -53,7 +53,7 @@ def test_no_target_gives_a_map_with_described_groups_and_a_column_leads_back(pen
     assert page.table.currentRow() == page.grid.marked == 12
 
     app.tab("Try it")
-    answer = app.space.try_it.single.answer.each[0]
+    answer = app.space.try_it.panel.answer.each[0]
     assert answer.name.text() == "group" and answer.value.text() in column(page.table, 0)
     app.tab("Data")
     choose(app, choice, 0)
@@ -76,7 +76,7 @@ def test_an_autoencoder_shows_copies_and_a_code_and_can_be_tried(app):
     app.open_sample("Autoencoder")
     app.document.edit("Short", app.project.with_training(app.project.training.changed(epochs=5)))
     app.train()
-    page = app.space.results.no_target.autoencoder
+    page = app.space.results.unsupervised.stack.currentWidget()
     app.wait(lambda: page.pairs.pairs)
     assert sum(len(dots.data) for dots in page.cloud.dots) == 250
     assert "16 numbers" in page.about.text()
@@ -98,26 +98,26 @@ def test_a_pair_is_typed_saved_and_recalled_step_by_step(app, tmp_path):
     assert project_file.load(tmp_path / "a.nnsim").dataset.typed.rows[-1] == ("ice cream", "cone")
     assert app.train().headline == "5 of 5 patterns stable"
     app.tab("Try it")
-    trial = app.space.try_it.trial
-    app.enter(trial.sides[0].word, "wrote")
+    trying = app.space.try_it.panel
+    app.enter(trying.sides[0].word, "wrote")
     app.settle()
     for expected in (["wrote", "letter"], ["write", "letter"]):
-        app.click(trial.step)
-        assert [word.text() for word in trial.words] == expected
-    assert "on a stored pattern" in trial.status.text()
+        app.click(trying.step)
+        assert [word.text() for word in trying.words] == expected
+    assert "on a stored pattern" in trying.status.text()
 
 
 def test_a_drawing_is_mended_and_too_many_are_over_capacity(app):
     app.open_sample("Pattern memory")
     app.train()
-    trial = app.space.try_it.trial
-    whole = trial.sides[0].pad.signs.copy()
-    app.click(trial.damage)
+    trying = app.space.try_it.panel
+    whole = trying.sides[0].pad.signs.copy()
+    app.click(trying.damage)
     app.settle()
-    assert (trial.pictures[0].signs != whole).sum() > 4
-    while trial.step.isEnabled():
-        app.click(trial.step)
-    assert np.array_equal(trial.pictures[0].signs, whole)
+    assert (trying.pictures[0].signs != whole).sum() > 4
+    while trying.step.isEnabled():
+        app.click(trying.step)
+    assert np.array_equal(trying.pictures[0].signs, whole)
 
     app.tab("Data")
     app.qtbot.keyClick(app.space.data.panels["patterns"].sides[0].pad, Qt.Key.Key_Space)
@@ -126,4 +126,8 @@ def test_a_drawing_is_mended_and_too_many_are_over_capacity(app):
     choose(app, rule, rule.findData("hebbian"))
     app.tab("Results")
     app.train()
-    app.wait(lambda: "Over capacity" in app.space.results.no_target.memory.banner.text())
+    app.wait(
+        lambda: (
+            "Over capacity" in app.space.results.unsupervised.stack.currentWidget().banner.text()
+        )
+    )

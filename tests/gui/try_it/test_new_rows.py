@@ -20,7 +20,7 @@ def birds(app, tmp_path):
 
 
 def test_the_form_does_not_start_on_a_warning(app, birds):
-    single = birds.single
+    single = birds.panel
     assert not single.answer.banner.isVisible() and "test part" in single.origin.text()
     app.click(single.reset_button)
     app.settle()

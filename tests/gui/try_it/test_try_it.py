@@ -28,7 +28,7 @@ def shop(qtbot, view, tmp_path):
 @pytest.fixture
 def enter(qtbot, view):
     def type_into(name, text):
-        edit = view.single.entry.fields[name].edit
+        edit = view.panel.form.fields[name].edit
         edit.selectAll()
         qtbot.keyClick(edit, Qt.Key.Key_Delete)
         qtbot.keyClicks(edit, text)
@@ -38,7 +38,7 @@ def enter(qtbot, view):
 
 
 def shown(view):
-    return [each.value.text() for each in view.single.answer.each]
+    return [each.value.text() for each in view.panel.answer.each]
 
 
 def answered(project, **cells):
@@ -57,12 +57,12 @@ def test_it_answers_as_you_type(qtbot, view, shop, enter):
     project, _ = shop("price", "band")
     assert shown(view) == answered(project)
     enter("size", "1.5")
-    choices = view.single.entry.fields["colour"].choices
+    choices = view.panel.form.fields["colour"].choices
     qtbot.keyClicks(choices, "r")
     settle(qtbot, view.document)
     assert shown(view) == answered(project, size=1.5, colour="red")
     assert float(shown(view)[0]) == pytest.approx(35, abs=8)
-    bars = view.single.answer.each[1].bars.bars
+    bars = view.panel.answer.each[1].bars.bars
     assert [bar.name for bar in bars] == [MARKUP, "middle", "top"]
     assert sum(bar.fraction for bar in bars) == pytest.approx(1)
 
@@ -73,7 +73,7 @@ def test_it_answers_as_you_type(qtbot, view, shop, enter):
 
 def test_the_slider_runs_over_the_training_range(qtbot, view, shop):
     project, _ = shop("price")
-    field, highest = view.single.entry.fields["size"], project.model.encoding.features[0].highest
+    field, highest = view.panel.form.fields["size"], project.model.encoding.features[0].highest
     qtbot.keyClick(field.slider, Qt.Key.Key_End)
     settle(qtbot, view.document)
     assert float(field.edit.text()) == highest
@@ -82,7 +82,7 @@ def test_the_slider_runs_over_the_training_range(qtbot, view, shop):
 
 def test_bad_and_unfamiliar_input_is_explained_in_place(view, shop, enter):
     shop("price")
-    card, field = view.single.answer, view.single.entry.fields["size"]
+    card, field = view.panel.answer, view.panel.form.fields["size"]
     enter("size", "big")
     assert field.problem.isVisible()
     assert card.banner.text() == "size: This is not a number."
@@ -119,9 +119,9 @@ def test_the_threshold_decides(qtbot, view, shop, enter):
 
 def test_an_example_shows_its_true_answer_until_it_is_edited(qtbot, view, shop, enter):
     shop("price")
-    view.single.example_button.click()
+    view.panel.example_button.click()
     settle(qtbot, view.document)
-    fields, remark = view.single.entry.fields, view.single.answer.each[0].remark
+    fields, remark = view.panel.form.fields, view.panel.answer.each[0].remark
     red = fields["colour"].choices.currentText() == "red"
     price = round(10 * float(fields["size"].edit.text()) + 20 * red, 1)
     assert remark.text().startswith(f"The true answer is {price:g}:")
@@ -135,13 +135,13 @@ def test_it_works_while_the_data_is_away(qtbot, view, tmp_path):
     view.document.open(project)
     settle(qtbot, view.document)
     assert shown(view) == answered(project)
-    assert not view.single.example_button.isEnabled()
+    assert not view.panel.example_button.isEnabled()
 
 
 def test_tab_goes_from_the_buttons_through_the_fields(qtbot, view, shop):
     shop("price")
     view.activateWindow()
-    view.single.reset_button.setFocus()
+    view.panel.reset_button.setFocus()
     visited = []
     for _ in range(5):
         view.focusNextChild()
@@ -155,7 +155,7 @@ def test_hundreds_of_inputs_are_paged_and_can_be_found(qtbot, view, enter, tmp_p
     np.savetxt(path, values, "%.2f", ",", header=",".join(names), comments="")
     project, prepared = start(path, Options(target=["c800"], epochs=1))
     show(qtbot, view.document, train(project, prepared), prepared)
-    form, before = view.single.entry, shown(view)
+    form, before = view.panel.form, shown(view)
     form.next.click()
     assert list(form.fields) == names[PAGE : 2 * PAGE]
     form.search.setText("c799")
@@ -225,5 +225,5 @@ def test_a_file_that_does_not_fit_says_why(qtbot, view, shop, monkeypatch, tmp_p
 @pytest.mark.parametrize(
     ("miss", "wanted"), [(250, 4213), (1.9, 4213.5), (0.03, 4213.457), (None, 4213.4567)]
 )
-def test_an_answer_is_rounded_to_suit_its_usual_miss(miss, wanted):
+def test_an_answer_is_rounded_to_suit_its_mean_error(miss, wanted):
     assert rounded(np.array([4213.4567]), miss).tolist() == [wanted]

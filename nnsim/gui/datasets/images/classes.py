@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, Qt, Signal
+from PySide6.QtCore import QAbstractItemModel, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStyledItemDelegate, QWidget
 
-from nnsim.gui.results.bars import Index
+from nnsim.gui.datasets.cells_model import Index
 from nnsim.gui.shell.theme import colours
 from nnsim.gui.widgets.basic import plain_tooltip
 
@@ -59,16 +59,17 @@ class ClassList(QListWidget):
     def show_counts(self, counts: Mapping[str, int]) -> None:
         """Quietly. Items are reused, so that a name being typed is not lost."""
         chosen, place, self.counts = self.chosen, max(self.currentRow(), 0), counts
-        self.blockSignals(True)
-        while self.count() > len(counts):
-            self.takeItem(self.count() - 1)
-        for index, (name, count) in enumerate(counts.items()):
-            item = self.item(index) or QListWidgetItem(self)
-            item.setData(_COUNT, count)
-            item.setText(name)
-            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-            item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{name}: {count:,} pictures")
-            item.setToolTip(plain_tooltip(f"{name}\nDouble-click or press F2 to rename it."))
-        names = list(counts)
-        self.setCurrentRow(names.index(chosen) if chosen in names else min(place, len(names) - 1))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            while self.count() > len(counts):
+                self.takeItem(self.count() - 1)
+            for index, (name, count) in enumerate(counts.items()):
+                item = self.item(index) or QListWidgetItem(self)
+                item.setData(_COUNT, count)
+                item.setText(name)
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{name}: {count:,} pictures")
+                item.setToolTip(plain_tooltip(f"{name}\nDouble-click or press F2 to rename it."))
+            names = list(counts)
+            self.setCurrentRow(
+                names.index(chosen) if chosen in names else min(place, len(names) - 1)
+            )

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QWidget
 
 from nnsim.gui.widgets.basic import button, label, plain_tooltip
+from nnsim.gui.widgets.boxes import STRETCH, hbox
 
 _MOST_BUTTONS = 10
 _ROOM = 440  # for all the buttons' words together
@@ -22,12 +23,8 @@ class Correction(QWidget):
         self.list.setAccessibleName("The right class")
         self.list.setMaximumWidth(260)
         self.list.textActivated.connect(self._choose)
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(4)
-        self._row.addWidget(label("Wrong? Add it to ", "muted"))
-        self._row.addWidget(self.list)
-        self._row.addStretch()
+        question = label("Wrong? Add it to ", "muted")
+        self._row = hbox(question, self.list, STRETCH, on=self, spacing=4, margins=0)
 
     def show_classes(self, classes: Sequence[str]) -> None:
         self.setVisible(bool(classes))

@@ -7,7 +7,12 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QLayout,
+    QMenu,
+    QSizePolicy,
+    QWidget,
+)
 
 from nnsim.data.blob import Blob
 from nnsim.data.cells import label_key
@@ -15,6 +20,7 @@ from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.pictures import Pictures
 from nnsim.data.images.sources import is_one_picture
 from nnsim.data.tables.summary import counted
+from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.datasets.images.classes import ClassList
 from nnsim.gui.datasets.images.editing import NOTHING, PictureCommands, source_of
 from nnsim.gui.datasets.images.side_card import SideCard
@@ -25,14 +31,13 @@ from nnsim.gui.pictures.choosing import choose_pictures
 from nnsim.gui.pictures.view import Box
 from nnsim.gui.shell.drops import accept_as_copy, dropped_paths
 from nnsim.gui.widgets.actions import action, tool_button
-from nnsim.gui.widgets.basic import Banner, ElidedLabel, button, plain_tooltip
+from nnsim.gui.widgets.basic import Banner, ElidedLabel, button
+from nnsim.gui.widgets.boxes import hbox, vbox
 
 _NO_ROWS = np.zeros(0, np.int64)
 
 
 class ImagePanel(Panel):
-    reads_folders = True
-
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._dataset: ImageDataset | None = None
@@ -45,9 +50,7 @@ class ImagePanel(Panel):
         self.refusal, self.notice = Banner(), Banner(closable=False)
         self.nothing = button("Add a “nothing” class", "plus")
         self.nothing.setToolTip("Record the empty scene, or an empty view gets some thing's name.")
-        self.labels = QComboBox()
-        self.labels.setAccessibleName("Labels from")
-        self.labels.setToolTip(plain_tooltip("The column of the table that holds the classes."))
+        self.labels = drop_down("Labels from", "The column of the table that holds the classes.", 8)
         self.labels.hide()
         self.buttons: dict[QAction, QWidget] = {}
         self._make_actions()
@@ -61,9 +64,8 @@ class ImagePanel(Panel):
         self.thumbnails.moved.connect(self._show_picture)
         self.editing.refused.connect(lambda why: self.refusal.show_message(why, "warning"))
         self.nothing.clicked.connect(lambda: self._add_class(NOTHING))
-        self.labels.activated.connect(
-            lambda: self.editing.take_labels_from(self.labels.currentData())
-        )
+        take_labels = self.editing.take_labels_from
+        self.labels.activated.connect(lambda: take_labels(self.labels.currentData()))
         self.side.edited.connect(document.edit_dataset)
         self.side.turned.connect(self._show_class)
         self.side.drawer.drawn.connect(self._add_drawing)
@@ -107,10 +109,8 @@ class ImagePanel(Panel):
             each.setCheckable(True)
 
     def _arrange(self) -> None:
-        def tools(first: QWidget, worded: tuple[QAction, ...], *plain: QAction) -> QHBoxLayout:
-            row = QHBoxLayout()
-            row.setSpacing(2)
-            row.addWidget(first, 1)
+        def tools(first: QWidget, worded: tuple[QAction, ...], *plain: QAction) -> QLayout:
+            row = hbox((first, 1), spacing=2)
             for each in (*worded, *plain):
                 row.addWidget(tool := tool_button(each))
                 self.buttons[each] = tool
@@ -118,27 +118,19 @@ class ImagePanel(Panel):
                     tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             return row
 
-        left, middle = QVBoxLayout(holder := QWidget()), QVBoxLayout(main := QWidget())
-        holder.setFixedWidth(186)
+        left, middle = QWidget(), QWidget()
+        left.setFixedWidth(186)
         title = ElidedLabel("Classes", "heading")
-        left.addLayout(tools(title, (), self.add_class, self.rename, self.remove_class))
-        for widget in (self.labels, self.classes, self.nothing, self.total):
-            left.addWidget(widget)
-        middle.addLayout(tools(self.heading, (self.record, self.draw, self.add_files), self.remove))
-        middle.addWidget(self.refusal)
-        middle.addWidget(self.notice)
-        middle.addWidget(self.thumbnails, 1)
-        for column in (left, middle):
-            column.setContentsMargins(0, 0, 0, 0)
-            column.setSpacing(6)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(12, 8, 12, 10)
-        row.setSpacing(10)
-        row.addWidget(holder)
-        for part, least in ((main, 300), (self.side, 450)):
+        top = tools(title, (), self.add_class, self.rename, self.remove_class)
+        vbox(
+            top, self.labels, self.classes, self.nothing, self.total, on=left, spacing=6, margins=0
+        )
+        top = tools(self.heading, (self.record, self.draw, self.add_files), self.remove)
+        vbox(top, self.refusal, self.notice, (self.thumbnails, 1), on=middle, spacing=6, margins=0)
+        for part, least in ((middle, 300), (self.side, 450)):
             part.setMinimumWidth(least)
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            row.addWidget(part, 1)
+        hbox(left, (middle, 1), (self.side, 1), on=self, spacing=10, margins=(12, 8, 12, 10))
 
     @property
     def making(self) -> bool:
@@ -300,9 +292,8 @@ class ImagePanel(Panel):
         if self._dropped(event):
             accept_as_copy(event)
             over = self.classes.viewport().mapFrom(self, event.position().toPoint())
-            if self.classes.viewport().rect().contains(over) and (
-                item := self.classes.itemAt(over)
-            ):
+            item = self.classes.itemAt(over)
+            if item and self.classes.viewport().rect().contains(over):
                 self.classes.setCurrentItem(item)
 
     def dropEvent(self, event: QDropEvent) -> None:

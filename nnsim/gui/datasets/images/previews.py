@@ -1,10 +1,9 @@
 """What the network gets of a picture: its downsampling, and its variations in training."""
 
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.pictures import Picture
@@ -13,6 +12,7 @@ from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.pictures.view import Captioned, PictureView
 from nnsim.gui.shell import icons
 from nnsim.gui.widgets.basic import IconLabel, Segmented, button, label, plain_tooltip
+from nnsim.gui.widgets.boxes import STRETCH, add, hbox, vbox
 from nnsim.gui.widgets.settings_form import SettingsForm
 from nnsim.progress import OnProgress
 from nnsim.tensors import Array
@@ -20,15 +20,10 @@ from nnsim.tensors import Array
 _FITS = ("crop", "pad", "stretch")
 _ACROSS, _DOWN = 5, 2
 _ORIGINAL_SIDE = 512
-
-
-class _Both(NamedTuple):
-    original: Array
-    fitted: Array
-
-
-def _both(picture: Picture, dataset: ImageDataset, on_progress: OnProgress) -> _Both:
-    return _Both(picture.original(_ORIGINAL_SIDE), picture.fitted(dataset.look))
+_AUGMENTATION = (
+    "Data augmentation: training sees each picture a little differently every time, and so "
+    "learns the thing and not the photo."
+)
 
 
 class Preview(QWidget):
@@ -85,21 +80,17 @@ class Downsampling(Preview):
         for form in (self.ink, self.contrast):
             form.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
-        pair, controls = QHBoxLayout(), QHBoxLayout()
-        pair.addWidget(Captioned(self.original, "Original"), 1)
-        pair.addWidget(IconLabel(icons.icon("arrow", "muted"), 18))
-        pair.addWidget(self._right, 1)
+        arrow, controls = IconLabel(icons.icon("arrow", "muted"), 18), hbox()
+        pair = hbox((Captioned(self.original, "Original"), 1), arrow, (self._right, 1))
         for each in (self.side, self.colour, self.fit):
             controls.addWidget(each, 0, Qt.AlignmentFlag.AlignTop)
-        controls.addStretch()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(pair, 1)
-        column.addLayout(controls)
-        column.addLayout(switches := QHBoxLayout())
-        switches.addWidget(self.ink)
-        switches.addWidget(self.contrast)
-        switches.addStretch()
+        vbox(
+            (pair, 1),
+            add(controls, STRETCH),
+            hbox(self.ink, self.contrast, STRETCH),
+            on=self,
+            margins=0,
+        )
 
         self.side.edited.connect(partial(self.edited.emit, "Change the size"))
         self.ink.edited.connect(partial(self.edited.emit, "Change handwriting"))
@@ -117,15 +108,18 @@ class Downsampling(Preview):
         self.inputs.setText(f"{shape} = {size * size * channels:,} inputs")
 
     def start(self, dataset: ImageDataset, picture: Picture) -> None:
-        self._latest.start(partial(_both, picture, dataset), self._show)
+        def work(_: OnProgress) -> tuple[Array, Array]:
+            return picture.original(_ORIGINAL_SIDE), picture.fitted(dataset.look)
+
+        self._latest.start(work, self._show)
 
     def clear(self, why: str) -> None:
         self.original.show_image(None, why)
         self.pixels.show_image(None)
 
-    def _show(self, both: _Both) -> None:
-        self.original.show_pixels(both.original)
-        self.pixels.show_pixels(both.fitted)
+    def _show(self, both: tuple[Array, Array]) -> None:
+        self.original.show_pixels(both[0])
+        self.pixels.show_pixels(both[1])
 
     def _change(self, name: str, value: object) -> None:
         assert self.dataset is not None
@@ -141,25 +135,16 @@ class Augmentation(Preview):
         ]
         self.form = SettingsForm(only=("augment", "strength", "mirror"))
         self.again = button("Other variations", "shuffle")
-        words = "Training sees each picture a little differently every time, and so learns the "
-        words = f"{words}thing and not the photo."
 
-        grid, below, beside = QGridLayout(), QHBoxLayout(), QVBoxLayout()
+        grid = QGridLayout()
         grid.setSpacing(4)
         for place, view in enumerate(self.views):
             grid.addWidget(view, *divmod(place, _ACROSS))
-        beside.addWidget(label(words, "muted", wrap=True))
-        beside.addWidget(self.again, 0, Qt.AlignmentFlag.AlignLeft)
-        beside.addStretch()
-        below.setSpacing(16)
-        below.addWidget(self.form, 2)
-        below.addLayout(beside, 3)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(grid, 1)
-        column.addLayout(below)
+        beside = vbox(label(_AUGMENTATION, "muted", wrap=True), hbox(self.again, STRETCH), STRETCH)
+        below = hbox((self.form, 2), (beside, 3), spacing=16)
+        vbox((grid, 1), below, on=self, margins=0)
         self.form.edited.connect(partial(self.edited.emit, "Change the augmentation"))
-        self.again.clicked.connect(self._deal)
+        self.again.clicked.connect(self._vary_again)
 
     def show_settings(self, dataset: ImageDataset) -> None:
         self.form.show_settings(dataset)
@@ -176,6 +161,6 @@ class Augmentation(Preview):
         for view, pixels in zip(self.views, variations, strict=True):
             view.show_pixels(pixels)
 
-    def _deal(self) -> None:
+    def _vary_again(self) -> None:
         self._seed += 1
         self.preview()

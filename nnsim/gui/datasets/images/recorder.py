@@ -4,7 +4,7 @@ from time import monotonic
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnsim.data.blob import Blob
 from nnsim.data.images.dataset import ImageDataset
@@ -15,6 +15,7 @@ from nnsim.gui.pictures.pad import Pad
 from nnsim.gui.pictures.screen import CameraScreen
 from nnsim.gui.widgets.actions import action
 from nnsim.gui.widgets.basic import button, plain_tooltip
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
 
 FRAMES_A_SECOND = 10  # more would only be near copies
 MOST_FRAMES = 300
@@ -42,11 +43,11 @@ class Recorder(QWidget):
         self.hold.setToolTip(plain_tooltip(tip))
         self.timed = button("Countdown", "timer")
         self.timed.setCheckable(True)
-        self.timed.setToolTip(
-            plain_tooltip(f"Hands free: wait {COUNTDOWN} seconds, then record for {TIMED_SECONDS}.")
-        )
+        tip = f"Hands free: wait {COUNTDOWN} seconds, then record for {TIMED_SECONDS}."
+        self.timed.setToolTip(plain_tooltip(tip))
         self.setFocusProxy(self.hold)
-        _arrange(self, self.screen_, self.screen_.devices, self.timed, self.hold)
+        controls = hbox((self.screen_.devices, 1), self.timed, self.hold)
+        vbox((self.screen_, 1), controls, on=self, spacing=8, margins=0)
 
         self.screen_.frame.connect(self._take)
         self.screen_.stopped.connect(self._lose_camera)
@@ -143,7 +144,7 @@ class Drawer(QWidget):
         self.clear, self.add = button("Clear", "trash"), button("Add drawing", "plus", primary=True)
         self.add.setToolTip("Enter")
         self.setFocusProxy(self.pad)
-        _arrange(self, self.pad, QWidget(), self.clear, self.add)
+        vbox((self.pad, 1), hbox(STRETCH, self.clear, self.add), on=self, spacing=8, margins=0)
         enter = action(self, "Add drawing", self.add.click, key="Return")
         enter.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         self.addAction(enter)
@@ -159,15 +160,3 @@ class Drawer(QWidget):
     def _add(self) -> None:
         self.drawn.emit(keep(to_picture(self.pad.paper)))
         self.pad.clear()
-
-
-def _arrange(owner: QWidget, view: QWidget, wide: QWidget, *buttons: QWidget) -> None:
-    row = QHBoxLayout()
-    row.addWidget(wide, 1)
-    for each in buttons:
-        row.addWidget(each)
-    column = QVBoxLayout(owner)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(8)
-    column.addWidget(view, 1)
-    column.addLayout(row)

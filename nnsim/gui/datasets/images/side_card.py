@@ -1,18 +1,11 @@
 """The card beside the thumbnails: the dataset's settings, or the means of making examples."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QListWidget,
-    QScrollArea,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.pictures import Picture
-from nnsim.data.split import Split
+from nnsim.gui.datasets.controls import scrolling
 from nnsim.gui.datasets.images.editing import source_of
 from nnsim.gui.datasets.images.previews import Augmentation, Downsampling, Preview
 from nnsim.gui.datasets.images.recorder import Drawer, Recorder
@@ -20,6 +13,7 @@ from nnsim.gui.datasets.label_smoothing import LabelSmoothingControl
 from nnsim.gui.datasets.split import SplitControl
 from nnsim.gui.document import Document
 from nnsim.gui.widgets.basic import Card, ElidedLabel, Segmented, button, label
+from nnsim.gui.widgets.boxes import STRETCH, add, hbox, vbox
 
 _MOST_SKIPPED = 1000
 
@@ -36,7 +30,7 @@ class SideCard(Card):
         self._skipped: tuple[str, ...] = ()
         self.downsampling = Downsampling(document.jobs)
         self.augmentation = Augmentation(document.jobs)
-        self.split, self.smoothing = SplitControl(), LabelSmoothingControl()
+        self.split, self.smoothing = SplitControl(document), LabelSmoothingControl(document)
         self.remarks = label(role="muted", wrap=True)
         self.skipped = QListWidget()
         self.skipped.setWordWrap(True)
@@ -47,33 +41,18 @@ class SideCard(Card):
         self.choice.setAccessibleName("Settings")
         self.heading, self.done = ElidedLabel(role="heading"), button("Done")
 
-        column = QVBoxLayout(holder := QWidget())
-        column.setContentsMargins(0, 0, 0, 0)
-        for each in (self.split, self.smoothing, self.remarks):
-            column.addWidget(each)
-        column.addStretch()
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setWidget(holder)
+        vbox(self.split, self.smoothing, self.remarks, STRETCH, on=(split := QWidget()), margins=0)
         self._pages = QStackedWidget()
-        settings = (self.downsampling, self.augmentation, scroll, self.skipped)
+        settings = (self.downsampling, self.augmentation, scrolling(split), self.skipped)
         for page in (*settings, self.recorder, self.drawer):
             self._pages.addWidget(page)
-        top = QHBoxLayout()
-        top.addWidget(self.choice)
-        top.addWidget(self.heading, 1)
-        top.addWidget(self.done)
-        self.body.addLayout(top)
-        self.body.addWidget(self._pages, 1)
+        top = hbox(self.choice, (self.heading, 1), self.done)
+        add(self.body, top, (self._pages, 1))
 
         self.choice.chosen.connect(self.show_settings)
         self.done.clicked.connect(self.show_settings)
         self.downsampling.edited.connect(self.edited)
         self.augmentation.edited.connect(self.edited)
-        self.split.edited.connect(self._change_split)
-        self.smoothing.form.edited.connect(
-            lambda it: self.edited.emit("Change the label smoothing", it)
-        )
         self.show_settings()
 
     @property
@@ -126,7 +105,3 @@ class SideCard(Card):
     def _preview(self) -> None:
         if self._shown and isinstance(self.page, Preview):
             self.page.show_picture(*self._shown)
-
-    def _change_split(self, text: str, split: Split) -> None:
-        assert self._shown is not None
-        self.edited.emit(text, self._shown[0].changed(split=split))

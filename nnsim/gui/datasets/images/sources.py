@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from nnsim.data.images.pictures import Picture
 from nnsim.data.images.pixels import Levels
@@ -23,6 +23,7 @@ from nnsim.gui.shell import icons
 from nnsim.gui.shell.drops import dropped_paths
 from nnsim.gui.widgets.actions import action
 from nnsim.gui.widgets.basic import Segmented, button
+from nnsim.gui.widgets.boxes import STRETCH, hbox
 from nnsim.progress import OnProgress
 from nnsim.tensors import Array
 
@@ -68,9 +69,7 @@ class Sources(QStackedWidget):
             self.pad: [self.clear],
         }
         self.camera.devices.setMinimumWidth(200)
-        self.bar = QHBoxLayout()
-        self.bar.addWidget(self.choice)
-        self.bar.addStretch()
+        self.bar = hbox(self.choice, STRETCH)
         drawings = ("camera", "picture", "video", "pen")
         for (page, controls), tab, drawing in zip(
             self._controls.items(), self.choice.buttons, drawings, strict=True

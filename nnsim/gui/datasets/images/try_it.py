@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout
+from PySide6.QtWidgets import QCheckBox
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.images.edits import keep
@@ -25,19 +25,20 @@ from nnsim.gui.pictures.convert import to_picture
 from nnsim.gui.pictures.view import Captioned, PictureView, heated
 from nnsim.gui.try_it.panel import TryPanel
 from nnsim.gui.widgets.basic import Banner, plain_tooltip
+from nnsim.gui.widgets.boxes import STRETCH, add, hbox
 from nnsim.project.inference.live import FrameAnswer, LivePredictor
 from nnsim.project.model import Model
 
 _SECONDS_APART = 0.5  # between live answers during a run, which needs the processor more
 
 
-class Sight(NamedTuple):
-    seen: FrameAnswer
+class Prediction(NamedTuple):
+    frame: FrameAnswer
     given: Still  # for a frame, what lies in the crop box
     live: bool
 
 
-class _Looker:
+class _Predictor:
     """Its methods run on the stream's thread, and only there is the model bound."""
 
     def __init__(self, model: Model) -> None:
@@ -49,34 +50,31 @@ class _Looker:
         self._live = self._live or LivePredictor(self.model)
         return self._live
 
-    def still(self, picture: Still, heat: bool) -> Sight:
-        return Sight(self._bound().still(picture, heat), picture, False)
+    def still(self, picture: Still, heat: bool) -> Prediction:
+        return Prediction(self._bound().still(picture, heat), picture, False)
 
-    def frame(self, image: QImage, stretch: int, heat: bool) -> Sight:
+    def frame(self, image: QImage, stretch: int, heat: bool) -> Prediction:
         """Only frames of one `stretch` steady each other."""
         if stretch != self._stretch:
             self._stretch = stretch
             self._bound().forget()
         live, frame = self._bound(), to_picture(image)
-        return Sight(live.frame(frame, heat), live.encoding.framed(frame), True)
+        return Prediction(live.frame(frame, heat), live.encoding.framed(frame), True)
 
 
 class TryPictures(TryPanel):
     answered = Signal()
 
     modes = ("One picture", "A whole folder")
-    takes_folders = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.sight: Sight | None = None
-        self._looker: _Looker | None = None
+        self.prediction: Prediction | None = None
+        self._predictor: _Predictor | None = None
         self._prepared: Prepared | None = None
         self._stretch, self._fresh, self._due = 0, True, 0.0
-        self._stream, self._editing = (
-            JobStream(document.jobs, self),
-            PictureCommands(document, self),
-        )
+        self._stream = JobStream(document.jobs, self)
+        self._editing = PictureCommands(document, self)
         self.sources, self.correction, self.notice = Sources(document), Correction(), Banner()
         self.sees = PictureView("What the network sees", pixels=True)
         self._sees = Captioned(self.sees)
@@ -85,17 +83,9 @@ class TryPictures(TryPanel):
         self.ink = QCheckBox("Handwriting")
         self.ink.setToolTip(plain_tooltip(ImageEncoding.model_fields["ink"].description or ""))
 
-        body, below = QHBoxLayout(), QHBoxLayout()
-        body.setSpacing(12)
-        body.addWidget(self.sources, 3)
-        body.addWidget(self._sees, 2)
-        below.addWidget(self.correction, 1)
-        below.addStretch()
-        below.addWidget(self.ink)
-        below.addWidget(self.heat)
-        self.inputs.body.addLayout(self.sources.bar)
-        self.inputs.body.addLayout(body, 1)
-        self.inputs.body.addLayout(below)
+        body = hbox((self.sources, 3), (self._sees, 2), spacing=12)
+        below = hbox((self.correction, 1), STRETCH, self.ink, self.heat)
+        add(self.inputs.body, self.sources.bar, (body, 1), below)
         self.answer.body.addWidget(self.notice)
         self.answer.keep_still()
 
@@ -115,15 +105,15 @@ class TryPictures(TryPanel):
 
     @property
     def _encoding(self) -> ImageEncoding:
-        assert self._looker and isinstance(self._looker.model.encoding, ImageEncoding)
-        return self._looker.model.encoding
+        assert self._predictor and isinstance(self._predictor.model.encoding, ImageEncoding)
+        return self._predictor.model.encoding
 
     def show_model(self, model: Model, prepared: Prepared | None) -> None:
         self._prepared = prepared
         self.sources.example.setEnabled(prepared is not None)
-        if self._looker and self._looker.model is model and not self._fresh:
+        if self._predictor and self._predictor.model is model and not self._fresh:
             return
-        self._looker = _Looker(model)
+        self._predictor = _Predictor(model)
         encoding, sources = self._encoding, self.sources
         self.notice.clear()
         sources.use_levels(encoding.levels)
@@ -143,11 +133,11 @@ class TryPictures(TryPanel):
         self._fresh = False
 
     def reset(self) -> None:
-        looker, self._fresh = self._looker, True
+        predictor, self._fresh = self._predictor, True
         self.sources.reset()
         # The new project's model may have been shown already.
-        if looker and looker.model is self.document.project.model:
-            self.show_model(looker.model, self._prepared)
+        if predictor and predictor.model is self.document.project.model:
+            self.show_model(predictor.model, self._prepared)
 
     def take(self, path: Path) -> bool:
         return self.sources.take(path)
@@ -158,35 +148,35 @@ class TryPictures(TryPanel):
             found[0].classes(found[1]) if found and not found[0].no_target else ()
         )
 
-    def _ask(self, look: Callable[..., Sight], *given: object) -> None:
-        self._stream.offer(partial(look, self._looker, *given, self.heat.isChecked()))
+    def _ask(self, predict: Callable[..., Prediction], *given: object) -> None:
+        self._stream.offer(partial(predict, self._predictor, *given, self.heat.isChecked()))
 
     def _ask_still(self, picture: Still) -> None:
-        if self._looker:
-            self._ask(_Looker.still, picture)
+        if self._predictor:
+            self._ask(_Predictor.still, picture)
 
     def _ask_frame(self, image: QImage) -> None:
-        if self._looker and not (self.document.training and monotonic() < self._due):
+        if self._predictor and not (self.document.training and monotonic() < self._due):
             self._due = monotonic() + _SECONDS_APART
-            self._ask(_Looker.frame, image, self._stretch)
+            self._ask(_Predictor.frame, image, self._stretch)
 
     def _empty(self) -> None:
         self._stream.forget()
         self._stretch += 1
-        self.sight = None
+        self.prediction = None
         self.sees.show_image(None)
         self.answer.show_nothing("The answer shows here as soon as there is a picture.")
         self.correction.setEnabled(False)
 
-    def _show(self, sight: Sight) -> None:
-        self.sight, seen = sight, sight.seen
-        if seen.heat is None:
-            self.sees.show_pixels(seen.pixels)
+    def _show(self, prediction: Prediction) -> None:
+        self.prediction, frame = prediction, prediction.frame
+        if frame.heat is None:
+            self.sees.show_pixels(frame.pixels)
         else:
-            self.sees.show_image(heated(seen.pixels, seen.heat))
-        self.answer.show_answers(seen.answers, (), {})
+            self.sees.show_image(heated(frame.pixels, frame.heat))
+        self.answer.show_answers(frame.answers, (), {})
         self.correction.setEnabled(True)
-        self.document.example = self._encoding.read([sight.given])
+        self.document.example = self._encoding.read([prediction.given])
         self.answered.emit()
 
     def _change_ink(self, ink: bool) -> None:
@@ -204,9 +194,9 @@ class TryPictures(TryPanel):
         self.sources.show_picture(lambda: picture)
 
     def _correct(self, label: str) -> None:
-        if (sight := self.sight) is None:
+        if (prediction := self.prediction) is None:
             return
-        blob = keep(sight.given, exact=not sight.live)
+        blob = keep(prediction.given, exact=not prediction.live)
         if not self._editing.add_pictures(label, [blob], to_learn=True):
             return
         added = f"Added to “{label}”."

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QPointF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QTableView
 
 from nnsim.data.split import PartName
+from nnsim.gui.datasets.cells_model import Cell, CellsModel, Index, Role
 from nnsim.gui.datasets.split import paint_part_dot
-from nnsim.gui.results.bars import ROOT, Index
-from nnsim.gui.results.examples import Cell
 from nnsim.gui.widgets.row_lists import list_rows
 
 PartOf = Callable[[int], PartName | None]
@@ -25,38 +24,16 @@ def _dot(part: PartName) -> QPixmap:
     return dot
 
 
-class _Model(QAbstractTableModel):
-    def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
-        self.show(0, {}, lambda row: None)
-
+class _Model(CellsModel):
     def show(self, count: int, columns: Mapping[str, Cell], part_of: PartOf) -> None:
-        self.beginResetModel()
-        self._count, self._part_of = count, part_of
-        self._columns: list[tuple[str, Cell]] = [
-            ("Part", lambda row: (part_of(row) or "left out").capitalize()),
-            *columns.items(),
-        ]
-        self.endResetModel()
+        self._part_of = part_of
+        part: dict[str, Cell] = {"Part": lambda row: (part_of(row) or "left out").capitalize()}
+        self.show_cells(count, {**part, **columns}.items())
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return self._count
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self._columns)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return self._columns[index.column()][1](index.row())
-        if role == Qt.ItemDataRole.DecorationRole and not index.column():
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DecorationRole and not index.column():
             return _dot(part) if (part := self._part_of(index.row())) else None
-        return None
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        named = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self._columns[section][0] if named and section < len(self._columns) else None
+        return super().data(index, role)
 
 
 class Lines(QTableView):

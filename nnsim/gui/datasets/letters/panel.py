@@ -3,15 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QScrollArea,
-    QStackedWidget,
-    QTableView,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QStackedWidget, QTableView, QWidget
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.letters.alphabet import visible
@@ -19,7 +11,7 @@ from nnsim.data.letters.dataset import LetterDataset
 from nnsim.data.letters.sources import Prose, WordLetters
 from nnsim.data.letters.stream import StreamEncoding
 from nnsim.data.letters.words import WindowExamples, WordEncoding
-from nnsim.data.split import Split
+from nnsim.gui.datasets.controls import scrolling
 from nnsim.gui.datasets.label_smoothing import LabelSmoothingControl
 from nnsim.gui.datasets.letters.lines import Lines
 from nnsim.gui.datasets.panel import Panel
@@ -27,6 +19,7 @@ from nnsim.gui.datasets.split import SplitControl
 from nnsim.gui.document import Document, Loaded
 from nnsim.gui.results.bars import Bar, Bars
 from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, Segmented, label
+from nnsim.gui.widgets.boxes import STRETCH, add, hbox, vbox
 from nnsim.gui.widgets.letter_grid import LetterGrid
 from nnsim.gui.widgets.settings_form import SettingsForm
 
@@ -42,16 +35,17 @@ class LetterPanel(Panel):
         self.total, self.lines = ElidedLabel(role="heading"), Lines()
         self.jump = Segmented(["Training", "Validation", "Test"])
         self.jump.setAccessibleName("Go to a part")
-        self.caption, self.example = (
-            label(role="muted", wrap=True),
-            LetterGrid("The example", 22, True),
-        )
+        self.caption = label(role="muted", wrap=True)
+        self.example = LetterGrid("The example", 22, True)
         self.example.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.side = Segmented(["Settings", "Alphabet"])
         self.side.setAccessibleName("Settings or alphabet")
         self.alphabet = Bars("Letters of the training part, with their counts")
-        self.form, self.split = SettingsForm(only=["window"]), SplitControl()
-        self.smoothing, self.remarks = LabelSmoothingControl(), label(role="muted", wrap=True)
+        self.form, self.split = SettingsForm(only=["window"]), SplitControl(document)
+        self.smoothing, self.remarks = (
+            LabelSmoothingControl(document),
+            label(role="muted", wrap=True),
+        )
         self._arrange()
         self.setFocusProxy(self.lines)
 
@@ -59,42 +53,28 @@ class LetterPanel(Panel):
         self.example.currentCellChanged.connect(self._choose_letter)
         self.jump.chosen.connect(self._go_to)
         self.form.edited.connect(partial(document.edit_dataset, "Change the window"))
-        self.smoothing.form.edited.connect(
-            partial(document.edit_dataset, "Change the label smoothing")
-        )
-        self.split.edited.connect(self._change_split)
 
     def _arrange(self) -> None:
-        top, left = QHBoxLayout(), QVBoxLayout()
-        top.addWidget(self.total, 1)
-        top.addWidget(self.jump)
-        left.addLayout(top)
-        left.addWidget(self.problem)
-        left.addWidget(self.lines, 1)
-        example, side, pages = Card("Example"), Card(), QStackedWidget()
-        example.body.addWidget(self.caption)
-        example.body.addWidget(self.example, 1)
-        settings = QVBoxLayout(holder := QWidget())
-        settings.setContentsMargins(0, 0, 0, 0)
-        settings.setSpacing(10)
-        for each in (self.form, self.split, self.smoothing, self.remarks):
-            settings.addWidget(each)
-        settings.addStretch()
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setWidget(holder)
-        pages.addWidget(scroll)
+        left = vbox(hbox((self.total, 1), self.jump), self.problem, (self.lines, 1))
+        example, side, pages, settings = Card("Example"), Card(), QStackedWidget(), QWidget()
+        add(example.body, self.caption, (self.example, 1))
+        vbox(
+            self.form,
+            self.split,
+            self.smoothing,
+            self.remarks,
+            STRETCH,
+            on=settings,
+            spacing=10,
+            margins=0,
+        )
+        pages.addWidget(scrolling(settings))
         pages.addWidget(self.alphabet)
-        side.body.addWidget(self.side)
-        side.body.addWidget(pages, 1)
+        add(side.body, self.side, (pages, 1))
         self.side.chosen.connect(pages.setCurrentIndex)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(12, 8, 12, 10)
-        row.setSpacing(8)
-        row.addLayout(left, 1)
-        for card, width in ((example, 340), (side, 280)):
-            card.setFixedWidth(width)
-            row.addWidget(card)
+        example.setFixedWidth(340)
+        side.setFixedWidth(280)
+        hbox((left, 1), example, side, on=self, spacing=8, margins=(12, 8, 12, 10))
 
     def follow(self) -> bool:
         loaded, dataset = self.document.loaded, self.document.project.dataset
@@ -213,7 +193,3 @@ class LetterPanel(Panel):
         assert self._prepared is not None
         self.lines.selectRow(int(list(self._prepared.parts)[part][1][0]))
         self.lines.scrollTo(self.lines.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
-
-    def _change_split(self, text: str, split: Split) -> None:
-        assert self.document.project.dataset is not None
-        self.document.edit_dataset(text, self.document.project.dataset.changed(split=split))

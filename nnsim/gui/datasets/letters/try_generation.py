@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPlainTextEdit, QSlider
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSlider
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.letters.sources import Prose, composed
@@ -16,6 +16,7 @@ from nnsim.gui.document import Document
 from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.try_it.panel import TryPanel, learning_model
 from nnsim.gui.widgets.basic import ElidedLabel, button, label, plain_tooltip
+from nnsim.gui.widgets.boxes import add, hbox
 from nnsim.progress import OnProgress
 from nnsim.project.inference.text_generation import TEMPERATURE, TextGenerator
 from nnsim.project.model import Model
@@ -24,16 +25,16 @@ _LETTERS = 400
 _REFRESH_MS = 1500  # long enough to read a little, and to leave training nearly all the time
 
 
-def _write(
+def _generate(
     model: Model, opening: str, temperature: float, seed: int, on_progress: OnProgress
 ) -> tuple[str, Answers]:
-    """The writing, and the probabilities that its first letter was drawn from."""
-    writer = TextGenerator(model, opening)
-    encoding, probs = model.encoding, writer.probs[None]
+    """The generated text, and the probabilities that its first letter was drawn from."""
+    generator = TextGenerator(model, opening)
+    encoding, probs = model.encoding, generator.probs[None]
     assert isinstance(encoding, StreamEncoding)
-    text = "".join(islice(writer.letters(temperature, seed), _LETTERS))
+    text = "".join(islice(generator.letters(temperature, seed), _LETTERS))
     first = Answer(encoding.targets[0], encoding.ids(text[0]), probs)
-    return text, Answers((first,), np.array([writer.unfamiliar], object))
+    return text, Answers((first,), np.array([generator.unfamiliar], object))
 
 
 class TryGeneration(TryPanel):
@@ -59,13 +60,8 @@ class TryGeneration(TryPanel):
         self.again = button("Write again", "shuffle")
         self.page = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.page.setAccessibleName("What the network wrote")
-        top = QHBoxLayout()
-        top.addWidget(self.opening, 1)
-        for each in (self.degrees, self.temperature, self.again):
-            top.addWidget(each)
-        self.inputs.body.addLayout(top)
-        self.inputs.body.addWidget(self.page, 1)
-        self.inputs.body.addWidget(self.status)
+        top = hbox((self.opening, 1), self.degrees, self.temperature, self.again)
+        add(self.inputs.body, top, (self.page, 1), self.status)
 
         self.opening.textEdited.connect(self._ask)
         self.opening.returnPressed.connect(self._draw_again)
@@ -110,7 +106,7 @@ class TryGeneration(TryPanel):
             if live
             else "Each letter is drawn by its probability, and then read back in."
         )
-        work = partial(_write, model, opening, temperature, self._seed)
+        work = partial(_generate, model, opening, temperature, self._seed)
         self._latest.start(work, lambda written: self._show(opening, *written))
 
     def _show(self, opening: str, text: str, first: Answers) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.letters.sources import WordLetters, Words, bare_words, composed
@@ -16,6 +16,7 @@ from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.results.bars import percent
 from nnsim.gui.try_it.panel import TryPanel
 from nnsim.gui.widgets.basic import ElidedLabel, button, label
+from nnsim.gui.widgets.boxes import add, hbox
 from nnsim.gui.widgets.letter_grid import LetterGrid
 from nnsim.project.model import Model
 
@@ -37,14 +38,8 @@ class TryWords(TryPanel):
         self.grid.setSelectionBehavior(LetterGrid.SelectionBehavior.SelectColumns)
         self.grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.hint = label("Choose a letter to see what else it might be.", "muted")
-        top = QHBoxLayout()
-        top.addWidget(label("Word", "heading"))
-        top.addWidget(self.word, 1)
-        top.addWidget(self.example_button)
-        self.inputs.body.addLayout(top)
-        self.inputs.body.addWidget(self.spoken)
-        self.inputs.body.addWidget(self.grid, 1)
-        self.inputs.body.addWidget(self.hint)
+        top = hbox(label("Word", "heading"), (self.word, 1), self.example_button)
+        add(self.inputs.body, top, self.spoken, (self.grid, 1), self.hint)
 
         self.word.textEdited.connect(lambda: self._enter(self.word.text()))
         self.example_button.clicked.connect(self._fill)
@@ -82,17 +77,17 @@ class TryWords(TryPanel):
     def _show(self, words: Words, answers: Answers) -> None:
         self._answers, (answer,) = answers, answers.each
         assert isinstance(answer, WordAnswer)
-        sureness = np.asarray(answer.letters.confidence)
+        confidence = np.asarray(answer.letters.confidence)
         rows = {
             "Letter": list("".join(words.words)),
             "Symbol": answer.letters.texts(),
-            "Probability": [percent(min(share, 0.9999), 0) for share in sureness.tolist()],
+            "Probability": [percent(min(share, 0.9999), 0) for share in confidence.tolist()],
         }
         if self._truth:
             rows["True symbol"] = list(self._truth)
         self.spoken.setText("   ".join(answer.texts()))
         self.grid.show_cells(list(rows.values()), list(rows), lambda row, _: row == 1)
-        self.grid.setCurrentCell(0, int(sureness.argmin()))
+        self.grid.setCurrentCell(0, int(confidence.argmin()))
 
     def _show_letter(self, _: int, place: int) -> None:
         if self._answers is None or place < 0:

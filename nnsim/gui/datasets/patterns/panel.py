@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from nnsim.data.patterns.codes import dots, is_drawing, written
 from nnsim.data.patterns.dataset import PatternDataset, cells_of
@@ -12,6 +11,7 @@ from nnsim.errors import NnsimError
 from nnsim.gui.datasets.panel import Panel
 from nnsim.gui.document import Document, load
 from nnsim.gui.widgets.basic import Banner, Card, Segmented, button, label
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.gui.widgets.patterns import PatternList, Side
 from nnsim.progress import silent
 from nnsim.project.create import with_template
@@ -32,23 +32,15 @@ class PatternPanel(Panel):
         self.banner, self.list = Banner(closable=False), PatternList("Patterns to store")
         self.sides = Side(), Side()
 
-        top, editor, fields = QHBoxLayout(), Card("The chosen pattern"), QHBoxLayout()
-        for widget in (label("Store", "heading"), self.medium, self.pairing, self.add, self.remove):
-            top.addWidget(widget)
+        top = hbox(label("Store", "heading"), self.medium, self.pairing, self.add, self.remove)
         top.addStretch()
-        for side in self.sides:
-            fields.addWidget(side, 1)
-            side.edited.connect(self._change)
-        editor.body.addLayout(fields, 1)
-        main = QHBoxLayout()
-        main.addWidget(self.list, 2)
-        main.addWidget(editor, 3)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 8, 12, 12)
-        column.addLayout(top)
-        column.addWidget(self.banner)
-        column.addLayout(main, 1)
+        editor = Card("The chosen pattern")
+        editor.body.addLayout(hbox(*((side, 1) for side in self.sides)), 1)
+        main = hbox((self.list, 2), (editor, 3))
+        vbox(top, self.banner, (main, 1), on=self, margins=(12, 8, 12, 12))
 
+        for side in self.sides:
+            side.edited.connect(self._change)
         self.list.currentCellChanged.connect(self._show_chosen)
         self.add.clicked.connect(self._add)
         self.remove.clicked.connect(self._remove)

@@ -2,7 +2,6 @@
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.patterns.codes import UNKNOWN, DrawingCode, dots, written
@@ -12,6 +11,7 @@ from nnsim.gui.document import Document
 from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.try_it.panel import TryPanel
 from nnsim.gui.widgets.basic import Card, ElidedLabel, button, label
+from nnsim.gui.widgets.boxes import add, hbox, vbox
 from nnsim.gui.widgets.patterns import Dots, Side
 from nnsim.project.inference.memory_recall import course
 from nnsim.project.model import Model
@@ -23,7 +23,7 @@ _DAMAGE = 0.15  # the share of dots that one press flips
 
 class TryRecall(TryPanel):
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
+        super().__init__(document, state := Card(), stretch=8)
         self._model: Model | None = None
         self._stored: list[list[str]] = []
         self._next, self._at, self._rng = 0, 0, np.random.default_rng(0)
@@ -37,34 +37,15 @@ class TryRecall(TryPanel):
         self.swap = button("Other side", "reset")
         self.step, self.settle = button("Step", "step"), button("Settle", "play", primary=True)
         self.status, self.hint = label(wrap=True), label(role="muted", wrap=True)
-        state = Card()
-        for card, title, buttons in (
-            (self.inputs, "Cue", (self.fill, self.swap, self.damage)),
-            (state, "Neurons", (self.step, self.settle)),
-        ):
-            top = QHBoxLayout()
-            top.addWidget(label(title, "heading"), 1)
-            for each in buttons:
-                top.addWidget(each)
-            card.body.addLayout(top)
-        cues, shown = QHBoxLayout(), QHBoxLayout()
-        self._shown = shown
-        for side, word, picture in zip(self.sides, self.words, self.pictures, strict=True):
-            cues.addWidget(side, 1)
-            column = QVBoxLayout()
-            column.addWidget(word)
-            column.addWidget(picture, 1)
-            shown.addLayout(column, 1)
-            side.edited.connect(self._ask)
-        for card, row, words in ((self.inputs, cues, self.hint), (state, shown, self.status)):
-            card.body.addLayout(row, 1)
-            card.body.addWidget(words)
-        state.setSizePolicy(self.inputs.sizePolicy())
-        self.answer.hide()
-        whole = self.layout()
-        assert isinstance(whole, QBoxLayout)
-        whole.addWidget(state, 8)
+        top = hbox((label("Cue", "heading"), 1), self.fill, self.swap, self.damage)
+        add(self.inputs.body, top, (hbox(*((side, 1) for side in self.sides)), 1), self.hint)
+        sides = zip(self.words, self.pictures, strict=True)
+        self._shown = hbox(*((vbox(word, (picture, 1)), 1) for word, picture in sides))
+        top = hbox((label("Neurons", "heading"), 1), self.step, self.settle)
+        add(state.body, top, (self._shown, 1), self.status)
 
+        for side in self.sides:
+            side.edited.connect(self._ask)
         self.fill.clicked.connect(self._fill)
         self.swap.clicked.connect(self._swap)
         self.damage.clicked.connect(self._damage)

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from nnsim.data.series.dataset import SeriesDataset
 from nnsim.data.series.guessing import number_columns
 from nnsim.data.table import Table
+from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.widgets.basic import button, label, plain_tooltip
+from nnsim.gui.widgets.boxes import STRETCH, add, hbox
 
 _MOST_LISTED = 1000
 
@@ -22,26 +24,22 @@ class ColumnChoices(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._shown: tuple[SeriesDataset, Table] | None = None
-        self.target, self.time, self.group = QComboBox(), QComboBox(), QComboBox()
+        self.target, self.time, self.group = map(drop_down, ("Target", "Time column", "Group"))
         self.inputs, self.menu = button("Inputs"), QMenu(self)
         self.inputs.setMenu(self.menu)
         self.inputs.setToolTip(plain_tooltip("The columns whose past the network sees."))
         self._group_label = label("for", "muted")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for words, box, name in (
-            (label("Predict", "muted"), self.target, "Target"),
-            (label("by", "muted"), self.time, "Time column"),
-            (self._group_label, self.group, "Group"),
-        ):
-            box.setAccessibleName(name)
-            box.setItemDelegate(QStyledItemDelegate(box))
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        row = hbox(
+            label("Predict", "muted"),
+            self.target,
+            label("by", "muted"),
+            self.time,
+            on=self,
+            margins=0,
+        )
+        add(row, self._group_label, self.group, self.inputs, STRETCH)
+        for box in (self.target, self.time, self.group):
             box.setMaximumWidth(180)
-            row.addWidget(words)
-            row.addWidget(box)
-        row.addWidget(self.inputs)
-        row.addStretch()
         self.target.activated.connect(self._rearrange)
         self.time.activated.connect(self._rearrange)
         self.group.activated.connect(self._choose_group)
@@ -67,9 +65,8 @@ class ColumnChoices(QWidget):
         self.inputs.setVisible(bool(others))
         self.inputs.setText(f"with {len(used)} of {len(others)} other columns")
         self.menu.clear()
-        self._offer(
-            "Those that help", dataset.inputs is None, used if dataset.inputs is None else None
-        )
+        guessed = dataset.inputs is None
+        self._offer("Those that help", guessed, used if guessed else None)
         self.menu.addSeparator()
         for name in others[:_MOST_LISTED]:
             toggled = tuple(each for each in others if (each in used) != (each == name))
@@ -92,10 +89,8 @@ class ColumnChoices(QWidget):
 
     def _choose_group(self) -> None:
         assert self._shown is not None
-        dataset = self._shown[0]
-        self.edited.emit(
-            "Choose a group", partial(dataset.choosing, group=self.group.currentData())
-        )
+        make = partial(self._shown[0].choosing, group=self.group.currentData())
+        self.edited.emit("Choose a group", make)
 
 
 def _fill(box: QComboBox, choices: Mapping[str | None, str], chosen: str | None) -> None:

@@ -8,7 +8,8 @@ import pyqtgraph as pg
 
 from nnsim.gui.shell import theme
 from nnsim.gui.training.loss_plot import run_colour
-from nnsim.gui.widgets.time_plot import TimePlot, draw, tint
+from nnsim.gui.widgets.painting import translucent
+from nnsim.gui.widgets.time_plot import TimePlot, draw
 from nnsim.project.evaluation.comparison import ComparedRun, network_name
 from nnsim.project.inference.forecasting import Forecast
 
@@ -34,14 +35,14 @@ class ForecastPlot(TimePlot):
             self.name(forecast.series)
             self.span(times[0], forecast.times[-1], times[-max(2 * len(forecast.times), 48) :][0])
 
-    def show_entries(self, entries: Sequence[ComparedRun]) -> None:
+    def show_runs(self, compared: Sequence[ComparedRun]) -> None:
         """Name the forecast on show after the first, and draw the others beside it."""
         for _, line in self.others:
             self.removeItem(line)
-        names = [f"Run {run.number}: {network_name(run)}" for run, _ in entries]
+        names = [f"Run {run.number}: {network_name(run)}" for run, _ in compared]
         self.plotItem.legend.removeItem(self.future)
         self.plotItem.legend.addItem(self.future, names[0] if names else "Forecast")
-        self.others = list(zip(entries[1:], map(self.line, names[1:]), strict=True))
+        self.others = list(zip(compared[1:], map(self.line, names[1:]), strict=True))
         self._draw()
 
     def _draw(self) -> None:
@@ -64,4 +65,4 @@ class ForecastPlot(TimePlot):
         if np.isfinite(margins := np.append(0, forecast.margins)).all():
             self.lower.setData(ahead, middle - margins)
             self.upper.setData(ahead, middle + margins)
-            self.band.setBrush(tint(c.positive, 50))
+            self.band.setBrush(translucent(c.positive, 50))

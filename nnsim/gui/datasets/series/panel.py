@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSlider
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.series.dataset import VALUES, SeriesDataset
 from nnsim.data.series.series import Series
 from nnsim.data.series.summary import example, notices
-from nnsim.data.split import Split
-from nnsim.data.table import Reading, Table
+from nnsim.data.table import Table
 from nnsim.data.tables.notices import Notice
 from nnsim.errors import NnsimError
 from nnsim.gui.datasets.guessing import Guesser
@@ -25,6 +25,7 @@ from nnsim.gui.datasets.tables.reading import ReadingControl
 from nnsim.gui.document import Document, Loaded
 from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.widgets.basic import Card, ElidedLabel, label
+from nnsim.gui.widgets.boxes import add, hbox, vbox
 from nnsim.gui.widgets.settings_form import SettingsForm
 from nnsim.progress import OnProgress
 from nnsim.tensors import Rows
@@ -38,59 +39,35 @@ class SeriesPanel(Panel):
         self._loaded: Loaded | None = None
         self._prepared: Prepared | None = None
         self._points: Rows = np.zeros(0, np.int64)  # those that are examples, in time order
-        self._guesser, self._looking = Guesser(document), LatestJob(document.jobs)
+        self._guesser, self._summarising = Guesser(document), LatestJob(document.jobs)
 
-        self.choices, self.board, self.plot = ColumnChoices(), NoticeBoard(), SeriesPlot()
+        self.choices, self.notice_board, self.plot = ColumnChoices(), NoticeBoard(), SeriesPlot()
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Example")
         self.place = label(role="heading")
         self.lines = ElidedLabel(), ElidedLabel(role="muted")
         self.form = SettingsForm(("window", "spacing", "ahead", "values"), names=VALUES)
         self.chosen = label(role="muted", wrap=True)
-        self.split = SplitControl(dealt=False)
+        self.split = SplitControl(document, shuffled=False)
         self.reading = ReadingControl("How the file was read")
         self.remedy = ReadingControl("Read it another way")
         self._arrange()
         self.setFocusProxy(self.slider)
 
         self.choices.edited.connect(self._guesser.edit)
-        self.board.mended.connect(self._mend)
+        self.notice_board.mended.connect(self._mend)
         self.plot.dragged.connect(self._go_to)
         self.slider.valueChanged.connect(self._show_example)
-        self.form.edited.connect(self._change_window)
-        self.split.edited.connect(self._change_split)
-        self.reading.edited.connect(self._change_reading)
-        self.board.reread.connect(self.reading.choose)
-        self.remedy.edited.connect(self._change_reading)
+        self.form.edited.connect(partial(document.edit_dataset, "Change the window"))
+        self.reading.edited.connect(self._guesser.reread)
+        self.notice_board.reread.connect(self.reading.choose)
+        self.remedy.edited.connect(self._guesser.reread)
 
     def _arrange(self) -> None:
-        card, walk = Card(), QHBoxLayout()
-        walk.addWidget(self.place, 1)
-        walk.addWidget(self.slider, 1)
-        card.body.setSpacing(2)
-        card.body.addWidget(self.plot, 1)
-        card.body.addLayout(walk)
-        for line in self.lines:
-            card.body.addWidget(line)
-        main = QVBoxLayout()
-        main.setContentsMargins(0, 0, 0, 8)
-        main.setSpacing(6)
-        for widget in (self.choices, self.board, card):
-            main.addWidget(widget, int(widget is card))
-
-        window, split = Card(), Card()
-        split.body.setSpacing(2)
-        cards = QVBoxLayout(holder := QWidget())
-        cards.setContentsMargins(0, 0, 0, 8)
-        for each, parts in (
-            (window, (self.form, self.chosen)),
-            (split, (self.split, self.reading)),
-        ):
-            cards.addWidget(each)
-            for part in parts:
-                each.body.addWidget(part)
-        cards.addStretch()
-        self.set_side_by_side(main, holder)
+        card, walk = Card(), hbox((self.place, 1), (self.slider, 1))
+        add(card.body, (self.plot, 1), walk, *self.lines).setSpacing(2)
+        main = vbox(self.choices, self.notice_board, (card, 1), spacing=6, margins=(0, 0, 0, 8))
+        self.set_side_by_side(main, [self.form, self.chosen], [self.split, self.reading])
 
     @property
     def _dataset(self) -> SeriesDataset:
@@ -123,7 +100,7 @@ class SeriesPanel(Panel):
         self.reading.show_reading(dataset.reading, table)
         self.reading.setVisible(dataset.path is not None)
 
-        def look(_: OnProgress) -> tuple[Series | None, list[Notice]]:
+        def summarise(_: OnProgress) -> tuple[Series | None, list[Notice]]:
             series = raw if isinstance(raw, Series) else None
             with suppress(NnsimError):  # a series that is too short can still be drawn
                 series = series or dataset.series(table)
@@ -131,7 +108,7 @@ class SeriesPanel(Panel):
 
         def arrive(found: tuple[Series | None, list[Notice]]) -> None:
             series, self._prepared = found[0], prepared
-            self.board.show_notices(found[1])
+            self.notice_board.show_notices(found[1])
             self.plot.show_series(series, dataset.bounds(series.length if series else 0))
             parts = [rows for _, rows in prepared.parts] if prepared else [self._points[:0]]
             self._points = np.concatenate(parts)
@@ -139,7 +116,7 @@ class SeriesPanel(Panel):
             self.slider.setMaximum(max(len(self._points) - 1, 0))
             self._show_example()
 
-        self._looking.start(look, arrive)
+        self._summarising.start(summarise, arrive)
 
     def _go_to(self, point: int) -> None:
         self.slider.setValue(int(self._points.searchsorted(point)))
@@ -162,13 +139,3 @@ class SeriesPanel(Panel):
 
     def _mend(self, _: str, fields: Mapping[str, object]) -> None:
         self.document.edit_dataset("Mend the series", self._dataset.choosing(**fields))
-
-    def _change_window(self, dataset: SeriesDataset) -> None:
-        self.document.edit_dataset("Change the window", dataset)
-
-    def _change_split(self, text: str, split: Split) -> None:
-        self.document.edit_dataset(text, self._dataset.changed(split=split))
-
-    def _change_reading(self, reading: Reading) -> None:
-        dataset = self._dataset
-        self._guesser.edit("Read the file another way", lambda: dataset.changed(reading=reading))

@@ -8,8 +8,9 @@ from PySide6.QtCore import Signal
 
 from nnsim.data.series.series import Series
 from nnsim.gui.shell import theme
+from nnsim.gui.widgets.painting import translucent
 from nnsim.gui.widgets.plots import pen
-from nnsim.gui.widgets.time_plot import TimePlot, draw, tint
+from nnsim.gui.widgets.time_plot import TimePlot, draw
 from nnsim.tensors import Rows
 
 
@@ -93,10 +94,10 @@ class SeriesPlot(TimePlot):
         c = theme.colours()
         draw(self.curve, self._series.times, self._series.values[:, 0], c.text, 1.5)
         for part, colour in zip(self.parts, c.series, strict=False):
-            part.setBrush(tint(colour, 26))
+            part.setBrush(translucent(colour, 26))
             part.update()
-        self.window_box.setBrush(tint(c.accent, 50))
-        self.window_box.setHoverBrush(tint(c.accent, 80))
+        self.window_box.setBrush(translucent(c.accent, 50))
+        self.window_box.setHoverBrush(translucent(c.accent, 80))
         for edge in self.window_box.lines:
             edge.setPen(pen(c.accent, 1))
         self.taps.setBrush(c.accent)

@@ -4,11 +4,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QFileDialog,
-    QHBoxLayout,
     QHeaderView,
     QSpinBox,
     QStackedWidget,
@@ -27,6 +26,7 @@ from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.try_it.batch import choose_table
 from nnsim.gui.try_it.panel import TryPanel
 from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, Segmented, button, label
+from nnsim.gui.widgets.boxes import add, hbox
 from nnsim.progress import OnProgress
 from nnsim.project.evaluation.comparison import ComparedRun, rivals
 from nnsim.project.inference.continuation import save_continuation
@@ -47,7 +47,7 @@ class TryForecast(TryPanel):
     modes = ("Forecast", "A whole file")
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
+        super().__init__(document, numbers := Card())
         self._model: Model | None = None
         self._prepared: Prepared | None = None
         self._file: Path | None = None  # continued in place of the project's own data
@@ -79,25 +79,12 @@ class TryForecast(TryPanel):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setMinimumSectionSize(56)
 
-        top = QHBoxLayout()
-        for widget in (label("Forecast", "heading"), self.steps, self.unit, self.status):
-            top.addWidget(widget, int(widget is self.status))
-        top.addWidget(self.file_button)
-        self.inputs.body.addLayout(top)
-        for part in (self.banner, self.plot, self.note):
-            self.inputs.body.addWidget(part, int(part is self.plot))
-        numbers = Card()
-        numbers.setSizePolicy(self.answer.sizePolicy())
+        top = hbox(label("Forecast", "heading"), self.steps, self.unit, (self.status, 1))
+        add(self.inputs.body, add(top, self.file_button), self.banner, (self.plot, 1), self.note)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.table)
         self._pages.addWidget(self.comparison)
-        numbers.body.addWidget(self.page)
-        numbers.body.addWidget(self._pages, 1)
-        numbers.body.addWidget(self.save_button)
-        row = self.layout()
-        assert row is not None
-        row.replaceWidget(self.answer, numbers)
-        self.answer.hide()
+        add(numbers.body, self.page, (self._pages, 1), self.save_button)
 
         self.steps.valueChanged.connect(self._choose_steps)
         self.file_button.clicked.connect(self._choose_file)
@@ -114,9 +101,8 @@ class TryForecast(TryPanel):
         self._model, self._prepared, self._forecaster = model, prepared, None
         self.unit.setText(f"{encoding.calendar.step_name}s ahead")
         if not self._steps_chosen:
-            self.steps.blockSignals(True)
-            self.steps.setValue(max(encoding.season or 0, 12))
-            self.steps.blockSignals(False)
+            with QSignalBlocker(self.steps):
+                self.steps.setValue(max(encoding.season or 0, 12))
         self._ask()
 
     def reset(self) -> None:
@@ -213,7 +199,7 @@ class TryForecast(TryPanel):
         self._pages.setCurrentIndex(wanted)
         self.save_button.setVisible(not wanted)
         self._comparing.cancel()
-        self.plot.show_entries([])
+        self.plot.show_runs([])
         known = self._rivals = {run: self._rivals.get(run) for run in self._rival_runs()}
         current = project.current_run
         if not wanted or forecast is None or current is None:
@@ -221,19 +207,21 @@ class TryForecast(TryPanel):
             return
 
         def work(on_progress: OnProgress) -> list[ComparedRun]:
-            entries, series = [ComparedRun(current, forecast)], forecast.series
+            compared, series = [ComparedRun(current, forecast)], forecast.series
             for run, forecaster in known.items():
                 try:
                     own = forecaster or Forecaster(project.brought_back(run), series, on_progress)
                     known[run] = own
-                    entries.append(ComparedRun(run, own.forecast(len(forecast.times), on_progress)))
+                    compared.append(
+                        ComparedRun(run, own.forecast(len(forecast.times), on_progress))
+                    )
                 except NnsimError as error:
                     raise NnsimError(f"Run {run.number} gives no forecast. {error}") from None
-            return entries
+            return compared
 
-        def arrive(entries: list[ComparedRun]) -> None:
-            self.plot.show_entries(entries)
-            self.comparison.show_entries(entries)
+        def arrive(compared: list[ComparedRun]) -> None:
+            self.plot.show_runs(compared)
+            self.comparison.show_runs(compared)
 
         self.comparison.show_nothing("Working it out…")
         self._comparing.start(work, arrive, "Comparing runs")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QToolButton, QWidget
 
 from nnsim.data.tables import typed
 from nnsim.data.tables.dataset import TableDataset
@@ -14,6 +14,7 @@ from nnsim.gui.datasets.tables.grid import Grid
 from nnsim.gui.datasets.tables.model import TableModel
 from nnsim.gui.shell import icons
 from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.boxes import hbox
 
 Keys = QKeySequence.StandardKey
 
@@ -28,9 +29,7 @@ class CellCommands(QWidget):
         super().__init__()
         self._grid, self._model, self._guesser = grid, model, guesser
         self.commands: dict[str, QAction] = {}
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(2)
+        row = hbox(on=self, spacing=2, margins=0)
         commands: list[tuple[str, QKeySequence | Keys, Callable[[], object], str]] = [
             ("Cut", Keys.Cut, self._cut, ""),
             ("Paste", Keys.Paste, self._paste, "paste"),

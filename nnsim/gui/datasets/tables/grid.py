@@ -13,8 +13,9 @@ from PySide6.QtWidgets import (
 )
 
 from nnsim.data.tables.typed import as_clipboard_text
+from nnsim.gui.datasets.cells_model import Index, Role
 from nnsim.gui.datasets.tables.headers import PAD, ColumnHeader, RowHeader, write
-from nnsim.gui.datasets.tables.model import Index, Role, Shown, TableModel
+from nnsim.gui.datasets.tables.model import Shown, TableModel
 from nnsim.gui.datasets.tables.summaries import Summaries
 from nnsim.gui.shell.theme import colours, mix
 
@@ -105,10 +106,8 @@ class Grid(QTableView):
 
     def show_table(self, shown: Shown) -> None:
         self._model.show(shown)
-        modes = self.SelectionMode
-        self.setSelectionMode(
-            modes.ContiguousSelection if shown.editable else modes.SingleSelection
-        )
+        several, one = self.SelectionMode.ContiguousSelection, self.SelectionMode.SingleSelection
+        self.setSelectionMode(several if shown.editable else one)
         if not self.currentIndex().isValid():
             self.go_to(0, 0)
         self.updateGeometries()

@@ -1,7 +1,7 @@
 """The table's two headers: each column at a glance, and each row's part of the split."""
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QHelpEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QFont, QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QToolTip
 
 from nnsim.data.tables.columns import ColumnSettings
@@ -11,6 +11,7 @@ from nnsim.gui.datasets.tables.summaries import Summaries
 from nnsim.gui.shell import icons
 from nnsim.gui.shell.theme import colours, mix
 from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.painting import rounded_box
 
 PAD = 8
 _BARS_HEIGHT = 20
@@ -120,13 +121,8 @@ class ColumnHeader(_Header):
             box = QRect(line.left(), line.bottom() + 5, line.width(), _BARS_HEIGHT)
             if summary.missing:
                 words = f"{summary.missing:,} missing"
-                write(
-                    painter,
-                    box,
-                    words,
-                    c.faint if settings.role == "ignored" else c.warning,
-                    _RIGHT,
-                )
+                colour = c.faint if settings.role == "ignored" else c.warning
+                write(painter, box, words, colour, _RIGHT)
                 box.setRight(box.right() - painter.fontMetrics().horizontalAdvance(words) - 5)
             shades = {"target": c.accent, "input": mix(c.panel, c.muted, 0.6), "ignored": c.outline}
             _paint_bars(painter, box, summary.bars, shades[settings.role])
@@ -150,9 +146,7 @@ class ColumnHeader(_Header):
         pill = QRect(line)
         pill.setWidth(painter.fontMetrics().horizontalAdvance("target") + 10)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(c.accent))
-        painter.drawRoundedRect(pill, 4, 4)
+        rounded_box(painter, pill.toRectF(), 4, c.accent)
         write(painter, pill, "target", c.on_accent, Qt.AlignmentFlag.AlignCenter)
         write(painter, line.adjusted(pill.width() + 4, 0, 4, 0), holds, c.muted)
 

@@ -1,17 +1,8 @@
 """The field for one input column: a number or date with a slider, a choice, or tags."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import (
-    QComboBox,
-    QGridLayout,
-    QHBoxLayout,
-    QLineEdit,
-    QMenu,
-    QSizePolicy,
-    QSlider,
-    QWidget,
-)
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QMenu, QSizePolicy, QSlider, QWidget
 
 from nnsim.data.tables import entries
 from nnsim.data.tables.features import (
@@ -24,7 +15,9 @@ from nnsim.data.tables.features import (
 from nnsim.data.tags import split_tags
 from nnsim.data.targets import plain_number
 from nnsim.errors import NnsimError
+from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.widgets.basic import ElidedLabel, button, plain_tooltip
+from nnsim.gui.widgets.boxes import hbox
 
 _STEPS = 100
 _MOST_OFFERED = 100  # tags in a menu
@@ -83,10 +76,7 @@ class NumberInput(InputField):
 
         self._grid.addWidget(self.hint, 0, 1, Qt.AlignmentFlag.AlignRight)
         self._grid.setColumnStretch(0, 1)
-        row = QHBoxLayout()
-        row.setSpacing(8)
-        for part in (self.edit, self.slider, self.problem):
-            row.addWidget(part, 1)
+        row = hbox((self.edit, 1), (self.slider, 1), (self.problem, 1), spacing=8)
         self._grid.addLayout(row, 1, 0, 1, 2)
         self.edit.textEdited.connect(self._typed)
         self.slider.valueChanged.connect(self._slid)
@@ -103,9 +93,8 @@ class NumberInput(InputField):
         except NnsimError as error:
             problem = str(error)
         else:
-            self.slider.blockSignals(True)
-            self.slider.setValue(round(fraction * _STEPS))
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(fraction * _STEPS))
         self.problem.setText(problem)
         self.problem.setVisible(bool(problem))
         self.slider.setVisible(not problem)
@@ -122,25 +111,18 @@ class NumberInput(InputField):
 class ChoiceInput(InputField):
     def __init__(self, feature: FlagFeature | CategoryFeature) -> None:
         super().__init__(feature.column.name)
-        self.choices = QComboBox(minimumContentsLength=6, maxVisibleItems=16)
-        self.choices.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.choices.setAccessibleName(self.name)
+        self.choices = drop_down(self.name, letters=6)
         for each in feature.labels:
             self.choices.addItem(each, each)
         self.choices.addItem("(missing)", "")
         self._guard_from_wheel(self.choices)
         self._grid.addWidget(self.choices, 1, 0)
-        self.choices.activated.connect(self._chosen)
+        self.choices.activated.connect(lambda: self.edited.emit(self.choices.currentData()))
 
     def show_cell(self, cell: str) -> None:
         if self.choices.findData(cell) < 0:  # from an example, and not among the training rows
             self.choices.addItem(cell, cell)
         self.choices.setCurrentIndex(self.choices.findData(cell))
-
-    def _chosen(self) -> None:
-        self.edited.emit(self.choices.currentData())
 
 
 class TagsInput(InputField):
@@ -156,10 +138,7 @@ class TagsInput(InputField):
         self.choose = button("Tags")
         self.choose.setAccessibleName(f"Tags of {self.name}")
         self.choose.setMenu(self.menu)
-        row = QHBoxLayout()
-        row.setSpacing(8)
-        row.addWidget(self.edit, 1)
-        row.addWidget(self.choose)
+        row = hbox((self.edit, 1), self.choose, spacing=8)
         self._grid.addLayout(row, 1, 0)
         for tag in feature.labels[:_MOST_OFFERED]:
             action = self.menu.addAction(tag.replace("&", "&&"))

@@ -3,29 +3,28 @@
 from typing import get_args
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnsim.data.tables.columns import ColumnSettings, Role
 from nnsim.data.tables.summary import Summary, column_in_words
 from nnsim.gui.datasets.tables.model import Shown
 from nnsim.gui.widgets.basic import ElidedLabel, Segmented, button, label, plain_tooltip
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.gui.widgets.fields import TextField
 from nnsim.gui.widgets.settings_form import SettingsForm
 
 _ROLES: tuple[Role, ...] = get_args(Role)
 _OF_LABELS, _OF_TARGETS = ("match_case", "keep_na"), ("empty_is_no_tags", "transform")
 _OF_SCALING = ("scaling", "low", "high")
-_FIELDS = (
-    "type",
-    "unit",
-    "day_first",
-    "calendar",
-    "separator",
-    *_OF_LABELS,
-    *_OF_TARGETS,
-    *_OF_SCALING,
-)
-_NAMES = {"bins": "standard with bins", "0..1": "0 to 1", "-1..1": "−1 to 1", "range": "my range"}
+_OF_READING = ("type", "unit", "day_first", "calendar", "separator")
+_FIELDS = (*_OF_READING, *_OF_LABELS, *_OF_TARGETS, *_OF_SCALING)
+_NAMES = {
+    "bins": "standardise and bin",
+    "standard": "standardise",
+    "0..1": "0 to 1",
+    "-1..1": "−1 to 1",
+    "range": "my range",
+}
 _NAMES |= {"|": "bar", ";": "semicolon", ",": "comma"}
 
 
@@ -52,21 +51,24 @@ class ColumnInspector(QWidget):
         self.restore = button("Not missing")
         self.restore.setToolTip(plain_tooltip("Stop treating these values as missing."))
 
-        buttons = QHBoxLayout()
-        buttons.addWidget(self.share)
-        buttons.addWidget(self.restore)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(6)
-        for widget in (self.title, self.name, self.role, self.form, self.words):
-            column.addWidget(widget)
-        column.addLayout(buttons)
+        buttons = hbox(self.share, self.restore)
+        vbox(
+            self.title,
+            self.name,
+            self.role,
+            self.form,
+            self.words,
+            buttons,
+            on=self,
+            spacing=6,
+            margins=0,
+        )
 
         self.name.entered.connect(self._rename)
         self.role.chosen.connect(self._choose_role)
         self.form.edited.connect(self._change)
-        self.share.clicked.connect(self._share)
-        self.restore.clicked.connect(self._restore)
+        self.share.clicked.connect(lambda: self.scaling_shared.emit(self._settings.name))
+        self.restore.clicked.connect(lambda: self.edited.emit(self._settings.name, {"missing": ()}))
 
     def show_column(self, shown: Shown, index: int, summary: Summary | None) -> None:
         settings = shown.dataset.columns[index]
@@ -115,9 +117,3 @@ class ColumnInspector(QWidget):
         if fields.get("scaling") == "range" and unset and ends and ends[0] < ends[1]:
             fields |= {"low": ends[0], "high": ends[1]}
         self.edited.emit(before.name, fields)
-
-    def _share(self) -> None:
-        self.scaling_shared.emit(self._settings.name)
-
-    def _restore(self) -> None:
-        self.edited.emit(self._settings.name, {"missing": ()})

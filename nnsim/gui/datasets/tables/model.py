@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
 from nnsim.data.cells import is_number
@@ -13,12 +13,10 @@ from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.units import split_unit
+from nnsim.gui.datasets.cells_model import ROOT, Index, Role
 from nnsim.gui.shell import theme
 from nnsim.gui.widgets.basic import plain_tooltip
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-_ROOT = QModelIndex()
 _QUICK_CELLS = 20_000
 _LONGEST_SHOWN = 200
 _SHORT = 12  # so many letters fit in any column
@@ -26,7 +24,7 @@ _SHORT = 12  # so many letters fit in any column
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """What the panel shows. `dataset` has one entry for each column of `table`, in order."""
+    """What the panel shows. `dataset` has settings for each column of `table`, in order."""
 
     dataset: TableDataset
     table: Table
@@ -62,28 +60,28 @@ class TableModel(QAbstractTableModel):
         rows, columns = len(shown.table) + shown.editable, len(shown.table.columns)
         # Shrink under the old table and grow under the new, so that every index is always valid.
         if rows < self._rows:
-            self.beginRemoveRows(_ROOT, rows, self._rows - 1)
+            self.beginRemoveRows(ROOT, rows, self._rows - 1)
             self._rows = rows
             self.endRemoveRows()
         if columns < self._columns:
-            self.beginRemoveColumns(_ROOT, columns, self._columns - 1)
+            self.beginRemoveColumns(ROOT, columns, self._columns - 1)
             self._columns = columns
             self.endRemoveColumns()
         self.shown = shown
         if columns > self._columns:
-            self.beginInsertColumns(_ROOT, self._columns, columns - 1)
+            self.beginInsertColumns(ROOT, self._columns, columns - 1)
             self._columns = columns
             self.endInsertColumns()
         if rows > self._rows:
-            self.beginInsertRows(_ROOT, self._rows, rows - 1)
+            self.beginInsertRows(ROOT, self._rows, rows - 1)
             self._rows = rows
             self.endInsertRows()
         self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, columns - 1))
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self._rows
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self._columns
 
     def cell(self, row: int, column: int) -> str:
@@ -132,13 +130,11 @@ class TableModel(QAbstractTableModel):
         )
         return QColor(theme.colours().danger) if stray else None
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> Any:
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         """The headers paint themselves. These words are for screen readers."""
         if role != Role.DisplayRole:
             return None
-        if orientation == Qt.Orientation.Vertical:
+        if side == Qt.Orientation.Vertical:
             return f"{section + 1} {self.part(section) or ''}".strip()
         if section >= self._columns:
             return None

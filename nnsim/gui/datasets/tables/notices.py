@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnsim.data.tables.notices import Notice
 from nnsim.gui.widgets.basic import Banner
+from nnsim.gui.widgets.boxes import vbox
 
 _MOST = 3
 
@@ -21,11 +22,7 @@ class NoticeBoard(QWidget):
         self.notices: Sequence[Notice] = ()
         self._first, self._room = 0, 1
         self.banners = [Banner(closable=False) for _ in range(_MOST)]
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        for banner in self.banners:
-            column.addWidget(banner)
+        vbox(*self.banners, on=self, spacing=4, margins=0)
         self.hide()
 
     def show_notices(self, notices: Sequence[Notice]) -> None:

@@ -1,12 +1,11 @@
 """The table panel: joins its parts to the document."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from nnsim.data.split import Split
-from nnsim.data.table import Reading, Table
+from nnsim.data.table import Table
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.notices import Notice, notices
 from nnsim.data.tables.summary import EncodedCell, encoded_row
@@ -25,7 +24,8 @@ from nnsim.gui.datasets.tables.summaries import Summaries
 from nnsim.gui.datasets.tables.target import TargetChooser
 from nnsim.gui.document import Document
 from nnsim.gui.latest_job import LatestJob
-from nnsim.gui.widgets.basic import Banner, Card
+from nnsim.gui.widgets.basic import Banner
+from nnsim.gui.widgets.boxes import add, hbox, vbox
 
 _HEIGHT_PER_LINE = 280  # for each such stretch of height, one more notice and line of cards
 
@@ -47,11 +47,11 @@ class TablePanel(Panel):
         self.grid = Grid(self.model, self.summaries)
         self.editing = CellCommands(self.grid, self.model, self._guesser)
         self.refusal = Banner()
-        self.board = NoticeBoard()
+        self.notice_board = NoticeBoard()
         self.strip = RowStrip()
         self.inspector = ColumnInspector()
-        self.split = SplitControl()
-        self.smoothing = LabelSmoothingControl()
+        self.split = SplitControl(document)
+        self.smoothing = LabelSmoothingControl(document)
         self.reading = ReadingControl("How the file was read")
         self.remedy = ReadingControl("Read it another way")
         self._arrange()
@@ -63,49 +63,25 @@ class TablePanel(Panel):
         self.summaries.arrived.connect(self._show_selection)
         self.editing.refused.connect(self._refuse)
         self.editing.rename_wanted.connect(self.inspector.start_renaming)
-        self.board.mended.connect(self._change_column)
-        self.board.reread.connect(self.reading.choose)
+        self.notice_board.mended.connect(self._change_column)
+        self.notice_board.reread.connect(self.reading.choose)
         self.inspector.edited.connect(self._change_column)
         self.inspector.renamed.connect(self.editing.rename)
         self.inspector.name.returnPressed.connect(self.grid.setFocus)
         self.inspector.scaling_shared.connect(self._share_scaling)
-        self.split.edited.connect(self._change_split)
-        self.smoothing.form.edited.connect(self._soften)
-        self.reading.edited.connect(self._change_reading)
-        self.remedy.edited.connect(self._change_reading)
+        self.reading.edited.connect(self._guesser.reread)
+        self.remedy.edited.connect(self._guesser.reread)
 
     def _arrange(self) -> None:
-        top = QHBoxLayout()
-        top.addWidget(self.target, 1)
-        top.addWidget(self.editing)
-        main = self.main = QVBoxLayout()
-        main.setSpacing(6)
-        main.addLayout(top)
-        self.beside_grid = QHBoxLayout()
-        self.beside_grid.setSpacing(10)
-        self.beside_grid.addWidget(self.grid, 1)
-        main.addWidget(self.refusal)
-        main.addWidget(self.board)
-        main.addLayout(self.beside_grid, 1)
-        main.addWidget(self.strip)
-
-        column_card, split_card = Card(), Card()
-        column_card.body.addWidget(self.inspector)
-        split_card.body.addWidget(self.split)
-        split_card.body.addWidget(self.smoothing)
-        split_card.body.addWidget(self.reading)
-        split_card.body.setSpacing(2)
-        cards = self.cards = QVBoxLayout(holder := QWidget())
-        cards.setContentsMargins(0, 0, 0, 8)
-        cards.setSpacing(8)
-        cards.addWidget(column_card)
-        cards.addWidget(split_card)
-        cards.addStretch()
-        self.set_side_by_side(main, holder)
+        top = hbox((self.target, 1), self.editing)
+        self.beside_grid = hbox((self.grid, 1), spacing=10)
+        main = self.main = vbox(top, self.refusal, self.notice_board, spacing=6)
+        add(main, (self.beside_grid, 1), self.strip)
+        self.set_side_by_side(main, [self.inspector], [self.split, self.smoothing, self.reading])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         lines = min(max(self.height() // _HEIGHT_PER_LINE, 1), 3)
-        self.board.set_room(lines)
+        self.notice_board.set_room(lines)
         self.strip.set_lines(min(lines, 2))
 
     def start_afresh(self) -> None:
@@ -156,7 +132,7 @@ class TablePanel(Panel):
             self._noticing.start(lambda _: notices(*found), self._show_notices, now=shown.small)
 
     def _show_notices(self, found: list[Notice]) -> None:
-        self.board.show_notices(found)
+        self.notice_board.show_notices(found)
         self.grid.column_header.flag(
             {n.column: n.level for n in reversed(found) if n.column and n.level != "info"}
         )
@@ -189,15 +165,9 @@ class TablePanel(Panel):
 
     def _choose_target(self, name: str) -> None:
         shown = self.model.shown
-        self._guesser.edit(
-            f"Predict {name or 'nothing'}",
-            lambda: (
-                shown.dataset.with_targets(shown.table, [name])
-                if name
-                else shown.dataset.without_target()
-            ),
-            now=shown.small,
-        )
+        data = shown.dataset
+        make = partial(data.with_targets, shown.table, [name]) if name else data.without_target
+        self._guesser.edit(f"Predict {name or 'nothing'}", make, now=shown.small)
 
     def _change_column(self, name: str, fields: Mapping[str, object]) -> None:
         shown = self.model.shown
@@ -208,15 +178,3 @@ class TablePanel(Panel):
 
     def _share_scaling(self, name: str) -> None:
         self.document.edit_dataset("Scale all columns", self.model.shown.dataset.scaled_like(name))
-
-    def _change_split(self, text: str, split: Split) -> None:
-        self.document.edit_dataset(text, self.model.shown.dataset.changed(split=split))
-
-    def _soften(self, dataset: TableDataset) -> None:
-        self.document.edit_dataset("Change the label smoothing", dataset)
-
-    def _change_reading(self, reading: Reading) -> None:
-        if dataset := self.document.project.dataset:
-            self._guesser.edit(
-                "Read the file another way", lambda: dataset.changed(reading=reading)
-            )

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnsim.data.table import AUTOMATIC, Reading, Table
+from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.widgets.basic import Fold, button
+from nnsim.gui.widgets.boxes import vbox
 from nnsim.gui.widgets.settings_form import SettingsForm
 
 
@@ -19,16 +21,10 @@ class ReadingControl(Fold):
         contents = QWidget()
         super().__init__(contents, title)
         self._chosen = self._shown = AUTOMATIC
-        self.sheet = QComboBox()
-        self.sheet.setAccessibleName("Sheet")
-        self.sheet.setItemDelegate(QStyledItemDelegate(self.sheet))
+        self.sheet = drop_down("Sheet", letters=10)
         self.form = SettingsForm(hide=("sheet",))
         self.automatic = button("Guess all again")
-        column = QVBoxLayout(contents)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(6)
-        for widget in (self.sheet, self.form, self.automatic):
-            column.addWidget(widget)
+        vbox(self.sheet, self.form, self.automatic, on=contents, spacing=6, margins=0)
 
         self.sheet.activated.connect(self._choose_sheet)
         self.form.edited.connect(self._change)

@@ -4,25 +4,18 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QListView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from nnsim.data.tables.summary import EncodedCell
+from nnsim.gui.datasets.cells_model import ROOT, Index, Role
 from nnsim.gui.datasets.tables.headers import smaller, write
-from nnsim.gui.datasets.tables.model import Index, Role
 from nnsim.gui.shell.theme import colours, mix
 from nnsim.gui.widgets.basic import label, plain_tooltip
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
+from nnsim.gui.widgets.painting import rounded_box
 
-_ROOT = QModelIndex()
 _PAD = 7
 _LONGEST_RUN = 3
 _MOST_LINES = 30
@@ -56,7 +49,7 @@ class _Cells(QAbstractListModel):
         self.cells: Sequence[EncodedCell] = ()
         self.smoothed: Mapping[str, str] = {}  # what that means, by target
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.cells)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -101,20 +94,16 @@ class _CellPainter(QStyledItemDelegate):
         name = QRect(line)
         name.setWidth(min(metrics.horizontalAdvance(self._name(cell)) + 2, room))
         write(painter, name, self._name(cell), c.muted)
-        write(
-            painter, line.adjusted(name.width() + 5, 0, 2, 0), raw, c.text if cell.raw else c.faint
-        )
+        beside = line.adjusted(name.width() + 5, 0, 2, 0)
+        write(painter, beside, raw, c.text if cell.raw else c.faint)
 
         painter.setFont(smaller(self._view.font()))
+        grey = mix(c.panel, c.muted, 0.1)
         chip = line.translated(0, line.height() + 4)
         for text, value in _chips(cell):
             chip.setWidth(painter.fontMetrics().horizontalAdvance(text) + 10)
             tint = c.positive if value > 0 else c.negative
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(
-                QColor(mix(mix(c.panel, c.muted, 0.1), tint, min(abs(value), 2) * 0.22))
-            )
-            painter.drawRoundedRect(chip, 3, 3)
+            rounded_box(painter, chip.toRectF(), 3, mix(grey, tint, min(abs(value), 2) * 0.22))
             write(painter, chip, text, c.text if value else c.muted, Qt.AlignmentFlag.AlignCenter)
             chip.translate(chip.width() + 2, 0)
         painter.restore()
@@ -137,17 +126,9 @@ class RowStrip(QWidget):
         self.cards.setModel(self._model)
         self.cards.setItemDelegate(_CellPainter(self._model, self.cards))
 
-        words = QVBoxLayout()
-        words.setContentsMargins(0, 6, 0, 0)
-        words.setSpacing(4)
-        words.addWidget(self.title)
-        words.addWidget(label("Network gets", "muted"))
-        words.addStretch()
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(10)
-        row.addLayout(words)
-        row.addWidget(self.cards, 1)
+        about = label("Network gets", "muted")
+        words = vbox(self.title, about, STRETCH, spacing=4, margins=(0, 6, 0, 0))
+        hbox(words, (self.cards, 1), on=self, spacing=10, margins=0)
         self.set_lines(1)
 
     @property
@@ -167,7 +148,7 @@ class RowStrip(QWidget):
     def point_at(self, column: str) -> None:
         places = [place for place, cell in enumerate(self.cells) if cell.column == column]
         self.cards.setAutoScroll(False)  # a table whose target comes first would open at the end
-        self.cards.setCurrentIndex(self._model.index(places[0]) if places else _ROOT)
+        self.cards.setCurrentIndex(self._model.index(places[0]) if places else ROOT)
         self.cards.setAutoScroll(True)
 
     def reveal(self) -> None:

@@ -1,11 +1,13 @@
 """What the network is to predict, at the head of the panel."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnsim.data.tables.summary import counted, task
+from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.datasets.tables.model import Shown
-from nnsim.gui.widgets.basic import ElidedLabel, label, plain_tooltip
+from nnsim.gui.widgets.basic import ElidedLabel, label
+from nnsim.gui.widgets.boxes import hbox
 
 
 class TargetChooser(QWidget):
@@ -14,31 +16,19 @@ class TargetChooser(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._names: list[str] = []
-        self.choice = QComboBox(maxVisibleItems=20, minimumContentsLength=16)
-        self.choice.setAccessibleName("Column to predict")
-        self.choice.setToolTip(
-            plain_tooltip("The target. For several, give more columns the role Target.")
-        )
+        tip = "The target. For several, give more columns the role Target."
+        self.choice = drop_down("Column to predict", tip, letters=16)
         self.choice.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.choice.setItemDelegate(QStyledItemDelegate(self.choice))
-        self.choice.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
         self.task = ElidedLabel()
         self.about = ElidedLabel(role="muted")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(10)
-        for widget in (label("Predict", "heading"), self.choice, self.task):
-            row.addWidget(widget)
-        row.addWidget(self.about, 1)
+        heading = label("Predict", "heading")
+        hbox(heading, self.choice, self.task, (self.about, 1), on=self, spacing=10, margins=0)
         self.choice.activated.connect(lambda index: self.chosen.emit(self._names[index]))
 
     def show_targets(self, shown: Shown) -> None:
         dataset = shown.dataset
-        names = [column.name for column in dataset.columns] + [""] * (
-            "no_target" in dataset.options
-        )
+        names = [column.name for column in dataset.columns]
+        names += [""] * ("no_target" in dataset.options)
         if names != self._names:
             self._names = names
             self.choice.clear()

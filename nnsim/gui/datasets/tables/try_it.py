@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from nnsim.data.readers import table_from_cells
 from nnsim.data.table import Table
@@ -12,10 +12,12 @@ from nnsim.data.tables import entries
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.features import Feature, NumberFeature
 from nnsim.errors import NnsimError
+from nnsim.gui.datasets.controls import scrolling
 from nnsim.gui.datasets.tables.input_fields import InputField, field_for
-from nnsim.gui.shell import icons
 from nnsim.gui.try_it.example_input import ExampleInput
-from nnsim.gui.widgets.basic import button, label
+from nnsim.gui.try_it.single import SingleExamplePanel
+from nnsim.gui.widgets.basic import button, label, search_field
+from nnsim.gui.widgets.boxes import hbox, vbox
 
 PAGE = 48  # fields at a time: hundreds of widgets are slow to make, and nobody reads them all
 _FIELD_WIDTH = 250
@@ -30,20 +32,13 @@ class TableForm(ExampleInput):
         self._columns = 1
         self.fields: dict[str, InputField] = {}
 
-        self.search = QLineEdit(placeholderText="Find an input", clearButtonEnabled=True)
+        self.search = search_field("Find an input")
+        self.search.setClearButtonEnabled(True)
         self.search.setAcceptDrops(False)
-        self.search.setAccessibleName("Find an input")
-        self.search.addAction(
-            icons.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition
-        )
         self.count = label(role="muted")
         self.previous, self.next = button("Previous"), button("Next")
         self._finder = QWidget()
-        row = QHBoxLayout(self._finder)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.search, 1)
-        for part in (self.count, self.previous, self.next):
-            row.addWidget(part)
+        hbox((self.search, 1), self.count, self.previous, self.next, on=self._finder, margins=0)
 
         self._holder = QWidget()
         self._grid = QGridLayout(self._holder)
@@ -51,16 +46,10 @@ class TableForm(ExampleInput):
         self._grid.setHorizontalSpacing(24)
         self._grid.setVerticalSpacing(12)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._scroll.setWidget(self._holder)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self._finder)
-        column.addWidget(self._scroll, 1)
+        self._scroll = scrolling(self._holder)
+        vbox(self._finder, (self._scroll, 1), on=self, margins=0)
 
-        self.search.textChanged.connect(self._searched)
+        self.search.textChanged.connect(lambda: self._show_page(0))
         self.previous.clicked.connect(lambda: self._show_page(self._first - PAGE))
         self.next.clicked.connect(lambda: self._show_page(self._first + PAGE))
 
@@ -100,9 +89,6 @@ class TableForm(ExampleInput):
         cell = self._entered.get(feature.column.name)
         return entries.typical_cell(feature) if cell is None else cell
 
-    def _searched(self) -> None:
-        self._show_page(0)
-
     def _show_page(self, first: int) -> None:
         wanted = self.search.text().strip().casefold()
         found = [f for f in self._features if wanted in f.column.name.casefold()]
@@ -137,3 +123,7 @@ class TableForm(ExampleInput):
     def _enter(self, name: str, cell: str) -> None:
         self._entered[name] = cell
         self.edited.emit()
+
+
+class TryTable(SingleExamplePanel):
+    form_class = TableForm

@@ -3,8 +3,9 @@
 from nnsim.data.table import Column, Table
 from nnsim.data.text.encoding import TextEncoding
 from nnsim.data.text.sources import TextFiles
+from nnsim.gui.datasets.cells_model import Cell
 from nnsim.gui.datasets.tables import listing as table_listing
-from nnsim.gui.results.examples import Cell, Listing
+from nnsim.gui.results.examples import Listing
 
 _LONGEST = 1000
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from nnsim.data.tables.notices import Notice
 from nnsim.data.tables.summary import EncodedCell
@@ -15,19 +15,12 @@ from nnsim.gui.datasets.text.vocabulary import VocabularyView
 from nnsim.gui.document import Document
 from nnsim.gui.editor.auto_layout import folded
 from nnsim.gui.widgets.basic import Card, label
+from nnsim.gui.widgets.boxes import hbox
 from nnsim.gui.widgets.settings_form import SettingsForm
 from nnsim.project.create import new_project
 
-_FIELDS = (
-    "encoding",
-    "weighting",
-    "length",
-    "pairs",
-    "stems",
-    "dictionary",
-    "min_texts",
-    "select_terms",
-)
+_OF_VOCABULARY = ("pairs", "stems", "dictionary", "min_texts", "select_terms")
+_FIELDS = ("encoding", "weighting", "length", *_OF_VOCABULARY)
 _NAMES = {"bag": "bag of words", "sequence": "word sequence", "tf-idf": "TF-IDF"}
 _ALL_TERMS = {"select_terms": False}
 _VOCABULARY_WIDTH = 260
@@ -35,8 +28,6 @@ _LONGEST = 30_000  # characters that a line edit takes
 
 
 class TextPanel(TablePanel):
-    reads_folders = True
-
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._from_row: tuple[object, int] | None = None  # what filled the sentence last
@@ -52,10 +43,7 @@ class TextPanel(TablePanel):
         card.body.addWidget(self.form)
         self.cards.insertWidget(0, card)
         self.beside_grid.addWidget(self.vocabulary)
-        line = QHBoxLayout()
-        line.setSpacing(10)
-        line.addWidget(self.sentence, 1)
-        line.addWidget(self.about)
+        line = hbox((self.sentence, 1), self.about, spacing=10)
         self.main.insertLayout(self.main.indexOf(self.strip), line)
 
         self.form.edited.connect(self._change_words)
@@ -63,10 +51,8 @@ class TextPanel(TablePanel):
 
     @property
     def _text_encoding(self) -> TextEncoding | None:
-        prepared = self.model.shown.prepared
-        return (
-            prepared.encoding if prepared and isinstance(prepared.encoding, TextEncoding) else None
-        )
+        encoding = (prepared := self.model.shown.prepared) and prepared.encoding
+        return encoding if isinstance(encoding, TextEncoding) else None
 
     def _show(self, shown: Shown) -> None:
         super()._show(shown)
@@ -80,17 +66,14 @@ class TextPanel(TablePanel):
         encoding = self._text_encoding
         if encoding and encoding.selection:
             mends = {"Use all the words": _ALL_TERMS}
-            found = [
-                Notice(encoding.selection, "info", encoding.text_columns[0].name, mends),
-                *found,
-            ]
+            selected = Notice(encoding.selection, "info", encoding.text_columns[0].name, mends)
+            found = [selected, *found]
         super()._show_notices(found)
 
     def _change_column(self, name: str, fields: Mapping[str, object]) -> None:
         if fields == _ALL_TERMS:
-            self.document.edit_dataset(
-                "Use all the words", self.model.shown.dataset.changed(**fields)
-            )
+            dataset = self.model.shown.dataset.changed(**fields)
+            self.document.edit_dataset("Use all the words", dataset)
         else:
             super()._change_column(name, fields)
 

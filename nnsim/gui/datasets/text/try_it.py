@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from nnsim.data.readers import table_from_cells
 from nnsim.data.table import Table
@@ -18,6 +19,7 @@ from nnsim.gui.shell.theme import colours
 from nnsim.gui.try_it.example_input import ExampleInput
 from nnsim.gui.try_it.single import SingleExamplePanel
 from nnsim.gui.widgets.basic import ElidedLabel, label
+from nnsim.gui.widgets.boxes import vbox
 from nnsim.progress import OnProgress
 from nnsim.project.inference.word_attribution import WordWeight, word_weights
 
@@ -37,9 +39,8 @@ class TextBox(QPlainTextEdit):
         self.setStyleSheet(f"QPlainTextEdit {{ font-size: {self.fontMetrics().height()}px; }}")
 
     def show_text(self, text: str) -> None:
-        self.blockSignals(True)
-        self.setPlainText(text)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setPlainText(text)
 
     def mark(self, words: Sequence[WordWeight], strongest: float) -> None:
         # Qt counts an emoji as two characters.
@@ -72,13 +73,16 @@ class TextForm(ExampleInput):
         self.others = TableForm()
         self.towards, self.against = ElidedLabel(), ElidedLabel()
         self._holder = QWidget()
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(4)
-        self._column.addWidget(self._holder, 1)
-        for widget in (self.towards, self.against, ElidedLabel(_LEGEND, "muted")):
-            self._column.addWidget(widget)
-        self._column.addWidget(self.others, 1)
+        self._column = vbox(
+            (self._holder, 1),
+            self.towards,
+            self.against,
+            ElidedLabel(_LEGEND, "muted"),
+            (self.others, 1),
+            on=self,
+            spacing=4,
+            margins=0,
+        )
         self.others.edited.connect(self.edited)
 
     def show_encoding(self, encoding: TextEncoding) -> None:
@@ -91,8 +95,7 @@ class TextForm(ExampleInput):
         self._column.replaceWidget(old, self._holder)
         old.hide()
         old.deleteLater()
-        column = QVBoxLayout(self._holder)
-        column.setContentsMargins(0, 0, 0, 0)
+        column = vbox(on=self._holder, margins=0)
         self.boxes = {name: TextBox(name) for name in names}
         for name, box in self.boxes.items():
             if len(encoding.input_columns) > 1:
@@ -127,19 +130,20 @@ class TextForm(ExampleInput):
 
 
 class TryText(SingleExamplePanel):
+    form: TextForm
+    form_class = TextForm
     modes = ("One text", "A whole file")
-    takes_folders = True
     invitation = "The answer follows as you type."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._weighing = LatestJob(document.jobs)
+        self._attributing = LatestJob(document.jobs)
 
     def _ask(self) -> None:
-        form, model = self.entry, self._model
-        assert isinstance(form, TextForm) and model is not None
+        form, model = self.form, self._model
+        assert model is not None
         super()._ask()
-        self._weighing.cancel()
+        self._attributing.cancel()
         if self._row is None and not any(box.toPlainText() for box in form.boxes.values()):
             form.show_weights([], "", "")
             if form.others.isHidden():
@@ -153,11 +157,11 @@ class TryText(SingleExamplePanel):
         if model is self.document.project.model:  # not one left from the project before
             self.document.example = raw
 
-        def weigh(on_progress: OnProgress) -> tuple[list[WordWeight], str, str]:
+        def attribute(on_progress: OnProgress) -> tuple[list[WordWeight], str, str]:
             answer = model.answer(raw).each[0]
             if isinstance(answer.target, NumberTarget):
                 return word_weights(model, raw, 0, on_progress), "Raising it", "Lowering it"
             words = word_weights(model, raw, answer.values[0], on_progress)
             return words, f"For {answer.texts()[0] or 'no tags'}", "Against"
 
-        self._weighing.start(weigh, lambda found: form.show_weights(*found))
+        self._attributing.start(attribute, lambda found: form.show_weights(*found))

@@ -3,18 +3,18 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from nnsim.data.tables.summary import counted
 from nnsim.data.text.vocabulary import Vocabulary
 from nnsim.data.text.words import spans
-from nnsim.gui.results.bars import ROOT, Index
-from nnsim.gui.shell import icons
-from nnsim.gui.widgets.basic import ElidedLabel, plain_tooltip
+from nnsim.gui.datasets.cells_model import Cell, CellsModel, Index, Role
+from nnsim.gui.widgets.basic import ElidedLabel, plain_tooltip, search_field
+from nnsim.gui.widgets.boxes import vbox
 from nnsim.gui.widgets.row_lists import list_rows
 
-Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
+Align = Qt.AlignmentFlag
 _HEADINGS = {
     "No.": "Its place among the network's inputs.",
     "Term": "A word, a prefix that ends in …, the shape of a number, or a pair of neighbours.",
@@ -23,43 +23,25 @@ _HEADINGS = {
 _TERM, _TEXTS = 1, 2
 
 
-class _Terms(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.vocabulary: Vocabulary | None = None
-        self.places: list[int] = []
-
+class _Terms(CellsModel):
     def show(self, vocabulary: Vocabulary | None, places: list[int]) -> None:
-        self.beginResetModel()
-        self.vocabulary, self.places = vocabulary, places
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.places)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(_HEADINGS)
+        terms, counts = (vocabulary.terms, vocabulary.counts) if vocabulary else ((), ())
+        cells: list[Cell] = [
+            lambda row: str(places[row] + 1),
+            lambda row: terms[places[row]],
+            lambda row: f"{counts[places[row]]:,}",
+        ]
+        self.show_cells(len(places), zip(_HEADINGS, cells, strict=True))
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.TextAlignmentRole:
-            return _alignment(index.column())
-        if role != Role.DisplayRole or self.vocabulary is None:
-            return None
-        place, known = self.places[index.row()], self.vocabulary
-        return (str(place + 1), known.terms[place], f"{known.counts[place]:,}")[index.column()]
+        aligning = role == Role.TextAlignmentRole
+        return _alignment(index.column()) if aligning else super().data(index, role)
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            return None
-        heading, meaning = list(_HEADINGS.items())[section]
-        by_role: dict[int, object] = {
-            Role.DisplayRole: heading,
-            Role.ToolTipRole: plain_tooltip(f"{meaning} Click to sort."),
-            Role.TextAlignmentRole: _alignment(section),
-        }
-        return by_role.get(role)
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.ToolTipRole and side == Qt.Orientation.Horizontal:
+            return plain_tooltip(f"{list(_HEADINGS.values())[section]} Click to sort.")
+        aligning = role == Role.TextAlignmentRole
+        return _alignment(section) if aligning else super().headerData(section, side, role)
 
 
 def _alignment(column: int) -> Qt.AlignmentFlag:
@@ -71,12 +53,10 @@ class VocabularyView(QWidget):
         super().__init__()
         self._vocabulary: Vocabulary | None = None
         self._terms = _Terms(self)
-        self.search = QLineEdit(placeholderText="Search the vocabulary", clearButtonEnabled=True)
+        self._terms.show(None, [])
+        self.search = search_field("Search the vocabulary")
+        self.search.setClearButtonEnabled(True)
         self.search.setAcceptDrops(False)
-        self.search.setAccessibleName("Search the vocabulary")
-        self.search.addAction(
-            icons.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition
-        )
         self.count = ElidedLabel(role="muted")
         self.list = QTableView()
         list_rows(self.list, "Vocabulary", padding=6)
@@ -88,11 +68,7 @@ class VocabularyView(QWidget):
         across.setSortIndicator(_TEXTS, Qt.SortOrder.DescendingOrder)
         across.setSortIndicatorShown(True)
 
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(6)
-        for widget in (self.search, self.list, self.count):
-            column.addWidget(widget)
+        vbox(self.search, self.list, self.count, on=self, spacing=6, margins=0)
         self.search.textChanged.connect(self._list)
         across.sortIndicatorChanged.connect(self._list)
 
@@ -109,11 +85,8 @@ class VocabularyView(QWidget):
             return
         wanted = " ".join(word for *_, word in spans(self.search.text()))
         places = np.flatnonzero([wanted in term for term in vocabulary.terms])
-        keys = (
-            np.array(vocabulary.counts)[places]
-            if header.sortIndicatorSection() == _TEXTS
-            else places
-        )
+        by_count = header.sortIndicatorSection() == _TEXTS
+        keys = np.array(vocabulary.counts)[places] if by_count else places
         sign = -1 if header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else 1
         self._terms.show(vocabulary, places[np.argsort(sign * keys, kind="stable")].tolist())
         some = f"{len(places):,} of " * bool(wanted)

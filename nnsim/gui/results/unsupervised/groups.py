@@ -10,11 +10,13 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from nnsim.data.dataset import Prepared
 from nnsim.data.targets import plain_number
 from nnsim.engine.network import Network
+from nnsim.gui.datasets.controls import cards_side_by_side
 from nnsim.gui.plane.shading import class_colour
 from nnsim.gui.results.unsupervised.page import Cloud, Page, Table, some_rows
 from nnsim.gui.results.unsupervised.pictures import as_images
 from nnsim.gui.shell import theme
 from nnsim.gui.widgets.basic import Card, label
+from nnsim.gui.widgets.boxes import add
 from nnsim.project.inference.clusters import Groups, Trait, describe, distance_map, listing, traits
 from nnsim.project.inference.reconstruction import findings, principal_components, reconstruct
 from nnsim.tensors import MAIN_INPUT, Array, Rows
@@ -38,9 +40,8 @@ class Grid(QWidget):
         rows = -(-len(self.fills) // self.columns)
         side = min((self.width() - 2) / self.columns, (self.height() - 2) / rows)
         left = (self.width() - side * self.columns) / 2
-        return QRectF(
-            left + unit % self.columns * side, 1 + unit // self.columns * side, side, side
-        )
+        row, column = divmod(unit, self.columns)
+        return QRectF(left + column * side, 1 + row * side, side, side)
 
     def mark(self, unit: int) -> None:
         self.marked = unit
@@ -90,17 +91,14 @@ class GroupsPage(Page):
         self.about = label(role="muted", wrap=True)
         over, grid, listed = Card("Neurons over the data"), Card(), Card("Groups")
         over.body.addWidget(self.cloud, 1)
-        grid.body.addWidget(self.colouring)
-        grid.body.addWidget(self.grid, 1)
-        grid.body.addWidget(self.key)
-        listed.body.addWidget(self.about)
-        listed.body.addWidget(self.table, 1)
-        self.arrange((over, 36), (grid, 26), (listed, 38))
+        add(grid.body, self.colouring, (self.grid, 1), self.key)
+        add(listed.body, self.about, (self.table, 1))
+        cards_side_by_side(self, (over, 36), (grid, 26), (listed, 38))
         self.colouring.activated.connect(self._colour)
         self.grid.chosen.connect(self.table.selectRow)
         self.table.currentCellChanged.connect(self.grid.mark)
 
-    def work_out(self, network: Network, prepared: Prepared, live: bool) -> _Found:
+    def work_out(self, network: Network, prepared: Prepared, live: bool, judged: Network) -> _Found:
         examples, rows = prepared.encoded.examples, some_rows(prepared)
         inputs = reconstruct(network, examples, rows).inputs
         prototypes = network.weights[network.resolved.graph.output.id]["prototypes"]

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from nnsim.data.dataset import Prepared
 from nnsim.engine.network import Network
 from nnsim.gui.plane.shading import class_colour
 from nnsim.gui.results.bars import shortened
 from nnsim.gui.shell import theme
-from nnsim.gui.widgets.basic import Card
 from nnsim.gui.widgets.plots import Plot, pen
 from nnsim.gui.widgets.row_lists import list_rows
 from nnsim.project.inference.clusters import Trait
@@ -25,16 +24,11 @@ _WIDEST_NAME = 70
 class Page(QWidget):
     """Cards side by side, which follow the weights while they are learnt."""
 
-    def arrange(self, *cards: tuple[Card, int]) -> None:
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(8)
-        for card, stretch in cards:
-            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            row.addWidget(card, stretch)
+    def work_out(self, network: Network, prepared: Prepared, live: bool, judged: Network) -> Any:
+        """Runs in a job. While the weights are `live`, it should be quick.
 
-    def work_out(self, network: Network, prepared: Prepared, live: bool) -> Any:
-        """Runs in a job. While the weights are `live`, it should be quick."""
+        `judged` is for scores on held-out examples, which a refitted `network` has learnt.
+        """
         raise NotImplementedError
 
     def show_found(self, found: Any) -> None:

@@ -1,31 +1,31 @@
 """The Results tab where the data has no target. It follows the weights during training too."""
 
+from pkgutil import resolve_name
+
 import numpy as np
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QStackedWidget
 
 from nnsim.engine.network import Network, Weights
+from nnsim.gui.datasets.kind import views_of
 from nnsim.gui.document import Document
 from nnsim.gui.latest_job import JobStream
 from nnsim.gui.results.model_view import EmptyReason, ModelView, data_absence, model_absence
-from nnsim.gui.results.unsupervised.autoencoder import AutoencoderPage
-from nnsim.gui.results.unsupervised.groups import GroupsPage
-from nnsim.gui.results.unsupervised.memory import MemoryPage
 from nnsim.gui.results.unsupervised.page import Page
 from nnsim.gui.shell import theme
+from nnsim.gui.widgets.boxes import vbox
 from nnsim.gui.widgets.redraw_throttle import RedrawThrottle
 from nnsim.project.inference.reconstruction import group_grid
+
+_GROUPS = "nnsim.gui.results.unsupervised.groups:GroupsPage"
+_AUTOENCODER = "nnsim.gui.results.unsupervised.autoencoder:AutoencoderPage"
 
 
 class UnsupervisedResults(ModelView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "results")
-        self.groups, self.autoencoder, self.memory = GroupsPage(), AutoencoderPage(), MemoryPage()
+        self._made: dict[str, Page] = {}
         self.stack = QStackedWidget()
-        for page in (self.groups, self.autoencoder, self.memory):
-            self.stack.addWidget(page)
-        column = QVBoxLayout(self.contents)
-        column.setContentsMargins(12, 8, 12, 12)
-        column.addWidget(self.stack)
+        vbox(self.stack, on=self.contents, margins=(12, 8, 12, 12))
         self._stream = JobStream(document.jobs, self)
         self._asked: object = None  # the page and the data that results are on their way for
         self._waiting: EmptyReason | None = None
@@ -47,20 +47,27 @@ class UnsupervisedResults(ModelView):
             self._stream.forget()
             self._asked = None
             return absence
-        page: Page = self.groups if group_grid(resolved) else self.autoencoder
-        page = self.memory if resolved.data.signs else page
+        general = _GROUPS if group_grid(resolved) else _AUTOENCODER
+        name = views_of(prepared.dataset.kind).unsupervised_page or general
+        if name not in self._made:
+            self._made[name] = resolve_name(name)()
+            self.stack.addWidget(self._made[name])
+        page = self._made[name]
         self.stack.setCurrentWidget(page)
         if self._asked != (page, prepared):
             self._stream.forget()
-            self._asked, self._waiting = (
-                (page, prepared),
-                EmptyReason("Working out the results…", ""),
-            )
+            self._asked = page, prepared
+            self._waiting = EmptyReason("Working out the results…", "")
         # A pause puts its weights into the project, and leaves time to describe them.
         busy = live and not _same(weights, project.weights)
-        self._stream.offer(
-            lambda: (page, page.work_out(Network(resolved, weights), prepared, busy))
-        )
+        fair = None if live else project.model_for(prepared.parts, prepared.parts.fairest[0])
+
+        def work() -> tuple[Page, object]:
+            network = Network(resolved, weights)
+            judged = Network(resolved, fair.weights) if fair else network
+            return page, page.work_out(network, prepared, busy, judged)
+
+        self._stream.offer(work)
         return self._waiting
 
     def _show(self, result: tuple[Page, object]) -> None:

@@ -70,9 +70,9 @@ def trained(things):
 
 
 @pytest.fixture
-def trial(app, trained):
+def trying(app, trained):
     app.drop_file(trained)
-    return app.space.try_it.trial
+    return app.space.try_it.panel
 
 
 @pytest.fixture

@@ -70,28 +70,30 @@ def test_record_two_classes_train_and_recognise_them_by_every_road(app, camera, 
     assert "47 MB" in offer.text() and "Hugging Face" in offer.text()
     app.click(offer.buttons[-1])
     app.wait(lambda: app.project.model)
-    trial = app.space.try_it.trial
+    trying = app.space.try_it.panel
     for thing in ("ball", "box"):
         camera.hold_up(thing, SIZE)
         app.wait(
-            lambda thing=thing: trial.sight and trial.sight.seen.facts()["prediction"] == thing
+            lambda thing=thing: (
+                trying.prediction and trying.prediction.frame.facts()["prediction"] == thing
+            )
         )
-        assert trial.answer.each[0].value.text() == thing
+        assert trying.answer.each[0].value.text() == thing
     assert camera.sessions == 1  # the recorder's is off
 
     picture, answers = scene("ball", 999, SIZE), []
     picture.save(file := tmp_path / "new.png")
     camera.frames = [exact(picture)]
-    trial.answered.connect(lambda: answers.append(trial.sight.seen))
+    trying.answered.connect(lambda: answers.append(trying.prediction.frame))
     app.wait(lambda: len(answers) > 12)
     as_frame = answers[-1]
-    trial.take(file)
-    app.wait(lambda: trial.sight and not trial.sight.live)
-    np.testing.assert_array_equal(trial.sight.seen.pixels, as_frame.pixels)
+    trying.take(file)
+    app.wait(lambda: trying.prediction and not trying.prediction.live)
+    np.testing.assert_array_equal(trying.prediction.frame.pixels, as_frame.pixels)
     app.wait(lambda: camera.sessions == 0)
     project_file.save(app.project.model_alone(), model := tmp_path / "model.nnsim")
     (row,) = csv.DictReader(nnsim("predict", model, file).stdout.splitlines())
-    for facts in (as_frame.facts(), trial.sight.seen.facts()):
+    for facts in (as_frame.facts(), trying.prediction.frame.facts()):
         assert facts["prediction"] == row["prediction"] == "ball"
         assert facts["confidence"] == pytest.approx(float(row["confidence"]), abs=2e-4)
 
@@ -131,7 +133,7 @@ def test_unplugging_keeps_the_recording_and_plugging_in_resumes(app, camera, plu
 
 @pytest.mark.parametrize("fault", ["none", "silent", "library"])
 def test_a_camera_fault_is_told_and_files_still_work(
-    app, trial, plugged, things, monkeypatch, fault
+    app, trying, plugged, things, monkeypatch, fault
 ):
     def lacking():
         raise NnsimError("Install libpulse0.")
@@ -141,12 +143,12 @@ def test_a_camera_fault_is_told_and_files_still_work(
     if fault == "library":
         monkeypatch.setattr(screen, "require_multimedia", lacking)
     words = {"none": frames.NO_CAMERA, "silent": frames.NO_FRAMES, "library": "Install libpulse0."}
-    app.click(trial.sources.choice.buttons[0])
-    app.wait(lambda: trial.sources.camera.words == words[fault])
-    assert trial.sources.camera.sign == ""
-    trial.take(things / "box" / "00.png")
-    app.wait(lambda: trial.sight)
-    assert trial.answer.each[0].value.text() == "box"
+    app.click(trying.sources.choice.buttons[0])
+    app.wait(lambda: trying.sources.camera.words == words[fault])
+    assert trying.sources.camera.sign == ""
+    trying.take(things / "box" / "00.png")
+    app.wait(lambda: trying.prediction)
+    assert trying.answer.each[0].value.text() == "box"
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
@@ -171,13 +173,15 @@ def test_slow_work_skips_to_the_newest_request(app):
     assert done == [99]
 
 
-def test_a_video_is_answered_in_the_window_and_by_watch(app, trial, trained, video):
-    trial.take(video)
+def test_a_video_is_answered_in_the_window_and_by_watch(app, trying, trained, video):
+    trying.take(video)
     for thing in ("ball", "box"):
         app.wait(
-            lambda thing=thing: trial.sight and trial.sight.seen.facts()["prediction"] == thing
+            lambda thing=thing: (
+                trying.prediction and trying.prediction.frame.facts()["prediction"] == thing
+            )
         )
-    trial.reset()
+    trying.reset()
     done = nnsim("watch", trained, video)
     assert done.returncode == 0, done.stderr
     answers = [json.loads(line)["prediction"] for line in done.stdout.splitlines()]

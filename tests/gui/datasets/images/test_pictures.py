@@ -96,31 +96,31 @@ def test_classes_and_pictures_are_edited_a_step_at_a_time(app, things, tmp_path)
     assert len(list(things.glob("*/*.png"))) == 81
 
 
-def test_a_picture_is_pasted_explained_and_corrected(app, trial):
+def test_a_picture_is_pasted_explained_and_corrected(app, trying):
     QApplication.clipboard().setImage(to_qimage(scene("box", 77, (96, 72))))
-    app.click(trial.sources.paste_button)
+    app.click(trying.sources.paste_button)
     app.settle()
-    assert trial.answer.each[0].value.text() == "box" and trial.sight.seen.heat is None
-    trial.heat.click()
+    assert trying.answer.each[0].value.text() == "box" and trying.prediction.frame.heat is None
+    trying.heat.click()
     app.settle()
-    assert trial.sight.seen.heat.ndim == 2
-    app.click(trial.correction.buttons["ball"])
+    assert trying.prediction.frame.heat.ndim == 2
+    app.click(trying.correction.buttons["ball"])
     app.settle()
     assert [each.label for each in app.project.dataset.kept] == ["ball"]
-    assert trial.isVisible() and trial.answer.each[0].value.text() == "box"
+    assert trying.isVisible() and trying.answer.each[0].value.text() == "box"
 
 
-def test_noise_is_unfamiliar_and_a_broken_file_leaves_no_answer(app, trial, things, tmp_path):
+def test_noise_is_unfamiliar_and_a_broken_file_leaves_no_answer(app, trying, things, tmp_path):
     noise = np.random.default_rng(0).integers(0, 2, (16, 16, 3), np.uint8) * 255
     Image.fromarray(noise).save(tmp_path / "noise.png")
     drop(app, app.space.try_it, tmp_path / "noise.png")
-    assert "I have not seen anything like this" in trial.answer.banner.text()
+    assert "I have not seen anything like this" in trying.answer.banner.text()
     drop(app, app.space.try_it, things / "box" / "broken.png")
-    assert "broken.png" in trial.sources.file.words
-    assert not trial.answer.each[0].isVisible() and not trial.correction.isEnabled()
+    assert "broken.png" in trying.sources.file.words
+    assert not trying.answer.each[0].isVisible() and not trying.correction.isEnabled()
 
 
-def test_a_folder_is_answered_and_saved(app, trial, things, tmp_path, monkeypatch):
+def test_a_folder_is_answered_and_saved(app, trying, things, tmp_path, monkeypatch):
     out = tmp_path / "answers.csv"
     monkeypatch.setattr("nnsim.gui.try_it.batch.choose_output", lambda *_: out)
     drop(app, app.space.try_it, things)
@@ -130,11 +130,11 @@ def test_a_folder_is_answered_and_saved(app, trial, things, tmp_path, monkeypatc
     assert [row["prediction"] for row in rows] == ["ball"] * 40 + ["box"] * 40
 
 
-def test_results_list_thumbnails_and_nodes_show_their_maps(app, trial):
+def test_results_list_thumbnails_and_nodes_show_their_maps(app, trying):
     app.tab("Results")
     results, editor = app.space.results, app.space.editor
     first = results.worst.list.model().index(0, 0)
-    assert not first.data(Qt.ItemDataRole.DecorationRole).isNull() and results.inputs.isHidden()
+    assert not first.data(Qt.ItemDataRole.DecorationRole).isNull() and results.importance.isHidden()
     app.tab("Network")
     assert editor.layers.list.item(0).text() == "Images"
     conv = next(node.id for node in app.project.graph.nodes if node.layer.kind == "conv")
@@ -158,7 +158,7 @@ def test_a_long_template_is_folded_into_lines(app, things):
     assert places == sorted(set(places), key=lambda place: place[::-1])
 
 
-def test_export_leaves_the_examples_out_and_the_project_alone(app, trial, trained, monkeypatch):
+def test_export_leaves_the_examples_out_and_the_project_alone(app, trying, trained, monkeypatch):
     before, out = trained.read_bytes(), trained.with_name("exported.nnsim")
     for path, words in ((trained, "overwrite"), (out, "Saved the model alone")):
         monkeypatch.setattr(export_menu, "choose_output", lambda *_, path=path: path)
@@ -199,16 +199,16 @@ def test_weights_are_fetched_only_on_consent(app, things, tmp_path, monkeypatch)
 def test_the_digit_sample_opens_on_the_pad_and_reads_a_one(app):
     next(c for c in app.window.start_page.cards if c.sample.folder.name == "digits").click()
     app.settle()
-    trial = app.space.try_it.trial
-    assert trial.sources.pad.isVisible() and trial.sources.camera.feed is None
-    stroke(app, trial.sources.pad)
-    assert trial.answer.each[0].value.text() == "1" and trial.sight.seen.pixels[0, 0] == 0
-    trial.ink.click()
+    trying = app.space.try_it.panel
+    assert trying.sources.pad.isVisible() and trying.sources.camera.feed is None
+    stroke(app, trying.sources.pad)
+    assert trying.answer.each[0].value.text() == "1" and trying.prediction.frame.pixels[0, 0] == 0
+    trying.ink.click()
     app.settle()
-    assert trial.sight.seen.pixels[0, 0] == 255 and not app.project.model.encoding.ink
-    app.click(trial.correction.buttons["7"])
+    assert trying.prediction.frame.pixels[0, 0] == 255 and not app.project.model.encoding.ink
+    app.click(trying.correction.buttons["7"])
     app.settle()
-    assert "would forget" in trial.notice.text() and not trial.notice.buttons
+    assert "would forget" in trying.notice.text() and not trying.notice.buttons
 
 
 def test_a_dropped_table_of_labels_shows_its_guesses_and_they_can_be_changed(app, tmp_path):

@@ -24,7 +24,7 @@ def test_a_text_from_file_to_writing(app, tmp_path):
 
     app.tab("Network")
     scene = app.window.findChild(Scene)
-    assert [id for id, node in scene.nodes.items() if node.face.feedback] == ["lstm1"]
+    assert [id for id, node in scene.nodes.items() if node.text.feedback] == ["lstm1"]
     scene.select(["lstm1"])
     app.settle()
     activity = app.window.findChild(ActivationsView)
@@ -33,11 +33,11 @@ def test_a_text_from_file_to_writing(app, tmp_path):
     assert gate.shape == (16, 10) and np.all((gate >= 0) & (gate <= 1)) and state.min() < 0
 
     app.tab("Try it")
-    trial = app.space.try_it.trial
-    trial.opening.insert(LINE[:8])
-    app.qtbot.keyClick(trial.temperature, Qt.Key.Key_Home)
+    trying = app.space.try_it.panel
+    trying.opening.insert(LINE[:8])
+    app.qtbot.keyClick(trying.temperature, Qt.Key.Key_Home)
     app.settle()
-    assert trial.page.toPlainText().startswith(LINE * 2)
+    assert trying.page.toPlainText().startswith(LINE * 2)
 
 
 def test_the_writing_follows_training(app, tmp_path):
@@ -48,9 +48,9 @@ def test_the_writing_follows_training(app, tmp_path):
     app.tab("Try it")
     app.press(app.control.train)
     view = app.space.try_it
-    app.wait(lambda: view.trials and view.trial.page.toPlainText())
-    first = view.trial.page.toPlainText()
-    app.wait(lambda: view.trial.page.toPlainText() != first)
+    app.wait(lambda: view.panel and view.panel.page.toPlainText())
+    first = view.panel.page.toPlainText()
+    app.wait(lambda: view.panel.page.toPlainText() != first)
     assert app.document.training and app.project.model is None
 
 
@@ -65,13 +65,13 @@ def test_words_from_file_to_pronunciation(app, tmp_path):
 
     app.train()
     app.tab("Try it")
-    trial = app.space.try_it.trial
-    app.qtbot.keyClicks(trial.word, "cance")
+    trying = app.space.try_it.panel
+    app.qtbot.keyClicks(trying.word, "cance")
     app.settle()
-    assert trial.spoken.text() == "kans-" and trial.grid.texts(1) == [*"kans-"]
-    app.click(trial.example_button)
+    assert trying.spoken.text() == "kans-" and trying.grid.texts(1) == [*"kans-"]
+    app.click(trying.example_button)
     app.settle()
-    assert trial.grid.texts(3) == trial.grid.texts(1)
+    assert trying.grid.texts(3) == trying.grid.texts(1)
 
 
 def test_the_writing_does_not_reach_the_next_project(app, tmp_path):
@@ -81,4 +81,4 @@ def test_the_writing_does_not_reach_the_next_project(app, tmp_path):
     app.document.undo_stack.setClean()
     app.window.go_home.trigger()
     app.open_sample("XOR")
-    assert app.document.example == 0 and app.space.neurons.sight is not None
+    assert app.document.example == 0 and app.space.neurons.prediction is not None

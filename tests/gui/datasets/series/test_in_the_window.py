@@ -27,24 +27,24 @@ def test_from_a_dropped_file_to_a_saved_forecast(app, tmp_path, monkeypatch):
         "Baseline: same as last value",
         "Baseline: same as last season",
     ]
-    assert results.chart.over_time.actual.yData == pytest.approx(sales().sales[76:])
+    assert results.chart.plot.actual.yData == pytest.approx(sales().sales[76:])
 
     app.click(app.space.results.chart.forecast)
     app.settle()
     assert app.space.try_it.isVisible()
-    trial = app.space.try_it.trial
-    app.enter(trial.steps, "3")
+    trying = app.space.try_it.panel
+    app.enter(trying.steps, "3")
     app.settle()
-    assert trial.table.rowCount() == 3 and trial.table.verticalHeaderItem(0).text() == "2023-01"
+    assert trying.table.rowCount() == 3 and trying.table.verticalHeaderItem(0).text() == "2023-01"
     monkeypatch.setattr("nnsim.gui.try_it.batch.choose_output", lambda *given: given[2])
-    app.click(trial.save_button)
+    app.click(trying.save_button)
     app.settle()
     written = pd.read_csv(tmp_path / "sales-forecast.csv")
     assert written.prediction.to_numpy() == pytest.approx(sales(99).sales[96:], abs=10)
 
     app.space.try_it.answer_file(saved(sales(100), tmp_path, "later.csv"))
     app.settle()
-    assert trial.table.verticalHeaderItem(0).text() == "2023-05"
+    assert trying.table.verticalHeaderItem(0).text() == "2023-05"
 
 
 def test_the_window_moves_by_pointer_and_keyboard(app, tmp_path):
@@ -70,7 +70,7 @@ def test_the_window_moves_by_pointer_and_keyboard(app, tmp_path):
 
     app.enter(panel.form.fields["window"], "39")
     app.settle()
-    assert "Set the window to" in panel.board.notices[0].text
+    assert "Set the window to" in panel.notice_board.notices[0].text
 
 
 def test_one_shop_is_chosen(app, tmp_path):
@@ -120,17 +120,17 @@ def test_two_networks_forecast_side_by_side(app, tmp_path):
     opened(app, sales(), tmp_path)
     app.train()
     app.tab("Try it")
-    trial = app.space.try_it.trial
-    first, comparison = trial.forecast, trial.comparison
-    app.click(trial.page.buttons[1])
+    trying = app.space.try_it.panel
+    first, comparison = trying.forecast, trying.comparison
+    app.click(trying.page.buttons[1])
     app.wait(lambda: "Train another" in comparison.verdict.text())
 
     next(each for each in comparison.another.menu().actions() if each.text() == "LSTM").trigger()
     app.wait(lambda: len(comparison.bars.bars) == 2)
     assert app.space.dock.runs.list.item(0).text().endswith("LSTM")
-    assert trial.plot.others[0][1].yData[1:] == pytest.approx(first.values[:, 0])
-    assert trial.plot.future.yData[1:] == pytest.approx(trial.forecast.values[:, 0])
-    errors = {1: first.example_errors.mean(), 2: trial.forecast.example_errors.mean()}
+    assert trying.plot.others[0][1].yData[1:] == pytest.approx(first.values[:, 0])
+    assert trying.plot.future.yData[1:] == pytest.approx(trying.forecast.values[:, 0])
+    errors = {1: first.example_errors.mean(), 2: trying.forecast.example_errors.mean()}
     best = min(errors, key=errors.get)
     assert comparison.bars.bars[0].name.startswith(f"Run {best}")
     assert float(comparison.bars.bars[0].text.split()[-1]) == pytest.approx(errors[best], 0.01)
@@ -143,7 +143,7 @@ def test_two_networks_forecast_side_by_side(app, tmp_path):
     app.document.edit("", app.project.without_run(app.project.runs[0]))
     app.tab("Try it")
     app.wait(lambda: len(comparison.bars.bars) == 1)
-    assert not trial.plot.others
+    assert not trying.plot.others
 
 
 def test_an_example_has_one_number_on_every_tab(app, tmp_path):

@@ -33,7 +33,7 @@ class Tab:
 
     @property
     def notices(self):
-        return " ".join(notice.text for notice in self.panel.board.notices)
+        return " ".join(notice.text for notice in self.panel.notice_board.notices)
 
     def open(self, dataset):
         loaded = load(dataset, silent, Loaded(), guess=True)

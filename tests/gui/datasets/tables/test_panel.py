@@ -116,12 +116,12 @@ def test_one_click_mends(tab, cells, notice, mend, field, value):
     tab.click(mend)
     assert getattr(tab.dataset.column("odd"), field) == value
     assert tab.document.prepared
-    assert all(each.text.startswith("Left out") for each in tab.panel.board.notices)
+    assert all(each.text.startswith("Left out") for each in tab.panel.notice_board.notices)
 
 
 def test_notices_take_turns_where_room_is_short(tab):
     tab.open_rows(f"Our cars\n\n{HEADER}", CARS[:10])
-    banner = tab.panel.board.banners[0]
+    banner = tab.panel.notice_board.banners[0]
     assert "every row is used for training" in banner.text()
     tab.click("Next (1 of 3)")
     assert 'Left out "name"' in banner.text()

@@ -37,7 +37,7 @@ def test_xor_is_typed_without_a_pause(sheet, end):
 
 def test_an_unfinished_table_says_what_to_do_next(sheet):
     type_in(sheet, "0\t0\t0\n")
-    (notice,) = sheet.panel.board.notices
+    (notice,) = sheet.panel.notice_board.notices
     assert (notice.level, notice.text[:10]) == ("info", "Keep going")
     assert [column.role for column in sheet.dataset.columns] == ["input", "input", "target"]
 

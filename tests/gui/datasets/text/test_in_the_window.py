@@ -52,12 +52,12 @@ def test_train_read_the_results_and_type_a_message(app, panel):
     assert len(listed.index(0, 3).data().split()) == 7
 
     app.tab("Try it")
-    trial = app.space.try_it.trial
-    (box,) = trial.entry.boxes.values()
+    trying = app.space.try_it.panel
+    (box,) = trying.form.boxes.values()
     box.insertPlainText("😀 <b>it</b> was ")
     app.qtbot.keyClicks(box, "awful")
     app.settle()
-    assert trial.answer.each[0].value.text() == "bad"
+    assert trying.answer.each[0].value.text() == "bad"
     tinted = [m for m in box.extraSelections() if m.format.background().style() != Qt.NoBrush]
     assert (
         max(tinted, key=lambda m: m.format.background().color().alpha()).cursor.selectedText()
@@ -65,16 +65,16 @@ def test_train_read_the_results_and_type_a_message(app, panel):
     )
     assert box.toPlainText() == "😀 <b>it</b> was awful"
     assert app.document.example.columns[0].cell(0) == box.toPlainText()  # for the other views
-    assert trial.entry.towards.text().startswith("For bad:  awful")
+    assert trying.form.towards.text().startswith("For bad:  awful")
 
 
 def test_words_that_say_nothing_are_left_out_until_one_click(app, tmp_path):
     listings(300).assign(shop="A").to_csv(tmp_path / "prices.csv", index=False)
     app.drop_file(tmp_path / "prices.csv")
     panel = app.space.data.panels["text"]
-    said = " ".join(notice.text for notice in panel.board.notices)
+    said = " ".join(notice.text for notice in panel.notice_board.notices)
     assert 'Left out the words of "note"' in said and 'Left out "shop"' in said
-    app.click(panel.board.banners[0].buttons[0])
+    app.click(panel.notice_board.banners[0].buttons[0])
     app.settle()
     assert len(app.document.prepared.encoding.dictionary) > 100
     assert not panel.form.fields["select_terms"].isChecked()

@@ -5,8 +5,10 @@ from typing import NamedTuple
 from nnsim.data.dataset import Prepared
 from nnsim.data.patterns.encoding import PatternEncoding
 from nnsim.engine.network import Network
+from nnsim.gui.datasets.controls import cards_side_by_side
 from nnsim.gui.results.unsupervised.page import Page
 from nnsim.gui.widgets.basic import Banner, Card
+from nnsim.gui.widgets.boxes import add
 from nnsim.gui.widgets.patterns import PatternList
 from nnsim.project.evaluation.diagnosis import Verdict, judge_memory
 from nnsim.project.evaluation.metrics import reconstruction_score
@@ -24,11 +26,10 @@ class MemoryPage(Page):
         super().__init__()
         self.banner, self.table = Banner(closable=False), PatternList("Stored patterns")
         card = Card("Does each stored pattern stay as it is?")
-        card.body.addWidget(self.banner)
-        card.body.addWidget(self.table, 1)
-        self.arrange((card, 1))
+        add(card.body, self.banner, (self.table, 1))
+        cards_side_by_side(self, (card, 1))
 
-    def work_out(self, network: Network, prepared: Prepared, live: bool) -> _Found:
+    def work_out(self, network: Network, prepared: Prepared, live: bool, judged: Network) -> _Found:
         encoding, given = prepared.encoding, (prepared.encoded.examples, prepared.parts.training)
         assert isinstance(encoding, PatternEncoding)
         rows = []

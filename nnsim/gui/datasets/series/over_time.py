@@ -13,6 +13,8 @@ _AT_FIRST = 200  # values in view; among more, the lines cannot be told apart
 
 
 class OverTime(TimePlot):
+    heading, leads_to_forecast = "Predicted against actual, one step ahead", True
+
     def __init__(self) -> None:
         super().__init__(legend=True)
         self._shown: tuple[SeriesScore, Array] | None = None
@@ -22,7 +24,7 @@ class OverTime(TimePlot):
         self.addItem(self.ring, ignoreBounds=True)
         theme.on_change(self._draw)
 
-    def show_score(self, score: SeriesScore, series: Series, rows: Rows) -> None:
+    def show_score(self, score: SeriesScore, series: Series, rows: Rows) -> str:
         times = series.times[series.points[rows]]
         self._shown = score, times
         for name, line in self.rivals.items():
@@ -34,6 +36,7 @@ class OverTime(TimePlot):
         self.ring.clear()
         self._draw()
         self.span(times[0], times[-1], times[-_AT_FIRST:][0])
+        return "Scroll to zoom, and drag to move."
 
     def mark(self, place: int) -> None:
         """Ring one example, and bring it into view."""
