@@ -22,10 +22,10 @@ class TensorSpec:
 
     shape: tuple[int, ...]
     probs: tuple[Span, ...] = ()
-    """Stretches (start, stop) of values that are chances of classes. The values of a stretch add
-    up to 1, except that a stretch of one value is the chance of "yes"."""
+    """Stretches (start, stop) of values that are probabilities of classes. The values of a stretch
+    add up to 1, except that a stretch of one value is the probability of "yes"."""
     kind: TensorKind = "dense"
-    """How the last axis is held. "ids": it is all 0 but for one 1, whose index stands for it, or -1
+    """How the last axis is held. "ids": it is one-hot, and the index of the 1 stands for it, or -1
     for none. "sparse": it is mostly 0, and only the other numbers are listed."""
     ragged: bool = False  # sequences differ in length, and the shape holds the longest
     medians: tuple[int, ...] = ()  # places of a target's numbers whose median is to be learnt
@@ -62,10 +62,10 @@ class DataSpec:
 
     inputs: Mapping[str, TensorSpec]
     target: TensorSpec | None
-    augmented: bool = field(default=False, compare=False)  # inputs are varied while training
+    augmented: bool = field(default=False, compare=False)  # data augmentation varies the inputs
     stream: bool = False  # each example goes on where the one before it ends
-    weighted: bool = False  # the examples, or their steps, say how much each counts in the error
-    mirrored: bool = False  # the data has no target, so its own inputs stand in for one
+    weighted: bool = False  # the examples, or their steps, say how much each counts in the loss
+    mirrored: bool = False  # unsupervised: the data's own inputs stand in for a target
     signs: bool = False  # the inputs are patterns of +1 and -1, with 0 for "not known"
 
     @classmethod
@@ -88,7 +88,7 @@ class Batch:
     """The buffers that one step reads. `rows` says which examples belong in them."""
 
     rows: Rows  # (batch,)
-    inputs: Mapping[str, Array]  # each (batch, *form.held)
+    inputs: Mapping[str, Array]  # each (batch, *spec.held)
     target: Array | None  # (batch, outputs); None when only answers are wanted
     rng: np.random.Generator | None = None  # given only while training
     lengths: Mapping[str, Rows] = field(default_factory=dict)  # (batch,), of ragged inputs

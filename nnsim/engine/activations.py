@@ -14,9 +14,8 @@ from nnsim.tensors import Array, Span, by_last_axis
 Name = Literal[
     "linear", "step", "sigmoid", "tanh", "softsign", "relu", "leaky-relu", "silu", "softmax"
 ]
-ActivationField = Annotated[
-    Name, setting("Activation", "The function that turns each neuron's sum into its output.")
-]
+ACTIVATION = setting("Activation", "The function that turns each neuron's sum into its output.")
+ActivationField = Annotated[Name, ACTIVATION]
 SlopeField = Annotated[
     float,
     setting(
@@ -31,8 +30,8 @@ SlopeField = Annotated[
 # A bare 0.5 in a kernel is a float64 and would drag float32 loops down to half speed.
 f32 = np.float32
 ZERO, HALF, ONE, LEAK = f32(0), f32(0.5), f32(1), f32(0.01)
-# Chances stay this far from 0 and 1, so that cross-entropy's 1 / y is finite and cancels exactly
-# against the derivative of the sigmoid or softmax.
+# Probabilities stay this far from 0 and 1, so that cross-entropy's 1 / y is finite and cancels
+# exactly against the derivative of the sigmoid or softmax.
 EDGE, TINY = f32(2**-23), f32(1e-30)
 
 
@@ -138,7 +137,7 @@ class Elementwise:
 
     title: str
     formula: str
-    gain: float  # initial weights get the variance gain / inputs, which keeps signals their size
+    gain: float  # initial weights get the variance gain / fan-in, which keeps signals their size
     value: Callable[[Any, Any], Any]  # of one sum and the slope
     _forward: Kernel[[Array, float, Array]]
     _backward: Kernel[[Array, Array, float, Array, Array]]
@@ -146,10 +145,9 @@ class Elementwise:
     def forward(self, sums: Array, out: Array, slope: float) -> Call:
         return self._forward.bind(as_flat(sums), slope, as_flat(out))
 
-    def backward(self, sums: Array, out: Array, slope: float, errors: Array, deltas: Array) -> Call:
-        return self._backward.bind(
-            as_flat(sums), as_flat(out), slope, as_flat(errors), as_flat(deltas)
-        )
+    def backward(self, sums: Array, out: Array, slope: float, d_out: Array, deltas: Array) -> Call:
+        sums, out, d_out, deltas = map(as_flat, (sums, out, d_out, deltas))
+        return self._backward.bind(sums, out, slope, d_out, deltas)
 
 
 def _elementwise(
@@ -162,11 +160,11 @@ def _elementwise(
             out[i] = value(sums[i], k)
 
     @kernel
-    def backward(sums: Array, out: Array, slope: float, errors: Array, deltas: Array) -> None:
+    def backward(sums: Array, out: Array, slope: float, d_out: Array, deltas: Array) -> None:
         """The chain rule: delta = dL/d(sum) = dL/d(output) × f'(sum)."""
         k = sums.dtype.type(slope)
         for i in range(len(sums)):
-            deltas[i] = errors[i] * derivative(sums[i], out[i], k)
+            deltas[i] = d_out[i] * derivative(sums[i], out[i], k)
 
     return Elementwise(title, text, gain, value, forward, backward)
 
@@ -203,28 +201,28 @@ def _softmax_forward(sums: Array, spans: Array, out: Array) -> None:
 
 
 @kernel
-def _softmax_backward(out: Array, spans: Array, errors: Array, deltas: Array) -> None:
-    """delta_j = y_j × (error_j - Σ error × y), as every output depends on every sum."""
+def _softmax_backward(out: Array, spans: Array, d_out: Array, deltas: Array) -> None:
+    """delta_j = y_j × (dL/dy_j - Σ dL/dy × y), as every output depends on every sum."""
     for i in range(len(out)):
         for j in range(out.shape[1]):
-            deltas[i, j] = errors[i, j]
+            deltas[i, j] = d_out[i, j]
         for span in range(len(spans)):
             start, stop = spans[span, 0], spans[span, 1]
             if stop - start == 1:
                 deltas[i, start] *= out[i, start] * (ONE - out[i, start])
                 continue
-            y, error, products = out[i], errors[i], load(out, 0, 0)
+            y, d_y, products = out[i], d_out[i], load(out, 0, 0)
             for j in range(start, stop, LANES):
-                products = products + load(error, j, stop - j) * load(y, j, stop - j)
+                products = products + load(d_y, j, stop - j) * load(y, j, stop - j)
             shared = summed(products)
             for j in range(start, stop, LANES):
-                delta = load(y, j, stop - j) * (load(error, j, stop - j) - shared)
+                delta = load(y, j, stop - j) * (load(d_y, j, stop - j) - shared)
                 store(deltas[i], j, stop - j, delta)
 
 
 @dataclass(frozen=True)
 class Softmax:
-    """Turns sums into chances: all of the last axis, or only the given stretches of it.
+    """Turns sums into probabilities: all of the last axis, or only the given stretches of it.
 
     A stretch of one value competes with a fixed sum of 0, which makes it a sigmoid.
     """
@@ -237,11 +235,9 @@ class Softmax:
     def forward(self, sums: Array, out: Array, slope: float) -> Call:
         return _softmax_forward.bind(by_last_axis(sums), self._table(out), by_last_axis(out))
 
-    def backward(self, sums: Array, out: Array, slope: float, errors: Array, deltas: Array) -> Call:
-        table = self._table(out)
-        return _softmax_backward.bind(
-            by_last_axis(out), table, by_last_axis(errors), by_last_axis(deltas)
-        )
+    def backward(self, sums: Array, out: Array, slope: float, d_out: Array, deltas: Array) -> Call:
+        out, d_out, deltas = map(by_last_axis, (out, d_out, deltas))
+        return _softmax_backward.bind(out, self._table(out), d_out, deltas)
 
     def _table(self, out: Array) -> Array:
         spans = ((0, out.shape[-1]),) if self.spans is None else self.spans

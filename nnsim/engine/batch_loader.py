@@ -5,13 +5,16 @@ from dataclasses import replace
 from math import prod
 
 import numpy as np
+from numpy.random import Generator
 
+from nnsim.engine.losses import Loss
 from nnsim.engine.network import BoundNetwork, Network
 from nnsim.engine.shards import Shard, together
 from nnsim.jit.kernels import Call, Chunks, Program, kernel
+from nnsim.progress import OnProgress, silent
 from nnsim.tensors import Array, Batch, Examples, Rows, as_rows
 
-LEAST_STRETCH = 32  # examples of a stream that are measured on end, as a lane starts with no state
+LEAST_STRETCH = 32  # examples of a stream that are measured on end, as each starts with no state
 
 
 @kernel
@@ -49,7 +52,7 @@ def _keep(values: Array, places: Rows, cursor: Rows, start: int, kept: Array) ->
 def interleaved(rows: Rows, stretches: int) -> Rows:
     """An order in which each place of a batch reads on through its own stretch of the rows.
 
-    The last lane is made up with rows from the start.
+    The last stretch is made up with rows from the start.
     """
     return np.resize(rows, (stretches, -(-len(rows) // stretches))).T.flatten()
 
@@ -62,14 +65,10 @@ class BatchLoader:
         self.order = np.array(order, np.int64)
         self.cursor = np.zeros(1, np.int64)
 
-    def bind(
-        self,
-        bound: BoundNetwork,
-        shard: Shard,
-        targets: bool,
-        rng: np.random.Generator | None = None,
+    def forward(
+        self, bound: BoundNetwork, shard: Shard, targets: bool, rng: Generator | None = None
     ) -> tuple[Batch, list[Call]]:
-        """A batch on the pass's buffers, and the calls that fill it with the shard's examples."""
+        """A batch on the pass's buffers, and the calls that fill it and run the forward pass."""
         specs, output = self.examples.specs, bound.output
         batch = replace(bound.batch(np.zeros(shard.size, np.int64)), rng=rng)
         calls = [_next_rows.bind(self.order, self.cursor, shard.start, batch.rows)]
@@ -81,22 +80,19 @@ class BatchLoader:
             if specs.weighted or output.lengths is not None:
                 shape = shard.size, *specs.target.shape[:-1]
                 batch = replace(batch, weights=np.ones(shape, dtype))
-        return batch, [*calls, *self.examples.fill(batch)]
-
-    def forward(
-        self,
-        bound: BoundNetwork,
-        shard: Shard,
-        targets: bool,
-        rng: np.random.Generator | None = None,
-    ) -> tuple[Batch, list[Call]]:
-        """The same, followed by the forward pass. Padding in the output gets no weight."""
-        batch, calls = self.bind(bound, shard, targets, rng)
-        calls += bound.forward
-        lengths, weighted = bound.output.lengths, self.examples.specs.weighted
-        if lengths is not None and batch.weights is not None:
-            calls.append(_mask_padding.bind(lengths, weighted, batch.weights))
+        calls += [*self.examples.fill(batch), *bound.forward]
+        if output.lengths is not None and batch.weights is not None:  # padding gets no weight
+            calls.append(_mask_padding.bind(output.lengths, specs.weighted, batch.weights))
         return batch, calls
+
+    def forward_with_loss(
+        self, bound: BoundNetwork, shard: Shard, loss: Loss, tally: Array, rng: Generator | None
+    ) -> list[Call]:
+        """The same calls, and then the loss, whose gradient the backward pass starts from."""
+        (batch, calls), output = self.forward(bound, shard, True, rng), bound.output
+        assert batch.target is not None and output.gradient is not None
+        compared = output.data, batch.target, batch.weights, output.gradient
+        return [*calls, *loss.bind_shard(*compared, tally, shard)]
 
     def advance(self, size: int) -> Call:
         return _advance.bind(self.cursor, size)
@@ -111,9 +107,9 @@ class ForwardRunner:
         examples: Examples,
         rows: Rows,
         targets: bool,
-        rng: np.random.Generator | None = None,
+        rng: Generator | None = None,
     ) -> None:
-        """With `rng`, the examples are varied as in training."""
+        """With `rng`, the examples are augmented as in training."""
         resolved = network.resolved
         widest = max(prod(resolved.specs[node.id].held) for node in resolved.order)
         most = min(max(2**17 // widest, 8), 256)  # batches whose buffers stay in the cache
@@ -127,12 +123,12 @@ class ForwardRunner:
         self._places = np.arange(size * self._batches)
         if resolved.data.stream:
             self._places = interleaved(self._places, size)
-        self._feed = BatchLoader(examples, rows[self._places % len(rows)])
+        self._loader = BatchLoader(examples, rows[self._places % len(rows)])
         self.rows, self._chunks, self._shards = rows, Chunks(), resolved.shards(size)
         self.passes = [network.bind(shard.size) for shard in self._shards]
         self._calls, batches = [], []
         for shard, bound in zip(self._shards, self.passes, strict=True):
-            batch, calls = self._feed.forward(bound, shard, targets, rng and rng.spawn(1)[0])
+            batch, calls = self._loader.forward(bound, shard, targets, rng and rng.spawn(1)[0])
             self._calls.append(calls)
             batches.append(batch)
         self.outputs = self.keep(resolved.order[-1].id)
@@ -143,16 +139,15 @@ class ForwardRunner:
 
     def keep(self, id: str, shown: str | None = None) -> Array:
         """An array that each run fills with a node's output, or a value that it shows."""
-        return self._kept(
-            [bound.shown[id][shown] if shown else bound.values[id].data for bound in self.passes]
-        )
+        buffers = [each.shown[id][shown] if shown else each.values[id].data for each in self.passes]
+        return self._kept(buffers)
 
     def _kept(self, buffers: list[Array]) -> Array:
-        kept = np.zeros((len(self._feed.order), *buffers[0].shape[1:]), buffers[0].dtype)
+        kept = np.zeros((len(self._loader.order), *buffers[0].shape[1:]), buffers[0].dtype)
         for shard, calls, buffer in zip(self._shards, self._calls, buffers, strict=True):
-            place = self._places, self._feed.cursor, shard.start
+            place = self._places, self._loader.cursor, shard.start
             calls.append(_keep.bind(as_rows(buffer), *place, as_rows(kept)))
-        self._program = Program([*together(self._calls), self._feed.advance(self._size)])
+        self._program = Program([*together(self._calls), self._loader.advance(self._size)])
         return kept[: len(self.rows)]
 
     def pieces(self) -> Iterator[float]:
@@ -160,6 +155,11 @@ class ForwardRunner:
         for piece in self._chunks.of(self._batches):
             if piece.start:
                 yield piece.start / self._batches
-            # Set for each piece, as the caller may have run this sweep while it was suspended.
-            self._feed.cursor[0] = piece.start * self._size
+            # Set for each piece, as the caller may have run it again while it was suspended.
+            self._loader.cursor[0] = piece.start * self._size
             self._chunks.run(self._program, len(piece))
+
+    def run(self, on_progress: OnProgress = silent) -> Array:
+        for fraction in self.pieces():
+            on_progress("Answering", fraction)
+        return self.outputs

@@ -1,4 +1,4 @@
-"""The outputs of frozen layers never change, so each is computed once for an example and kept.
+"""The outputs of precomputed layers never change, so each is computed once for an example.
 
 They are kept for as long as the examples are, and serve every run and evaluation on them.
 """
@@ -20,7 +20,7 @@ AT_ONCE = 512  # examples between one storing of outputs and the next
 
 @kernel
 def _swap_in_copies(copies: Array, rows: Rows, state: Array, out: Array) -> None:
-    """Each example stays as it is or becomes one of its varied copies, all equally often."""
+    """Each example stays as it is or becomes one of its augmented copies, all equally often."""
     for i in range(len(rows)):
         choice = np.int64(random_bits(state)) % (len(copies) + 1)
         if choice < len(copies):
@@ -29,7 +29,7 @@ def _swap_in_copies(copies: Array, rows: Rows, state: Array, out: Array) -> None
 
 
 class _Outputs:
-    """One frozen node's outputs: for the examples as they are, and for varied copies of some."""
+    """One node's outputs: for the examples as they are, and for augmented copies of some."""
 
     def __init__(self, head: Network, count: int) -> None:
         self.head, self.id = head, head.resolved.order[-1].id
@@ -68,7 +68,7 @@ def _outputs(head: Network, examples: Examples) -> _Outputs:
 
 
 class FeatureCache:
-    """Examples that also give the output of each frozen node, as an input named after it.
+    """Examples that also give the output of each precomputed node, as an input named after it.
 
     They feed `network.tail()`, once `compute` has run for the rows.
     """

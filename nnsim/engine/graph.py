@@ -111,9 +111,8 @@ class Graph(Settings):
     def inserted(self, id: str, link: Link) -> "Graph":
         """With the link led through a node."""
         into, onward = Link(source=link.source, target=id), Link(source=id, target=link.target)
-        return self.changed(links=[onward if old == link else old for old in self.links]).linked(
-            into
-        )
+        links = [onward if old == link else old for old in self.links]
+        return self.changed(links=links).linked(into)
 
     def removed(self, ids: Iterable[str]) -> "Graph":
         """Without these hidden layers. What one of them fed is fed by its first source instead."""
@@ -132,9 +131,7 @@ class Graph(Settings):
         return self.changed(nodes=[n.changed(layer=layer) if n.id == id else n for n in self.nodes])
 
     def moved(self, positions: Mapping[str, Position]) -> "Graph":
-        nodes = [
-            n.changed(position=positions[n.id]) if n.id in positions else n for n in self.nodes
-        ]
+        nodes = [n.changed(position=to) if (to := positions.get(n.id)) else n for n in self.nodes]
         return self.changed(nodes=nodes)
 
 

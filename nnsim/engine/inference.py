@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from nnsim.engine.batch_loader import ForwardRunner
 from nnsim.engine.feature_cache import FeatureCache
 from nnsim.engine.network import Network
-from nnsim.progress import OnProgress, silent
-from nnsim.tensors import Array, Examples, Rows
+from nnsim.tensors import Examples, Rows
 
 
 class Inference(ForwardRunner):
-    """Runs a network over some examples without learning. Frozen layers see each only once."""
+    """Runs a network over some examples without learning. Precomputed layers see each once."""
 
     def __init__(self, network: Network, examples: Examples, rows: Rows, targets: bool) -> None:
         self._features = FeatureCache(network, examples)
@@ -22,8 +21,3 @@ class Inference(ForwardRunner):
             yield done
         for fraction in super().pieces():
             yield max(done, fraction)
-
-    def run(self, on_progress: OnProgress = silent) -> Array:
-        for fraction in self.pieces():
-            on_progress("Answering", fraction)
-        return self.outputs

@@ -1,4 +1,4 @@
-"""Initial weights that a layer takes from the training examples, such as prototypes."""
+"""Initial weights that come from the training examples: prototypes, or a least-squares fit."""
 
 import zlib
 from collections.abc import Iterator
@@ -7,22 +7,50 @@ import numpy as np
 
 from nnsim.engine.inference import Inference
 from nnsim.engine.network import Network
-from nnsim.tensors import Examples, Rows
+from nnsim.tensors import Examples, Rows, as_rows
 
-MOST_EXAMPLES, MOST_NUMBERS = 4096, 2**21
+MOST_EXAMPLES, MOST_NUMBERS = 4096, 2**21  # that are gathered at once
 
 
-def take_from_sample(
+def init_from_examples(
     network: Network, id: str, examples: Examples, rows: Rows, seed: int
-) -> Iterator[None]:
+) -> Iterator[object]:
+    """Initialises one node, and yields between pieces of the work."""
+    if network.resolved.graph.node(id).layer.samples:
+        yield from _from_sample(network, id, examples, rows, seed)
+    else:
+        yield from _least_squares(network, id, examples, rows)
+    network.apply_overrides(id)
+
+
+def _from_sample(
+    network: Network, id: str, examples: Examples, rows: Rows, seed: int
+) -> Iterator[object]:
     """Yields while it gathers what the layer is given for some of the rows."""
     rng, resolved = np.random.default_rng([seed, zlib.crc32(id.encode())]), network.resolved
     source = resolved.sources[id][0]
-    most = min(
-        max(MOST_NUMBERS // resolved.specs[source].size, resolved.specs[id].size), MOST_EXAMPLES
-    )
-    sweep = Inference(network, examples, np.sort(rng.permutation(rows)[:most]), targets=False)
-    sample = sweep.keep(source)
-    for _ in sweep.pieces():
-        yield None
+    most = max(MOST_NUMBERS // resolved.specs[source].size, resolved.specs[id].size)
+    rows = np.sort(rng.permutation(rows)[: min(most, MOST_EXAMPLES)])
+    runner = Inference(network, examples, rows, targets=False)
+    sample = runner.keep(source)
+    yield from runner.pieces()
     resolved.graph.node(id).layer.from_sample(network.weights[id], sample, rng)
+
+
+def _least_squares(network: Network, id: str, examples: Examples, rows: Rows) -> Iterator[object]:
+    """Solves the normal equations (XᵀX) w = XᵀY, which are added up in pieces."""
+    weights, bias = network.weights[id]["weights"], network.weights[id]["bias"]
+    count = len(weights) + 1  # the bias's input is always 1
+    squares, products = np.zeros((count, count)), np.zeros((count, len(bias)))
+    for some in np.array_split(rows, -(-len(rows) * count // MOST_NUMBERS)):
+        runner = Inference(network, examples, some, targets=True)
+        kept = runner.keep(network.resolved.sources[id][0])
+        yield from runner.pieces()
+        inputs = np.column_stack([as_rows(kept), np.ones(len(some))])
+        weighted = inputs if runner.weights is None else inputs * runner.weights[:, None]
+        squares += weighted.T @ inputs
+        products += weighted.T @ runner.targets
+        yield None
+    # Directions that differ only by the rounding of float32 inputs are left out.
+    solution = np.linalg.lstsq(squares, products, rcond=1e-12)[0]
+    weights[...], bias[...] = solution[:-1], solution[-1]

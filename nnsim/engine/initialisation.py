@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from math import prod, sqrt
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 
+from nnsim.engine.activations import ACTIVATIONS, Function, Name
+from nnsim.engine.layer import Layer
 from nnsim.settings import setting
 from nnsim.tensors import Array
 
@@ -44,3 +46,20 @@ def init_weights(
     elif method == "range":
         weights[...] = rng.uniform(-limit, limit, weights.shape)
         bias[...] = rng.uniform(-limit, limit, bias.shape)
+
+
+class Activated(Layer):
+    """Weights and a bias, which are initialised to suit the activation that follows them."""
+
+    if TYPE_CHECKING:  # each layer declares these itself, as `--net` takes fields in order
+        activation: Name
+        slope: float
+        first_weights: str
+        weight_range: float
+
+    def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
+        gain = ACTIVATIONS[self.activation].gain
+        init_weights(weights, self.first_weights, self.weight_range, gain, rng)
+
+    def function(self) -> tuple[Function, float]:
+        return ACTIVATIONS[self.activation], self.slope

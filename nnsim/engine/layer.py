@@ -29,7 +29,7 @@ class Param:
 
 @dataclass(frozen=True)
 class Tensor:
-    """What flows along a link: (batch, *shape) forward, and the error's gradient back."""
+    """What flows along a link: (batch, *shape) forward, and the loss's gradient back."""
 
     data: Array
     gradient: Array | None  # None where no weight before this point needs it
@@ -101,9 +101,7 @@ class Layer(Settings, ABC):
     place: ClassVar[Literal["first", "hidden", "last"]] = "hidden"
     merges: ClassVar[bool] = False  # takes two or more inputs instead of one
     tiled: ClassVar[bool] = False  # its picture is a grid of small pictures, with NaN between
-    precomputed: ClassVar[bool] = (
-        False  # learns nothing and passes no error back: it follows the input
-    )
+    precomputed: ClassVar[bool] = False  # follows the input and learns nothing: outputs are cached
     wants: ClassVar[Mapping[str, object]] = {}  # settings of the dataset that suit it, by name
     takes: ClassVar[tuple[TensorKind, ...]] = ("dense",)
     feedback: ClassVar[bool] = False  # what it computes in one step comes back to it in the next
@@ -113,7 +111,7 @@ class Layer(Settings, ABC):
 
     @abstractmethod
     def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
-        """The form that comes out. Raises `NnsimError` with the reason if the inputs do not fit."""
+        """The spec that comes out. Raises `NnsimError` with the reason if the inputs do not fit."""
 
     def output_by_step(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         """Asked instead of `output` where a later layer, or the target, wants every step."""
@@ -143,7 +141,7 @@ class Layer(Settings, ABC):
 
     @abstractmethod
     def bind(self, ctx: BindContext) -> Calls:
-        """The calls that compute the output and, if it has a gradient, pass the error back."""
+        """The calls that compute the output and, if it has a gradient, pass that back."""
 
     def summary(self) -> str:
         """The settings in a few words, for the layer's node."""
@@ -151,7 +149,7 @@ class Layer(Settings, ABC):
 
     def picture(self, weights: Mapping[str, Array]) -> Array | None:
         """The weights as one signed two-dimensional array, for the layer's node."""
-        return None
+        return weights.get("weights")
 
     def function(self) -> tuple[Function, float] | None:
         """The activation that the layer ends with and its slope, if it has one."""

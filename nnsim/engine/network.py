@@ -51,7 +51,7 @@ class BoundNetwork:
 
 
 def fitting(resolved: ResolvedGraph, weights: Weights) -> Weights:
-    """Those of the weights whose layers are in the layout with the same shapes."""
+    """Those of the weights whose layers are in the graph with the same shapes."""
     return {
         id: arrays
         for id, arrays in weights.items()
@@ -87,7 +87,7 @@ def _on_clear_padding(calls: list[Call], read: list[Tensor]) -> list[Call]:
 class Network:
     """Trained weights lie in one flat array, so that a rule updates them all in one loop.
 
-    Those that decay come first, and those that the loop leaves alone, locked or updated by row,
+    Those that decay come first, and those that the loop leaves alone, frozen or updated by row,
     last. Layers get views of it, and of the gradient beside it.
     """
 
@@ -125,34 +125,32 @@ class Network:
             if id in given:
                 self.weights[id][name][...] = given[id][name]
 
-        self.unfitted = [
-            n.id
-            for n in resolved.order
-            if (n.layer.fitted or n.layer.samples) and n.id not in given
-        ]
+        self.unfitted: list[str] = []  # nodes whose initial weights have yet to come from the data
         for node in resolved.order:
+            if (node.layer.fitted or node.layer.samples) and node.id not in given:
+                self.unfitted.append(node.id)
             if self.weights[node.id] and node.id not in given:
                 # A stream per node: adding a layer does not change the others' initial weights.
                 rng = np.random.default_rng([seed, zlib.crc32(node.id.encode())])
                 node.layer.initialise(self.weights[node.id], rng)
-                self.impose(node.id)
+                self.apply_overrides(node.id)
             self._write(overrides.pinned, node.id, self.weights)
 
-    def impose(self, id: str) -> None:
+    def apply_overrides(self, id: str) -> None:
         """Put what was set by hand over a node's initial weights."""
-        for marks in (self.overrides.initial, self.overrides.pinned):
-            self._write(marks, id, self.weights)
+        for masks in (self.overrides.initial, self.overrides.pinned):
+            self._write(masks, id, self.weights)
 
-    def _write(self, marks: WeightMasks, id: str, into: Weights) -> None:
-        """Marks of another shape were made before the layer was changed, and do not count."""
-        for name, marked in marks.get(id, {}).items():
+    def _write(self, masks: WeightMasks, id: str, into: Weights) -> None:
+        """Masks of another shape were made before the layer was changed, and do not count."""
+        for name, marked in masks.get(id, {}).items():
             param = self.resolved.parameters[id].get(name)
             if param and (param.kind, param.shape) == ("trained", marked.shape):
                 np.copyto(into[id][name], marked, where=~np.isnan(marked))
 
     @cached_property
     def pinned(self) -> Rows:
-        """The places in `self.flat` of the weights that were frozen by hand."""
+        """The places in `self.flat` of the weights that are pinned."""
         if not self.overrides.pinned:
             return np.zeros(0, np.int64)
         marked = np.full_like(self.flat, np.nan)
@@ -161,8 +159,8 @@ class Network:
             self._write(self.overrides.pinned, id, views)
         return np.flatnonzero(~np.isnan(marked))
 
-    def holding(self) -> list[Call]:
-        """The calls that have to follow every update, to keep frozen weights as they are now."""
+    def restore_pinned(self) -> list[Call]:
+        """The calls that have to follow every update, to keep pinned weights as they are now."""
         places = self.pinned
         return [restore.bind(places, self.flat[places], self.flat)] if len(places) else []
 
@@ -223,11 +221,11 @@ class Network:
         return self.on(self.resolved.head(id))
 
     def tail(self) -> "Network":
-        """The same weights, with the frozen layers' outputs as inputs."""
+        """The same weights, with the precomputed layers' outputs as inputs."""
         return self.on(self.resolved.tail())
 
     def on(self, resolved: ResolvedGraph) -> "Network":
-        """The same weights, in another layout that they fit."""
+        """The same weights, in another graph that they fit."""
         part = copy(self)
         part.resolved = resolved
         return part

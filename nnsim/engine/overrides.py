@@ -1,4 +1,4 @@
-"""Single weights that were set or frozen by hand."""
+"""Single weights that were set by hand, or pinned so that no update moves them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ WeightMasks = Mapping[str, Mapping[str, Array]]
 
 @dataclass(frozen=True, eq=False)
 class WeightOverrides:
-    """A cut connection is one that is frozen at zero."""
+    """A cut connection is one that is pinned at zero."""
 
     initial: WeightMasks = field(default_factory=dict)  # where a fresh start puts a weight
     pinned: WeightMasks = field(default_factory=dict)  # where every update leaves it

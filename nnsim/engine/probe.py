@@ -46,10 +46,10 @@ class Probe:
         return {name: np.array(array[0, :length]) for name, array in found.items()}
 
     def gradient(self, id: str, unit: int) -> Array | None:
-        """How a class's score changes with a node's output; None before a frozen layer.
+        """How a class's score changes with a node's output; None before a precomputed layer.
 
-        The score is the output neuron's sum less the mean of the others', which, unlike a chance,
-        does not flatten out when the network is sure. Of a lone neuron, 1 is "yes" and 0 is "no".
+        The score is the class's logit less the mean of the others', which, unlike a probability,
+        does not saturate when the network is sure. Of a lone neuron, 1 is "yes" and 0 is "no".
         With an answer at every step, it is the last one's.
         """
         bound, resolved = self.bound, self._resolved

@@ -1,4 +1,4 @@
-"""A graph laid against a dataset's forms: the order of its layers, their shapes and faults."""
+"""A graph resolved against a dataset's specs: the order of its layers, their shapes and faults."""
 
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
@@ -13,6 +13,7 @@ from nnsim.tensors import DataSpec, TensorSpec
 
 MAX_WEIGHTS = 200_000_000
 NO_DATA = DataSpec({}, None)
+_ONE_WAY = "Signals must flow one way, from input to output."
 _UNFIT = {
     "dense": "numbers: it needs letters or words, straight from the input.",
     "ids": "letters or words as they are. Put an Embedding before it.",
@@ -22,7 +23,7 @@ _UNFIT = {
 
 @dataclass
 class ResolvedGraph:
-    """Every mapping is by node id. A node after a fault has neither a form nor a fault."""
+    """Every mapping is by node id. A node after a fault has neither a spec nor a fault."""
 
     graph: Graph
     data: DataSpec
@@ -34,7 +35,7 @@ class ResolvedGraph:
     unused: set[str] = field(default_factory=set)  # not on the way to the output, so left out
 
     def weight_count(self, id: str | None = None) -> int:
-        """Trained weights of one node, or of the whole network."""
+        """Trainable parameters of one node, or of the whole network."""
         ids = [node.id for node in self.order] if id is None else [id]
         params = [param for id in ids for param in self.parameters.get(id, {}).values()]
         return sum(prod(param.shape) for param in params if param.kind == "trained")
@@ -59,7 +60,7 @@ class ResolvedGraph:
         return any(node.layer.feedback for node in self.order)
 
     def precomputed(self) -> dict[str, str]:
-        """The frozen nodes' ids, each under the name of the input that stands for it in `tail`."""
+        """Their node ids, each under the name of the input that stands for it in `tail`."""
         return {f"@{node.id}": node.id for node in self.order if node.layer.precomputed}
 
     def head(self, id: str) -> "ResolvedGraph":
@@ -68,7 +69,7 @@ class ResolvedGraph:
         return replace(self, order=[node for node in self.order if node.id in needed])
 
     def tail(self) -> "ResolvedGraph":
-        """With an input in place of each frozen node."""
+        """With an input in place of each precomputed node."""
         if not self.precomputed():
             return self
         graph, inputs = self.graph, dict(self.data.inputs)
@@ -106,7 +107,8 @@ def resolve(graph: Graph, data: DataSpec) -> ResolvedGraph:
         sorter.prepare()
     except CycleError as error:  # the sorter still hands out every node before the cycle
         cycle: list[str] = error.args[1]
-        resolved.faults |= dict.fromkeys(cycle, _cycle_message([nodes[id] for id in cycle]))
+        names = " → ".join(nodes[id].layer.title for id in cycle)
+        resolved.faults |= dict.fromkeys(cycle, f"The links form a cycle ({names}). {_ONE_WAY}")
     while ready := sorter.get_ready():
         for id in sorted(ready):
             _place(nodes[id], resolved, id in stepwise)
@@ -116,9 +118,8 @@ def resolve(graph: Graph, data: DataSpec) -> ResolvedGraph:
         resolved.faults[graph.output.id] = "The links before the output form a cycle."
     if (count := resolved.weight_count()) > MAX_WEIGHTS:
         largest = max(resolved.order, key=lambda node: resolved.weight_count(node.id))
-        resolved.faults[largest.id] = (
-            f"The network has {count:,} parameters; the limit is {MAX_WEIGHTS:,}."
-        )
+        fault = f"The network has {count:,} parameters; the limit is {MAX_WEIGHTS:,}."
+        resolved.faults[largest.id] = fault
     return resolved
 
 
@@ -148,11 +149,6 @@ def _place(node: Node, resolved: ResolvedGraph, stepwise: bool) -> None:
         resolved.faults[node.id] = str(error)
 
 
-def _cycle_message(cycle: list[Node]) -> str:
-    names = " → ".join(node.layer.title for node in cycle)
-    return f"The links form a cycle ({names}). Signals must flow one way, from input to output."
-
-
 def why_not_link(graph: Graph, link: Link, data: DataSpec) -> str | None:
     """Why a link cannot be drawn, or None if it can."""
     source, target = graph.node(link.source), graph.node(link.target)
@@ -163,10 +159,7 @@ def why_not_link(graph: Graph, link: Link, data: DataSpec) -> str | None:
     if link in graph.links:
         return "These two are linked already."
     if link.target in graph.upstream(link.source):
-        return (
-            f"That would make a cycle: {target.layer.title} would feed itself. "
-            "Signals must flow one way, from input to output."
-        )
+        return f"That would make a cycle: {target.layer.title} would feed itself. {_ONE_WAY}"
     if target.layer.place == "last" and data.target is None:
         return None  # the missing target is no fault of this link
     return resolve(graph.linked(link), data).faults.get(link.target)

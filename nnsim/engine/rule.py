@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from math import prod
-from typing import Annotated, ClassVar, Literal, Protocol
+from typing import Annotated, ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.batch_loader import BatchLoader, interleaved
-from nnsim.engine.losses import Loss
+from nnsim.engine.losses import Loss, mean_of
 from nnsim.engine.network import BoundNetwork, Network
 from nnsim.engine.ops.arrays import add_to
 from nnsim.engine.resolved_graph import ResolvedGraph
@@ -41,48 +41,18 @@ BatchSizeField = Annotated[
         le=1_000_000,
     ),
 ]
-DecayField = Annotated[
-    float,
-    setting(
-        "Weight decay",
-        "Regularisation: shrinks every weight a little in each step, against overfitting.",
-        more=True,
-        ge=0,
-        le=10,
-    ),
-]
-ScheduleField = Annotated[
-    Literal["constant", "one-cycle"],
-    setting(
-        "Learning rate schedule",
-        "One-cycle climbs to the learning rate and then falls to 0 by the last epoch, which gets "
-        "the most from a set number of epochs.",
-        more=True,
-    ),
-]
-AveragingField = Annotated[
-    bool,
-    setting(
-        "Average weights",
-        "Answer with a running average of recent weights, which smooths out the noise of single "
-        "batches.",
-        more=True,
-    ),
-]
-ClipField = Annotated[
-    float | None,
-    setting(
-        "Clip gradient",
-        "A gradient longer than this is shortened to it, so that one steep batch cannot undo what "
-        f"was learnt. Automatic is {USUAL_CLIP:g} with a recurrent layer, and otherwise no limit.",
-        unset="Automatic",
-        more=True,
-        gt=0,
-        le=1_000_000,
-    ),
-]
 RowUpdate = Callable[[], tuple[Call, list[Array]]]
 """Binds a kernel that updates one row, and names the arrays that it wants that row of."""
+
+
+class RuleContext(NamedTuple):
+    """What a rule is given to start on."""
+
+    network: Network
+    loss: Loss
+    loader: BatchLoader
+    epochs: int  # the most that will be asked of it
+    rng: np.random.Generator
 
 
 class Learner(Protocol):
@@ -91,8 +61,8 @@ class Learner(Protocol):
     network: Network  # holds the weights that are judged and kept
     steps_per_epoch: int
 
-    def error(self) -> float:
-        """The mean since the epoch began."""
+    def mean_loss(self) -> float:
+        """Since the epoch began."""
 
     def begin_epoch(self) -> None: ...
 
@@ -126,10 +96,7 @@ class Rule(Settings, ABC):
         return False
 
     @abstractmethod
-    def start(
-        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
-    ) -> Learner:
-        """`epochs` is the most that will be asked of it."""
+    def start(self, ctx: RuleContext) -> Learner: ...
 
 
 def why_not_backward(resolved: ResolvedGraph, batch_size: int) -> str | None:
@@ -153,11 +120,48 @@ class GradientRule(Rule):
     is_optimiser = True
 
     rate: RateField
-    batch_size: BatchSizeField
-    decay: DecayField
-    averaging: AveragingField
-    schedule: ScheduleField
-    clip: ClipField
+    batch_size: BatchSizeField = 32
+    decay: Annotated[
+        float,
+        setting(
+            "Weight decay",
+            "Regularisation: shrinks every weight a little in each step, against overfitting.",
+            more=True,
+            ge=0,
+            le=10,
+        ),
+    ] = 0.0
+    averaging: Annotated[
+        bool,
+        setting(
+            "Average weights",
+            "Answer with a running average of recent weights, which smooths out the noise of "
+            "single batches.",
+            more=True,
+        ),
+    ] = False
+    schedule: Annotated[
+        Literal["constant", "one-cycle"],
+        setting(
+            "Learning rate schedule",
+            "One-cycle climbs to the learning rate and then falls to 0 by the last epoch, which "
+            "gets the most from a set number of epochs.",
+            more=True,
+        ),
+    ] = "constant"
+    clip: Annotated[
+        float | None,
+        setting(
+            "Clip gradient",
+            "A gradient longer than this is shortened to it, so that one steep batch cannot undo "
+            f"what was learnt. Automatic is {USUAL_CLIP:g} with a recurrent layer, and otherwise "
+            "no limit.",
+            unset="Automatic",
+            more=True,
+            gt=0,
+            le=1_000_000,
+        ),
+    ] = None
 
     @property
     def planned(self) -> bool:
@@ -190,10 +194,8 @@ class GradientRule(Rule):
             return f"One batch would take over {MOST_BYTES / 1e9:.0f} GB of memory. Use {mend}."
         return None
 
-    def start(
-        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
-    ) -> Learner:
-        return _GradientLearner(self, network, loss, feed, epochs, rng)
+    def start(self, ctx: RuleContext) -> Learner:
+        return _GradientLearner(self, ctx)
 
 
 MEASURED_BATCHES = 20  # after each epoch, for the statistics of averaged weights
@@ -233,7 +235,7 @@ def _add_squares(gradient: Array, squared: Array) -> None:
 
 
 @kernel
-def _shorten(gradient: Array, squared: Array, limit: float) -> None:
+def _clip_norm(gradient: Array, squared: Array, limit: float) -> None:
     if squared[0] > limit * limit:
         factor = gradient.dtype.type(limit / np.sqrt(squared[0]))
         for i in range(len(gradient)):
@@ -275,7 +277,8 @@ class _Update:
             return calls
 
         self._shared = _in_parts(network, len(network.moving), stretch_update)
-        self._shared += [*(averaged.holding() if rule.averaging else []), *network.holding()]
+        self._shared += averaged.restore_pinned() if rule.averaging else []
+        self._shared += network.restore_pinned()
 
         def row_average(weights: Array, average: Array) -> RowUpdate:
             arrays = [weights, np.zeros(len(weights)), average]  # each row counts its own steps
@@ -283,11 +286,11 @@ class _Update:
 
         self._by_row: dict[tuple[str, str], tuple[Array, list[RowUpdate]]] = {}
         for id, name in network.by_row():
-            weights, of_weights = network.weights[id][name], network.views(gradient)[id][name]
-            updates = [rule.row_update(weights, of_weights, rate, self._step)]
+            weights, d_weights = network.weights[id][name], network.views(gradient)[id][name]
+            updates = [rule.row_update(weights, d_weights, rate, self._step)]
             if rule.averaging:
                 updates.append(row_average(weights, averaged.weights[id][name]))
-            self._by_row[id, name] = of_weights, updates
+            self._by_row[id, name] = d_weights, updates
 
     def after(self, bound: BoundNetwork) -> list[Call]:
         squared = np.zeros(1)
@@ -301,7 +304,7 @@ class _Update:
 
         if limit := self._limit:
             calls += on_gradient(lambda part: _add_squares.bind(part, squared))
-            calls += on_gradient(lambda part: _shorten.bind(part, squared, limit))
+            calls += on_gradient(lambda part: _clip_norm.bind(part, squared, limit))
         for key, (_, updates) in self._by_row.items():
             for update in updates:
                 call, arrays = update()
@@ -310,22 +313,15 @@ class _Update:
 
 
 class _GradientLearner:
-    def __init__(
-        self,
-        rule: GradientRule,
-        network: Network,
-        loss: Loss,
-        feed: BatchLoader,
-        epochs: int,
-        rng: np.random.Generator,
-    ) -> None:
+    def __init__(self, rule: GradientRule, ctx: RuleContext) -> None:
+        network, loss, loader, epochs, rng = ctx
         self.network = network.twin() if rule.averaging else network
-        self._feed, self._rng, self._rate = feed, rng, np.array([rule.rate])
-        self._size = rule.batch(len(feed.order))
-        self._stream = feed.order if network.resolved.data.stream else None
+        self._loader, self._rng, self._rate = loader, rng, np.array([rule.rate])
+        self._size = rule.batch(len(loader.order))
+        self._stream = loader.order if network.resolved.data.stream else None
         if self._stream is not None:
-            feed.order = interleaved(self._stream, self._size)
-        self._full_steps, left_over = divmod(len(feed.order), self._size)
+            loader.order = interleaved(self._stream, self._size)
+        self._full_steps, left_over = divmod(len(loader.order), self._size)
         self.steps_per_epoch = self._full_steps + bool(left_over)
 
         tail = network.tail()
@@ -343,18 +339,13 @@ class _GradientLearner:
             for i, shard in enumerate(tail.resolved.shards(size)):
                 own_rng = rng.spawn(1)[0] if count > 1 else rng
                 bound = tail.bind(shard, gradients[i], own_rng)
-                batch, forward = feed.forward(bound, shard, True, own_rng)
-                output, tally = bound.output, self._tallies[i]
-                assert batch.target is not None and output.gradient is not None
-                compared = output.data, batch.target, batch.weights, output.gradient
-                shards.append(
-                    [*forward, *loss.bind_shard(*compared, tally, shard), *bound.backward]
-                )
+                forward = loader.forward_with_loss(bound, shard, loss, self._tallies[i], own_rng)
+                shards.append([*forward, *bound.backward])
             first, *others = gradients[: len(shards)]
             joining = _in_parts(
                 network, len(first), lambda part: add_to(first[part], [g[part] for g in others])
             )
-            updating = [*schedule, *update.after(bound), feed.advance(size)]
+            updating = [*schedule, *update.after(bound), loader.advance(size)]
             return Program([*together(shards), *joining, *updating])
 
         self._full, self._last = step(self._size), step(left_over) if left_over else None
@@ -367,32 +358,31 @@ class _GradientLearner:
         for shard in tail.resolved.shards(self._size):
             rng = self._rng.spawn(1)[0]
             bound = tail.bind(shard, rng=rng)
-            shards.append(self._feed.forward(bound, shard, False, rng)[1])
-        return Program([*together(shards), self._feed.advance(self._size)])
+            shards.append(self._loader.forward(bound, shard, False, rng)[1])
+        return Program([*together(shards), self._loader.advance(self._size)])
 
-    def error(self) -> float:
-        error, examples = self._tallies[:, :2].sum(axis=0)
-        return float(error / max(examples, 1))
+    def mean_loss(self) -> float:
+        return mean_of(self._tallies.sum(axis=0))
 
     def begin_epoch(self) -> None:
         if self._stream is not None:  # the stretches start somewhere else in each epoch
             rows = np.roll(self._stream, self._rng.integers(len(self._stream)))
-            self._feed.order[:] = interleaved(rows, self._size)
+            self._loader.order[:] = interleaved(rows, self._size)
         elif self.steps_per_epoch > 1:
-            self._rng.shuffle(self._feed.order)
-        self._feed.cursor[0] = 0
+            self._rng.shuffle(self._loader.order)
+        self._loader.cursor[0] = 0
         self._tallies.fill(0)
 
     def run(self, steps: int) -> None:
-        full = min(steps, self._full_steps - int(self._feed.cursor[0]) // self._size)
+        full = min(steps, self._full_steps - int(self._loader.cursor[0]) // self._size)
         if full:
             self._full(full)
         if steps > full and self._last:
             self._last()
-        if self._measure and self._feed.cursor[0] == len(self._feed.order):
+        if self._measure and self._loader.cursor[0] == len(self._loader.order):
             for statistic in self._statistics:
                 statistic.fill(0)
-            self._feed.cursor[0] = 0
+            self._loader.cursor[0] = 0
             self._measure(min(self._full_steps, MEASURED_BATCHES))
 
     def set_rate(self, rate: float) -> None:

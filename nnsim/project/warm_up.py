@@ -86,9 +86,9 @@ def _train_on_pictures() -> None:
     _run(TrainingSession(*start(pictures, Options(net="cnn", epochs=1), answers=["a", "b"] * 20)))
 
 
-def _run(running: TrainingSession) -> None:
-    list(running)
-    running.finish()
+def _run(session: TrainingSession) -> None:
+    list(session)
+    session.finish()
 
 
 def _bind(layers: list[Layer], examples: Examples) -> None:
@@ -97,10 +97,7 @@ def _bind(layers: list[Layer], examples: Examples) -> None:
     if resolved.fault:
         return
     given = {
-        id: {
-            name: np.zeros(param.shape, np.float32)
-            for name, param in resolved.parameters[id].items()
-        }
+        id: {name: np.zeros(p.shape, np.float32) for name, p in resolved.parameters[id].items()}
         for id in resolved.precomputed().values()
     }
     network, rows = Network(resolved, given), np.arange(len(examples))
@@ -119,7 +116,7 @@ def _bind_every_layer() -> None:
     letters = StreamExamples(np.zeros(9, np.int32), MOST_UPDATED + 1, 4)
     for kind in LAYERS.values():
         if kind.place == "hidden":
-            # Behind a layer with weights, so that the error has to be passed back too.
+            # Behind a layer with weights, so that the gradient has to be passed back too.
             before: list[Layer] = [] if kind.precomputed else [Convolution(padding=1)]
             _bind([*before, kind.checked()], pictures)
             _bind([Dense(), kind.checked()], table)
@@ -134,13 +131,10 @@ def _bind_every_rule() -> None:
     values, rows = np.eye(2, dtype=np.float32), np.arange(2)
     classes = ArrayExamples(values, values, ((0, 2),))
     patterns = PatternExamples(replace(DataSpec.mirroring(TensorSpec((2,))), signs=True), values)
-    ends: list[tuple[Layer, Examples]] = [
-        (output, classes)
-        for output in (Output(), Output(activation="step"), Output(activation="linear"))
-    ]
-    ends += [
-        (kind.checked(), patterns) for kind in LAYERS.values() if issubclass(kind, Reconstructing)
-    ]
+    outputs = Output(), Output(activation="step"), Output(activation="linear")
+    unsupervised = [kind for kind in LAYERS.values() if issubclass(kind, Reconstructing)]
+    ends: list[tuple[Layer, Examples]] = [(output, classes) for output in outputs]
+    ends += [(kind.checked(), patterns) for kind in unsupervised]
     for kind in RULES.values():
         for output, examples in ends:
             resolved = resolve(Graph.chain(output=output), examples.specs)

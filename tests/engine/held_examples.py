@@ -1,4 +1,4 @@
-"""Examples of any form, made from plain padded arrays."""
+"""Examples of any spec, made from plain padded arrays."""
 
 import numpy as np
 from scipy.sparse import csr_array

@@ -115,7 +115,7 @@ class Case:
 
 
 def cases_of(layer):
-    """One for each form from which a way leads to the output, at once or through one more layer."""
+    """One for each spec from which a way leads to the output, at once or through one more layer."""
     plain = [kind() for kind in LAYERS.values() if kind.place == "hidden" and not kind.merges]
     for spec in SPECS:
         tries = (Case(layer, spec, around(layer, spec, tail)) for tail in [(), *zip(plain)])
@@ -136,7 +136,7 @@ VARIANTS = [layer for kind in LAYERS.values() for layer in variants(kind)]
 CASES = [
     case
     for layer in VARIANTS
-    # An activation is the same on every form, so the others are tried on the first.
+    # An activation is the same on every spec, so the others are tried on the first.
     for case in list(cases_of(layer))[: None if has_usual_activation(layer) else 1]
 ]
 # The oldest rules train only output neurons, straight after the input.
@@ -287,13 +287,13 @@ def check_gradients(resolved, loss, training):
                 value.gradient.fill(7)  # as an earlier batch of longer sequences would leave it
         return bound, Program(calls), (bound.output.data, batch.target, batch.weights)
 
-    def error(_, forward, compared):
+    def measured(_, forward, compared):
         forward()
         return loss(*compared)
 
     # Binding anew with one seed repeats whatever is drawn at random or carried over.
     reused = bind()
-    repeats = error(*reused) == error(*reused) == error(*reused)
+    repeats = measured(*reused) == measured(*reused) == measured(*reused)
 
     gradient = np.full_like(network.flat, np.nan)
     bound, forward, compared = bind(gradient)
@@ -304,13 +304,13 @@ def check_gradients(resolved, loss, training):
     # One random direction for each array tests all its numbers at the price of two passes.
     for id, arrays in network.views(gradient).items():
         for name, claimed in arrays.items():
-            weights, errors = network.weights[id][name], []
+            weights, losses = network.weights[id][name], []
             kept, direction = weights.copy(), rng.normal(size=weights.shape)
             for step in (1e-6, -1e-6):
                 weights[...] = kept + step * direction
-                errors.append(error(*(reused if repeats else bind())))
+                losses.append(measured(*(reused if repeats else bind())))
             weights[...] = kept
-            expected = (errors[0] - errors[1]) / 2e-6
+            expected = (losses[0] - losses[1]) / 2e-6
             assert (claimed * direction).sum() == pytest.approx(expected, rel=2e-4, abs=2e-5), (
                 f"{name} of {id}"
             )
@@ -334,11 +334,11 @@ def test_gradients_with_a_weighted_answer_at_every_step(target, stream):
         for layer in filter(has_usual_activation, VARIANTS)
         for spec in SPECS
     ]
-    layouts = [case.resolved(target, weighted=True, stream=stream) for case in cases]
-    layouts = [resolved for resolved in layouts if not resolved.fault]
-    tried = {type(node.layer) for resolved in layouts for node in resolved.order}
+    graphs = [case.resolved(target, weighted=True, stream=stream) for case in cases]
+    graphs = [resolved for resolved in graphs if not resolved.fault]
+    tried = {type(node.layer) for resolved in graphs for node in resolved.order}
     assert tried >= {kind for kind in LAYERS.values() if kind.feedback}
-    for resolved in layouts:
+    for resolved in graphs:
         for loss in suitable_losses(resolved):
             check_gradients(resolved, loss, training=True)
 

@@ -135,7 +135,7 @@ def test_one_cycle_climbs_and_falls_and_follows_a_changed_rate(history):
 
 
 def test_one_cycle_needs_a_length():
-    with pytest.raises(NnsimError, match="Set Epochs or Most epochs"):
+    with pytest.raises(NnsimError, match="Set Epochs or Max epochs"):
         trainer_of(rule=Adam(schedule="one-cycle"))
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from nnsim.engine.activations import ACTIVATIONS, curve
 from nnsim.engine.graph import Graph
-from nnsim.engine.layers.batchnorm import EPSILON, FORGETTING, BatchNorm
+from nnsim.engine.layers.batchnorm import EPSILON, MOMENTUM, BatchNorm
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.dropout import Dropout
 from nnsim.engine.losses import Loss
@@ -182,7 +182,7 @@ def test_batchnorm_uses_the_batch_in_training_and_its_running_averages_afterward
         next(steps)
     running["mean"] += 1
     next(steps)
-    np.testing.assert_allclose(running["mean"], inputs.mean(axis=0) + 1 - FORGETTING, atol=1e-5)
+    np.testing.assert_allclose(running["mean"], inputs.mean(axis=0) + 1 - MOMENTUM, atol=1e-5)
     for _ in range(400):
         next(steps)
     answers = next(first_layer_output(network, inputs[:2], training=False))

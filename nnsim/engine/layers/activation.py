@@ -26,11 +26,10 @@ class Activation(Layer):
     def bind(self, ctx: BindContext) -> Calls:
         (source,), output = ctx.inputs, ctx.output
         function, slope = self.function()
-        calls = Calls(ctx.real_steps([function.forward(source.data, output.data, slope)]))
+        values = source.data, output.data
+        calls = Calls(ctx.real_steps([function.forward(*values, slope)]))
         if output.gradient is not None and source.gradient is not None:
-            back = function.backward(
-                source.data, output.data, slope, output.gradient, source.gradient
-            )
+            back = function.backward(*values, slope, output.gradient, source.gradient)
             calls.backward = ctx.real_steps([back])
         return calls
 

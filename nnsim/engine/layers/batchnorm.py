@@ -18,7 +18,7 @@ from nnsim.jit.simd import LANES, load, store
 from nnsim.tensors import Array, DataSpec, TensorSpec, by_last_axis
 
 EPSILON = 1e-5
-FORGETTING = 0.05  # the newest batch's share in the running averages
+MOMENTUM = 0.05  # the newest batch's share in the running averages
 BLOCK = 128  # rows whose sums are taken in float32, before they join those in float64
 
 # The kernels see a row for each pixel or example, and a column for each channel.
@@ -61,10 +61,10 @@ def measure(sums: Array, count: int, mean: Array, variance: Array) -> None:
 
 
 @kernel
-def remember(mean: Array, variance: Array, batches: Array, means: Array, variances: Array) -> None:
+def add_batch(mean: Array, variance: Array, batches: Array, means: Array, variances: Array) -> None:
     """The first batches count equally, so that a short training owes nothing to the start."""
     batches[0] += 1
-    share = max(1 / batches[0], FORGETTING)
+    share = max(1 / batches[0], MOMENTUM)
     for c in range(len(mean)):
         means[c] += share * (mean[c] - means[c])
         variances[c] += share * (variance[c] - variances[c])
@@ -96,7 +96,7 @@ def batch_effects(sums: Array, variance: Array, count: int, effects: Array) -> N
 
 @kernel
 def input_gradients(
-    inputs: Array, errors: Array, mean: Array, gains: Array, effects: Array, of_inputs: Array
+    inputs: Array, d_out: Array, mean: Array, gains: Array, effects: Array, d_inputs: Array
 ) -> None:
     channels = len(mean)
     for start in range(0, inputs.size, channels):
@@ -104,8 +104,8 @@ def input_gradients(
             at, count = start + c, channels - c
             centred = load(inputs, at, count) - load(mean, c, count)
             through_batch = load(effects, c, count) + load(effects, channels + c, count) * centred
-            error = load(errors, at, count) - through_batch
-            store(of_inputs, at, count, load(gains, c, count) * error)
+            gradient = load(d_out, at, count) - through_batch
+            store(d_inputs, at, count, load(gains, c, count) * gradient)
 
 
 class BatchNorm(Layer):
@@ -156,7 +156,7 @@ class BatchNorm(Layer):
             ]
             if shard.start == 0:
                 running = weights["batches"], weights["mean"], weights["variance"]
-                calls.forward.append(remember.bind(mean, variance, *running))
+                calls.forward.append(add_batch.bind(mean, variance, *running))
         calls.forward += [
             scaled.bind(weights["scale"], variance, gains),
             normalise.bind(inputs, mean, gains, weights["shift"], by_last_axis(output.data)),
@@ -164,10 +164,10 @@ class BatchNorm(Layer):
         if output.gradient is None:
             return calls
 
-        # dL/dshift = Σ error, and dL/dscale = Σ error × normal.
-        errors, effects = by_last_axis(output.gradient), ctx.buffer(2, channels)
+        # dL/dshift = Σ dL/d(output), and dL/dscale = Σ dL/d(output) × normal.
+        d_out, effects = by_last_axis(output.gradient), ctx.buffer(2, channels)
         calls.backward = [
-            add_up.bind(errors, ctx.buffer(channels), inputs, mean, spare, sums),
+            add_up.bind(d_out, ctx.buffer(channels), inputs, mean, spare, sums),
             *total([sums[0]], ctx.gradients["shift"]),
             scaled.bind(sums[1], variance, ctx.gradients["scale"]),
         ]
@@ -175,16 +175,13 @@ class BatchNorm(Layer):
             if measuring:
                 calls.backward += shard.pooling(sums)
                 calls.backward += [batch_effects.bind(sums, variance, count, effects)]
-            of_inputs = by_last_axis(source.gradient)
-            calls.backward += [
-                input_gradients.bind(inputs, errors, mean, gains, effects, of_inputs)
-            ]
+            d_inputs = by_last_axis(source.gradient)
+            calls.backward += [input_gradients.bind(inputs, d_out, mean, gains, effects, d_inputs)]
         return calls
 
     def picture(self, weights: Mapping[str, Array]) -> Array:
         return np.stack([weights["scale"], weights["shift"]])
 
     def why_not(self, batch_size: int) -> str | None:
-        if batch_size > 1:
-            return None
-        return "BatchNorm needs at least 2 examples a batch. Raise the batch size or remove it."
+        reason = "BatchNorm needs at least 2 examples a batch. Raise the batch size or remove it."
+        return None if batch_size > 1 else reason

@@ -35,11 +35,11 @@ def _compete(inputs: Array, prototypes: Array, sums: Array, winners: Array, out:
 
 
 @kernel
-def _winner_gradients(gradient: Array, winners: Array, of_prototypes: Array) -> None:
-    of_prototypes.fill(0)
+def _winner_gradients(gradient: Array, winners: Array, d_prototypes: Array) -> None:
+    d_prototypes.fill(0)
     for example in range(len(gradient)):
         for i in range(gradient.shape[1]):
-            of_prototypes[winners[example], i] += gradient[example, i]
+            d_prototypes[winners[example], i] += gradient[example, i]
 
 
 class Reconstructing(Layer):
@@ -79,10 +79,8 @@ class _Competing(Reconstructing):
         calls.shown = {"sums": sums, "winners": winners}
         calls.forward = [_compete.bind(inputs, prototypes, sums, winners, ctx.output.data)]
         if ctx.output.gradient is not None and ctx.gradients:
-            of_prototypes = by_last_axis(ctx.gradients["prototypes"])
-            calls.backward.append(
-                _winner_gradients.bind(ctx.output.gradient, winners, of_prototypes)
-            )
+            d_out, d_prototypes = ctx.output.gradient, by_last_axis(ctx.gradients["prototypes"])
+            calls.backward.append(_winner_gradients.bind(d_out, winners, d_prototypes))
         return calls
 
     def why_not(self, batch_size: int) -> str | None:

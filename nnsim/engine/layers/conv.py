@@ -14,9 +14,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
-from nnsim.engine.initialisation import InitialisationField, RangeField, init_weights
-from nnsim.engine.layer import BindContext, Calls, Layer, Param
+from nnsim.engine.activations import ACTIVATIONS, ActivationField, SlopeField
+from nnsim.engine.initialisation import Activated, InitialisationField, RangeField
+from nnsim.engine.layer import BindContext, Calls, Param
 from nnsim.engine.ops import patches
 from nnsim.engine.ops.arrays import clear
 from nnsim.engine.ops.products import add_rows, multiply, row_starts, table_product, transpose
@@ -43,24 +43,24 @@ def weighted_sums(
     return table_product(pictures, *patch, by_last_axis(weights), sums, bias)
 
 
-def weight_gradients(pictures: Array, deltas: Array, stride: int, of_weights: Array) -> list[Call]:
+def weight_gradients(pictures: Array, deltas: Array, stride: int, d_weights: Array) -> list[Call]:
     # Swapping the two tables transposes the matrix of patches.
-    patch = patches.taps(pictures, *of_weights.shape[:3]), patches.corners(pictures, deltas, stride)
-    return table_product(pictures, *patch, by_last_axis(deltas), of_weights)
+    patch = patches.taps(pictures, *d_weights.shape[:3]), patches.corners(pictures, deltas, stride)
+    return table_product(pictures, *patch, by_last_axis(deltas), d_weights)
 
 
-def input_gradients(deltas: Array, weights: Array, stride: int, of_pictures: Array) -> list[Call]:
+def input_gradients(deltas: Array, weights: Array, stride: int, d_pictures: Array) -> list[Call]:
     """One product for each line of the window, as a line of a patch is one stretch of memory."""
     size, filters = len(weights), weights.shape[-1]
-    turned = aligned((filters, weights[0].size // filters), weights.dtype.type)
+    transposed = aligned((filters, weights[0].size // filters), weights.dtype.type)
     left = as_flat(deltas), row_starts(deltas), np.arange(filters, dtype=np.int64)
-    corners, adding = patches.corners(of_pictures, deltas, stride), as_flat(turned)[:0]
-    calls = [clear(of_pictures)]
-    for line, start in zip(weights, patches.taps(of_pictures, size, 1), strict=True):
-        into = as_flat(of_pictures)[start:], corners
+    corners, adding = patches.corners(d_pictures, deltas, stride), as_flat(transposed)[:0]
+    calls = [clear(d_pictures)]
+    for line, start in zip(weights, patches.taps(d_pictures, size, 1), strict=True):
+        into = as_flat(d_pictures)[start:], corners
         calls += [
-            transpose.bind(by_last_axis(line), turned),
-            multiply.bind(*left, turned, adding, *into, 0, turned.shape[1]),
+            transpose.bind(by_last_axis(line), transposed),
+            multiply.bind(*left, transposed, adding, *into, 0, transposed.shape[1]),
         ]
     return calls
 
@@ -83,7 +83,7 @@ def filter_tiles(weights: Array) -> Array:
     return tiles(filters[np.arange(len(filters)), strongest])
 
 
-class Convolution(Layer):
+class Convolution(Activated):
     """Slides small filters over a picture, and maps where each one finds its pattern.
 
     A filter is a neuron that uses the same weights everywhere, so what it learns in one corner it
@@ -126,35 +126,31 @@ class Convolution(Layer):
         shape = self.size, self.size, inputs[0].shape[-1], self.filters
         return {"weights": Param(shape, decays=True), "bias": Param((self.filters,))}
 
-    def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
-        gain = ACTIVATIONS[self.activation].gain
-        init_weights(weights, self.first_weights, self.weight_range, gain, rng)
-
     def bind(self, ctx: BindContext) -> Calls:
         (source,), output, weights = ctx.inputs, ctx.output, ctx.weights["weights"]
         function, slope = self.function()
-        bends = self.activation != "linear"  # maps are large, so a plain copy is worth sparing
-        sums = ctx.buffer(*output.data.shape) if bends else output.data
+        nonlinear = self.activation != "linear"  # maps are large, so a copy is worth sparing
+        sums = ctx.buffer(*output.data.shape) if nonlinear else output.data
         pictures, framing = padded(source.data, self.padding)
         calls = Calls(framing, shown={"sums": sums})
         calls.forward += weighted_sums(pictures, weights, ctx.weights["bias"], self.stride, sums)
-        if bends:
+        if nonlinear:
             calls.forward += [function.forward(sums, output.data, slope)]
         if output.gradient is None:
             return calls
 
-        deltas = calls.shown["deltas"] = ctx.buffer(*sums.shape) if bends else output.gradient
-        if bends:
+        deltas = calls.shown["deltas"] = ctx.buffer(*sums.shape) if nonlinear else output.gradient
+        if nonlinear:
             calls.backward += [function.backward(sums, output.data, slope, output.gradient, deltas)]
         calls.backward += [
             *weight_gradients(pictures, deltas, self.stride, ctx.gradients["weights"]),
             add_rows.bind(by_last_axis(deltas), ctx.gradients["bias"]),
         ]
         if source.gradient is not None:
-            of_pictures = ctx.buffer(*pictures.shape) if self.padding else source.gradient
-            calls.backward += input_gradients(deltas, weights, self.stride, of_pictures)
+            d_pictures = ctx.buffer(*pictures.shape) if self.padding else source.gradient
+            calls.backward += input_gradients(deltas, weights, self.stride, d_pictures)
             if self.padding:
-                calls.backward += [patches.copy_middle(of_pictures, source.gradient)]
+                calls.backward += [patches.copy_middle(d_pictures, source.gradient)]
         return calls
 
     def summary(self) -> str:
@@ -162,6 +158,3 @@ class Convolution(Layer):
 
     def picture(self, weights: Mapping[str, Array]) -> Array:
         return filter_tiles(weights["weights"])
-
-    def function(self) -> tuple[Function, float]:
-        return ACTIVATIONS[self.activation], self.slope

@@ -15,22 +15,19 @@ that into each neuron's delta, dL/d(sum), and everything else follows from the d
 The same formulas at every step of a sequence, or on words and letters, are in `projection.py`.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 from math import prod
 from typing import Annotated, Literal
 
-import numpy as np
-
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
-from nnsim.engine.initialisation import Method, RangeField, init_weights
+from nnsim.engine.initialisation import Activated, Method, RangeField
 from nnsim.engine.layer import BindContext, Calls, Layer, Param
 from nnsim.engine.ops.products import add_rows, product
 from nnsim.engine.ops.projection import bind_windows, connections
 from nnsim.engine.ops.sequences import flat_size, with_channels
 from nnsim.errors import NnsimError
 from nnsim.settings import setting
-from nnsim.tensors import Array, DataSpec, TensorSpec, as_rows
+from nnsim.tensors import DataSpec, TensorSpec, as_rows
 
 MOST_FITTED = 4096  # inputs of a least-squares fit
 
@@ -71,11 +68,8 @@ class Neurons(Layer):
         count = source.shape[-1] if output.is_sequence else flat_size(self.title, source)
         return {"weights": connections(source, count, units), "bias": Param((units,))}
 
-    def picture(self, weights: Mapping[str, Array]) -> Array | None:
-        return weights.get("weights")
 
-
-class Dense(Neurons):
+class Dense(Neurons, Activated):
     """Neurons that each add up all their inputs, weighted, and apply an activation.
 
     A fully connected layer. More units can learn finer patterns, but need more examples.
@@ -127,9 +121,7 @@ class Dense(Neurons):
         if not inputs[0].is_sequence:
             return self.output(inputs, data)
         if self.fitted:
-            raise NnsimError(
-                "Least squares fits one answer to a whole window, not one to each step."
-            )
+            raise NnsimError("Least squares fits one answer to a whole window, not to each step.")
         return with_channels(inputs[0], self._units(data))
 
     def _units(self, data: DataSpec) -> int:
@@ -143,16 +135,9 @@ class Dense(Neurons):
         params = super().parameters(inputs, output)
         return {name: replace(p, frozen=True) if self.locked else p for name, p in params.items()}
 
-    def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
-        gain = ACTIVATIONS[self.activation].gain
-        init_weights(weights, self.first_weights, self.weight_range, gain, rng)
-
     def bind(self, ctx: BindContext) -> Calls:
         return bind_neurons(ctx, *self.function())
 
     def summary(self) -> str:
         size = f"{self.units} × " if self.sized_by == "units" else ""
         return size + ACTIVATIONS[self.activation].title + (", frozen" if self.locked else "")
-
-    def function(self) -> tuple[Function, float]:
-        return ACTIVATIONS[self.activation], self.slope

@@ -52,21 +52,15 @@ class Dropout(Layer):
     def bind(self, ctx: BindContext) -> Calls:
         (source,), output = ctx.inputs, ctx.output
         mask = ctx.buffer(output.data.size)
-        calls = Calls(shown={"mask": mask.reshape(output.data.shape)})
+        forward, backward = [multiply.bind(as_flat(source.data), mask, as_flat(output.data))], []
         if ctx.training:
-            state = random_state(ctx.rng)
-            calls.forward.append(draw_mask.bind(state, self.fraction, mask))
+            forward.insert(0, draw_mask.bind(random_state(ctx.rng), self.fraction, mask))
         else:
             mask.fill(1)
-        calls.forward.append(multiply.bind(as_flat(source.data), mask, as_flat(output.data)))
         if output.gradient is not None and source.gradient is not None:
-            calls.backward = [
-                multiply.bind(as_flat(output.gradient), mask, as_flat(source.gradient))
-            ]
-        steps = calls.shown["mask"]
-        calls.forward = ctx.real_steps(calls.forward, steps)
-        calls.backward = ctx.real_steps(calls.backward, steps)
-        return calls
+            backward = [multiply.bind(as_flat(output.gradient), mask, as_flat(source.gradient))]
+        mask = mask.reshape(output.data.shape)
+        return Calls(ctx.real_steps(forward, mask), ctx.real_steps(backward, mask), {"mask": mask})
 
     def summary(self) -> str:
         return f"{self.fraction:.0%} silenced"

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from nnsim.engine.activations import ACTIVATIONS, Function
+from nnsim.engine.activations import ACTIVATION, ACTIVATIONS, Function
 from nnsim.engine.ops.recurrence import Cell, GivesField, Recurrent, Unrolled
 from nnsim.jit.kernels import kernel
 from nnsim.settings import setting
@@ -18,7 +18,9 @@ from nnsim.tensors import Array, Rows
 
 
 @kernel
-def remember(values: Array, before: Rows, memory: float, contexts: Array, context: Array) -> None:
+def add_context(
+    values: Array, before: Rows, memory: float, contexts: Array, context: Array
+) -> None:
     depth = values.dtype.type(memory)
     for row in range(len(values)):
         for j in range(values.shape[1]):
@@ -26,14 +28,14 @@ def remember(values: Array, before: Rows, memory: float, contexts: Array, contex
 
 
 @kernel
-def remember_back(
-    of_context: Array, before: Rows, memory: float, of_contexts: Array, of_values: Array
+def add_context_backward(
+    d_context: Array, before: Rows, memory: float, d_contexts: Array, d_values: Array
 ) -> None:
-    depth = of_values.dtype.type(memory)
-    for row in range(len(of_values)):
-        for j in range(of_values.shape[1]):
-            of_values[row, j] += of_context[row, j]
-            of_contexts[before[row], j] += depth * of_context[row, j]
+    depth = d_values.dtype.type(memory)
+    for row in range(len(d_values)):
+        for j in range(d_values.shape[1]):
+            d_values[row, j] += d_context[row, j]
+            d_contexts[before[row], j] += depth * d_context[row, j]
 
 
 class WithContext(Recurrent):
@@ -50,35 +52,28 @@ class WithContext(Recurrent):
         ),
         Field(examples=[0.5]),
     ] = 0.0
-    activation: Annotated[
-        Literal["tanh", "sigmoid", "softsign", "relu"],
-        setting("Activation", "The function that turns each neuron's sum into its output."),
-    ] = "tanh"
+    activation: Annotated[Literal["tanh", "sigmoid", "softsign", "relu"], ACTIVATION] = "tanh"
 
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         super().initialise(weights, rng)
         # A context grows to about 1 / (1 - depth) times what it copies.
         weights["feedback"][...] *= max(1 - self.memory, 0.05)
 
-    def neurons(self, walk: Unrolled, sums: Array, deltas: Array) -> Cell:
+    def neurons(self, loop: Unrolled, sums: Array, deltas: Array) -> Cell:
         """A cell that feeds its state back as it is."""
-        (state, of_state), function = walk.state(self.units), ACTIVATIONS[self.activation]
-        return Cell(
-            [walk.at_step(function.forward(sums, state.new, 1.0))],
-            [walk.at_step(function.backward(sums, state.new, 1.0, of_state.new, deltas))],
-            given=(state, of_state),
-            fed_back=(state, of_state),
-            shown={"state": state.new},
-        )
+        (state, d_state), function = loop.state(self.units), ACTIVATIONS[self.activation]
+        forward = loop.at_step(function.forward(sums, state.new, 1.0))
+        backward = loop.at_step(function.backward(sums, state.new, 1.0, d_state.new, deltas))
+        return Cell([forward], [backward], (state, d_state), {"state": state.new})
 
-    def with_context(self, walk: Unrolled, cell: Cell) -> Cell:
+    def with_context(self, loop: Unrolled, cell: Cell) -> Cell:
         """The cell, with what it gives fed back through context units."""
         values = cell.given[0]
-        context, of_context = cell.fed_back = walk.state(values.new.shape[1])
-        link = walk.before, self.memory
-        back = remember_back.bind(of_context.new, *link, of_context.whole, cell.given[1].new)
-        cell.forward.append(walk.at_step(remember.bind(values.new, *link, *context)))
-        cell.backward.insert(0, walk.at_step(back))
+        context, d_context = cell.fed_back = loop.state(values.new.shape[1])
+        link = loop.before, self.memory
+        back = add_context_backward.bind(d_context.new, *link, d_context.whole, cell.given[1].new)
+        cell.forward.append(loop.at_step(add_context.bind(values.new, *link, *context)))
+        cell.backward.insert(0, loop.at_step(back))
         cell.shown["context"] = context.new
         return cell
 
@@ -101,9 +96,5 @@ class Elman(WithContext):
 
     gives: GivesField = "auto"
 
-    @property
-    def steps_given(self) -> str:
-        return self.gives
-
-    def cell(self, walk: Unrolled, sums: Array, deltas: Array) -> Cell:
-        return self.with_context(walk, self.neurons(walk, sums, deltas))
+    def cell(self, loop: Unrolled, sums: Array, deltas: Array) -> Cell:
+        return self.with_context(loop, self.neurons(loop, sums, deltas))

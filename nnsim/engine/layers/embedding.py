@@ -6,16 +6,16 @@ from typing import Annotated, Literal
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS
-from nnsim.engine.layer import BindContext, Calls, Layer, Param
+from nnsim.engine.layer import BindContext, Calls, Param
 from nnsim.engine.ops.projection import bind_windows, connections
-from nnsim.engine.ops.sequences import GROUP, WANTS, steps_of, with_channels
+from nnsim.engine.ops.sequences import SequenceLayer, steps_of, with_channels
 from nnsim.settings import setting
 from nnsim.tensors import Array, DataSpec, TensorSpec
 
 FIRST_RANGE = 0.1  # small, so that a word seen once says little more than it has learnt
 
 
-class Embedding(Layer):
+class Embedding(SequenceLayer):
     """Turns each word or letter into a short list of numbers that it learns.
 
     Words that are used alike come to have similar numbers. It goes straight after the input.
@@ -23,9 +23,7 @@ class Embedding(Layer):
 
     kind: Literal["embedding"] = "embedding"
     title = "Embedding"
-    group = GROUP
     family = "sequence"
-    wants = WANTS
     takes = ("ids",)
 
     size: Annotated[int, setting("Size", "Numbers for each word or letter.", ge=1, le=4096)] = 32
@@ -45,6 +43,3 @@ class Embedding(Layer):
 
     def summary(self) -> str:
         return f"{self.size} numbers each"
-
-    def picture(self, weights: Mapping[str, Array]) -> Array:
-        return weights["weights"]

@@ -41,10 +41,6 @@ class Jordan(WithContext):
     ] = None
     gives: GivesField = "auto"
 
-    @property
-    def steps_given(self) -> str:
-        return self.gives
-
     def width(self, data: DataSpec) -> int:
         return self.outputs or (data.target.shape[-1] if data.target else 1)
 
@@ -59,16 +55,16 @@ class Jordan(WithContext):
         readout = {"weights": weights["readout"], "bias": weights["readout_bias"]}
         init_weights(readout, "suited", 0, 1, rng)
 
-    def cell(self, walk: Unrolled, sums: Array, deltas: Array) -> Cell:
-        cell, bias = self.neurons(walk, sums, deltas), walk.ctx.weights["readout_bias"]
-        state, of_state = cell.given
-        product = walk.product(Tensor(state.new, of_state.new), self.units, "readout", None)
-        readout, of_readout = cell.given = walk.state(len(bias))
-        cell.forward.append(product.forward(bias, readout.new, walk.now))
+    def cell(self, loop: Unrolled, sums: Array, deltas: Array) -> Cell:
+        cell, bias = self.neurons(loop, sums, deltas), loop.ctx.weights["readout_bias"]
+        state, d_state = cell.given
+        product = loop.product(Tensor(state.new, d_state.new), self.units, "readout", None)
+        readout, d_readout = cell.given = loop.state(len(bias))
+        cell.forward.append(product.forward(bias, readout.new, loop.now))
         cell.shown["readout"] = readout.new
-        if gradients := walk.ctx.gradients:
-            turning, handing_back = product.input_gradients(of_readout.new, rows=walk.now)
-            cell.first, cell.backward = [turning], [handing_back, *cell.backward]
-            of_weights = gradients["readout"], gradients["readout_bias"]
-            cell.last = product.weight_gradients(of_readout.new, *of_weights)
-        return self.with_context(walk, cell)
+        if gradients := loop.ctx.gradients:
+            transposing, passing_back = product.input_gradients(d_readout.new, rows=loop.now)
+            cell.first, cell.backward = [transposing], [passing_back, *cell.backward]
+            d_weights = gradients["readout"], gradients["readout_bias"]
+            cell.last = product.weight_gradients(d_readout.new, *d_weights)
+        return self.with_context(loop, cell)

@@ -1,11 +1,11 @@
 """Long short-term memory (Hochreiter and Schmidhuber, 1997, with the forget gate of Gers, 2000).
 
-Each unit has four sums. Three go through a sigmoid and are gates; one goes through tanh:
+Each unit has four sums of the input and the last hidden state. With σ for the sigmoid:
 
-    cell  = forget gate × last cell + input gate × candidate
-    state = output gate × tanh(cell)
+    input gate i = σ(sum)    forget gate f = σ(sum)    output gate o = σ(sum)
+    candidate g = tanh(sum)  cell state c = f × last c + i × g    hidden state h = o × tanh(c)
 
-The error goes back along the cell multiplied by nothing but the forget gate, so it can last.
+The gradient goes back along the cell state times nothing but f, so it need not vanish.
 """
 
 from collections.abc import Mapping
@@ -14,49 +14,42 @@ from typing import Literal
 import numpy as np
 
 from nnsim.engine.activations import ONE, sigmoid, tanh
-from nnsim.engine.ops.recurrence import (
-    Cell,
-    GivesField,
-    Recurrent,
-    Unrolled,
-    memory_biases,
-    named_parts,
-)
+from nnsim.engine.ops.recurrence import Cell, GivesField, Recurrent, Unrolled, memory_biases
 from nnsim.jit.kernels import kernel
 from nnsim.jit.simd import LANES, load, store
 from nnsim.tensors import Array, Rows
 
 
 @kernel
-def step(gates: Array, before: Rows, cells: Array, cell: Array, state: Array) -> None:
+def step_forward(gates: Array, before: Rows, cells: Array, cell: Array, state: Array) -> None:
     """`gates` holds the sums, and is left holding the gates."""
     units = state.shape[1]
     for row in range(len(state)):
         own = gates[row]
         for j in range(0, units, LANES):
             count, at = units - j, row * units + j
-            taken = sigmoid(load(own, j, count), ONE)
-            kept = sigmoid(load(own, units + j, count), ONE)
-            shown = sigmoid(load(own, 2 * units + j, count), ONE)
+            input_gate = sigmoid(load(own, j, count), ONE)
+            forget_gate = sigmoid(load(own, units + j, count), ONE)
+            output_gate = sigmoid(load(own, 2 * units + j, count), ONE)
             candidate = tanh(load(own, 3 * units + j, count), ONE)
-            new = kept * load(cells, before[row] * units + j, count) + taken * candidate
-            store(own, j, count, taken)
-            store(own, units + j, count, kept)
-            store(own, 2 * units + j, count, shown)
+            c = forget_gate * load(cells, before[row] * units + j, count) + input_gate * candidate
+            store(own, j, count, input_gate)
+            store(own, units + j, count, forget_gate)
+            store(own, 2 * units + j, count, output_gate)
             store(own, 3 * units + j, count, candidate)
-            store(cell, at, count, new)
-            store(state, at, count, shown * tanh(new, ONE))
+            store(cell, at, count, c)
+            store(state, at, count, output_gate * tanh(c, ONE))
 
 
 @kernel
-def step_back(
+def step_backward(
     gates: Array,
     before: Rows,
     cells: Array,
     cell: Array,
-    of_state: Array,
-    of_cell: Array,
-    of_cells: Array,
+    d_state: Array,
+    d_cell: Array,
+    d_cells: Array,
     deltas: Array,
 ) -> None:
     units = cell.shape[1]
@@ -64,17 +57,17 @@ def step_back(
         own, into = gates[row], deltas[row]
         for j in range(0, units, LANES):
             count, at, earlier = units - j, row * units + j, before[row] * units + j
-            taken, kept = load(own, j, count), load(own, units + j, count)
-            shown, candidate = load(own, 2 * units + j, count), load(own, 3 * units + j, count)
-            squashed, error = tanh(load(cell, at, count), ONE), load(of_state, at, count)
-            of_new = load(of_cell, at, count) + error * shown * (ONE - squashed * squashed)
-            store(into, j, count, of_new * candidate * taken * (ONE - taken))
-            store(
-                into, units + j, count, of_new * load(cells, earlier, count) * kept * (ONE - kept)
-            )
-            store(into, 2 * units + j, count, error * squashed * shown * (ONE - shown))
-            store(into, 3 * units + j, count, of_new * taken * (ONE - candidate * candidate))
-            store(of_cells, earlier, count, of_new * kept)
+            input_gate, forget_gate = load(own, j, count), load(own, units + j, count)
+            output_gate = load(own, 2 * units + j, count)
+            candidate = load(own, 3 * units + j, count)
+            tanh_c, d_h = tanh(load(cell, at, count), ONE), load(d_state, at, count)
+            d_c = load(d_cell, at, count) + d_h * output_gate * (ONE - tanh_c * tanh_c)
+            store(into, j, count, d_c * candidate * input_gate * (ONE - input_gate))
+            d_forget = d_c * load(cells, earlier, count)
+            store(into, units + j, count, d_forget * forget_gate * (ONE - forget_gate))
+            store(into, 2 * units + j, count, d_h * tanh_c * output_gate * (ONE - output_gate))
+            store(into, 3 * units + j, count, d_c * input_gate * (ONE - candidate * candidate))
+            store(d_cells, earlier, count, d_c * forget_gate)
 
 
 class Lstm(Recurrent):
@@ -85,29 +78,19 @@ class Lstm(Recurrent):
 
     kind: Literal["lstm"] = "lstm"
     title = "LSTM"
-    sums_each = 4
+    gates = ("input gate", "forget gate", "output gate", "candidate")
 
     gives: GivesField = "auto"
 
-    @property
-    def steps_given(self) -> str:
-        return self.gives
-
     def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
         super().initialise(weights, rng)
-        taken, kept = weights["bias"].reshape(4, -1)[:2]
-        kept[...] = memory_biases(self.units)
-        taken[...] = -kept
+        input_bias, forget_bias = weights["bias"].reshape(4, -1)[:2]
+        forget_bias[...] = memory_biases(self.units)
+        input_bias[...] = -forget_bias
 
-    def cell(self, walk: Unrolled, sums: Array, deltas: Array) -> Cell:
-        (state, of_state), (cell, of_cell) = walk.state(self.units), walk.state(self.units)
-        known = sums, walk.before, cell.whole, cell.new
-        back = step_back.bind(*known, of_state.new, of_cell.new, of_cell.whole, deltas)
-        gates = named_parts(sums, "input gate", "forget gate", "output gate", "candidate")
-        return Cell(
-            [walk.at_step(step.bind(*known, state.new))],
-            [walk.at_step(back)],
-            given=(state, of_state),
-            fed_back=(state, of_state),
-            shown={"state": state.new, "cell": cell.new, **gates},
-        )
+    def cell(self, loop: Unrolled, sums: Array, deltas: Array) -> Cell:
+        (state, d_state), (cell, d_cell) = loop.state(self.units), loop.state(self.units)
+        known = sums, loop.before, cell.whole, cell.new
+        back = step_backward.bind(*known, d_state.new, d_cell.new, d_cell.whole, deltas)
+        forward, backward = loop.at_step(step_forward.bind(*known, state.new)), loop.at_step(back)
+        return Cell([forward], [backward], (state, d_state), {"state": state.new, "cell": cell.new})

@@ -55,10 +55,8 @@ class Output(Neurons):
                 f"{source}. Every layer before it has to keep all the steps."
             )
         if not self.weighs and (source.shape, source.kind) != (shape, "dense"):
-            raise NnsimError(
-                f"With no weights, Output needs the target's size, {data.target}, "
-                f"but gets {source}."
-            )
+            needs = f"With no weights, Output needs the target's size, {data.target}"
+            raise NnsimError(f"{needs}, but gets {source}.")
         probs: dict[str, tuple[Span, ...]] = {
             "auto": data.target.probs,
             "softmax": data.target.probs or ((0, size),),
@@ -83,10 +81,8 @@ class Output(Neurons):
         sums, output = ctx.inputs[0].data, ctx.output
         calls = Calls([function.forward(sums, output.data, self.slope)], shown={"sums": sums})
         if output.gradient is not None and (deltas := ctx.inputs[0].gradient) is not None:
-            calls.backward = [
-                function.backward(sums, output.data, self.slope, output.gradient, deltas)
-            ]
-            calls.shown["deltas"] = deltas
+            back = function.backward(sums, output.data, self.slope, output.gradient, deltas)
+            calls.backward, calls.shown["deltas"] = [back], deltas
         return calls
 
     def summary(self) -> str:

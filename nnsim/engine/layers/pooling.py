@@ -3,7 +3,7 @@
 The gradient of a maximum goes to the pixel that won; that of an average is shared among all.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -30,24 +30,18 @@ def _largest(pictures: Array, corners: Rows, taps: Rows, out: Array) -> None:
 
 @kernel
 def _to_winners(
-    pictures: Array,
-    out: Array,
-    errors: Array,
-    corners: Rows,
-    taps: Rows,
-    of_pictures: Array,
-    adding: int,
+    pictures: Array, out: Array, d_out: Array, corners: Rows, taps: Rows, d_in: Array, adding: int
 ) -> None:
     channels = out.shape[1]
     for p in range(len(corners)):
         for c in range(0, channels, LANES):
             count = channels - c
-            best, error = load(out, p * channels + c, count), load(errors, p * channels + c, count)
+            best, d_y = load(out, p * channels + c, count), load(d_out, p * channels + c, count)
             for t in range(len(taps)):
                 at = corners[p] + taps[t] + c
-                won = where_equal(load(pictures, at, count), best, error)
-                store(of_pictures, at, count, won + load(of_pictures, at, count) if adding else won)
-                error = error - won  # in a tie, the first takes it all
+                won = where_equal(load(pictures, at, count), best, d_y)
+                store(d_in, at, count, won + load(d_in, at, count) if adding else won)
+                d_y = d_y - won  # in a tie, the first takes it all
 
 
 @kernel
@@ -62,16 +56,16 @@ def _average(pictures: Array, corners: Rows, taps: Rows, out: Array) -> None:
 
 
 @kernel
-def _to_all(errors: Array, corners: Rows, taps: Rows, of_pictures: Array) -> None:
-    channels, share = errors.shape[1], 1 / len(taps)
+def _to_all(d_out: Array, corners: Rows, taps: Rows, d_in: Array) -> None:
+    channels, share = d_out.shape[1], 1 / len(taps)
     for p in range(len(corners)):
         for c in range(0, channels, LANES):
             count = channels - c
-            error = load(errors, p * channels + c, count)
+            d_y = load(d_out, p * channels + c, count)
             for t in range(len(taps)):
                 at = corners[p] + taps[t] + c
-                before = load(of_pictures, at, count)
-                store(of_pictures, at, count, add_scaled(before, error, share))
+                before = load(d_in, at, count)
+                store(d_in, at, count, add_scaled(before, d_y, share))
 
 
 def bind_pool(
@@ -95,6 +89,7 @@ def bind_pool(
 
 class _Pool(Layer):
     group = "Images"
+    largest: ClassVar[bool]
 
     size: Annotated[
         int, setting("Size", "The side of each patch, in pixels.", ge=1, le=64), Field(examples=[3])
@@ -111,8 +106,9 @@ class _Pool(Layer):
         places = patches.places(self.title, inputs[0], self.size, self.stride or self.size)
         return TensorSpec((*places, inputs[0].shape[-1]))
 
-    def _bind(self, ctx: BindContext, largest: bool) -> Calls:
-        return bind_pool(ctx.inputs[0], ctx.output, self.size, self.stride or self.size, largest)
+    def bind(self, ctx: BindContext) -> Calls:
+        stride = self.stride or self.size
+        return bind_pool(ctx.inputs[0], ctx.output, self.size, stride, self.largest)
 
     def summary(self) -> str:
         return f"{self.size}×{self.size}"
@@ -126,9 +122,7 @@ class MaxPool(_Pool):
 
     kind: Literal["maxpool"] = "maxpool"
     title = "Max pooling"
-
-    def bind(self, ctx: BindContext) -> Calls:
-        return self._bind(ctx, largest=True)
+    largest = True
 
 
 class AveragePool(_Pool):
@@ -136,9 +130,7 @@ class AveragePool(_Pool):
 
     kind: Literal["avgpool"] = "avgpool"
     title = "Average pooling"
-
-    def bind(self, ctx: BindContext) -> Calls:
-        return self._bind(ctx, largest=False)
+    largest = False
 
 
 class GlobalPool(Layer):

@@ -104,23 +104,18 @@ class Pretrained(Layer):
     def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         params = {}
         for name, (size, channels, filters, _) in _convolutions(self.width).items():
-            for key, shape in zip(
-                _keys(name), [(size, size, channels, filters), (filters,)], strict=True
-            ):
-                params[key] = Param(shape, "fixed")
+            weights, bias = _keys(name)
+            params[weights] = Param((size, size, channels, filters), "fixed")
+            params[bias] = Param((filters,), "fixed")
         return params
 
     def work(self, inputs: list[TensorSpec], output: TensorSpec) -> int:
         # Each stage has twice the filters of the one before, on maps of half the side.
-        pixels = inputs[0].size // 3
-        return sum(
-            size**2
-            * channels
-            * filters
-            * pixels
-            // (2 if size == 7 else 4 * filters // self.width) ** 2
-            for size, channels, filters, _ in _convolutions(self.width).values()
-        )
+        pixels, work = inputs[0].size // 3, 0
+        for size, channels, filters, _ in _convolutions(self.width).values():
+            shrinking = 2 if size == 7 else 4 * filters // self.width
+            work += size**2 * channels * filters * pixels // shrinking**2
+        return work
 
     def bind(self, ctx: BindContext) -> Calls:
         pictures, convolutions, calls = ctx.inputs[0].data, _convolutions(self.width), Calls()

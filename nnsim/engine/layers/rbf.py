@@ -39,28 +39,28 @@ def _nearness(inputs: Array, centres: Array, widths: Array, distances: Array, ou
 
 @kernel
 def _pulls(
-    widths: Array, distances: Array, out: Array, errors: Array, pulls: Array, of_widths: Array
+    widths: Array, distances: Array, out: Array, d_out: Array, pulls: Array, d_widths: Array
 ) -> None:
-    of_widths.fill(0)
+    d_widths.fill(0)
     for i in range(len(out)):
         for unit in range(len(widths)):
             spread = widths[unit] * widths[unit] + NARROWEST
-            pulls[i, unit] = pull = errors[i, unit] * out[i, unit] / spread
-            of_widths[unit] += pull * distances[i, unit] ** 2 * widths[unit] / spread
+            pulls[i, unit] = pull = d_out[i, unit] * out[i, unit] / spread
+            d_widths[unit] += pull * distances[i, unit] ** 2 * widths[unit] / spread
 
 
 @kernel
 def _centre_gradients(
-    inputs: Array, centres: Array, pulls: Array, of_centres: Array, of_inputs: Array
+    inputs: Array, centres: Array, pulls: Array, d_centres: Array, d_inputs: Array
 ) -> None:
-    of_centres.fill(0)
-    of_inputs.fill(0)
+    d_centres.fill(0)
+    d_inputs.fill(0)
     for i in range(len(inputs)):
         for unit in range(len(centres)):
             for j in range(inputs.shape[1]):
                 share = pulls[i, unit] * (inputs[i, j] - centres[unit, j])
-                of_centres[unit, j] += share
-                of_inputs[i, j] -= share
+                d_centres[unit, j] += share
+                d_inputs[i, j] -= share
 
 
 class RadialBasis(Layer):
@@ -94,8 +94,7 @@ class RadialBasis(Layer):
         ),
     ] = 1.0
     locked: Annotated[
-        bool,
-        setting("Frozen", "Training leaves the prototypes and widths as they are.", more=True),
+        bool, setting("Frozen", "Training leaves the prototypes and widths as they are.", more=True)
     ] = True
 
     def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
@@ -132,11 +131,11 @@ class RadialBasis(Layer):
         forward = _nearness.bind(inputs, centres, widths, distances, output.data)
         calls = Calls([forward], shown={"distances": distances})
         if output.gradient is not None:
-            pulls, of = ctx.buffer(*distances.shape), ctx.gradients
+            pulls, d = ctx.buffer(*distances.shape), ctx.gradients
             passed = ctx.buffer(*inputs.shape) if source.gradient is None else source.gradient
             calls.backward = [
-                _pulls.bind(widths, distances, output.data, output.gradient, pulls, of["widths"]),
-                _centre_gradients.bind(inputs, centres, pulls, of["centres"], as_rows(passed)),
+                _pulls.bind(widths, distances, output.data, output.gradient, pulls, d["widths"]),
+                _centre_gradients.bind(inputs, centres, pulls, d["centres"], as_rows(passed)),
             ]
         return calls
 

@@ -6,26 +6,17 @@ The sequence is first put in a frame, which holds its padding. In a stream, it b
 last steps of the batch before instead, so that each output sees its own step and earlier ones only.
 """
 
-from collections.abc import Mapping
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
-from nnsim.engine.initialisation import InitialisationField, RangeField, init_weights
-from nnsim.engine.layer import BindContext, Calls, Layer, Param, Tensor
+from nnsim.engine.activations import ACTIVATIONS, ActivationField, SlopeField
+from nnsim.engine.initialisation import Activated, InitialisationField, RangeField
+from nnsim.engine.layer import BindContext, Calls, Param, Tensor
 from nnsim.engine.ops.arrays import clear
 from nnsim.engine.ops.projection import bind_windows, connections
-from nnsim.engine.ops.sequences import (
-    GROUP,
-    WANTS,
-    lengths_of,
-    mark_spans,
-    spans_of,
-    steps_of,
-    with_channels,
-)
+from nnsim.engine.ops.sequences import SequenceLayer, lengths_of, mark_spans, spans_of, steps_of
 from nnsim.errors import NnsimError
 from nnsim.jit.kernels import Spans, aligned, kernel
 from nnsim.settings import setting
@@ -72,7 +63,7 @@ def _count_windows(lengths: Rows, change: int, out: Rows) -> None:
         out[i] = max(lengths[i] + change, 1)
 
 
-class TimeDelay(Layer):
+class TimeDelay(SequenceLayer, Activated):
     """A 1D convolution: slides filters along a sequence, and marks where each finds its pattern.
 
     A filter uses the same weights at every step, so it knows a pattern wherever that comes. Follow
@@ -81,9 +72,7 @@ class TimeDelay(Layer):
 
     kind: Literal["tdnn"] = "tdnn"
     title = "Time delay"
-    group = GROUP
     family = "sequence"
-    wants = WANTS
     takes = ("dense", "ids")
     reads_steps = resizes = True
 
@@ -110,7 +99,7 @@ class TimeDelay(Layer):
     def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
         steps = steps_of(self.title, inputs[0]) + 2 * self.padding
         if data.stream:
-            return with_channels(inputs[0], self.filters)
+            return TensorSpec((inputs[0].shape[0], self.filters), ragged=inputs[0].ragged)
         if self.width > steps:
             raise NnsimError(
                 f"{self.title} looks at {self.width} steps at a time, but the sequence here has "
@@ -122,10 +111,6 @@ class TimeDelay(Layer):
         weights = connections(inputs[0], self.width * inputs[0].shape[-1], self.filters)
         return {"weights": weights, "bias": Param((self.filters,))}
 
-    def initialise(self, weights: Mapping[str, Array], rng: np.random.Generator) -> None:
-        gain = ACTIVATIONS[self.activation].gain
-        init_weights(weights, self.first_weights, self.weight_range, gain, rng)
-
     def bind(self, ctx: BindContext) -> Calls:
         (source,), output, batch = ctx.inputs, ctx.output, ctx.shard.size
         lengths, steps = lengths_of(source), source.data.shape[1]
@@ -133,8 +118,8 @@ class TimeDelay(Layer):
         before = self.padding if ctx.carried is None else self.width - 1
         after = max(self.padding, self.width)
         frames = aligned((batch, framed_steps, channels), source.data.dtype.type)
-        of_frames = None if source.gradient is None else ctx.buffer(*frames.shape)
-        calls = bind_windows(ctx, Tensor(frames, of_frames), self.width, *self.function())
+        d_frames = None if source.gradient is None else ctx.buffer(*frames.shape)
+        calls = bind_windows(ctx, Tensor(frames, d_frames), self.width, *self.function())
 
         carried = np.zeros(batch, np.int64) if ctx.carried is None else ctx.carried
         blank = -1 if ctx.sources[0].kind == "ids" else 0
@@ -144,23 +129,15 @@ class TimeDelay(Layer):
             change = ctx.spec.shape[0] - steps
             framing += [_count_windows.bind(lengths, change, output.lengths), *spans_of(output)]
         calls.forward = framing + calls.forward
-        if source.gradient is not None and of_frames is not None:
-            used = Spans.room_for(batch)
+        if source.gradient is not None and d_frames is not None:
+            used, d_in = Spans.room_for(batch), as_rows(source.gradient)
             calls.backward = [
                 mark_spans.bind(lengths, framed_steps, before + after, used.bounds),
-                used.only(clear(of_frames), by_last_axis(of_frames)),
+                used.only(clear(d_frames), by_last_axis(d_frames)),
                 *calls.backward,
-                _unframe.bind(
-                    as_rows(of_frames), lengths, channels, before, as_rows(source.gradient)
-                ),
+                _unframe.bind(as_rows(d_frames), lengths, channels, before, d_in),
             ]
         return calls
 
     def summary(self) -> str:
         return f"{self.filters} of {self.width} steps, {ACTIVATIONS[self.activation].title}"
-
-    def picture(self, weights: Mapping[str, Array]) -> Array:
-        return weights["weights"]
-
-    def function(self) -> tuple[Function, float]:
-        return ACTIVATIONS[self.activation], self.slope

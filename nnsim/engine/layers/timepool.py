@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.engine.layer import BindContext, Calls, Layer
-from nnsim.engine.ops.sequences import GROUP, WANTS, lengths_of, steps_of
+from nnsim.engine.layer import BindContext, Calls
+from nnsim.engine.ops.sequences import SequenceLayer, lengths_of, steps_of
 from nnsim.jit.kernels import kernel
 from nnsim.settings import setting
 from nnsim.tensors import Array, DataSpec, Rows, TensorSpec
@@ -29,11 +29,11 @@ def _choose(values: Array, lengths: Rows, largest: int, chosen: Array, out: Arra
 
 
 @kernel
-def _to_chosen(errors: Array, lengths: Rows, chosen: Array, of_values: Array) -> None:
-    for i in range(len(errors)):
+def _to_chosen(d_out: Array, lengths: Rows, chosen: Array, d_values: Array) -> None:
+    for i in range(len(d_out)):
         for step in range(lengths[i]):
-            for c in range(errors.shape[1]):
-                of_values[i, step, c] = errors[i, c] if chosen[i, c] == step else 0
+            for c in range(d_out.shape[1]):
+                d_values[i, step, c] = d_out[i, c] if chosen[i, c] == step else 0
 
 
 @kernel
@@ -47,15 +47,15 @@ def _average(values: Array, lengths: Rows, out: Array) -> None:
 
 
 @kernel
-def _to_all(errors: Array, lengths: Rows, of_values: Array) -> None:
-    for i in range(len(errors)):
-        share = errors.dtype.type(1 / max(lengths[i], 1))
+def _to_all(d_out: Array, lengths: Rows, d_values: Array) -> None:
+    for i in range(len(d_out)):
+        share = d_out.dtype.type(1 / max(lengths[i], 1))
         for step in range(lengths[i]):
-            for c in range(errors.shape[1]):
-                of_values[i, step, c] = share * errors[i, c]
+            for c in range(d_out.shape[1]):
+                d_values[i, step, c] = share * d_out[i, c]
 
 
-class TimePool(Layer):
+class TimePool(SequenceLayer):
     """Sums up a sequence of any length in one number for each channel.
 
     After Time delay, the largest value says whether a pattern was found, wherever it was.
@@ -63,8 +63,6 @@ class TimePool(Layer):
 
     kind: Literal["timepool"] = "timepool"
     title = "Pooling over time"
-    group = GROUP
-    wants = WANTS
     reads_steps = True
 
     keep: Annotated[
@@ -81,19 +79,16 @@ class TimePool(Layer):
     def bind(self, ctx: BindContext) -> Calls:
         (source,), output = ctx.inputs, ctx.output
         lengths, chosen = lengths_of(source), np.zeros(output.data.shape, np.int32)
-        averaging, largest = self.keep == "average", self.keep == "largest"
-        calls = Calls()
-        calls.forward.append(
-            _average.bind(source.data, lengths, output.data)
-            if averaging
-            else _choose.bind(source.data, lengths, largest, chosen, output.data)
-        )
-        if output.gradient is not None and source.gradient is not None:
-            calls.backward.append(
-                _to_all.bind(output.gradient, lengths, source.gradient)
-                if averaging
-                else _to_chosen.bind(output.gradient, lengths, chosen, source.gradient)
-            )
+        d_out, d_in = output.gradient, source.gradient
+        if self.keep == "average":
+            calls = Calls([_average.bind(source.data, lengths, output.data)])
+            if d_out is not None and d_in is not None:
+                calls.backward = [_to_all.bind(d_out, lengths, d_in)]
+            return calls
+        largest = self.keep == "largest"
+        calls = Calls([_choose.bind(source.data, lengths, largest, chosen, output.data)])
+        if d_out is not None and d_in is not None:
+            calls.backward = [_to_chosen.bind(d_out, lengths, chosen, d_in)]
         return calls
 
     def summary(self) -> str:

@@ -63,10 +63,10 @@ def _look_up(
 
 
 @kernel
-def _forget_rows(bounds: Rows, used: Rows, marked: Array, of_weights: Array) -> None:
+def _forget_rows(bounds: Rows, used: Rows, marked: Array, d_weights: Array) -> None:
     for i in range(used[0]):
         marked[bounds[i, 0]] = 0
-        of_weights[bounds[i, 0]].fill(0)
+        d_weights[bounds[i, 0]].fill(0)
     used[0] = 0
 
 
@@ -80,7 +80,7 @@ def _row_gradients(
     bounds: Rows,
     used: Rows,
     marked: Array,
-    of_weights: Array,
+    d_weights: Array,
 ) -> None:
     """Also lists the rows that get a gradient."""
     units = deltas.shape[1]
@@ -92,11 +92,11 @@ def _row_gradients(
             if not marked[row]:
                 marked[row], bounds[used[0], 0], bounds[used[0], 1] = 1, row, row + 1
                 used[0] += 1
-                of_weights[row].fill(0)
+                d_weights[row].fill(0)
             for j in range(0, units, LANES):
                 more = load(deltas, i * units + j, units - j) * amounts[entry]
                 at = row * units + j
-                store(of_weights, at, units - j, load(of_weights, at, units - j) + more)
+                store(d_weights, at, units - j, load(d_weights, at, units - j) + more)
 
 
 class Projection:
@@ -149,44 +149,41 @@ class Projection:
         call = multiply.bind(*left, self._weights, first, as_flat(sums), places, 0, sums.shape[-1])
         return (rows or self._rows).only(call, self._corners, places)
 
-    def weight_gradients(
-        self, deltas: Array, of_weights: Array, of_bias: Array | None
-    ) -> list[Call]:
+    def weight_gradients(self, deltas: Array, d_weights: Array, d_bias: Array | None) -> list[Call]:
         calls, rows = [], self._rows
-        if of_bias is not None:
-            calls.append(rows.only(add_rows.bind(deltas, of_bias), deltas))
-        if not self._entries or len(of_weights) <= MOST_UPDATED:
-            calls.append(clear(of_weights))
+        if d_bias is not None:
+            calls.append(rows.only(add_rows.bind(deltas, d_bias), deltas))
+        if not self._entries or len(d_weights) <= MOST_UPDATED:
+            calls.append(clear(d_weights))
         if self._entries:
-            of_weights.fill(0)
-            self.touched = Spans.room_for(len(of_weights))
+            d_weights.fill(0)
+            self.touched = Spans.room_for(len(d_weights))
             self.touched.used[0] = 0
-            record = *self.touched, np.zeros(len(of_weights), np.uint8), of_weights
+            record = *self.touched, np.zeros(len(d_weights), np.uint8), d_weights
             listed = self._listed(self._entries)
             adding = _row_gradients.bind(*listed, deltas, *record)
             return [*calls, _forget_rows.bind(*record), rows.only(adding, *listed[:2], deltas)]
         # Swapping the two tables transposes the inputs.
         left = as_flat(self._source.data), self._inputs, self._corners
-        into = as_flat(of_weights), self._inputs * deltas.shape[1]
+        into = as_flat(d_weights), self._inputs * deltas.shape[1]
         call = multiplying(left, deltas, self._nothing, into)
         return [*calls, rows.only(call, self._corners, deltas)]
 
     def input_gradients(
         self, deltas: Array, adding: bool = False, rows: Spans | None = None
     ) -> list[Call]:
-        """Two calls, one that turns the weights and one product; none if no gradient is wanted."""
-        if (of_inputs := self._source.gradient) is None:
+        """Two calls, a transpose of the weights and a product; none if no gradient is wanted."""
+        if (d_inputs := self._source.gradient) is None:
             return []
         units = deltas.shape[1]
-        turned = aligned(self._weights.shape[::-1], deltas.dtype.type)
+        transposed = aligned(self._weights.shape[::-1], deltas.dtype.type)
         starts = np.arange(len(deltas), dtype=np.int64) * units
         first = self._nothing if adding else np.zeros(len(self._weights), deltas.dtype)
         left = as_flat(deltas), starts, np.arange(units, dtype=np.int64)
-        call = multiply.bind(
-            *left, turned, first, as_flat(of_inputs), self._corners, 0, len(self._weights)
-        )
+        into = as_flat(d_inputs), self._corners
+        call = multiply.bind(*left, transposed, first, *into, 0, len(self._weights))
         product = (rows or self._rows).only(call, starts, self._corners)
-        return [transpose.bind(self._weights, turned), product]
+        return [transpose.bind(self._weights, transposed), product]
 
 
 @kernel
@@ -232,8 +229,8 @@ def bind_windows(
         listed = ctx.buffer(*listed.shape)
         gathering = copy_rows.bind(by_last_axis(deltas), places, listed)
         calls.backward.append(rows.only(gathering, places, listed))
-    of_weights, of_bias = ctx.gradients["weights"], ctx.gradients.get("bias")
-    calls.backward += projection.weight_gradients(listed, of_weights, of_bias)
+    d_weights, d_bias = ctx.gradients["weights"], ctx.gradients.get("bias")
+    calls.backward += projection.weight_gradients(listed, d_weights, d_bias)
     calls.backward += projection.input_gradients(listed, adding=width > 1)
     calls.touched = {"weights": projection.touched} if projection.touched else {}
     return calls

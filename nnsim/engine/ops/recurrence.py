@@ -1,12 +1,12 @@
-"""What recurrent layers share: the walk through time, and backpropagation through it.
+"""What recurrent layers share: the loop through time, and backpropagation through it.
 
 At each step a layer's sums come from the input and from what it fed back one step before:
 
     sums = input · weights + bias + fed back · feedback
 
-Backward, the steps are taken from the last to the first, and each hands an error to the one before.
+Backward, the steps are taken from last to first, and each passes a gradient to the one before.
 The weights' gradients are the sum over all steps. In a stream, the state goes on from the last
-batch, but no error goes back into that batch.
+batch, but no gradient goes back into that batch (truncated backpropagation through time).
 
 Inner buffers hold one row for each real step of each example, a step's rows together and the
 longest example first, so that padding costs nothing. A state has the batch's first states on top.
@@ -16,25 +16,20 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import log, prod
-from typing import Annotated, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from nnsim.engine.initialisation import init_weights
-from nnsim.engine.layer import BindContext, Calls, Layer, Param, Tensor
+from nnsim.engine.layer import BindContext, Calls, Param, Tensor
 from nnsim.engine.ops.arrays import clear
 from nnsim.engine.ops.projection import Projection, connections
-from nnsim.engine.ops.sequences import GROUP, WANTS, lengths_of, scatter, steps_of, with_channels
+from nnsim.engine.ops.sequences import SequenceLayer, lengths_of, scatter, steps_of, with_channels
 from nnsim.jit.kernels import Call, Spans, kernel, repeated
 from nnsim.settings import setting
 from nnsim.tensors import Array, DataSpec, Rows, TensorSpec, by_last_axis, copy_rows
 
-UnitsField = Annotated[
-    int,
-    setting("Units", "How many neurons, each with a state.", ge=1, le=4096),
-    Field(examples=[19]),
-]
 GivesField = Annotated[
     Literal["auto", "last", "every"],
     setting(
@@ -133,7 +128,7 @@ class Unrolled:
         return State(whole, self._by_row[-1])
 
     def state(self, width: int) -> tuple[State, State]:
-        """A state, and its gradient, which is 0 when the walk back begins."""
+        """A state, and its gradient, which is 0 when the loop back begins."""
         state, gradient = self._state(width), self._state(width)
         if self.ctx.carried is not None:
             self.carrying.append(_carry.bind(self.ctx.carried, self.lasts, state.whole))
@@ -169,47 +164,46 @@ class Cell:
     forward: list[Call]
     backward: list[Call]  # from the gradients of the states to the deltas
     given: tuple[State, State]  # the state that is the layer's output, and its gradient
-    fed_back: tuple[State, State]
     shown: dict[str, Array]
+    fed_back: tuple[State, State] | None = None  # where it is not what is given
     apart: tuple[Array, Array] | None = None  # own sums and deltas for what is fed back
-    first: list[Call] = field(default_factory=list)  # before the walk back
+    first: list[Call] = field(default_factory=list)  # before the loop back
     last: list[Call] = field(default_factory=list)  # and after it
 
 
-class Recurrent(Layer):
-    group = GROUP
+class Recurrent(SequenceLayer):
     family = "sequence"
-    wants = WANTS
     takes = ("dense", "ids")
     feedback = reads_steps = True
-    sums_each: ClassVar[int] = 1  # for each unit: its gates and its candidate
+    gates: ClassVar[tuple[str, ...]] = ()  # with the candidate: a unit has a sum for each, or one
 
-    units: UnitsField = 32
+    units: Annotated[
+        int,
+        setting("Units", "How many neurons, each with a state.", ge=1, le=4096),
+        Field(examples=[19]),
+    ] = 32
+    if TYPE_CHECKING:  # each layer declares it last, as `--net` takes fields in order
+        gives: GivesField
 
     @abstractmethod
-    def cell(self, walk: Unrolled, sums: Array, deltas: Array) -> Cell: ...
-
-    @property
-    @abstractmethod
-    def steps_given(self) -> str:
-        """The `gives` field, which each layer declares last, as `--net` takes fields in order."""
+    def cell(self, loop: Unrolled, sums: Array, deltas: Array) -> Cell: ...
 
     def width(self, data: DataSpec) -> int:
         """Of what it gives and feeds back."""
         return self.units
 
-    def _form(self, source: TensorSpec, data: DataSpec, every: bool) -> TensorSpec:
+    def _spec(self, source: TensorSpec, data: DataSpec, every: bool) -> TensorSpec:
         steps_of(self.title, source)
         return with_channels(source, self.width(data)) if every else TensorSpec((self.width(data),))
 
     def output(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
-        return self._form(inputs[0], data, self.steps_given == "every")
+        return self._spec(inputs[0], data, self.gives == "every")
 
     def output_by_step(self, inputs: list[TensorSpec], data: DataSpec) -> TensorSpec:
-        return self._form(inputs[0], data, self.steps_given != "last")
+        return self._spec(inputs[0], data, self.gives != "last")
 
     def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
-        sums = self.sums_each * self.units
+        sums = (len(self.gates) or 1) * self.units
         return {
             "weights": connections(inputs[0], inputs[0].shape[-1], sums),
             "feedback": Param((output.shape[-1], sums), decays=True),
@@ -225,43 +219,43 @@ class Recurrent(Layer):
         weights["feedback"][...] = rng.uniform(-limit, limit, weights["feedback"].shape)
 
     def bind(self, ctx: BindContext) -> Calls:
-        walk, output, gradients = Unrolled(ctx), ctx.output, ctx.gradients
-        sums, deltas = (walk.buffer(self.sums_each * self.units) for _ in range(2))
-        cell = self.cell(walk, sums, deltas)
-        (given, of_given), (fed, of_fed) = cell.given, cell.fed_back
-        inward = walk.product(walk.source, ctx.sources[0].shape[-1], "weights", walk.places)
-        around = walk.product(
-            Tensor(fed.whole, of_fed.whole), fed.whole.shape[1], "feedback", walk.before
-        )
+        loop, output, gradients = Unrolled(ctx), ctx.output, ctx.gradients
+        sums, deltas = (loop.buffer((len(self.gates) or 1) * self.units) for _ in range(2))
+        cell = self.cell(loop, sums, deltas)
+        (given, d_given), (fed, d_fed) = cell.given, cell.fed_back or cell.given
+        inward = loop.product(loop.source, ctx.sources[0].shape[-1], "weights", loop.places)
+        last_state = Tensor(fed.whole, d_fed.whole)
+        around = loop.product(last_state, fed.whole.shape[1], "feedback", loop.before)
         fed_sums, fed_deltas = cell.apart or (sums, deltas)
         step = [
-            inward.forward(ctx.weights["bias"], sums, walk.now),
-            around.forward(ctx.buffer(sums.shape[1]) if cell.apart else None, fed_sums, walk.now),
+            inward.forward(ctx.weights["bias"], sums, loop.now),
+            around.forward(ctx.buffer(sums.shape[1]) if cell.apart else None, fed_sums, loop.now),
             *cell.forward,
         ]
-        calls = Calls([*walk.carrying, *walk.tables, *walk.through_time(step, backward=False)])
+        calls = Calls([*loop.carrying, *loop.tables, *loop.through_time(step, backward=False)])
         if ctx.spec.is_sequence:
-            giving = scatter.bind(given.new, walk.places, by_last_axis(output.data))
-            calls.forward.append(walk.all.only(giving, given.new, walk.places))
+            giving = scatter.bind(given.new, loop.places, by_last_axis(output.data))
+            calls.forward.append(loop.all.only(giving, given.new, loop.places))
         else:
-            calls.forward.append(copy_rows.bind(given.whole, walk.lasts, output.data))
-        if walk.batch == 1:  # only then are the rows in the order of the steps
-            calls.shown = {name: rows[None] for name, rows in cell.shown.items()}
+            calls.forward.append(copy_rows.bind(given.whole, loop.lasts, output.data))
+        if loop.batch == 1:  # only then are the rows in the order of the steps
+            gates = zip(self.gates, np.hsplit(sums, len(self.gates) or 1), strict=False)
+            calls.shown = {name: rows[None] for name, rows in (*cell.shown.items(), *gates)}
         if output.gradient is None:
             return calls
 
         if ctx.spec.is_sequence:
-            taking = copy_rows.bind(by_last_axis(output.gradient), walk.places, of_given.new)
-            taking = walk.all.only(taking, walk.places, of_given.new)
+            taking = copy_rows.bind(by_last_axis(output.gradient), loop.places, d_given.new)
+            taking = loop.all.only(taking, loop.places, d_given.new)
         else:
-            taking = scatter.bind(output.gradient, walk.lasts, of_given.whole)
-        turning, handing_back = around.input_gradients(fed_deltas, adding=True, rows=walk.now)
+            taking = scatter.bind(output.gradient, loop.lasts, d_given.whole)
+        transposing, passing_back = around.input_gradients(fed_deltas, adding=True, rows=loop.now)
         calls.backward = [
-            *walk.clearing,
+            *loop.clearing,
             taking,
-            turning,
+            transposing,
             *cell.first,
-            *walk.through_time([*cell.backward, handing_back], backward=True),
+            *loop.through_time([*cell.backward, passing_back], backward=True),
             *cell.last,
             *around.weight_gradients(fed_deltas, gradients["feedback"], None),
             *inward.weight_gradients(deltas, gradients["weights"], gradients["bias"]),
@@ -277,13 +271,8 @@ class Recurrent(Layer):
         return weights["feedback"]
 
 
-def named_parts(rows: Array, *names: str) -> dict[str, Array]:
-    """Views of the equal parts that lie side by side in each row."""
-    return dict(zip(names, np.split(rows, len(names), axis=1), strict=True))
-
-
 def memory_biases(units: int) -> Array:
-    """First biases for gates that keep a state: most units hold on for 2 steps, a few for 100.
+    """Initial biases for gates that keep a state: most units hold on for 2 steps, a few for 100.
 
     A gate with the bias b keeps a value for about 1 + exp(b) steps (Tallec and Ollivier, 2018).
     """

@@ -1,14 +1,19 @@
 """What layers share about sequences, which are (batch, steps, channels) and may be ragged."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 import numpy as np
 
-from nnsim.engine.layer import Tensor
+from nnsim.engine.layer import Layer, Tensor
 from nnsim.errors import NnsimError
 from nnsim.jit.kernels import Call, kernel
 from nnsim.tensors import Array, Rows, TensorSpec
 
-GROUP = "Sequences"
-WANTS = {"encoding": "sequence"}  # of a text, rather than its bag of words
+
+class SequenceLayer(Layer):
+    group = "Sequences"
+    wants: ClassVar[Mapping[str, object]] = {"encoding": "sequence"}  # of a text: no bag of words
 
 
 def steps_of(title: str, spec: TensorSpec) -> int:

@@ -5,12 +5,10 @@ from math import prod
 
 import numpy as np
 
-from nnsim.engine.batch_loader import BatchLoader
-from nnsim.engine.losses import Loss
-from nnsim.engine.network import Network
+from nnsim.engine.losses import mean_of
 from nnsim.engine.ops.arrays import clear
 from nnsim.engine.resolved_graph import ResolvedGraph
-from nnsim.engine.rule import why_not_backward
+from nnsim.engine.rule import RuleContext, why_not_backward
 from nnsim.engine.shards import Shard
 from nnsim.jit.kernels import Program, aligned, kernel
 from nnsim.tensors import Array
@@ -25,7 +23,7 @@ def _piece_size(resolved: ResolvedGraph, example_count: int) -> int:
 
 
 def why_not_full_batch(title: str, resolved: ResolvedGraph, example_count: int) -> str | None:
-    """These rules compare one epoch with the next, so the same weights must give the same error."""
+    """These rules compare one epoch with the next, so the same weights must give the same loss."""
     if resolved.data.stream:
         return f"{title} needs separate examples, and this is one running text."
     for node in resolved.order:
@@ -48,51 +46,48 @@ class FullBatchLearner(ABC):
 
     steps_per_epoch = 1
 
-    def __init__(self, network: Network, loss: Loss, feed: BatchLoader) -> None:
-        self.network, self.feed = network, feed
+    def __init__(self, ctx: RuleContext) -> None:
+        network, loss, loader, *_ = ctx
+        self.network, self.loader = network, loader
         self.gradient = np.zeros(len(network.flat))  # summed over the examples
-        self._totals, self._error = np.zeros(2), 0.0
-        size = _piece_size(network.resolved, len(feed.order))
-        self._full_pieces, left_over = divmod(len(feed.order), size)
+        self._totals, self._loss = np.zeros(2), 0.0
+        size = _piece_size(network.resolved, len(loader.order))
+        self._full_pieces, left_over = divmod(len(loader.order), size)
         tail, tally = network.tail(), np.zeros(2)
         gradient = aligned(network.flat.shape, network.dtype)
 
         def piece(size: int) -> Program:
-            bound, whole = tail.bind(size, gradient), Shard.whole(size)
-            batch, calls = feed.forward(bound, whole, True)
-            output = bound.output
-            assert batch.target is not None and output.gradient is not None
-            compared = output.data, batch.target, batch.weights, output.gradient
-            calls += loss.bind_shard(*compared, tally, whole)
+            bound = tail.bind(size, gradient)
+            calls = loader.forward_with_loss(bound, Shard.whole(size), loss, tally, None)
             # Backward leaves alone the rows of words that these examples do not use.
             calls += [clear(gradient), *bound.backward]
             adding = _add_piece.bind(gradient, tally, self.gradient, self._totals)
-            return Program([*calls, adding, feed.advance(size)])
+            return Program([*calls, adding, loader.advance(size)])
 
         self._full, self._last = piece(size), piece(left_over) if left_over else Program([])
 
     def measure(self) -> float:
-        """The mean error of the weights as they are now. It also fills `gradient`."""
-        self.feed.cursor[0] = 0
+        """The mean loss of the weights as they are now. It also fills `gradient`."""
+        self.loader.cursor[0] = 0
         self.gradient.fill(0)
         self._totals.fill(0)
         self._full(self._full_pieces)
         self._last()
-        return float(self._totals[0] / max(self._totals[1], 1))
+        return mean_of(self._totals)
 
     @abstractmethod
-    def update(self, error: float) -> None:
-        """Move the weights, which have this error and `self.gradient`."""
+    def update(self, loss: float) -> None:
+        """Move the weights, which have this loss and `self.gradient`."""
 
     def run(self, steps: int) -> None:
-        self._error = self.measure()
-        self.update(self._error)
+        self._loss = self.measure()
+        self.update(self._loss)
 
-    def error(self) -> float:
-        return self._error
+    def mean_loss(self) -> float:
+        return self._loss
 
     def begin_epoch(self) -> None:
-        self._error = 0.0
+        self._loss = 0.0
 
     def set_rate(self, rate: float) -> None:
-        raise TypeError("this rule has no rate")
+        raise TypeError("this rule has no learning rate")

@@ -12,11 +12,9 @@ from typing import Literal
 
 import numpy as np
 
-from nnsim.engine.batch_loader import BatchLoader, ForwardRunner
-from nnsim.engine.losses import Loss
-from nnsim.engine.network import Network
+from nnsim.engine.batch_loader import ForwardRunner
 from nnsim.engine.resolved_graph import ResolvedGraph
-from nnsim.engine.rule import Learner, Rule
+from nnsim.engine.rule import Learner, Rule, RuleContext
 from nnsim.tensors import Array
 
 MOST_PATTERNS = 1000
@@ -36,10 +34,8 @@ class _Storage(Rule):
             return f"A memory can be given at most {MOST_PATTERNS:,} patterns."
         return None
 
-    def start(
-        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
-    ) -> Learner:
-        return _Learner(self, network, loss, feed)
+    def start(self, ctx: RuleContext) -> Learner:
+        return _Learner(self, ctx)
 
 
 class Hebbian(_Storage):
@@ -69,18 +65,15 @@ class PseudoInverse(_Storage):
 
 
 class _Learner:
-    def __init__(self, rule: _Storage, network: Network, loss: Loss, feed: BatchLoader) -> None:
-        self.network, self.steps_per_epoch = network, len(feed.order)
+    def __init__(self, rule: _Storage, ctx: RuleContext) -> None:
+        network, loss, loader, *_ = ctx
+        self.network, self.steps_per_epoch = network, len(loader.order)
         self._rule, self._loss, self._stored = rule, loss, 0
-        self._holding = network.holding()
-        self._recall = ForwardRunner(network, feed.examples, feed.order, True)
-        self._measure()
+        self._restoring = network.restore_pinned()
+        self._recall = ForwardRunner(network, loader.examples, loader.order, True)
+        self._recall.run()
 
-    def _measure(self) -> None:
-        for _ in self._recall.pieces():
-            pass
-
-    def error(self) -> float:
+    def mean_loss(self) -> float:
         return self._loss(self._recall.outputs, self._recall.targets, None)
 
     def begin_epoch(self) -> None:
@@ -98,9 +91,9 @@ class _Learner:
             left, right = np.hsplit(patterns, [len(weights["backward"])])
             weights["forward"][...] = self._rule.connect(left, right).T
             weights["backward"][...] = self._rule.connect(right, left).T
-        for hold in self._holding:
-            hold()
-        self._measure()
+        for restore in self._restoring:
+            restore()
+        self._recall.run()
 
     def set_rate(self, rate: float) -> None:
         """Storage has none."""

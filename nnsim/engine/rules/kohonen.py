@@ -1,6 +1,6 @@
 """Kohonen's rule: the winner, and its neighbours on the map, move towards the example.
 
-    prototype += rate × exp(-distance² / (2 radius²)) × (input - prototype)
+    prototype += learning rate × exp(-distance² / (2 radius²)) × (input - prototype)
 
 The distance is measured on the grid, from the winner. Rate and radius shrink by a constant factor
 in each step: the map first unfolds as a whole, and then fits the details.
@@ -11,11 +11,9 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.engine.batch_loader import BatchLoader
-from nnsim.engine.losses import Loss
-from nnsim.engine.network import Network
+from nnsim.engine.losses import mean_of
 from nnsim.engine.resolved_graph import ResolvedGraph
-from nnsim.engine.rule import Learner, Rule
+from nnsim.engine.rule import Learner, Rule, RuleContext
 from nnsim.engine.shards import Shard
 from nnsim.jit.kernels import Program, kernel
 from nnsim.settings import setting
@@ -116,27 +114,18 @@ class Kohonen(Rule):
             return "The Kohonen rule trains one layer alone. Remove the layers before it."
         return None
 
-    def start(
-        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
-    ) -> Learner:
-        return _Learner(self, network, loss, feed, epochs, rng)
+    def start(self, ctx: RuleContext) -> Learner:
+        return _Learner(self, ctx)
 
 
 class _Learner:
-    def __init__(
-        self,
-        rule: Kohonen,
-        network: Network,
-        loss: Loss,
-        feed: BatchLoader,
-        epochs: int,
-        rng: np.random.Generator,
-    ) -> None:
-        self.network, self.steps_per_epoch = network, len(feed.order)
-        self._feed, self._rng = feed, rng
+    def __init__(self, rule: Kohonen, ctx: RuleContext) -> None:
+        network, loss, loader, epochs, rng = ctx
+        self.network, self.steps_per_epoch = network, len(loader.order)
+        self._loader, self._rng = loader, rng
         self._rate, self._tally = np.array([rule.rate]), np.zeros(2)
         id, one, bound = network.resolved.graph.output.id, Shard.whole(1), network.bind(1)
-        batch, calls = feed.forward(bound, one, True, rng)
+        batch, calls = loader.forward(bound, one, True, rng)
         assert batch.target is not None  # which is the input itself
         output = bound.output.data
         calls += loss.bind_shard(output, batch.target, None, output.copy(), self._tally, one)
@@ -150,14 +139,14 @@ class _Learner:
         calls.append(_pull.bind(*won, grid[-1], *radii, self._rate, steps, planned, prototypes))
         if len(grid) == 1:
             calls.append(_revive.bind(*won, steps, planned, np.zeros(grid, np.int64), prototypes))
-        self._step = Program([*calls, *network.holding(), feed.advance(1)])
+        self._step = Program([*calls, *network.restore_pinned(), loader.advance(1)])
 
-    def error(self) -> float:
-        return float(self._tally[0] / max(self._tally[1], 1))
+    def mean_loss(self) -> float:
+        return mean_of(self._tally)
 
     def begin_epoch(self) -> None:
-        self._rng.shuffle(self._feed.order)
-        self._feed.cursor[0] = 0
+        self._rng.shuffle(self._loader.order)
+        self._loader.cursor[0] = 0
         self._tally.fill(0)
 
     def run(self, steps: int) -> None:

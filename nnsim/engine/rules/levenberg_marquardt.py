@@ -11,12 +11,10 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.engine.batch_loader import BatchLoader
-from nnsim.engine.losses import Loss, curvature
-from nnsim.engine.network import Network
+from nnsim.engine.losses import curvature
 from nnsim.engine.ops.arrays import clear
 from nnsim.engine.resolved_graph import ResolvedGraph
-from nnsim.engine.rule import Learner, Rule
+from nnsim.engine.rule import Learner, Rule, RuleContext
 from nnsim.engine.rules.full_batch import FullBatchLearner, why_not_full_batch
 from nnsim.engine.shards import Shard
 from nnsim.jit.kernels import Program, aligned, as_flat, kernel
@@ -83,10 +81,8 @@ class LevenbergMarquardt(Rule):
             )
         return None
 
-    def start(
-        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
-    ) -> Learner:
-        return _Learner(self, network, loss, feed)
+    def start(self, ctx: RuleContext) -> Learner:
+        return _Learner(self, ctx)
 
 
 @kernel
@@ -105,17 +101,16 @@ def _keep_row(gradient: Array, row: Rows, jacobian: Array) -> None:
 
 
 class _Learner(FullBatchLearner):
-    def __init__(
-        self, rule: LevenbergMarquardt, network: Network, loss: Loss, feed: BatchLoader
-    ) -> None:
-        super().__init__(network, loss, feed)
+    def __init__(self, rule: LevenbergMarquardt, ctx: RuleContext) -> None:
+        super().__init__(ctx)
         self._rule, self._damping = rule, rule.damping
-        self._stuck_at: float | None = None  # an error that no damping could lower
+        self._stuck_at: float | None = None  # a loss that no damping could lower
         import scipy.linalg  # noqa: F401  its BLAS has to be loaded for the trainer to limit it
 
+        network, loss, loader, *_ = ctx
         gradient = aligned(network.flat.shape, network.dtype)
         bound = network.tail().bind(1, gradient)
-        batch, forward = feed.forward(bound, Shard.whole(1), True)
+        batch, forward = loader.forward(bound, Shard.whole(1), True)
         outputs, seed = as_flat(bound.output.data), bound.output.gradient
         assert seed is not None
         self._at_once, self._row = max(ROWS_AT_ONCE // len(outputs), 1), np.zeros(1, np.int64)
@@ -127,12 +122,12 @@ class _Learner(FullBatchLearner):
             *bound.backward,
             _keep_row.bind(gradient, self._row, self._jacobian),
         ]
-        self._one_example = Program([*forward, *one_output * len(outputs), feed.advance(1)])
+        self._one_example = Program([*forward, *one_output * len(outputs), loader.advance(1)])
 
     def _curvature(self, free: Array) -> Array:
         """JᵀJ, for the weights that may move."""
-        count, total = len(self.feed.order), np.zeros((free.sum(), free.sum()))
-        self.feed.cursor[0] = 0
+        count, total = len(self.loader.order), np.zeros((free.sum(), free.sum()))
+        self.loader.cursor[0] = 0
         for start in range(0, count, self._at_once):
             self._row[0] = 0
             self._one_example(min(self._at_once, count - start))
@@ -140,11 +135,11 @@ class _Learner(FullBatchLearner):
             total += rows.T @ rows
         return total
 
-    def update(self, error: float) -> None:
+    def update(self, loss: float) -> None:
         from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
         rule, flat, free = self._rule, self.network.flat, self.network.free()
-        if error == self._stuck_at or not free.any():
+        if loss == self._stuck_at or not free.any():
             return
         before, gradient, curved = flat[free], self.gradient[free], self._curvature(free)
         while True:
@@ -156,10 +151,10 @@ class _Learner(FullBatchLearner):
                 pass
             else:
                 flat[free] = before - cho_solve(factor, gradient, check_finite=False)
-                if self.measure() < error:
+                if self.measure() < loss:
                     self._damping = max(self._damping * rule.lowering, LEAST_DAMPING)
                     return
             if self._damping * rule.raising > rule.most_damping:
-                flat[free], self._damping, self._stuck_at = before, rule.damping, error
+                flat[free], self._damping, self._stuck_at = before, rule.damping, loss
                 return
             self._damping *= rule.raising

@@ -29,6 +29,6 @@ class Perceptron(SingleLayerRule):
 
     rate: RateField = 0.1
 
-    def deltas(self, sums: Array, errors: Errors, stepped: bool) -> list[Call]:
+    def deltas(self, sums: Array, errors: Errors, out: Array, stepped: bool) -> list[Call]:
         outputs = np.zeros_like(sums)
-        return [ACTIVATIONS["step"].forward(sums, outputs, 1.0), *errors.of(outputs)]
+        return [ACTIVATIONS["step"].forward(sums, outputs, 1.0), *errors(outputs)]

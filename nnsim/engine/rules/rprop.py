@@ -10,11 +10,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.engine.batch_loader import BatchLoader
-from nnsim.engine.losses import Loss
-from nnsim.engine.network import Network
 from nnsim.engine.resolved_graph import ResolvedGraph
-from nnsim.engine.rule import Learner, Rule
+from nnsim.engine.rule import Learner, Rule, RuleContext
 from nnsim.engine.rules.full_batch import FullBatchLearner, why_not_full_batch
 from nnsim.settings import setting
 
@@ -51,20 +48,18 @@ class Rprop(Rule):
     def why_not(self, resolved: ResolvedGraph, example_count: int) -> str | None:
         return why_not_full_batch(self.title, resolved, example_count)
 
-    def start(
-        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
-    ) -> Learner:
-        return _Learner(self, network, loss, feed)
+    def start(self, ctx: RuleContext) -> Learner:
+        return _Learner(self, ctx)
 
 
 class _Learner(FullBatchLearner):
-    def __init__(self, rule: Rprop, network: Network, loss: Loss, feed: BatchLoader) -> None:
-        super().__init__(network, loss, feed)
+    def __init__(self, rule: Rprop, ctx: RuleContext) -> None:
+        super().__init__(ctx)
         self._rule = rule
-        self._steps = np.full(len(network.flat), rule.first_step)
-        self._signs = np.zeros(len(network.flat))
+        self._steps = np.full(len(ctx.network.flat), rule.first_step)
+        self._signs = np.zeros(len(ctx.network.flat))
 
-    def update(self, error: float) -> None:
+    def update(self, loss: float) -> None:
         rule, signs = self._rule, np.sign(self.gradient) * self.network.free()
         held, turned = signs * self._signs > 0, signs * self._signs < 0
         self._steps[held] *= rule.growth

@@ -11,16 +11,7 @@ from typing import Annotated, Literal
 import numpy as np
 
 from nnsim.engine.activations import TINY, ZERO
-from nnsim.engine.rule import (
-    AveragingField,
-    BatchSizeField,
-    ClipField,
-    DecayField,
-    GradientRule,
-    RateField,
-    RowUpdate,
-    ScheduleField,
-)
+from nnsim.engine.rule import GradientRule, RateField, RowUpdate
 from nnsim.jit.kernels import Call, aligned, as_flat, kernel
 from nnsim.settings import setting
 from nnsim.tensors import Array
@@ -28,13 +19,13 @@ from nnsim.tensors import Array
 
 @kernel
 def descend(
-    weights: Array, gradient: Array, changes: Array, rate: Array, constants: Array, decaying: int
+    weights: Array, gradient: Array, velocity: Array, rate: Array, constants: Array, decaying: int
 ) -> None:
     step, momentum, decay = weights.dtype.type(rate[0]), constants[0], constants[1]
     for i in range(len(weights)):
         pull = gradient[i] + (decay if i < decaying else ZERO) * weights[i]
-        change = momentum * changes[i] - step * pull
-        changes[i] = ZERO if abs(change) < TINY else change  # subnormal numbers are very slow
+        change = momentum * velocity[i] - step * pull
+        velocity[i] = ZERO if abs(change) < TINY else change  # subnormal numbers are very slow
         weights[i] += change
 
 
@@ -59,20 +50,15 @@ class Sgd(GradientRule):
     title = "SGD with momentum"
 
     rate: RateField = 0.05
-    batch_size: BatchSizeField = 32
     momentum: Annotated[
         float,
         setting("Momentum", "The share of each weight's last change that it repeats.", ge=0, lt=1),
     ] = 0.9
-    decay: DecayField = 0.0
-    averaging: AveragingField = False
-    schedule: ScheduleField = "constant"
-    clip: ClipField = None
 
     def update(self, weights: Array, gradient: Array, rate: Array, decaying: int) -> Call:
-        changes = aligned(gradient.shape, weights.dtype.type)
+        velocity = aligned(gradient.shape, weights.dtype.type)
         constants = np.array([self.momentum, self.decay], weights.dtype)
-        return descend.bind(weights, gradient, changes, rate, constants, decaying)
+        return descend.bind(weights, gradient, velocity, rate, constants, decaying)
 
     def row_update(self, weights: Array, gradient: Array, rate: Array, step: Array) -> RowUpdate:
         last, constants = np.zeros(len(weights)), np.array([self.momentum, self.decay])

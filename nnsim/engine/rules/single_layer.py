@@ -1,25 +1,27 @@
 """What the rules share that came before backpropagation, and train the output neurons alone.
 
-Each moves a weight by -rate × delta × input, and they differ only in the delta. That is plain
+Each moves a weight by -learning rate × delta × input, and they differ only in the delta. That is
 descent on neurons whose activation is left out, with the delta in place of the loss's gradient.
 """
 
 from abc import abstractmethod
+from collections.abc import Callable
 from copy import copy
 from typing import ClassVar
 
 import numpy as np
 
 from nnsim.engine.activations import ACTIVATIONS, Name
-from nnsim.engine.batch_loader import BatchLoader
 from nnsim.engine.losses import Loss
-from nnsim.engine.network import Network
 from nnsim.engine.resolved_graph import ResolvedGraph, resolve
-from nnsim.engine.rule import BatchSizeField, Learner, RateField, Rule
+from nnsim.engine.rule import BatchSizeField, Learner, RateField, Rule, RuleContext
 from nnsim.engine.rules.sgd import Sgd
 from nnsim.engine.shards import Shard
 from nnsim.jit.kernels import Call, as_flat, kernel
 from nnsim.tensors import Array
+
+Errors = Callable[[Array], list[Call]]
+"""Binds calls that write `values - target` as the deltas, divided by the batch's size."""
 
 
 class SingleLayerRule(Rule):
@@ -29,17 +31,16 @@ class SingleLayerRule(Rule):
     batch_size: BatchSizeField = 1
 
     @abstractmethod
-    def deltas(self, sums: Array, errors: "Errors", stepped: bool) -> list[Call]:
-        """Calls that write each neuron's delta. `stepped` says that its activation is the step."""
+    def deltas(self, sums: Array, errors: Errors, out: Array, stepped: bool) -> list[Call]:
+        """Calls that write the deltas to `out`. `stepped` says that the activation is the step."""
 
     def why_not(self, resolved: ResolvedGraph, example_count: int) -> str | None:
         output, target = resolved.graph.output, resolved.data.target
         if reason := output.layer.why_not(self.batch_size or example_count):
             return reason
         for node in resolved.order[:-1]:
-            if any(
-                p.kind != "fixed" and not p.frozen for p in resolved.parameters[node.id].values()
-            ):
+            params = resolved.parameters[node.id].values()
+            if any(param.kind != "fixed" and not param.frozen for param in params):
                 return (
                     f"{self.title} trains the output neurons alone, and passes no gradient back "
                     f"to {node.layer.title}."
@@ -56,14 +57,13 @@ class SingleLayerRule(Rule):
     def _descent(self) -> Sgd:
         return Sgd(rate=self.rate, batch_size=self.batch_size, momentum=0)
 
-    def start(
-        self, network: Network, loss: Loss, feed: BatchLoader, epochs: int, rng: np.random.Generator
-    ) -> Learner:
-        resolved, output = network.resolved, network.resolved.graph.output
+    def start(self, ctx: RuleContext) -> Learner:
+        network, resolved = ctx.network, ctx.network.resolved
+        output = resolved.graph.output
         graph = resolved.graph.with_layer(output.id, output.layer.changed(activation="linear"))
         summing = network.on(resolve(graph, resolved.data))
-        deltas = _Deltas(self, loss, _activation(resolved) == "step")
-        learner = self._descent().start(summing, deltas, feed, epochs, rng)
+        deltas = _Deltas(self, ctx.loss, _activation(resolved) == "step")
+        learner = self._descent().start(ctx._replace(network=summing, loss=deltas))
         learner.network = network
         return learner
 
@@ -73,19 +73,6 @@ def _activation(resolved: ResolvedGraph) -> Name | None:
     if (function := output.layer.function()) is None:
         return None if resolved.specs[output.id].probs else "linear"
     return next((name for name, each in ACTIVATIONS.items() if each is function[0]), None)
-
-
-class Errors:
-    """Binds calls that write `values - target` as the deltas, divided by the batch's size."""
-
-    def __init__(
-        self, squared: Loss, targets: Array, weights: Array | None, deltas: Array, shard: Shard
-    ) -> None:
-        self.deltas = deltas
-        self._squared, self._given, self._shard = squared, (targets, weights, deltas), shard
-
-    def of(self, values: Array) -> list[Call]:
-        return self._squared.bind_shard(values, *self._given, np.zeros(2), self._shard)
 
 
 @kernel
@@ -103,23 +90,20 @@ class _Deltas(Loss):
         self._squared.formulas = np.zeros_like(loss.formulas)
 
     def bind_shard(
-        self,
-        outputs: Array,
-        targets: Array,
-        weights: Array | None,
-        gradient: Array,
-        tally: Array,
-        shard: Shard,
+        self, y: Array, t: Array, weights: Array | None, d_y: Array, tally: Array, shard: Shard
     ) -> list[Call]:
-        sums, outputs, wanted, calls = outputs, np.zeros_like(outputs), targets, []
-        if self._stepped and targets.dtype.kind == "f":
+        sums, outputs, wanted, calls = y, np.zeros_like(y), t, []
+        if self._stepped and t.dtype.kind == "f":
             # A step can never reach a smoothed label, and would be corrected when it is right.
-            wanted = np.zeros_like(targets)
-            calls.append(_round.bind(as_flat(targets), as_flat(wanted)))
-        errors = Errors(self._squared, wanted, weights, gradient, shard)
+            wanted = np.zeros_like(t)
+            calls.append(_round.bind(as_flat(t), as_flat(wanted)))
+
+        def errors(values: Array) -> list[Call]:
+            return self._squared.bind_shard(values, wanted, weights, d_y, np.zeros(2), shard)
+
         return [
             *calls,
             ACTIVATIONS["step" if self._stepped else "linear"].forward(sums, outputs, 1.0),
-            *self._loss.bind_shard(outputs, targets, weights, gradient, tally, shard),
-            *self._rule.deltas(sums, errors, self._stepped),
+            *self._loss.bind_shard(outputs, t, weights, d_y, tally, shard),
+            *self._rule.deltas(sums, errors, d_y, self._stepped),
         ]

@@ -34,13 +34,13 @@ class WidrowHoff(SingleLayerRule):
 
     rate: RateField = 0.01
 
-    def deltas(self, sums: Array, errors: Errors, stepped: bool) -> list[Call]:
+    def deltas(self, sums: Array, errors: Errors, out: Array, stepped: bool) -> list[Call]:
         if not stepped:
-            return errors.of(sums)
+            return errors(sums)
         # sum - (2 target - 1) is twice (sum + 1) / 2 - target.
-        halves, deltas = np.zeros_like(sums), as_flat(errors.deltas)
+        halves, deltas = np.zeros_like(sums), as_flat(out)
         return [
             _rescale.bind(as_flat(sums), 0.5, 0.5, as_flat(halves)),
-            *errors.of(halves),
+            *errors(halves),
             _rescale.bind(deltas, 2.0, 0.0, deltas),
         ]

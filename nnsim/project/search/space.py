@@ -136,7 +136,8 @@ class SearchSpace:
         if depth > 0.4:
             graph = _followed(graph, last.id, last.layer)
         elif depth < -0.4 and len(sized) > 1:
-            graph, sized = _without(graph, last), sized[:-1]
+            graph = _shifted(graph, last.position[0], -SPACING).removed([last.id])
+            sized = sized[:-1]
         present = {node.layer.kind for node in self._start.graph.nodes}
         extras = [kind for kind in self._fitting(last, "regulariser", True) if kind not in present]
         if extras and (extra := chooser.choice("Added layer", [None, *extras], None)):
@@ -199,11 +200,6 @@ def _followed(graph: Graph, id: str, layer: Layer) -> Graph:
     graph, new = _shifted(graph, x, SPACING).added(layer, (x + SPACING, y))
     links = [link.changed(source=new) if link.source == id else link for link in graph.links]
     return graph.changed(links=[*links, Link(source=id, target=new)])
-
-
-def _without(graph: Graph, gone: Node) -> Graph:
-    """With the gap closed."""
-    return _shifted(graph, gone.position[0], -SPACING).removed([gone.id])
 
 
 def _shifted(graph: Graph, beyond: float, by: float) -> Graph:

@@ -15,11 +15,13 @@ from nnsim.engine.activations import ACTIVATIONS, Elementwise
 from nnsim.engine.batch_loader import BatchLoader
 from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network, Weights
+from nnsim.engine.overrides import WeightOverrides
+from nnsim.engine.rule import Rule, RuleContext
 from nnsim.engine.shards import Shard
 from nnsim.engine.trainer import why_not
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
-from nnsim.project.teaching.neuron_values import Example, NeuronValues, seen_in
+from nnsim.project.teaching.neuron_values import Example, NeuronValues, read_values
 from nnsim.project.teaching.weight_editing import WeightIndex, is_pinned
 from nnsim.project.teaching.wiring import Connection, Unit, Wiring
 from nnsim.tensors import Array, ArrayExamples
@@ -27,6 +29,7 @@ from nnsim.tensors import Array, ArrayExamples
 MOST_WEIGHTS = 5000
 _MOST_TERMS = 8
 _ALONE = {"batch_size": 1, "averaging": False, "schedule": "constant"}
+_NO_TARGET = "These inputs have no right answer, so there is no loss to learn from."
 Phase = Literal["Outputs", "Loss", "Deltas", "Changes"]
 
 
@@ -86,21 +89,22 @@ def walk(
     if examples is None:
         raise NnsimError("The walk needs an example. Open the data in the Data tab.")
     judged = example.has_target and typed is None
-    reason = why_not(resolved, training.changed(rule=alone), 1) if judged else None
-    if not judged:
-        reason = "These inputs have no right answer, so there is no loss to learn from."
+    reason = why_not(resolved, training.changed(rule=alone), 1) if judged else _NO_TARGET
     learns = reason is None
 
     # The pass and the update draw from equal streams, so dropout silences the same neurons.
     def rng() -> np.random.Generator:
         return np.random.default_rng([training.seed, row])
 
-    before, shard, feed = network.snapshot(), Shard.whole(1), BatchLoader(examples, np.array([row]))
+    before, shard = network.snapshot(), Shard.whole(1)
+    loader = BatchLoader(examples, np.array([row]))
     bound = network.bind(shard, np.zeros_like(network.flat), rng() if learns else None, True)
-    batch, calls = feed.forward(bound, shard, judged, rng() if learns else None)
+    batch, calls = loader.forward(bound, shard, judged, rng() if learns else None)
     for call in calls:
         call()
-    seen = seen_in(wiring, before, bound, None if batch.target is None else batch.target.ravel())
+    seen = read_values(
+        wiring, before, bound, None if batch.target is None else batch.target.ravel()
+    )
     lines = list(_outputs(seen))
     if reason or seen.targets is None:
         return Walk(seen, lines, None, reason or "")
@@ -112,14 +116,14 @@ def walk(
         call()
     gradients = {id: v.gradient[0] for id, v in bound.values.items() if v.gradient is not None}
     deltas = {id: own["deltas"][0] for id, own in bound.shown.items() if "deltas" in own}
-    learner = alone.start(network, loss, BatchLoader(examples, np.array([row])), 1, rng())
+    learner = alone.start(RuleContext(network, loss, loader, 1, rng()))
     learner.begin_epoch()
     learner.run(1)
     after = learner.network.snapshot()
     if not np.isfinite(learner.network.flat).all():
         return Walk(seen, lines, None, "This step would diverge. Lower the learning rate.")
 
-    backward = _Backward(seen, network, training, after, gradients, deltas)
+    backward = _Backward(seen, network.overrides, rule, after, gradients, deltas)
     changes = list(backward.changes())
     lines += [*_loss_lines(seen, tally[0], gradients[wiring.output])]
     lines += [*(backward.deltas() if backward.uses_deltas else ()), *changes]
@@ -142,15 +146,9 @@ def _sum_line(seen: NeuronValues, unit: Unit) -> Line | None:
     if wiring.has_threshold(unit):
         rule, rest = "− threshold", f"− {_factor(-bias)}"
         rest = f"{rest} = {number(total - bias)} {rest}"
-    return Line(
-        "Outputs",
-        f"Sum of {wiring.name(unit)}",
-        f"sum = Σ input × weight {rule}",
-        f"{_products(pairs)} {rest} = {number(total)}",
-        total,
-        unit,
-        tuple(c.place for c in connections),
-    )
+    title, places = f"Sum of {wiring.name(unit)}", tuple(c.place for c in connections)
+    numbers = f"{_products(pairs)} {rest} = {number(total)}"
+    return Line("Outputs", title, f"sum = Σ input × weight {rule}", numbers, total, unit, places)
 
 
 def _units(wiring: Wiring, key: str) -> list[Unit]:
@@ -191,10 +189,8 @@ def _output_line(seen: NeuronValues, unit: Unit) -> Line:
 def _loss_lines(seen: NeuronValues, total: float, gradients: Array) -> Iterator[Line]:
     wiring, targets, outputs = seen.wiring, seen.targets, seen.values[seen.wiring.output]
     assert targets is not None
-    errors = outputs - targets
-    for unit, y, t, error in zip(
-        _units(wiring, wiring.output), outputs, targets, errors, strict=True
-    ):
+    errors, units = outputs - targets, _units(wiring, wiring.output)
+    for unit, y, t, error in zip(units, outputs, targets, errors, strict=True):
         numbers = f"{number(y)} − {_factor(t)} = {number(error)}"
         title = f"Error of {wiring.name(unit)}"
         yield Line("Loss", title, "error = output − target", numbers, float(error), unit)
@@ -216,22 +212,20 @@ def _loss_lines(seen: NeuronValues, total: float, gradients: Array) -> Iterator[
     yield Line("Loss", "Loss of this example", f"loss = {rule}", numbers, float(total))
 
 
+@dataclass
 class _Backward:
     """A short formula is used only where it gives the number that the engine did."""
 
-    def __init__(
-        self,
-        seen: NeuronValues,
-        network: Network,
-        training: Training,
-        after: Weights,
-        gradients: dict[str, Array],
-        deltas: dict[str, Array],
-    ) -> None:
-        self._seen, self._overrides, self._rule = seen, network.overrides, training.rule
-        self._after, self._gradients, self._deltas = after, gradients, deltas
-        wiring = self._wiring = seen.wiring
-        keys = [key for key in reversed(wiring.columns) if key in deltas and key in seen.sums]
+    _seen: NeuronValues
+    _overrides: WeightOverrides
+    _rule: Rule
+    _after: Weights
+    _gradients: dict[str, Array]
+    _deltas: dict[str, Array]
+
+    def __post_init__(self) -> None:
+        wiring = self._wiring = self._seen.wiring
+        keys = [k for k in reversed(wiring.columns) if k in self._deltas and k in self._seen.sums]
         self._units = [unit for key in keys for unit in _units(wiring, key)]
         # No gradient flows back through a step, so the rule that trains one goes by the error.
         self.uses_deltas = not any(wiring.has_threshold(unit) for unit in self._units)

@@ -95,7 +95,7 @@ class Plane:
         return (self.encoding, self.axes, self._side) == (encoding, tuple(axes), side)
 
     def run(self, resolved: ResolvedGraph, weights: Weights) -> None:
-        """Every layer needs weights. The buffers are kept for as long as the layout is the same."""
+        """Every layer needs weights. The buffers are kept for as long as the graph is the same."""
         if self._network is None or self._network.resolved is not resolved:
             self._network = Network(resolved, weights)
             self._bound = self._network.bind(len(self._rows))
@@ -121,14 +121,11 @@ class Plane:
         lines = [np.empty((0, 3)), *map(self._lines, first)]
         prototypes = [np.empty((2, 0, len(self.axes)))]
         for id in first:
-            roles = {
-                param.role: weights[id][name] for name, param in resolved.parameters[id].items()
-            }
+            roles = {p.role: weights[id][name] for name, p in resolved.parameters[id].items()}
             if "centres" in roles:
                 prototypes.append(self._in_units(roles["centres"], roles.get("widths")))
-        return PlaneAnswers(
-            self, answers, np.concatenate(lines), *np.concatenate(prototypes, axis=1)
-        )
+        centres, widths = np.concatenate(prototypes, axis=1)
+        return PlaneAnswers(self, answers, np.concatenate(lines), centres, widths)
 
     def _lines(self, id: str) -> Array:
         """Where each neuron's sum is zero, for those whose sum is flat over the plane.

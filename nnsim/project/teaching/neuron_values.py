@@ -55,7 +55,7 @@ class NeuronValues:
         return 1.0 if unit is None else float(self.values[unit.column][unit.number])
 
 
-def seen_in(
+def read_values(
     wiring: Wiring, weights: Weights, bound: BoundNetwork, targets: Array | None
 ) -> NeuronValues:
     """Of a pass of one example that has been run."""
@@ -134,7 +134,7 @@ class NeuronReader:
             bound.values[self.wiring.inputs[0]].data[0] = typed
         self._forward()
         targets = None if batch.target is None else batch.target.ravel()
-        seen = seen_in(self.wiring, weights, bound, targets)
+        seen = read_values(self.wiring, weights, bound, targets)
         if self._plane:
             plane, forward = self._plane
             forward()

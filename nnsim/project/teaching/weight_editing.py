@@ -13,13 +13,13 @@ from nnsim.data.tables.features import NumberFeature
 from nnsim.data.targets import NumberTarget
 from nnsim.engine.activations import Name
 from nnsim.engine.graph import Graph
+from nnsim.engine.init_from_data import init_from_examples
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.output import Output
 from nnsim.engine.network import Network, Weights, fitting
 from nnsim.engine.overrides import NO_OVERRIDES, WeightMasks, WeightOverrides
 from nnsim.engine.resolved_graph import ResolvedGraph, resolve
 from nnsim.engine.rules.sgd import Sgd
-from nnsim.engine.trainer import init_from_examples
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.project.model import Model
@@ -44,10 +44,8 @@ class WeightIndex(NamedTuple):
 
 def network_of(project: Project, resolved: ResolvedGraph, weights: Weights) -> Network:
     """A layer that lacks `weights` has the initial weights that Train would give it."""
-    given = given_weights(resolved.checked(), project.weights)
-    return Network(
-        resolved, {**weights, **given}, project.training.seed, overrides=project.overrides
-    )
+    weights = {**weights, **given_weights(resolved.checked(), project.weights)}
+    return Network(resolved, weights, project.training.seed, overrides=project.overrides)
 
 
 def current(project: Project, resolved: ResolvedGraph, prepared: Prepared | None = None) -> Weights:
@@ -87,11 +85,7 @@ class WeightEditor:
         self.resolved = resolve(project.graph, encoding.specs)
         self.weights = network_of(project, self.resolved, live or project.weights).snapshot()
         checkpoint = project.checkpoint
-        self._fair = (
-            fitting(self.resolved, checkpoint.before_refit)
-            if checkpoint and checkpoint.before_refit
-            else None
-        )
+        self._before_refit = fitting(self.resolved, (checkpoint and checkpoint.before_refit) or {})
         # What was learnt from other examples must not pass for learnt from these.
         source = checkpoint or prepared
         self._fingerprint = source.fingerprint if source else ""
@@ -101,8 +95,8 @@ class WeightEditor:
             raise NnsimError(f"A weight is a number from −{LARGEST:,.0f} to {LARGEST:,.0f}.")
         return self._put(place, value, is_pinned(self._project.overrides, self.weights, place))
 
-    def freeze(self, place: WeightIndex, frozen: bool = True) -> Project:
-        return self._put(place, place.of(self.weights), frozen)
+    def freeze(self, place: WeightIndex, pinned: bool = True) -> Project:
+        return self._put(place, place.of(self.weights), pinned)
 
     def cut(self, place: WeightIndex) -> Project:
         return self._put(place, 0.0, True)
@@ -119,7 +113,7 @@ class WeightEditor:
         return self._with(moved, self._project.overrides)
 
     def forget(self) -> Project:
-        """Nothing is frozen, and Train starts from fresh weights again."""
+        """Nothing is pinned, and Train starts from fresh weights again."""
         return replace(self._project, overrides=NO_OVERRIDES)
 
     def add_neuron(self, id: str) -> Project:
@@ -136,7 +130,7 @@ class WeightEditor:
             raise NnsimError("This layer's size follows the data or its settings.")
         return int(self.resolved.graph.node(id).layer.model_dump()["units"])
 
-    def _put(self, place: WeightIndex, value: float, frozen: bool) -> Project:
+    def _put(self, place: WeightIndex, value: float, pinned: bool) -> Project:
         def put(arrays: WeightMasks, value: float) -> WeightMasks:
             shape = self.weights[place.node][place.name].shape
             own = dict(arrays.get(place.node, {}))
@@ -147,11 +141,9 @@ class WeightEditor:
             return {**arrays, place.node: own}
 
         overrides = self._project.overrides
-        held = _marked(put(overrides.pinned, value if frozen else np.nan))
-        return self._with(
-            lambda weights: put(weights, value),
-            WeightOverrides(put(overrides.initial, value), held),
-        )
+        pins = _marked(put(overrides.pinned, value if pinned else np.nan))
+        overrides = WeightOverrides(put(overrides.initial, value), pins)
+        return self._with(lambda weights: put(weights, value), overrides)
 
     def _resized(self, id: str, unit: int, by: int) -> Project:
         project, old = self._project, self.resolved
@@ -160,14 +152,14 @@ class WeightEditor:
         fresh = Network(new, given_weights(new, self.weights), project.training.seed).weights
         positions = _positions(old, new, id, unit)
 
-        def resized(arrays: WeightMasks, marks: bool = False) -> WeightMasks:
+        def resized(arrays: WeightMasks, masks: bool = False) -> WeightMasks:
             def one(node: str, name: str, array: Array) -> Array:
                 wanted = fresh[node][name]
                 if array.shape == wanted.shape:
                     return array
                 outgoing = array.ndim > 1 and (node != id or name in ("feedback", "readout"))
-                filling = np.full_like(wanted, np.nan if marks else 0)
-                return _spliced(array, filling if marks or outgoing else wanted, positions[node])
+                filling = np.full_like(wanted, np.nan if masks else 0)
+                return _spliced(array, filling if masks or outgoing else wanted, positions[node])
 
             return {
                 node: {
@@ -179,7 +171,7 @@ class WeightEditor:
                 if node in self.weights
             }
 
-        overrides = project.overrides.mapped(lambda marks: resized(marks, True))
+        overrides = project.overrides.mapped(lambda masks: resized(masks, True))
         first = network_of(project, old, {}).weights[id]
         if all(np.array_equal(array, self.weights[id][name]) for name, array in first.items()):
             # These are still the initial weights, which a draw in the new size would all change.
@@ -195,14 +187,16 @@ class WeightEditor:
     ) -> Project:
         graph = graph or self._project.graph
         model = Model(self._encoding, graph, change(self.weights))
-        before_refit = change({**self.weights, **self._fair}) if self._fair else None
+        before_refit = (
+            change({**self.weights, **self._before_refit}) if self._before_refit else None
+        )
         checkpoint = Checkpoint(model, self._fingerprint, BY_HAND, before_refit)
         return replace(self._project, graph=graph, checkpoint=checkpoint, overrides=overrides)
 
 
 def is_pinned(overrides: WeightOverrides, weights: Weights, place: WeightIndex) -> bool:
-    marks = overrides.pinned.get(place.node, {}).get(place.name)
-    fits = marks is not None and marks.shape == weights[place.node][place.name].shape
+    masks = overrides.pinned.get(place.node, {}).get(place.name)
+    fits = masks is not None and masks.shape == weights[place.node][place.name].shape
     return fits and not np.isnan(place.of(overrides.pinned))
 
 
@@ -212,11 +206,11 @@ def can_resize(resolved: ResolvedGraph, id: str) -> bool:
     return layer.place == "hidden" and "units" in fields and fields.get("sized_by") != "target"
 
 
-def _marked(marks: WeightMasks) -> WeightMasks:
+def _marked(masks: WeightMasks) -> WeightMasks:
     """Without the arrays that mark nothing."""
     kept = {
         id: {name: array for name, array in own.items() if not np.isnan(array).all()}
-        for id, own in marks.items()
+        for id, own in masks.items()
     }
     return {id: own for id, own in kept.items() if own}
 
@@ -230,9 +224,7 @@ def _positions(old: ResolvedGraph, new: ResolvedGraph, id: str, unit: int) -> di
         for source, width in zip(sources, widths, strict=True):
             if old.specs[source] != new.specs[source]:
                 if node.id in positions:
-                    raise NnsimError(
-                        "This layer reaches another by two ways. Set its Units instead."
-                    )
+                    raise NnsimError("This layer reaches another twice. Set its Units instead.")
                 positions[node.id] = start + positions[source]
             start += width
     return positions

@@ -3,7 +3,7 @@
 It goes by the names and shapes of a layer's parameters, never by the layer's kind.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import NamedTuple
 
@@ -29,11 +29,11 @@ class Column:
     title: str
     size: int
     depth: int
-    letter: str
-    names: tuple[str, ...] = ()
-    shown: str | None = None  # its name in `Calls.shown`; None for the node's output
     bias: str | None = None
     last_step: bool = False  # of a sequence, rather than all its steps
+    shown: str | None = None  # its name in `Calls.shown`; None for the node's output
+    letter: str = "c"  # which the context units keep
+    names: tuple[str, ...] = ()
     is_context: bool = False
 
     def name(self, number: int) -> str:
@@ -48,7 +48,7 @@ class Bundle:
     target: str
     weights: str | None = None
     start: int | None = None
-    turned: bool = False  # its weights are (targets, sources)
+    transposed: bool = False  # its weights are (targets, sources)
 
     @property
     def multiplies(self) -> bool:
@@ -56,7 +56,7 @@ class Bundle:
         return self.weights in ("weights", "feedback", "readout")
 
     def at(self, source: int, target: int) -> tuple[int, int]:
-        return (target, source) if self.turned else (source, target)
+        return (target, source) if self.transposed else (source, target)
 
 
 class Connection(NamedTuple):
@@ -120,11 +120,8 @@ class Wiring:
 
     def _add(self, id: str) -> None:
         resolved = self.resolved
-        layer, spec, params = (
-            resolved.graph.node(id).layer,
-            resolved.specs[id],
-            resolved.parameters[id],
-        )
+        title, spec = resolved.graph.node(id).layer.title, resolved.specs[id]
+        params = resolved.parameters[id]
         sources = [self.columns[source] for source in resolved.sources[id]]
         readers = [node for node in resolved.order if id in resolved.sources[node.id]]
         flattened = any(
@@ -136,63 +133,54 @@ class Wiring:
         key = id
         if readout := params.get("readout"):  # the neurons come first, then what is read from them
             key = f"{id} state"
-            self._column(key, id, layer.title, readout.shape[0], depth, "bias", "state")
-            self._column(id, id, "Readout", size, depth + 1, "readout_bias", None, last_step)
+            self._put(Column(key, id, title, readout.shape[0], depth, "bias", shown="state"))
+            self._put(Column(id, id, "Readout", size, depth + 1, "readout_bias", last_step))
             self.bundles.append(Bundle(key, id, "readout"))
         elif prototypes := params.get("prototypes"):  # they compete, and the winner's is given out
             key = f"{id} neurons"
-            self._column(key, id, layer.title, prod(prototypes.shape[:-1]), depth, None, "winners")
-            self._column(id, id, "Winner's prototype", size, depth + 1, None, None)
+            self._put(Column(key, id, title, prod(prototypes.shape[:-1]), depth, shown="winners"))
+            self._put(Column(id, id, "Winner's prototype", size, depth + 1))
             self.bundles.append(Bundle(key, id))
         else:
             bias = "bias" if _fits(params.get("bias"), size) else None
-            self._column(id, id, layer.title, size, depth, bias, None, last_step)
+            self._put(Column(id, id, title, size, depth, bias, last_step))
         own, start = self.columns[key], 0
         side_by_side = sum(source.size for source in sources) == own.size
         for source in sources:
-            name, turned = _weights_between(params, source.size, own.size)
+            name, transposed = _weights_between(params, source.size, own.size)
             plain = all(len(param.shape) == 1 for param in params.values())
             straight = plain and (side_by_side or source.size == own.size)
-            self.bundles.append(Bundle(source.key, key, name, start if straight else None, turned))
+            self.bundles.append(
+                Bundle(source.key, key, name, start if straight else None, transposed)
+            )
             start += source.size * side_by_side
         if feedback := params.get("feedback"):
             context = f"{id} context"
             self.columns[context] = Column(
-                context, id, "Context", size, depth - 1, "c", shown="context", is_context=True
+                context, id, "Context", size, depth - 1, shown="context", is_context=True
             )
-            self.bundles.append(
-                Bundle(context, key, "feedback" if _fits(feedback, size, own.size) else None)
-            )
+            name = "feedback" if _fits(feedback, size, own.size) else None
+            self.bundles.append(Bundle(context, key, name))
 
-    def _column(
-        self,
-        key: str,
-        id: str,
-        title: str,
-        size: int,
-        depth: int,
-        bias: str | None,
-        shown: str | None,
-        last_step: bool = False,
-    ) -> None:
-        hidden = sum(column.letter in _LETTERS for column in self.columns.values())
+    def _put(self, column: Column) -> None:
+        """Adds the column, with a letter and names for its neurons."""
+        key = column.key
+        hidden = sum(each.letter in _LETTERS for each in self.columns.values())
         letter = _LETTERS[hidden % len(_LETTERS)]
         letter = "y" if key == self.output else "x" if key in self.inputs else letter
         names = self._names.get(key, ())
-        names = names if len(names) == size else ()
-        self.columns[key] = Column(
-            key, id, title, size, depth, letter, names, shown, bias, last_step
-        )
+        names = names if len(names) == column.size else ()
+        self.columns[key] = replace(column, letter=letter, names=names)
 
 
 def _weights_between(
     params: dict[str, Param], sources: int, targets: int
 ) -> tuple[str | None, bool]:
-    """The parameter that joins each source to each target, and whether it is turned."""
+    """The parameter that joins each source to each target, and whether it is transposed."""
     for name, param in params.items():
-        turned = param.role == "centres" or name == "prototypes"
-        if name != "feedback" and _fits(param, *(sources, targets)[:: -1 if turned else 1]):
-            return name, turned
+        transposed = param.role == "centres" or name == "prototypes"
+        if name != "feedback" and _fits(param, *(sources, targets)[:: -1 if transposed else 1]):
+            return name, transposed
     return None, False
 
 

@@ -37,8 +37,8 @@ def both_ways(layer, pictures, rng):
     bound.output.gradient[...] = rng.normal(size=bound.output.data.shape)
     Program([*bound.forward, *bound.backward])()
     id = network.resolved.order[1].id
-    value, of_pictures = bound.values[id], bound.values["input"].gradient
-    return network.weights[id], value.data, value.gradient, of_pictures, network.views(gradient)[id]
+    value, d_pictures = bound.values[id], bound.values["input"].gradient
+    return network.weights[id], value.data, value.gradient, d_pictures, network.views(gradient)[id]
 
 
 def assert_close(found, expected):
@@ -54,19 +54,19 @@ def test_convolution_of_any_shape(seed):
     layer = Convolution(
         filters=filters, size=size, stride=stride, padding=padding, activation="linear"
     )
-    weights, out, errors, of_pictures, of_weights = both_ways(layer, pictures, rng)
+    weights, out, d_out, d_pictures, d_weights = both_ways(layer, pictures, rng)
 
     framed = np.pad(pictures, [(0, 0), (padding, padding), (padding, padding), (0, 0)])
     patches = windows(framed, size, stride)
     assert_close(out, np.einsum("bhwcij,ijcf->bhwf", patches, weights["weights"]) + weights["bias"])
-    assert_close(of_weights["weights"], np.einsum("bhwcij,bhwf->ijcf", patches, errors))
-    assert_close(of_weights["bias"], errors.sum(axis=(0, 1, 2)))
+    assert_close(d_weights["weights"], np.einsum("bhwcij,bhwf->ijcf", patches, d_out))
+    assert_close(d_weights["bias"], d_out.sum(axis=(0, 1, 2)))
     of_framed, (down, across) = np.zeros_like(framed), out.shape[1:3]
     for i, j in np.ndindex(size, size):
         reached = of_framed[:, i::stride, j::stride][:, :down, :across]
-        reached += errors @ weights["weights"][i, j].T
+        reached += d_out @ weights["weights"][i, j].T
     height, width = pictures.shape[1:3]
-    assert_close(of_pictures, of_framed[:, padding:, padding:][:, :height, :width])
+    assert_close(d_pictures, of_framed[:, padding:, padding:][:, :height, :width])
 
 
 @pytest.mark.parametrize("channels", [1, 16, 37])
@@ -83,9 +83,9 @@ def test_convolution_of_any_shape(seed):
 def test_pooling_passes_each_error_back_once_even_in_ties(layer, expected, channels):
     rng = np.random.default_rng(0)
     pictures = rng.integers(-2, 1, (2, 7, 9, channels)).astype(float)
-    _, out, errors, of_pictures, _ = both_ways(layer, pictures, rng)
+    _, out, d_out, d_pictures, _ = both_ways(layer, pictures, rng)
     assert_close(out, expected(pictures))
-    assert_close(of_pictures.sum(axis=(1, 2)), errors.reshape(2, -1, channels).sum(axis=1))
+    assert_close(d_pictures.sum(axis=(1, 2)), d_out.reshape(2, -1, channels).sum(axis=1))
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def test_carried_state_equals_one_long_pass(layer):
 
 
 def test_training_carries_state_from_batch_to_batch():
-    # What follows a 0 shows only in the batch before: without that, the error stays at ln 2 / 2.
+    # What follows a 0 shows only in the batch before: without that, the loss stays at ln 2 / 2.
     examples, rows = StreamExamples(np.tile([0, 1, 0, 2], 200), 3, 2), np.arange(400)
     training = Training(rule=Adam(rate=0.01, batch_size=4), epochs=8)
     list(trainer := Trainer(network_of([Lstm()], examples.specs), training, examples, rows, rows))

@@ -201,7 +201,7 @@ def test_the_walk_has_the_textbook_numbers():
     numbers = {line.title: line.numbers for line in walked(project, prepared, 1).lines}
     assert numbers["Sum of h1"] == "(−1) × 0.5 + 1 × 1.5 + 0 = 1"
     assert numbers["Output of h1"] == "sigmoid(1) = 0.7311"
-    assert numbers["Error of this example"] == "1 × log(1 / 0.8119) = 0.2084"
+    assert numbers["Loss of this example"] == "1 × log(1 / 0.8119) = 0.2084"
     assert numbers["Delta of y"] == "0.8119 − 1 = −0.1881"
     assert numbers["Delta of h1"] == "2 × (−0.1881) × 0.1966 = −0.07398"
     assert numbers["Weight from b to h1"] == (
@@ -214,7 +214,7 @@ def test_with_dropout_the_walk_and_its_update_silence_the_same_neurons():
     found = walked(project, prepared, 1)
     assert 0 < np.count_nonzero(found.seen.values["dropout1"]) < 12
     assert {line.rule for line in found.lines if line.phase == "Changes"} == {
-        "change = −rate × delta × input"
+        "change = −learning rate × gradient, where gradient = delta × input"
     }
 
 

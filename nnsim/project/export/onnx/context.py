@@ -11,7 +11,7 @@ from nnsim.tensors import Array, TensorSpec
 
 @dataclass(frozen=True)
 class Flow:
-    """(batch, *form.held). Ids are int64, and sparse numbers are spelt out."""
+    """(batch, *spec.held). Ids are int64, and sparse numbers are spelt out."""
 
     data: Tensor
     lengths: Tensor | None = None  # (batch,), of ragged sequences

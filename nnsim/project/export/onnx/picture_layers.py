@@ -27,32 +27,33 @@ def _convolved(
     return b("Conv", maps, filters, bias, strides=[stride] * 2, pads=[pad] * 4)
 
 
-def convolution(b: Builder, layer: Convolution, at: NodeContext) -> Flow:
-    weights = at.weights["weights"], at.weights["bias"]
-    sums = _last(b, _convolved(b, _first(b, at.x), *weights, layer.stride, layer.padding))
+def convolution(b: Builder, layer: Convolution, ctx: NodeContext) -> Flow:
+    weights = ctx.weights["weights"], ctx.weights["bias"]
+    sums = _last(b, _convolved(b, _first(b, ctx.x), *weights, layer.stride, layer.padding))
     return Flow(activated(b, sums, layer.activation, layer.filters, layer.slope))
 
 
-def pool(operator: str, b: Builder, layer: MaxPool | AveragePool, at: NodeContext) -> Flow:
+def pool(operator: str, b: Builder, layer: MaxPool | AveragePool, ctx: NodeContext) -> Flow:
     window = {"kernel_shape": [layer.size] * 2, "strides": [layer.stride or layer.size] * 2}
-    return Flow(_last(b, b(operator, _first(b, at.x), **window)))
+    return Flow(_last(b, b(operator, _first(b, ctx.x), **window)))
 
 
-def global_pool(b: Builder, layer: GlobalPool, at: NodeContext) -> Flow:
+def global_pool(b: Builder, layer: GlobalPool, ctx: NodeContext) -> Flow:
     operator = "GlobalMaxPool" if layer.keep == "largest" else "GlobalAveragePool"
-    return Flow(b("Flatten", b(operator, _first(b, at.x))))
+    return Flow(b("Flatten", b(operator, _first(b, ctx.x))))
 
 
-def pretrained(b: Builder, layer: Layer, at: NodeContext) -> Flow:
+def pretrained(b: Builder, layer: Layer, ctx: NodeContext) -> Flow:
     def convolve(maps: Tensor, name: str, stride: int) -> Tensor:
-        weights, bias = at.weights[f"{name}_weights"], at.weights[f"{name}_bias"]
+        weights, bias = ctx.weights[f"{name}_weights"], ctx.weights[f"{name}_bias"]
         return _convolved(b, maps, weights, bias, stride, len(weights) // 2)
 
-    standard = b("Div", b("Sub", at.x, np.array(MEAN, np.float32)), np.array(DEVIATION, np.float32))
+    mean, deviation = np.array([MEAN, DEVIATION], np.float32)
+    standard = b("Div", b("Sub", ctx.x, mean), deviation)
     maps = b("Relu", convolve(_first(b, standard), "conv1", 2))
     maps = b("MaxPool", maps, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
     for block in (name.replace(".", "_") for name in BLOCKS):
-        shrinks = f"{block}_downsample_0_weights" in at.weights
+        shrinks = f"{block}_downsample_0_weights" in ctx.weights
         inner = b("Relu", convolve(maps, f"{block}_conv1", 2 if shrinks else 1))
         shortcut = convolve(maps, f"{block}_downsample_0", 2) if shrinks else maps
         maps = b("Relu", b("Add", convolve(inner, f"{block}_conv2", 1), shortcut))

@@ -27,72 +27,71 @@ def last_step(b: Builder, steps: Tensor, lengths: Tensor | None) -> Tensor:
     return b("GatherND", after_zeros, b.column(lengths), batch_dims=1)
 
 
-def _blanked(b: Builder, at: NodeContext, blank: Operand) -> Tensor:
+def _blanked(b: Builder, ctx: NodeContext, blank: Operand) -> Tensor:
     """The input, with one value in all of its padding."""
-    (source,), lengths = at.sources, at.inputs[0].lengths
+    (source,), lengths = ctx.sources, ctx.inputs[0].lengths
     if lengths is None:
-        return at.x
+        return ctx.x
     real = b("Less", np.arange(source.shape[0]), b.column(lengths))
-    return b("Where", real if source.kind == "ids" else b.column(real), at.x, blank)
+    return b("Where", real if source.kind == "ids" else b.column(real), ctx.x, blank)
 
 
-def embedding(b: Builder, layer: Layer, at: NodeContext) -> Flow:
-    return at.giving(rows_of(b, at.weights["weights"], at.x))
+def embedding(b: Builder, layer: Layer, ctx: NodeContext) -> Flow:
+    return ctx.giving(rows_of(b, ctx.weights["weights"], ctx.x))
 
 
-def time_delay(b: Builder, layer: TimeDelay, at: NodeContext) -> Flow:
-    (source,), lengths, width = at.sources, at.inputs[0].lengths, layer.width
-    before, after = (width - 1, 0) if at.stream else (layer.padding, layer.padding)
-    taps = at.weights["weights"].reshape(width, -1, layer.filters)
+def time_delay(b: Builder, layer: TimeDelay, ctx: NodeContext) -> Flow:
+    (source,), lengths, width = ctx.sources, ctx.inputs[0].lengths, layer.width
+    before, after = (width - 1, 0) if ctx.stream else (layer.padding, layer.padding)
+    taps = ctx.weights["weights"].reshape(width, -1, layer.filters)
     if source.kind == "ids":
-        ids = b("Pad", _blanked(b, at, -1), [0, before, 0, after], -1)
+        ids = b("Pad", _blanked(b, ctx, -1), [0, before, 0, after], -1)
         shifted = [b.cut(ids, tap, tap + 1 - width or END) for tap in range(width)]
         parts = [rows_of(b, *each) for each in zip(taps, shifted, strict=True)]
-        sums = b("Add", b.chained("Add", parts), at.weights["bias"])
+        sums = b("Add", b.chained("Add", parts), ctx.weights["bias"])
     else:
-        channels = b("Transpose", _blanked(b, at, 0.0), perm=[0, 2, 1])
-        maps = b("Conv", channels, taps.transpose(), at.weights["bias"], pads=[before, after])
+        channels = b("Transpose", _blanked(b, ctx, 0.0), perm=[0, 2, 1])
+        maps = b("Conv", channels, taps.transpose(), ctx.weights["bias"], pads=[before, after])
         sums = b("Transpose", maps, perm=[0, 2, 1])
     if lengths is not None:  # a sequence shorter than the window still gets one
         lengths = b("Max", b("Add", lengths, before + after + 1 - width), 1)
     return Flow(activated(b, sums, layer.activation, layer.filters, layer.slope), lengths)
 
 
-def time_pool(b: Builder, layer: TimePool, at: NodeContext) -> Flow:
-    lengths = at.inputs[0].lengths
+def time_pool(b: Builder, layer: TimePool, ctx: NodeContext) -> Flow:
+    lengths = ctx.inputs[0].lengths
     if layer.keep == "last":
-        return Flow(last_step(b, at.x, lengths))
+        return Flow(last_step(b, ctx.x, lengths))
     if lengths is None:
-        return Flow(
-            b("ReduceMax" if layer.keep == "largest" else "ReduceMean", at.x, [1], keepdims=0)
-        )
+        operator = "ReduceMax" if layer.keep == "largest" else "ReduceMean"
+        return Flow(b(operator, ctx.x, [1], keepdims=0))
     counts = b.column(b.cast(lengths, np.float32))
     if layer.keep == "average":
-        return Flow(b("Div", b.total(_blanked(b, at, 0.0), 1), b("Max", counts, 1.0)))
-    largest = b("ReduceMax", _blanked(b, at, -np.inf), [1], keepdims=0)
+        return Flow(b("Div", b.total(_blanked(b, ctx, 0.0), 1), b("Max", counts, 1.0)))
+    largest = b("ReduceMax", _blanked(b, ctx, -np.inf), [1], keepdims=0)
     return Flow(b("Where", b("Greater", counts, 0.0), largest, 0.0))
 
 
 def _swapped(b: Builder, x: Tensor) -> Tensor:
-    """ONNX walks through time with the steps first."""
+    """ONNX loops through time with the steps first."""
     return b("Transpose", x, perm=[1, 0, 2])
 
 
-def _given(b: Builder, at: NodeContext, by_step: Tensor) -> Flow:
+def _given(b: Builder, ctx: NodeContext, by_step: Tensor) -> Flow:
     steps = _swapped(b, by_step)
-    return at.giving(steps if at.spec.is_sequence else last_step(b, steps, at.inputs[0].lengths))
+    return ctx.giving(steps if ctx.spec.is_sequence else last_step(b, steps, ctx.inputs[0].lengths))
 
 
-def _gated(b: Builder, at: NodeContext, operator: str, order: list[int], **attributes: Any) -> Flow:
+def _gated(b: Builder, ctx: NodeContext, operator: str, order: list[int], **options: Any) -> Flow:
     """`order` says which of nnsim's gates ONNX has first, second and so on."""
 
     def reordered(weights: Array) -> Array:
         gates = np.split(weights, len(order), axis=-1)
         return np.concatenate([gates[gate] for gate in order], axis=-1)
 
-    x = at.x
-    weights, feedback, bias = (reordered(at.weights[n]) for n in ("weights", "feedback", "bias"))
-    if at.sources[0].kind == "ids":
+    x = ctx.x
+    weights, feedback, bias = (reordered(ctx.weights[n]) for n in ("weights", "feedback", "bias"))
+    if ctx.sources[0].kind == "ids":
         # The operator has to multiply by something: it gets the narrower of one-hot rows and sums.
         plain = np.eye(min(weights.shape), dtype=np.float32)
         table, weights = (plain, weights) if len(plain) == len(weights) else (weights, plain)
@@ -101,21 +100,21 @@ def _gated(b: Builder, at: NodeContext, operator: str, order: list[int], **attri
     # onnxruntime ends the whole process on an empty batch, so that gets one blank example.
     batch = b("Shape", x, end=1)
     x = b("Pad", x, b.join([[0, 0, 0], b("Max", b("Sub", 1, batch), 0), [0, 0]]))
-    states = b(operator, _swapped(b, x), *arrays, hidden_size=len(feedback), **attributes)
-    return _given(b, at, b("Slice", b("Squeeze", states, [1]), [0], batch, [1]))
+    states = b(operator, _swapped(b, x), *arrays, hidden_size=len(feedback), **options)
+    return _given(b, ctx, b("Slice", b("Squeeze", states, [1]), [0], batch, [1]))
 
 
-def lstm(b: Builder, layer: Recurrent, at: NodeContext) -> Flow:
-    return _gated(b, at, "LSTM", [0, 2, 1, 3])  # input, output, forget, candidate
+def lstm(b: Builder, layer: Recurrent, ctx: NodeContext) -> Flow:
+    return _gated(b, ctx, "LSTM", [0, 2, 1, 3])  # input, output, forget, candidate
 
 
-def gru(b: Builder, layer: Recurrent, at: NodeContext) -> Flow:
-    return _gated(b, at, "GRU", [1, 0, 2], linear_before_reset=1)  # update, reset, candidate
+def gru(b: Builder, layer: Recurrent, ctx: NodeContext) -> Flow:
+    return _gated(b, ctx, "GRU", [1, 0, 2], linear_before_reset=1)  # update, reset, candidate
 
 
-def with_context(b: Builder, layer: WithContext, at: NodeContext) -> Flow:
+def with_context(b: Builder, layer: WithContext, ctx: NodeContext) -> Flow:
     """Elman, and with a readout Jordan. ONNX's own RNN has no memory depth."""
-    weights = at.weights
+    weights = ctx.weights
 
     def step(context: Tensor, sums: Tensor) -> tuple[Tensor, Tensor]:
         sums = b("Add", sums, b("MatMul", context, weights["feedback"]))
@@ -124,6 +123,6 @@ def with_context(b: Builder, layer: WithContext, at: NodeContext) -> Flow:
             given = b("Add", b("MatMul", given, weights["readout"]), weights["readout_bias"])
         return b("Add", given, b("Mul", context, float(layer.memory))), given
 
-    sums = b("Add", weighted(b, at.x, at.sources[0], weights["weights"]), weights["bias"])
-    first = b.filled(sums, 0.0, at.spec.shape[-1])
-    return _given(b, at, b.scan(step, first, _swapped(b, sums))[1])
+    sums = b("Add", weighted(b, ctx.x, ctx.sources[0], weights["weights"]), weights["bias"])
+    first = b.filled(sums, 0.0, ctx.spec.shape[-1])
+    return _given(b, ctx, b.scan(step, first, _swapped(b, sums))[1])

@@ -15,9 +15,9 @@ from nnsim.project.export.onnx.context import Flow, NodeContext, weighted
 from nnsim.tensors import Array, by_last_axis
 
 
-def _sums(b: Builder, at: NodeContext) -> Tensor:
-    (source,), x, weights = at.sources, at.x, at.weights["weights"]
-    if at.spec.is_sequence or len(source.shape) == 1:
+def _sums(b: Builder, ctx: NodeContext) -> Tensor:
+    (source,), x, weights = ctx.sources, ctx.x, ctx.weights["weights"]
+    if ctx.spec.is_sequence or len(source.shape) == 1:
         sums = weighted(b, x, source, weights)
     elif source.kind == "ids":  # each step has rows of its own
         steps, symbols = source.shape
@@ -25,44 +25,45 @@ def _sums(b: Builder, at: NodeContext) -> Tensor:
         sums = b.total(weighted(b, rows, source, weights), 1)
     else:
         sums = b("MatMul", b("Flatten", x), weights)
-    return b("Add", sums, at.weights["bias"])
+    return b("Add", sums, ctx.weights["bias"])
 
 
-def dense(b: Builder, layer: Dense, at: NodeContext) -> Flow:
-    return at.giving(activated(b, _sums(b, at), layer.activation, at.spec.shape[-1], layer.slope))
+def dense(b: Builder, layer: Dense, ctx: NodeContext) -> Flow:
+    sums, width = _sums(b, ctx), ctx.spec.shape[-1]
+    return ctx.giving(activated(b, sums, layer.activation, width, layer.slope))
 
 
-def output(b: Builder, layer: Output, at: NodeContext) -> Flow:
-    sums, width = _sums(b, at) if layer.weighs else at.x, at.spec.shape[-1]
+def output(b: Builder, layer: Output, ctx: NodeContext) -> Flow:
+    sums, width = _sums(b, ctx) if layer.weighs else ctx.x, ctx.spec.shape[-1]
     if layer.activation in ("auto", "softmax"):
-        return at.giving(probs(b, sums, at.spec.probs, width))
-    return at.giving(activated(b, sums, layer.activation, width, layer.slope))
+        return ctx.giving(probs(b, sums, ctx.spec.probs, width))
+    return ctx.giving(activated(b, sums, layer.activation, width, layer.slope))
 
 
-def activation(b: Builder, layer: Activation, at: NodeContext) -> Flow:
-    return at.giving(activated(b, at.x, layer.activation, at.spec.shape[-1], layer.slope))
+def activation(b: Builder, layer: Activation, ctx: NodeContext) -> Flow:
+    return ctx.giving(activated(b, ctx.x, layer.activation, ctx.spec.shape[-1], layer.slope))
 
 
-def dropout(b: Builder, layer: Layer, at: NodeContext) -> Flow:
-    return at.giving(at.x)
+def dropout(b: Builder, layer: Layer, ctx: NodeContext) -> Flow:
+    return ctx.giving(ctx.x)
 
 
-def flatten(b: Builder, layer: Layer, at: NodeContext) -> Flow:
-    return Flow(b("Flatten", at.x))
+def flatten(b: Builder, layer: Layer, ctx: NodeContext) -> Flow:
+    return Flow(b("Flatten", ctx.x))
 
 
-def batch_norm(b: Builder, layer: Layer, at: NodeContext) -> Flow:
-    gain = at.weights["scale"] / np.sqrt(at.weights["variance"] + np.float32(EPSILON))
-    centred = b("Sub", at.x, at.weights["mean"])
-    return at.giving(b("Add", b("Mul", centred, gain), at.weights["shift"]))
+def batch_norm(b: Builder, layer: Layer, ctx: NodeContext) -> Flow:
+    gain = ctx.weights["scale"] / np.sqrt(ctx.weights["variance"] + np.float32(EPSILON))
+    centred = b("Sub", ctx.x, ctx.weights["mean"])
+    return ctx.giving(b("Add", b("Mul", centred, gain), ctx.weights["shift"]))
 
 
-def add(b: Builder, layer: Layer, at: NodeContext) -> Flow:
-    return at.giving(b.chained("Add", [each.data for each in at.inputs]))
+def add(b: Builder, layer: Layer, ctx: NodeContext) -> Flow:
+    return ctx.giving(b.chained("Add", [each.data for each in ctx.inputs]))
 
 
-def concatenate(b: Builder, layer: Layer, at: NodeContext) -> Flow:
-    return at.giving(b.join([each.data for each in at.inputs]))
+def concatenate(b: Builder, layer: Layer, ctx: NodeContext) -> Flow:
+    return ctx.giving(b.join([each.data for each in ctx.inputs]))
 
 
 def _squared_distances(b: Builder, x: Tensor, points: Array) -> Tensor:
@@ -76,19 +77,19 @@ def _squared_distances(b: Builder, x: Tensor, points: Array) -> Tensor:
     return b("Sub", squares, b("Mul", b("MatMul", x, transposed), np.float64(2)))
 
 
-def radial_basis(b: Builder, layer: RadialBasis, at: NodeContext) -> Flow:
+def radial_basis(b: Builder, layer: RadialBasis, ctx: NodeContext) -> Flow:
     if layer.prototypes == "examples":
         b.remarks.append(
             f"The weights of {layer.title} are training examples, and are in the file."
         )
-    squared = b.cast(_squared_distances(b, at.x, at.weights["centres"]), np.float32)
-    exponents = b("Div", squared, -2 * (at.weights["widths"] ** 2 + np.float32(NARROWEST)))
+    squared = b.cast(_squared_distances(b, ctx.x, ctx.weights["centres"]), np.float32)
+    exponents = b("Div", squared, -2 * (ctx.weights["widths"] ** 2 + np.float32(NARROWEST)))
     return Flow(b("Exp", b("Clip", exponents, -float(FURTHEST), 0.0)))
 
 
-def competing(b: Builder, layer: Layer, at: NodeContext) -> Flow:
-    prototypes = by_last_axis(at.weights["prototypes"])
-    winners = b("ArgMin", _squared_distances(b, at.x, prototypes), axis=1, keepdims=0)
+def competing(b: Builder, layer: Layer, ctx: NodeContext) -> Flow:
+    prototypes = by_last_axis(ctx.weights["prototypes"])
+    winners = b("ArgMin", _squared_distances(b, ctx.x, prototypes), axis=1, keepdims=0)
     return Flow(b("Gather", prototypes, winners), winners=winners)
 
 
@@ -96,27 +97,27 @@ def _signs(b: Builder, sums: Tensor) -> Tensor:
     return b("Where", b("Greater", b("Abs", sums), float(TIE)), b("Sign", sums), 0.0)
 
 
-def hopfield(b: Builder, layer: Memory, at: NodeContext) -> Flow:
-    mutual, units = b.constant(at.weights["mutual"]), np.arange(at.spec.size)
+def hopfield(b: Builder, layer: Memory, ctx: NodeContext) -> Flow:
+    mutual, units = b.constant(ctx.weights["mutual"]), np.arange(ctx.spec.size)
 
     def turn(states: Tensor, unit: Tensor) -> tuple[Tensor, Tensor]:
         sums = b("MatMul", states, b.column(b("Gather", mutual, unit)))
         return b("Where", b("Equal", units, unit), _signs(b, sums), states), b.constant(0.0)
 
-    first, turns = b("Sign", b("Flatten", at.x)), b("Tile", units, [layer.rounds])
+    first, turns = b("Sign", b("Flatten", ctx.x)), b("Tile", units, [layer.rounds])
     return Flow(b.scan(turn, first, turns, item_type=np.int64)[0])
 
 
-def bidirectional(b: Builder, layer: Memory, at: NodeContext) -> Flow:
+def bidirectional(b: Builder, layer: Memory, ctx: NodeContext) -> Flow:
     def respond(sources: Tensor, name: str, own: Tensor) -> Tensor:
         known = b("Greater", b.total(b("Abs", sources), keep=True), 0.0)
-        return b("Where", known, _signs(b, b("MatMul", sources, at.weights[name].T)), own)
+        return b("Where", known, _signs(b, b("MatMul", sources, ctx.weights[name].T)), own)
 
     def there_and_back(states: Tensor, unused: Tensor) -> tuple[Tensor, Tensor]:
-        middle = len(at.weights["backward"])
+        middle = len(ctx.weights["backward"])
         left = b.cut(states, 0, middle)
         right = respond(left, "forward", b.cut(states, middle, END))
         return b.join([respond(right, "backward", left), right]), unused
 
-    first = b("Sign", b("Flatten", at.x))
+    first = b("Sign", b("Flatten", ctx.x))
     return Flow(b.scan(there_and_back, first, np.zeros(layer.rounds, np.float32))[0])

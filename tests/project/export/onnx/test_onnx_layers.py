@@ -19,10 +19,10 @@ from tests.project.export.onnx.feeding import session_of
 COUNT = 12
 
 
-def layouts(case):
+def graphs(case):
     """With each kind of target that fits: one answer, one at each step, and a stream."""
     tries = [case.resolved(TARGETS[4])]
-    if not case.form.ragged:
+    if not case.spec.ragged:
         tries += [case.resolved(STEP_TARGETS[0]), case.resolved(STEP_TARGETS[1], stream=True)]
     return [resolved for resolved in tries if not resolved.fault] or [case.resolved()]
 
@@ -40,18 +40,18 @@ def random_weights(resolved, rng):
 
 @pytest.mark.parametrize("case", [c for c in CASES if c.layer.kind in MAPPINGS], ids=str)
 def test_a_mapping_gives_what_the_layer_gives(case):
-    rng, form = np.random.default_rng(0), case.form
-    x = rng.normal(size=(COUNT, *form.held)).astype(np.float32)
-    if form.kind == "ids":
-        x = rng.integers(-1, form.shape[-1], x.shape)
-    elif form.kind == "sparse" or case.mirrored:
+    rng, spec = np.random.default_rng(0), case.spec
+    x = rng.normal(size=(COUNT, *spec.held)).astype(np.float32)
+    if spec.kind == "ids":
+        x = rng.integers(-1, spec.shape[-1], x.shape)
+    elif spec.kind == "sparse" or case.mirrored:
         x *= rng.random(x.shape) < 0.4
-    lengths = np.arange(COUNT) % (form.shape[0] + 1)
+    lengths = np.arange(COUNT) % (spec.shape[0] + 1)
 
-    for resolved in layouts(case):
+    for resolved in graphs(case):
         weights, b = random_weights(resolved, rng), Builder()
-        flow, feed = Flow(b.input("x", x.dtype.type, (BATCH, *form.held), "")), {"x": x}
-        if form.ragged:
+        flow, feed = Flow(b.input("x", x.dtype.type, (BATCH, *spec.held), "")), {"x": x}
+        if spec.ragged:
             flow = replace(flow, lengths=b.input("lengths", np.int64, (BATCH,), ""))
             feed["lengths"] = lengths
         id = resolved.graph.output.id
@@ -70,6 +70,11 @@ def test_a_mapping_gives_what_the_layer_gives(case):
         )
         assert got.shape == wanted.shape
         assert np.abs(got - wanted).max() < 1e-5 * max(np.abs(wanted).max(), 1)
+
+
+def test_every_layer_has_an_onnx_mapping():
+    missing = sorted(LAYERS.keys() - MAPPINGS.keys() - {"input"})
+    assert not missing, f"Add {missing} to MAPPINGS in nnsim/project/export/onnx/network.py"
 
 
 def test_every_mapping_is_of_a_layer_and_is_tried():
