@@ -84,8 +84,8 @@ def test_loss(name, spec, formula):
     assert loss.of_average(t) == pytest.approx(formula(t.mean(axis=0), t).sum() / 3)
 
 
-@pytest.mark.parametrize(("target", "cause"), [(NUMBERS, "for classes"), (CLASSES, "probs")])
-def test_cross_entropy_is_refused_without_chances(target, cause):
+@pytest.mark.parametrize(("target", "cause"), [(NUMBERS, "for classes"), (CLASSES, "needs prob")])
+def test_cross_entropy_is_refused_without_probabilities(target, cause):
     with pytest.raises(NnsimError, match=cause):
         Loss("cross-entropy", NUMBERS, target)
 
