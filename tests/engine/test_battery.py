@@ -231,7 +231,7 @@ def trainer_for(case, rule, seed=0, epochs=3, pace=1, **settings):
     return Trainer(*arguments)
 
 
-def test_every_layer_is_tried_on_some_form():
+def test_every_layer_is_tried_on_some_spec():
     assert {case.layer for case in CASES} == set(VARIANTS)
 
 
@@ -344,7 +344,7 @@ def test_gradients_with_a_weighted_answer_at_every_step(target, stream):
 
 
 @every_case
-def test_shapes_are_as_laid_out_and_an_answer_ignores_its_batch(case):
+def test_shapes_are_as_resolved_and_an_answer_ignores_its_batch(case):
     resolved, examples = case.resolved(), examples_for(case)
     network = network_for(resolved)
     for id, value in network.bind(3).values.items():
@@ -391,7 +391,7 @@ def test_one_seed_gives_one_result_however_the_run_is_cut(case, rule, same_weigh
 
 
 @one_pair_for_each(lambda case, rule: (rule, case.spec))
-def test_frozen_weights_stay_as_they_are(case, rule):
+def test_pinned_weights_stay_as_they_are(case, rule):
     resolved = case.resolved()
     plain = network_for(resolved)
     marks = plain.views(np.where(np.arange(len(plain.flat)) % 3, np.nan, plain.flat))

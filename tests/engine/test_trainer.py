@@ -54,7 +54,7 @@ def test_a_number_of_epochs_is_exact_and_keeps_the_last_weights():
     assert kept_error(trainer, HELD_OUT) == pytest.approx(last.point.validation, rel=1e-5)
 
 
-def test_it_stops_at_the_first_epoch_that_reaches_the_target_error():
+def test_it_stops_at_the_first_epoch_that_reaches_the_target_loss():
     trainer = trained(target_error=0.05, validation=NONE)
     assert trainer.stop == "target"
     assert trainer.history[-1].training <= 0.05 < trainer.history[-2].training

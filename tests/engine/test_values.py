@@ -107,7 +107,7 @@ def gradient_at(weights):
     return inputs.T @ (inputs @ weights - T[:, 0]) / 2
 
 
-def test_backpropagation_with_momentum_by_hand():
+def test_sgd_with_momentum_by_hand():
     weights, trained = three_steps(Sgd(rate=0.1, momentum=0.7, decay=0.2))
     change = 0
     for _ in range(3):

@@ -80,7 +80,7 @@ def test_convolution_of_any_shape(seed):
         (GlobalPool(keep="largest"), lambda x: x.max(axis=(1, 2))),
     ],
 )
-def test_pooling_passes_each_error_back_once_even_in_ties(layer, expected, channels):
+def test_pooling_passes_each_gradient_back_once_even_in_ties(layer, expected, channels):
     rng = np.random.default_rng(0)
     pictures = rng.integers(-2, 1, (2, 7, 9, channels)).astype(float)
     _, out, d_out, d_pictures, _ = both_ways(layer, pictures, rng)

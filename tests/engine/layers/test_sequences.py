@@ -90,7 +90,7 @@ def test_padding_changes_no_answer_and_no_gradient(layers):
     np.testing.assert_allclose(together[1], np.mean([g for _, g in alone], axis=0), atol=1e-5)
 
 
-def test_padding_has_no_part_in_an_error_at_every_step():
+def test_padding_has_no_part_in_a_loss_at_every_step():
     rng, lengths = np.random.default_rng(0), np.array([3, 6, 1])
     x, y = rng.normal(size=(3, 20, 3)), rng.normal(size=(3, 20, 2))
 

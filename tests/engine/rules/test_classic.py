@@ -38,12 +38,12 @@ def train(graph, rule, targets, epochs, probs=(), inputs=X):
 
 @pytest.mark.parametrize("targets", [YES, 0.05 + 0.9 * YES], ids=["plain", "softened"])
 @pytest.mark.parametrize(
-    "rule, miss",
+    "rule, error",
     [(Perceptron, lambda sums: YES - (sums > 0)), (WidrowHoff, lambda sums: 2 * YES - 1 - sums)],
 )
-def test_one_update_of_a_step_neuron(rule, miss, targets):
+def test_one_update_of_a_step_neuron(rule, error, targets):
     before, network = train(STEP, rule(rate=0.5, batch_size=None), targets, 1, ((0, 1),))
-    change = 0.5 * (miss(ONES @ before[:, None]) * ONES).mean(axis=0)
+    change = 0.5 * (error(ONES @ before[:, None]) * ONES).mean(axis=0)
     np.testing.assert_allclose(network.flat, before + change, atol=1e-5)
 
 
