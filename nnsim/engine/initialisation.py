@@ -12,6 +12,7 @@ from nnsim.settings import setting
 from nnsim.tensors import Array
 
 Method = Literal["suited", "range", "zeros"]
+METHOD_NAMES = {"suited": "He or Xavier"}
 InitialisationField = Annotated[
     Method,
     setting(
@@ -19,6 +20,7 @@ InitialisationField = Annotated[
         "The weights that training starts from: random and scaled to suit the activation (He or "
         "Xavier), random in a range that you give, or all zeros (then every neuron learns alike).",
         more=True,
+        names=METHOD_NAMES,
     ),
 ]
 RangeField = Annotated[

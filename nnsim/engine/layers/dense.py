@@ -20,7 +20,7 @@ from math import prod
 from typing import Annotated, Literal
 
 from nnsim.engine.activations import ACTIVATIONS, ActivationField, Function, SlopeField
-from nnsim.engine.initialisation import Activated, Method, RangeField
+from nnsim.engine.initialisation import METHOD_NAMES, Activated, Method, RangeField
 from nnsim.engine.layer import BindContext, Calls, Layer, Param
 from nnsim.engine.ops.products import add_rows, product
 from nnsim.engine.ops.projection import bind_windows, connections
@@ -93,6 +93,7 @@ class Dense(Neurons, Activated):
             "or Xavier), random in a range that you give, all zeros, or the straight-line fit to "
             "the target (least squares).",
             more=True,
+            names=METHOD_NAMES,
         ),
     ] = "suited"
     weight_range: RangeField = 0.5
