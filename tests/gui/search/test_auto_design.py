@@ -51,8 +51,8 @@ def test_a_search_lands_as_one_undo_step_and_continues(opened, reins, threaded):
     run = app.project.current_run
     assert app.document.undo_stack.count() == 1 and app.project.model is not None
     figure = view.winner.figure.text()
-    assert figure.startswith("<b>price</b>: off by ")
-    assert float(figure.split()[3]) == pytest.approx(run.figures["test"]["mae"], rel=0.01)
+    assert figure.startswith("<b>price</b>: mean absolute error ")
+    assert float(figure.split()[4]) == pytest.approx(run.figures["test"]["mae"], rel=0.01)
     assert f"On {run.figures['test']['examples']} test examples" in view.winner.caption.text()
     assert "your network" in view.winner.comparison.text()
     assert all(each.textFormat() == Qt.TextFormat.PlainText for each in view.findChildren(QLabel))
@@ -95,7 +95,7 @@ def test_the_saved_plot_says_which_network_is_yours(opened, reins, threaded):
     opened.click(view.start)
     opened.settle()
     (figure,) = (each for each in figures_in(opened.window) if each.widget is view.sizes.plot)
-    assert all(words in figure.svg() for words in (b"Yours", b"Weights", b"RMSE"))
+    assert all(words in figure.svg() for words in (b"Yours", b"Parameters", b"RMSE"))
 
 
 def test_an_entry_opens_by_keyboard_as_a_graph_that_trains(opened, reins, threaded):

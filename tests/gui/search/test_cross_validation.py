@@ -16,14 +16,14 @@ def test_each_fold_the_mean_and_the_spread_are_shown(opened):
     app.click(view.start)
     app.settle()
     expected = cross_validate(before, app.document.loaded.raw, 3)
-    example_errors = [each["mae"] for each in expected.figures()["each"]]
-    assert view.summary.figure.text() == expected.headline().replace("</b>", "</b>:")
+    maes = [each["mae"] for each in expected.figures()["each"]]
+    assert view.summary.figure.text() == expected.headline()
     assert [float(row.cells[2].split()[-1]) for row in view.table.rows] == pytest.approx(
-        example_errors, rel=0.01
+        maes, rel=0.01
     )
     assert sum(int(row.cells[1]) for row in view.table.rows) == 100
-    mean, spread = np.mean(example_errors), np.std(example_errors, ddof=1)
-    assert view.plot.band.getRegion() == pytest.approx((mean - spread, mean + spread))
+    mean, std = np.mean(maes), np.std(maes, ddof=1)
+    assert view.plot.band.getRegion() == pytest.approx((mean - std, mean + std))
     assert app.project is before and not view.notice.isVisible()
     app.document.edit_graph("Edit", Graph.chain([Dense(units=3)]))
     assert "has changed" in view.notice.text()

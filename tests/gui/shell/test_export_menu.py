@@ -114,7 +114,7 @@ def test_code_that_needs_a_copy_of_the_project_asks_where_it_goes(app, choose, m
         ("Network", "against Epoch", "Validation"),
         ("Neurons", "Neurons", "Dense"),
         ("Results", "Confusion matrix", "<b>x</b>"),
-        ("Results", "Inputs that matter", "colour"),
+        ("Results", "Feature importance", "colour"),
     ],
 )
 def test_a_figure_is_saved_by_a_right_click(shop, choose, tab, name, words):
