@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QColor
 
 from nnsim.data.dates import spell_date
 from nnsim.data.series.series import Series
@@ -47,12 +46,6 @@ class _TimeAxis(Axis):
         if not self.dated:
             return [f"{value:.10g}" for value in values]  # a year has no comma
         return [f"{spell_date(value)} 00:00:00"[: self._letters] for value in values]
-
-
-def tint(colour: str, alpha: int) -> QColor:
-    faded = QColor(colour)
-    faded.setAlpha(alpha)
-    return faded
 
 
 class TimePlot(Plot):
