@@ -152,7 +152,7 @@ def test_unusable_data_is_named(cli, content, cause):
         ("train shop.csv --net wizard", "neither a template"),
         ("train shop.csv --net dropout:0.1:2", "too many parts"),
         ("train shop.csv --rule magic", "no rule"),
-        ("train shop.csv --rate nan", "Rate cannot be"),
+        ("train shop.csv --rate nan", "Learning rate cannot be"),
         ("train shop.csv --epochs 0", "Epochs cannot be"),
         ("train shop.csv --scaling big", "Scaling cannot be"),
         ("train shop.csv --test 0.8 --validation 0.8", "at most"),

@@ -128,12 +128,6 @@ def unanswered_rows(prepared: Prepared) -> Rows:
     return np.setdiff1d(np.arange(len(prepared.truths[0])), known_rows(prepared.truths), True)
 
 
-def _importance_sample(model: Model) -> int:
-    """Fewer examples for a wide table: both the shuffles and each one's cost grow with it."""
-    width = sum(spec.size for spec in model.encoding.specs.inputs.values())
-    return min(max(200_000 // width, 200), 2000)
-
-
 def _error(of: Score) -> float:
     """The mean error or, for a rare class, 1 - AUC."""
     if isinstance(of, ClassScore) and of.target.rare:
@@ -149,8 +143,10 @@ def importance(
     For a number that is in the target's units; for a class, the fall in the true probability.
     """
     rng = np.random.default_rng(0)
+    # Fewer examples for a wide table: both the shuffles and each one's cost grow with it.
+    width = sum(spec.size for spec in model.encoding.specs.inputs.values())
     # A small part is repeated, so that the luck of one shuffle does not decide.
-    rows = np.resize(rng.permutation(rows), _importance_sample(model))
+    rows = np.resize(rng.permutation(rows), min(max(200_000 // width, 200), 2000))
     truths = [truth[rows] for truth in prepared.truths]
     usual = evaluate_rows(model, prepared.encoded, prepared.truths, rows).scores
     growth = {}

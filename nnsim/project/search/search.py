@@ -11,6 +11,7 @@ from time import monotonic, sleep
 from uuid import uuid4
 
 from nnsim.data.dataset import Prepared, Raw
+from nnsim.data.tables.summary import counted
 from nnsim.data.targets import LetterTarget, NumberTarget, plain_number
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.training import Training
@@ -223,14 +224,11 @@ class Search:
                         outcome, lost = Outcome("failed", note=str(error)), True
                     self._leaderboard.record(in_flight.pop(future), outcome, lost)
                 fraction = budget.fraction(begun - len(in_flight))
-                yield Status(self._standing(), fraction, workers=workers)
+                tried = sum(each.state != "running" for each in self.entries)
+                yield Status(f"Tried {counted(tried, 'network')}", fraction, workers=workers)
         finally:
             for ticket in in_flight.values():
                 self._leaderboard.withdraw(ticket)
-
-    def _standing(self) -> str:
-        tried = sum(each.state != "running" for each in self.entries)
-        return f"Tried {tried:,} network{'s' * (tried != 1)}"
 
     def _train(self, budget: _Budget) -> Iterator[Status]:
         plan, allowed = self._plan(budget), min(self._stops, 1)

@@ -112,7 +112,7 @@ class FamilyStudy:
         done = self._study.get_trials(False, [optuna.trial.TrialState.COMPLETE])
         if len(done) < _FEWEST_WEIGHED or len({trial.value for trial in done}) < 2:
             return {}
-        # A setting that only a few trials had would stand out by chance.
+        # A hyperparameter that only a few trials had would stand out by chance.
         shared = [name for name in done[0].params if all(name in t.params for t in done)]
         ranks = np.array([trial.value for trial in done]).argsort().argsort()
         shares = {name: _explained([t.params[name] for t in done], ranks) for name in shared}

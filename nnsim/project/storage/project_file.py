@@ -229,14 +229,14 @@ class _Reader:
         names = [name for name in self._unpacker.names if name.startswith(_KEPT)]
         blobs = {name.removeprefix(_KEPT): Blob(self._unpacker.read(name)) for name in names}
         stored = _StoredProject.model_validate(content, context=blobs)
-        fields = self._fields(stored) | {"runs": tuple(map(self._run, stored.runs))}
+        fields = self._fields(stored, runs=tuple(map(self._run, stored.runs)))
         if stored.checkpoint:  # a model alone, or of format 1, has its thresholds only in itself
             own = thresholds_of(stored.checkpoint.encoding).items()
             fields["thresholds"] = {name: at for name, at in own if at != 0.5} | stored.thresholds
         return Project(**fields)
 
-    def _fields(self, stored: _StoredProject | _StoredRun) -> dict[str, Any]:
-        return _fields(stored, type(stored)) | {
+    def _fields(self, stored: _StoredProject | _StoredRun, **own: object) -> dict[str, Any]:
+        return (_fields(stored, type(stored)) | own) | {
             "dataset": stored.dataset and self._dataset(stored.dataset),
             "checkpoint": stored.checkpoint and self._checkpoint(stored.checkpoint),
             "overrides": WeightOverrides(**_masks(self._array, stored.overrides)),
@@ -246,7 +246,7 @@ class _Reader:
         history = self._array(stored.history)
         if history.shape[1:] != (3,) or not len(history) or not np.isfinite(history[:, 0]).all():
             raise ValueError("a loss history has the wrong shape")
-        run = Run(**dict(self._fields(stored), history=history))
+        run = Run(**self._fields(stored, history=history))
         model = run.checkpoint.model
         if not model.resolved.fault and missing(model.resolved, model.weights):
             raise ValueError(f"the weights of run {run.number} do not fit its network")

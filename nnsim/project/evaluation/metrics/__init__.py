@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnsim.data.targets import Answer, ClassTarget, LetterTarget, NumberTarget, TagsTarget, Target
-from nnsim.project.evaluation.metrics.baseline import Standing, short_headline
+from nnsim.project.evaluation.metrics.baseline import short_headline
 from nnsim.project.evaluation.metrics.classes import ClassScore
 from nnsim.project.evaluation.metrics.letters import LetterScore
 from nnsim.project.evaluation.metrics.numbers import NumberScore, SeriesScore
@@ -32,7 +32,6 @@ __all__ = [
     "rescored",
     "score",
     "short_headline",
-    "standing",
 ]
 
 Score = NumberScore | ClassScore | TagsScore
@@ -53,10 +52,6 @@ def rescored(old: Score, target: Target) -> Score:
     if target == old.target or isinstance(target, NumberTarget) or old.answer.probs is None:
         return old
     return score(replace(target.decide(old.answer.probs), fired=old.answer.fired), old.truth)
-
-
-def standing(of: Score) -> Standing:
-    return of.standing()
 
 
 def mean_headline(folds: Sequence[Score]) -> str:

@@ -101,8 +101,7 @@ class SeriesScore(NumberScore):
 
     def standing(self) -> Standing:
         name, (error, baseline) = self._best_baseline()[0], self.errors()
-        if error < (1 - CLEAR_GAIN) * baseline:
-            percent = int(round(100 * (1 - error / baseline), 6))
-            return True, f'The network\'s error is {percent}% smaller than that of "{name}".'
+        if (usual := super().standing())[0]:
+            return True, usual[1].replace("the baseline's", f'that of "{name}"')
         clearly = f" by as much as {CLEAR_GAIN:.0%}" * bool(error < baseline)
         return False, f'The network does not beat "{name}"{clearly}.'
