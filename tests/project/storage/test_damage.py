@@ -174,7 +174,7 @@ CAPPED = """
 import resource, sys, psutil, nnsim
 from nnsim.errors import NnsimError
 from nnsim.project.storage import project_file
-from nnsim.project.session import Running
+from nnsim.project.session import TrainingSession
 from nnsim.project.create import Options, start
 
 runs = [start(sys.argv[1], Options(net=f"dense:{units} " * 16)) for units in (4000, 1500)]
@@ -182,8 +182,8 @@ cap = psutil.Process().memory_info().vms + 120_000_000
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 from pathlib import Path
-loads = [(storage.load, [Path(path)]) for path in sys.argv[2:]]
-for work, given in [(Running, run) for run in runs] + loads:
+loads = [(project_file.load, [Path(path)]) for path in sys.argv[2:]]
+for work, given in [(TrainingSession, run) for run in runs] + loads:
     try:
         work(*given)
     except NnsimError as error:
@@ -238,11 +238,11 @@ from pathlib import Path
 from nnsim.errors import NnsimError
 from nnsim.project.storage import project_file
 
-project = storage.load(path := Path(sys.argv[1])).with_notes("new")
+project = project_file.load(path := Path(sys.argv[1])).with_notes("new")
 for room in (0, 1, 5000, 100_000, path.stat().st_size - 500):
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, -1))
     try:
-        storage.save(project, path)
+        project_file.save(project, path)
     except NnsimError as error:
         print(error)
 """

@@ -51,7 +51,7 @@ def settings_of(value: Settings) -> dict[str, str]:
         elif own is None:
             shown[field.title] = extra.get("unset") or "None"
         else:
-            shown[field.title] = str(own)
+            shown[field.title] = (extra.get("names") or {}).get(str(own), str(own))
     return shown
 
 
