@@ -37,14 +37,14 @@ class Summary(Card):
     def __init__(self) -> None:
         super().__init__()
         self.heading = ElidedLabel(role="heading")
-        self.figure = ElidedLabel(role="figure")
+        self.metric, self.figure = ElidedLabel(), ElidedLabel(role="figure")
         self.caption = label(role="muted", wrap=True)
         self.bars = Bars("The network beside the baseline")
         self.bars.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.standing = Banner(closable=False)
         self.details = label(role="muted", wrap=True)
         self.body.setSpacing(2)
-        add(self.body, self.heading, self.figure, self.caption)
+        add(self.body, self.heading, 4, self.metric, self.figure, self.caption)
         add(self.body, 8, self.bars, 8, self.standing, 8, self.details, STRETCH)
 
     def show_score(self, score: Score) -> None:
@@ -63,14 +63,18 @@ class Summary(Card):
         advice = "" if isinstance(score, SeriesScore) else _ADVICE
         self.standing.show_message(sentence + advice * (not beats), "info" if beats else "warning")
 
+    def _headline(self, metric: str, figure: str, meaning: str) -> None:
+        self.metric.setText(metric)
+        self.figure.setText(figure)
+        self.caption.setText(meaning)
+
     def _show_numbers(self, score: NumberScore) -> None:
         figures = score.figures()
         shown = {name: plain_number(value, 3) for name, value in figures.items()}
         baselines = {name: float(errors.mean()) for name, errors in score.baselines().items()}
         error = figures["mae"]
         most = max(error, *baselines.values()) or 1
-        self.figure.setText(f"MAE {shown['mae']}")
-        self.caption.setText("Mean absolute error: how far off an answer is, on average")
+        self._headline("Mean absolute error", shown["mae"], "How far off an answer is, on average")
         bars = [_baseline(name, e / most, plain_number(e, 3)) for name, e in baselines.items()]
         self.bars.show_bars([Bar("Network", error / most, shown["mae"]), *bars])
         explained = f"\nR² {figures['r2']:.3f}" if "r2" in figures else ""
@@ -82,8 +86,8 @@ class Summary(Card):
     def _show_bits(self, score: LetterScore) -> None:
         bits, baseline = score.errors()
         most = max(bits, baseline)
-        self.figure.setText(f"{bits:.2f} bits")
-        self.caption.setText("Cross-entropy per letter: how surprised the network is")
+        meaning = "Its surprise at each letter; lower is better"
+        self._headline("Cross-entropy", f"{bits:.2f} bits", meaning)
         usual = _baseline("letter frequencies", baseline / most, f"{baseline:.2f}")
         self.bars.show_bars([Bar("Network", bits / most, f"{bits:.2f}"), usual])
         accuracy = percent(score.figures()["accuracy"])
@@ -94,8 +98,8 @@ class Summary(Card):
         figures, count = score.figures(), len(score.truth)
         accuracy, baseline = figures["accuracy"], figures["baseline_accuracy"]
         commonest = score.target.classes[score.target.commonest]
-        self.figure.setText(f"Accuracy {percent(accuracy)}")
-        self.caption.setText(f"{round(accuracy * count):,} of {count:,} examples are right")
+        meaning = f"{round(accuracy * count):,} of {count:,} are right"
+        self._headline("Accuracy", percent(accuracy), meaning)
         usual = _baseline(f"always {commonest}", baseline, percent(baseline))
         self.bars.show_bars([Bar("Network", accuracy, percent(accuracy)), usual])
         self._show_details(score, f"AUC {figures['auc']:.3f}" if "auc" in figures else "")
@@ -103,8 +107,11 @@ class Summary(Card):
     def _show_rare(self, score: ClassScore) -> None:
         figures = score.figures()
         found = f"{figures['rare_found']:,} of {figures['rare_examples']:,}"
-        self.figure.setText(f"Recall {percent(figures.get('recall', nan))}")
-        self.caption.setText(f"Examples of {score.rare_in_words()} found: {found}")
+        self._headline(
+            "Recall",
+            percent(figures.get("recall", nan)),
+            f"Examples of {score.rare_in_words()} found: {found}",
+        )
         auc = figures.get("rare_auc")
         guessing = _baseline("guessing", 0.5, "0.500")
         self.bars.show_bars([] if auc is None else [Bar("AUC", auc, f"{auc:.3f}"), guessing])
@@ -120,8 +127,11 @@ class Summary(Card):
     def _show_tags(self, score: TagsScore) -> None:
         figures, count = score.figures(), len(score.truth)
         accuracy, baseline = figures["accuracy"], figures["baseline_accuracy"]
-        self.figure.setText(f"Exact match {percent(accuracy)}")
-        self.caption.setText(f"{round(accuracy * count):,} of {count:,} have just the right tags")
+        self._headline(
+            "Exact match",
+            percent(accuracy),
+            f"{round(accuracy * count):,} of {count:,} have just the right tags",
+        )
         usual = _baseline(f"always {score.usual_set}", baseline, percent(baseline))
         self.bars.show_bars([Bar("Network", accuracy, percent(accuracy)), usual])
         self.details.setText(f"F1 {figures['f1']:.2f} (baseline {figures['baseline_f1']:.2f})")

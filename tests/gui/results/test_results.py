@@ -34,7 +34,7 @@ def counts(matrix):
 def test_a_number(view, shop):
     project, prepared = shop("price")
     (score,) = expected(project.model, prepared)
-    assert view.summary.figure.text() == f"MAE {plain_number(score.example_errors.mean(), 3)}"
+    assert view.summary.figure.text() == plain_number(score.example_errors.mean(), 3)
     assert "smaller than the baseline" in view.summary.standing.text()
     assert view.chart.plot.dots.getData()[0].tolist() == score.truth.tolist()
     worst = score.example_errors.argmax()
@@ -119,7 +119,7 @@ def test_work_is_done_only_in_view_and_only_for_real_changes(qtbot, view, shop):
     document.undo_stack.undo()  # while the brief run's results are still on their way
     settle(qtbot, document)
     error = expected(project.model, prepared)[0].example_errors.mean()
-    assert view.summary.figure.text() == f"MAE {plain_number(error, 3)}"
+    assert view.summary.figure.text() == plain_number(error, 3)
 
 
 def test_each_reason_for_having_no_results(qtbot, view, shop):

@@ -32,7 +32,7 @@ def test_a_rare_class_and_its_threshold(app, tmp_path):
     app.drop_file(written(faults(), tmp_path / "machines.csv"))
     app.train()
     view = results(app)
-    assert view.summary.figure.text().startswith("Recall 0%")
+    assert view.summary.figure.text().startswith("0%")
     assert view.summary.bars.bars[0].name == "AUC"
     assert "Lower the threshold" in view.summary.standing.text()
     first = view.importance.bars.bars[0]
@@ -43,7 +43,7 @@ def test_a_rare_class_and_its_threshold(app, tmp_path):
     )
     view.chart.threshold.slider.setValue(5)
     found = view.summary.figure.text()
-    assert not found.startswith("Recall 0%")
+    assert not found.startswith("0%")
     assert "threshold of 5%" in app.train().headline
     assert view.chart.threshold.slider.value() == 5 and view.summary.figure.text() == found
 

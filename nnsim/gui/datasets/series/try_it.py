@@ -78,6 +78,7 @@ class TryForecast(TryPanel):
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setMinimumSectionSize(56)
+        self.table.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 3px 0; }")
 
         top = hbox(label("Forecast", "heading"), self.steps, self.unit, (self.status, 1))
         add(self.inputs.body, add(top, self.file_button), self.banner, (self.plot, 1), self.note)

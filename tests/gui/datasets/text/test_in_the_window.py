@@ -41,7 +41,7 @@ def test_train_read_the_results_and_type_a_message(app, panel):
     said = []
     app.control.changed.connect(lambda: said.append(app.space.dock.verdict.text()))
     assert app.train().checkpoint.before_refit is not None
-    assert "learnt again" in said[-1]
+    assert "refit with the validation data" in said[-1]
 
     app.tab("Results")
     results = app.space.results
