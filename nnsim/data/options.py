@@ -97,9 +97,6 @@ class DataOptions:
     def changed(self, **values: Any) -> Self:
         return type(self)(**self.given() | values)
 
-    def refuse_others(self, kind: Any) -> None:
-        kind.check_options(self)
-
     def others(self, known: Mapping[str, Option]) -> list[str]:
         """The names of the data's options that were given, but are not among a kind's."""
         return [name for name in self.given() if name not in known]
