@@ -45,8 +45,8 @@ def test_a_lost_worker_costs_only_its_task():
 def test_a_script_needs_no_main_guard_and_leaves_no_orphans(tmp_path):
     (script := tmp_path / "script.py").write_text(
         "import os, time\n"
-        "from nnsim.project.search.workers import Local\n"
-        "workers = Local(1, os.getpid)\n"
+        "from nnsim.project.search.workers import LocalWorkers\n"
+        "workers = LocalWorkers(1, os.getpid)\n"
         "print(workers.submit(os.getpid).result(), flush=True)\n"
         "workers.submit(time.sleep, 3600).result()\n"
     )

@@ -11,6 +11,7 @@ import onnx
 from nnsim.data.cells import parse_number
 from nnsim.data.targets import NumberTarget
 from nnsim.project.export.formats import export
+from nnsim.project.export.privacy import for_sharing
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
@@ -37,7 +38,8 @@ def padded(rows):
 
 class Exported:
     def __init__(self, project, folder):
-        self.model, self.path = project.required_model(), folder / "model.onnx"
+        self.model = for_sharing(project)[0].required_model()  # an old one loses its rare words
+        self.path = folder / "model.onnx"
         self.said = " ".join(export(project, self.path))
         self.session = session_of(self.path.read_bytes())
         self.guide = json.loads(self.session.get_modelmeta().custom_metadata_map["nnsim"])
