@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from nnsim.data import dates, units
 from nnsim.data.cell_storage import Cells, Numbers, Texts
 from nnsim.data.cells import DecimalMark, holds_no_value, is_number, label_key, parse_number
+from nnsim.data.dates import FIRST_YEAR, DateStyle
 
 GLANCE = 200  # a guess looks at this many distinct cells before it parses them all
 
@@ -22,6 +23,7 @@ class Parsed:
     values: NDArray[np.float64]
     strays: list[int]
     decimal: DecimalMark = "point"
+    rewritten: bool = False  # some are dates of the forms that `dates.parse_rewritten` reads
 
 
 def _parse_all(cells: Sequence[str], parse: Callable[[str], float | None]) -> Parsed:
@@ -34,13 +36,15 @@ def _parse_numbers(cells: Sequence[str], decimal: DecimalMark) -> Parsed:
     return replace(_parse_all(cells, lambda cell: parse_number(cell, decimal)), decimal=decimal)
 
 
-def _parse_dates(cells: Sequence[str], day_first: bool) -> Parsed:
+def _parse_dates(cells: Sequence[str], style: DateStyle) -> Parsed:
     many = len(cells) > GLANCE
-    values = dates.parse_alike(cells, day_first) if many else np.full(len(cells), np.nan)
+    values = dates.parse_alike(cells, style.day_first) if many else np.full(len(cells), np.nan)
     left = np.flatnonzero(np.isnan(values))
-    rest = _parse_all([cells[i] for i in left.tolist()], lambda c: dates.parse_date(c, day_first))
+    rest = _parse_all([cells[i] for i in left.tolist()], lambda c: dates.parse_date(c, *style))
+    values[left], left = rest.values, left[rest.strays]
+    rest = _parse_all([cells[i] for i in left.tolist()], lambda c: dates.parse_rewritten(c, style))
     values[left] = rest.values
-    return Parsed(values, left[rest.strays].tolist())
+    return Parsed(values, left[rest.strays].tolist(), rewritten=len(rest.strays) < len(left))
 
 
 def within(values: NDArray[np.float64], bounds: tuple[float, float]) -> bool:
@@ -53,7 +57,7 @@ def within(values: NDArray[np.float64], bounds: tuple[float, float]) -> bool:
 class CellParser:
     def __init__(self, cells: Cells, decimal: DecimalMark) -> None:
         self.cells, self.decimal = cells, decimal
-        self._dates: dict[bool, Parsed] = {}
+        self._dates: dict[DateStyle, Parsed] = {}
 
     @cached_property
     def texts(self) -> Texts:
@@ -93,14 +97,20 @@ class CellParser:
     def order_matters(self) -> bool:
         return dates.depend_on_order(self.texts.distinct)
 
-    def as_dates(self, day_first: bool) -> Parsed:
-        day_first = day_first and self.order_matters
-        if day_first not in self._dates:
-            parsed = _parse_dates(self.texts.distinct, day_first)
+    @cached_property
+    def has_offsets(self) -> bool:
+        return dates.have_offsets(self.texts.distinct)
+
+    def as_dates(
+        self, day_first: bool, first_year: int = FIRST_YEAR, local: bool = False
+    ) -> Parsed:
+        style = DateStyle(day_first and self.order_matters, first_year, local and self.has_offsets)
+        if style not in self._dates:
+            parsed = _parse_dates(self.texts.distinct, style)
             if parsed.strays and self.are_serials():
                 parsed = Parsed(self.as_numbers.values - dates.SERIAL_OF_EPOCH, [])
-            self._dates[day_first] = parsed
-        return self._dates[day_first]
+            self._dates[style] = parsed
+        return self._dates[style]
 
     def are_serials(self) -> bool:
         return not self.as_numbers.strays and within(self.as_numbers.values, dates.SERIALS)

@@ -22,7 +22,8 @@ from nnsim.data.cells import (
     is_number,
     spell_number,
 )
-from nnsim.data.column_type import ColumnType, guess_type
+from nnsim.data.century import guess_first_year
+from nnsim.data.column_type import ColumnType, are_months, guess_type
 from nnsim.data.tags import Tags, are_tags, likeliest_separator, split_tags
 from nnsim.errors import NnsimError
 
@@ -65,6 +66,11 @@ class Column:
     def cell(self, row: int) -> str:
         """The cell as it was written."""
         return self._cells.cell(row)
+
+    @property
+    def distinct_texts(self) -> Sequence[str]:
+        """Its different cells as they were written, unless it is stored as numbers."""
+        return () if isinstance(self._cells, Numbers) else self._cells.distinct
 
     def taking(self, rows: NDArray[np.int64]) -> "Column":
         """These rows alone, with no trace of the others."""
@@ -121,7 +127,7 @@ class Column:
         few = self.type == "category" and len(glance) <= 20
         if parsed.strays and (few or not self._parser.mostly(parsed)):
             return ""
-        return next(name for name, _ in self.units.most_common() if name)
+        return units.commonest(self.units)
 
     @cached_property
     def units(self) -> Counter[str]:
@@ -158,16 +164,23 @@ class Column:
 
     @cached_property
     def _currency_clash(self) -> list[int]:
-        cells = () if isinstance(self._cells, Numbers) else self._parser.texts.distinct
+        cells = self.distinct_texts
         signs = list(dict.fromkeys(re.findall(CURRENCY_SIGN, "".join(cells))))
         return [i for i, cell in enumerate(cells) if signs[1] in cell] if signs[1:] else []
 
     def days(
-        self, day_first: bool | None = None, missing: tuple[str, ...] = ()
+        self,
+        day_first: bool | None = None,
+        missing: tuple[str, ...] = (),
+        first_year: int = dates.FIRST_YEAR,
+        local: bool = False,
     ) -> NDArray[np.float64]:
-        """Days since 1970-01-01, NaN where missing."""
+        """Days since 1970-01-01, NaN where missing. `DateStyle` explains the choices."""
         if per_day := self._unix_ticks:
             return self.numbers(missing) / per_day
+        monthly = self._has_numbers and within(self.numbers(missing), dates.MONTHS)
+        if monthly and (starts := dates.parse_months(self.numbers(missing))) is not None:
+            return starts
         if day_first is None:
             day_first = self.day_first
         if day_first is None and self._parser.order_matters:
@@ -177,12 +190,41 @@ class Column:
                     f"{self._place(differing.tolist())} may have the day or the month first. "
                     "Choose which, or write dates as year-month-day."
                 )
-        return self._by_row(self._parser.as_dates(bool(day_first)), missing, "a date")
+        parsed = self._parser.as_dates(bool(day_first), first_year, local)
+        return self._by_row(parsed, missing, "a date")
+
+    @cached_property
+    def first_year(self) -> int:
+        """A guess at the first of the hundred years that its two-digit years are in."""
+        if not self.has_short_years:
+            return dates.FIRST_YEAR
+        usual, earlier = (
+            self._parser.as_dates(bool(self.day_first), first).values
+            for first in (dates.FIRST_YEAR, dates.FIRST_YEAR - 100)
+        )
+        return guess_first_year(self.name, usual[usual != earlier])
+
+    @cached_property
+    def has_short_years(self) -> bool:
+        """Whether it holds dates with years of two digits."""
+        if self.type != "date" or isinstance(self._cells, Numbers):
+            return False
+        order, cells = bool(self.day_first), self._parser.glance(GLANCE)
+        return any(dates.parse_date(c, order) != dates.parse_date(c, order, 1600) for c in cells)
+
+    @property
+    def has_rewritten_dates(self) -> bool:
+        """Whether it holds dates that 0.1.0 took for labels, as its projects still do."""
+        return self.type == "date" and self._parser.as_dates(bool(self.day_first)).rewritten
+
+    @property
+    def _has_numbers(self) -> bool:
+        return self.type == "number" and not self.problem
 
     @cached_property
     def _unix_ticks(self) -> int:
         """How many make a day, if its numbers could be seconds or milliseconds since 1970."""
-        if self.type != "number" or self.problem:
+        if not self._has_numbers:
             return 0
         fitting = (n for n in (1, 1000) if within(self.numbers() / n, dates.UNIX_SECONDS))
         return 86_400 * next(fitting, 0)
@@ -190,6 +232,11 @@ class Column:
     @property
     def holds_unix_time(self) -> bool:
         return _NAMES_A_MOMENT.search(self.name) is not None and self._unix_ticks > 0
+
+    @property
+    def holds_months(self) -> bool:
+        """Whether its numbers are a year and a month, such as 202401. `days` reads them."""
+        return self._has_numbers and are_months(self.name, self.numbers())
 
     @property
     def decimal(self) -> DecimalMark:
@@ -322,7 +369,7 @@ class Column:
 
     def content(self) -> bytes:
         """Bytes that are equal for the same cells, however they were saved."""
-        if self.problem is None and self.type in ("number", "date"):
+        if self.problem is None and self._has_values and not self.has_rewritten_dates:
             values = self.numbers() if self.type == "number" else self.days()
             # Adding zero turns -0.0 into 0.0. NaN has many bit patterns; infinity has one.
             return np.fmin(values + 0.0, np.inf).tobytes()

@@ -52,11 +52,21 @@ def _count_days(name: str, values: NDArray[np.float64]) -> bool:
     return _NAMES_A_DATE.search(name) is not None or dates.follow_a_calendar(values)
 
 
+def are_months(name: str, values: NDArray[np.float64]) -> bool:
+    """Whether numbers such as 202401 are months: by the name, or as they run over a new year."""
+    if not within(values, dates.MONTHS) or (days := dates.parse_months(values)) is None:
+        return False
+    steps = np.diff(np.unique(days[~np.isnan(days)]))
+    named = _NAMES_A_DATE.search(name) or re.search("month|period|yyyymm", name, re.IGNORECASE)
+    return bool(named) or (len(steps) > 12 and steps.max() <= 92)
+
+
 def _are_dates(name: str, parser: CellParser, glance: list[str]) -> bool:
     serial = all(dates.SERIALS[0] <= (parse_number(c, parser.decimal) or 0) for c in glance)
     if serial and parser.are_serials() and _count_days(name, parser.as_numbers.values):
         return True
-    if not any(map(dates.is_date, glance)):
+    style = dates.DateStyle()
+    if not any(dates.is_date(c) or dates.parse_rewritten(c, style) is not None for c in glance):
         return False
     parsed = parser.as_dates(bool(parser.day_first))
     # Among large numbers, some look like 19580329 by chance.

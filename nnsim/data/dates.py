@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,8 @@ SERIALS = (10_000, 80_000)
 SERIAL_OF_EPOCH = 25_569
 UNIX_SECONDS = (3e8, 4e9)  # since 1970: 1979 to 2096
 COMPACT = (1600_01_01, 2199_12_31)
+MONTHS = (1900_01, 2099_12)
+FIRST_YEAR = 1969  # of the hundred that a year of two digits can be, as in POSIX
 
 # Not from the `calendar` module, whose names follow the locale.
 _MONTH_NAMES = (
@@ -48,9 +51,26 @@ _FORMS = [
         rf"{_NAME}[- ](?P<year>\d{{4}})",
     )
 ]
+_REWRITES = [
+    (re.compile(form, re.IGNORECASE), plainly)
+    for form, plainly in (
+        (r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일] ?", r"\1-\2-\3 "),
+        (r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월]$", r"\1-\2-1"),
+        (r"^(?:Q([1-4])|([1-4])Q)[-/ ]?(\d{4})$", r"\3-Q\1\2"),
+    )
+]
+_OFFSET = re.compile(r"(?<=:\d\d) ?(?:UTC|GMT)?([-+])([01]\d):?([0-5]\d)$")
 _AT_ONCE, _WIDTH, _MOST_SHAPES = 20_000, 24, 12
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)")
 _EITHER_ORDER = re.compile(r"\0\s*+\d\d?+[-/.] ?\d\d?[-/.]")
+
+
+class DateStyle(NamedTuple):
+    """What a cell leaves open."""
+
+    day_first: bool = False
+    first_year: int = FIRST_YEAR
+    local: bool = False  # a time with an offset stays as the clock showed it, rather than in UTC
 
 
 def depend_on_order(cells: Sequence[str]) -> bool:
@@ -58,21 +78,52 @@ def depend_on_order(cells: Sequence[str]) -> bool:
     return _EITHER_ORDER.search("\0" + "\0".join(cells)) is not None
 
 
-def parse_date(cell: str, day_first: bool) -> float | None:
-    """The date in a cell, if there is one. A time with an offset is moved to UTC."""
+def have_offsets(cells: Sequence[str]) -> bool:
+    """Whether any cell may end in an offset from UTC, such as +01:00."""
+    return re.search(r":[\d.: UTCGM]++[-+]", "\0".join(cells)) is not None
+
+
+def parse_date(
+    cell: str, day_first: bool, first_year: int = FIRST_YEAR, local: bool = False
+) -> float | None:
+    """The date in a cell, if it has one of the usual forms."""
     cell = cell.strip()
     try:
         if _ISO.match(cell) and cell[-1] not in "MmCT":
             moment = datetime.fromisoformat(cell)
             if moment.tzinfo:
-                moment = moment.astimezone(UTC).replace(tzinfo=None)
+                moment = (moment if local else moment.astimezone(UTC)).replace(tzinfo=None)
             return (moment - _EPOCH) / _DAY
         for form in _FORMS:
             if match := form.fullmatch(cell):
-                return (_moment(match.groupdict(), day_first) - _EPOCH) / _DAY
+                return (_moment(match.groupdict(), day_first, first_year) - _EPOCH) / _DAY
     except (ValueError, OverflowError):
         pass
     return None
+
+
+def parse_rewritten(cell: str, style: DateStyle) -> float | None:
+    """The date in `2000年1月4日`, `Q1 2000` or `4 Jan 2000 08:00 +0100`.
+
+    These forms are kept apart, as they may name columns, and as 0.1.0 took them for labels.
+    """
+    cell, ahead = cell.strip(), 0.0
+    if offset := _OFFSET.search(cell):
+        minutes = int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3]))
+        cell, ahead = cell[: offset.start()], 0 if style.local else minutes / 1440
+    for form, plainly in _REWRITES:
+        cell = form.sub(plainly, cell)
+    days = parse_date(cell, *style)
+    return None if days is None else days - ahead
+
+
+def parse_months(numbers: NDArray[np.float64]) -> NDArray[np.float64] | None:
+    """The first days of months such as 202401, if all the numbers within MONTHS are such."""
+    years, months = np.divmod(np.nan_to_num(numbers, nan=MONTHS[0]), 100)
+    if not np.isin(months, range(1, 13)).all():
+        return None
+    starts = ((years - 1970) * 12 + months - 1).astype(np.int64).astype("M8[M]").astype("M8[D]")
+    return np.where(np.isnan(numbers), np.nan, starts.astype(np.int64))
 
 
 def parse_alike(cells: Sequence[str], day_first: bool) -> NDArray[np.float64]:
@@ -149,7 +200,7 @@ def spell_date(days: float) -> str:
     return moment_of(days).isoformat(" ").removesuffix(" 00:00:00")
 
 
-def _moment(parts: dict[str, str], day_first: bool) -> datetime:
+def _moment(parts: dict[str, str], day_first: bool, first_year: int) -> datetime:
     if "first" in parts:
         day, month = (parts["first"], parts["next"])[:: 1 if day_first else -1]
     elif "quarter" in parts:
@@ -158,7 +209,7 @@ def _moment(parts: dict[str, str], day_first: bool) -> datetime:
         day, month = parts.get("day", "1"), parts["month"]
     year = int(parts["year"])
     if len(parts["year"]) == 2:
-        year += 2000 if year < 69 else 1900
+        year = first_year + (year - first_year) % 100
     hour = int(parts["hour"] or 0)
     if parts["half"]:
         hour = hour % 12 + (12 if parts["half"].lower() == "pm" else 0)

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from nnsim.data.cells import is_missing
 
-SEPARATORS = ("|", ";", ",")
+SEPARATORS = ("|", ";", ",", "/")
 _LIST = re.compile(r"\[(.*)\]|\{(.*)\}", re.DOTALL)
 _ITEM = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]+))""")
 _MOST_WORDS = 3  # in a tag, on average
+_FEWEST_SLASHED = 8  # different lists; fewer are labels such as `Sales/Marketing`
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ def split_tags(cell: str, separator: str) -> list[str]:
 
 
 def likeliest_separator(cells: Sequence[str]) -> str:
-    """A comma may be part of a tag, so the other marks go first where they are at all common."""
+    """A comma or slash may be part of a tag, so other marks go first where at all common."""
     uses = {mark: sum(mark in cell for cell in cells) for mark in SEPARATORS}
     return next((mark for mark in SEPARATORS if uses[mark] > max(uses.values()) / 4), ",")
 
@@ -66,5 +67,8 @@ def are_tags(cells: Sequence[str], separator: str) -> bool:
     endings = {tags[-1] for tags in lists}
     free = np.mean([tags[0] in endings for tags in several]) > 0.5
     lengths = Counter(map(len, lists))
+    if separator == "/":  # as in paths, 120/80 and the genotype A/G
+        worded = np.mean([len(tag) > 1 and tag[0].isalpha() for tag in listed]) > 0.8
+        return bool(free and worded and len(several) >= _FEWEST_SLASHED)
     varied = len(lengths) > 4 and max(lengths.values()) < len(lists) / 2
     return bool(free or (varied and repeated > 0.9))

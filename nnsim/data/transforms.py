@@ -20,14 +20,20 @@ _SIGNED = re.compile(
     r"|diff|difference|anomaly|lat|latitude|lon|longitude)s?(?![a-z])"
 )
 """Quantities that can be negative, even if these values happen not to be."""
+_AMOUNT = re.compile(r"(?<![a-z])(cost|price|fee|due|owed|salary|wage|pay|count|duration)s?$")
+"""As the last word, these say what is measured: `oil_change_cost` is a cost."""
+_CLEAR = 0.25  # standard deviations above zero; values that come closer seem to be stopped by it
 
 
 def guess_transform(name: str, values: Array) -> Transform:
     """From the training values. A few of them say nothing of what others could be."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
-    if len(values) < TINY or values.min() < 0 or _SIGNED.search(words):
+    if len(values) < TINY or values.min() < 0:
         return "none"
-    return "log" if _is_skewed(values) else "non-negative"
+    if _is_skewed(values):
+        return "log"
+    signed = _SIGNED.search(words) and not _AMOUNT.search(words)
+    return "none" if signed and values.min() > _CLEAR * values.std() else "non-negative"
 
 
 def _is_skewed(values: Array) -> bool:

@@ -8,6 +8,7 @@ from pydantic import model_validator
 
 from nnsim.data.cells import Spelling, holds_no_value, is_missing
 from nnsim.data.column import shown
+from nnsim.data.dates import FIRST_YEAR
 from nnsim.data.table import Column, ColumnType, Table, label_key
 from nnsim.data.tags import Tags
 from nnsim.data.transforms import Transform
@@ -53,12 +54,23 @@ class ColumnSettings(Settings):
             unset="Automatic",
         ),
     ] = None
+    first_year: Annotated[
+        int,
+        setting(
+            "First year",
+            "A year of two digits is read as this year or one of the 99 after it.",
+            when=("type", "date"),
+            ge=1000,
+            le=3000,
+        ),
+    ] = FIRST_YEAR
     calendar: Annotated[
         bool,
         setting(
             "Calendar",
-            "Add inputs for the hour, weekday and season. A date after the training rows then "
-            "counts as the last of them, so that no trend runs away.",
+            "Add inputs for the hour, weekday and season, by the local time as it is written. A "
+            "date after the training rows then counts as the last of them, so that no trend runs "
+            "away.",
             when=("type", "date"),
         ),
     ] = False
@@ -71,7 +83,7 @@ class ColumnSettings(Settings):
         ),
     ] = ""
     separator: Annotated[
-        Literal["|", ";", ","] | None,
+        Literal["|", ";", ",", "/"] | None,
         setting("Separator", "What stands between tags.", when=("type", "tags"), unset="Automatic"),
     ] = None
     empty_is_no_tags: Annotated[
@@ -154,7 +166,7 @@ class ColumnSettings(Settings):
     def values(self, column: Column) -> Array:
         """A number or date column as floats, NaN where missing."""
         if self.type == "date":
-            return column.days(self.day_first, self.missing)
+            return column.days(self.day_first, self.missing, self.first_year, self.calendar)
         if self.edition > 1:
             column.check_currency()
         return (

@@ -41,6 +41,14 @@ class AbsentColumns(NnsimError):
         return type(self), (self.names,)
 
 
+def later_reading(reading: Reading, columns: Sequence[ColumnSettings], table: Table) -> Reading:
+    """What holds for later files too. A company called Total counts, even if names are ignored."""
+    names = {column.name for column in columns if column.role == "ignored" and column.edition > 1}
+    cells = (cell for c in table.columns if c.name in names for cell in c.distinct_texts)
+    totals = False if any(map(names_a_total, cells)) else None
+    return Reading(decimal=reading.decimal, totals=totals)
+
+
 class TableEncoding(Encoding):
     kind: Literal["table"] = "table"
     features: tuple[Feature, ...]

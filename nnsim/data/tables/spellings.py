@@ -18,6 +18,10 @@ _INITIALS = [set("ynu"), set("tf"), set("mfwdxu"), set("sml"), set("lmh")]  # ye
 _WORDS = word_set("yes no ok on off low mid high male true none nil good bad pass fail pos neg")
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+", re.IGNORECASE)
 _REGIONS = word_set("EU EMEA APAC APJ LATAM MEA MENA ANZ EUR SA OC OCE ASIA EUW")
+_CONTINENTS = word_set("europe europa asia africa oceania latam emea apac") | {
+    *("south america", "latin america", "asia pacific", "asia-pacific", "middle east")
+}
+_NORTH_AMERICA = {"north america", "america", "americas", "amer", "noram"}
 
 
 def _counts(column: Column) -> dict[str, int]:
@@ -52,17 +56,21 @@ def judge_case(column: Column) -> tuple[Verdict, list[str]]:
 
 
 def judge_na(column: Column) -> Verdict:
-    """Among short codes NA may be one of them. Among words it is missing."""
+    """Among short codes NA may be one of them, and among continents it is. Else it is missing."""
     counts = _counts(column)
     others = counts.keys() - {"NA"}
     if "NA" not in counts or not others:
         return "slip"
-    if others & _REGIONS:
+    keys = set(map(label_key, others))
+    if keys & _NORTH_AMERICA:
+        return "slip"
+    if others & _REGIONS or len(keys & _CONTINENTS) >= len(keys) / 2:
         return "meaning"
+    if keys & _CONTINENTS:
+        return "unclear"
     codes = [c for c in others if len(c) <= 2 or (len(c) <= 4 and c.isupper())]
     if len(codes) < 0.8 * len(others) or any(label_key(c) in _WORDS - {"no"} for c in others):
         return "slip"
-    keys = set(map(label_key, others))
     if any(keys <= initials for initials in _INITIALS) or any(c[0].isdigit() for c in others):
         return "slip"
     if all(_GENOTYPE.fullmatch(c) or (set(c) <= set("ACGT") and len(c) == 2) for c in others):

@@ -52,6 +52,19 @@ def guess(cells, name="a", y=Y):
         (["3 MW", "2 MW", "5 mW"], "MW", [3, 2, 5e-9]),
         (["08:30", "1:15 PM", "23:00:36"], "h:mm", [8.5, 13.25, 23.01]),
         (["1.6L", "2.0L"], "L", [1.6, 2]),
+        (["7.4 l/100km", "12 l/100km"], "l/100km", [7.4, 12]),
+        (["18 kWh/100 km", "21 kWh/100 km"], "kWh/100 km", [18, 21]),
+        (["85㎡", "120㎡"], "m2", [85, 120]),
+        (["2㎏", "3㎏", "500 g"], "kg", [2, 3, 0.5]),
+        (["3 Zimmer", "1 Zimmer", "4 Zimmer"], "Zimmer", [3, 1, 4]),
+        (["3 Tage", "1 Tag", "14 Tage"], "Tage", [3, 1, 14]),
+        (["3室", "1室", "4室"], "室", [3, 1, 4]),
+        (["2h 15m", "1h05m", "45m", "3h", "1 hr, 5 min"], "min", [135, 65, 45, 180, 65]),
+        (["45m", "50m", "55m", "1h 10m"], "min", [45, 50, 55, 70]),
+        (["1d 2h", "2d 0h", "3d"], "h", [26, 48, 72]),
+        (["PT2H15M", "PT1H5M"], "min", [135, 65]),
+        (["5 ft 11 in", "6'1\"", "5 ft 2 in"], "in", [71, 73, 62]),
+        (["1m 80cm", "1m 65cm"], "cm", [180, 165]),
     ],
 )
 def test_numbers_with_units(cells, unit, values):
@@ -70,6 +83,11 @@ def test_numbers_with_units(cells, unit, values):
         ["3 Main St", "5 Main St"],
         ["3 Broadway", "7 Broadway"],
         ["2WD", "4WD"],
+        ["2WD", "4WD", "6WD"],
+        ["3 Broadway", "7 Kingsway", "9 Strand"],
+        ["2bd 1ba", "3bd 2ba", "4bd 2ba"],
+        ["8GB 256GB", "16GB 512GB", "4GB 64GB"],
+        ["1A2B", "3C4D", "5E6F"],
         ["3G", "4G", "5G"],
         ["70s", "80s", "90s"],
         ["9 am", "3 pm"],
@@ -109,7 +127,8 @@ def test_a_huge_number_is_made_missing_in_one_click():
 
 
 @pytest.mark.parametrize(
-    "write", ["|".join, ", ".join, ";".join, str, lambda s: f"{{{','.join(s)}}}"]
+    "write",
+    ["|".join, ", ".join, ";".join, " / ".join, "/".join, str, lambda s: f"{{{','.join(s)}}}"],
 )
 def test_lists_of_tags(write):
     settings, column = guess([write(list(map(str, tags))) for tags in SETS])
@@ -132,11 +151,15 @@ LAST, FIRST = drawn("Smith", "Jones", "Lee", "James"), drawn("Jo", "Ann", "Al", 
             f"When {a} came, we went to see {b}, who was out."
             for a, b in zip(LAST, FIRST, strict=True)
         ],
+        drawn("Sales/Marketing", "Sales", "Marketing", "IT"),
+        drawn(*(f"{a}/{b}" for a in "ACGT" for b in "ACGT")),
+        drawn(*(f"{a}/{b}" for a in range(80, 120, 5) for b in range(70, 110, 5))),
+        [f"people/{a}/{b}.txt" for a, b in zip(LAST, FIRST, strict=True)],
         drawn("Yes, always", "Yes, sometimes", "No, never", "Yes", "No"),
         [f"[{a:.3f}, {b:.3f}]" for a, b in zip(X, Z, strict=True)],
     ],
 )
-def test_commas_that_make_no_tags(cells):
+def test_commas_and_slashes_that_make_no_tags(cells):
     assert guess(cells)[0].type != "tags"
 
 
@@ -220,6 +243,9 @@ def test_what_was_left_out_is_said_and_can_be_asked_for():
         (["a", "A"], 2, ""),
         (["EU", "NA", "APAC"], 3, ""),
         (["DE", "NA", "ZA"], 3, ""),
+        (["Europe", "NA", "Asia"], 3, ""),
+        (["Europe", "NA", "Asia", "North America"], 3, ""),
+        (["Europe", "NA", "Japan", "Brazil"], 3, "NA is a value"),
         (["Yes", "yes ", "YES", "no", "No", "NA"], 2, ""),
         (["MALE", "FEMALE", "NA"], 2, ""),
         (["M", "F", "NA"], 2, ""),
