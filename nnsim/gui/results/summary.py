@@ -37,14 +37,14 @@ class Summary(Card):
     def __init__(self) -> None:
         super().__init__()
         self.heading = ElidedLabel(role="heading")
-        self.metric, self.figure = ElidedLabel(), ElidedLabel(role="figure")
+        self.metric_name, self.figure = ElidedLabel(), ElidedLabel(role="figure")
         self.caption = label(role="muted", wrap=True)
         self.bars = Bars("The network beside the baseline")
         self.bars.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.standing = Banner(closable=False)
         self.details = label(role="muted", wrap=True)
         self.body.setSpacing(2)
-        add(self.body, self.heading, 4, self.metric, self.figure, self.caption)
+        add(self.body, self.heading, 4, self.metric_name, self.figure, self.caption)
         add(self.body, 8, self.bars, 8, self.standing, 8, self.details, STRETCH)
 
     def show_score(self, score: Score) -> None:
@@ -64,7 +64,7 @@ class Summary(Card):
         self.standing.show_message(sentence + advice * (not beats), "info" if beats else "warning")
 
     def _headline(self, metric: str, figure: str, meaning: str) -> None:
-        self.metric.setText(metric)
+        self.metric_name.setText(metric)
         self.figure.setText(figure)
         self.caption.setText(meaning)
 

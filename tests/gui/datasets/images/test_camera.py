@@ -36,7 +36,7 @@ def start_recording(app):
     app.window.file_controller.start_with_camera()
     app.settle()
     panel = app.space.data.panels["images"]
-    assert panel.side.recorder.screen_.feed is None
+    assert panel.side.recorder.screen_.source is None
     app.click(panel.notice.buttons[0])
     app.wait(panel.side.recorder.hold.isEnabled)
     return panel, panel.side.recorder
@@ -120,11 +120,11 @@ def test_unplugging_keeps_the_recording_and_plugging_in_resumes(app, camera, plu
     app.wait(lambda: len(recording.frames) >= 3)
     plugged[:] = [other := SyntheticCamera("Other")]
     view = recording.screen_
-    view.feed.follow_cameras()
+    view.source.follow_cameras()
     assert (view.words, view.sign, other.sessions) == (frames.UNPLUGGED, "", 0)
     assert panel.classes.counts["Class 1"] >= 3
     plugged.append(camera)
-    view.feed.follow_cameras()
+    view.source.follow_cameras()
     app.wait(recording.hold.isEnabled)
     assert view.devices.currentText() == camera.name
     app.space.show_tab("Network")

@@ -200,7 +200,7 @@ def test_the_digit_sample_opens_on_the_pad_and_reads_a_one(app):
     next(c for c in app.window.start_page.cards if c.sample.folder.name == "digits").click()
     app.settle()
     trying = app.space.try_it.panel
-    assert trying.sources.pad.isVisible() and trying.sources.camera.feed is None
+    assert trying.sources.pad.isVisible() and trying.sources.camera.source is None
     stroke(app, trying.sources.pad)
     assert trying.answer.each[0].value.text() == "1" and trying.prediction.frame.pixels[0, 0] == 0
     trying.ink.click()

@@ -81,4 +81,4 @@ def test_the_writing_does_not_reach_the_next_project(app, tmp_path):
     app.document.undo_stack.setClean()
     app.window.go_home.trigger()
     app.open_sample("XOR")
-    assert app.document.example == 0 and app.space.neurons.prediction is not None
+    assert app.document.example == 0 and app.space.neurons.sight is not None
