@@ -70,7 +70,7 @@ def test_tab_follows_the_layout_though_views_are_made_later(app):
     app.space.tabs.setFocus()
     stops = tab_stops(app.window)
     names = list(map(spoken_name, stops))
-    wanted = ["Train", "Column to predict", "Table", "New split", "Learning rule"]
+    wanted = ["Train", "Column to predict", "Table", "New split", "Optimiser or learning rule"]
     assert [name for name in names if name in wanted] == wanted
     app.space.tabs.setFocus()
     for stop in reversed(stops[:-1]):

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from nnsim.engine.layers.dense import Dense
 from nnsim.gui.widgets.settings_form import SettingsForm
 from nnsim.gui.widgets.tab_order import move_focus
 from nnsim.settings import Settings, setting
@@ -139,3 +140,12 @@ def test_tab_goes_down_the_rows(qtbot, form):
     for expected in (form.fields["epochs"], form.fold.toggle, form.fields["bias"]):
         move_focus(form, forward=True)
         assert form.focusWidget() is expected
+
+
+def test_a_choice_shows_its_name_and_keeps_its_value(qtbot, form):
+    form.show_settings(Dense(first_weights="zeros"))
+    field = form.fields["first_weights"]
+    with qtbot.waitSignal(form.edited) as edited:
+        field.activated.emit(field.findText("He or Xavier"))
+    assert (field.currentText(), edited.args[0].first_weights) == ("He or Xavier", "suited")
+    assert field.findText("suited") == -1
