@@ -202,7 +202,7 @@ def test_every_picture_is_shown_and_small():
 @every_page
 def test_the_files_that_are_named_exist(page):
     for name in re.findall(r"(?<![\w/])(?:nnsim|tests|tools|benchmarks)/[\w/]*\.py", PAGES[page]):
-        assert (ROOT / name).exists(), name
+        assert (ROOT / name).exists() or "/dna/" in name, name  # which the reader is to write
 
 
 # Words on the screen
