@@ -16,7 +16,7 @@ from nnsim.gui.widgets.settings_form import SettingsForm
 _ROLES: tuple[Role, ...] = get_args(Role)
 _OF_LABELS, _OF_TARGETS = ("match_case", "keep_na"), ("empty_is_no_tags", "transform")
 _OF_SCALING = ("scaling", "low", "high")
-_OF_READING = ("type", "unit", "day_first", "calendar", "separator")
+_OF_READING = ("type", "unit", "day_first", "first_year", "calendar", "separator")
 _FIELDS = (*_OF_READING, *_OF_LABELS, *_OF_TARGETS, *_OF_SCALING)
 _NAMES = {
     "bins": "standardise and bin",
@@ -25,7 +25,7 @@ _NAMES = {
     "-1..1": "−1 to 1",
     "range": "my range",
 }
-_NAMES |= {"|": "bar", ";": "semicolon", ",": "comma"}
+_NAMES |= {"|": "bar", ";": "semicolon", ",": "comma", "/": "slash"}
 
 
 class ColumnInspector(QWidget):
@@ -87,6 +87,7 @@ class ColumnInspector(QWidget):
             + _OF_LABELS * (not labelled)
             + _OF_TARGETS * (settings.role != "target")
             + ("unit",) * (not settings.unit and column.type == "number")
+            + ("first_year",) * (not column.has_short_years)
             + ("calendar",) * (settings.role != "input")
         )
         self.form.show_settings(settings)
