@@ -49,7 +49,7 @@ def test_the_main_path_needs_no_mouse(app, shop_csv, tmp_path):
         press(app, "Shift+Tab")
         tab_to(app, "Column to predict")
         press(app, "G", "F5", "Ctrl+4")
-        assert "grade" in on_show() and any(text.startswith("Accuracy ") for text in on_show())
+        assert {"grade", "Accuracy"} <= set(on_show())
         press(app, "Ctrl+5")
         for size, price, grade in (("1", "20", "Small"), ("9", "110", "Large")):
             for name, text in (("size", size), ("price", price)):
