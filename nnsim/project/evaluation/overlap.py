@@ -3,12 +3,13 @@
 A run keeps a hash of each example's inputs and right answers. An exported model has none of them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nnsim.data.dataset import Encoding, Prepared, Raw
 from nnsim.data.fingerprint import rounded_bits
+from nnsim.progress import silent
 from nnsim.project.project import Project
 from nnsim.tensors import Array, Rows
 
@@ -37,10 +38,13 @@ def example_hashes(prepared: Prepared, learnt: Rows) -> Array | None:
 
 def overlap(project: Project, raw: Raw, rows: Rows) -> Overlap:
     """How many of these rows the project's model learnt from, unless chance explains them."""
-    if project.checkpoint is None or (kept := project.checkpoint.hashes) is None or not kept.size:
+    if project.checkpoint is None:
         return Overlap()
     encoding = project.checkpoint.model.encoding
     if not (fields := _fields(encoding, raw, encoding.truths(raw))):
+        return Overlap()
+    kept = project.checkpoint.hashes
+    if (kept := _hashes_from_data(project) if kept is None else kept) is None or not kept.size:
         return Overlap()
     fields = [field[rows] for field in fields]
     new, learnt = _combined(fields), kept[kept > 0]
@@ -66,6 +70,18 @@ def overlap(project: Project, raw: Raw, rows: Rows) -> Overlap:
         f"The model learnt from {share} examples{chance}, so the figures are better than new "
         "examples would get.",
     )
+
+
+def _hashes_from_data(project: Project) -> Array | None:
+    """For a run that kept none, as those of 0.1.0, if its data is still there and unchanged."""
+    if (run := project.current_run) is None:
+        return None
+    prepared, _ = replace(project, dataset=run.dataset).training_data(None, silent)
+    if prepared is None:
+        return None
+    parts, refit = prepared.parts, run.checkpoint.before_refit is not None
+    learnt = np.union1d(parts.final, parts.watched) if refit else parts.training
+    return example_hashes(prepared, learnt)
 
 
 def _beyond_chance(new: Array, learnt: Array) -> bool:
