@@ -113,14 +113,18 @@ def numbered(path: Path) -> Iterator[Path]:
     yield from (path.with_stem(f"{path.stem}-{number}") for number in count(2))
 
 
+def backup_names(path: Path) -> Iterator[Path]:
+    real = path.resolve()  # paths inside a project start from its real folder
+    return numbered(real.with_name(f"{real.stem}.backup{path.suffix}"))
+
+
 @contextmanager
 def backing_up(path: Path, is_same: Callable[[Path], bool]) -> Iterator[Path]:
     """Keep a file under another name beside it, while the block replaces it.
 
     An earlier backup that `is_same` will do. If the block fails, no new one is left.
     """
-    real = path.resolve()  # paths inside a project start from its real folder
-    names = numbered(real.with_name(f"{real.stem}.backup{path.suffix}"))
+    real, names = path.resolve(), backup_names(path)
     backup = next(name for name in names if not os.path.lexists(name) or is_same(name))
     is_new = not os.path.lexists(backup)
     if is_new:

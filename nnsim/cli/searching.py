@@ -35,7 +35,7 @@ def search(
         winner = search.winner
         assert winner is not None
         if output is not None:
-            say(backups.save(winner.into(project), output, version).remark)
+            say(backups.save(winner.into(project), output, version, searched=True).remark)
 
     best = [each for each in search.ranked() if each.state == "done"][:_MOST_LISTED]
     if best:

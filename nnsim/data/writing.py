@@ -155,7 +155,7 @@ def _understood(column: Column) -> Callable[[int], str]:
         numbers = column.numbers()
         return lambda row: spell_number(numbers[row])
     if column.type == "date":
-        days = column.days()
+        days = column.days(first_year=column.first_year, local=True)
         return lambda row: "" if math.isnan(days[row]) else spell_date(days[row])
     codes, labels = column.categories()
     return lambda row: labels[codes[row]] if codes[row] >= 0 else ""

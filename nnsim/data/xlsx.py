@@ -121,7 +121,7 @@ def _typing(column: Column) -> Callable[[str], Typed]:
     if column.type == "date":
         # Where nothing settles the order of day and month, a real date would be a guess.
         unsettled = column.problem is not None and column.day_first is None
-        return _label if unsettled else partial(_date, bool(column.day_first))
+        return _label if unsettled else partial(_date, bool(column.day_first), column.first_year)
     return _word
 
 
@@ -160,8 +160,8 @@ def _number(decimal: DecimalMark, cell: str) -> Typed:
     return value, f"{body};{form}" if value < 0 else form
 
 
-def _date(day_first: bool, cell: str) -> Typed:
-    days = parse_date(cell, day_first)
+def _date(day_first: bool, first_year: int, cell: str) -> Typed:
+    days = parse_date(cell, day_first, first_year)
     if days is not None and (moment := moment_of(days)) >= _FIRST_DAY:
         for form, spelling in _DATE_FORMATS.items():
             # On the 1st of January both orders spell the same.

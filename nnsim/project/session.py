@@ -34,7 +34,7 @@ _REFIT_ALL = "Scored, then refit on all rows."
 _ON_KNOWN = "Early stopping watches known groups."
 _NOT_REFIT = "It was stopped before the refit on all rows, so it lacks the held-out ones."
 KNOWN = "known_groups"  # beside the parts in a run's figures
-_FAR_BETTER = 0.75  # times the error on new groups
+_FAR_BETTER = 0.75  # times the error that it is compared with
 
 
 class TrainingSession:
@@ -101,7 +101,7 @@ class TrainingSession:
         inseparable = self.trainer.stop is not None and self._inseparable
         series = self._encoding.continues == "series"
         dead = self.trainer.dead_share()
-        verdict = judge(self.trainer, dead, inseparable, series, self._ranks_well)
+        verdict = judge(self.trainer, dead, inseparable, series, self._beats_guessing)
         if self._branches and self.trainer.stop != "diverged":  # its loss leaps with each member
             verdict = Verdict("neutral", _ENSEMBLE.format(len(self._branches)))
         parts = self._prepared.parts
@@ -112,8 +112,13 @@ class TrainingSession:
             sentences.append(_NOT_REFIT)
         return replace(verdict, text=" ".join(sentences))
 
-    def _ranks_well(self) -> bool:
-        return any(isinstance(each, ClassScore) and each.ranks_well() for each in self._scores())
+    def _beats_guessing(self) -> bool:
+        """Later rows or new groups may be so alike that no model beats their own average."""
+        scores = self._scores()
+        errors = (each.errors() for each in scores if self._prepared.parts.by)
+        return any(own < _FAR_BETTER * baseline for own, baseline in errors) or any(
+            isinstance(each, ClassScore) and each.ranks_well() for each in scores
+        )
 
     @property
     def refitting(self) -> str:

@@ -11,11 +11,11 @@ import numpy as np
 from nnsim.data.dataset import Encoding, Prepared, known_rows
 from nnsim.data.options import DataOptions, Option, shared
 from nnsim.data.split import TINY, Parts, Split
-from nnsim.data.table import Column, Reading, Table
+from nnsim.data.table import Column, Table
 from nnsim.data.tables import splitting
 from nnsim.data.tables.column_guess import as_target, guess_columns
 from nnsim.data.tables.columns import ColumnSettings, Scaling, find_column, missing_count
-from nnsim.data.tables.encoding import TableEncoding
+from nnsim.data.tables.encoding import TableEncoding, later_reading
 from nnsim.data.tables.features import (
     FEW_CATEGORIES,
     MAX_CATEGORIES,
@@ -282,6 +282,7 @@ class TableDataset(TableSource):
                     raw.column(column.name),
                     own,
                     truth[parts.training],
+                    truth[rows if parts.by else parts.training],
                     0 if parts.tiny else self.softening,
                     self.coding,
                 )
@@ -290,7 +291,7 @@ class TableDataset(TableSource):
             target_columns=tuple(targets),
             names=tuple(column.name for column in raw.columns),
             had_header=raw.has_header,
-            reading=Reading(decimal=self.reading.decimal),
+            reading=later_reading(self.reading, self.columns, raw),
         )
         encoding = self._completed(encoding, raw, parts.training, on_progress)
         if not encoding.input_names and self.kind == "table":

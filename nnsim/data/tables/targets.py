@@ -11,7 +11,7 @@ from nnsim.data.dataset import known_rows
 from nnsim.data.table import Column, Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.features import UNKNOWN, fit_scaling, in_order, match_labels, places_among
-from nnsim.data.targets import MAX_CLASSES, ClassTarget, Coding, TagsTarget, Target
+from nnsim.data.targets import MAX_CLASSES, ClassTarget, Coding, TagsTarget, Target, rare_classes
 from nnsim.data.transforms import transformed_target
 from nnsim.errors import NnsimError
 from nnsim.tensors import Array
@@ -57,14 +57,19 @@ def fit_target(
     column: Column,
     classes: tuple[str, ...],
     truth: Array,
+    counted: Array,
     softening: float,
     coding: Coding,
 ) -> Target:
-    """`truth` is that of the training rows."""
+    """`truth` is that of the training rows, and `counted` that of the rows that say what is rare.
+
+    A class that is common among later rows or other groups is not rare.
+    """
     if settings.type == "tags":
         return _fit_tags(settings, column, classes, truth)
     if classes:
-        return ClassTarget.fit(settings.name, classes, truth, softening, coding)
+        rare = rare_classes(np.bincount(counted.astype(np.int64)))
+        return ClassTarget.fit(settings.name, classes, truth, softening, coding).changed(rare=rare)
     # To ask for no scaling, or for a range, is to say what the output should be.
     as_asked = settings.transform == "auto" and settings.scaling in ("none", "range")
     target = transformed_target(settings.name, truth, "none" if as_asked else settings.transform)

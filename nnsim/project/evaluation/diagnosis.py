@@ -41,11 +41,11 @@ def judge(
     dead_share: float,
     inseparable: bool = False,
     series: bool = False,
-    ranks_well: Callable[[], bool] = lambda: False,
+    beats_guessing: Callable[[], bool] = lambda: False,
 ) -> Verdict:
     """The most pressing thing that the loss history and the neurons show.
 
-    A classifier that `ranks_well` beats guessing, even if that hardly shows in its loss.
+    `beats_guessing` goes by the scores, which may show what the loss hardly does.
     """
     if trainer.stop == "diverged":
         return Verdict("danger", _BLEW_UP_BY_RATE if trainer.training.rule.has_rate else _BLEW_UP)
@@ -58,7 +58,7 @@ def judge(
         return Verdict("neutral", ending.strip() or "Starting.")
 
     losses = _Losses(trainer)
-    if trouble := _trouble(trainer, losses, dead_share, series, ranks_well):
+    if trouble := _trouble(trainer, losses, dead_share, series, beats_guessing):
         return Verdict("warning", ending + trouble)
     if trainer.stop in ("epochs", "asked") and losses.improving() and not _went_back(trainer):
         return Verdict("good", ending + "It was still improving.")
@@ -121,7 +121,7 @@ class _Losses:
 
 
 def _trouble(
-    trainer: Trainer, losses: _Losses, dead: float, series: bool, ranks_well: Callable[[], bool]
+    trainer: Trainer, losses: _Losses, dead: float, series: bool, beats_guessing: Callable[[], bool]
 ) -> str | None:
     rule = trainer.training.rule
     if rule.has_rate and rule.descends and losses.jumping():
@@ -133,7 +133,7 @@ def _trouble(
         )
     # A network that once beat guessing and then lost it has overfitted, which is said below.
     stuck = losses.watched.min() > 0.97 * losses.guessing
-    if stuck and (trainer.stop or not losses.improving()) and not ranks_well():
+    if stuck and (trainer.stop or not losses.improving()) and not beats_guessing():
         if series:
             return _NO_PATTERN
         hidden = any(node.layer.place == "hidden" for node in trainer.network.resolved.order)

@@ -1,16 +1,18 @@
 """Saving a project without losing the one that is in its place."""
 
 import hashlib
+import os
 import zipfile
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import nullcontext, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from nnsim.data.dataset import Dataset
 from nnsim.data.images.edits import Edits
 from nnsim.errors import NnsimError
-from nnsim.files import backing_up, is_there, locked, refuse_overwrite
+from nnsim.files import backing_up, backup_names, is_there, locked, refuse_overwrite
 from nnsim.progress import OnProgress, silent
 from nnsim.project.project import Project
 from nnsim.project.storage import project_file
@@ -19,6 +21,7 @@ from nnsim.tensors import Array
 # A command's output says in the zip's comment what it was made from. A command of the same sort
 # may replace its last run and its settings, which the first command would make again.
 _FROM_DATA, _FROM_PROJECT, _EXPORTED = b"made from data", b"made from a project", b"exported"
+_SEARCHED = b" by a search"
 
 
 class FileVersion(NamedTuple):
@@ -52,17 +55,21 @@ def save(
     on_progress: OnProgress = silent,
     *,
     repeatable: bool = True,
+    searched: bool = False,
 ) -> Saved:
     """Save, keeping the file at `path` as a backup if it holds anything that would be lost.
 
     `source` is the data or the project that this one was read from. What was worked on in the
-    window is not `repeatable`: no command would make it again.
+    window is not `repeatable`: no command would make it again. What a search made (`searched`)
+    is not repeated by a plain training.
     """
     refuse_overwrite(path, *project.sources)
     project_file.require_suffix(path)
     with locked(path.resolve().parent):
         own = source is not None and source.is_at(path)
-        origin = b"" if not repeatable else _comment(path) if own else _origin(project, source)
+        origin = (
+            b"" if not repeatable else _comment(path) if own else _origin(project, source, searched)
+        )
         if source and own:
             loses, why = source.outdated, "was changed by another window or command meanwhile"
         else:
@@ -71,13 +78,31 @@ def save(
         keeping = backing_up(path, lambda old: _digest(old) == digest) if loses else nullcontext()
         with keeping as backup:
             project_file.save(project, path, on_progress, comment=origin)
+        if backup and not own:
+            backup = _over_earlier_output(path, backup)
         return Saved(FileVersion.of(path), f"{path.name} {why}, which is kept as {backup}." * loses)
 
 
-def _origin(project: Project, source: FileVersion | None) -> bytes:
+def _over_earlier_output(path: Path, backup: Path) -> Path:
+    """Move a new backup over one that the same command made, as a repeat would have replaced it.
+
+    Two commands that take turns at one file thus leave two backups, however often they run.
+    """
+    origin = _comment(backup)
+    earlier = takewhile(lambda name: name.name != backup.name, backup_names(path))
+    for name in earlier if origin else ():
+        if _comment(name) == origin and os.access(name, os.W_OK):
+            with suppress(NnsimError, MemoryError, OSError):
+                if not _would_lose(name, project_file.load(backup), origin):
+                    return backup.replace(backup.with_name(name.name))
+    return backup
+
+
+def _origin(project: Project, source: FileVersion | None, searched: bool) -> bytes:
     if project.dataset is None:
         return _EXPORTED
-    return _FROM_PROJECT if source and source.digest else _FROM_DATA
+    origin = _FROM_PROJECT if source and source.digest else _FROM_DATA
+    return origin + _SEARCHED * (searched or bool(project.searched))
 
 
 def _comment(path: Path) -> bytes:
@@ -123,6 +148,11 @@ def _contents(project: Project, repeated: bool = False) -> Iterator[Hashable]:
         yield _hashed(project.overrides.initial), _hashed(project.overrides.pinned)
     datasets = [project.dataset, *(run.dataset for run in project.runs)]
     yield from (_examples(dataset) for dataset in datasets if dataset)
+    yield from (
+        ("labels", getattr(dataset, "label_column", None)) for dataset in datasets if dataset
+    )
+    for checkpoint in filter(None, [project.checkpoint, *(run.checkpoint for run in project.runs)]):
+        yield "targets", frozenset(target.name for target in checkpoint.model.encoding.targets)
     if project.checkpoint:
         encoding = project.checkpoint.model.encoding
         columns = tuple(getattr(encoding, "names", ()))

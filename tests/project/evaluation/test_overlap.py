@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -77,3 +79,14 @@ def test_a_series():
     model = trained(series[:200], kind="series", window=5)
     assert checkpoint(model, series[200:]) == 0
     assert 90 <= checkpoint(model, series[100:]) <= 95
+
+
+def test_a_run_with_no_hashes_is_checked_against_its_unchanged_data(tmp_path):
+    (old := measured(0, 200)).to_csv(path := tmp_path / "old.csv", index=False)
+    model = nnsim.train(path, target="y", epochs=1)
+    learnt, project = model.evaluate(old)["learnt_examples"], model.project
+    model.project = replace(project, checkpoint=replace(project.checkpoint, hashes=None))
+    assert model.evaluate(old)["learnt_examples"] == learnt < len(old)
+    assert "learnt_examples" not in model.evaluate(new := measured(1, 200))
+    new.to_csv(path, index=False)
+    assert "learnt_examples" not in model.evaluate(path)

@@ -32,7 +32,7 @@ def projects():
 
 
 def test_repeating_a_command_with_any_options_is_quiet(train, cli):  # noqa: F811
-    for options in ([], [], ["--seed", 3], ["--target", "grade", "--net", "dense:4"]):
+    for options in ([], [], ["--seed", 3], ["--net", "dense:4"]):
         assert "backup" not in train(*options)
     for seed in (1, 1, 2):
         assert "backup" not in train("--seed", seed, source="m.nnsim", output="next.nnsim")
@@ -77,6 +77,14 @@ def other_data_by_the_same_name(path, train):
     data.write_text(table)
 
 
+def other_target(path, train):
+    train("--target", "size")
+
+
+def no_target(path, train):
+    train("--no-target")
+
+
 def several_runs(path, train):
     train("--seed", 1)
     train("--seed", 2, source=path)
@@ -101,6 +109,8 @@ def newer(path, train):
         saved_by_the_window,
         other_data,
         other_data_by_the_same_name,
+        other_target,
+        no_target,
         several_runs,
         damaged,
         newer,
@@ -131,6 +141,33 @@ def test_no_backup_replaces_another_and_equal_ones_are_not_repeated(train, links
         assert f"kept as m.{name}.nnsim" in train()
         assert project_file.load(Path(f"m.{name}.nnsim")).dataset.kind == kind
     assert len(projects()) == 3
+
+
+def test_commands_that_take_turns_leave_one_backup_each(train):
+    train("--target", "grade")
+    for seed in range(3):
+        for target, name in (("size", "m.backup.nnsim"), ("grade", "m.backup-2.nnsim")):
+            before = Path("m.nnsim").read_bytes()
+            assert f"kept as {name}" in train("--target", target, "--seed", seed)
+            assert Path(name).read_bytes() == before
+    assert len(projects()) == 3
+
+
+def test_a_backup_that_was_worked_on_is_not_replaced(train):
+    for target in ("grade", "size", "grade"):
+        train("--target", target)
+    train(source="m.backup.nnsim", output="m.backup.nnsim")
+    assert "kept as m.backup-3.nnsim" in train("--target", "size")
+    assert len(project_file.load(Path("m.backup.nnsim")).runs) == 2
+
+
+def test_a_training_spares_the_winner_of_a_search(train, cli, shop_csv):  # noqa: F811
+    for _ in range(2):
+        said = cli("search", shop_csv, "--trials", 2, "--workers", 1, "-o", "m.nnsim").err
+        assert "backup" not in said
+    winner = Path("m.nnsim").read_bytes()
+    assert "kept as m.backup.nnsim" in train()
+    assert Path("m.backup.nnsim").read_bytes() == winner
 
 
 def test_an_export_spares_a_full_project_and_another_model(train, cli):  # noqa: F811

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nnsim.data.cells import is_number
+from nnsim.data.dates import FIRST_YEAR
 from nnsim.data.tables.calendar import DAY
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.features import CategoryFeature, FlagFeature, NumberFeature, TagsFeature
@@ -54,6 +55,10 @@ def columns(b: Builder, encoding: TableEncoding) -> list[Tensor]:
     if dates := [f'"{f.column.name}"' for f in encoding.features if f.column.type == "date"]:
         b.outside.append(f"Turn the dates in {', '.join(dates)} into days since 1970-01-01.")
     for column in encoding.input_columns:
+        if column.has_calendar:
+            b.outside.append(f'Give "{column.name}" in local time, ignoring any offset from UTC.')
+        if column.type == "date" and (first := column.first_year) != FIRST_YEAR:
+            b.outside.append(f'Two-digit years in "{column.name}" are {first} to {first + 99}.')
         if column.shown_unit:
             b.outside.append(f'Give "{column.name}" as a bare number, in {column.unit}.')
     return plain + hot + bins
