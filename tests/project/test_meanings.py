@@ -52,7 +52,9 @@ def test_two_digit_years_get_their_century(name, first, last, guessed, monkeypat
 
 
 def test_new_rows_get_the_century_of_the_training_rows():
-    model = nnsim.train({"born": list(MONTHS.strftime("%d %b %y")), "y": MONTHS.year}, epochs=2)
+    model = nnsim.train(
+        {"born": list(MONTHS.strftime("%d %b %y")), "y": Y}, epochs=2, read_as="table"
+    )
     short, full = (model.predict({"born": f"1 Jan {year}"}) for year in (62, 1962))
     assert short == full != model.predict({"born": "1 Jan 2062"})
 
@@ -98,6 +100,7 @@ def test_old_projects_still_take_such_dates_for_labels():
     assert len(table.column("a").content()) == 4 * ROWS  # a checksum for each label
 
 
+@pytest.mark.filterwarnings("ignore:Line 4 was left out")
 @pytest.mark.parametrize(("known", "answered"), [("Total", 3), ("Eni", 2)])
 def test_a_company_called_total_is_answered_though_names_are_ignored(known, answered, tmp_path):
     names = [known, *(f"Firm {i}" for i in range(1, ROWS))]

@@ -133,7 +133,7 @@ def _would_lose(path: Path, new: Project, origin: bytes) -> bool:
         old = project_file.load(path)
     except (NnsimError, MemoryError):  # damaged, or from a newer nnsim: it may hold anything
         return True
-    repeated = bool(origin) and _comment(path) == origin
+    repeated = bool(origin) and _comment(path) == origin and len(old.runs) <= len(new.runs)
     return not set(_contents(old, repeated)) <= set(_contents(new))
 
 

@@ -87,6 +87,6 @@ def test_a_run_with_no_hashes_is_checked_against_its_unchanged_data(tmp_path):
     learnt, project = model.evaluate(old)["learnt_examples"], model.project
     model.project = replace(project, checkpoint=replace(project.checkpoint, hashes=None))
     assert model.evaluate(old)["learnt_examples"] == learnt < len(old)
-    assert "learnt_examples" not in model.evaluate(new := measured(1, 200))
-    new.to_csv(path, index=False)
+    assert "learnt_examples" not in model.evaluate(measured(1, 200))
+    measured(1, 200).to_csv(path, index=False)
     assert "learnt_examples" not in model.evaluate(path)

@@ -163,7 +163,7 @@ def test_a_backup_that_was_worked_on_is_not_replaced(train):
 
 def test_a_training_spares_the_winner_of_a_search(train, cli, shop_csv):  # noqa: F811
     for _ in range(2):
-        said = cli("search", shop_csv, "--trials", 2, "--workers", 1, "-o", "m.nnsim").err
+        said = cli("search", shop_csv, "--trials", 2, "-o", "m.nnsim").err
         assert "backup" not in said
     winner = Path("m.nnsim").read_bytes()
     assert "kept as m.backup.nnsim" in train()
