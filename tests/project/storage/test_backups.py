@@ -156,7 +156,7 @@ def test_commands_that_take_turns_leave_one_backup_each(train):
 def test_a_backup_that_was_worked_on_is_not_replaced(train):
     for target in ("grade", "size", "grade"):
         train("--target", target)
-    train(source="m.backup.nnsim", output="m.backup.nnsim")
+    train("--seed", 1, source="m.backup.nnsim", output="m.backup.nnsim")
     assert "kept as m.backup-3.nnsim" in train("--target", "size")
     assert len(project_file.load(Path("m.backup.nnsim")).runs) == 2
 
