@@ -58,7 +58,7 @@ def penguin_map() -> None:
         2. Colour the map by species, then by body mass. Notice that neighbouring cells hold like
         birds, and that the distances show a ridge between species.
 
-        3. Set First radius to 0.5 and train again. Without wide neighbourhoods the net tangles.
+        3. Set Initial radius to 0.5 and train again. Without wide neighbourhoods the net tangles.
 
         4. In Network, add a Competitive layer and give it 3 groups. That is clustering. Are the
         groups the species?
