@@ -12,6 +12,7 @@ from nnsim.settings import Settings
 from nnsim.tensors import Array, Rows
 
 MEAN_MONTH = 30.44  # days
+DAY = 86_400  # seconds
 _EPOCH = np.datetime64(0, "D")
 _LAST_DAY = 2_932_896  # 9999-12-31
 _LONGEST_GAP = 1000  # steps; filling a longer one would tell a window nothing more
@@ -32,6 +33,16 @@ def month_starts(months: Array) -> Array:
     return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.float64)
 
 
+def weekday(days: Array) -> Rows:
+    """0 for Monday."""
+    return np.asarray((np.floor(days).astype(np.int64) + 3) % 7)
+
+
+def week_and_second(days: Array) -> tuple[Rows, Rows]:
+    """Each time's week, and its seconds since that Monday began."""
+    return np.divmod(np.round((days + 3) * DAY).astype(np.int64), 7 * DAY)
+
+
 class Calendar(Settings):
     """Times are days since 1970, or plain numbers such as years."""
 
@@ -40,21 +51,21 @@ class Calendar(Settings):
     weekdays: Annotated[str, Field(pattern="^[01]{7}$")] = "1111111"  # those in use, from Monday
     day: int = 1  # of the month; 31 is always the last
     regular: bool = True  # if not, each row is one step, however far it is from the last
+    # Opening hours: the steps of a week, in seconds since Monday began. With none, all are steps.
+    slots: tuple[Annotated[int, Field(ge=0, lt=7 * DAY)], ...] = ()
     fingerprinted = "unit step weekdays day regular"
 
     @classmethod
     def of(cls, times: Array, dated: bool) -> Self:
         """For ascending, distinct times."""
-        calendar = cls._fitted(times, dated) if len(times) > 1 else cls()
-        gaps = np.diff(calendar._counts(times))
-        # Readings from office hours alone would be mostly filling.
-        dense = gaps.clip(max=_LONGEST_GAP).sum() <= 1.5 * len(gaps)
-        return calendar.changed(regular=bool(dense) and calendar.is_even(times))
+        calendar = cls.fitted(times, dated) if len(times) > 1 else cls()
+        return calendar.changed(regular=calendar.fill(times) >= 2 / 3 and calendar.is_even(times))
 
     @classmethod
-    def _fitted(cls, times: Array, dated: bool) -> Self:
+    def fitted(cls, times: Array, dated: bool, quantile: float = 0.5) -> Self:
+        """With this quantile of the gaps between the times as its step."""
         gaps = np.diff(times)
-        usual = float(np.quantile(gaps, 0.5, method="lower"))
+        usual = float(np.quantile(gaps, quantile, method="lower"))
         if not dated:
             return cls(step=float(f"{gaps[np.abs(gaps / usual - 1) < 0.2].mean():.9g}"))
         months = round(usual / MEAN_MONTH)
@@ -63,7 +74,7 @@ class Calendar(Settings):
             ends = (_months(times + 1) > _months(times)).mean() > 0.5
             return cls(unit="month", step=months, day=31 if ends else int(np.median(days)))
         if usual == 1 and times[-1] - times[0] >= 10:
-            used = np.bincount((np.floor(times).astype(np.int64) + 3) % 7, minlength=7) > 0
+            used = np.bincount(weekday(times), minlength=7) > 0
             if not used.all():
                 return cls(unit="weekday", weekdays="".join("01"[int(each)] for each in used))
         return cls(unit="day", step=max(round(usual * 86_400_000), 1) / 86_400_000)
@@ -75,6 +86,10 @@ class Calendar(Settings):
     @property
     def season(self) -> int | None:
         """The steps in a year, a week or a day: the shortest that holds several."""
+        if self.slots:  # a day's, if every open day has as many
+            daily = np.unique(np.array(self.slots) // DAY, return_counts=True)[1]
+            season = int(daily[0]) if daily[0] > 1 and not np.ptp(daily) else len(self.slots)
+            return season if season > 1 else None
         if self.unit == "weekday":
             return self.weekdays.count("1")
         if self.unit == "number" or not self.regular:
@@ -91,35 +106,56 @@ class Calendar(Settings):
 
     def is_even(self, times: Array) -> bool:
         """Whether most of these times come one step after the last."""
-        gaps = np.diff(self._counts(times))
+        gaps = np.diff(self.counts(times))
         return bool(np.count_nonzero(np.abs(gaps - 1) < 0.2) >= 0.7 * len(gaps))
 
-    def steps(self, times: Array) -> Rows:
-        """Each time's step from 0, leaving room for those that are absent."""
+    def fill(self, times: Array) -> float:
+        """The share of the steps between these times that have one."""
+        gaps = np.diff(self.counts(times))
+        return len(gaps) / max(float(gaps.clip(max=_LONGEST_GAP).sum()), 1e-9) if len(gaps) else 1.0
+
+    def steps(self, times: Array, apart: bool = True) -> Rows:
+        """Each time's step from 0, leaving room for those that are absent.
+
+        Unless they are kept `apart`, times that are less than a step apart may share one.
+        """
         if not self.regular:
             return np.arange(len(times))
-        gaps = np.diff(self._counts(times)).round().clip(1, _LONGEST_GAP).astype(np.int64)
+        counts = self.counts(times)
+        if not apart:
+            return np.asarray((counts - counts[0]).round().astype(np.int64))
+        gaps = np.diff(counts).round().clip(1, _LONGEST_GAP).astype(np.int64)
         return np.concatenate([[0], gaps.cumsum()])[: len(times)]
 
     def after(self, time: float, count: int) -> Array:
         """The times of the next steps."""
-        ahead, last = np.arange(1, count + 1), np.array([time])
-        if self.unit == "month":
-            months = _months(last) + ahead * int(self.step)
-            times = np.minimum(month_starts(months) + self.day, month_starts(months + 1)) - 1
+        return self.shifted(np.full(count, time), np.arange(1, count + 1))
+
+    def shifted(self, times: Array, steps: Rows) -> Array:
+        """Each time, so many steps later or earlier."""
+        if self.slots:
+            weeks, slots = np.divmod(self.counts(times) + steps, len(self.slots))
+            moved = ((7 * weeks - 3) * DAY + np.array(self.slots)[slots]) / DAY
+        elif self.unit == "month":
+            months = _months(times) + steps * int(self.step)
+            moved = np.minimum(month_starts(months) + self.day, month_starts(months + 1)) - 1
         elif self.unit == "weekday":
-            dates = np.busday_offset(_dates(last), ahead, "backward", self.weekdays)
-            times = dates.astype(np.float64) + time % 1
+            dates = np.busday_offset(_dates(times), steps, "backward", self.weekdays)
+            moved = dates.astype(np.float64) + times % 1
         else:
-            times = time + ahead * self.step
-        if self.dated and times[-1] > _LAST_DAY:
+            moved = times + steps * self.step
+        if self.dated and moved.max(initial=0) > _LAST_DAY:
             raise NnsimError("That would go past the year 9999. Ask for fewer steps.")
-        return np.asarray(times)
+        return np.where(steps == 0, times, moved)
 
     def spell(self, time: float) -> str:
         return spell_date(time) if self.dated else plain_number(time, 12)
 
-    def _counts(self, times: Array) -> Array:
+    def counts(self, times: Array) -> Array:
+        """How many steps each time is from a fixed one."""
+        if self.slots:
+            weeks, seconds = week_and_second(times)
+            return weeks * len(self.slots) + np.searchsorted(self.slots, seconds, "right") - 1
         if self.unit == "month":
             return _months(times) / self.step
         if self.unit == "weekday":

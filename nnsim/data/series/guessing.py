@@ -1,48 +1,52 @@
 """Which of a table's columns make a series, and whether it looks like one at all."""
 
-import re
 from collections.abc import Sequence
-from typing import get_args
 
 import numpy as np
 
-from nnsim.data.series.calendar import Calendar
-from nnsim.data.series.series import Columns, TimePart, times_of
+from nnsim.data.series.columns import Columns
+from nnsim.data.series.counts import absent_means_zero, names_a_count, names_a_level
+from nnsim.data.series.gathering import gather
+from nnsim.data.series.keys import guess_keys, stacked_key
+from nnsim.data.series.plan import guess_planned, plan_rows, with_planned
+from nnsim.data.series.series import Series
+from nnsim.data.series.time_guess import counter_column, time_column, times_or_none, timing
 from nnsim.data.table import Column, Table
 from nnsim.data.tables.column_guess import guess_columns
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.errors import NnsimError
-from nnsim.tensors import Array
 
-_YEAR = re.compile(r"(?<![a-z])(years?|yr|jahr|ann[eé]e|a[nñ]o|date)(?![a-z])|^column 1$", re.I)
-_COUNTER = re.compile(r"t|time(stamp|step)?|step|seconds?|period|day|week|month", re.I)
+__all__ = ["counter_column", "guess", "looks_like_series", "number_columns", "time_column"]
+
 _USUAL_TARGETS = ("target", "y", "close", "sales", "demand", "value")
 _FEWEST = 5  # times, for a table to be taken for a series unasked
+_FEWEST_UNDATED = 20  # subjects who were each measured a few times make a table
 
 
 def number_columns(table: Table) -> list[str]:
     return [column.name for column in table.columns if column.type == "number"]
 
 
-def time_column(table: Table) -> Column | None:
-    """The first with dates or years."""
-    dated = (column for column in table.columns if column.type == "date")
-    return next(dated, None) or next(filter(_holds_years, table.columns), None)
-
-
 def guess(
-    table: Table, name: str, time: Column | None, target: str | None, ignored: Sequence[str] = ()
+    table: Table,
+    name: str,
+    time: Column | None,
+    target: str | None,
+    ignored: Sequence[str] = (),
+    keys: Sequence[str] | None = None,
 ) -> Columns:
-    """With `time` as the time, and `target` as the target if it is given."""
-    parts = _parts(table, time, {target, *ignored}) if time else {}
-    timing = Columns(target=table.columns[0].name, time=time.name if time else None, parts=parts)
-    if time is not None and time.type == "date":
-        timing = timing.changed(day_first=_day_first(time))
-    times = _times(table, timing)
-    taken = {timing.time, *parts.values(), *ignored}
+    """With `time` as the time, and the `target` and `keys` if they are given.
+
+    With empty `keys`, the series that the table holds are added up.
+    """
+    columns = timing(table, time, {target, *ignored, *(keys or ())})
+    times = times_or_none(table, columns)
+    taken = {columns.time, *columns.parts.values(), *ignored}
     free = [column for column in table.columns if column.name not in {*taken, target}]
-    group = None if times is None else _group(free, times)
-    taken.add(group)
+    found = tuple(keys or ())
+    if not found and times is not None:
+        found = guess_keys(free, times) if time else stacked_key(free)
+    taken |= set(found)
 
     guesses = _as_table(table, name, taken)
     numbers = [each for each in number_columns(table) if each not in taken]
@@ -50,43 +54,87 @@ def guess(
     named = [each for word in _USUAL_TARGETS for each in useful if each.casefold() == word]
     as_table = [c.name for c in guesses if c.name in useful and c.role == "target"]
     target = target or [*named, *as_table, *useful[::-1], table.columns[-1].name][0]
-    others = [each for each in useful if each != target and not table.column(each).problem]
-    return timing.changed(target=target, others=others, group_by=group)
+    summed = keys is not None and not keys and bool(found)
+    columns = columns.changed(
+        target=target, **{"group_by": found[0]} if summed else {"keys": found}
+    )
+    if (series := _gathered(table, columns)) is not None and not summed:
+        idle = {c.name for c in guesses if c.role == "ignored" and c.name in numbers} - {*useful}
+        free = [column for column in free if column.name not in {*taken, *idle, target}]
+        columns = _with_habits(series, free)
+    others = [
+        each for each in useful if each not in columns.names and not table.column(each).problem
+    ]
+    return columns.changed(others=() if columns.keys else others)
 
 
-def counter_column(table: Table) -> Column | None:
-    """One that is named like a time and counts up or down, for a series with no dates."""
-    for column in table.columns:
-        plain = column.type == "number" and not column.problem and len(table.columns) > 1
-        if plain and _COUNTER.fullmatch(column.name) and _is_ordered(column.numbers(), True):
-            return column
-    return None
+def _with_habits(series: Series, free: Sequence[Column]) -> Columns:
+    """Its columns, with what is planned and what absent and repeated rows mean."""
+    columns, values = series.columns, series.values[:, 0]
+    ahead = plan_rows(series.times, series.owners, values)
+    level = names_a_level(columns.target)
+    planned = guess_planned(free, series.first_rows, series.owners, ahead, not level)
+    # Readings that were entered twice must not be added up, as a day's sales must.
+    repeated = np.count_nonzero(series.points >= 0) - len(values)
+    slips = repeated <= 0.02 * len(values) and not names_a_count(columns.target)
+    return with_planned(columns, series.table, planned).changed(
+        repeats="mean" if level or (repeated and slips) else "sum",
+        absent="zero" if absent_means_zero(series) else "missing",
+    )
+
+
+def _gathered(table: Table, columns: Columns) -> Series | None:
+    """The target alone, however sparse, if it can be read."""
+    try:
+        bare = columns.changed(others=(), planned=(), absent="missing", holidays=None)
+        series = gather(table, bare, table.column)
+        series = series.on(
+            series.own_calendar(sparse=columns.absent == "zero" or _may_be_sparse(series))
+        )
+        return series if len(series.steps) else None
+    except NnsimError:
+        return None
+
+
+def _may_be_sparse(series: Series) -> bool:
+    values = series.values[:, 0]
+    return not ((values < 1) | (values % 1 > 0)).any() and not names_a_level(series.names[0])
 
 
 def looks_like_series(
     table: Table, name: str, columns: Columns, target_given: bool, ignored: Sequence[str]
 ) -> bool:
-    """Whether it has one row a time, or a time and group, evenly and in order, and no class."""
-    times = _times(table, columns)
-    if times is None or table.column(columns.target).type != "number":
+    """Whether each series has one row a time, evenly and in order, and there is no class."""
+    if table.column(columns.target).type != "number":
         return False
-    taken = {columns.time, *columns.parts.values(), columns.group_by, *ignored}
+    taken = {columns.time, *columns.parts.values(), *columns.keys, columns.group_by, *ignored}
     for column in _as_table(table, name, taken, columns.target if target_given else None):
         if column.role == "target" and column.type != "number":
             return False
-    known = ~np.isnan(times)
-    distinct, times = np.unique(times[known]), times[known]
-    if len(distinct) < _FEWEST or known.mean() < 0.9:
+    if (series := _gathered(table, columns)) is None:
+        # A word among the target's numbers is for the series to report, and to offer to mend.
+        stray = table.column(columns.target).strays()
+        if not stray or (series := _gathered(table, columns.changed(missing=stray))) is None:
+            return False
+    used, lengths = np.count_nonzero(series.points >= 0), np.bincount(series.owners)
+    if used < 0.9 * len(table) or len(series.times) < 0.9 * used:
         return False
-    if columns.group_by is None:
-        ordered = _is_ordered(times) and len(distinct) >= 0.9 * len(times)
-    else:
-        codes = table.column(columns.group_by).categories()[0][known]
-        ordered = all(_is_ordered(times[codes == code]) for code in np.unique(codes)[:20])
-    calendar = Calendar.of(distinct, times_of(columns, table.column)[1])
-    # Dated numbers with nothing beside them can only be a series, however uneven.
-    alone = all(column.name in {*taken, columns.target} for column in table.columns)
-    return ordered and (alone or calendar.is_even(distinct))
+    if np.quantile(lengths, 0.75) < _FEWEST:
+        return False
+    within = np.diff(series.owners) == 0
+    moves = np.diff(series.first_rows)[within]
+    # Among many series, rows in any order would hardly have one time each by chance.
+    ordered = min((moves < 0).mean(), (moves > 0).mean()) <= 0.02
+    rest = [c for c in table.columns if c.name not in {*taken, *columns.names} - {*columns.others}]
+    if not rest:  # dated numbers with nothing beside them can only be a series, however uneven
+        ordered |= bool(columns.keys)
+    if not series.dated and columns.keys and series.times.max() < 1000:
+        measured = [column for column in rest if column.type == "number"]
+        if np.median(lengths) < _FEWEST_UNDATED or len(measured) > 2:
+            return False
+    even = series.calendar.regular and np.mean(np.diff(series.steps)[within] == 1) >= 0.7
+    sold = columns.absent == "zero" and names_a_count(columns.target) and len(rest) <= 2
+    return bool(ordered and (not rest or even or sold))
 
 
 def _as_table(
@@ -96,73 +144,3 @@ def _as_table(
     known = [ColumnSettings(name=each, role="ignored", chosen=True) for each in taken if each]
     known += [ColumnSettings(name=target, role="target")] if target else []
     return guess_columns(table, name, known, "standard", growing=False)
-
-
-def _times(table: Table, columns: Columns) -> Array | None:
-    try:
-        return times_of(columns, table.column)[0]
-    except NnsimError:
-        return None
-
-
-def _holds_years(column: Column) -> bool:
-    if column.type != "number" or column.problem or not _YEAR.search(column.name):
-        return False
-    years = column.numbers()
-    years = years[~np.isnan(years)]
-    return len(years) > 0 and bool(years.min() >= 1000 and years.max() <= 2200)
-
-
-def _parts(table: Table, time: Column, spoken_for: set[str | None]) -> dict[TimePart, str]:
-    """Columns such as Month beside Year, as far as they are needed to tell times apart."""
-    by_name = {c.name.casefold(): c.name for c in table.columns if c.name not in spoken_for}
-    wanted = ("hour", "time") if time.type == "date" else get_args(TimePart)
-    timing = Columns(target=time.name, time=time.name, day_first=True)
-    times = _times(table, timing) if time.type == "date" or _holds_years(time) else None
-    for part in wanted:
-        if times is None or part not in by_name or (part == "quarter" and "month" in by_name):
-            continue
-        tried = timing.changed(parts={**timing.parts, part: by_name[part]})
-        finer = _times(table, tried)
-        if finer is not None and len(np.unique(finer)) > 1.5 * len(np.unique(times)):
-            timing, times = tried, finer
-    return timing.parts
-
-
-def _day_first(column: Column) -> bool | None:
-    """01/02/2020 follows 01/01/2020 by a month, if the other reading would jump at year's end."""
-    if column.day_first is not None or column.problem is None or column.strays():
-        return column.day_first
-    jumps = {}
-    for first in (True, False):
-        days = column.days(first)
-        gaps = np.diff(np.unique(days[~np.isnan(days)]))
-        jumps[first] = gaps.max() / np.median(gaps) if len(gaps) else 1
-    if max(jumps.values()) < 5 * min(jumps.values()):
-        return None
-    return bool(jumps[True] < jumps[False])
-
-
-def _group(columns: Sequence[Column], times: Array) -> str | None:
-    """A column that has each of its values once for nearly every time."""
-    distinct, places = np.unique(times, return_inverse=True)
-    if len(distinct) > 0.75 * len(times):
-        return None
-    for column in sorted(columns, key=lambda column: column.type == "number"):
-        if column.type == "date" or column.problem:
-            continue
-        if column.type == "number" and len(np.unique(column.numbers())) > len(times) / 4:
-            continue
-        codes, labels = column.categories()
-        pairs = len(np.unique(places * (len(labels) + 1) + codes))
-        if pairs >= 0.99 * len(times) and pairs >= 0.7 * len(distinct) * len(labels):
-            return column.name
-    return None
-
-
-def _is_ordered(times: Array, strictly: bool = False) -> bool:
-    """Unless `strictly`, a few rows may be out of place."""
-    gaps = np.diff(times)
-    if strictly:
-        return bool((gaps > 0).all() or (gaps < 0).all())
-    return bool(min((gaps < 0).sum(), (gaps > 0).sum()) <= 0.02 * len(gaps))

@@ -1,88 +1,59 @@
-"""A table's rows as a series: in time order, with one point for each time."""
+"""A table's rows as one or many series: each in time order, with one point for each time."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from pydantic import Field
 
 from nnsim.data.cell_storage import Texts
-from nnsim.data.dates import parse_date
-from nnsim.data.series.calendar import MEAN_MONTH, Calendar, month_starts
-from nnsim.data.table import MAX_ROWS, Column, Table, label_key
+from nnsim.data.series.calendar import Calendar
+from nnsim.data.series.columns import Columns
+from nnsim.data.series.holidays import holidays_between
+from nnsim.data.series.panel import Panel
+from nnsim.data.series.rhythm import find_calendar
+from nnsim.data.table import MAX_ROWS, Column, Table
 from nnsim.data.tables.summary import counted
 from nnsim.errors import NnsimError
-from nnsim.settings import Settings
 from nnsim.tensors import Array, Rows
 
-TimePart = Literal["quarter", "month", "day", "hour", "time"]
-Find = Callable[[str], Column]
+__all__ = ["Columns", "Series"]
 
 
-class Columns(Settings):
-    """Which columns make the series."""
+class _Layout(NamedTuple):
+    """Where the points lie in the panel. A tick is a step of the calendar that all series share."""
 
-    target: str
-    others: tuple[str, ...] = ()  # further number columns
-    time: str | None = None  # None takes the rows in their order
-    parts: dict[TimePart, str] = Field(default_factory=dict)  # such as a Month beside a Year
-    day_first: bool | None = None  # for dates that do not settle it
-    group_by: str | None = None  # tells the rows of one time apart, as a shop does
-    group: str | None = None  # the one to keep; None adds them all up
-    missing: tuple[str, ...] = ()  # cell values that stand for "missing"
-    fingerprinted = "target others time parts day_first group_by group missing"
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.target, *self.others
-
-
-def times_of(columns: Columns, find: Find) -> tuple[Array, bool]:
-    """Each row's time, NaN where it has none, and whether those are dates."""
-    if columns.time is None:
-        return np.arange(1.0, len(find(columns.target)) + 1), False
-    column = find(columns.time)
-    parts = {part: _part(part, find(name)) for part, name in columns.parts.items()}
-    if column.type != "number":
-        times = column.days(columns.day_first if column.day_first is None else None)
-    elif parts:
-        months = 12 * (column.numbers() - 1970) + parts.get("month", 0) + parts.get("quarter", 0)
-        times = month_starts(np.nan_to_num(months).astype(np.int64)) + 0 * months
-    else:
-        return column.numbers(), False
-    return times + parts.get("day", 0) + parts.get("hour", 0) + parts.get("time", 0), True
-
-
-def _part(part: TimePart, column: Column) -> Array:
-    """Months into the year, or days into the month or day."""
-    if column.type == "number":
-        first, size = {"quarter": (1, 3), "month": (1, 1), "day": (1, 1)}.get(part, (0, 1 / 24))
-        return (column.numbers() - first) * size
-    codes, labels = column.categories()
-    form = {"quarter": "1970 {}", "month": "{} 1970"}.get(part, "1970-01-01 {}")
-    days = np.array([*(parse_date(form.format(label), False) for label in labels), None], float)
-    return np.asarray((days / MEAN_MONTH).round() if part in ("quarter", "month") else days)[codes]
+    steps: Rows  # (points,)
+    bounds: Rows  # (series + 1,)
+    first_ticks: Rows  # (series,)
+    ticks: Rows  # (distinct times,), ascending
+    times: Array  # (distinct times,)
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
     """Its examples are the table's rows as they stand or, once `in_time_order`, its points.
 
-    A step is a place on the calendar. Where times are absent, there are more steps than points.
+    A point is a time of one series, and they run series by series. A step is a row of the `panel`.
+    Where times are absent, there are more steps than points.
     """
 
     table: Table
-    names: tuple[str, ...]  # the target first
-    time_name: str
+    columns: Columns
+    names: tuple[str, ...]  # the target, the other inputs, and those known ahead
     dated: bool
-    times: Array  # (points,), ascending
+    keys: tuple[tuple[str, ...], ...]  # for each series, its label in each key column
+    owners: Rows  # (points,): each one's series
+    times: Array  # (points,)
+    moments: Array  # (points,): as the times, but ascending even while the clock repeats an hour
     values: Array  # (points, columns), NaN where missing
-    first_rows: Rows  # (points,): where each is in the table
+    first_rows: Rows  # (points,): where each is in the table, or else the point before it
+    recorded: Array  # (points,): whether it has a row
     points: Rows  # (examples,): -1 for a row that is no part of the series
     rows: Rows  # (examples,): where each is in the table
-    remarks: tuple[str, ...]
+    remarks: tuple[str, ...] = ()
+    clock_changes: int = 0  # how many hours the clock seems to have repeated
+    offset: str = ""  # from UTC, as the latest time is written: +01:00
     calendar: Calendar = Calendar()  # noqa: RUF009  it is immutable
 
     def __len__(self) -> int:
@@ -100,50 +71,93 @@ class Series:
     def doubts(self) -> tuple[str, ...]:
         return *self.table.doubts, *self.remarks, *self._holes()
 
-    def table_of(self, times: Array) -> Table:
-        """These times as the one column of a table, to be saved like the series' own file."""
-        own = self.table.understood.decimal or "point"
-        cells = [self.spell(time) for time in times.tolist()]
+    @property
+    def time_name(self) -> str:
+        return "date" if self.columns.parts else self.columns.time or "step"
+
+    @property
+    def key_names(self) -> tuple[str, ...]:
+        return self.columns.keys
+
+    def label(self, series: int) -> str:
+        """`North`, or `store 2, brand 1` where numbers alone would not tell."""
+        pairs = zip(self.key_names, self.keys[series], strict=True)
+        labels = (f"{name} {key}" if key.isdigit() else key or f"no {name}" for name, key in pairs)
+        return ", ".join(labels) or self.names[0]
+
+    def table_of(self, series: Rows, times: Array) -> Table:
+        """The keys of these series and these times, to be saved like the series' own file."""
+        own, lines = self.table.understood.decimal or "point", range(1, len(times) + 1)
+        distinct, codes = np.unique(times, return_inverse=True)
+        cells = [self.spell(time) for time in distinct.tolist()]
         if own == "comma" and not self.dated:
             cells = [cell.replace(".", ",") for cell in cells]
-        lines = range(1, len(cells) + 1)
-        column = Column(self.time_name, Texts.of(cells), lines, own)
-        return replace(self.table, columns=(column,), lines=lines)
+        columns = []
+        for place, name in enumerate(self.key_names):
+            labels = Texts.of(keys[place] for keys in self.keys)
+            columns.append(Column(name, Texts(labels.codes[series], labels.distinct), lines, own))
+        columns.append(Column(self.time_name, Texts(codes, cells), lines, own))
+        return replace(self.table, columns=tuple(columns), lines=lines, sheet_rows=None)
 
     @cached_property
     def length(self) -> int:
         """The points up to the target's last value. Later ones only wait for a forecast."""
         return int(np.flatnonzero(~np.isnan(self.values[:, 0])).max(initial=-1)) + 1
 
-    @cached_property
+    @property
     def steps(self) -> Rows:
-        """(points,)"""
-        steps = self.calendar.steps(self.times)
-        if steps[-1] >= MAX_ROWS:
-            raise NnsimError(f"With its gaps, the series has more than {MAX_ROWS:,} steps.")
-        return steps
+        """(points,): -1 before the first value of a series' target."""
+        return self._layout.steps
 
     @cached_property
+    def panel(self) -> Panel:
+        steps, bounds, first_ticks = self._layout[:3]
+        values = self.values
+        if not bounds[-1] == len(steps) == np.count_nonzero(steps >= 0):
+            values = np.full((bounds[-1], len(self.names)), np.nan)
+            values[steps[steps >= 0]] = self.values[steps >= 0]
+        own_steps = self.columns.time is None or not self.calendar.regular
+        planned, clock = len(self.columns.known_ahead), self._clock if self.dated else None
+        panel = Panel(np.ascontiguousarray(values), bounds, first_ticks, planned, clock, own_steps)
+        if not self.columns.holidays:
+            return panel
+        ticks = panel.ticks(np.arange(len(values)), panel.owners)
+        distinct, places = np.unique(ticks, return_inverse=True)
+        values = np.column_stack([values[:, :-1], self._holidays(distinct)[places]])
+        return replace(panel, values=values, holidays=self._holidays)
+
+    @property
     def actual(self) -> Array:
         """(steps, columns), NaN where missing."""
-        if self.steps[-1] + 1 == len(self.values):
-            return self.values
-        actual = np.full((self.steps[-1] + 1, len(self.names)), np.nan)
-        actual[self.steps] = self.values
-        return actual
+        return self.panel.values
 
-    @cached_property
+    @property
     def filled(self) -> Array:
         """(steps, columns): a missing value is the last one before it, if there is one."""
-        missing = np.isnan(self.actual)
-        if not missing.any():
-            return self.actual
-        latest = np.where(missing, 0, np.arange(len(missing))[:, None])
-        return np.take_along_axis(self.actual, np.maximum.accumulate(latest), axis=0)
+        return self.panel.filled
+
+    @cached_property
+    def absent_steps(self) -> int:
+        """How many steps have no row, between a series' first value and its last."""
+        panel, steps = self.panel, self.steps
+        within = (steps >= 0) & (steps < panel.ends[self.owners])
+        return int(panel.lengths.sum()) - int(np.count_nonzero(within & self.recorded))
+
+    def times_at(self, series: Rows, steps: Rows) -> Array:
+        """The times of the panel's steps, which may run past the end of their series."""
+        placed = np.flatnonzero(self.steps >= 0)
+        known, bounds = self.steps[placed], self.panel.bounds
+        within = np.clip(steps, bounds[series], bounds[series + 1] - 1)
+        latest = np.searchsorted(known, within, "right") - 1
+        # A series that has only a plan may start before its first row.
+        latest += (latest < 0) | (self.owners[placed[latest]] != series)
+        return self.calendar.shifted(self.times[placed[latest]], steps - known[latest])
 
     def spell(self, time: float) -> str:
         """Months that the table gives without a day stay so."""
         text = self.calendar.spell(time)
+        if self.offset:
+            return f"{text} 00:00:00"[:19] + self.offset
         return text[:7] if self._by_month else text
 
     @cached_property
@@ -157,64 +171,144 @@ class Series:
         return replace(self, points=np.arange(len(self.times)), rows=self.first_rows)
 
     def keeping(self, places: list[int]) -> Self:
-        """With only some of its columns."""
+        """With only some of its columns, among which are all that are known ahead."""
         names = tuple(self.names[place] for place in places)
         return replace(self, names=names, values=self.values[:, places])
+
+    def with_own_calendar(self) -> Self:
+        """On the calendar that its times follow, with its points as its examples."""
+        return self.on(self.own_calendar(self.columns.absent == "zero")).in_time_order()
+
+    def own_calendar(self, sparse: bool) -> Calendar:
+        how = self.dated, self.columns.hours == "open", sparse
+        calendar = find_calendar(np.unique(self.times), *how)
+        if len(self.keys) == 1 or sparse:
+            return calendar
+        # Series may each keep their own weekday or minute, which together look like a finer step.
+        longest = np.unique(self.times[self.owners == np.bincount(self.owners).argmax()])
+        own = find_calendar(longest, *how)
+        apart = not calendar.regular or calendar.fill(longest) < 0.6 * own.fill(longest)
+        return own if own.regular and len(longest) > 2 and apart else calendar
+
+    def on(self, calendar: Calendar) -> Self:
+        """On this calendar. If absent rows mean zero, its steps up to the present become points."""
+        series = replace(self, calendar=calendar)
+        if self.columns.absent != "zero" or not calendar.regular:
+            return series
+        panel = series.panel
+        if not panel.lengths.any():
+            return series
+        present = (panel.first_ticks + panel.lengths)[panel.lengths > 0].max()
+        spans = np.where(panel.lengths > 0, present - panel.first_ticks, 0)
+        _check_size(spans.sum())
+        owners = np.repeat(np.arange(len(panel)), spans)
+        steps = np.arange(len(owners)) + (panel.starts - (spans.cumsum() - spans))[owners]
+        has_point = np.zeros(len(panel.values) + 1, bool)
+        has_point[series.steps] = True
+        absent = (steps >= panel.bounds[owners + 1]) | ~has_point[
+            steps.clip(max=len(has_point) - 1)
+        ]
+        return series._with_points(owners[absent], steps[absent], 0.0)
+
+    def with_plan(self, series: int, step: int, column: str, value: float) -> Self:
+        """With a planned value changed, at a step that may lie past the series' last row."""
+        panel, edited = self.panel, self
+        offset = step - panel.starts[series]
+        if step >= panel.bounds[series + 1] or step not in self.steps:
+            steps = np.arange(min(panel.bounds[series + 1], step), step + 1)
+            edited = self._with_points(np.full(len(steps), series), steps, np.nan)
+        values = edited.values.copy()
+        values[edited.steps == edited.panel.starts[series] + offset, self.names.index(column)] = (
+            value
+        )
+        changed = replace(edited, values=values)
+        vars(changed)["_layout"] = edited._layout  # the same, and slow to work out
+        return changed
+
+    def _with_points(self, series: Rows, steps: Rows, target: float) -> Self:
+        """With further points, which have no row."""
+        if not len(steps):
+            return self
+        times = self.times_at(series, steps)
+        # A time that other series have must be the same to the last bit, to be on their tick.
+        shared = np.unique(self.times)
+        nearest = shared[np.searchsorted(shared, times - 1e-7).clip(max=len(shared) - 1)]
+        times = np.where(np.abs(nearest - times) < 1e-7, nearest, times.round(9))
+        values = np.full((len(steps), len(self.names)), np.nan)
+        values[:, 0] = target
+        owners, moments = np.append(self.owners, series), np.append(self.moments, times)
+        order = np.lexsort((moments, owners))
+        places = np.empty(len(order), np.int64)
+        places[order] = np.arange(len(order))
+        before = np.maximum.accumulate(np.where(order < len(self.times), order, 0))
+        return replace(
+            self,
+            owners=owners[order],
+            times=np.append(self.times, times)[order],
+            moments=moments[order],
+            values=np.concatenate([self.values, values])[order],
+            first_rows=self.first_rows[before],
+            recorded=np.append(self.recorded, np.zeros(len(steps), bool))[order],
+            points=np.where(self.points < 0, -1, places[self.points]),
+        )
+
+    @cached_property
+    def _layout(self) -> _Layout:
+        calendar, owners, count = self.calendar, self.owners, len(self.keys)
+        _, firsts, places = np.unique(self.moments, return_index=True, return_inverse=True)
+        times = self.times[firsts]
+        in_step = count == 1 or np.mean(np.abs(np.diff(calendar.counts(times))) < 0.5) <= 0.05
+        shared = calendar.steps(times, apart=bool(in_step))
+        ticks, heads = shared[places], np.searchsorted(owners, np.arange(count + 1))
+        gaps = np.diff(ticks, prepend=0).clip(1, None if calendar.regular else 1)
+        known = ~np.isnan(self.values[:, 0])
+        starts = np.minimum.reduceat(np.where(known, np.arange(len(known)), len(known)), heads[:-1])
+        starts = np.where(new := starts == len(known), heads[:-1], starts)
+        first_ticks = ticks[starts]
+        if known.any() and calendar.regular:  # a series with no value yet starts at the present
+            first_ticks = np.where(new, first_ticks.clip(max=ticks[known].max() + 1), first_ticks)
+        run = gaps.cumsum()
+        offsets = run - (run[starts] - ticks[starts] + first_ticks)[owners]
+        bounds = np.concatenate([[0], (offsets[heads[1:] - 1] + 1).cumsum()])
+        _check_size(bounds[-1])
+        steps = np.where(offsets < 0, -1, bounds[owners] + offsets)
+        return _Layout(steps, bounds, first_ticks, shared, times)
+
+    def _clock(self, ticks: Rows) -> Array:
+        layout = self._layout
+        latest = (np.searchsorted(layout.ticks, ticks, "right") - 1).clip(0)
+        return self.calendar.shifted(layout.times[latest], ticks - layout.ticks[latest])
+
+    def _holidays(self, ticks: Rows) -> Array:
+        """1 on a holiday. A step of several days has the number of holidays in it."""
+        assert self.columns.holidays is not None
+        starts, calendar = self._clock(ticks), self.calendar
+        long = calendar.regular and (calendar.unit == "month" or calendar.step > 1)
+        if long and calendar.day == 31:  # such a date ends its step
+            return holidays_between(self.columns.holidays, self._clock(ticks - 1) + 1, starts + 1)
+        ends = self._clock(ticks + 1) if long else starts
+        return holidays_between(self.columns.holidays, starts, ends)
 
     def _holes(self) -> list[str]:
         if self.dated and not self.calendar.regular:
             return ["The times are unevenly spaced. Each row counts as one step."]
-        empty = int(np.isnan(self.values[: self.length]).sum())
-        absent = int(self.steps[-1]) + 1 - len(self.times)
+        past = self.recorded & (self.steps < self.panel.ends[self.owners])
+        width = len(self.names) - len(self.columns.known_ahead)
+        empty = int(np.isnan(self.values[past, :width]).sum())
+        absent = self.absent_steps * (self.columns.absent == "missing")
         holes = [counted(empty, "empty value")] * bool(empty)
         holes += [f"{counted(absent, self.calendar.step_name)} with no row"] * bool(absent)
+        has = "has" if len(self.keys) == 1 else "have"
         filling = "Each gap is filled with the last value before it, and is not learnt as a target."
-        return [f"The series has {' and '.join(holes)}. {filling}"] if holes else []
+        return [f"The series {has} {' and '.join(holes)}. {filling}"] if holes else []
 
 
-def gather(table: Table, columns: Columns, find: Find) -> Series:
-    """`find` gives the table's column for a name in `columns`."""
-    times, dated = times_of(columns, find)
-    kept, remarks = ~np.isnan(times), []
-    if undated := len(kept) - int(kept.sum()):
-        remarks.append(f'Left out, with no time in "{columns.time}": {counted(undated, "row")}.')
-    if columns.group_by is not None and columns.group is not None:
-        kept &= _in_group(find(columns.group_by), columns.group)
-    if not len(rows := np.flatnonzero(kept)):
-        raise NnsimError("The series has no rows with a time.")
-    distinct, firsts, places = np.unique(times[rows], return_index=True, return_inverse=True)
-
-    values = np.empty((len(distinct), len(columns.names)))
-    for name, out in zip(columns.names, values.T, strict=True):
-        numbers = find(name).numbers(columns.missing)[rows]
-        out[:] = np.bincount(places, np.nan_to_num(numbers))
-        out[np.bincount(places, ~np.isnan(numbers)) == 0] = np.nan
-    if len(distinct) < len(rows):
-        repeats = counted(int((np.bincount(places) > 1).sum()), "time has", "times have")
-        other = f' Choose one "{columns.group_by}" to keep them apart.' * bool(columns.group_by)
-        remarks.append(f"{repeats} several rows, whose values are added up.{other}")
-    if (np.diff(times[rows]) < 0).any():
-        remarks.append("The rows are put in time order for learning.")
-    points = np.full(len(table), -1)
-    points[rows] = places
-    return Series(
-        table,
-        columns.names,
-        "date" if columns.parts else columns.time or "step",
-        dated,
-        distinct,
-        values,
-        rows[firsts],
-        points,
-        np.arange(len(table)),
-        tuple(remarks),
-    )
+def _check_size(steps: int) -> None:
+    if steps > MAX_ROWS:
+        raise NnsimError(f"With its gaps, the series has more than {MAX_ROWS:,} steps.")
 
 
-def _in_group(column: Column, group: str) -> Array:
-    codes, labels = column.categories()
-    keys = list(map(label_key, labels))
-    if label_key(group) not in keys:
-        some = ", ".join(labels[:10]) + ", …" * (len(labels) > 10)
-        raise NnsimError(f'No row has "{group}" as its "{column.name}". There are: {some}.')
-    return np.asarray(codes == keys.index(label_key(group)))
+def gather(*given):  # type: ignore[no-untyped-def]
+    from nnsim.data.series import gathering
+
+    return gathering.gather(*given)

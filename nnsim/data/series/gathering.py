@@ -1,0 +1,115 @@
+"""Sorts a table's rows into series, with one point for each time of each."""
+
+import re
+
+import numpy as np
+
+from nnsim.data.series.columns import Columns, Find, times_of
+from nnsim.data.series.keys import series_of
+from nnsim.data.series.plan import planned_values
+from nnsim.data.series.rhythm import clock_repeats, hour_starts
+from nnsim.data.series.series import Series
+from nnsim.data.table import Column, Table, label_key
+from nnsim.data.tables.summary import counted
+from nnsim.errors import NnsimError
+from nnsim.tensors import Array, Rows
+
+_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?(?:UTC|GMT)?([-+][01]\d):?([0-5]\d)$")
+
+
+def gather(table: Table, columns: Columns, find: Find) -> Series:
+    """`find` gives the table's column for a name in `columns`. The series has no calendar yet."""
+    times, dated = times_of(columns, find)
+    if columns.holidays and not dated:
+        raise NnsimError("Holidays need dates, and this series has none. Choose its time column.")
+    kept, remarks = ~np.isnan(times), []
+    if undated := len(kept) - int(kept.sum()):
+        remarks.append(f'Left out, with no time in "{columns.time}": {counted(undated, "row")}.')
+    if columns.group_by is not None and columns.group is not None:
+        kept &= in_group(find(columns.group_by), columns.group)
+    if not len(rows := np.flatnonzero(kept)):
+        raise NnsimError("The series has no rows with a time.")
+    owners, keys = series_of([find(name) for name in columns.keys], rows, times[rows])
+    order = np.lexsort((times[rows], owners))
+    rows, owners = rows[order], owners[order]
+    if columns.time is None and columns.keys:  # each series counts its own rows
+        times[rows] = np.arange(1.0, len(rows) + 1) - np.searchsorted(owners, owners)
+    moments = times[rows]
+    backwards = (np.diff(rows) < 0) & (np.diff(owners) == 0)
+    repeated = clock_repeats(moments, owners) if dated else np.zeros(len(rows), bool)
+    if columns.clock_changes and repeated.any():
+        moments = _in_true_order(moments, repeated, newest_first=bool(backwards.mean() > 0.4))
+        order = np.lexsort((moments, owners))
+        rows, moments = rows[order], moments[order]
+        backwards = (np.diff(rows) < 0) & (np.diff(owners) == 0)
+    heads = np.concatenate([[True], (np.diff(moments) != 0) | (np.diff(owners) != 0)])
+    places, points = heads.cumsum() - 1, np.full(len(table), -1)
+    points[rows] = places
+
+    if not heads.all():
+        remarks.append(_repeats(columns, int((np.bincount(places) > 1).sum())))
+    if backwards.any():
+        remarks.append("The rows are put in time order for learning.")
+    latest = find(columns.time).cell(int(rows[moments.argmax()])) if columns.time else ""
+    offset = _OFFSET.search(latest.strip()) if columns.clock_changes else None
+    return Series(
+        table,
+        columns,
+        (columns.target, *columns.others, *columns.known_ahead),
+        dated,
+        keys,
+        owners[heads],
+        times[rows[heads]],
+        moments[heads],
+        _values(columns, find, rows, places),
+        rows[heads],
+        np.ones(places[-1] + 1, bool),
+        points,
+        np.arange(len(table)),
+        tuple(remarks),
+        len(np.unique(hour_starts(moments[repeated]))),
+        f"{offset[1]}:{offset[2]}" if offset else "",
+    )
+
+
+def in_group(column: Column, group: str) -> Array:
+    codes, labels = column.categories()
+    keys = list(map(label_key, labels))
+    if label_key(group) not in keys:
+        some = ", ".join(labels[:10]) + ", …" * (len(labels) > 10)
+        raise NnsimError(f'No row has "{group}" as its "{column.name}". There are: {some}.')
+    return np.asarray(codes == keys.index(label_key(group)))
+
+
+def _in_true_order(times: Array, repeated: Array, newest_first: bool) -> Array:
+    """Squeezes the first pass of a repeated hour into its first half, and the second into the rest."""
+    twins, moments = times[repeated], times.copy()
+    second = (np.arange(len(twins)) + newest_first) % 2
+    moments[repeated] = (twins + hour_starts(twins) + second / 24) / 2
+    return moments
+
+
+def _values(columns: Columns, find: Find, rows: Rows, places: Rows) -> Array:
+    """(points, columns). A planned value, such as a price, is never added up."""
+    measured = [find(name).numbers(columns.missing) for name in (columns.target, *columns.others)]
+    planned = [
+        each for name in columns.planned for each in planned_values(find(name), name, columns)
+    ]
+    # The holidays come last, once there is a calendar.
+    values = np.zeros((places[-1] + 1, len(measured) + len(columns.known_ahead)))
+    for place, numbers in enumerate([*measured, *planned]):
+        sums = np.bincount(places, np.nan_to_num(numbers[rows]))
+        counts = np.bincount(places, ~np.isnan(numbers[rows]))
+        if columns.repeats == "mean" or place >= len(measured):
+            sums /= counts.clip(1)
+        values[:, place] = np.where(counts > 0, sums, np.nan)
+    return values
+
+
+def _repeats(columns: Columns, count: int) -> str:
+    how = "added up" if columns.repeats == "sum" else "averaged"
+    summed = columns.group_by is not None and columns.group is None
+    other = f' Choose one "{columns.group_by}" to keep them apart.' * summed
+    return (
+        f"{counted(count, 'time has', 'times have')} several rows, whose values are {how}.{other}"
+    )
