@@ -38,10 +38,14 @@ def _from_sample(
 
 
 def _least_squares(network: Network, id: str, examples: Examples, rows: Rows) -> Iterator[object]:
-    """Solves the normal equations (XᵀX) w = XᵀY, which are added up in pieces."""
+    """Solves the normal equations (XᵀX) w = XᵀY, which are added up in pieces.
+
+    Each output is fitted without the examples whose target for it is NaN.
+    """
     weights, bias = network.weights[id]["weights"], network.weights[id]["bias"]
     count = len(weights) + 1  # the bias's input is always 1
     squares, products = np.zeros((count, count)), np.zeros((count, len(bias)))
+    partial, lacking = [], []
     for some in np.array_split(rows, -(-len(rows) * count // MOST_NUMBERS)):
         runner = Inference(network, examples, some, targets=True)
         kept = runner.keep(network.resolved.sources[id][0])
@@ -49,8 +53,18 @@ def _least_squares(network: Network, id: str, examples: Examples, rows: Rows) ->
         inputs = np.column_stack([as_rows(kept), np.ones(len(some))])
         weighted = inputs if runner.weights is None else inputs * runner.weights[:, None]
         squares += weighted.T @ inputs
-        products += weighted.T @ runner.targets
+        products += weighted.T @ np.nan_to_num(runner.targets)
+        incomplete = np.isnan(runner.targets).any(axis=1)
+        partial.append(np.stack([weighted[incomplete], inputs[incomplete]]))
+        lacking.append(np.isnan(runner.targets[incomplete]))
         yield None
-    # Directions that differ only by the rounding of float32 inputs are left out.
-    solution = np.linalg.lstsq(squares, products, rcond=1e-12)[0]
-    weights[...], bias[...] = solution[:-1], solution[-1]
+    (weighted, inputs), absent = np.concatenate(partial, axis=1), np.concatenate(lacking).T
+    alike: dict[bytes, list[int]] = {}  # outputs that lack the same examples
+    for output, pattern in enumerate(absent):
+        alike.setdefault(pattern.tobytes(), []).append(output)
+    for outputs in alike.values():
+        own = squares - weighted[absent[outputs[0]]].T @ inputs[absent[outputs[0]]]
+        # Directions that differ only by the rounding of float32 inputs are left out.
+        solution = np.linalg.lstsq(own, products[:, outputs], rcond=1e-12)[0]
+        weights[:, outputs], bias[outputs] = solution[:-1], solution[-1]
+        yield None

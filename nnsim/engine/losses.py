@@ -6,7 +6,8 @@
 
 With label smoothing, the least cross-entropy that a target allows is subtracted, so that a perfect
 answer always scores 0. A batch's loss is the mean over its examples, or over their steps, each
-times its weight. Those of weight 0, or with the class index -1, are not counted.
+times its weight. Those of weight 0, or with the class index -1, are not counted, nor is a
+target that is NaN.
 """
 
 from collections.abc import Callable
@@ -59,6 +60,9 @@ def _compare(
             continue
         share = y.dtype.type(weights[i] / count[0])
         for j in range(len(formulas)):
+            if np.isnan(t[i, j]):
+                d_y[i, j] = 0
+                continue
             loss, dl_dy = _loss_and_derivative(y[i, j], t[i, j], formulas[j])
             total += weights[i] * loss
             d_y[i, j] = dl_dy * share
@@ -175,8 +179,11 @@ class Loss:
         if not counted.any():
             return 0.0
         rows, shares = rows[counted], shares[counted]
-        sums = np.bincount(rows, shares, width) if self._indexed else shares @ rows
-        average = (sums / shares.sum()).astype(np.float32)
+        totals = shares.sum()
+        if not self._indexed and np.isnan(rows).any():
+            totals = np.maximum(shares @ ~np.isnan(rows), 1e-30)
+        sums = np.bincount(rows, shares, width) if self._indexed else shares @ np.nan_to_num(rows)
+        average = (sums / totals).astype(np.float32)
         is_prob = self.formulas >= COMPETING
         average[is_prob] = average[is_prob].clip(EDGE, 1 - EDGE)
         return self(np.tile(average, (len(rows), 1)), rows, shares.astype(np.float32))

@@ -18,7 +18,7 @@ from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.gui.jobs import Job, Jobs
 from nnsim.progress import OnProgress, silent
-from nnsim.project.create import with_data
+from nnsim.project.create import following, with_data
 from nnsim.project.project import Project
 from nnsim.project.storage.backups import FileVersion
 
@@ -116,6 +116,7 @@ class Document(QObject):
         self.jobs = Jobs(self)
         self.loaded = Loaded()  # lags behind `project.dataset` while `loading`
         self.example: int | Raw = 0  # the one looked at last: a row of the data, or one tried
+        self.series_key: tuple[str, ...] = ()  # of the series chosen last, among several
         self.camera: str | None = None  # its id; "" is any, and None that none was asked for yet
         self._title = ""
         self._loading: Job | None = None
@@ -140,6 +141,7 @@ class Document(QObject):
         self._title = title
         self.file, self.loaded, self._live = file, loaded or Loaded(), None
         self.project, self.example, self.camera = project, 0, None
+        self.series_key = ()
         self.unfinished.clear()
         self.undo_stack.clear()
         self._load()
@@ -162,6 +164,7 @@ class Document(QObject):
         if dataset != self.project.dataset:
             self.edit(text, with_data(self.project, dataset, self.loaded.prepared))
         elif loaded is not None:
+            self.edit(text, following(self.project, loaded.prepared))
             self._load()
             self.changed.emit()
 
@@ -302,6 +305,8 @@ class Document(QObject):
             def arrive(loaded: Loaded) -> None:
                 if self._loading is job:
                     self.loaded, self._loading = loaded, None
+                    # Part of the edit that led here, so no undo step of its own.
+                    self.project = following(self.project, loaded.prepared)
                     self.changed.emit()
 
             job = self._loading = self.jobs.start(

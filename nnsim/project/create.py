@@ -57,9 +57,19 @@ def with_data(project: Project, dataset: Dataset, prepared: Prepared | None) -> 
     """Gaining a target or losing it makes another task, which starts with a network of its own."""
     edited = project.with_dataset(dataset)
     if getattr(dataset, "no_target", False) == getattr(project.dataset, "no_target", False):
-        return edited
+        return following(edited, prepared)
     new = new_project(dataset, prepared)
     return replace(edited, dataset=new.dataset, graph=new.graph, training=new.training)
+
+
+def following(project: Project, prepared: Prepared | None) -> Project:
+    """With another network, if the data now gives inputs other than those that it reads."""
+    if prepared is None or prepared.dataset != project.dataset or project.learnt_from(prepared):
+        return project
+    new = templates.family_of(prepared.dataset).followed(project.graph, project.training, prepared)
+    if new is None:
+        return project
+    return replace(project, graph=new[0], training=new[1], checkpoint=None, overrides=NO_OVERRIDES)
 
 
 def with_template(project: Project, name: str, prepared: Prepared | None) -> Project:
@@ -143,7 +153,7 @@ def begin(
             if graph.output.layer.kind != saved.graph.output.layer.kind:
                 project = project.with_training(training)  # the saved rule could not train it
     elif saved is not None:
-        project = saved.with_dataset(dataset)
+        project = following(saved.with_dataset(dataset), prepared)
     if options.net is not None and pretrained.is_needed(project):  # asking for it is consent
         say(f"Fetching {pretrained.DESCRIPTION}.")
         pretrained.fetch(on_progress)

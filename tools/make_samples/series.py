@@ -30,6 +30,8 @@ CREDIT = """
 def series_project(name: str, frame: pd.DataFrame, net: str, **options: object) -> Project:
     source = typed_dataset(frame.to_csv(index=False)).changed(name=name)
     dataset, table = load_data(SeriesDataset.from_source(source), Options(**options))
+    # One step at a time, with no calendar: the plainest examples to learn from.
+    dataset = dataset.changed(stepwise=True, ahead=dataset.ahead or 1)
     prepared = dataset.prepare(table)
     return with_template(new_project(dataset, prepared), net, prepared).with_pace("fast")
 

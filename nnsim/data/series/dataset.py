@@ -1,37 +1,36 @@
-"""A table as a time series: each value is predicted from a window of those before it."""
+"""A table as time series: the next values are predicted from a window of those before them."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from nnsim.data.dataset import Dataset, Prepared
 from nnsim.data.options import DataOptions, Option, shared
-from nnsim.data.series import guessing
+from nnsim.data.series import guessing, holidays, preparing
 from nnsim.data.series.calendar import Calendar
-from nnsim.data.series.channels import Channel, Values
-from nnsim.data.series.defaults import choose, cycle
-from nnsim.data.series.encoding import MAX_WINDOW, SeriesEncoding
-from nnsim.data.series.series import Columns, Series, gather
+from nnsim.data.series.channels import Values
+from nnsim.data.series.columns import Columns
+from nnsim.data.series.encoding import SeriesEncoding
+from nnsim.data.series.gathering import gather, in_group
+from nnsim.data.series.origins import SPLIT, TINY
+from nnsim.data.series.series import Series
+from nnsim.data.series.windowing import MAX_WINDOW, Cycle
 from nnsim.data.split import Split
-from nnsim.data.table import Column, Reading, Table
+from nnsim.data.table import Column, Table
 from nnsim.data.tables.columns import ColumnSettings, find_column, missing_count
 from nnsim.data.tables.leakage import stand_in_warning
 from nnsim.data.tables.source import TableSource
-from nnsim.data.tables.summary import counted
-from nnsim.data.targets import NumberTarget
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.settings import setting
 
-TINY = 20  # with fewer values than this, none can be spared
-SPLIT = Split(validation=0.15, test=0.2)
 VALUES: dict[str, str] = {
     "plain": "As they are",
     "differences": "Differences",
     "percent": "Percent change",
+    "relative": "Relative to each window",
 }
 _count = partial(setting, ge=1, le=MAX_WINDOW)
 
@@ -45,7 +44,13 @@ class SeriesDataset(TableSource):
     options = shared("target", "ignore", "missing", "reading") | {
         "time": Option("The column that puts it in order.", "COLUMN", str),
         "input": Option("A column that it is predicted from.", "COLUMN", list),
-        "group": Option("The one group of rows to keep.", "COLUMN=VALUE", dict),
+        "group": Option(
+            "A column that tells series apart or, with a value, the one group of rows to keep.",
+            "COLUMN[=VALUE]",
+            list,
+        ),
+        "sum": Option("Add up the series into one.", type=bool, flag="--sum"),
+        "holidays": Option("A country whose holidays are an input, such as DE.", "COUNTRY", str),
     }
 
     split: Split = SPLIT
@@ -65,18 +70,27 @@ class SeriesDataset(TableSource):
         Option("Steps between a window's taps."),
     ] = 1
     ahead: Annotated[
-        int, _count("Prediction window", "How many steps the network predicts at once."), Option()
-    ] = 1
+        int | None,
+        _count(
+            "Horizon",
+            "How many steps the network predicts at once. A longer forecast feeds them back.",
+            unset="Automatic",
+        ),
+        Option(),
+    ] = None
     values: Annotated[
         Values | None,
         setting(
             "Values",
             "A network cannot follow a trend past the values that it has seen, but it can follow "
-            "differences or percent change. Answers are always in the original units.",
+            "differences or percent change. Relative values put each window on its own scale, so "
+            "that one network suits large and small series. Answers are in the original units.",
             unset="Automatic",
         ),
         Option("What the network sees of each value."),
     ] = None
+    cycles: tuple[Cycle, ...] | None = None  # of the calendar; None takes those that help
+    stepwise: bool = True  # keeps the examples of release 0.1.0, in the projects that it saved
 
     @classmethod
     def claims(cls, dataset: Dataset, raw: Table, options: DataOptions) -> Self | None:
@@ -91,42 +105,54 @@ class SeriesDataset(TableSource):
         if columns.time is None or columns.time == columns.target:
             return None
         like = guessing.looks_like_series(raw, series.name, columns, bool(options.target), ignored)
-        return series.changed(columns=columns) if like else None
+        return series._with(columns) if like else None
 
     def guessed(self, raw: Table) -> Self:
         raw = raw.with_index()
         if self.columns is not None:
             needed = {self.columns.time, self.columns.group_by, *self.columns.names} - {None}
-            if needed <= {column.name for column in raw.columns}:
+            if needed | set(self.columns.keys) <= {column.name for column in raw.columns}:
                 return self
-        return self.changed(columns=self._guess(raw, DataOptions()), inputs=None)
+        return self._with(self._guess(raw, DataOptions())).changed(inputs=None)
 
     def with_options(self, raw: Table, options: DataOptions) -> Self:
         raw = raw.with_index()
         dataset = self.with_field_options(options)
-        if options.given("target", "ignore", "time"):
-            dataset = dataset.changed(columns=dataset._guess(raw, options))
+        if options.given("target", "ignore", "time", "group", "sum"):
+            dataset = dataset._with(dataset._guess(raw, options))
         dataset = dataset.guessed(raw)
-        assert dataset.columns is not None
-        columns = dataset.columns.changed(**options.given("missing"))
-        if len(groups := options.get("group", {})) > 1:
-            raise NnsimError("A series can keep one group. Give one COLUMN=VALUE.")
-        for name, group in groups.items():
-            name = find_column(raw, name).name
-            others = [other for other in columns.others if other != name]
-            columns = columns.changed(group_by=name, group=str(group), others=others)
+        chosen = options.given("missing")
+        if (country := options.get("holidays")) is not None:
+            chosen["holidays"] = holidays.country(country)
         inputs = _names(raw, options.get("input", ())) or dataset.inputs
-        return dataset.changed(columns=columns, inputs=inputs)
+        return dataset.choosing(**chosen).changed(inputs=inputs)
+
+    def _with(self, columns: Columns) -> Self:
+        """Columns are first guessed when data is opened, so that is no project of 0.1.0."""
+        if self.columns is None:
+            return self.changed(columns=columns, stepwise=False)
+        cycles = self.cycles if columns.time == self.columns.time else None
+        return self.changed(columns=columns, cycles=cycles)
+
+    @property
+    def is_stepwise(self) -> bool:
+        """Until something is chosen that release 0.1.0 did not have."""
+        columns = self.columns
+        new = columns is not None and bool(columns.keys or columns.planned or columns.holidays)
+        return self.stepwise and not (new or self.ahead is None or self.values == "relative")
 
     def as_options(self) -> dict[str, Any]:
         if (columns := self.columns) is None:
             return super().as_options()
+        kept = [f"{columns.group_by}={columns.group}"] * (columns.group is not None)
         return super().as_options() | {
             "target": [columns.target],
             "time": columns.time,
             "missing": list(columns.missing),
             "input": list(self.inputs or ()),
-            "group": {columns.group_by: columns.group} if columns.group else None,
+            "group": [*columns.keys, *kept],
+            "sum": True if _is_summed(columns) else None,
+            "holidays": columns.holidays,
         }
 
     @property
@@ -140,9 +166,12 @@ class SeriesDataset(TableSource):
     def without_test(self, raw: Table, prepared: Prepared, side: int) -> tuple[Self, Table]:
         encoding = prepared.encoding
         assert isinstance(encoding, SeriesEncoding)
-        series = encoding.series(raw)
-        earlier = (series.points >= 0) & (series.points < encoding.learnt_points)
-        return self, series.table.taking(np.flatnonzero(earlier))
+        series, dataset = encoding.series(raw), self
+        earlier = series.points < encoding.learnt_points
+        if not encoding.stepwise:  # a shorter series must not get an easier horizon
+            earlier = preparing.series_ages(series)[series.points] > encoding.cuts.test
+            dataset = self.changed(ahead=encoding.ahead, cycles=encoding.cycles)
+        return dataset, series.table.taking(np.flatnonzero(earlier & (series.points >= 0)))
 
     def _guess(self, table: Table, options: DataOptions) -> Columns:
         """What the options leave open stays as it was, if it was set."""
@@ -162,9 +191,13 @@ class SeriesDataset(TableSource):
             time = known.get(old.time or "")
         else:
             time = guessing.time_column(table) or guessing.counter_column(table)
-        return self._arranged(
-            table, None if time and time.name in ignored else time, target, ignored
-        )
+        time = None if time and time.name in ignored else time
+        keys, kept = _groups(table, options.get("group", ()))
+        for role, name in ("target", target), ("time", time and time.name):
+            if name in [*keys, *kept]:
+                raise NnsimError(f'"{name}" cannot be both the {role} and a group.')
+        chosen = keys if keys or options.get("sum") else None
+        return self._arranged(table, time, target, ignored, chosen, kept)
 
     def choosing(self, **fields: object) -> Self:
         """With some fields of its `columns` replaced."""
@@ -172,25 +205,52 @@ class SeriesDataset(TableSource):
         return self.changed(columns=self.columns.changed(**fields))
 
     def rearranged(self, table: Table, time: Column | None, target: str | None) -> Self:
-        return self.changed(columns=self._arranged(table, time, target))
+        return self._with(self._arranged(table, time, target))
+
+    def grouped(self, table: Table, keys: Sequence[str]) -> Self:
+        """With these key columns, and a new guess for the rest. With none, series are added up."""
+        old, table = self.columns_in_use(), table.with_index()
+        time = table.column(old.time) if old.time else None
+        return self.changed(columns=self._arranged(table, time, old.target, keys=keys))
 
     def _arranged(
-        self, table: Table, time: Column | None, target: str | None, ignored: tuple[str, ...] = ()
+        self,
+        table: Table,
+        time: Column | None,
+        target: str | None,
+        ignored: tuple[str, ...] = (),
+        keys: Sequence[str] | None = None,
+        kept: Mapping[str, str] = {},
     ) -> Columns:
         """Its columns with this time and target, keeping the user's other choices that apply."""
-        new, old = guessing.guess(table, self.name, time, target, ignored), self.columns
+        old, names = self.columns, {column.name for column in table.columns}
+        if old and old.time == (time and time.name) and not kept:
+            if old.group is not None and old.group_by in names - {target, *(keys or ())}:
+                kept = {str(old.group_by): old.group}
+            elif keys is None and _is_summed(old):
+                keys = ()
+            if keys is None and old.keys and set(old.keys) <= names - {target, *ignored}:
+                keys = old.keys
+        for name, group in kept.items():  # the other columns are guessed from its rows alone
+            table = table.taking(np.flatnonzero(in_group(table.column(name), group)))
+        new = guessing.guess(table, self.name, time, target, (*ignored, *kept), keys)
+        for name, group in kept.items():
+            new = new.changed(group_by=name, group=group)
         if old is None:
             return new
-        kept = {
-            "missing": old.missing,
-            "group": old.group if old.group_by == new.group_by else None,
-        }
-        return new.changed(**kept, day_first=(old if old.time == new.time else new).day_first)
+        same = old if old.time == new.time else new
+        absent = same.absent if old.target == new.target else new.absent
+        return new.changed(
+            missing=old.missing, holidays=old.holidays, day_first=same.day_first, absent=absent
+        )
 
     def guesses(self, options: DataOptions) -> list[str]:
         assert self.columns is not None
         order = f'by "{self.columns.time}"' if self.columns.time else "in the order of its rows"
         sentences = [f"Read as a time series, {order}. For an ordinary table, give --as table."]
+        if self.columns.keys and not options.given("group"):
+            keys = " and ".join(f'"{key}"' for key in self.columns.keys)
+            sentences += [f"Each {keys} is a series. Choose with --group, or add up with --sum."]
         if not options.target:
             sentences += [
                 f'Guessed the target "{self.columns.target}". Choose another with --target.'
@@ -198,14 +258,16 @@ class SeriesDataset(TableSource):
         return sentences
 
     def series(self, table: Table) -> Series:
-        """With every column that may be an input, and the calendar of its training part."""
-        table, columns = table.with_index(), self._in_use()
-        series = gather(table, columns, table.column).in_time_order()
+        """With every column that may be an input."""
+        table, columns = table.with_index(), self.columns_in_use()
+        series = gather(table, columns, table.column)
+        if not self.is_stepwise:
+            return series.with_own_calendar()
         training = series.times[: max(self.bounds(series.length)[0], 2)]
-        return replace(series, calendar=Calendar.of(training, series.dated))
+        return series.on(Calendar.of(training, series.dated)).in_time_order()
 
     def bounds(self, length: int) -> tuple[int, int]:
-        """The points at which the validation and the test part begin."""
+        """The points at which the validation and the test part begin, if it is stepwise."""
         if length < TINY:
             return length, length
         test = int(length * (1 - self.split.test) + 1e-9)
@@ -214,93 +276,24 @@ class SeriesDataset(TableSource):
     def prepare(self, raw: Table, on_progress: OnProgress = silent) -> Prepared:
         on_progress("Putting the rows in order", None)
         series = self.series(raw)
-        bounds = self.bounds(series.length)
         on_progress("Choosing the window", None)
-        series, encoding = self._fit(series, *bounds)
-        parts = replace(encoding.parts(series, *bounds), tiny=series.length < TINY)
-        if len(parts.training) < 2:
-            raise self._too_short(series, encoding.reach)
-        truths = (series.values[:, 0],)
-        remarks = [_in_words(encoding)]
-        if parts.tiny:
-            remarks.append(f"With fewer than {TINY} values, none is kept for testing.")
-        encoded = encoding.encode(series)
-        return Prepared(self, series, parts, encoding, encoded, truths, tuple(remarks))
+        return preparing.prepare(self, series)
 
-    def _fit(self, series: Series, end: int, test: int) -> tuple[Series, SeriesEncoding]:
-        """Everything here is worked out from the points before `end`."""
-        name, known = series.names[0], series.values[:end, 0]
-        if len(known := known[~np.isnan(known)]) < 4:
-            raise self._too_short(series, 2)
-        if np.ptp(known) == 0:
-            raise NnsimError(
-                f'"{name}" never changes in the training part: there is nothing to learn.'
-            )
-        if np.nanmax(np.abs(series.values[:end])) > 1e100:
-            raise NnsimError("The series has values past the limit of 1e100.")
-        if self.values == "percent" and not known.all():
-            line = series.table.line(int(series.first_rows[np.argmax(series.values[:, 0] == 0)]))
-            raise NnsimError(
-                f'"{name}" is zero on line {line:,}, and a change from zero has no percent. '
-                "Use differences for the values."
-            )
-        training = series.filled[: series.steps[end - 1] + 1]
-        training = training[np.isnan(training[:, 0]).sum() :]
-        season = series.calendar.season or cycle(training[:, 0])
-        settings = self.window, self.spacing, self.values, self.inputs is not None
-        with threadpool_limits(1):  # on fits this small, more threads only wait for each other
-            choice = choose(training, season, *settings)
-        series = series.keeping(choice.columns)
-        target = NumberTarget(
-            name=name, offset=known.mean(), scale=known.std(), mean=float(known.mean())
-        )
-        return series, SeriesEncoding(
-            targets=(target,),
-            columns=self._in_use().changed(others=series.names[1:]),
-            channels=tuple(
-                map(Channel.fit, series.names, choice.values, training.T[choice.columns])
-            ),
-            window=choice.window,
-            spacing=self.spacing,
-            ahead=self.ahead,
-            calendar=series.calendar,
-            season=season if season and season < len(training) else None,
-            learnt_until=series.times[test - 1],
-            learnt_points=test,
-            names=tuple(column.name for column in series.table.columns),
-            reading=Reading(decimal=self.reading.decimal),
-        )
-
-    def _in_use(self) -> Columns:
+    def columns_in_use(self) -> Columns:
         if self.columns is None:
             raise NnsimError("No column is the target. Choose the one to be predicted.")
         if self.columns.time == self.columns.target:
             raise NnsimError(f'"{self.columns.time}" cannot be both the time and the target.')
         others = self.columns.others if self.inputs is None else dict.fromkeys(self.inputs)
-        return self.columns.changed(others=[name for name in others if name != self.columns.target])
-
-    def _too_short(self, series: Series, reach: int) -> NnsimError:
-        end = self.bounds(series.length)[0]
-        has = f'The series has {counted(series.length, "value")} of "{series.names[0]}"'
-        has += f", {end:,} of them for training" * (end < series.length)
-        most = (end - self.ahead - 3) // self.spacing + 1
-        if end < 4:
-            return NnsimError(f"{has}, which is too few to learn from. Add more rows.")
-        if reach + self.ahead < end:
-            return NnsimError(
-                f"{has}, with too many gaps between them. Fill some, or add more rows."
-            )
-        cure = f"Set the window to {most:,} or less" if most > 0 else "Predict fewer steps at once"
-        return NnsimError(
-            f"{has}. That is too short for its window: one example takes "
-            f"{reach + self.ahead:,}. {cure}, or add more rows."
-        )
+        taken = {self.columns.target, *self.columns.planned, *self.columns.keys}
+        return self.columns.changed(others=[name for name in others if name not in taken])
 
     def stand_ins(self, prepared: Prepared) -> dict[str, str]:
         """By column in use: a value such as -999 that may mean "missing"."""
         series = prepared.raw
         assert isinstance(series, Series) and self.columns is not None
-        found = {name: series.table.column(name).stand_in() for name in series.names}
+        names = [name for name in self.columns_in_use().names if name in series.names]
+        found = {name: series.table.column(name).stand_in() for name in names}
         return {n: cell for n, cell in found.items() if cell and cell not in self.columns.missing}
 
     def warnings(self, prepared: Prepared) -> dict[str, str]:
@@ -309,14 +302,18 @@ class SeriesDataset(TableSource):
         }
 
     def describe(self, raw: Table) -> dict[str, Any]:
-        columns = self._in_use()
-        roles = dict.fromkeys(columns.others, "input") | {columns.target: "target"}
+        columns = self.columns_in_use()
+        roles = dict.fromkeys(columns.names, "input") | {columns.target: "target"}
         reasons = dict.fromkeys([columns.time, *columns.parts.values()], "It orders the rows.")
         reasons[columns.group_by] = "It tells the rows of one time apart."
+        reasons |= dict.fromkeys(columns.keys, "It tells the series apart.")
+        reasons |= dict.fromkeys(columns.planned, "It is known ahead.")
         if self.inputs is None:
             reasons |= dict.fromkeys(columns.others, "Used if its past helps.")
         return super().describe(raw) | {
             "time": columns.time,
+            "keys": list(columns.keys),
+            "planned": list(columns.planned),
             "columns": [
                 {
                     "name": column.name,
@@ -337,8 +334,23 @@ def _names(table: Table, wanted: Any) -> tuple[str, ...]:
     return tuple(find_column(table, each).name for each in wanted)
 
 
-def _in_words(encoding: SeriesEncoding) -> str:
-    how = {"plain": "", "differences": " (as differences)", "percent": " (as percent change)"}
-    seen = ", ".join(f'"{each.name}"{how[each.values]}' for each in encoding.channels)
-    apart = f", {encoding.spacing:,} steps apart" * (encoding.spacing > 1)
-    return f"The network sees the last {counted(encoding.window, 'value')} of {seen}{apart}."
+def _groups(table: Table, given: Any) -> tuple[tuple[str, ...], dict[str, str]]:
+    """The key columns, and the one group to keep. Python may also give one name, or a dict."""
+    if isinstance(given, Mapping):
+        pairs = list(given.items())
+    else:
+        known = {column.name for column in table.columns}
+        words = [given] if isinstance(given, str | int) else given
+        pairs = [
+            tuple(each.rsplit("=", 1)) if "=" in str(each) and each not in known else (each, None)
+            for each in words
+        ]
+    keys = _names(table, [name for name, group in pairs if group is None])
+    kept = [(find_column(table, name).name, str(g)) for name, g in pairs if g is not None]
+    if len(kept) > 1:
+        raise NnsimError("A series can keep one group. Give one COLUMN=VALUE.")
+    return tuple(key for key in dict.fromkeys(keys) if key not in dict(kept)), dict(kept)
+
+
+def _is_summed(columns: Columns) -> bool:
+    return columns.group_by is not None and columns.group is None and not columns.keys

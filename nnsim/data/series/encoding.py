@@ -1,45 +1,39 @@
-"""From a series to windows, and from the network's outputs to the series' own units."""
+"""From a table's rows to the series that they make, and to an answer for each row."""
 
+import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
 
 from nnsim.data.dataset import Encoded, Encoding
 from nnsim.data.fingerprint import rounded_bits
 from nnsim.data.series.calendar import Calendar
-from nnsim.data.series.channels import Channel, changes
+from nnsim.data.series.columns import Columns
 from nnsim.data.series.examples import SeriesExamples
-from nnsim.data.series.series import Columns, Series, gather
-from nnsim.data.split import Parts
+from nnsim.data.series.gathering import gather
+from nnsim.data.series.origins import after_gap
+from nnsim.data.series.series import Series
+from nnsim.data.series.windowing import Windowing
 from nnsim.data.table import Column, Reading, Table
 from nnsim.data.tables.source import new_rows
+from nnsim.data.tables.summary import counted
 from nnsim.data.targets import Answer
 from nnsim.data.writing import Sheet
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
-from nnsim.tensors import MAIN_INPUT, Array, DataSpec, Examples, Rows, TensorSpec
+from nnsim.tensors import Array, Examples, Rows
 
-MAX_WINDOW = 5000
-Count = Annotated[int, Field(ge=1, le=MAX_WINDOW)]
+_FEW = 4  # values before a row; with fewer, a window says little
 
 
-class SeriesEncoding(Encoding):
-    """The network sees (window, columns), and answers the next `ahead` steps of every column."""
-
+class SeriesEncoding(Windowing, Encoding):
     kind: Literal["series"] = "series"
     unscored = "they lack a target or enough rows before them, or repeat a time"
     continues = "series"
 
     columns: Columns
-    channels: Annotated[tuple[Channel, ...], Field(min_length=1)]  # the target first
-    window: Count
-    spacing: Count
-    ahead: Count
     calendar: Calendar
-    season: Annotated[int, Field(ge=2)] | None
     learnt_until: float  # the last time before the test part
     learnt_points: int  # up to then
     names: tuple[str, ...]  # of all the training table's columns, to match a file with no header
@@ -50,21 +44,14 @@ class SeriesEncoding(Encoding):
     )
 
     @property
-    def specs(self) -> DataSpec:
-        width = len(self.channels)
-        return DataSpec(
-            {MAIN_INPUT: TensorSpec((self.window, width))}, TensorSpec((self.ahead * width,))
-        )
+    def judges_strangeness(self) -> bool:  # type: ignore[override]
+        """Among many series, an odd one is to be expected."""
+        return not self.relative
 
     @property
-    def span(self) -> int:
-        """The steps from a window's oldest value to its first target."""
-        return (self.window - 1) * self.spacing + 1
-
-    @property
-    def reach(self) -> int:
-        """The steps that must come before a prediction. A change takes one more."""
-        return self.span + any(channel.values != "plain" for channel in self.channels)
+    def needs(self) -> int:
+        """Among many series, a short one's window is padded."""
+        return 1 if self.columns.keys else super().needs
 
     def read(self, data: object, on_progress: OnProgress = silent) -> Series:
         return self.series(new_rows(data, self.reading, self.names, on_progress))
@@ -77,7 +64,7 @@ class SeriesEncoding(Encoding):
             names = self.names
         elif not table.has_header and len(names) == len(columns.names):  # bare values, in order
             names, calendar = [name for name in self.names if name in columns.names], Calendar()
-            columns = columns.changed(time=None, group=None)
+            columns = columns.changed(time=None, parts={}, group=None, keys=())
         by_name = dict(zip(names, table.columns, strict=True))
         by_name = {name.casefold(): column for name, column in by_name.items()} | by_name
 
@@ -90,10 +77,14 @@ class SeriesEncoding(Encoding):
         if len(series.times) > 1 and series.dated != calendar.dated:
             held = "dates" if calendar.dated else "numbers"
             raise NnsimError(f'The model expects {held} in the column "{columns.time}".')
-        return replace(series, calendar=calendar)
+        return series.on(calendar)
 
     def example_keys(self, raw: Series) -> list[Array]:
-        return [rounded_bits(raw.times[raw.points])]
+        times = rounded_bits(raw.times[raw.points])
+        if not self.columns.keys:
+            return [times]
+        labels = np.array([zlib.crc32(repr(each).encode()) for each in raw.keys], np.uint64)
+        return [times, labels[raw.owners[raw.points]]]
 
     def disclosures(self) -> list[str]:
         return [*super().disclosures(), "the scale of each column"]
@@ -102,42 +93,51 @@ class SeriesEncoding(Encoding):
         raise NnsimError("A series holds its own answers. Leave y out.")
 
     def encode(
-        self, raw: Series, truths: Sequence[Array] = (), on_progress: OnProgress = silent
+        self,
+        raw: Series,
+        truths: Sequence[Array] = (),
+        on_progress: OnProgress = silent,
+        cuts: Sequence[int] = (),
     ) -> Encoded:
-        steps, count = self._steps(raw), len(raw.filled)
-        # The spare steps give every example something to read, also one that gets no answer.
-        values = np.zeros((count + self.span + self.ahead, len(self.channels)), np.float32)
-        for channel, levels, out in zip(self.channels, raw.filled.T, values.T, strict=True):
-            out[:count] = channel.encode(changes(levels, channel.values))
-        ready, levels = self.ready(raw)[steps] & (raw.points >= 0), raw.filled[:, 0]
-        firsts = np.maximum(steps - self.span, 0)
-        examples = SeriesExamples(self.specs, values, self.spacing, firsts, steps, levels, ready)
+        """A row is predicted one step ahead or, after its series' last value, from that value."""
+        panel, (series, steps, earlier) = raw.panel, _places(raw)
+        ready = earlier >= self.needs
+        leads = (steps - panel.ends[series]).clip(0, 0 if self.stepwise else self.ahead - 1)
+        ready &= earlier - leads >= self.needs
+        origins = steps - leads
+        windows = self.windows(panel, series, origins, cuts)
+        last, season = windows.lasts[:, 0], self.season or 1
+        then = np.where(earlier < season, last, panel.filled[(steps - season).clip(0), 0])
+        examples = SeriesExamples(
+            **vars(windows), leads=np.where(ready, leads, -1), season_before=then
+        )
 
         unfamiliar = np.full(len(raw), "", object)
+        if self.cycles and panel.clock is None:
+            unfamiliar[:] = "It has no date, and the model has learnt the calendar."
         if self.channels[0].values == "percent":
-            unfamiliar[levels[steps - 1] == 0] = "The value before it is zero: it has no percent."
-        unfamiliar[_after_gap(raw)[steps]] = "The values just before it are missing."
-        unfamiliar[~ready] = f"It has fewer than {self.reach:,} values before it."
+            unfamiliar[last == 0] = "The value before it is zero: it has no percent."
+        unfamiliar[after_gap(panel)[origins]] = "The values just before it are missing."
+        if self.needs < self.reach:
+            unfamiliar[earlier - leads < _FEW] = f"Its series has fewer than {_FEW} earlier values."
+        few = f"fewer than {self.needs:,} values" if self.needs > 1 else "no value"
+        unfamiliar[~ready] = f"It has {few} before it."
         unfamiliar[raw.points < 0] = "This row is not part of the series."
         return Encoded(examples, unfamiliar)
 
     def decode(self, outputs: Array, examples: Examples, rows: Rows) -> tuple[Answer, ...]:
         assert isinstance(examples, SeriesExamples)
-        steps, levels = examples.nexts[rows], examples.levels
-        last = levels[steps - 1]
-        values = np.where(
-            examples.ready[rows], self.channels[0].decode(outputs[:, 0], last), np.nan
-        )
-        rivals = {"last value": last}
+        leads = examples.leads[rows]
+        values = self.values(outputs, examples, rows)[np.arange(len(rows)), leads, 0]
+        values[leads < 0] = np.nan
+        rivals = {"last value": examples.lasts[rows, 0]}
         if self.season:
-            then = np.where(steps < self.season, np.nan, levels[np.maximum(steps - self.season, 0)])
-            rivals["last season"] = np.where(np.isnan(then), last, then)
+            rivals["last season"] = examples.season_before[rows]
         return (Answer(self.targets[0], values, None, rivals=rivals),)
 
     def truths(self, raw: Series) -> tuple[Array, ...]:
-        """Each time counts once, and only if it can be predicted."""
-        counts = (raw.points >= 0) & (raw.first_rows[raw.points] == raw.rows)
-        counts &= self.ready(raw)[self._steps(raw)]
+        """Each time of a series counts once, and only if it can be predicted."""
+        counts = (raw.first_rows[raw.points] == raw.rows) & (_places(raw)[2] >= self.needs)
         if not counts.any():
             raise self.too_short(raw)
         return (np.where(counts, raw.values[raw.points, 0], np.nan),)
@@ -147,44 +147,21 @@ class SeriesEncoding(Encoding):
     ) -> Sheet:
         return Sheet(raw.table, added, raw.rows if rows is None else raw.rows[rows])
 
-    def ready(self, series: Series) -> Array:
-        """For each step, and for the one after the last: whether a whole window comes before."""
-        start = np.isnan(series.filled[:, 0]).sum()
-        return np.asarray(np.arange(len(series.filled) + 1) >= start + self.reach)
-
     def too_short(self, series: Series) -> NnsimError:
+        which = "the longest" if len(series.panel) > 1 else "this"
+        has = int(series.panel.lengths.max()) if len(series.panel) > 1 else series.length
+        cure = "Add rows" + ", or train with a shorter window" * (self.needs > 1)
         return NnsimError(
-            f"The model needs {self.reach:,} values before each one that it predicts, and this "
-            f"series has {series.length:,} in all. Add rows, or train with a shorter window."
+            f"The model needs {counted(self.needs, 'value')} before each one that it predicts, "
+            f"and {which} series has {has:,} in all. {cure}."
         )
 
-    def parts(self, series: Series, validation_from: int, test_from: int) -> Parts:
-        """The points that can be predicted. None is learnt if its targets reach into a later part.
 
-        The bounds are points, too.
-        """
-        steps, points = series.steps, np.arange(len(series.times))
-        usable = self.ready(series)[steps] & ~np.isnan(series.values[:, 0])
-        gaps = np.concatenate([[0], np.isnan(series.actual[:, 0]).cumsum()])
-        whole = gaps[np.minimum(steps + self.ahead, len(gaps) - 1)] == gaps[steps]
-        learnable = usable & whole & ~_after_gap(series)[steps]
-
-        def between(start: int, stop: int) -> Rows:
-            end = steps[stop - 1] + 1 if stop else 0
-            return np.flatnonzero(learnable & (points >= start) & (steps + self.ahead <= end))
-
-        return Parts(
-            between(0, validation_from),
-            between(validation_from, test_from),
-            np.flatnonzero(usable & (points >= test_from)),
-        )
-
-    def _steps(self, raw: Series) -> Rows:
-        """Each example's step."""
-        return np.asarray(raw.steps[raw.points.clip(0)])
-
-
-def _after_gap(series: Series) -> Array:
-    """For each step: whether the two before it are both missing. One alone, a holiday, is usual."""
-    missing = np.concatenate([[False, False], np.isnan(series.actual[:, 0])])
-    return np.asarray(missing[:-2] & missing[1:-1])
+def _places(raw: Series) -> tuple[Rows, Rows, Rows]:
+    """Each example's series, its step, and how many steps of its series come before it."""
+    panel, steps = raw.panel, np.where(raw.points < 0, -1, raw.steps[raw.points])
+    if not len(panel.values):
+        raise NnsimError(f'The data has no values of "{raw.names[0]}".')
+    series = panel.owners[steps.clip(0)]
+    earlier = np.where(panel.lengths[series] > 0, steps - panel.starts[series], -1)
+    return series, steps.clip(0), earlier

@@ -320,8 +320,8 @@ class Drawing:
         wiring, at, c = self._seen.wiring, spot.centre(unit.number), self._c
         name, reach = wiring.name(unit), spot.radius + 9
         if unit.column == wiring.output:
-            targets = self._seen.targets
-            wanted = "" if targets is None else f"target {short(targets[unit.number])}"
+            target = np.nan if self._seen.targets is None else self._seen.targets[unit.number]
+            wanted = "" if np.isnan(target) else f"target {short(target)}"
             value = ", ".join(filter(None, [value, wanted]))
             left, width = at.x() + reach, self._geometry.size.width()
             box, align = QRectF(left, 0, width - left - 4, 15), Align.AlignLeft

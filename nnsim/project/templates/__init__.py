@@ -149,7 +149,7 @@ def _spelt(title: str, net: str, templates: Mapping[str, Template]) -> Template:
 
     def build(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Training]:
         family = family_of(dataset)
-        whole = family.completed(graph, dataset)
+        whole = family.completed(graph, dataset, prepared)
         return whole, family.training(whole, dataset, prepared)
 
     return Template(title, build, lambda *_: graph.wants())

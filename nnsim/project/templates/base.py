@@ -27,4 +27,6 @@ class TemplateFamily:
     suggest: Callable[[Any, Prepared | None], str]
     training: Callable[[Graph, Any, Prepared | None], Training]  # for layers that the user spelt
     fallback: str  # needs nothing fetched
-    completed: Callable[[Graph, Any], Graph] = lambda graph, dataset: graph  # a spelt chain
+    completed: Callable[[Graph, Any, Prepared | None], Graph] = lambda chain, *_: chain  # if spelt
+    # What takes the place of a network that no longer has the inputs that its data gives, if any.
+    followed: Callable[[Graph, Training, Prepared], tuple[Graph, Training] | None] = lambda *_: None

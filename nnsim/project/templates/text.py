@@ -83,5 +83,5 @@ TEXT = TemplateFamily(
     lambda dataset, _: "mlp" if dataset.encoding == "bag" else "lstm",
     _training,
     fallback="mlp",
-    completed=_with_columns,
+    completed=lambda graph, dataset, _: _with_columns(graph, dataset),
 )
