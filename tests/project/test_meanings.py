@@ -52,9 +52,7 @@ def test_two_digit_years_get_their_century(name, first, last, guessed, monkeypat
 
 
 def test_new_rows_get_the_century_of_the_training_rows():
-    model = nnsim.train(
-        {"born": list(MONTHS.strftime("%d %b %y")), "y": Y}, epochs=2, read_as="table"
-    )
+    model = nnsim.train({"born": list(MONTHS.strftime("%d %b %y")), "y": Y}, epochs=2, kind="table")
     short, full = (model.predict({"born": f"1 Jan {year}"}) for year in (62, 1962))
     assert short == full != model.predict({"born": "1 Jan 2062"})
 
