@@ -54,9 +54,9 @@ def columns(b: Builder, encoding: TableEncoding) -> list[Tensor]:
             hot.append(b.cast(b("Equal", places, np.arange(len(feature.hot_names))), np.float32))
     if dates := [f'"{f.column.name}"' for f in encoding.features if f.column.type == "date"]:
         b.outside.append(f"Turn the dates in {', '.join(dates)} into days since 1970-01-01.")
+    if local := [f'"{c.name}"' for c in encoding.input_columns if c.has_calendar]:
+        b.outside.append(f"Use the local time of {', '.join(local)}, ignoring any offset from UTC.")
     for column in encoding.input_columns:
-        if column.has_calendar:
-            b.outside.append(f'Give "{column.name}" in local time, ignoring any offset from UTC.')
         if column.type == "date" and (first := column.first_year) != FIRST_YEAR:
             b.outside.append(f'Two-digit years in "{column.name}" are {first} to {first + 99}.')
         if column.shown_unit:
