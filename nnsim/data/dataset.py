@@ -288,6 +288,10 @@ class Dataset(Settings, ABC):
         """Sentences on guesses that the command line should own up to."""
         return []
 
+    def all_guesses(self, prepared: "Prepared", options: DataOptions) -> list[str]:
+        """With those that show only once the examples are prepared."""
+        return self.guesses(options)
+
     def write_clean(self, raw: Any, file: TextIO) -> None:
         """The examples as they were understood, as CSV."""
         raise NnsimError(f"This kind of dataset ({self.title.lower()}) cannot be shown as CSV.")

@@ -46,8 +46,8 @@ def gather(table: Table, columns: Columns, find: Find) -> Series:
     places, points = heads.cumsum() - 1, np.full(len(table), -1)
     points[rows] = places
 
-    if not heads.all():
-        remarks.append(_repeats(columns, int((np.bincount(places) > 1).sum())))
+    if crowded := int((np.bincount(places) > 1).sum()):
+        remarks.append(_repeats(columns, crowded))
     if backwards.any():
         remarks.append("The rows are put in time order for learning.")
     latest = find(columns.time).cell(int(rows[moments.argmax()])) if columns.time else ""
@@ -67,6 +67,7 @@ def gather(table: Table, columns: Columns, find: Find) -> Series:
         points,
         np.arange(len(table)),
         tuple(remarks),
+        crowded,
         len(np.unique(hour_starts(moments[repeated]))),
         f"{offset[1]}:{offset[2]}" if offset else "",
     )
@@ -82,7 +83,7 @@ def in_group(column: Column, group: str) -> Array:
 
 
 def _in_true_order(times: Array, repeated: Array, newest_first: bool) -> Array:
-    """Squeezes the first pass of a repeated hour into its first half, and the second into the rest."""
+    """Squeezes each pass of a repeated hour into one half of it."""
     twins, moments = times[repeated], times.copy()
     second = (np.arange(len(twins)) + newest_first) % 2
     moments[repeated] = (twins + hour_starts(twins) + second / 24) / 2
@@ -110,6 +111,5 @@ def _repeats(columns: Columns, count: int) -> str:
     how = "added up" if columns.repeats == "sum" else "averaged"
     summed = columns.group_by is not None and columns.group is None
     other = f' Choose one "{columns.group_by}" to keep them apart.' * summed
-    return (
-        f"{counted(count, 'time has', 'times have')} several rows, whose values are {how}.{other}"
-    )
+    times = counted(count, "time has", "times have")
+    return f"{times} several rows, whose values are {how}.{other}"

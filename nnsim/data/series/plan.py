@@ -8,6 +8,7 @@ import numpy as np
 from nnsim.data.series.columns import Columns
 from nnsim.data.table import Column, Table, label_key
 from nnsim.data.tables.names import word_set, words_in
+from nnsim.data.tables.people import are_people
 from nnsim.errors import NnsimError
 from nnsim.tensors import Array, Rows
 
@@ -41,21 +42,27 @@ def _is_flag(labels: Sequence[str]) -> bool:
 def with_planned(columns: Columns, table: Table, names: Sequence[str]) -> Columns:
     """With these as its planned columns. A category gets an input for each common level."""
     levels = {}
-    for column in map(table.column, names):
-        if column.name in (columns.target, columns.time, *columns.keys):
-            raise NnsimError(
-                f'"{column.name}" is the target, the time or a key. It cannot be planned.'
-            )
-        if column.type == "number" and not _is_mark(column):
-            continue
-        codes, labels = column.categories()
-        if not _is_flag(labels):
-            counts = np.bincount(codes + 1, minlength=len(labels) + 1)
-            # The commonest needs no input: it is the case where all the others are 0.
-            common = np.argsort(-counts, kind="stable")[1:]
-            levels[column.name] = [labels[i - 1] for i in common if i][:_MOST_LEVELS] or labels
+    for name in names:
+        if name in (columns.target, columns.time, *columns.keys):
+            raise NnsimError(f'"{name}" is the target, the time or a key. It cannot be planned.')
+        if (found := _levels(table.column(name))) == ():
+            raise NnsimError(f'"{name}" has no value that repeats, so a plan cannot use it.')
+        levels |= {name: found} if found else {}
     others = [name for name in columns.others if name not in names]
     return columns.changed(planned=names, levels=levels, others=others)
+
+
+def _levels(column: Column) -> tuple[str, ...] | None:
+    """None for numbers, or yes and no. A label that only one row has stays out of the model."""
+    if column.type == "number" and not _is_mark(column):
+        return None
+    codes, labels = column.categories()
+    if _is_flag(labels):
+        return None
+    counts = np.bincount(codes + 1, minlength=len(labels) + 1)
+    # The commonest needs no input: it is the case where all the others are 0.
+    common = np.argsort(-counts, kind="stable")[1:]
+    return tuple(labels[i - 1] for i in common if i and counts[i] > 1)[:_MOST_LEVELS]
 
 
 def _is_mark(column: Column) -> bool:
@@ -82,12 +89,18 @@ def guess_planned(
         named = bool(_DECIDED.search(name) or (has_price and _PRICE.search(name)))
         if not (named or ahead.any()) or (column.type == "text" and not named):
             continue
-        codes = None if column.type == "number" else column.categories()[0]
-        values = (column.numbers() if codes is None else np.where(codes < 0, np.nan, codes))[rows]
+        if column.type == "number":
+            values = column.numbers()[rows]
+        else:
+            codes, labels = column.categories()
+            if _levels(column) == () or are_people(column.name, labels):
+                continue
+            values = np.where(codes < 0, np.nan, codes)[rows]
         filled = ahead.any() and not np.isnan(values[ahead]).all()
         # What never changes within a series, such as a shop's size, only describes it.
         varies = (np.diff(np.nan_to_num(values, nan=-1.5)) != 0)[within].any()
-        if varies and (filled or (named and (not ahead.any() or np.isnan(values).mean() > 0.5))):
+        marks = named and np.isnan(values).mean() > 0.5  # then an empty cell says "none"
+        if varies and (filled or marks or not ahead.any()):
             planned.append(column.name)
     return planned
 

@@ -52,6 +52,7 @@ class Series:
     points: Rows  # (examples,): -1 for a row that is no part of the series
     rows: Rows  # (examples,): where each is in the table
     remarks: tuple[str, ...] = ()
+    repeated_times: int = 0  # how many points have several rows
     clock_changes: int = 0  # how many hours the clock seems to have repeated
     offset: str = ""  # from UTC, as the latest time is written: +01:00
     calendar: Calendar = Calendar()  # noqa: RUF009  it is immutable
@@ -203,11 +204,7 @@ class Series:
         _check_size(spans.sum())
         owners = np.repeat(np.arange(len(panel)), spans)
         steps = np.arange(len(owners)) + (panel.starts - (spans.cumsum() - spans))[owners]
-        has_point = np.zeros(len(panel.values) + 1, bool)
-        has_point[series.steps] = True
-        absent = (steps >= panel.bounds[owners + 1]) | ~has_point[
-            steps.clip(max=len(has_point) - 1)
-        ]
+        absent = (steps >= panel.bounds[owners + 1]) | ~np.isin(steps, series.steps, kind="table")
         return series._with_points(owners[absent], steps[absent], 0.0)
 
     def with_plan(self, series: int, step: int, column: str, value: float) -> Self:
@@ -217,10 +214,8 @@ class Series:
         if step >= panel.bounds[series + 1] or step not in self.steps:
             steps = np.arange(min(panel.bounds[series + 1], step), step + 1)
             edited = self._with_points(np.full(len(steps), series), steps, np.nan)
-        values = edited.values.copy()
-        values[edited.steps == edited.panel.starts[series] + offset, self.names.index(column)] = (
-            value
-        )
+        values, point = edited.values.copy(), edited.steps == edited.panel.starts[series] + offset
+        values[point, self.names.index(column)] = value
         changed = replace(edited, values=values)
         vars(changed)["_layout"] = edited._layout  # the same, and slow to work out
         return changed
@@ -306,9 +301,3 @@ class Series:
 def _check_size(steps: int) -> None:
     if steps > MAX_ROWS:
         raise NnsimError(f"With its gaps, the series has more than {MAX_ROWS:,} steps.")
-
-
-def gather(*given):  # type: ignore[no-untyped-def]
-    from nnsim.data.series import gathering
-
-    return gathering.gather(*given)

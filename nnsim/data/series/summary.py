@@ -9,6 +9,7 @@ from nnsim.data.series.channels import change
 from nnsim.data.series.dataset import VALUES, SeriesDataset
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.series.series import Series
+from nnsim.data.series.stated import guesses
 from nnsim.data.table import Table
 from nnsim.data.tables.leakage import stand_in_warning
 from nnsim.data.tables.notices import Notice, doubted
@@ -28,10 +29,11 @@ def example(prepared: Prepared, point: int) -> Example:
     series, encoding = prepared.raw, prepared.encoding
     assert isinstance(series, Series) and isinstance(encoding, SeriesEncoding)
     step, levels, values = series.steps[point], series.filled[:, 0], encoding.channels[0].values
+    start, end = series.panel.bounds[series.owners[point] :][:2]
     taps = np.arange(step - encoding.span, step, encoding.spacing)
-    targets = np.arange(step, min(step + encoding.ahead, len(levels)))
+    taps, targets = taps[taps >= start], np.arange(step, min(step + encoding.ahead, end))
     lines = [f"{series.names[0]}:  {_spelt(levels[taps], 6)}  →  {_spelt(levels[targets], 6)}"]
-    if values != "plain":
+    if values in ("differences", "percent"):
         digits = 2 if values == "percent" else 4
         seen = (_spelt(change(levels[s - 1], levels[s], values), digits) for s in (taps, targets))
         lines.append(f"{VALUES[values]}:  {'  →  '.join(seen)}")
@@ -57,6 +59,8 @@ def notices(
     if prepared is not None:
         stand_ins = dataset.stand_ins(prepared).items()
         found = [Notice(stand_in_warning(n, c), "warning", n, as_missing(c)) for n, c in stand_ins]
+        assert isinstance(prepared.raw, Series)
+        found += [Notice(guess.text, mends=guess.mends) for guess in guesses(prepared.raw)]
         return found + [
             doubted(text) if text in table.doubts else Notice(text)
             for text in (*prepared.raw.doubts, *table.skipped)

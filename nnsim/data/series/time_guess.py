@@ -15,7 +15,8 @@ from nnsim.tensors import Array
 
 _YEAR = re.compile(r"(?<![a-z])(years?|yr|jahr|ann[eé]e|a[nñ]o|date)(?![a-z])|^column 1$", re.I)
 _COUNTER = re.compile(
-    r"(t|time(stamp|step)?|step|seconds?|period|day|week|month|hour|ds)([ _]?(no|nr|num|idx|index))?",
+    r"(t|time(stamp|step)?|step|seconds?|period|day|week|month|hour|ds)"
+    r"([ _]?(no|nr|num|idx|index))?",
     re.I,
 )
 _PARTS: dict[TimePart, frozenset[str]] = {
