@@ -8,12 +8,21 @@ import numpy as np
 
 from nnsim.data.dataset import Dataset, Prepared
 from nnsim.data.options import DataOptions, Option, shared
-from nnsim.data.series import guessing, holidays, preparing
+from nnsim.data.series import guessing, preparing
 from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.channels import Values
 from nnsim.data.series.columns import Columns
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.series.gathering import gather, in_group
+from nnsim.data.series.options import (
+    OPTIONS,
+    applied,
+    column_names,
+    groups,
+    is_summed,
+    spelt,
+    without_none,
+)
 from nnsim.data.series.origins import SPLIT, TINY
 from nnsim.data.series.series import Series
 from nnsim.data.series.windowing import MAX_WINDOW, Cycle
@@ -41,17 +50,7 @@ class SeriesDataset(TableSource):
     kind: Literal["series"] = "series"
     title = "Time series"
     encodings = (SeriesEncoding,)
-    options = shared("target", "ignore", "missing", "reading") | {
-        "time": Option("The column that puts it in order.", "COLUMN", str),
-        "input": Option("A column that it is predicted from.", "COLUMN", list),
-        "group": Option(
-            "A column that tells series apart or, with a value, the one group of rows to keep.",
-            "COLUMN[=VALUE]",
-            list,
-        ),
-        "sum": Option("Add up the series into one.", type=bool, flag="--sum"),
-        "holidays": Option("A country whose holidays are an input, such as DE.", "COUNTRY", str),
-    }
+    options = shared("target", "ignore", "missing", "reading") | OPTIONS
 
     split: Split = SPLIT
     softening: float = 0.0  # it has no classes
@@ -101,7 +100,7 @@ class SeriesDataset(TableSource):
             return series if guessing.number_columns(raw) and len(raw) >= TINY else None
         if guessing.time_column(raw) is None or len(options.target) > 1:
             return None
-        columns, ignored = series._guess(raw, options), _names(raw, options.ignore)
+        columns, ignored = series._guess(raw, options), column_names(raw, options.ignore)
         if columns.time is None or columns.time == columns.target:
             return None
         like = guessing.looks_like_series(raw, series.name, columns, bool(options.target), ignored)
@@ -121,11 +120,12 @@ class SeriesDataset(TableSource):
         if options.given("target", "ignore", "time", "group", "sum"):
             dataset = dataset._with(dataset._guess(raw, options))
         dataset = dataset.guessed(raw)
-        chosen = options.given("missing")
-        if (country := options.get("holidays")) is not None:
-            chosen["holidays"] = holidays.country(country)
-        inputs = _names(raw, options.get("input", ())) or dataset.inputs
-        return dataset.choosing(**chosen).changed(inputs=inputs)
+        columns = dataset.columns
+        assert columns is not None
+        if (cycles := options.get("calendar")) is not None:
+            dataset = dataset.changed(cycles=tuple(dict.fromkeys(without_none(cycles))))
+        inputs = column_names(raw, options.get("input", ())) or dataset.inputs
+        return dataset.changed(columns=applied(columns, raw, options), inputs=inputs)
 
     def _with(self, columns: Columns) -> Self:
         """Columns are first guessed when data is opened, so that is no project of 0.1.0."""
@@ -137,23 +137,17 @@ class SeriesDataset(TableSource):
     @property
     def is_stepwise(self) -> bool:
         """Until something is chosen that release 0.1.0 did not have."""
-        columns = self.columns
-        new = columns is not None and bool(columns.keys or columns.planned or columns.holidays)
-        return self.stepwise and not (new or self.ahead is None or self.values == "relative")
+        if (columns := self.columns) is None or self.ahead is None or self.values == "relative":
+            return False
+        timing = columns.absent == "zero" or columns.hours == "all" or self.cycles
+        return self.stepwise and not (timing or columns.keys or columns.known_ahead)
 
     def as_options(self) -> dict[str, Any]:
-        if (columns := self.columns) is None:
+        if self.columns is None:
             return super().as_options()
-        kept = [f"{columns.group_by}={columns.group}"] * (columns.group is not None)
-        return super().as_options() | {
-            "target": [columns.target],
-            "time": columns.time,
-            "missing": list(columns.missing),
-            "input": list(self.inputs or ()),
-            "group": [*columns.keys, *kept],
-            "sum": True if _is_summed(columns) else None,
-            "holidays": columns.holidays,
-        }
+        cycles = None if self.cycles is None else list(self.cycles) or ["none"]
+        own = {"input": list(self.inputs or ()), "calendar": cycles}
+        return super().as_options() | spelt(self.columns) | own
 
     @property
     def chosen_targets(self) -> list[str]:
@@ -178,8 +172,8 @@ class SeriesDataset(TableSource):
         if len(options.target) > 1:
             raise NnsimError("A series has one target. Its other inputs are forecast with it.")
         known = {column.name: column for column in table.columns}
-        old, ignored = self.columns, _names(table, options.ignore)
-        target = next(iter(_names(table, options.target)), None)
+        old, ignored = self.columns, column_names(table, options.ignore)
+        target = next(iter(column_names(table, options.target)), None)
         if target in ignored:
             raise NnsimError(f'"{target}" cannot be both the target and ignored.')
         if old and old.target in known and old.target not in ignored:
@@ -192,7 +186,7 @@ class SeriesDataset(TableSource):
         else:
             time = guessing.time_column(table) or guessing.counter_column(table)
         time = None if time and time.name in ignored else time
-        keys, kept = _groups(table, options.get("group", ()))
+        keys, kept = groups(table, options.get("group", ()))
         for role, name in ("target", target), ("time", time and time.name):
             if name in [*keys, *kept]:
                 raise NnsimError(f'"{name}" cannot be both the {role} and a group.')
@@ -227,7 +221,7 @@ class SeriesDataset(TableSource):
         if old and old.time == (time and time.name) and not kept:
             if old.group is not None and old.group_by in names - {target, *(keys or ())}:
                 kept = {str(old.group_by): old.group}
-            elif keys is None and _is_summed(old):
+            elif keys is None and is_summed(old):
                 keys = ()
             if keys is None and old.keys and set(old.keys) <= names - {target, *ignored}:
                 keys = old.keys
@@ -238,11 +232,17 @@ class SeriesDataset(TableSource):
             new = new.changed(group_by=name, group=group)
         if old is None:
             return new
-        same = old if old.time == new.time else new
-        absent = same.absent if old.target == new.target else new.absent
-        return new.changed(
-            missing=old.missing, holidays=old.holidays, day_first=same.day_first, absent=absent
-        )
+        stay = {"missing"}
+        if old.time == new.time:
+            stay |= {"day_first", "holidays", "hours", "clock_changes", "first_year"}
+        if (old.time, old.target, old.keys, old.group) == (
+            new.time,
+            new.target,
+            new.keys,
+            new.group,
+        ):
+            stay |= {"absent", "repeats"}
+        return new.changed(**old.model_dump(include=stay))
 
     def guesses(self, options: DataOptions) -> list[str]:
         assert self.columns is not None
@@ -328,29 +328,3 @@ class SeriesDataset(TableSource):
                 for column in raw.columns
             ],
         }
-
-
-def _names(table: Table, wanted: Any) -> tuple[str, ...]:
-    return tuple(find_column(table, each).name for each in wanted)
-
-
-def _groups(table: Table, given: Any) -> tuple[tuple[str, ...], dict[str, str]]:
-    """The key columns, and the one group to keep. Python may also give one name, or a dict."""
-    if isinstance(given, Mapping):
-        pairs = list(given.items())
-    else:
-        known = {column.name for column in table.columns}
-        words = [given] if isinstance(given, str | int) else given
-        pairs = [
-            tuple(each.rsplit("=", 1)) if "=" in str(each) and each not in known else (each, None)
-            for each in words
-        ]
-    keys = _names(table, [name for name, group in pairs if group is None])
-    kept = [(find_column(table, name).name, str(g)) for name, g in pairs if g is not None]
-    if len(kept) > 1:
-        raise NnsimError("A series can keep one group. Give one COLUMN=VALUE.")
-    return tuple(key for key in dict.fromkeys(keys) if key not in dict(kept)), dict(kept)
-
-
-def _is_summed(columns: Columns) -> bool:
-    return columns.group_by is not None and columns.group is None and not columns.keys

@@ -63,6 +63,11 @@ class SeriesEncoding(Windowing, Encoding):
         if not table.has_header and len(names) == len(self.names):
             names = self.names
         elif not table.has_header and len(names) == len(columns.names):  # bare values, in order
+            if self.cycles:
+                raise NnsimError(
+                    f'The model has learnt the calendar, so it needs the column "{columns.time}". '
+                    "For values alone, train with --calendar none."
+                )
             names, calendar = [name for name in self.names if name in columns.names], Calendar()
             columns = columns.changed(time=None, parts={}, group=None, keys=())
         by_name = dict(zip(names, table.columns, strict=True))
@@ -113,8 +118,6 @@ class SeriesEncoding(Windowing, Encoding):
         )
 
         unfamiliar = np.full(len(raw), "", object)
-        if self.cycles and panel.clock is None:
-            unfamiliar[:] = "It has no date, and the model has learnt the calendar."
         if self.channels[0].values == "percent":
             unfamiliar[last == 0] = "The value before it is zero: it has no percent."
         unfamiliar[after_gap(panel)[origins]] = "The values just before it are missing."

@@ -17,6 +17,7 @@ from pydantic import Field
 from nnsim.data.series.channels import Channel
 from nnsim.data.series.examples import CONTEXT, PLAN, Stretches, Windows, window_statistics
 from nnsim.data.series.panel import Panel
+from nnsim.errors import NnsimError
 from nnsim.settings import Settings
 from nnsim.tensors import MAIN_INPUT, Array, DataSpec, Rows, TensorSpec
 
@@ -186,9 +187,10 @@ class Windowing(Settings):
 
     def _calendar(self, panel: Panel, series: Rows, origins: Rows) -> tuple[Array, Rows]:
         """Its inputs for each distinct origin, and each example's place among those."""
-        if panel.clock is None or not self.cycles:  # values with no dates get a year's average
-            hours = calendar_inputs(np.arange(364 * 24) / 24, self.cycles)
-            return hours.mean(axis=0, keepdims=True), np.zeros(len(origins), np.int64)
+        if not self.cycles:
+            return np.empty((1, 0), np.float32), np.zeros(len(origins), np.int64)
+        if panel.clock is None:
+            raise NnsimError("The calendar needs dates, and this series has none.")
         ticks, places = np.unique(panel.ticks(origins, series), return_inverse=True)
         return calendar_inputs(panel.clock(ticks), self.cycles), places
 

@@ -85,6 +85,20 @@ def test_a_short_series_gets_answers_too():
     assert np.isnan(answers[0]) and (answers[1:] > 150).all() and (answers[1:] < 350).all()
 
 
+def test_python_keeps_one_group_by_a_dict():
+    model = nnsim.train(stores(40), group={"store": "North"}, epochs=1)
+    assert np.nanmax(model.predict(stores(40))) < 100
+
+
+def test_each_guess_has_an_option_that_a_project_gives_back():
+    frame = stores(60, promotions=True)
+    assert prepare(frame).encoding.columns.planned == ("promo",)
+    given = {"planned": ["none"], "calendar": ["day"], "absent": "zero", "repeats": "mean"}
+    prepared = prepare(frame, **given)
+    assert (prepared.encoding.planned, prepared.encoding.cycles) == (0, ("day",))
+    assert given.items() <= prepared.dataset.as_options().items()
+
+
 def branches():
     return pd.concat([stores(40).assign(floor=floor) for floor in (1, 2)], ignore_index=True)
 

@@ -39,9 +39,16 @@ def test_each_row_is_predicted_from_those_before_it_in_the_order_given():
     assert np.abs(answers - frame.sales)[13:].max() < 15
     assert model.predict(frame[:50]) == pytest.approx(answers[:50], nan_ok=True)
     assert model.predict(frame[::-1]) == pytest.approx(answers[::-1], nan_ok=True)
-    np.testing.assert_array_equal(model.predict(frame.sales.to_numpy()), answers)
     backwards = nnsim.train(frame[::-1], window=12, values="differences")
     np.testing.assert_array_equal(backwards.predict(frame), answers)
+
+
+def test_values_with_no_dates_are_answered_unless_the_calendar_was_learnt():
+    frame = sales()
+    model = nnsim.train(frame, calendar="none")
+    np.testing.assert_array_equal(model.predict(frame.sales.to_numpy()), model.predict(frame))
+    with pytest.raises(nnsim.NnsimError, match='needs the column "month"'):
+        nnsim.train(frame, calendar="year").predict(frame.sales.to_numpy())
 
 
 def test_the_baselines_are_the_last_value_and_the_last_season():
@@ -112,7 +119,7 @@ def test_a_later_zero_gives_no_infinity():
 
 
 def test_repeated_dates_get_one_answer_and_count_once():
-    model = nnsim.train(shops(), window=12)
+    model = nnsim.train(shops(), window=12, sum=True)
     np.testing.assert_allclose(*np.split(model.predict(shops()), 2), rtol=1e-6)
     assert model.evaluate(shops())["examples"] == 96 - 13
 
