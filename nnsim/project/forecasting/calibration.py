@@ -1,0 +1,90 @@
+"""The blend with the seasonal naive forecast, and the prediction interval, from held-out errors."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from nnsim.data.series.encoding import SeriesEncoding
+from nnsim.project.forecasting.trials import FEW, Candidates, Trials, mean_known
+from nnsim.tensors import Array
+
+COVERAGE = 0.9  # the share of values that the band is meant to hold
+_PLENTY = 100  # errors, to read the band off as their quantile
+_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
+_WORTH_BLENDING = 0.02  # the share of the error that more of the naive forecast must save
+
+
+class Prediction(NamedTuple):
+    values: Array  # (origins, steps)
+    lower: Array  # NaN without a band
+    upper: Array
+
+
+def naive_name(season: int | None) -> str:
+    return "same as last season" if season else "same as last value"
+
+
+@dataclass(frozen=True)
+class Calibration:
+    naive_share: float = 0.0  # of the seasonal naive forecast in the blend
+    widths: tuple[float, ...] = ()  # half the band, 1, 2... steps ahead, in each origin's unit
+
+    @classmethod
+    def fit(cls, encoding: SeriesEncoding, trials: Trials | None) -> Self:
+        if trials is None or np.isfinite(trials.truth[:, 0]).sum() < FEW:
+            return cls()
+        tried, truth = trials
+        transform, power = encoding.channels[0].transform, 1 + encoding.intermittent
+
+        def errors(share: float) -> Array:
+            return np.asarray(np.abs(transform(truth) - transform(tried.blended(share))))
+
+        # Large series must not decide for all. Errors of logarithms are relative already.
+        sized = encoding.relative and encoding.channels[0].shift is None
+        sizes = tried.units[:, None] if sized else 1
+        shares = _SHARES[:1] if encoding.stepwise else _SHARES  # 0.1.0's models keep their values
+        with np.errstate(all="ignore"):
+            losses = np.array([mean_known((errors(s) / sizes) ** power) for s in shares])
+            share = shares[np.argmax(losses <= losses.min() * (1 + _WORTH_BLENDING))]
+            return cls(share, _widths(tried, errors(share) / tried.units[:, None]))
+
+    def apply(self, encoding: SeriesEncoding, candidates: Candidates) -> Prediction:
+        values, channel = candidates.blended(self.naive_share), encoding.channels[0]
+        steps, known = np.arange(1, values.shape[1] + 1), len(self.widths)
+        widths = np.full(len(steps), np.nan)
+        if known:  # further on, it grows as a random walk's would
+            growth = np.sqrt((steps / known).clip(1))
+            widths = np.array(self.widths)[steps.clip(max=known) - 1] * growth
+        margins, middle = candidates.units[:, None] * widths, channel.transform(values)
+        lower, upper = channel.invert(middle - margins), channel.invert(middle + margins)
+        lower = np.minimum(lower.clip(candidates.floors), values)
+        return Prediction(values, lower, np.maximum(upper, values))
+
+    def blend_in_words(self, season: int | None) -> list[str]:
+        naive, share = naive_name(season), self.naive_share
+        if share == 1:
+            return [f'The forecast is "{naive}", as that beat the network on held-out values.']
+        blend = f'The forecast is {1 - share:.0%} the network\'s and {share:.0%} "{naive}"'
+        return [f"{blend}, as that blend did best on held-out values."] * bool(share)
+
+
+def _widths(tried: Candidates, errors: Array) -> tuple[float, ...]:
+    """For each step ahead: the size that `COVERAGE` of such errors should stay within."""
+    from scipy.optimize import isotonic_regression  # slow to import
+    from scipy.special import stdtrit
+
+    known = np.ma.masked_invalid(errors)
+    if not known.count():
+        return ()
+    counts, series = known.count(axis=0), len(np.unique(tried.series))
+    room = np.ptp(tried.origins[tried.series == np.bincount(tried.series).argmax()]) + 1
+    # Forecasts that overlap count as one. Where few are left, Student's t widens the band.
+    apart = np.minimum(counts, series * np.maximum(room / np.arange(1, len(counts) + 1), 1))
+    widths = np.sqrt((known**2).mean(axis=0)).filled(0)
+    widths *= stdtrit(apart.clip(FEW), (1 + COVERAGE) / 2)
+    if series * room >= _PLENTY and series > 1:
+        for step in np.flatnonzero(counts >= _PLENTY):
+            widths[step] = np.quantile(known[:, step].compressed(), COVERAGE)
+    # The nearest curve that never falls. A step with no errors takes its neighbour's width.
+    return tuple(isotonic_regression(widths, weights=np.where(counts, 1, 1e-9)).x.tolist())
