@@ -23,6 +23,7 @@ from nnsim.project.evaluation.cross_validation import CrossValidation, cross_val
 from nnsim.project.evaluation.evaluate import evaluate
 from nnsim.project.evaluation.overlap import overlap
 from nnsim.project.export.formats import export
+from nnsim.project.forecasting.backtest import backtest, backtest_facts
 from nnsim.project.inference.clusters import list_groups
 from nnsim.project.inference.continuation import check_continues, continued
 from nnsim.project.interruption import interruption
@@ -47,6 +48,7 @@ class TrainedModel:
         self._model = project.required_model()
         self.cross_validation: CrossValidation | None = None  # if `train` was given folds
         self.search: Search | None = None  # the one that found it
+        self._backtest: dict[str, Any] = {}  # if it was just trained on a series
 
     def predict(self, data: object) -> Any:
         """An array with an answer for each row, and a column for each target if there are several.
@@ -106,7 +108,7 @@ class TrainedModel:
         learnt = overlap(self.project, raw, evaluation.rows)
         if learnt.count:
             _say(learnt.sentence)
-        return evaluation.figures() | learnt.figures()
+        return evaluation.figures() | learnt.figures() | backtest_facts(backtest(self.project, raw))
 
     def forecast(self, data: object, steps: int, **options: Any) -> Any:
         """What follows `data`: a DataFrame for a series, and a string for a letter stream."""
@@ -147,11 +149,10 @@ class TrainedModel:
 
     @property
     def figures(self) -> dict[str, dict[str, Any]]:
-        """Of its run, by part: training, validation and test. And those of any folds."""
+        """Of its run, by part: training, validation and test. And any folds' or back-test's."""
         run, crossed = self.project.current_run, self.cross_validation
-        return (run.figures if run else {}) | (
-            {"cross_validation": crossed.figures()} if crossed else {}
-        )
+        folded = {"cross_validation": crossed.figures()} if crossed else {}
+        return (run.figures if run else {}) | folded | self._backtest
 
     @property
     def weights(self) -> Mapping[str, Mapping[str, Array]]:
@@ -181,6 +182,7 @@ def train(data: object, y: object = None, folds: int | None = None, **options: A
     _warn_if_diverged(run)
     model = TrainedModel(project.with_run(run), source)
     model.cross_validation = crossed
+    model._backtest = backtest_facts(backtest(model.project, prepared.raw))
     return model
 
 
@@ -221,6 +223,7 @@ def search(
     _warn_if_diverged(found.winner.run)
     model = TrainedModel(found.winner.into(project), source)
     model.search = found
+    model._backtest = backtest_facts(backtest(model.project, found.winner.prepared.raw))
     return model
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from nnsim.cli.backtesting import print_backtest
 from nnsim.cli.terminal import csv_output, print_json, progress_bar, say, say_how_read
 from nnsim.data.dataset import Prepared
 from nnsim.data.kinds import DATASETS
@@ -12,6 +13,7 @@ from nnsim.data.transforms import target_note
 from nnsim.project.evaluation.evaluate import Evaluation, evaluate, held_out_part
 from nnsim.project.evaluation.metrics import ClassScore, SeriesScore
 from nnsim.project.evaluation.overlap import overlap
+from nnsim.project.forecasting.backtest import backtest, backtest_facts
 from nnsim.project.inference.save_answers import save_answers
 from nnsim.project.model import Model
 from nnsim.project.project import Project
@@ -40,6 +42,7 @@ def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> 
     with progress_bar() as on_progress:
         raw = model.encoding.read(data, on_progress)
         evaluation = evaluate(model, raw, on_progress)
+        tested = backtest(project, raw, None, on_progress)
     say_how_read(raw)
     if part := held_out_part(model, raw):
         say(f"The examples came split into parts, so only the {part} part is scored.")
@@ -50,8 +53,9 @@ def check(model_path: Path, data: Path, options: DataOptions, as_json: bool) -> 
         say(learnt.sentence)
     say_standing(evaluation)
     if as_json:
-        print_json(evaluation.figures() | learnt.figures())
+        print_json(evaluation.figures() | learnt.figures() | backtest_facts(tested))
     else:
+        print_backtest(tested)
         print(summary(evaluation))
 
 
@@ -70,7 +74,9 @@ def say_target_notes(prepared: Prepared) -> None:
 def say_standing(evaluation: Evaluation) -> None:
     """A good figure proves little for a series or a rare class, whose baselines have one too."""
     for score in evaluation.scores:
-        if isinstance(score, SeriesScore) or (isinstance(score, ClassScore) and score.rare):
+        if isinstance(score, SeriesScore):
+            say("One step ahead, t" + score.standing()[1][1:])
+        elif isinstance(score, ClassScore) and score.rare:
             say(score.standing()[1])
 
 

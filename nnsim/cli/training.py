@@ -7,6 +7,7 @@ from time import monotonic
 from typing import Any
 
 from nnsim.cli.answering import say_standing, say_target_notes, summary
+from nnsim.cli.backtesting import print_backtest
 from nnsim.cli.terminal import print_json, progress_bar, say, say_how_read
 from nnsim.data.dataset import Prepared, Raw
 from nnsim.errors import NnsimError
@@ -15,6 +16,7 @@ from nnsim.progress import OnProgress
 from nnsim.project.create import Options, begin
 from nnsim.project.evaluation.cross_validation import check_folds, cross_validate
 from nnsim.project.evaluation.evaluate import Evaluation
+from nnsim.project.forecasting.backtest import Backtest, backtest, backtest_facts
 from nnsim.project.inference.clusters import list_groups
 from nnsim.project.inference.reconstruction import group_grid
 from nnsim.project.interruption import interruption
@@ -86,11 +88,19 @@ def say_ending(fairest: Evaluation, output: Path | None) -> None:
 def facts(run: Run, prepared: Prepared) -> dict[str, Any]:
     targets = [target.name for target in run.checkpoint.model.encoding.targets]
     how = {"epochs": run.epochs, "train_seconds": run.seconds, "stopped": run.stop}
-    return {"targets": targets, **how, "split": prepared.parts.facts(), **run.figures}
+    figures = backtest_facts(_backtest(run, prepared)) | run.figures
+    return {"targets": targets, **how, "split": prepared.parts.facts(), **figures}
+
+
+def _backtest(run: Run, prepared: Prepared) -> Backtest | None:
+    project = Project(run.dataset, run.checkpoint.model.graph, run.training).with_run(run)
+    with progress_bar() as on_progress:
+        return backtest(project, prepared.raw, None, on_progress)
 
 
 def print_run(run: Run, evaluations: dict[str, Evaluation], prepared: Prepared) -> None:
     print(run.duration)
+    print_backtest(_backtest(run, prepared))
     for part, evaluation in evaluations.items():
         on = {"training": "", KNOWN: prepared.parts.known_groups}.get(part, prepared.parts.held_out)
         title = "Known" if part == KNOWN else part.capitalize()

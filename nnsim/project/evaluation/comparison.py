@@ -7,7 +7,7 @@ from nnsim.data.targets import plain_number
 from nnsim.engine.graph import Node
 from nnsim.project.evaluation.best_run import best_run, reference_run, scored_alike
 from nnsim.project.evaluation.metrics.baseline import CLEAR_GAIN
-from nnsim.project.inference.forecasting import Forecast
+from nnsim.project.forecasting.forecast import Forecast
 from nnsim.project.project import Project, Run
 
 _RIVALS = 2

@@ -174,9 +174,8 @@ def backtest(
     if not isinstance(series, Series) or (earlier := project.model_before_refit) is None:
         return None
     encoding, panel = encoding_of(earlier), series.panel
-    if encoding.relative and project.checkpoint and project.checkpoint.before_refit is None:
-        if project.dataset is None:  # a model alone has only the weights that learnt everything
-            return None
+    if encoding.relative and project.dataset is None:
+        return None  # a model alone has only the weights that learnt everything
     steps, test = steps or encoding.ahead, unlearnt_steps(encoding, series)
     trials = try_between(tested_model(project), panel, test, 0, steps, on_progress)
     if trials is None:
@@ -190,3 +189,8 @@ def backtest(
     calibration = Calibration.fit(encoding, validation)
     prediction = calibration.apply(encoding, trials.candidates)
     return Backtest(series, encoding.season, trials, calibration, prediction)
+
+
+def backtest_facts(tested: Backtest | None) -> dict[str, Any]:
+    """What it adds to a command's JSON, and to the API's figures."""
+    return {"backtest": tested.facts()} if tested else {}

@@ -13,7 +13,7 @@ from nnsim.progress import OnProgress, silent
 from nnsim.project.project import Project
 
 CONTINUATIONS: dict[str | None, str] = {
-    "series": "nnsim.project.inference.forecasting:forecast",
+    "series": "nnsim.project.forecasting.forecaster:forecast",
     "text": "nnsim.project.inference.text_generation:forecast",
 }
 """By `Encoding.continues`: function(project, raw, steps, on_progress, its own options)."""
