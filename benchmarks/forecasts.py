@@ -102,7 +102,8 @@ def measure(name: str, case: Case, folder: Path) -> None:
     smape = (200 * errors / (rows.prediction.abs() + truth.abs())).mean()
     gain = 1 - errors.mean() / (rows["median"] - truth).abs().mean()
     print(
-        f"{name}: sMAPE {smape:.2f}, MAE {errors.mean():.2f} ({gain:.1%} below each series' median's), "
+        f"{name}: sMAPE {smape:.2f}, MAE {errors.mean():.2f} "
+        f"({gain:.1%} below that of each series' median), "
         f"the band held {truth.between(rows.lower, rows.upper).mean():.1%}\n"
         f"  back-test: MAE {tested['mae']:.2f}, the band held {tested['coverage']:.1%}\n"
         f"  train {training[0]:.0f} s, forecast {forecasting[0]:.0f} s, "
@@ -114,7 +115,7 @@ def measure(name: str, case: Case, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("names", nargs="*", choices=list(CASES), help="all, if none is given")
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(CASES)}; all, if none is given")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.names or CASES:
