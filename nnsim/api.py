@@ -234,7 +234,10 @@ def _begin(data: object, y: object, options: Options) -> tuple[Project, Prepared
     saved = isinstance(data, str | PathLike) and project_file.is_project(Path(data))
     if y is not None:  # so the target is no guess
         options = options.changed(target=[target.name for target in prepared.encoding.targets])
-    for remark in (*(() if saved else prepared.dataset.guesses(options)), *prepared.remarks):
+    for remark in (
+        *(() if saved else prepared.dataset.all_guesses(prepared, options)),
+        *prepared.remarks,
+    ):
         _say(remark)
     if prepared.dataset.split.guessed and (how := prepared.dataset.split.explained(prepared.parts)):
         _say(f"{how} Change that with split_by=.")

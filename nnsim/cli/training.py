@@ -71,7 +71,9 @@ def opened(
     with progress_bar() as on_progress:
         project, prepared, raw = begin(source, options, on_progress, say=say)
     say_how_read(prepared.raw)
-    guesses = [] if project_file.is_project(source) else prepared.dataset.guesses(options)
+    guesses = (
+        [] if project_file.is_project(source) else prepared.dataset.all_guesses(prepared, options)
+    )
     for remark in (*guesses, *prepared.remarks, *prepared.dataset.warnings(prepared).values()):
         say(remark)
     if how := prepared.dataset.split.explained(prepared.parts):

@@ -27,7 +27,7 @@ class Forecast:
     others: Array  # (series, steps, other predicted columns)
     plan: Array  # (series, steps, planned columns), as it was used
     example_errors: Array  # MAE on held-out values 1, 2... steps ahead, as far as they reach
-    series_errors: Array  # (series,): MAE on held-out values, NaN for one that has none
+    series_errors: Array  # (series,): MASE on held-out values, NaN for one that has none
     remarks: tuple[str, ...]
 
     def numbers(self) -> dict[str, Array]:
@@ -63,11 +63,10 @@ class Forecast:
             times = (times * 86_400_000).round().astype("datetime64[ms]")
         elif not (times % 1).any():
             times = times.astype(np.int64)
-        *keys, _ = series.table_of(np.arange(len(self.times)), self.times[:, 0]).columns
         columns = {}
-        for key, labels in zip(keys, zip(*series.keys, strict=True), strict=True):
+        for name, labels in zip(series.key_names, zip(*series.keys, strict=True), strict=True):
             numbers = pd.to_numeric(pd.Series(labels), errors="coerce")
             as_written = tuple(map(str, numbers)) == labels  # 007 stays text
-            columns[key.name] = np.array(numbers if as_written else pd.Series(labels))[self._owners]
+            columns[name] = np.array(numbers if as_written else pd.Series(labels))[self._owners]
         columns |= {name: each.ravel() for name, each in self.numbers().items()}
         return pd.DataFrame(columns, pd.Index(times, name=series.time_name))

@@ -9,8 +9,10 @@ from nnsim.data.series.dataset import SeriesDataset
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.series.origins import (
     MOST_AHEAD,
+    SPLIT,
     TINY,
     choose_cuts,
+    cuts_at,
     training_origins,
     typical_length,
 )
@@ -83,16 +85,17 @@ class Forecaster:
         return max(self._saved.ahead, min(steps, longest))
 
     def _ensemble(self, model: Model, on_progress: OnProgress) -> list[Model]:
-        """Of one network, unless the windows are relative."""
+        """Of one network, unless the windows are relative and that is no ensemble itself."""
         encoding = encoding_of(model)
-        multiples, members = WINDOWS if encoding.relative else (1,), []
+        several = encoding.relative and not self._project.training.branches
+        multiples, members = WINDOWS if several else (1,), []
         model = _reshaped(model, ahead=self._ahead)
         for number, times in enumerate(multiples):
             own, doing = model, "Learning from the whole series"
             if number and not self._is_set("window"):
                 window = max(round(encoding.window * times), encoding.season or 2)
                 own = _reshaped(model, window=min(window, MAX_WINDOW))
-            doing += f": network {number + 1} of {len(multiples)}" * encoding.relative
+            doing += f": network {number + 1} of {len(multiples)}" * several
             if member := self._learn(own, 0, number, doing, on_progress):
                 members.append(member)
         if not members:
@@ -107,8 +110,10 @@ class Forecaster:
         held = 0
         if not training.epochs:
             cuts = choose_cuts(panel.before(newest), saved.ahead)
+            if saved.stepwise and not newest and (points := self.series.length) >= TINY:
+                cuts = cuts_at(self.series, points - round(points * SPLIT.validation), points)
             held = cuts.validation - cuts.test
-        elif saved.relative:  # about as many updates as the saved model had
+        elif saved.relative and not training.branches:  # about as many updates as the model had
             before = len(training_origins(panel, saved, saved.cuts.validation))
             now = len(training_origins(panel, encoding_of(model), newest))
             training = training.changed(epochs=max(ceil(training.epochs * before / max(now, 1)), 1))
@@ -135,7 +140,8 @@ class Forecaster:
         encoding, panel = encoding_of(self._models[0]), series.panel
         tried = self._backtest(steps, on_progress)
         calibration = tried.calibration if tried else Calibration()
-        where = np.arange(len(panel)), self._origins
+        origins = self._origins - self.series.panel.starts + panel.starts  # a plan may add steps
+        where = np.arange(len(panel)), origins
         candidates = Candidates.of(self._models, panel, *where, steps, on_progress)
         values, lower, upper = calibration.apply(encoding, candidates)
         if (new := panel.lengths == 0).any():  # with no past, it may be like any of the others
@@ -147,7 +153,7 @@ class Forecaster:
         remarks = self._how_learnt(), *self._plan_remarks(given), *_band_remarks(tried, steps)
         return Forecast(
             series,
-            self._origins,
+            origins,
             times_from(series, *where, steps),
             values,
             lower,
@@ -155,7 +161,7 @@ class Forecaster:
             candidates.others,
             plan_ahead(encoding, panel.past(*where, encoding.reach), given),
             tried.by_step("network")[~np.isnan(tried.by_step())] if tried else np.empty(0),
-            tried.by_series() if tried else np.full(len(panel), np.nan),
+            tried.by_series(measure="mase") if tried else np.full(len(panel), np.nan),
             (*remarks, *self._series_remarks()),
         )
 
@@ -163,7 +169,8 @@ class Forecaster:
         if not self._whole:
             return "This series is shorter than the one learnt, so the model is used as it is."
         ensemble = f" by an ensemble of {len(self._models)} networks," * (len(self._models) > 1)
-        return f"Forecast{ensemble} after learning from all {self.series.length:,} values."
+        count = np.count_nonzero(~np.isnan(self.series.values[:, 0]))
+        return f"Forecast{ensemble} after learning from all {count:,} values."
 
     def _plan_remarks(self, given: Array) -> list[str]:
         """`given` is (series, steps, columns)."""

@@ -13,6 +13,7 @@ from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
+from nnsim.project.ensemble import EnsembleTrainer, apart
 from nnsim.project.model import Model
 from nnsim.tensors import Array, Rows
 
@@ -43,9 +44,13 @@ def learn(
     network = Network(model.resolved, fixed(model.resolved, model.weights), training.seed)
     rows, validation, every = (origins.searchsorted(each) for each in (rows, validation, every))
     training = training.changed(relearn=True)
-    trainer = Trainer(network, training, windows, rows, validation, final_rows=every)
+    if branches := apart(model.graph, training):
+        trainer: Trainer = EnsembleTrainer(network, training, windows, rows, validation)
+    else:
+        trainer = Trainer(network, training, windows, rows, validation, final_rows=every)
+    planned = sum(own.epochs or 0 for _, own in branches) or training.epochs
     for progress in trainer:
-        done = progress.epochs / training.epochs if training.epochs else progress.refitting
+        done = progress.epochs / planned if planned else progress.refitting
         on_progress("Learning", done)
     if trainer.stop == "diverged":
         raise NnsimError("Learning from the whole series blew up. Lower the learning rate.")
