@@ -253,8 +253,9 @@ def _options(given: dict[str, Any]) -> Options:
         hints = [f' Did you mean "{near}"?' for near in get_close_matches(name, OPTIONS, 1)]
         raise NnsimError(f'There is no option "{name}".{"".join(hints)}')
     for name, value in given.items():
-        # The thresholds have a parser of their own.
-        if OPTIONS[name].type is list and value is not None and name != "threshold":
+        # These have parsers of their own.
+        own_form = name == "threshold" or (name == "group" and isinstance(value, Mapping))
+        if OPTIONS[name].type is list and value is not None and not own_form:
             several = isinstance(value, Iterable) and not isinstance(value, str)
             each = list(value) if several else [value]
             given[name] = list(map(spell, each)) if name == "missing" else each
