@@ -4,21 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnsim.data.cells import spell_number
+from nnsim.data.dates import FIRST_YEAR
 from nnsim.data.split import TINY
 from nnsim.data.table import Column, Table
-from nnsim.data.tables.calendar import cycles_in
-from nnsim.data.tables.codes import are_codes, are_few_classes
+from nnsim.data.tables.codes import are_codes, are_few_classes, are_ordered
 from nnsim.data.tables.columns import ColumnSettings, Scaling, missing_count
+from nnsim.data.tables.date_guess import date_meaning
 from nnsim.data.tables.likely_target import likeliest_target, names_an_outcome
-from nnsim.data.tables.names import words_in
-from nnsim.data.tables.people import are_people
+from nnsim.data.tables.names import names_a_birth, words_in
+from nnsim.data.tables.people import holds_people
 from nnsim.data.tables.spellings import judge_case, judge_na
 
 _TARGET_WORDS = {"target", "label", "labels", "class", "y", "outcome", "output", "result", "answer"}
 _TARGET_WORDS |= {"species", "diagnosis"}
 _ID_WORDS = {"id", "key", "idx", "row", "unnamed", "no", "nr", "number", "serial"}
-_BIRTH_WORDS = {"birth", "birthday", "birthdate", "dob", "born"}
 _CODES = "Its numbers look like codes, so they are read as categories."
 _ROW_NUMBERS = "It only numbers the rows."
 _CONSTANT = "It is the same in every row."
@@ -69,8 +68,8 @@ def guess_columns(
 def _with_meaning(settings: ColumnSettings, column: Column, table: Table) -> ColumnSettings:
     """With the type that its cells and its name suggest."""
     if settings.edition == 1:
-        return settings.changed(type=column.type)
-    plain = {"unit": "", "separator": None, "calendar": False, "note": ""}
+        return settings if column.has_rewritten_dates else settings.changed(type=column.type)
+    plain = {"unit": "", "separator": None, "calendar": False, "first_year": FIRST_YEAR, "note": ""}
     spelling = {"match_case": False, "keep_na": False}
     return settings.changed(**{"type": column.type, **plain, **spelling, **_meaning(column, table)})
 
@@ -85,12 +84,8 @@ def _meaning(column: Column, table: Table) -> dict[str, object]:
         return {"type": "number", "unit": column.unit, "note": note}
     if column.holds_tags:
         return {"type": "tags", "separator": column.separator, "note": "It holds lists of tags."}
-    if column.type == "date" or column.holds_unix_time:
-        if len(table) < TINY or _BIRTH_WORDS & set(words_in(column.name)):
-            return {}
-        cycles = () if column.problem else cycles_in(column.days())
-        note = f"It also gives the {_joined(cycles)}." if cycles else ""
-        return {"type": "date", "calendar": True, "note": note}
+    if column.type == "date" or column.holds_unix_time or column.holds_months:
+        return date_meaning(column, names_a_birth(column.name))
     if column.type == "number":
         coded = len(table) >= TINY and are_codes(column, table)
         return {"type": "category", "note": _CODES} if coded else {}
@@ -110,7 +105,8 @@ def as_target(settings: ColumnSettings, column: Column, table: Table) -> ColumnS
     """Make a column the target. Numbers that are codes, such as 0/1 or 1..3, become classes."""
     target = settings.changed(role="target", reason="")
     new, number = settings.edition > 1, settings.type == "number"
-    if settings.type == "text" or (number and are_few_classes(column, by_name=new)):
+    few = number and are_few_classes(column, by_name=new)
+    if settings.type == "text" or (few and not (new and are_ordered(column, table))):
         return target.changed(type="category")
     if number and new and are_codes(column, table, target=True):
         return target.changed(type="category", note=_CODES)
@@ -146,11 +142,7 @@ def _reason_to_ignore(settings: ColumnSettings, column: Column, table: Table) ->
             return "It looks like an ID."
     if settings.edition == 1 or len(table) < TINY:
         return ""
-    if column.type == "number":
-        labels = tuple(map(spell_number, np.unique(values[:1000])[:200].tolist()))
-    else:
-        labels = settings.categories(column)[1]
-    return PERSONAL if are_people(column.name, labels) else ""
+    return PERSONAL if holds_people(column, table) else ""
 
 
 def _likely_targets(table: Table, name: str, columns: Sequence[ColumnSettings]) -> list[int]:

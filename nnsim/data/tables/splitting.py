@@ -46,7 +46,9 @@ def _split_by(split: Split, columns: Columns, table: Table, by: str | None) -> S
 
     def usual(name: str | None) -> float:
         """A tenth of a few groups would give a figure that is mostly luck."""
-        settings = _settings(columns, table, name)
+        # The column that was split by may since have become the target.
+        inputs = [column.changed(role="input") for column in columns if column.name == name]
+        settings = _settings(inputs, table, name)
         if settings is None or _order(settings, table) is not None:
             return Split().test
         count = int(groups_of(settings, table).max()) + 1
