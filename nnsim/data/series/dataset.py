@@ -8,11 +8,11 @@ import numpy as np
 
 from nnsim.data.dataset import Dataset, Prepared
 from nnsim.data.options import DataOptions, Option, shared
-from nnsim.data.series import guessing, preparing
+from nnsim.data.series import guessing, preparing, stated
 from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.channels import Values
 from nnsim.data.series.columns import Columns
-from nnsim.data.series.encoding import SeriesEncoding
+from nnsim.data.series.encoding import SeriesEncoding, carried_in
 from nnsim.data.series.gathering import gather, in_group
 from nnsim.data.series.options import (
     OPTIONS,
@@ -145,7 +145,7 @@ class SeriesDataset(TableSource):
     def as_options(self) -> dict[str, Any]:
         if self.columns is None:
             return super().as_options()
-        cycles = None if self.cycles is None else list(self.cycles) or ["none"]
+        cycles = None if self.cycles is None else list[str](self.cycles) or ["none"]
         own = {"input": list(self.inputs or ()), "calendar": cycles}
         return super().as_options() | spelt(self.columns) | own
 
@@ -235,12 +235,7 @@ class SeriesDataset(TableSource):
         stay = {"missing"}
         if old.time == new.time:
             stay |= {"day_first", "holidays", "hours", "clock_changes", "first_year"}
-        if (old.time, old.target, old.keys, old.group) == (
-            new.time,
-            new.target,
-            new.keys,
-            new.group,
-        ):
+        if all(dict(old)[each] == dict(new)[each] for each in ("time", "target", "keys", "group")):
             stay |= {"absent", "repeats"}
         return new.changed(**old.model_dump(include=stay))
 
@@ -257,14 +252,18 @@ class SeriesDataset(TableSource):
             ]
         return sentences
 
+    def all_guesses(self, prepared: Prepared, options: DataOptions) -> list[str]:
+        assert isinstance(prepared.raw, Series)
+        return self.guesses(options) + stated.sentences(prepared.raw, options)
+
     def series(self, table: Table) -> Series:
         """With every column that may be an input."""
         table, columns = table.with_index(), self.columns_in_use()
         series = gather(table, columns, table.column)
         if not self.is_stepwise:
-            return series.with_own_calendar()
+            return carried_in(series.with_own_calendar())
         training = series.times[: max(self.bounds(series.length)[0], 2)]
-        return series.on(Calendar.of(training, series.dated)).in_time_order()
+        return carried_in(series.on(Calendar.of(training, series.dated))).in_time_order()
 
     def bounds(self, length: int) -> tuple[int, int]:
         """The points at which the validation and the test part begin, if it is stepwise."""

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -82,7 +83,7 @@ class SeriesEncoding(Windowing, Encoding):
         if len(series.times) > 1 and series.dated != calendar.dated:
             held = "dates" if calendar.dated else "numbers"
             raise NnsimError(f'The model expects {held} in the column "{columns.time}".')
-        return series.on(calendar)
+        return carried_in(series.on(calendar))
 
     def example_keys(self, raw: Series) -> list[Array]:
         times = rounded_bits(raw.times[raw.points])
@@ -131,7 +132,8 @@ class SeriesEncoding(Windowing, Encoding):
     def decode(self, outputs: Array, examples: Examples, rows: Rows) -> tuple[Answer, ...]:
         assert isinstance(examples, SeriesExamples)
         leads = examples.leads[rows]
-        values = self.values(outputs, examples, rows)[np.arange(len(rows)), leads, 0]
+        own = outputs.reshape(len(rows), self.ahead, self.predicted)[np.arange(len(rows)), leads]
+        values = self.values(own, examples, rows)[:, 0, 0]
         values[leads < 0] = np.nan
         rivals = {"last value": examples.lasts[rows, 0]}
         if self.season:
@@ -158,6 +160,17 @@ class SeriesEncoding(Windowing, Encoding):
             f"The model needs {counted(self.needs, 'value')} before each one that it predicts, "
             f"and {which} series has {has:,} in all. {cure}."
         )
+
+
+def carried_in(series: Series) -> Series:
+    """Where one series' target starts late, a gap in another column is filled from before that."""
+    first = int(np.argmax(series.steps >= 0))
+    if not first or len(series.keys) > 1:
+        return series
+    values = series.values.copy()
+    for column in values[: first + 1, 1:].T:
+        column[first] = np.append(np.nan, column[~np.isnan(column)])[-1]
+    return replace(series, values=values)
 
 
 def _places(raw: Series) -> tuple[Rows, Rows, Rows]:

@@ -46,6 +46,7 @@ def without_none(words: Sequence[Any]) -> list[Any]:
 def groups(table: Table, given: Any) -> tuple[tuple[str, ...], dict[str, str]]:
     """The key columns, and the one group to keep. Python may also give {column: value}."""
     known = {column.name for column in table.columns}
+    pairs: list[tuple[Any, ...]]
     if isinstance(given, Mapping):
         pairs = list(given.items())
     else:

@@ -195,8 +195,9 @@ class Windowing(Settings):
         return calendar_inputs(panel.clock(ticks), self.cycles), places
 
     def values(self, outputs: Array, windows: Windows, rows: Rows) -> Array:
-        """(rows, ahead, predicted), in the columns' own units."""
-        steps, targets = outputs.reshape(len(rows), self.ahead, self.predicted), windows.targets
+        """(rows, steps, predicted), in the columns' own units."""
+        steps = outputs.reshape(len(rows), outputs.shape[1] // self.predicted, self.predicted)
+        targets = windows.targets
         values = targets.centres[rows, None] + steps * targets.scales[rows, None]
         for c, channel in enumerate(self.channels[: self.predicted]):
             own, last = values[..., c], windows.lasts[rows, c, None]

@@ -99,6 +99,11 @@ def test_each_guess_has_an_option_that_a_project_gives_back():
     assert given.items() <= prepared.dataset.as_options().items()
 
 
+def test_a_gap_beside_the_first_target_is_filled_from_an_earlier_row():
+    frame = pd.DataFrame({"x": [5, np.nan, *np.sin(range(30))], "y": [np.nan, *np.cos(range(31))]})
+    assert prepare(frame, target=["y"], input=["x"]).raw.panel.filled[0].tolist() == [1, 5]
+
+
 def branches():
     return pd.concat([stores(40).assign(floor=floor) for floor in (1, 2)], ignore_index=True)
 
