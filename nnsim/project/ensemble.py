@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnsim.engine.graph import SPACING, Graph, Link, Node
+from nnsim.engine.layer import Layer
 from nnsim.engine.layers.concatenate import Concatenate
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.output import Output
@@ -26,7 +27,13 @@ _ROW = 0.8 * SPACING
 
 def can_join(graph: Graph) -> bool:
     """Whether a network can be a member of an ensemble."""
-    return graph.output.layer in (Output(), Output(weighs=False))
+    if graph.output.layer == Output(weighs=False):  # `apart` must know its last layer again
+        return _is_head(graph.node(graph.sources(graph.output.id)[0]).layer)
+    return graph.output.layer == Output()
+
+
+def _is_head(layer: Layer) -> bool:
+    return layer == _HEAD or layer.merges
 
 
 def averaged(
@@ -95,8 +102,7 @@ def apart(graph: Graph, training: Training) -> list[tuple[Graph, Training]]:
         return []
     if graph.node(_JOIN).layer != Concatenate() or not set(ends) <= set(branches):
         return []
-    heads = [graph.node(id).layer for id in ends]
-    if any(head != _HEAD and not head.merges for head in heads):
+    if not all(_is_head(graph.node(id).layer) for id in ends):
         return []
     return [(_branch(graph, id), _alone(branches[id], seed + i)) for i, id in enumerate(ends)]
 

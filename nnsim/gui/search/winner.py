@@ -31,7 +31,7 @@ class WinnerCard(Headline):
         if len(members) > 1:
             what = f"an ensemble of {len(members)} networks"
             what += f", of {designs} design{'s' * (designs > 1)}" * (designs < len(members))
-        if test := winner.evaluations.get("test"):
+        if test := winner.test:
             figure = test.headline()
             caption = f"On {len(test.rows):,} test examples that the search never saw."
         else:

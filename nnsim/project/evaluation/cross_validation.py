@@ -8,10 +8,15 @@ from typing import Any
 import numpy as np
 
 from nnsim.data.dataset import Dataset, Prepared, Raw
+from nnsim.data.series.dataset import SeriesDataset
+from nnsim.data.series.encoding import SeriesEncoding
+from nnsim.data.series.origins import typical_length
+from nnsim.data.series.series import Series
 from nnsim.data.split import TINY, Parts, Split
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.project.evaluation.evaluate import Evaluation
+from nnsim.project.evaluation.horizon import evaluate_test
 from nnsim.project.evaluation.metrics import mean_headline
 from nnsim.project.project import Project
 from nnsim.project.session import TrainingSession
@@ -73,13 +78,34 @@ def prepare_fold(dataset: Dataset, raw: Raw, index: int, count: int) -> Prepared
     if not dataset.in_order:
         fold = _Fold(validation=share, test=0, seed=seed, index=index, count=count)
         return dataset.changed(split=fold.changed(by=dataset.split.by, refit=False)).prepare(raw)
-    later = _later(index, count)
-    split = Split(validation=min(share, 0.5) * (1 - later), test=later)
-    prepared = dataset.changed(split=split).prepare(raw)
-    parts = prepared.parts
-    if not len(test := parts.test[: len(parts.test) // (count - index)]):
+    if isinstance(dataset, SeriesDataset) and not dataset.is_stepwise:
+        prepared, test = _series_fold(dataset, raw, index, count)
+    else:
+        later = _later(index, count)
+        split = Split(validation=min(share, 0.5) * (1 - later), test=later)
+        prepared = dataset.changed(split=split).prepare(raw)
+        test = prepared.parts.test[: len(prepared.parts.test) // (count - index)]
+    if not len(test):
         raise NnsimError(f"The data is too short for {count} folds.")
-    return replace(prepared, parts=replace(parts, test=test))
+    return replace(prepared, parts=replace(prepared.parts, test=test))
+
+
+def _series_fold(dataset: SeriesDataset, raw: Any, index: int, count: int) -> tuple[Prepared, Rows]:
+    """A stretch of ages, the same in every series. The last leaves room for a whole horizon."""
+    panel, ahead = dataset.series(raw).panel, dataset.ahead or 1
+    length = max(typical_length(panel), 1)
+    tested = int(length * _TESTED_IN_ORDER)
+    room = min(ahead - 1, tested // 2)
+    oldest, newest = (room + (tested - room) * (count - i) // count for i in (index, index + 1))
+    later = max(oldest - 0.5, 0) / length  # which is rounded up
+    validation = min(dataset.split.validation, 0.5) * (1 - later)
+    if len(panel) > 1:  # one horizon, as in their usual split
+        validation = min(validation, ahead / length)
+    split = Split(validation=validation, test=later, refit=False)
+    prepared = dataset.changed(split=split).prepare(raw)
+    series, test = prepared.raw, prepared.parts.test
+    assert isinstance(series, Series)
+    return prepared, test[series.panel.ages[series.steps[test]] > newest]
 
 
 def mean_in_words(evaluations: Sequence[Evaluation]) -> str:
@@ -136,6 +162,10 @@ def cross_validate(
     assert dataset is not None
     if dataset.no_folds:
         raise NnsimError(dataset.no_folds)
+    if isinstance(dataset, SeriesDataset):  # each fold has the task that the network was made for
+        encoding = dataset.prepare(raw, on_progress).encoding
+        assert isinstance(encoding, SeriesEncoding)
+        dataset = dataset.changed(ahead=encoding.ahead, cycles=encoding.cycles)
     for index in range(folds):
 
         def report(*_: object, done: int = index) -> None:
@@ -149,6 +179,9 @@ def cross_validate(
         run = session.finish(report)
         if run.stop == "diverged":
             raise NnsimError(f"Fold {index + 1} failed. {run.verdict.text}")
-        evaluations.append(session.evaluations["test"])
+        evaluation = session.evaluations["test"]
+        if isinstance(dataset, SeriesDataset):
+            evaluation = evaluate_test(run.checkpoint.model, prepared)
+        evaluations.append(evaluation)
         on_fold(evaluations[-1])
     return CrossValidation(tuple(evaluations), goes_forward(prepared), prepared.parts.held_out)

@@ -3,12 +3,14 @@
 New models are fitted without them. Those of 0.1.0 lose them here.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from nnsim.data.cells import is_number
 from nnsim.data.dataset import Prepared
+from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.split import TINY
 from nnsim.data.table import Table, label_key
 from nnsim.data.tables.columns import ColumnSettings
@@ -27,6 +29,7 @@ from nnsim.project.model import Model
 from nnsim.project.project import Project
 
 _SCREENED = "screened"  # in place of the fingerprint, which a model alone has no use for
+_MANY = 20  # repeats, since `are_people` takes a few labels for kinds, such as Visa and Amex
 _BLIND_TEXTS = 5  # that must hold a term, where copies cannot be told from different texts
 
 
@@ -39,6 +42,13 @@ def for_sharing(
     """The model alone, and sentences on what was dropped from it."""
     alone, encoding = project.model_alone(), project.required_model().encoding
     assert alone.checkpoint is not None and project.checkpoint is not None
+    if isinstance(encoding, SeriesEncoding) and not keep_rare and _keeps_person(encoding):
+        by, model = encoding.columns.group_by, alone.checkpoint.model
+        keys = *encoding.columns.keys, by
+        columns = encoding.columns.changed(group_by=None, group=None, keys=keys)
+        model = replace(model, encoding=encoding.changed(columns=columns))
+        dropped = f'Dropped the name of the "{by}" that it learnt, so it answers for each "{by}".'
+        return replace(alone, checkpoint=replace(alone.checkpoint, model=model)), [dropped]
     if not isinstance(encoding, TableEncoding):
         return alone, []
     if keep_rare:
@@ -61,8 +71,23 @@ def contents(model: Model, notes: str = "") -> str:
     radial = any(isinstance(node.layer, RadialBasis) for node in model.resolved.order)
     if radial or any("prototypes" in arrays for arrays in model.weights.values()):
         held.append("prototypes, which may be single examples")
+    if isinstance(model.encoding, SeriesEncoding):
+        columns = model.encoding.columns
+        held += [f'the name of the one "{columns.group_by}" that it learnt'] * bool(columns.group)
+        held += [f'the categories of "{name}"' for name in columns.levels]
     held += ["your notes"] * bool(notes)
     return f"It holds {'; '.join(held)}."
+
+
+def may_be_people(name: str, labels: Sequence[str]) -> bool:
+    """For the keys of series, however few. Full names count under any heading."""
+    return any(are_people(each, list(dict.fromkeys(labels)) * _MANY) for each in (name, "name"))
+
+
+def _keeps_person(encoding: SeriesEncoding) -> bool:
+    """Whether it learnt the series of one person, as with --group patient=P17."""
+    name, group = encoding.columns.group_by, encoding.columns.group
+    return name is not None and group is not None and are_people(name, [group] * _MANY)
 
 
 def _is_tiny(project: Project) -> bool:

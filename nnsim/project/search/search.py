@@ -11,6 +11,7 @@ from time import monotonic, sleep
 from uuid import uuid4
 
 from nnsim.data.dataset import Prepared, Raw
+from nnsim.data.series.series import Series
 from nnsim.data.tables.summary import counted
 from nnsim.data.targets import LetterTarget, NumberTarget, plain_number
 from nnsim.engine.resolved_graph import resolve
@@ -19,6 +20,7 @@ from nnsim.errors import NnsimError
 from nnsim.jit.threads import cores
 from nnsim.project.create import Options
 from nnsim.project.evaluation.cross_validation import check_folds, goes_forward
+from nnsim.project.evaluation.horizon import evaluate_test
 from nnsim.project.pretrained import given_weights
 from nnsim.project.project import Project
 from nnsim.project.search import search_data, space
@@ -126,6 +128,8 @@ class Search:
             return "Combined error"
         if isinstance(first, LetterTarget):
             return "Bits per letter"
+        if isinstance(series := self._prepared.raw, Series) and len(series.panel) > 1:
+            return "RMSSE"
         if isinstance(first, NumberTarget):
             return "RMSE" if first.shift is None else "RMSE of the logarithm"
         return "Probability error"
@@ -270,7 +274,11 @@ class Search:
             trainer.stop = "asked"
         run = session.finish()
         found = plan.members, len(self.entries), self._comparison(plan)
-        self.winner = Winner(*found, run, session.evaluations, prepared)
+        test = session.evaluations.get("test")
+        if test and isinstance(prepared.raw, Series):
+            judged = project.with_run(run).brought_back(run).model_for(prepared.parts, "test")
+            test = evaluate_test(judged or run.checkpoint.model, prepared)
+        self.winner = Winner(*found, run, session.evaluations, prepared, test)
 
     def _comparison(self, plan: Plan) -> str:
         yours = [each for each in self.entries if each.is_yours]

@@ -13,6 +13,7 @@ from typing import Any, Literal, Protocol, TypeVar, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from nnsim.data.dataset import Dataset, Prepared
+from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.engine.graph import SPACING, Graph, Link, Node
 from nnsim.engine.layer import Layer
@@ -33,7 +34,8 @@ from nnsim.tensors import DataSpec
 WIDEST = 4  # times a whole number's value
 # These say what the task is or what the examples are like, and not how to learn it.
 _OF_THE_TASK = ("ahead", "coding", "colour", "encoding", "ink")
-_UNSUITED = ("linear", "softmax", "step")  # no hidden neuron learns well with these activations
+# No hidden neuron learns well with these activations, and relative values need their own network.
+_UNSUITED = ("linear", "softmax", "step", "relative")
 _SELDOM = 0.7  # of the leanings from -1 to 1, those above this make a rare change
 _S = TypeVar("_S", bound=Settings)
 
@@ -188,10 +190,18 @@ class SearchSpace:
         elif isinstance(dataset, TableDataset) and chooser.leaning("Bins for numbers") > 0.4:
             dataset = dataset.with_columns(*(c.changed(scaling="standard") for c in binned))
             kept.add("bins")
+        series = prepared.encoding if isinstance(prepared.encoding, SeriesEncoding) else None
+        if series and series.relative:
+            kept.add("values")
         names = [name for name in _open(dataset, more=True) if name not in kept]
         # Few values, so that a worker encodes each once, and trials can join an ensemble.
         dataset = _varied(dataset, chooser, "", names, coarse=True, fitted=prepared.encoding)
-        return _differences(dataset, prepared.dataset)
+        data = _differences(dataset, prepared.dataset)
+        if data and series and not series.stepwise:  # or these would be chosen anew for the winner
+            data["cycles"] = series.cycles
+            if "values" in data:
+                data["ahead"] = series.ahead
+        return data
 
 
 def _followed(graph: Graph, id: str, layer: Layer) -> Graph:

@@ -15,7 +15,8 @@ from nnsim.engine.trainer import Trainer
 from nnsim.engine.training import Training
 from nnsim.errors import NnsimError
 from nnsim.project.evaluation.cross_validation import mean_in_words, prepare_fold
-from nnsim.project.evaluation.evaluate import Evaluation, evaluate_rows
+from nnsim.project.evaluation.evaluate import Evaluation
+from nnsim.project.evaluation.horizon import evaluate_test
 from nnsim.project.evaluation.metrics import LetterScore, NumberScore
 from nnsim.project.memory_limits import require_memory
 from nnsim.project.model import Model
@@ -186,7 +187,7 @@ class _Trial:
     def _evaluate(self) -> Evaluation:
         prepared, weights = self._prepared, self._trainer.weights_before_refit()
         model = Model(prepared.encoding, self._task.design.graph, weights)
-        return evaluate_rows(model, prepared.encoded, prepared.truths, prepared.parts.test)
+        return evaluate_test(model, prepared)
 
     def _residuals(self, evaluation: Evaluation) -> Array:
         """Of several targets, each number counts in units of its standard deviation."""

@@ -20,6 +20,7 @@ class Winner:
     run: Run
     evaluations: dict[str, Evaluation]  # by part of the split
     prepared: Prepared
+    test: Evaluation | None  # as the trials were judged: a series on its whole horizon
 
     @property
     def sentence(self) -> str:
@@ -35,7 +36,7 @@ class Winner:
             won = f"{tried} The winner is {name}."
         if self.run.stop == "asked":
             won += " Its training was cut short."
-        if test := self.evaluations.get("test"):
+        if test := self.test:
             on = self.prepared.parts.held_out or "the test examples"
             return f"{won} On {on}, which the search never saw: {test.headline()}."
         return f"{won} With no test examples, there is no fair figure for it."

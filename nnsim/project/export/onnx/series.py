@@ -5,87 +5,89 @@ import numpy as np
 from nnsim.data.series.channels import Channel
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.targets import NumberTarget
-from nnsim.project.export.onnx.builder import BATCH, END, PREDICTION, Builder, Tensor
+from nnsim.project.export.onnx.builder import BATCH, PREDICTION, Builder, Tensor
 from nnsim.project.export.onnx.cells import fits_float32, number_input
-from nnsim.project.export.onnx.context import Flow
+from nnsim.project.export.onnx.series_windows import NAN, Windows, is_known
 from nnsim.project.export.onnx.targets import outputs_of
 from nnsim.project.model import Model
-from nnsim.tensors import MAIN_INPUT
-
-f64 = np.float64
 
 
 def series(b: Builder, encoding: SeriesEncoding, model: Model) -> None:
-    """There is one window more than there are rows: the last is for the steps that follow."""
+    """One series a call. See `SeriesEncoding.encode`."""
     (first, *others), target = encoding.channels, encoding.targets[0]
     assert isinstance(target, NumberTarget)
-    narrow = [fits_float32(abs(target.offset) + target.scale, target.scale)]
-    narrow += [fits_float32(abs(each.offset) + each.scale, each.scale) for each in others]
-    befores, seen = [], []
-    for channel, fits in zip(encoding.channels, narrow, strict=True):
-        name, missing = channel.name, encoding.columns.missing
-        levels = _filled(b, number_input(b, name, "Each step's value", missing, fits, column=name))
-        befores.append(b.join([np.array([np.nan]), levels]))
-        seen.append(b.column(_encoded(b, channel, b.cut(befores[-1], 0, -1), levels)))
-    before = befores[0]  # (rows + 1,): the target's last value before each window's answer
+    narrow = fits_float32(abs(target.offset) + target.scale, target.scale)
+    columns = [_input(b, encoding, first, narrow)]
+    columns += [_input(b, encoding, each, _fits_float32(each)) for each in others]
+    days = _days(b, encoding) if encoding.cycles else None
+    windows = Windows(b, encoding, columns, days)
+    values = windows.values(outputs_of(b, model, windows.inputs))  # (rows + 1, ahead)
+    ready = b("GreaterOrEqual", windows.earlier, encoding.needs)
+    ready = b("And", ready, is_known(b, days)) if days else ready
+    type = np.float32 if narrow else np.float64
+    values = b.cast(b("Where", b.column(ready), values, NAN), type)
 
-    steps = b("Range", 0, b("Size", before), 1)
-    places = b("Add", b.column(steps), np.arange(encoding.window) * encoding.spacing)
-    windows = b("Gather", b("Pad", b.join(seen), [encoding.span, 0, 0, 0]), places)
-    outputs = b.cast(outputs_of(b, model, {MAIN_INPUT: Flow(windows)}), f64)
-    own = b("Gather", outputs, np.arange(encoding.ahead) * len(encoding.channels), axis=1)
-    changes = b("Add", b("Mul", own, f64(first.scale)), f64(first.offset))
-    oldest = b("Gather", before, b("Max", b("Sub", steps, encoding.reach - 1), 0))
-    changes = b("Where", b.column(b("IsNaN", oldest)), f64(np.nan), changes)
-
-    def step(level: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
-        return (level := _decoded(b, first, level, change)), level
-
-    type = np.float32 if narrow[0] else f64
-    each = b.cut(_decoded(b, first, before, b("Gather", changes, 0, axis=1)), 0, -1)
-    holds = f"Each row's {first.name}, from the rows before. NaN for the first {encoding.reach:,}."
-    b.output(PREDICTION, b.cast(each, type), type, (BATCH,), holds)
-    last = b.cut(before, -1, END)
-    _, following = b.scan(step, last, b.column(b("Gather", changes, -1)), f64, f64)
-    holds = f"The {first.name} of the steps after the last row."
-    b.output("next", b.cast(b("Squeeze", following, [1]), type), type, (encoding.ahead,), holds)
+    end = b("Size", columns[0])
+    rows = b("Range", 0, end, 1)
+    if not encoding.stepwise:  # the rows after the target's last value are the plan
+        ends = b("Where", is_known(b, columns[0]), b("Add", rows, 1), 0)
+        end = b("ReduceMax", ends, keepdims=0)
+    leads = b("Min", b("Max", b("Sub", rows, end), 0), encoding.ahead - 1)
+    each = b("GatherND", values, b.join([b.column(b("Sub", rows, leads)), b.column(leads)]))
+    holds = f"Each row's {first.name}, from the rows before. NaN for the first {encoding.needs:,}."
+    b.output(PREDICTION, each, type, (BATCH,), holds)
+    last = "the last row" if encoding.stepwise else "its last value"
+    holds = f"The {first.name} of the steps after {last}."
+    b.output("next", b("Gather", values, end), type, (encoding.ahead,), holds)
     _say_what_stays_outside(b, encoding)
 
 
-def _filled(b: Builder, values: Tensor) -> Tensor:
-    """A missing value is the last one before it, if there is one."""
-    present = b("Not", b("IsNaN", values))
-    known = b.join([np.array([np.nan]), b("Compress", values, present, axis=0)])
-    return b("Gather", known, b("CumSum", b.cast(present, np.int64), 0))
+def _fits_float32(channel: Channel) -> bool:
+    """Rounding moves a logarithm as little as it moves 1."""
+    size = abs(channel.offset) + channel.scale if channel.shift is None else 1
+    return fits_float32(size, channel.scale)
 
 
-def _encoded(b: Builder, channel: Channel, before: Tensor, now: Tensor) -> Tensor:
-    changed = now if channel.values == "plain" else b("Sub", now, before)
-    if channel.values == "percent":
-        changed = b("Div", changed, b("Where", b("Equal", before, f64(0)), f64(np.nan), before))
-    unknown = b("IsNaN", changed)
-    if channel.values == "percent":
-        changed = b("Clip", changed, f64(-2 * channel.limit), f64(2 * channel.limit))
-    scaled = b("Div", b("Sub", changed, f64(channel.offset)), f64(channel.scale))
-    return b("Where", unknown, 0.0, b("Clip", b.cast(scaled, np.float32), -1e15, 1e15))
+def _input(b: Builder, encoding: SeriesEncoding, channel: Channel, narrow: bool) -> Tensor:
+    name, columns = channel.name, encoding.columns
+    if columns.holidays and channel is encoding.channels[-1]:
+        return number_input(b, name, "How many public holidays the step has", (), True)
+    if name not in columns.names:
+        return number_input(b, name, "1 where the column has this category and else 0", (), True)
+    what = "Each step's value" + " (1 for yes and 0 for no)" * channel.planned
+    return number_input(b, name, what, columns.missing, narrow, column=name)
 
 
-def _decoded(b: Builder, channel: Channel, before: Tensor, change: Tensor) -> Tensor:
-    if channel.values == "plain":
-        return change
-    return b("Add", before, b("Mul", change, before) if channel.values == "percent" else change)
+def _days(b: Builder, encoding: SeriesEncoding) -> Tensor:
+    """(rows + 1,): the step after the last row has no date."""
+    name, narrow = str(encoding.columns.time), "hour" not in encoding.cycles
+    what = "Days since 1970-01-01" + ", with the time of day as a fraction" * (not narrow)
+    return b.join([number_input(b, name, what, (), narrow, column=name), np.array([NAN])])
 
 
 def _say_what_stays_outside(b: Builder, encoding: SeriesEncoding) -> None:
     columns, calendar = encoding.columns, encoding.calendar
-    if columns.group_by and columns.group is None:
-        b.outside.append(f'Add up the rows of each time, over every "{columns.group_by}".')
-    elif columns.group_by:
+    if columns.keys:
+        keys = " and ".join(f'"{key}"' for key in columns.keys)
+        b.outside.append(f"Run it once for each series: the rows that share their {keys}.")
+    if columns.group_by and columns.group is not None:
         b.outside.append(f'Keep the rows whose "{columns.group_by}" is "{columns.group}".')
+    elif columns.group_by and not columns.keys:
+        b.outside.append(f'Add up the rows of each time, over every "{columns.group_by}".')
     if columns.time is not None:
-        gaps = ", and a missing value for each that is absent" * calendar.regular
+        filling = f'0 as the "{columns.target}"' if columns.absent == "zero" else "a missing value"
+        gaps = f", and {filling} for each that is absent" * calendar.regular
+        merge = "Add up" if columns.repeats == "sum" else "Average"
+        repeats = ", but keep both hours of a clock change" * columns.clock_changes
         b.outside.append(
             f'Put the rows in the order of "{columns.time}", with one for each '
-            f"{calendar.step_name}{gaps}. Add up rows of the same time."
+            f"{calendar.step_name}{gaps}. {merge} rows of the same time{repeats}."
         )
-        b.settings["calendar"] = calendar.model_dump(exclude={"day"})
+        b.settings["calendar"] = calendar.model_dump(mode="json", exclude={"day"})
+    if encoding.cycles:
+        b.outside.append(f'Turn the dates in "{columns.time}" into days since 1970-01-01.')
+    if encoding.cycles or encoding.planned:
+        b.outside.append(
+            f"To forecast, add a row for each of the next {encoding.ahead:,} steps, with a missing "
+            f'"{columns.target}" and with what is known ahead.'
+        )

@@ -27,13 +27,14 @@ from nnsim.project.evaluation.metrics import (
     MemoryScore,
     ReconstructionScore,
     Score,
-    SeriesScore,
     TagsScore,
 )
 from nnsim.project.evaluation.metrics.tags import TagFigures
 from nnsim.project.export.report import charts, network
+from nnsim.project.export.report.backtest import backtest_section
 from nnsim.project.export.report.examples import examples_of
 from nnsim.project.export.report.facts import figure_rows, settings_of
+from nnsim.project.forecasting.backtest import backtest
 from nnsim.project.inference.reconstruction import group_grid
 from nnsim.project.model import Model
 from nnsim.project.project import Project
@@ -98,6 +99,8 @@ def make_report(
         _illustrate(results, judged, prepared, fairest, examples, on_progress)
         page |= _about_data(model, prepared, fairest)
         page["shown"] = examples_of(model, prepared, fairest) if examples else None
+        if tested := backtest(project, prepared.raw, on_progress=on_progress):
+            page["backtest"] = backtest_section(tested, examples)
     dataset, training = project.dataset, run.training if run else project.training
     split = dataset and dataset.split
     if examples:
@@ -147,7 +150,7 @@ def _illustrate(
             result.matrix, result.by_auc = charts.matrix(score), bool(score.target.rare)
         if isinstance(score, TagsScore):
             result.tags = score.each_tag()[:_MOST_TAGS]
-        result.plots = _plots(score, examples)
+        result.plots = _plots(score, examples, _is_one_series(model))
         ranked = sorted(((name, each[place]) for name, each in growth.items()), key=lambda p: -p[1])
         result.inputs = ranked[:_MOST_BARS] if len(ranked) > 1 and ranked[0][1] > 0 else []
 
@@ -157,7 +160,11 @@ def _has_named_inputs(model: Model, prepared: Prepared) -> bool:
     return any(model.encoding.scrambled(examples, rows, np.random.default_rng(0)))
 
 
-def _plots(score: Score, examples: bool) -> list[charts.Chart]:
+def _is_one_series(model: Model) -> bool:
+    return isinstance(model.encoding, SeriesEncoding) and not model.encoding.columns.keys
+
+
+def _plots(score: Score, examples: bool, in_time: bool) -> list[charts.Chart]:
     if isinstance(score, ClassScore | TagsScore | MemoryScore):
         return []
     if isinstance(score, ReconstructionScore):
@@ -166,7 +173,7 @@ def _plots(score: Score, examples: bool) -> list[charts.Chart]:
     errors, caption = score.answer.values - score.truth, "To the right of 0 it answers too high."
     plots = [charts.histogram(_ERRORS, caption, "Predicted less actual", errors)]
     if examples:  # each dot is an example's own value
-        chart = charts.over_time if isinstance(score, SeriesScore) else charts.scatter
+        chart = charts.over_time if in_time else charts.scatter
         plots.append(chart(score))
     return plots
 

@@ -56,8 +56,7 @@ class Exported:
         if kind == "word-letters":
             return {"letters": padded(raw.words)}
         if kind == "series":
-            columns = zip(self.types.items(), raw.actual.T, strict=True)
-            return {name: _numbers(values, type) for (name, type), values in columns}
+            return self.feed_series(raw, 0)
         columns = {column.name: column for column in raw.columns}
         cells = {name: [c.cell(row) for row in range(len(raw))] for name, c in columns.items()}
         if kind == "patterns":
@@ -82,11 +81,18 @@ class Exported:
             feed |= {name: given[name] for name in self.types if name not in feed}
         return feed
 
+    def feed_series(self, raw, which):
+        panel = raw.panel
+        steps = np.arange(*panel.bounds[which : which + 2])
+        columns = [*panel.values[steps].T, raw.times_at(np.full(len(steps), which), steps)]
+        pairs = zip(self.types.items(), columns, strict=False)  # not every model takes the times
+        return {name: _numbers(values, type) for (name, type), values in pairs}
+
     def difference(self, raw):
         """The largest, as a share of each output's spread. Classes have to be the same."""
         got, answers = self.run(self.feed(raw)), self.model.answer(raw)
         if self.model.encoding.kind == "series":
-            got["prediction"] = got["prediction"][raw.steps[raw.points]]
+            got["prediction"] = np.append(got["prediction"], np.nan)[raw.steps[raw.points]]
         assert len(got["prediction"]) == len(answers)
         worst = [0.0]
         for answer in answers.each:

@@ -1,0 +1,85 @@
+"""Whole horizons, relative values, plans, the calendar and many series, under onnxruntime."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nnsim
+from nnsim.data.series.windowing import calendar_inputs
+from nnsim.engine.inference import Inference
+from nnsim.project.export.onnx.builder import BATCH, PREDICTION, Builder
+from nnsim.project.export.onnx.series_windows import calendar_of
+from tests.made_panels import daily
+from tests.made_series import sales
+from tests.project.export.onnx.feeding import Exported, session_of
+
+CYCLES = ["hour", "weekday", "day", "year"]
+
+
+def exported(frame, folder, cycles=None, **options):
+    settings = {"settings": {"dataset": {"cycles": cycles}}} if cycles else {}
+    model = nnsim.train(frame, target="sales", epochs=3, **settings, **options)
+    return Exported(model.project, folder)
+
+
+def check(made, frame):
+    """Each row as `predict` has it, and the whole horizon after each series' last value."""
+    encoding, series = made.model.encoding, made.model.encoding.read(frame)
+    panel, every = series.panel, np.arange(len(series.panel))
+    wanted = made.model.answer(series).each[0].values
+    got = [made.run(made.feed_series(series, i)) for i in every]
+    each = np.concatenate([own["prediction"] for own in got])[series.steps[series.points]]
+    assert each == pytest.approx(wanted, rel=1e-4, abs=1e-4, nan_ok=True)
+    if encoding.cycles and not panel.plan_length:
+        assert np.isnan(got[0]["next"]).all()  # it has no date
+        return
+    windows = encoding.windows(panel, every, panel.ends)
+    outputs = Inference(made.model.network, windows, every, targets=False).run()
+    horizons = encoding.values(outputs, windows, every)[..., 0]
+    assert np.array([own["next"] for own in got]) == pytest.approx(horizons, rel=1e-4, abs=1e-4)
+
+
+def awkward(frame):
+    """With gaps, a series that never changes, a short one, and one that goes below zero."""
+    north = frame[frame.shop == "north"]
+    others = [north.assign(shop="flat", sales=north.sales * 0 + 7), north[-12:].assign(shop="new")]
+    others.append(north.assign(shop="owing", sales=north.sales - np.arange(len(north)) / 4))
+    frame = pd.concat([frame, *others], ignore_index=True)
+    frame.loc[[5, 40, 41, 42], "sales"] = np.nan
+    return frame.drop([60, 61])
+
+
+@pytest.mark.parametrize("net", ["forecaster", "lstm"])
+def test_many_series_with_a_plan_and_the_calendar(net, tmp_path):
+    frame = daily(plan=7)
+    made = exported(frame, tmp_path, ["weekday", "day"], net=net, holidays="DE")
+    assert list(made.types) == ["sales", "promo", "holiday in DE", "date"]
+    assert 'once for each series: the rows that share their "shop"' in made.said
+    assert "north" not in made.said and b"north" not in made.path.read_bytes()
+    check(made, awkward(frame))
+
+
+@pytest.mark.parametrize("change", [lambda x: x, lambda x: x - 25, lambda x: x * (x % 1 > 0.5)])
+def test_positive_signed_and_mostly_zero_series(change, tmp_path):
+    frame = daily().pipe(lambda f: f.assign(sales=change(f.sales), heat=np.sin(f.index)))
+    made = exported(frame, tmp_path, input="heat", window=9, spacing=2)
+    assert made.model.encoding.relative and "heat" in made.types
+    check(made, awkward(frame))
+
+
+@pytest.mark.parametrize("values", ["plain", "differences", "percent"])
+def test_one_series_with_a_whole_horizon(values, tmp_path):
+    frame = sales().assign(price=np.cos(np.arange(96)).round(2) + 3)
+    frame.loc[90:, "sales"] = frame.loc[:1, "sales"] = np.nan
+    made = exported(frame[2:], tmp_path, ["year"], values=values)
+    assert (made.model.encoding.ahead, made.model.encoding.planned) == (6, 1)
+    check(made, frame[2:])
+
+
+def test_the_calendar_on_any_date():
+    b = Builder()
+    days = b.input("days", np.float64, (BATCH,), "")
+    b.output(PREDICTION, b.join(calendar_of(b, days, CYCLES)), np.float32, (BATCH, 33), "")
+    days = np.concatenate([np.arange(-30_000, 50_000) + 5 / 24, [-719_162, 2_932_896]])
+    (got,) = session_of(b.finish().SerializeToString()).run(None, {"days": days})
+    assert np.abs(got - calendar_inputs(days, CYCLES)).max() < 1e-5
