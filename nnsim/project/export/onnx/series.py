@@ -5,8 +5,9 @@ import numpy as np
 from nnsim.data.series.channels import Channel
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.targets import NumberTarget
-from nnsim.project.export.onnx.builder import BATCH, PREDICTION, Builder, Tensor
+from nnsim.project.export.onnx.builder import BATCH, END, PREDICTION, Builder, Tensor
 from nnsim.project.export.onnx.cells import fits_float32, number_input
+from nnsim.project.export.onnx.series_calendar import step_after
 from nnsim.project.export.onnx.series_windows import NAN, Windows, is_known
 from nnsim.project.export.onnx.targets import outputs_of
 from nnsim.project.model import Model
@@ -59,10 +60,11 @@ def _input(b: Builder, encoding: SeriesEncoding, channel: Channel, narrow: bool)
 
 
 def _days(b: Builder, encoding: SeriesEncoding) -> Tensor:
-    """(rows + 1,): the step after the last row has no date."""
+    """(rows + 1,): with the step after the last row."""
     name, narrow = str(encoding.columns.time), "hour" not in encoding.cycles
     what = "Days since 1970-01-01" + ", with the time of day as a fraction" * (not narrow)
-    return b.join([number_input(b, name, what, (), narrow, column=name), np.array([NAN])])
+    days = number_input(b, name, what, (), narrow, column=name)
+    return b.join([days, step_after(b, encoding.calendar, b.cut(days, -1, END))])
 
 
 def _say_what_stays_outside(b: Builder, encoding: SeriesEncoding) -> None:
@@ -86,7 +88,7 @@ def _say_what_stays_outside(b: Builder, encoding: SeriesEncoding) -> None:
         b.settings["calendar"] = calendar.model_dump(mode="json", exclude={"day"})
     if encoding.cycles:
         b.outside.append(f'Turn the dates in "{columns.time}" into days since 1970-01-01.')
-    if encoding.cycles or encoding.planned:
+    if encoding.planned:
         b.outside.append(
             f"To forecast, add a row for each of the next {encoding.ahead:,} steps, with a missing "
             f'"{columns.target}" and with what is known ahead.'

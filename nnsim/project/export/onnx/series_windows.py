@@ -11,14 +11,14 @@ import numpy as np
 
 from nnsim.data.series.channels import Channel
 from nnsim.data.series.examples import CONTEXT, PLAN
-from nnsim.data.series.windowing import Cycle, Windowing
+from nnsim.data.series.windowing import Windowing
 from nnsim.project.export.onnx.builder import Builder, Operand, Tensor
 from nnsim.project.export.onnx.context import Flow
+from nnsim.project.export.onnx.series_calendar import cycle_inputs
 from nnsim.tensors import MAIN_INPUT, Rows
 
 f64 = np.float64
 NAN, ZERO, ONE = f64(np.nan), f64(0), f64(1)
-_ERA = 146_097  # days in 400 years, after which dates and weekdays repeat
 
 
 class Unit(NamedTuple):
@@ -58,7 +58,7 @@ class Windows:
         if plan:
             plan += [b("Expand", b.column(each), [windowing.ahead, 1]) for each in context]
             self.inputs[PLAN] = Flow(b.join(plan))
-        if context := context + (calendar_of(b, days, windowing.cycles) if days else []):
+        if context := context + (cycle_inputs(b, days, windowing.cycles) if days else []):
             self.inputs[CONTEXT] = Flow(b.join(context))
 
     def _at(self, values: Tensor, offsets: Rows) -> Tensor:
@@ -164,35 +164,3 @@ def _scaled(b: Builder, values: Tensor, unit: Unit) -> Tensor:
     scaled = b("Div", b("Sub", values, unit.centre), unit.scale)
     usable = b("And", is_known(b, values), b("Greater", unit.scale, ZERO))
     return b.column(b("Where", usable, b("Clip", b.cast(scaled, np.float32), -1e15, 1e15), 0.0))
-
-
-def calendar_of(b: Builder, days: Tensor, cycles: Sequence[Cycle]) -> list[Tensor]:
-    """See `calendar_inputs`. `days` is (origins,), and those that are NaN get no answer."""
-    days = b.column(b("Where", is_known(b, days), days, ZERO))
-    days = b("Add", days, f64(5 * _ERA))  # so that a cast rounds down before 1970 too
-    whole = b.cast(b("Add", days, f64(1e-9)), np.int64)
-    dates = b("Mod", whole, _ERA)
-
-    def waves(turns: Tensor, count: int) -> list[Tensor]:
-        angles = b.cast(b("Mul", turns, 2 * np.pi * np.arange(1, count + 1)), np.float32)
-        return [b("Sin", angles), b("Cos", angles)]
-
-    def share(unit: str, count: int) -> Tensor:
-        """How far each date is through its month or year, of which an era has `count`."""
-        starts = b.constant(np.arange(count + 1).astype(f"M8[{unit}]").astype("M8[D]").astype("i8"))
-        # Three days later, the estimate from their mean length is right or one too high.
-        place = b("Min", b("Div", b("Mul", b("Add", dates, 3), count), _ERA), count - 1)
-        place = b("Sub", place, b.cast(b("Less", dates, b("Gather", starts, place)), np.int64))
-        start, stop = (b("Gather", starts, b("Add", place, later)) for later in (0, 1))
-        return b("Div", *(b.cast(b("Sub", each, start), f64) for each in (dates, stop)))
-
-    inputs = []
-    for cycle in cycles:
-        if cycle == "hour":
-            inputs += waves(b("Sub", days, b.cast(whole, f64)), 6)
-        elif cycle == "weekday":
-            weekdays = b("Mod", b("Add", dates, 3), 7)
-            inputs.append(b.cast(b("Equal", weekdays, np.arange(7)), np.float32))
-        else:
-            inputs += waves(share("M", 4800), 4) if cycle == "day" else waves(share("Y", 400), 3)
-    return inputs

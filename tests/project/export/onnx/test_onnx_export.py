@@ -164,7 +164,7 @@ def test_a_series_with_gaps(values, level, tmp_path):
     options = {"window": 4, "spacing": 2, "ahead": 3, "values": values, "missing": "-999"}
     made = exported(data, tmp_path, kind="series", target="sales", input="heat", **options)
     raw = made.model.encoding.read(data)
-    assert list(made.types) == ["sales", "heat"]
+    assert list(made.types)[:2] == ["sales", "heat"]
     assert made.difference(raw) < 1e-4
 
     sales[70] = level  # a change from zero has no percent

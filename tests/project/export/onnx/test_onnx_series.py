@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 import nnsim
+from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.windowing import calendar_inputs
 from nnsim.engine.inference import Inference
 from nnsim.project.export.onnx.builder import BATCH, PREDICTION, Builder
-from nnsim.project.export.onnx.series_windows import calendar_of
+from nnsim.project.export.onnx.series_calendar import cycle_inputs, step_after
 from tests.made_panels import daily
 from tests.made_series import sales
 from tests.project.export.onnx.feeding import Exported, session_of
@@ -30,9 +31,6 @@ def check(made, frame):
     got = [made.run(made.feed_series(series, i)) for i in every]
     each = np.concatenate([own["prediction"] for own in got])[series.steps[series.points]]
     assert each == pytest.approx(wanted, rel=1e-4, abs=1e-4, nan_ok=True)
-    if encoding.cycles and not panel.plan_length:
-        assert np.isnan(got[0]["next"]).all()  # it has no date
-        return
     windows = encoding.windows(panel, every, panel.ends)
     outputs = Inference(made.model.network, windows, every, targets=False).run()
     horizons = encoding.values(outputs, windows, every)[..., 0]
@@ -62,7 +60,7 @@ def test_many_series_with_a_plan_and_the_calendar(net, tmp_path):
 @pytest.mark.parametrize("change", [lambda x: x, lambda x: x - 25, lambda x: x * (x % 1 > 0.5)])
 def test_positive_signed_and_mostly_zero_series(change, tmp_path):
     frame = daily().pipe(lambda f: f.assign(sales=change(f.sales), heat=np.sin(f.index)))
-    made = exported(frame, tmp_path, input="heat", window=9, spacing=2)
+    made = exported(frame, tmp_path, ["weekday"], input="heat", window=9, spacing=2)
     assert made.model.encoding.relative and "heat" in made.types
     check(made, awkward(frame))
 
@@ -70,16 +68,34 @@ def test_positive_signed_and_mostly_zero_series(change, tmp_path):
 @pytest.mark.parametrize("values", ["plain", "differences", "percent"])
 def test_one_series_with_a_whole_horizon(values, tmp_path):
     frame = sales().assign(price=np.cos(np.arange(96)).round(2) + 3)
-    frame.loc[90:, "sales"] = frame.loc[:1, "sales"] = np.nan
-    made = exported(frame[2:], tmp_path, ["year"], values=values)
+    frame.loc[90:, "sales"] = np.nan
+    made = exported(frame, tmp_path, ["year"], values=values)
     assert (made.model.encoding.ahead, made.model.encoding.planned) == (6, 1)
-    check(made, frame[2:])
+    check(made, frame)
 
 
 def test_the_calendar_on_any_date():
     b = Builder()
     days = b.input("days", np.float64, (BATCH,), "")
-    b.output(PREDICTION, b.join(calendar_of(b, days, CYCLES)), np.float32, (BATCH, 33), "")
+    b.output(PREDICTION, b.join(cycle_inputs(b, days, CYCLES)), np.float32, (BATCH, 33), "")
     days = np.concatenate([np.arange(-30_000, 50_000) + 5 / 24, [-719_162, 2_932_896]])
     (got,) = session_of(b.finish().SerializeToString()).run(None, {"days": days})
     assert np.abs(got - calendar_inputs(days, CYCLES)).max() < 1e-5
+
+
+@pytest.mark.parametrize(
+    "calendar",
+    [
+        Calendar(unit="month", step=3, day=31),
+        Calendar(unit="weekday", weekdays="1111100"),
+        Calendar(unit="day", step=1 / 48),
+        Calendar(unit="day", step=1 / 24, slots=[3600 * hour for hour in (8, 9, 10, 32, 33, 104)]),
+    ],
+)
+def test_the_step_after_the_last_row(calendar):
+    b = Builder()
+    later = step_after(b, calendar, b.input("day", np.float64, (1,), ""))
+    b.output(PREDICTION, later, np.float64, (1,), "")
+    session, times = session_of(b.finish().SerializeToString()), calendar.after(19_000.0, 30)
+    got = [session.run(None, {"day": times[[i]]})[0][0] for i in range(29)]
+    assert got == pytest.approx(times[1:], abs=1e-8)
