@@ -18,8 +18,7 @@ CYCLES = ["hour", "weekday", "day", "year"]
 
 
 def exported(frame, folder, cycles=None, **options):
-    settings = {"settings": {"dataset": {"cycles": cycles}}} if cycles else {}
-    model = nnsim.train(frame, target="sales", epochs=3, **settings, **options)
+    model = nnsim.train(frame, target="sales", epochs=3, calendar=cycles, **options)
     return Exported(model.project, folder)
 
 
