@@ -105,6 +105,8 @@ def files(tmp_path_factory):
         + [f"{'AB'[n % 2]},{40 + n % 2 * 9 + n / 10},{3000 + n * 17}" for n in range(40)],
         "sales.csv": ["month,sales"]
         + [f"{2000 + n // 12}-{n % 12 + 1:02},{100 + n + n % 12 * 3}" for n in range(60)],
+        "shops.csv": ["date,shop,sales"]
+        + [f"{np.datetime64('2024-01') + n // 2},{'NS'[n % 2]},{50 + n % 24}" for n in range(96)],
         "messages.txt": [f"{label}\t{said[label].format(w)}" for w in words for label in said],
         "new.txt": ["A free prize", "Lunch?"],
         "book.txt": [" ".join(story[:20])],

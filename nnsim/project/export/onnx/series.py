@@ -85,7 +85,10 @@ def _say_what_stays_outside(b: Builder, encoding: SeriesEncoding) -> None:
             f'Put the rows in the order of "{columns.time}", with one for each '
             f"{calendar.step_name}{gaps}. {merge} rows of the same time{repeats}."
         )
-        b.settings["calendar"] = calendar.model_dump(mode="json", exclude={"day"})
+        b.settings["calendar"] = calendar.model_dump(exclude={"day", "slots"})
+    if calendar.slots:
+        b.outside.append("Skip the hours that are closed.")
+        b.settings["open_seconds_since_monday"] = list(calendar.slots)
     if encoding.cycles:
         b.outside.append(f'Turn the dates in "{columns.time}" into days since 1970-01-01.')
     if encoding.planned:
