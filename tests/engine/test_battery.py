@@ -395,7 +395,7 @@ def test_pinned_weights_stay_as_they_are(case, rule):
     resolved = case.resolved()
     plain = network_for(resolved)
     marks = plain.views(np.where(np.arange(len(plain.flat)) % 3, np.nan, plain.flat))
-    if trainer := trainer_for(case, rule, overrides=WeightOverrides(frozen=marks)):
+    if trainer := trainer_for(case, rule, overrides=WeightOverrides(pinned=marks)):
         list(trainer)
         np.testing.assert_array_equal(trainer.network.flat[::3], plain.flat[::3])
         assert not np.array_equal(trainer.network.flat, plain.flat)

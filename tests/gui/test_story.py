@@ -69,7 +69,7 @@ def test_drop_draw_train_ask_save_reopen(start_app, houses, tmp_path):
     app.train()
     errors = app.space.dock.plot.validation.yData
     assert errors[-1] < errors[0] / 100
-    assert "Stopped" in app.space.dock.verdict.text()
+    assert "Early stopping" in app.space.dock.verdict.text()
     answer = ask_price(app)
     assert float(answer) == pytest.approx(300, abs=5)
 

@@ -113,7 +113,7 @@ def raises_a_variable(a, out):
     "function", [makes_an_array, adds_arrays, uses_blas, returns, raises_a_variable]
 )
 def test_a_kernel_that_asks_too_much_is_told_what_to_do(function):
-    with pytest.raises(TypeError, match=rf"{function.__name__} cannot be compiled.*site\.buffer"):
+    with pytest.raises(TypeError, match=rf"{function.__name__} cannot be compiled.*ctx\.buffer"):
         kernel(function)(np.ones(3), np.ones(3))
 
 

@@ -27,7 +27,7 @@ TESTS = [
     "tests/engine/ops/test_products.py::test_any_view_is_read_and_written_in_place",
     "tests/engine/ops/test_products.py::test_large_views",
     "tests/engine/test_values.py::test_activation",
-    "tests/engine/layers/test_pictures.py::test_pooling_passes_each_error_back_once_even_in_ties",
+    "tests/engine/layers/test_pictures.py::test_pooling_passes_each_gradient_back_once_even_in_ties",
 ]
 pytestmark = pytest.mark.skipif(
     platform.machine() not in ("x86_64", "AMD64"), reason="these are x86 processors"

@@ -34,7 +34,8 @@ Shown = Iterator[tuple[str, str, str]]  # where, the text that Qt was given, and
 
 def misshown(window: QWidget, hover: bool = False) -> Iterator[str]:
     """`hover` also asks for the tooltips that widgets make up when the pointer rests on them."""
-    for widget in window.findChildren(QWidget):
+    # Qt deletes the label of one tooltip as it shows the next.
+    for widget in [w for w in window.findChildren(QWidget) if w.objectName() != "qtooltip_label"]:
         for where, given, shown in (*_texts(widget), *(_hovered(widget) if hover else ())):
             lost = any(shown.count(name) < given.count(name) for name in _WHOLE)
             bold = shown.count("qx") > shown.count("<b>qx") and "font-weight:700" in given
