@@ -235,7 +235,8 @@ class SeriesDataset(TableSource):
         stay = {"missing"}
         if old.time == new.time:
             stay |= {"day_first", "holidays", "hours", "clock_changes", "first_year"}
-        if all(dict(old)[each] == dict(new)[each] for each in ("time", "target", "keys", "group")):
+        identity = {"time", "target", "keys", "group"}
+        if old.model_dump(include=identity) == new.model_dump(include=identity):
             stay |= {"absent", "repeats"}
         return new.changed(**old.model_dump(include=stay))
 

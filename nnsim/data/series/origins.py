@@ -15,11 +15,15 @@ TINY = 20  # with fewer values than this, none can be spared
 SPLIT = Split(validation=0.15, test=0.2)
 MOST_EXAMPLES, MOST_AHEAD = 400_000, 400
 _MOST_VALIDATED, _MOST_TESTED = 5000, 20_000  # origins, among many series
+_NEW = 8  # times shorter
 _ENOUGH = 1000  # values, to judge by
 
 
 def typical_length(panel: Panel) -> int:
-    return int(np.median(panel.lengths[panel.lengths > 0])) if panel.lengths.any() else 0
+    """The median, without those that are new: far shorter than the series of a typical value."""
+    lengths = np.sort(panel.lengths)
+    usual = lengths[np.searchsorted(lengths.cumsum(), lengths.sum() / 2)]
+    return int(np.median(lengths[lengths >= usual / _NEW]))
 
 
 def choose_cuts(panel: Panel, ahead: int, shares: Split = SPLIT) -> Cuts:

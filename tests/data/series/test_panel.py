@@ -44,6 +44,11 @@ def test_many_series_hold_out_horizons_unless_the_shares_are_set():
     assert choose_cuts(many, 12, Split(validation=0.1, test=0.4)) == (100, 80)
 
 
+def test_new_series_do_not_shorten_the_parts_of_the_others():
+    old = [np.arange(200.0)] * 100
+    assert choose_cuts(Panel.of(old + [np.arange(3.0)] * 300), 12) == (36, 24)
+
+
 @pytest.mark.parametrize(("size", "season"), [(3, 12), (0, None)])
 def test_the_season_is_found_in_the_values_but_not_in_random_walks(size, season):
     rng = np.random.default_rng(0)
