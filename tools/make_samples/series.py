@@ -31,7 +31,7 @@ def series_project(name: str, frame: pd.DataFrame, net: str, **options: object) 
     source = typed_dataset(frame.to_csv(index=False)).changed(name=name)
     dataset, table = load_data(SeriesDataset.from_source(source), Options(**options))
     # One step at a time, with no calendar: the plainest examples to learn from.
-    dataset = dataset.changed(stepwise=True, ahead=dataset.ahead or 1)
+    dataset = dataset.changed(stepwise=True, ahead=dataset.ahead or 1).choosing(repeats="sum")
     prepared = dataset.prepare(table)
     return with_template(new_project(dataset, prepared), net, prepared).with_pace("fast")
 

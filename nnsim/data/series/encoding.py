@@ -121,6 +121,8 @@ class SeriesEncoding(Windowing, Encoding):
         unfamiliar = np.full(len(raw), "", object)
         if self.channels[0].values == "percent":
             unfamiliar[last == 0] = "The value before it is zero: it has no percent."
+        if self.channels[0].shift is not None:
+            unfamiliar[last < 0] = "The value before it is negative, unlike any in training."
         unfamiliar[after_gap(panel)[origins]] = "The values just before it are missing."
         if self.needs < self.reach:
             unfamiliar[earlier - leads < _FEW] = f"Its series has fewer than {_FEW} earlier values."
