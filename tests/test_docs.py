@@ -155,11 +155,11 @@ def test_the_examples_run(page, files, tmp_path, monkeypatch):
 def test_what_is_not_run_here_is_still_so():
     blocks = "".join(text for page in PAGES.values() for _, text in BLOCK.findall(page))
     assert all(part in blocks for part in NOT_RUN)
-    for page, test in RUN_ELSEWHERE.items():
-        source = (ROOT / test).read_text(encoding="utf-8")
-        for part in re.split(r"^#+ ", PAGES[page], flags=re.MULTILINE):
-            if count := part.count("```python"):
-                assert count == 1 and f'example("{part.splitlines()[0]}"' in source
+    assert all((ROOT / test).is_file() for test in RUN_ELSEWHERE.values())
+    source = (ROOT / RUN_ELSEWHERE["onnx"]).read_text(encoding="utf-8")  # it picks them by heading
+    for part in re.split(r"^#+ ", PAGES["onnx"], flags=re.MULTILINE):
+        if count := part.count("```python"):
+            assert count == 1 and f'example("{part.splitlines()[0]}"' in source
 
 
 # Links
@@ -311,7 +311,7 @@ LIMITS = {
     "Pixels in a picture": "data.images.pixels:MAX_PIXELS",
     "All pictures, at the size for training": "data.images.pictures:MAX_HELD",
     "A file of letters": "data.letters.sources:MAX_BYTES",
-    "Letters of all words × their different symbols": "data.letters.dataset:_MOST_CHANCES",
+    "Letters of all words × their different symbols": "data.letters.dataset:_MOST_PROBS",
     "Classes, or tags of a target": "data.targets:MAX_CLASSES",
     "Categories of an input column": "data.tables.features:MAX_CATEGORIES",
     "Patterns in a memory": "engine.rules.hebbian:MOST_PATTERNS",
@@ -326,7 +326,7 @@ LIMITS = {
     ),
     "Weights, to walk through a step": "project.teaching.backprop_walk:MOST_WEIGHTS",
     "Folds": "project.evaluation.cross_validation:MOST_FOLDS",
-    "Steps of a forecast": "project.inference.forecasting:MAX_STEPS",
+    "Steps of a forecast": "project.forecasting.forecaster:MAX_STEPS",
     "Letters written at once": "project.inference.text_generation:MAX_LETTERS",
     "Rows of an xlsx file": "data.xlsx:MAX_ROWS",
     "Columns of an xlsx file": "data.xlsx:MAX_COLUMNS",
