@@ -4,6 +4,7 @@ import numpy as np
 
 from nnsim.data.series.series import Series
 from nnsim.data.tables.names import word_set, words_in
+from nnsim.tensors import Array
 
 _LEVELS = word_set(
     "price prices preis prix precio cost rate ratio close open high low index level score rating "
@@ -26,13 +27,17 @@ def names_a_count(name: str) -> bool:
     return bool(_COUNTS & set(words_in(name))) and not names_a_level(name)
 
 
+def may_lack_zeros(series: Series) -> bool:
+    """Whether it holds whole, positive counts."""
+    values = series.values[:, 0]
+    return not (((values < 1) | (values % 1 > 0)).any() or names_a_level(series.names[0]))
+
+
 def absent_means_zero(series: Series) -> bool:
     """Whether its steps with no row are likely those on which nothing was sold."""
     name, values = series.names[0], series.values[:, 0]
     known = values[~np.isnan(values)]
-    if not len(known) or known.min() < 1 or (known % 1).any() or names_a_level(name):
-        return False
-    if not series.calendar.regular or not series.absent_steps:
+    if not (may_lack_zeros(series) and series.calendar.regular and series.absent_steps):
         return False
     within = (np.diff(series.owners) == 0) & ~np.isnan(np.diff(values))
     gaps = np.diff(series.steps)[within] - 1
@@ -46,8 +51,8 @@ def absent_means_zero(series: Series) -> bool:
     return bool(known.min() == 1 and np.median(known) <= 20 and _is_erratic(series, within))
 
 
-def _is_erratic(series: Series, within: np.ndarray) -> bool:
-    """Whether it jumps about, in many short runs, where a sensor's readings would drift."""
+def _is_erratic(series: Series, within: Array) -> bool:
+    """Whether it jumps about, where a sensor's readings would drift."""
     values, owners = series.values[:, 0], series.owners
     known = ~np.isnan(values)
     means = np.bincount(owners, np.nan_to_num(values)) / np.bincount(owners, known).clip(1)

@@ -46,8 +46,6 @@ def gather(table: Table, columns: Columns, find: Find) -> Series:
     places, points = heads.cumsum() - 1, np.full(len(table), -1)
     points[rows] = places
 
-    if crowded := int((np.bincount(places) > 1).sum()):
-        remarks.append(_repeats(columns, crowded))
     if backwards.any():
         remarks.append("The rows are put in time order for learning.")
     latest = find(columns.time).cell(int(rows[moments.argmax()])) if columns.time else ""
@@ -67,7 +65,7 @@ def gather(table: Table, columns: Columns, find: Find) -> Series:
         points,
         np.arange(len(table)),
         tuple(remarks),
-        crowded,
+        int((np.bincount(places) > 1).sum()),
         len(np.unique(hour_starts(moments[repeated]))),
         f"{offset[1]}:{offset[2]}" if offset else "",
     )
@@ -105,11 +103,3 @@ def _values(columns: Columns, find: Find, rows: Rows, places: Rows) -> Array:
             sums /= counts.clip(1)
         values[:, place] = np.where(counts > 0, sums, np.nan)
     return values
-
-
-def _repeats(columns: Columns, count: int) -> str:
-    how = "added up" if columns.repeats == "sum" else "averaged"
-    summed = columns.group_by is not None and columns.group is None
-    other = f' Choose one "{columns.group_by}" to keep them apart.' * summed
-    times = counted(count, "time has", "times have")
-    return f"{times} several rows, whose values are {how}.{other}"

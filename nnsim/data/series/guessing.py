@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnsim.data.series.columns import Columns
-from nnsim.data.series.counts import absent_means_zero, names_a_count, names_a_level
+from nnsim.data.series.counts import absent_means_zero, may_lack_zeros, names_a_count, names_a_level
 from nnsim.data.series.gathering import gather
 from nnsim.data.series.keys import guess_keys, stacked_key
 from nnsim.data.series.plan import guess_planned, plan_rows, with_planned
@@ -54,18 +54,18 @@ def guess(
     named = [each for word in _USUAL_TARGETS for each in useful if each.casefold() == word]
     as_table = [c.name for c in guesses if c.name in useful and c.role == "target"]
     target = target or [*named, *as_table, *useful[::-1], table.columns[-1].name][0]
-    summed = keys is not None and not keys and bool(found)
-    columns = columns.changed(
-        target=target, **{"group_by": found[0]} if summed else {"keys": found}
-    )
-    if (series := _gathered(table, columns)) is not None and not summed:
-        idle = {c.name for c in guesses if c.role == "ignored" and c.name in numbers} - {*useful}
-        free = [column for column in free if column.name not in {*taken, *idle, target}]
-        columns = _with_habits(series, free)
-    others = [
-        each for each in useful if each not in columns.names and not table.column(each).problem
-    ]
-    return columns.changed(others=() if columns.keys else others)
+    if summed := keys is not None and not keys and bool(found):
+        columns = columns.changed(target=target, group_by=found[0])
+    else:
+        columns = columns.changed(target=target, keys=found)
+    if (series := _gathered(table, columns)) is not None:
+        # Such as row numbers. Ones among empty cells count as constant too, but may be a plan.
+        idle = [table.column(name) for name in numbers if name not in useful]
+        taken |= {c.name for c in idle if c.problem or not np.isnan(c.numbers()).any()}
+        columns = _with_habits(series, [c for c in free if c.name not in {*taken, target}])
+    others = [name for name in useful if not (name in columns.names or table.column(name).problem)]
+    columns = columns.changed(others=() if columns.keys else others)
+    return columns.changed(repeats="sum") if summed else columns
 
 
 def _with_habits(series: Series, free: Sequence[Column]) -> Columns:
@@ -84,21 +84,14 @@ def _with_habits(series: Series, free: Sequence[Column]) -> Columns:
 
 
 def _gathered(table: Table, columns: Columns) -> Series | None:
-    """The target alone, however sparse, if it can be read."""
+    """The target alone, if it can be read. Counts get a regular calendar however few they are."""
     try:
         bare = columns.changed(others=(), planned=(), absent="missing", holidays=None)
         series = gather(table, bare, table.column)
-        series = series.on(
-            series.own_calendar(sparse=columns.absent == "zero" or _may_be_sparse(series))
-        )
-        return series if len(series.steps) else None
+        series = series.on(series.own_calendar(sparse=may_lack_zeros(series)))
+        return series if len(series.steps) else None  # it may be too long, with its gaps
     except NnsimError:
         return None
-
-
-def _may_be_sparse(series: Series) -> bool:
-    values = series.values[:, 0]
-    return not ((values < 1) | (values % 1 > 0)).any() and not names_a_level(series.names[0])
 
 
 def looks_like_series(
@@ -108,8 +101,13 @@ def looks_like_series(
     if table.column(columns.target).type != "number":
         return False
     taken = {columns.time, *columns.parts.values(), *columns.keys, columns.group_by, *ignored}
+    spare = {*taken, columns.target, *columns.planned}
+    rest = [column for column in table.columns if column.name not in spare]
+    # A few different whole numbers look like classes, but are also what a slow seller has.
+    amounts = not rest or names_a_count(columns.target)
+    no_class = {*columns.planned, *[columns.target] * amounts}
     for column in _as_table(table, name, taken, columns.target if target_given else None):
-        if column.role == "target" and column.type != "number":
+        if column.role == "target" and column.type != "number" and column.name not in no_class:
             return False
     if (series := _gathered(table, columns)) is None:
         # A word among the target's numbers is for the series to report, and to offer to mend.
@@ -123,17 +121,15 @@ def looks_like_series(
         return False
     within = np.diff(series.owners) == 0
     moves = np.diff(series.first_rows)[within]
-    # Among many series, rows in any order would hardly have one time each by chance.
     ordered = min((moves < 0).mean(), (moves > 0).mean()) <= 0.02
-    rest = [c for c in table.columns if c.name not in {*taken, *columns.names} - {*columns.others}]
-    if not rest:  # dated numbers with nothing beside them can only be a series, however uneven
-        ordered |= bool(columns.keys)
+    ordered |= bool(columns.keys) and not rest  # one row a key and time is no chance
     if not series.dated and columns.keys and series.times.max() < 1000:
         measured = [column for column in rest if column.type == "number"]
         if np.median(lengths) < _FEWEST_UNDATED or len(measured) > 2:
             return False
     even = series.calendar.regular and np.mean(np.diff(series.steps)[within] == 1) >= 0.7
     sold = columns.absent == "zero" and names_a_count(columns.target) and len(rest) <= 2
+    # Dated numbers with nothing beside them can only be a series, however uneven.
     return bool(ordered and (not rest or even or sold))
 
 

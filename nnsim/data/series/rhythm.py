@@ -24,12 +24,10 @@ def find_calendar(times: Array, dated: bool, closes: bool = True, sparse: bool =
     calendar = finest if _fits(finest, times) and not _fits(usual, times) else usual
     if calendar.unit == "weekday":
         calendar = Calendar(unit="day")
-    if closes and calendar.unit == "day" and calendar.step <= 1:
-        opened = (_business_days if calendar.step == 1 else _opening_hours)(calendar, times)
-        if opened.fill(times) > 1.03 * min(calendar.fill(times), 1) or (
-            opened.slots and not _fits(calendar, times) and opened.fill(times) > 0.9
-        ):
-            calendar = opened
+    if closes and calendar.unit == "day" and calendar.step < 7:
+        opened = (_business_days if calendar.step >= 1 else _opening_hours)(calendar, times)
+        least = 1.03 * calendar.fill(times) if _fits(calendar, times) else 0.9
+        calendar = opened if opened.fill(times) > least else calendar
     fill = calendar.fill(times)
     gappy = _fits(calendar, times) and (sparse or not closes or fill >= _LEAST_FILL)
     return calendar.changed(regular=gappy or (fill >= 2 / 3 and calendar.is_even(times)))
@@ -66,7 +64,7 @@ def _opening_hours(calendar: Calendar, times: Array) -> Calendar:
         return calendar
     slots = (DAY * np.flatnonzero(_open_days(times))[:, None] + hours[_in_use(counts)]).ravel()
     seen = np.bincount(seconds, minlength=7 * DAY)[slots]
-    used = _in_use(seen) if seen.any() else seen > 0
+    used = _in_use(seen)
     # Some days may have shorter hours, unless those could have had no row by chance.
     fill = min(seen[used].sum() / max(used.sum() * span / 7, 1), 1)
     if span > 13 and len(slots) * (1 - fill) ** (span / 7) < 0.05:

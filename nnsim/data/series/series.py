@@ -70,7 +70,15 @@ class Series:
 
     @property
     def doubts(self) -> tuple[str, ...]:
-        return *self.table.doubts, *self.remarks, *self._holes()
+        # Where the rows are the examples, several of them get one answer.
+        shared = self.repeated_times and len(self.rows) == len(self.table) != len(self.times)
+        return *self.table.doubts, *self.remarks, *[self.merging] * bool(shared), *self._holes()
+
+    @property
+    def merging(self) -> str:
+        times = counted(self.repeated_times, "time has", "times have")
+        how = "added up" if self.columns.repeats == "sum" else "averaged"
+        return f"{times} several rows, whose values are {how}."
 
     @property
     def time_name(self) -> str:
@@ -157,8 +165,8 @@ class Series:
     def spell(self, time: float) -> str:
         """Months that the table gives without a day stay so."""
         text = self.calendar.spell(time)
-        if self.offset:
-            return f"{text} 00:00:00"[:19] + self.offset
+        if self.offset or (self.dated and self.calendar.step < 1):  # midnight like the other hours
+            return (text if ":" in text else f"{text} 00:00:00") + self.offset
         return text[:7] if self._by_month else text
 
     @cached_property

@@ -13,6 +13,7 @@ from nnsim.data.series.series import Series
 from nnsim.data.tables.summary import counted
 
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_OTHER_WAY = {"sum": ("mean", "Average them"), "mean": ("sum", "Add them up")}
 
 
 class Guess(NamedTuple):
@@ -77,12 +78,13 @@ def _of_rows(series: Series) -> Iterator[Guess]:
             {"Treat them as zero": {"absent": "zero"}},
             "absent",
         )
-    if series.repeated_times and not (columns.group_by and columns.group is None):
-        how, other, button = ("added up", "mean", "Average them")
-        if columns.repeats == "mean":
-            how, other, button = ("averaged", "sum", "Add them up")
-        text = f"Rows of one time are {how}."
-        yield Guess(text, f"Or give --repeats {other}.", {button: {"repeats": other}}, "repeats")
+    if series.repeated_times and columns.group_by and columns.group is None:
+        text = f'The series of each "{columns.group_by}" are added up into one.'
+        yield Guess(text, "To keep them apart, give --group.", {}, "sum")
+    elif series.repeated_times:
+        other, button = _OTHER_WAY[columns.repeats]
+        advice = f"Change that with --repeats {other}."
+        yield Guess(series.merging, advice, {button: {"repeats": other}}, "repeats")
 
 
 def _of_plan(series: Series) -> Iterator[Guess]:
@@ -91,7 +93,7 @@ def _of_plan(series: Series) -> Iterator[Guess]:
         reach = f" The plan covers {counted(steps, series.calendar.step_name)}." * (steps > 0)
         yield Guess(
             f"{_listed(planned)} {'is' if one else 'are'} taken to be known ahead.{reach}",
-            "Choose with --planned, or give --no-plan.",
+            "Choose with --planned, or give --planned none.",
             {"Use no plan": {"planned": (), "levels": {}}},
             "planned",
         )

@@ -114,11 +114,12 @@ def _parts(table: Table, start: Columns, spoken_for: Collection[str | None]) -> 
             if wanted == "week":  # weeks run over the ends of months
                 tried = start.changed(parts={part: column.name})
             finer = times_or_none(table, tried)
-            if (
-                finer is not None
-                and np.isnan(finer).mean() < 0.1
-                and _distinct(finer) > 1.5 * count > 0
-            ):
+            if not count or finer is None or np.isnan(finer).mean() > 0.1:
+                continue
+            # Most days have most of the hours of a day, but few of the hours that people worked.
+            unsure = part == "hour" and column.name.casefold() not in ("hour", "hr", "time")
+            least = max(_distinct(column.numbers()) / 2, 1.5) if unsure else 1.5
+            if _distinct(finer) > least * count:
                 start, count = tried, _distinct(finer)
                 break
     return start.parts
@@ -150,12 +151,11 @@ def _as_part(
         return "clock" if wanted == "hour" else wanted
     values = np.unique(column.numbers()[~np.isnan(column.numbers())])
     most = {"quarter": 4, "month": 12, "week": 53, "day": 31, "hour": 2400, "minute": 59}[wanted]
-    # A duration, such as the hours worked, has many values or values off the quarter hour.
     if not 0 < len(values) <= len(column) / 1.5 or values[0] < 0 or values[-1] > most:
         return None
     if wanted == "hour" and values[-1] > 24:
         return "clock" if values[-1] >= 100 else None
-    return None if (values * 4 % 1).any() else wanted
+    return None if (values * 4 % 1).any() else wanted  # a duration is off the quarter hour
 
 
 def _distinct(times: Array | None) -> int:

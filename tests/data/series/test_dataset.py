@@ -34,8 +34,8 @@ def test_one_to_eight_with_a_window_of_three_gives_five_examples():
 def test_taps_can_be_spread_and_several_steps_predicted():
     data = prepared({"x": range(1, 10)}, window=3, spacing=2, ahead=2, values="plain")
     inputs, targets = windows(data)
-    assert inputs.round().tolist() == [[1, 3, 5], [2, 4, 6], [3, 5, 7]]
-    assert targets.round().tolist() == [[6, 7], [7, 8], [8, 9]]
+    assert inputs.round().tolist() == [[1, 3, 5], [2, 4, 6], [3, 5, 7], [4, 6, 8]]
+    np.testing.assert_array_equal(targets.round(), [[6, 7], [7, 8], [8, 9], [9, np.nan]])
 
 
 def test_45_to_47_is_a_change_of_0_044():
@@ -45,8 +45,10 @@ def test_45_to_47_is_a_change_of_0_044():
 
 
 def test_no_learnt_target_reaches_into_a_later_part():
-    parts = prepared(sales(100), ahead=4, window=5).parts
-    assert (parts.training[-1], parts.validation[0], parts.validation[-1]) == (61, 65, 76)
+    data = prepared(sales(100), ahead=4, window=5)
+    parts, learnt = data.parts, np.isfinite(windows(data)[1])
+    assert (parts.training[:, None] + np.arange(4))[learnt].max() == 64
+    assert parts.validation.tolist() == list(range(65, 80))
     assert parts.test.tolist() == list(range(80, 100))
 
 
@@ -98,9 +100,9 @@ def test_months_come_from_a_year_and_a_month_or_from_dates_that_could_go_either_
 
 def test_repeated_dates_are_summed_or_one_group_is_chosen():
     north, south = np.split(shops().sales.to_numpy(), 2)
-    summed = prepared(shops())
+    summed = prepared(shops(), sum=True)
     assert summed.truths[0] == pytest.approx(north + south)
-    assert "added up" in " ".join(summed.raw.doubts)
+    assert "added up" in " ".join(summed.encoding.read(shops()).doubts)
     assert prepared(shops(), group={"shop": "South"}).truths[0] == pytest.approx(south)
     with pytest.raises(NnsimError, match="There are: north, south"):
         prepared(shops(), group={"shop": "east"})
@@ -166,4 +168,5 @@ def test_a_calendar_goes_on_with_real_dates(times, season, following):
 
 def test_windows_take_no_memory_of_their_own():
     data = prepared({"x": np.sin(np.arange(20_000))}, window=500, values="plain")
-    assert data.encoded.examples.values.size < 21_000
+    held = [each for each in vars(data.encoded.examples).values() if isinstance(each, np.ndarray)]
+    assert 0 < sum(each.size for each in held) < 20_000 * 20

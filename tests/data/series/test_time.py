@@ -27,7 +27,7 @@ def test_an_hour_that_the_clock_repeats_is_two_hours(times, direction):
     frame = timed(times.tz_localize(None))
     series = read(frame[::direction])
     assert series.actual[:, 0].tolist() == frame.load.tolist()
-    assert following(series, 1) == [str((times[-1] + times.freq).date())]
+    assert following(series, 1) == [f"{times[-1] + times.freq:%Y-%m-%d} 00:00:00"]
     assert "clock went back 1 time" in said(series)
 
 
@@ -75,12 +75,16 @@ SHORT_SATURDAY = OFFICE & (HOURS.day_of_week < 6) & ((HOURS.day_of_week < 5) | (
         (HOURS[OFFICE][:-1], 3, ["2024-01-28 11:00:00", "2024-01-29 09:00:00"]),
         (HOURS[OFFICE & (HOURS.day_of_week < 5)], 3, ["2024-01-29 09:00:00"]),
         (HOURS[SHORT_SATURDAY][:-1], 16, ["2024-01-27 09:00:00", "2024-01-29 09:00:00"]),
-        (HOURS[HOURS.day_of_week < 5], 24, ["2024-01-29", "2024-01-29 01:00:00"]),
+        (HOURS[HOURS.day_of_week < 5], 24, ["2024-01-29 00:00:00", "2024-01-29 01:00:00"]),
         (HOURS[HOURS.hour.isin([8, 17])], 2, ["2024-01-29 08:00:00", "2024-01-29 17:00:00"]),
-        (HOURS[HOURS.hour.isin([22, 23, 0, 1])], 4, ["2024-01-29", "2024-01-29 01:00:00"]),
+        (HOURS[HOURS.hour.isin([22, 23, 0, 1])], 4, ["2024-01-29 00:00:00", "2024-01-29 01:00:00"]),
         (HOURS[OFFICE].delete([4, 30, 31, 32]), 3, ["2024-01-29 09:00:00"]),
         (pd.bdate_range("2024-01-01", "2024-03-01"), 5, ["2024-03-04", "2024-03-05"]),
-        (pd.bdate_range("2023-01-02", "2024-03-01").union(days(1, "2023-12-23")), 5, ["2024-03-04"]),
+        (
+            pd.bdate_range("2023-01-02", "2024-03-01").union(days(1, "2023-12-23")),
+            5,
+            ["2024-03-04"],
+        ),
         (days(56)[days(56).day_of_week.isin([0, 2, 4])], 3, ["2024-02-26", "2024-02-28"]),
     ],
 )
@@ -176,7 +180,12 @@ def test_a_week_has_the_number_of_its_holidays():
 
 
 def test_countries_are_named_in_any_usual_way():
-    assert list(map(country, ["us", "United States", "DEU", "de-by"])) == ["US", "US", "DE", "DE-BY"]
+    assert list(map(country, ["us", "United States", "DEU", "de-by"])) == [
+        "US",
+        "US",
+        "DE",
+        "DE-BY",
+    ]
     assert countries()["NZ"] == "New Zealand"
     for unknown in ("Atlantis", "DE-XX"):
         with pytest.raises(NnsimError, match="No holidays are known"):
