@@ -23,6 +23,9 @@ class KindViews:
     regression_plot: str = "nnsim.gui.results.scatter:Scatter"
     """The plot in Results for a numeric target: a `RegressionPlot`."""
 
+    results: str = ""
+    """An `OwnPage`, which Results shows first. A switch leads to the general page."""
+
     unsupervised_page: str = ""
     """Results where there is no target: a `Page`. Without it, the network decides the page."""
 

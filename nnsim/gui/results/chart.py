@@ -14,8 +14,8 @@ from nnsim.gui.results.confusion import ConfusionMatrix
 from nnsim.gui.results.scatter import RegressionPlot
 from nnsim.gui.results.threshold import Threshold
 from nnsim.gui.search.table import Column, Row, Table
-from nnsim.gui.widgets.basic import Card, ElidedLabel, button, label
-from nnsim.gui.widgets.boxes import add, hbox
+from nnsim.gui.widgets.basic import Card, ElidedLabel, label
+from nnsim.gui.widgets.boxes import add
 from nnsim.project.evaluation.metrics import ClassScore, Score, TagsScore
 from nnsim.project.evaluation.metrics.tags import TagFigures
 from nnsim.tensors import Rows
@@ -45,11 +45,7 @@ class Chart(Card):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.matrix)
         self._pages.addWidget(self.tags)
-        self.body.addWidget(self.heading)
-        self.forecast = button("Forecast", "try")
-        self.forecast.setToolTip("Continue the series past its end, in Try it")
-        row = hbox((self.caption, 1), self.forecast)
-        add(self.body, row, (self._pages, 1), self.threshold)
+        add(self.body, self.heading, self.caption, (self._pages, 1), self.threshold)
 
     def show_score(self, score: Score, prepared: Prepared, rows: Rows) -> None:
         self.plot = None
@@ -77,5 +73,4 @@ class Chart(Card):
             self.heading.setText(plot.heading)
             self.caption.setText(plot.show_score(score, prepared.raw, rows))
             self._pages.setCurrentWidget(plot)
-        self.forecast.setVisible(self.plot is not None and self.plot.leads_to_forecast)
         self.threshold.setVisible(threshold_of(score.target) is not None)

@@ -25,7 +25,6 @@ class RegressionPlot(Protocol):
     """A widget that shows how good the answers for a numeric target are."""
 
     heading: str
-    leads_to_forecast: bool
 
     def show_score(self, score: Any, raw: Any, rows: Rows) -> str:
         """Returns the caption."""
@@ -35,7 +34,7 @@ class RegressionPlot(Protocol):
 
 
 class Scatter(Plot):
-    heading, leads_to_forecast = "Predicted against actual", False
+    heading = "Predicted against actual"
 
     def __init__(self) -> None:
         super().__init__()

@@ -68,15 +68,21 @@ class Summary(Card):
         self.figure.setText(figure)
         self.caption.setText(meaning)
 
+    def show_errors(
+        self, target: str, error: float, baselines: dict[str, float], whose: str = "Network"
+    ) -> None:
+        """All are mean absolute errors."""
+        most, shown = max(error, *baselines.values()) or 1, plain_number(error, 3)
+        self.heading.setText(target)
+        self._headline("Mean absolute error", shown, "How far off an answer is, on average")
+        bars = [_baseline(name, e / most, plain_number(e, 3)) for name, e in baselines.items()]
+        self.bars.show_bars([Bar(whose, error / most, shown), *bars])
+
     def _show_numbers(self, score: NumberScore) -> None:
         figures = score.figures()
         shown = {name: plain_number(value, 3) for name, value in figures.items()}
         baselines = {name: float(errors.mean()) for name, errors in score.baselines().items()}
-        error = figures["mae"]
-        most = max(error, *baselines.values()) or 1
-        self._headline("Mean absolute error", shown["mae"], "How far off an answer is, on average")
-        bars = [_baseline(name, e / most, plain_number(e, 3)) for name, e in baselines.items()]
-        self.bars.show_bars([Bar("Network", error / most, shown["mae"]), *bars])
+        self.show_errors(score.target.name, figures["mae"], baselines)
         explained = f"\nR² {figures['r2']:.3f}" if "r2" in figures else ""
         if (relative := figures.get("median_relative_error")) is not None:
             explained += f"\nHalf the answers are within {relative:.1%}"

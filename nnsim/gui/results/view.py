@@ -2,25 +2,28 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QSizePolicy
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QStackedLayout, QWidget
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.split import PartName
 from nnsim.gui.datasets.controls import drop_down
+from nnsim.gui.datasets.kind import views_of
 from nnsim.gui.document import Document
 from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.results.chart import Chart
 from nnsim.gui.results.importance import FeatureImportance
 from nnsim.gui.results.model_view import EmptyReason, ModelView, data_absence, model_absence
+from nnsim.gui.results.own_page import OwnPage
 from nnsim.gui.results.summary import Summary
 from nnsim.gui.results.worst import WorstRows
-from nnsim.gui.widgets.basic import ElidedLabel, Segmented, count_of, label
-from nnsim.gui.widgets.boxes import hbox, vbox
+from nnsim.gui.widgets.basic import ElidedLabel, Segmented, button, count_of, label
+from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
 from nnsim.project.evaluation.evaluate import Evaluation, evaluate_rows, importance, same_outputs
 from nnsim.project.evaluation.metrics import ClassScore, Score, rescored
 from nnsim.project.model import Model
@@ -46,6 +49,7 @@ class _Findings:
     importances: dict[PartName, dict[str, tuple[float, ...]]] = field(default_factory=dict)
     asked: tuple[PartName, str] | None = None  # what the job is for
     problem: str = ""
+    on_own_page: bool = False  # whether the kind's own page has been told of them
 
 
 class _Shown(NamedTuple):
@@ -67,6 +71,10 @@ class ResultsView(ModelView):
         self._shown: _Shown | None = None
         self._latest = LatestJob(document.jobs, self._failed)
 
+        self.own: OwnPage | None = None  # of the dataset's kind, if it has one
+        self._own_pages: dict[str, OwnPage] = {}
+        self.mode, self.next_step = Segmented(["", ""]), button("", "try")
+        self.mode.setAccessibleName("Which results")
         self.part = Segmented([name.capitalize() for name in _PARTS])
         self.part.setAccessibleName("Part of the data")
         self.target = drop_down("Target")
@@ -78,13 +86,19 @@ class ResultsView(ModelView):
         self.summary.body.insertWidget(self.summary.body.count() - 1, self.known_groups)
         self.worst, self.importance = WorstRows(), FeatureImportance()
 
-        top = hbox(self.part, self.target, (self.note, 1))
-        self._grid = QGridLayout()
+        self._choices, self._general, self._modes = QWidget(), QWidget(), QStackedLayout()
+        hbox(self.part, self.target, (self.note, 1), on=self._choices, margins=0)
+        top = hbox(self.mode, (self._choices, 1), STRETCH, self.next_step)
+        self._grid = QGridLayout(self._general)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(8)
+        self._modes.addWidget(self._general)
         self._tall = False
         self._named_inputs = True  # pixels have no names, so they have no card
-        vbox(top, (self._grid, 1), on=self.contents, spacing=8, margins=(12, 8, 12, 12))
+        vbox(top, (self._modes, 1), on=self.contents, spacing=8, margins=(12, 8, 12, 12))
         self._arrange()
 
+        self.mode.chosen.connect(self.refresh)
         self.part.chosen.connect(self._choose_part)
         self.target.currentIndexChanged.connect(self.refresh)
         self.chart.matrix.cell_changed.connect(self._list_rows)
@@ -120,6 +134,10 @@ class ResultsView(ModelView):
             self._offer_choices(prepared)
             self._named_inputs = _has_named_inputs(prepared)
             self._arrange()
+        if own := self._choose_page(prepared):
+            own.show_model(prepared, changed=not found.on_own_page)
+            found.on_own_page = True
+            return None
         if found.problem:
             return EmptyReason("The results could not be worked out", found.problem)
         part = self._part(prepared)
@@ -140,6 +158,24 @@ class ResultsView(ModelView):
         if self._tall != (self.height() >= _TALL):
             self._tall = not self._tall
             self._arrange()
+
+    def _choose_page(self, prepared: Prepared) -> OwnPage | None:
+        """Returns the kind's own page, if that is the one to show."""
+        name = views_of(prepared.dataset.kind).results
+        if name and name not in self._own_pages:
+            self._own_pages[name] = resolve_name(name)(self.document)
+            self._modes.addWidget(self._own_pages[name])
+        if own := self._own_pages.get(name):
+            for choice, words in zip(self.mode.buttons, own.modes, strict=True):
+                choice.setText(words)
+            self.next_step.setText(own.next_step[0])
+            self.next_step.setToolTip(own.next_step[1])
+        self.own, shown = own, None if self.mode.index() else own
+        self.mode.setVisible(own is not None)
+        self.next_step.setVisible(own is not None)
+        self._choices.setVisible(shown is None)
+        self._modes.setCurrentWidget(shown or self._general)
+        return shown
 
     def _absence(self) -> EmptyReason | None:
         document = self.document
@@ -264,6 +300,7 @@ class ResultsView(ModelView):
 
     def _start_afresh(self) -> None:
         self._chosen_part = None
+        self.mode.set_index(0)
         self.chart.matrix.clearSelection()
         self.refresh()
 

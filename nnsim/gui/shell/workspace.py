@@ -79,7 +79,7 @@ class Workspace(QWidget):
         self.control.changed.connect(self._swap_buttons)
         for view in (self.results, self.try_it):
             view.train_requested.connect(self.control.train.trigger)
-        self.results.chart.forecast.clicked.connect(lambda: self.show_tab("Try it"))
+        self.results.next_step.clicked.connect(lambda: self.show_tab("Try it"))
         self.search.design.network_opened.connect(self._show_design)
         self.search.design.results_wanted.connect(lambda: self.show_tab("Results"))
         document.opened.connect(self._start_afresh)

@@ -124,6 +124,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._axes["left"].setLabel(html.escape(y), color=theme.colours().muted)
         self.setAccessibleName(f"Plot of {y} against {x}")
 
+    def put_legend_above(self) -> None:
+        """For lines that fill the whole width."""
+        names = self.plotItem.legend
+        names.setColumnCount(4)
+        names.setParentItem(self.plotItem)
+        names.anchor((1, 0), (1, 0), (-8, -4))
+        self.plotItem.layout.setContentsMargins(4, 26, 12, 4)
+
     def set_log(self, log: bool) -> None:
         """Put the vertical axis on a log scale."""
         self.plotItem.setLogMode(y=log)

@@ -57,12 +57,8 @@ class TimePlot(Plot):
         self._time_axis = axis
         self.plotItem.setMouseEnabled(True, False)
         self.plotItem.vb.setAutoVisible(y=True)
-        if legend:  # above the lines, which fill the whole width
-            names = self.plotItem.legend
-            names.setColumnCount(4)
-            names.setParentItem(self.plotItem)
-            names.anchor((1, 0), (1, 0), (-8, -4))
-            self.plotItem.layout.setContentsMargins(4, 26, 12, 4)
+        if legend:
+            self.put_legend_above()
 
     def name(self, series: Series) -> None:
         self._time_axis.dated = series.dated

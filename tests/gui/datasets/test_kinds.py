@@ -15,7 +15,7 @@ def test_every_kind_has_its_views_and_all_that_they_name_exists(kind):
     views = views_of(kind)
     trying = [views.try_it] if isinstance(views.try_it, str) else views.try_it.values()
     names = (views.panel, views.listing, views.regression_plot, views.unsupervised_page, *trying)
-    assert all(callable(resolve_name(name)) for name in names if name)
+    assert all(callable(resolve_name(name)) for name in (*names, views.results) if name)
 
 
 def test_the_descriptors_import_no_view():

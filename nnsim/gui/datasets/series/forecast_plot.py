@@ -1,68 +1,87 @@
-"""A series with its forecast and band, and the forecasts of other runs."""
+"""A series with a forecast and its band, and other forecasts to compare it with."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 
+from nnsim.data.series.series import Series
 from nnsim.gui.shell import theme
 from nnsim.gui.training.loss_plot import run_colour
 from nnsim.gui.widgets.painting import translucent
 from nnsim.gui.widgets.time_plot import TimePlot, draw
-from nnsim.project.evaluation.comparison import ComparedRun, network_name
-from nnsim.project.inference.forecasting import Forecast
+from nnsim.project.project import Run
+from nnsim.tensors import Array
+
+
+class Outlook(NamedTuple):
+    """One forecast of one series. Each is (steps,)."""
+
+    times: Array
+    values: Array
+    lower: Array
+    upper: Array
+
+
+class Other(NamedTuple):
+    name: str
+    values: Array
+    run: Run | None = None  # gives its colour; without one it is dashed
 
 
 class ForecastPlot(TimePlot):
-    def __init__(self) -> None:
+    def __init__(self, actual: str = "So far") -> None:
         super().__init__(legend=True)
-        self._forecast: Forecast | None = None
-        self.others: list[tuple[ComparedRun, Any]] = []  # each with its line
+        self._shown: tuple[Array, Array, Outlook] | None = None
+        self.others: list[tuple[Other, Any]] = []  # each with its line
         self.lower, self.upper = pg.PlotCurveItem(pen=None), pg.PlotCurveItem(pen=None)
         self.band = pg.FillBetweenItem(self.lower, self.upper)
         for item in (self.lower, self.upper, self.band):
             self.addItem(item)
-        self.past, self.future = self.line("So far"), self.line("Forecast")
+        self.past, self.future = self.line(actual), self.line("Forecast")
         theme.on_change(self._draw)
 
-    def show_forecast(self, forecast: Forecast | None) -> None:
-        self._forecast = forecast
-        self.plotItem.setVisible(forecast is not None)  # empty axes would show made-up numbers
-        self._draw()
-        if forecast is not None:
-            times = forecast.series.times[: forecast.series.length]
-            self.name(forecast.series)
-            self.span(times[0], forecast.times[-1], times[-max(2 * len(forecast.times), 48) :][0])
-
-    def show_runs(self, compared: Sequence[ComparedRun]) -> None:
-        """Name the forecast on show after the first, and draw the others beside it."""
+    def show_forecast(
+        self,
+        series: Series,
+        which: int,
+        outlook: Outlook,
+        others: Sequence[Other] = (),
+        name: str = "",
+    ) -> None:
+        """`name` is the forecast's. The view stays where it is while only the values change."""
+        own = (series.owners == which) & ~np.isnan(series.values[:, 0])
+        times, before = series.times[own], self._shown
+        self._shown = times, series.values[own, 0], outlook
         for _, line in self.others:
             self.removeItem(line)
-        names = [f"Run {run.number}: {network_name(run)}" for run, _ in compared]
         self.plotItem.legend.removeItem(self.future)
-        self.plotItem.legend.addItem(self.future, names[0] if names else "Forecast")
-        self.others = list(zip(compared[1:], map(self.line, names[1:]), strict=True))
+        self.plotItem.legend.addItem(self.future, name or "Forecast")
+        self.others = [(other, self.line(other.name)) for other in others]
+        self.name(series)
         self._draw()
+        if not (
+            before and np.array_equal(before[0], times) and np.array_equal(before[2][0], outlook[0])
+        ):
+            known = np.append(times[times < outlook.times[0]], outlook.times[0])
+            last = times.max(initial=outlook.times[-1])
+            self.span(known[0], last, known[-max(2 * len(outlook.times), 48) - 1 :][0])
 
     def _draw(self) -> None:
-        if self.closed:
+        if self._shown is None or self.closed:
             return
-        for item in (self.lower, self.upper, self.past, self.future):
-            item.setData([], [])
-        if (forecast := self._forecast) is None:
-            return
-        series, c = forecast.series, theme.colours()
-        times, values = series.times[: series.length], series.values[: series.length, 0]
+        (times, values, outlook), c = self._shown, theme.colours()
         draw(self.past, times, values, c.text, 1.5)
-        # The forecast and its band set out from the last value.
-        ahead = np.append(times[-1], forecast.times)
-        middle = np.append(values[-1], forecast.values[:, 0])
-        draw(self.future, ahead, middle, c.positive)
-        for (run, other), line in self.others:
-            draw(line, ahead, np.append(values[-1], other.values[:, 0]), run_colour(run), 1.5)
+        # The forecast and its band set out from the last value, which a new series lacks.
+        earlier = times < outlook.times[0]
+        ahead, last = np.append(times[earlier][-1:], outlook.times), values[earlier][-1:]
+        draw(self.future, ahead, np.append(last, outlook.values), c.positive)
+        for other, line in self.others:
+            colour = run_colour(other.run) if other.run else c.negative
+            draw(line, ahead, np.append(last, other.values), colour, 1.5, dashed=not other.run)
         self.plotItem.legend.update()
-        if np.isfinite(margins := np.append(0, forecast.margins)).all():
-            self.lower.setData(ahead, middle - margins)
-            self.upper.setData(ahead, middle + margins)
-            self.band.setBrush(translucent(c.positive, 50))
+        banded = np.isfinite(outlook.lower).all()
+        for edge, limit in ((self.lower, outlook.lower), (self.upper, outlook.upper)):
+            edge.setData(*(ahead, np.append(last, limit)) if banded else ([], []))
+        self.band.setBrush(translucent(c.positive, 50))

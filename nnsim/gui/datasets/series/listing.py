@@ -13,7 +13,10 @@ def listing(series: Series, encoding: SeriesEncoding) -> Listing:
 
     def time(example: int) -> str:
         point = series.points[example]
-        return series.spell(series.times[point]) if point >= 0 else "–"
+        if point < 0:
+            return "–"
+        which = f"{series.label(series.owners[point])} · " * (len(series.keys) > 1)
+        return which + series.spell(series.times[point])
 
     def value(column: int, example: int) -> str:
         point = series.points[example]

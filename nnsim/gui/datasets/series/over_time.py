@@ -1,5 +1,6 @@
 """Predicted against actual over time, beside the answers that take no network."""
 
+import numpy as np
 import pyqtgraph as pg
 
 from nnsim.data.series.series import Series
@@ -13,11 +14,12 @@ _AT_FIRST = 200  # values in view; among more, the lines cannot be told apart
 
 
 class OverTime(TimePlot):
-    heading, leads_to_forecast = "Predicted against actual, one step ahead", True
+    heading = "Predicted against actual, one step ahead"
 
     def __init__(self) -> None:
         super().__init__(legend=True)
-        self._shown: tuple[SeriesScore, Array] | None = None
+        self._shown: tuple[SeriesScore, Array, Rows] | None = None  # with times and series
+        self._own = np.zeros(0, bool)  # which examples are of the series in view
         self.rivals = {name: self.line() for name in ("last value", "last season")}
         self.actual, self.predicted = self.line("Actual"), self.line("Predicted")
         self.ring = pg.ScatterPlotItem(size=14, brush=None)
@@ -25,8 +27,8 @@ class OverTime(TimePlot):
         theme.on_change(self._draw)
 
     def show_score(self, score: SeriesScore, series: Series, rows: Rows) -> str:
-        times = series.times[series.points[rows]]
-        self._shown = score, times
+        points = series.points[rows]
+        self._shown = score, series.times[points], series.owners[points]
         for name, line in self.rivals.items():
             self.plotItem.legend.removeItem(line)
             line.setVisible(name in score.answer.rivals)
@@ -34,14 +36,23 @@ class OverTime(TimePlot):
                 self.plotItem.legend.addItem(line, name.capitalize())
         self.name(series)
         self.ring.clear()
+        self._show_series_of(int(np.nan_to_num(np.abs(score.truth - score.answer.values)).argmax()))
+        which = "The series of the example that is chosen in the list. " * (len(series.keys) > 1)
+        return f"{which}Scroll to zoom, and drag to move."
+
+    def _show_series_of(self, place: int) -> None:
+        assert self._shown is not None
+        _, times, owners = self._shown
+        self._own = owners == owners[place]
         self._draw()
-        self.span(times[0], times[-1], times[-_AT_FIRST:][0])
-        return "Scroll to zoom, and drag to move."
+        self.span(*times[self._own][[0, -1]], times[self._own][-_AT_FIRST:][0])
 
     def mark(self, place: int) -> None:
         """Ring one example, and bring it into view."""
         assert self._shown is not None
-        score, times = self._shown
+        score, times, _ = self._shown
+        if not self._own[place]:
+            self._show_series_of(place)
         self.ring.setData([times[place]], [score.truth[place]])
         low, high = self.plotItem.viewRange()[0]
         if not low <= times[place] <= high:
@@ -50,11 +61,11 @@ class OverTime(TimePlot):
     def _draw(self) -> None:
         if self._shown is None or self.closed:
             return
-        (score, times), c = self._shown, theme.colours()
+        (score, times, _), own, c = self._shown, self._own, theme.colours()
         colours = (c.negative, c.series[2])
         for (name, values), colour in zip(score.answer.rivals.items(), colours, strict=False):
-            draw(self.rivals[name], times, values, colour, 1, dashed=True)
-        draw(self.actual, times, score.truth, c.text, 1.5)
-        draw(self.predicted, times, score.answer.values, c.positive)
+            draw(self.rivals[name], times[own], values[own], colour, 1, dashed=True)
+        draw(self.actual, times[own], score.truth[own], c.text, 1.5)
+        draw(self.predicted, times[own], score.answer.values[own], c.positive)
         self.plotItem.legend.update()
         self.ring.setPen(pen(c.negative))

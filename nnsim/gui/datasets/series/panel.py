@@ -3,15 +3,19 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.series.dataset import VALUES, SeriesDataset
+from nnsim.data.series.encoding import SeriesEncoding
+from nnsim.data.series.origins import cuts_at
 from nnsim.data.series.series import Series
 from nnsim.data.series.summary import example, notices
+from nnsim.data.series.windowing import Cuts
 from nnsim.data.table import Table
 from nnsim.data.tables.notices import Notice
 from nnsim.errors import NnsimError
@@ -19,6 +23,8 @@ from nnsim.gui.datasets.guessing import Guesser
 from nnsim.gui.datasets.panel import Panel
 from nnsim.gui.datasets.series.columns import ColumnChoices
 from nnsim.gui.datasets.series.plot import SeriesPlot
+from nnsim.gui.datasets.series.series_list import Listed, SeriesList
+from nnsim.gui.datasets.series.time_choices import Choices, TimeChoices, choices_for
 from nnsim.gui.datasets.split import SplitControl
 from nnsim.gui.datasets.tables.notices import NoticeBoard
 from nnsim.gui.datasets.tables.reading import ReadingControl
@@ -31,20 +37,30 @@ from nnsim.progress import OnProgress
 from nnsim.tensors import Rows
 
 
+class _Summary(NamedTuple):
+    notices: list[Notice]
+    prepared: Prepared | None = None
+    series: Series | None = None
+    listed: Listed | None = None
+    offered: Mapping[str, Choices] = {}
+
+
 class SeriesPanel(Panel):
     remedy: ReadingControl
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._loaded: Loaded | None = None
-        self._prepared: Prepared | None = None
-        self._points: Rows = np.zeros(0, np.int64)  # those that are examples, in time order
+        self._summary = _Summary([])
+        self._points: Rows = np.zeros(0, np.int64)  # the chosen series' examples, in time order
         self._guesser, self._summarising = Guesser(document), LatestJob(document.jobs)
 
         self.choices, self.notice_board, self.plot = ColumnChoices(), NoticeBoard(), SeriesPlot()
+        self.list, self.time = SeriesList(document), TimeChoices()
+        self.list.setFixedWidth(190)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Example")
-        self.place = label(role="heading")
+        self.place = ElidedLabel(role="heading")
         self.lines = ElidedLabel(), ElidedLabel(role="muted")
         self.form = SettingsForm(("window", "spacing", "ahead", "values"), names=VALUES)
         self.chosen = label(role="muted", wrap=True)
@@ -55,19 +71,25 @@ class SeriesPanel(Panel):
         self.setFocusProxy(self.slider)
 
         self.choices.edited.connect(self._guesser.edit)
-        self.notice_board.mended.connect(self._mend)
+        self.notice_board.mended.connect(lambda _, fields: self._choose("Mend the series", fields))
+        self.time.chosen.connect(partial(self._choose, "Change how time is read"))
+        self.list.chosen.connect(self._show_series)
         self.plot.dragged.connect(self._go_to)
         self.slider.valueChanged.connect(self._show_example)
-        self.form.edited.connect(partial(document.edit_dataset, "Change the window"))
+        self.form.edited.connect(lambda new: self._guesser.edit("Change the window", lambda: new))
         self.reading.edited.connect(self._guesser.reread)
         self.notice_board.reread.connect(self.reading.choose)
         self.remedy.edited.connect(self._guesser.reread)
 
     def _arrange(self) -> None:
         card, walk = Card(), hbox((self.place, 1), (self.slider, 1))
-        add(card.body, (self.plot, 1), walk, *self.lines).setSpacing(2)
+        chosen = vbox((self.plot, 1), walk, *self.lines, spacing=2)
+        add(card.body, hbox(self.list, (chosen, 1), spacing=12))
         main = vbox(self.choices, self.notice_board, (card, 1), spacing=6, margins=(0, 0, 0, 8))
-        self.set_side_by_side(main, [self.form, self.chosen], [self.split, self.reading])
+        cards = [self.time], [self.form, self.chosen], [self.split, self.reading]
+        self.set_side_by_side(main, *cards)
+        self._time_card = self.time.parentWidget() or self.time
+        self._time_card.hide()
 
     @property
     def _dataset(self) -> SeriesDataset:
@@ -91,51 +113,69 @@ class SeriesPanel(Panel):
         return dataset.reads_like(read)
 
     def _show(self, dataset: SeriesDataset, table: Table, loaded: Loaded) -> None:
-        prepared = loaded.prepared
-        raw = prepared.raw if prepared else None
-        used = raw.names[1:] if isinstance(raw, Series) else dataset.inputs or ()
-        self.choices.show_columns(dataset, table, used)
+        prepared, columns = loaded.prepared, dataset.columns
+        assert columns is not None
+        raw = prepared.raw if prepared and isinstance(prepared.raw, Series) else None
+        self.choices.show_columns(dataset, table, raw)
         self.chosen.setText(" ".join(prepared.remarks) if prepared else "")
         self.split.show_split(dataset.split, prepared.parts if prepared else None)
         self.reading.show_reading(dataset.reading, table)
         self.reading.setVisible(dataset.path is not None)
 
-        def summarise(_: OnProgress) -> tuple[Series | None, list[Notice]]:
-            series = raw if isinstance(raw, Series) else None
+        def summarise(_: OnProgress) -> _Summary:
+            said = notices(dataset, table, prepared, loaded.problem)
             with suppress(NnsimError):  # a series that is too short can still be drawn
-                series = series or dataset.series(table)
-            return series, notices(dataset, table, prepared, loaded.problem)
+                series = raw or dataset.series(table)
+                offered = choices_for(series, columns)
+                return _Summary(said, prepared, series, Listed(series), offered)
+            return _Summary(said)
 
-        def arrive(found: tuple[Series | None, list[Notice]]) -> None:
-            series, self._prepared = found[0], prepared
-            self.notice_board.show_notices(found[1])
-            self.plot.show_series(series, dataset.bounds(series.length if series else 0))
-            parts = [rows for _, rows in prepared.parts] if prepared else [self._points[:0]]
-            self._points = np.concatenate(parts)
-            self.slider.setEnabled(prepared is not None)
-            self.slider.setMaximum(max(len(self._points) - 1, 0))
-            self._show_example()
+        def arrive(summary: _Summary) -> None:
+            self._summary = summary
+            self.notice_board.show_notices(summary.notices)
+            if summary.series:  # or the choice that led to the problem could not be taken back
+                self.time.show_choices(summary.offered, columns)
+                self._time_card.setVisible(bool(summary.offered))
+            self.list.show_listed(summary.listed)
+            self._show_series()
 
         self._summarising.start(summarise, arrive)
+
+    def _show_series(self) -> None:
+        _, prepared, series, *_ = self._summary
+        self._points, cuts = self._points[:0], Cuts(0, 0)
+        if prepared is not None and series is not None:
+            dataset, encoding = prepared.dataset, prepared.encoding
+            assert isinstance(dataset, SeriesDataset) and isinstance(encoding, SeriesEncoding)
+            cuts = encoding.cuts
+            if encoding.stepwise:
+                cuts = cuts_at(series, *dataset.bounds(series.length))
+            points = np.concatenate([rows for _, rows in prepared.parts])
+            self._points = points[series.owners[points] == self.list.index]
+        self.plot.show_series(series, self.list.index, cuts)
+        self.slider.setEnabled(len(self._points) > 0)
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(max(len(self._points) - 1, 0))
+        self._show_example()
 
     def _go_to(self, point: int) -> None:
         self.slider.setValue(int(self._points.searchsorted(point)))
         self._show_example()
 
     def _show_example(self) -> None:
-        prepared, place, texts = self._prepared, self.slider.value(), ["", ""]
-        self.place.setText("")
-        if prepared is not None:
-            series, point = prepared.raw, int(self._points[place])
-            assert isinstance(series, Series)
-            shown, when = example(prepared, point), series.spell(series.times[point])
+        _, prepared, series, *_ = self._summary
+        place, texts = [self.list.label], ["", ""]
+        if prepared is not None and series is not None and len(self._points):
+            point = int(self._points[self.slider.value()])
+            shown = example(prepared, point)
             self.plot.show_window(shown.taps, shown.targets)
-            part = prepared.parts.of(point)
-            self.place.setText(f"Example {point + 1:,} of {series.length:,} · {when} · {part}")
+            place = [self.list.label or f"Example {point + 1:,} of {series.length:,}"]
+            place += [series.spell(series.times[point]), prepared.parts.of(point) or ""]
             texts = [*shown.lines, "Drag the window along the plot. Scroll to zoom."]
             self.document.example = point
+        self.place.setText(" · ".join(place))
         for line, text in zip(self.lines, texts, strict=False):
             line.setText(text)
 
-    def _mend(self, _: str, fields: Mapping[str, object]) -> None:
-        self.document.edit_dataset("Mend the series", self._dataset.choosing(**fields))
+    def _choose(self, text: str, fields: Mapping[str, object]) -> None:
+        self._guesser.edit(text, partial(self._dataset.choosing, **fields))
