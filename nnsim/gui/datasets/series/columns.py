@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from nnsim.data.series.dataset import SeriesDataset
 from nnsim.data.series.guessing import number_columns
-from nnsim.data.series.plans import with_planned
+from nnsim.data.series.plan import with_planned
 from nnsim.data.series.series import Series
 from nnsim.data.table import Table
 from nnsim.gui.datasets.controls import drop_down
@@ -102,7 +102,7 @@ class ColumnChoices(QWidget):
         free = [column.name for column in table.columns if column.name not in taken]
         keys, planned = columns.keys, columns.planned
         # Where each row has a time of its own, there is nothing to tell apart.
-        alone = series and columns.time and not keys and len(table) <= series.recorded.sum()
+        alone = series and columns.time and not (keys or columns.group or series.repeated_times)
         text = f"for each {', '.join(keys)}" if keys else "as one series"
         self.keys.show_columns(text, [] if alone else free, keys, ("Add them up", not keys, ()))
 

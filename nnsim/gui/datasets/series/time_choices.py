@@ -38,7 +38,7 @@ def choices_for(series: Series, columns: Columns) -> dict[str, Choices]:
         offered["absent"] = {"missing": "A missing value", "zero": "Zero"}
     if series.clock_changes or columns.clock_changes:
         offered["clock_changes"] = {True: "A clock change", False: "The same hour"}
-    if len(series.table) > series.recorded.sum() and columns.group is None:
+    if series.repeated_times:
         offered["repeats"] = {"sum": "Add them up", "mean": "Take their mean"}
     if calendar.slots or columns.hours == "all":
         offered["hours"] = {"open": "When it has rows", "all": "At all times"}
