@@ -61,9 +61,8 @@ class ForecastPlot(TimePlot):
         self.others = [(other, self.line(other.name)) for other in others]
         self.name(series)
         self._draw()
-        if not (
-            before and np.array_equal(before[0], times) and np.array_equal(before[2][0], outlook[0])
-        ):
+        same_past = before and np.array_equal(before[0], times)
+        if not (before and same_past and np.array_equal(before[2].times, outlook.times)):
             known = np.append(times[times < outlook.times[0]], outlook.times[0])
             last = times.max(initial=outlook.times[-1])
             self.span(known[0], last, known[-max(2 * len(outlook.times), 48) - 1 :][0])
