@@ -7,13 +7,20 @@ import numpy as np
 from nnsim.data.dates import FIRST_YEAR
 from nnsim.data.split import TINY
 from nnsim.data.table import Column, Table
-from nnsim.data.tables.codes import are_codes, are_few_classes, are_ordered
+from nnsim.data.tables.codes import (
+    FEW_CLASSES,
+    are_codes,
+    are_few_classes,
+    are_ordered,
+    names_an_amount,
+)
 from nnsim.data.tables.columns import ColumnSettings, Scaling, missing_count
 from nnsim.data.tables.date_guess import date_meaning
 from nnsim.data.tables.likely_target import likeliest_target, names_an_outcome
 from nnsim.data.tables.names import names_a_birth, words_in
 from nnsim.data.tables.people import holds_people
 from nnsim.data.tables.spellings import judge_case, judge_na
+from nnsim.data.units import unit_of
 
 _TARGET_WORDS = {"target", "label", "labels", "class", "y", "outcome", "output", "result", "answer"}
 _TARGET_WORDS |= {"species", "diagnosis"}
@@ -105,12 +112,22 @@ def as_target(settings: ColumnSettings, column: Column, table: Table) -> ColumnS
     """Make a column the target. Numbers that are codes, such as 0/1 or 1..3, become classes."""
     target = settings.changed(role="target", reason="")
     new, number = settings.edition > 1, settings.type == "number"
+    if number and settings.unit and _are_labels(column, settings.unit):
+        return target.changed(type="category", unit="", note="")
     few = number and are_few_classes(column, by_name=new)
     if settings.type == "text" or (few and not (new and are_ordered(column, table))):
         return target.changed(type="category")
     if number and new and are_codes(column, table, target=True):
         return target.changed(type="category", note=_CODES)
     return target
+
+
+def _are_labels(column: Column, unit: str) -> bool:
+    """Two amounts are two classes, and so are a few such as `3 Series`, unlike `3 Stars`."""
+    count = len(column.categories()[1])
+    unknown = unit.lower().startswith(unit_of(unit).quantity)
+    named = unknown and unit.istitle() and not names_an_amount(unit)
+    return count == 2 or (count <= FEW_CLASSES and named)
 
 
 def _reason_to_ignore(settings: ColumnSettings, column: Column, table: Table) -> str:

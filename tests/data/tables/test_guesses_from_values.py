@@ -220,3 +220,19 @@ def test_a_group_that_becomes_the_target_gives_back_its_test_fraction():
     frame = table(account_id=IDS)
     assert prepared(frame).dataset.split.test == 0.3
     assert prepared(frame, "account_id").dataset.split.test == 0.1
+
+
+@pytest.mark.parametrize(
+    ("labels", "type"),
+    [
+        (["3 Series", "5 Series", "7 Series"], "category"),
+        (["2 Door", "4 Door"], "category"),
+        (["36 months", "60 months"], "category"),
+        (["1 star", "2 stars", "3 stars", "4 stars", "5 stars"], "number"),
+        (["2 Zimmer", "3 Zimmer", "4 Zimmer"], "number"),
+        (["1 Liter", "2 Liter", "5 Liter"], "number"),
+    ],
+)
+def test_a_target_of_a_few_labels_with_a_number_in_them(rng, labels, type):
+    column = prepared(table(y=rng.choice(labels, ROWS))).dataset.column("y")
+    assert (column.type, bool(column.unit)) == (type, type == "number")
