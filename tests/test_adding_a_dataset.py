@@ -14,7 +14,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGE = (ROOT / "docs" / "adding-a-dataset.md").read_text(encoding="utf-8")
-STEP = re.compile(r"(?:`(\w+)` in )?`(nnsim/[\w/.]+)`:\n\n```python\n(.*?)```", re.DOTALL)
+STEP = re.compile(r"(?:`(\w+)` in )?`(nnsim/[\w/.]+)`:\n\n```(?:python|text)\n(.*?)```", re.DOTALL)
 
 
 def register(path, name, line):
@@ -37,7 +37,7 @@ def copy(tmp_path_factory):
         shutil.copytree(ROOT / name, folder / name)
     shutil.copy(ROOT / "pyproject.toml", folder)
     steps = STEP.findall(PAGE)
-    assert len(steps) == PAGE.count("```python")
+    assert len(steps) == PAGE.count("```python") + PAGE.count("```text")
     assert [code.count("\n") for name, _, code in steps if name] == [1, 1]
     for name, file, code in steps:
         if name:
