@@ -45,7 +45,7 @@ class Columns(Settings):
     repeats: Literal["sum", "mean"] = "sum"  # for a series' rows of one time
     clock_changes: bool = False  # times are local, and an hour that the clock repeats is two
     coded_dates: bool = False  # the time's numbers are dates: 202401, or seconds since 1970
-    first_year: int = Field(FIRST_YEAR, ge=1, le=9900)  # of the 100 that two digits can mean
+    first_year: int = Field(default=FIRST_YEAR, ge=1, le=9900)  # for years of two digits
     fingerprinted = "target others time parts day_first group_by group missing"
 
     @property

@@ -9,7 +9,7 @@ from nnsim.tensors import Array
 _LEVELS = word_set(
     "price prices preis prix precio cost rate ratio close open high low index level score rating "
     "temp temperature temperatur humidity pressure speed depth height weight voltage current "
-    "reading sensor pm co no ppm aqi ozone percent pct rank stock inventory balance pulse bpm "
+    "reading sensor pm ppm aqi ozone percent pct rank stock inventory balance pulse bpm "
     "mean avg average age celsius fahrenheit mood"
 )
 _COUNTS = word_set(

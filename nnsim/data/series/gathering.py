@@ -97,9 +97,9 @@ def _values(columns: Columns, find: Find, rows: Rows, places: Rows) -> Array:
     # The holidays come last, once there is a calendar.
     values = np.zeros((places[-1] + 1, len(measured) + len(columns.known_ahead)))
     for place, numbers in enumerate([*measured, *planned]):
-        sums = np.bincount(places, np.nan_to_num(numbers[rows]))
+        sums: Array = np.bincount(places, np.nan_to_num(numbers[rows]))
         counts = np.bincount(places, ~np.isnan(numbers[rows]))
         if columns.repeats == "mean" or place >= len(measured):
-            sums /= counts.clip(1)
+            sums = sums / counts.clip(1)
         values[:, place] = np.where(counts > 0, sums, np.nan)
     return values

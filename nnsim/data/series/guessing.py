@@ -7,7 +7,7 @@ import numpy as np
 from nnsim.data.series.columns import Columns
 from nnsim.data.series.counts import absent_means_zero, may_lack_zeros, names_a_count, names_a_level
 from nnsim.data.series.gathering import gather
-from nnsim.data.series.keys import guess_keys, stacked_key
+from nnsim.data.series.keys import guess_keys, staggered_key
 from nnsim.data.series.plan import guess_planned, plan_rows, with_planned
 from nnsim.data.series.series import Series
 from nnsim.data.series.time_guess import counter_column, time_column, times_or_none, timing
@@ -45,7 +45,7 @@ def guess(
     free = [column for column in table.columns if column.name not in {*taken, target}]
     found = tuple(keys or ())
     if not found and times is not None:
-        found = guess_keys(free, times) if time else stacked_key(free)
+        found = guess_keys(free, times) or staggered_key(free, times)
     taken |= set(found)
 
     guesses = _as_table(table, name, taken)
@@ -61,7 +61,7 @@ def guess(
     if (series := _gathered(table, columns)) is not None:
         # Such as row numbers. Ones among empty cells count as constant too, but may be a plan.
         idle = [table.column(name) for name in numbers if name not in useful]
-        taken |= {c.name for c in idle if c.problem or not np.isnan(c.numbers()).any()}
+        taken |= {c.name for c in idle if not (c.problem or np.isnan(c.numbers()).any())}
         columns = _with_habits(series, [c for c in free if c.name not in {*taken, target}])
     others = [name for name in useful if not (name in columns.names or table.column(name).problem)]
     columns = columns.changed(others=() if columns.keys else others)
@@ -74,12 +74,14 @@ def _with_habits(series: Series, free: Sequence[Column]) -> Columns:
     ahead = plan_rows(series.times, series.owners, values)
     level = names_a_level(columns.target)
     planned = guess_planned(free, series.first_rows, series.owners, ahead, not level)
+    if (zero := absent_means_zero(series)) and not ahead.any():
+        planned = []  # a price that is recorded only with a sale would give the sale away
     # Readings that were entered twice must not be added up, as a day's sales must.
     repeated = np.count_nonzero(series.points >= 0) - len(values)
     slips = repeated <= 0.02 * len(values) and not names_a_count(columns.target)
     return with_planned(columns, series.table, planned).changed(
         repeats="mean" if level or (repeated and slips) else "sum",
-        absent="zero" if absent_means_zero(series) else "missing",
+        absent="zero" if zero else "missing",
     )
 
 
@@ -128,7 +130,7 @@ def looks_like_series(
         if np.median(lengths) < _FEWEST_UNDATED or len(measured) > 2:
             return False
     even = series.calendar.regular and np.mean(np.diff(series.steps)[within] == 1) >= 0.7
-    sold = columns.absent == "zero" and names_a_count(columns.target) and len(rest) <= 2
+    sold = columns.absent == "zero" and names_a_count(columns.target) and len(rest) <= 4
     # Dated numbers with nothing beside them can only be a series, however uneven.
     return bool(ordered and (not rest or even or sold))
 

@@ -43,7 +43,7 @@ def holidays_between(code: str, starts: Array, ends: Array) -> Array:
     wanted = sorted({*years.tolist(), *(years + 1).tolist()} & {*_YEARS})
     days = np.concatenate([np.empty(0), *(_of_year(code, year) for year in wanted)])
     last = np.maximum(np.floor(ends + 1e-9), first + 1)
-    return (np.searchsorted(days, last) - np.searchsorted(days, first)).astype(float)
+    return np.asarray(np.searchsorted(days, last) - np.searchsorted(days, first), float)
 
 
 @cache

@@ -12,7 +12,9 @@ from nnsim.tensors import Array, Rows
 
 _MOST_KEYS, _MOST_CANDIDATES = 4, 8
 _SAMPLE, _FEWEST_TIMES = 50_000, 12  # the rows that the search looks at, and their times
-_NAMES_A_SERIES = word_set("series id key item sku product store shop sensor station ticker symbol")
+_NAMES_A_SERIES = word_set(
+    "series id key item sku product store shop sensor station ticker symbol device meter site city"
+)
 
 
 def series_of(
@@ -37,10 +39,10 @@ def series_of(
 def _labels(column: Column, rows: Rows, spelling: Spelling) -> tuple[Rows, tuple[str, ...]]:
     """Rows with no label get an empty one."""
     if column.type == "number" and not column.problem:
-        _, firsts, codes = np.unique(column.numbers()[rows], True, True)
-        return codes, tuple(column.cell(row).strip() for row in rows[firsts].tolist())
+        _, firsts, ranks = np.unique(column.numbers()[rows], True, True)
+        return ranks, tuple(column.cell(row).strip() for row in rows[firsts].tolist())
     codes, labels = column.categories(spelling)
-    return codes[rows] + 1, ("", *labels)
+    return codes[rows].astype(np.int64) + 1, ("", *labels)
 
 
 def _ranks(values: Array) -> Rows:
@@ -102,7 +104,7 @@ def _may_be_key(column: Column, rows: Rows) -> bool:
 def _are_series(owners: Rows, places: Rows, repeats: int) -> bool:
     """Whether so few rows share a series and a time that it is no chance."""
     lengths, crowds = np.bincount(owners), np.bincount(places).astype(float)
-    if repeats > 0.01 * len(owners) or lengths.mean() < 3:
+    if repeats > 0.05 * len(owners) or lengths.mean() < 3:
         return False
     # The pairs of rows at one time that would be in one series, if the labels were shuffled.
     by_chance = (crowds * (crowds - 1) / 2).sum() * (lengths * (lengths - 1.0)).sum()
@@ -111,12 +113,19 @@ def _are_series(owners: Rows, places: Rows, repeats: int) -> bool:
     return bool(full or by_chance >= 8 + 10 * repeats)
 
 
-def stacked_key(columns: Sequence[Column]) -> tuple[str, ...]:
-    """With no time: a column named like a series' label, whose labels each have one run of rows."""
+def staggered_key(columns: Sequence[Column], times: Array) -> tuple[str, ...]:
+    """Where no times are shared: a column named like a key, whose labels each keep one even pace.
+
+    Sensors each report at their own second. With no time, series follow each other in the rows.
+    """
+    rows = np.flatnonzero(~np.isnan(times))
     for column in columns:
-        if _NAMES_A_SERIES & set(words_in(column.name)):
-            codes = _labels(column, np.arange(len(column)), Spelling(keep_na=True))[0]
-            runs = np.count_nonzero(np.diff(codes)) + 1
-            if 1 < runs == len(np.unique(codes)) <= len(codes) / 5:
+        if not (_NAMES_A_SERIES & set(words_in(column.name)) and _may_be_key(column, rows)):
+            continue
+        codes = _labels(column, rows, Spelling(keep_na=True))[0]
+        if 1 < len(np.unique(codes)) <= len(rows) / 5:
+            order = np.lexsort((times[rows], codes))
+            gaps = np.diff(times[rows[order]])[np.diff(codes[order]) == 0]
+            if np.mean(np.abs(gaps - np.median(gaps)) < 0.15 * np.median(gaps)) >= 0.9:
                 return (column.name,)
     return ()

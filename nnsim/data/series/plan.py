@@ -18,7 +18,7 @@ _DECIDED = re.compile(
     r"promo|discount|markdown|coupon|campaign|holiday|feiertag|aktion|rabatt|advert|work(ing)?.?day"
     r"|\b(deal|feat|featured?|display|offer|event|on sale|is sale|is open|closed)\b"
 )
-_PRICE = re.compile(r"price|preis|prix|precio|prezzo")
+_OF_A_SHOP = re.compile(r"price|preis|prix|precio|prezzo|^open$")
 _CALENDAR = word_set("year quarter month week weekday dow day dayofweek of hour number name")
 
 
@@ -41,7 +41,7 @@ def _is_flag(labels: Sequence[str]) -> bool:
 
 def with_planned(columns: Columns, table: Table, names: Sequence[str]) -> Columns:
     """With these as its planned columns. A category gets an input for each common level."""
-    levels = {}
+    levels: dict[str, tuple[str, ...]] = {}
     for name in names:
         if name in (columns.target, columns.time, *columns.keys):
             raise NnsimError(f'"{name}" is the target, the time or a key. It cannot be planned.')
@@ -54,7 +54,7 @@ def with_planned(columns: Columns, table: Table, names: Sequence[str]) -> Column
 
 def _levels(column: Column) -> tuple[str, ...] | None:
     """None for numbers, or yes and no. A label that only one row has stays out of the model."""
-    if column.type == "number" and not _is_mark(column):
+    if column.type == "number" and not _holds_marks(column):
         return None
     codes, labels = column.categories()
     if _is_flag(labels):
@@ -65,32 +65,32 @@ def _levels(column: Column) -> tuple[str, ...] | None:
     return tuple(labels[i - 1] for i in common if i and counts[i] > 1)[:_MOST_LEVELS]
 
 
-def _is_mark(column: Column) -> bool:
-    """Whether it holds 1 where something applies, and is empty elsewhere."""
+def _holds_marks(column: Column) -> bool:
+    """Whether it holds letters among zeros, or ones among empty cells."""
     if column.problem:
-        return False
+        return not np.nan_to_num(column.numbers(column.strays())).any()
     empty = np.isnan(column.numbers())
     return bool(0.5 < empty.mean() < 1 and (column.numbers()[~empty] == 1).all())
 
 
 def guess_planned(
-    columns: Sequence[Column], rows: Rows, owners: Rows, ahead: Array, has_price: bool
+    columns: Sequence[Column], rows: Rows, owners: Rows, ahead: Array, sells: bool
 ) -> list[str]:
     """Those that the plan fills in or, with no plan, those named like something that is decided.
 
-    `rows` run series by series, and `ahead` marks the plan's. Only a target that `has_price` is
-    planned by one: a share's opening price is no plan for its closing price.
+    `rows` run series by series, and `ahead` marks the plan's. Prices are planned only by one who
+    `sells`: a share's opening price is no plan for its closing price.
     """
     planned, within = [], np.diff(owners) == 0
     for column in columns:
         name = " ".join(words_in(column.name))
-        if column.type == "date" or column.problem or (name and set(name.split()) <= _CALENDAR):
+        if column.type == "date" or (name and set(name.split()) <= _CALENDAR):
             continue
-        named = bool(_DECIDED.search(name) or (has_price and _PRICE.search(name)))
+        named = bool(_DECIDED.search(name) or (sells and _OF_A_SHOP.search(name)))
         if not (named or ahead.any()) or (column.type == "text" and not named):
             continue
-        if column.type == "number":
-            values = column.numbers()[rows]
+        if column.type == "number" and not _holds_marks(column):
+            values = column.numbers(column.strays())[rows]
         else:
             codes, labels = column.categories()
             if _levels(column) == () or are_people(column.name, labels):

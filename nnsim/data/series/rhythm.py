@@ -101,7 +101,7 @@ def clock_repeats(times: Array, owners: Rows) -> Array:
 
 def _either_end(pairs: Array) -> Array:
     """For a fact about each two neighbours: which items are one of such a two."""
-    return np.concatenate([pairs, [False]]) | np.concatenate([[False], pairs])
+    return np.asarray(np.append(pairs, False) | np.append(False, pairs))
 
 
 def hour_starts(times: Array) -> Array:

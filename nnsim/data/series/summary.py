@@ -60,7 +60,7 @@ def notices(
         stand_ins = dataset.stand_ins(prepared).items()
         found = [Notice(stand_in_warning(n, c), "warning", n, as_missing(c)) for n, c in stand_ins]
         assert isinstance(prepared.raw, Series)
-        found += [Notice(guess.text, mends=guess.mends) for guess in guesses(prepared.raw)]
+        found += [Notice(g.text, "info", columns.target, g.mends) for g in guesses(prepared.raw)]
         return found + [
             doubted(text) if text in table.doubts else Notice(text)
             for text in (*prepared.raw.doubts, *table.skipped)

@@ -23,6 +23,7 @@ def beside(frame, **columns):
         (SHOPS.sample(frac=1, random_state=0), ("shop",), 3),
         (SHOPS.sample(frac=0.6, random_state=0).sort_index(), ("shop",), 3),
         (pd.concat([SHOPS, SHOPS.tail(2).assign(shop="New")]), ("shop",), 4),
+        (pd.concat([SHOPS, SHOPS[::30]]).sort_index(), ("shop",), 3),
         (crossed(region=["NA", "EU"], date=days(30)), ("region",), 2),
         (crossed(code=["ab", "AB"], date=days(30)), ("code",), 2),
         (crossed(shop=["a", None], date=days(30)), ("shop",), 2),
@@ -100,3 +101,16 @@ def test_a_forecast_is_labelled_with_keys_and_times():
         "brand": "2",
         "date": "2024-01-10",
     }
+
+
+def test_sensors_may_each_report_at_their_own_moment():
+    frame = crossed(time=pd.date_range("2024-01-01", periods=50, freq="10min"), sensor=list("abc"))
+    frame["time"] += pd.to_timedelta(frame.index % 3 * 70 + RNG.random(150), "s")
+    assert read(frame).panel.lengths.tolist() == [50] * 3
+    on_duty = beside(crossed(date=days(60)), meter=RNG.choice(list("abc"), 60))
+    assert read(on_duty).key_names == ()
+
+
+def test_series_with_no_time_follow_each_other():
+    frame = crossed(series=list("ab"), n=range(30)).drop(columns="n")
+    assert read(frame, window=3).times.tolist() == [*range(1, 31)] * 2

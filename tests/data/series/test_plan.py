@@ -25,6 +25,7 @@ def past_only(values):
         (shops(5, price=past_only(NUMBER), tv=FLAG), ("tv",)),
         (shops(price=NUMBER, onpromotion=FLAG, visitors=NUMBER), ("price", "onpromotion")),
         (shops(IsHoliday=FLAG > 0), ("IsHoliday",)),
+        (shops(state_holiday=["0"] * 78 + ["a"] * 2), ("state_holiday",)),
         # Look-alikes: outcomes, a description of each shop, the calendar, and other prices.
         (shops(sold_out=FLAG, rain=FLAG), ()),
         (shops(5, area=np.repeat([90, 250], 40), weekday=np.tile(days(40).day_name(), 2)), ()),
@@ -48,6 +49,7 @@ def test_rows_with_no_target_are_the_plan():
     ("cells", "names", "values"),
     [
         (["no", "yes", "No", "no"], ["promo"], [[0], [1], [0], [0]]),
+        (["0"] * 3 + ["a"], ["promo=a"], [[0], [0], [0], [1]]),
         ([None, 1, None, None], ["promo=1"], [[0], [1], [0], [0]]),
         ([None, "tv", None, "mail"], ["promo=tv", "promo=mail"], [[0, 0], [1, 0], [0, 0], [0, 1]]),
     ],

@@ -67,3 +67,9 @@ def test_closed_days_are_not_filled():
     frame = recorded("units", COUNTS)
     series = read(frame[frame.date.dt.day_of_week < 6])
     assert series.calendar.weekdays == "1111110" and series.columns.absent == "zero"
+
+
+def test_a_price_that_comes_only_with_a_sale_is_no_plan():
+    frame = pd.DataFrame({"date": days(300), "price": RNG.random(300), "units": COUNTS})
+    columns = read(frame[SOME]).columns
+    assert (columns.absent, columns.planned) == ("zero", ())
