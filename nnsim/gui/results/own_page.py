@@ -16,6 +16,7 @@ class OwnPage(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
+        self.controls = QWidget()  # shown beside the switch
 
     def show_model(self, prepared: Prepared, changed: bool) -> None:
         """Called while it is in view, for a model that has learnt from `prepared`.

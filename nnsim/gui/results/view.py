@@ -23,7 +23,7 @@ from nnsim.gui.results.own_page import OwnPage
 from nnsim.gui.results.summary import Summary
 from nnsim.gui.results.worst import WorstRows
 from nnsim.gui.widgets.basic import ElidedLabel, Segmented, button, count_of, label
-from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
+from nnsim.gui.widgets.boxes import hbox, vbox
 from nnsim.project.evaluation.evaluate import Evaluation, evaluate_rows, importance, same_outputs
 from nnsim.project.evaluation.metrics import ClassScore, Score, rescored
 from nnsim.project.model import Model
@@ -88,7 +88,9 @@ class ResultsView(ModelView):
 
         self._choices, self._general, self._modes = QWidget(), QWidget(), QStackedLayout()
         hbox(self.part, self.target, (self.note, 1), on=self._choices, margins=0)
-        top = hbox(self.mode, (self._choices, 1), STRETCH, self.next_step)
+        self._controls = QStackedLayout()
+        self._controls.addWidget(self._choices)
+        top = hbox(self.mode, (self._controls, 1), self.next_step)
         self._grid = QGridLayout(self._general)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(8)
@@ -165,6 +167,7 @@ class ResultsView(ModelView):
         if name and name not in self._own_pages:
             self._own_pages[name] = resolve_name(name)(self.document)
             self._modes.addWidget(self._own_pages[name])
+            self._controls.addWidget(self._own_pages[name].controls)
         if own := self._own_pages.get(name):
             for choice, words in zip(self.mode.buttons, own.modes, strict=True):
                 choice.setText(words)
@@ -173,7 +176,7 @@ class ResultsView(ModelView):
         self.own, shown = own, None if self.mode.index() else own
         self.mode.setVisible(own is not None)
         self.next_step.setVisible(own is not None)
-        self._choices.setVisible(shown is None)
+        self._controls.setCurrentWidget(shown.controls if shown else self._choices)
         self._modes.setCurrentWidget(shown or self._general)
         return shown
 

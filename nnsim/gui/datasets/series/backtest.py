@@ -67,8 +67,10 @@ class BacktestPage(OwnPage):
         self.view = Segmented(["By horizon", "Against actual"])
         self.view.setAccessibleName("What to plot")
         self.steps, self.caption = StepsField("Steps to back-test"), ElidedLabel(role="muted")
+        self.scope = ElidedLabel(role="muted")
         self.by_horizon, self.plot = HorizonPlot(), ForecastPlot("Actual")
-        self.origin = QSlider(Qt.Orientation.Horizontal, maximumWidth=160, pageStep=1)
+        self.origin = QSlider(Qt.Orientation.Horizontal, maximumWidth=110, pageStep=1)
+        self.origin.setToolTip("The origin: the time that the forecast starts from")
         self.origin.setAccessibleName("Origin of the forecast")
         self.figures = [ElidedLabel(role="heading") for _ in _PLAINLY]
         self.again = button("Try again")
@@ -93,9 +95,9 @@ class BacktestPage(OwnPage):
             (vbox(figure, label(words, "muted", wrap=True), STRETCH, spacing=0), 1)
             for figure, words in zip(self.figures, _PLAINLY, strict=True)
         ]
-        top = hbox(self.view, STRETCH, label("Up to"), self.steps)
-        about = hbox((self.caption, 1), self.origin)
-        add(chart.body, top, about, (self._plots, 1), hbox(*tiles, spacing=16)).setSpacing(4)
+        hbox(8, label("Up to"), self.steps, 8, (self.scope, 1), on=self.controls, margins=0)
+        top = hbox(self.view, (self.caption, 1), self.origin, spacing=10)
+        add(chart.body, top, (self._plots, 1), hbox(*tiles, spacing=16)).setSpacing(4)
         self._list_card.body.addWidget(self.list)
         cards_side_by_side(self._cards, (self.summary, 22), (chart, 49), (self._list_card, 29))
 
@@ -127,6 +129,7 @@ class BacktestPage(OwnPage):
 
         if self.tested is None:
             self._pages.setCurrentWidget(self.waiting)
+            self.scope.setText("")
         self._asked = True
         self._latest.start(work, self._show, _JOB)
 
@@ -153,6 +156,9 @@ class BacktestPage(OwnPage):
         for tile, (form, name) in zip(self.figures, shown.items(), strict=True):
             value = figures[name]
             tile.setText(form.partition("{")[0] + "–" if np.isnan(value) else form.format(value))
+        self.scope.setText(
+            f"Forecasts of values that the network had not learnt: {tested.scope()}."
+        )
         self.by_horizon.show_backtest(tested)
         self.list.show_listed(listed)
         self._list_card.setVisible(bool(self.list.label))
@@ -185,7 +191,7 @@ class BacktestPage(OwnPage):
         elif self.view.index():
             self.caption.setText(f"{self.list.label} has no values to be tested on.")
         else:
-            self.caption.setText(f"Forecasts of the test part, {self.tested.scope()}")
+            self.caption.setText("Over all the series" * bool(self.list.label))
 
     def _draw_origin(self) -> None:
         tested = self.tested
@@ -195,5 +201,6 @@ class BacktestPage(OwnPage):
         of, name = list(tested.baselines().items())[-1]
         naive = Other(name.capitalize(), getattr(tested.trials.candidates, of)[place])
         self.plot.show_forecast(tested.series, self.list.index, outlook, [naive])
-        start = f"The forecast from the origin {tested.series.spell(outlook.times[0])}"
-        self.caption.setText(" · ".join(filter(None, [self.list.label, start])))
+        self.plot.plotItem.showLabel("bottom", False)  # room is short
+        start = tested.series.spell(outlook.times[0])
+        self.caption.setText(f"{self.list.label or 'Forecast'} from {start}")

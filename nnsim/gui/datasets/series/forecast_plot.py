@@ -40,6 +40,7 @@ class ForecastPlot(TimePlot):
         for item in (self.lower, self.upper, self.band):
             self.addItem(item)
         self.past, self.future = self.line(actual), self.line("Forecast")
+        self.future.setZValue(1)
         theme.on_change(self._draw)
 
     def show_forecast(
@@ -64,8 +65,10 @@ class ForecastPlot(TimePlot):
         same_past = before and np.array_equal(before[0], times)
         if not (before and same_past and np.array_equal(before[2].times, outlook.times)):
             known = np.append(times[times < outlook.times[0]], outlook.times[0])
-            last = times.max(initial=outlook.times[-1])
-            self.span(known[0], last, known[-max(2 * len(outlook.times), 48) - 1 :][0])
+            start, stop = known[-max(2 * len(outlook.times), 48) - 1 :][0], outlook.times[-1]
+            later = times[times > stop]  # in a back-test
+            self.span(known[0], later.max(initial=stop), start)
+            self.plotItem.setXRange(start, later[:6].max(initial=stop), padding=0.01)
 
     def _draw(self) -> None:
         if self._shown is None or self.closed:

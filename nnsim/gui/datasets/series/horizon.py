@@ -61,7 +61,7 @@ class HorizonPlot(Plot):
     def show_backtest(self, tested: Backtest) -> None:
         naive = {name.capitalize(): tested.by_step(of) for of, name in tested.baselines().items()}
         self.errors = {"Forecast": tested.by_step()} | dict(reversed(naive.items()))
-        self.name_axes(f"{tested.series.calendar.step_name}s ahead", "Mean absolute error")
+        self.name_axes(f"{tested.series.calendar.step_name}s ahead", "MAE")
         self._draw()
         highest = np.nan_to_num(np.array(list(self.errors.values()))).max()
         self.plotItem.setRange(xRange=(1, max(tested.steps, 2)), yRange=(0, highest or 1))

@@ -86,10 +86,7 @@ class SeriesPanel(Panel):
         chosen = vbox((self.plot, 1), walk, *self.lines, spacing=2)
         add(card.body, hbox(self.list, (chosen, 1), spacing=12))
         main = vbox(self.choices, self.notice_board, (card, 1), spacing=6, margins=(0, 0, 0, 8))
-        cards = [self.time], [self.form, self.chosen], [self.split, self.reading]
-        self.set_side_by_side(main, *cards)
-        self._time_card = self.time.parentWidget() or self.time
-        self._time_card.hide()
+        self.set_side_by_side(main, [self.time, self.form, self.chosen], [self.split, self.reading])
 
     @property
     def _dataset(self) -> SeriesDataset:
@@ -135,7 +132,6 @@ class SeriesPanel(Panel):
             self.notice_board.show_notices(summary.notices)
             if summary.series:  # or the choice that led to the problem could not be taken back
                 self.time.show_choices(summary.offered, columns)
-                self._time_card.setVisible(bool(summary.offered))
             self.list.show_listed(summary.listed)
             self._show_series()
 

@@ -24,8 +24,8 @@ _FIELDS = {
         "Repeated hour",
         "When summer time ends, the clock shows one hour twice. Those are two steps of the series.",
     ),
-    "repeats": ("Rows of one time", "How several rows with the same time make one value."),
-    "hours": ("Open", "Hours and weekdays that never have a row can be skipped, as closed."),
+    "repeats": ("Repeated rows", "How several rows with the same time make one value."),
+    "hours": ("Steps cover", "Hours and weekdays that never have a row can be skipped, as closed."),
     "holidays": ("Holidays", "A country's public holidays become an input that is known ahead."),
 }
 
@@ -35,13 +35,14 @@ def choices_for(series: Series, columns: Columns) -> dict[str, Choices]:
     calendar, offered = series.calendar, dict[str, Choices]()
     daily = calendar.unit in ("day", "weekday") and calendar.step <= 7
     if series.absent_steps or columns.absent == "zero":
-        offered["absent"] = {"missing": "A missing value", "zero": "Zero"}
+        offered["absent"] = {"missing": "Missing", "zero": "Zero"}
     if series.clock_changes or columns.clock_changes:
-        offered["clock_changes"] = {True: "A clock change", False: "The same hour"}
+        offered["clock_changes"] = {True: "Two hours", False: "One hour"}
     if series.repeated_times:
-        offered["repeats"] = {"sum": "Add them up", "mean": "Take their mean"}
-    if calendar.slots or columns.hours == "all":
-        offered["hours"] = {"open": "When it has rows", "all": "At all times"}
+        offered["repeats"] = {"sum": "Their sum", "mean": "Their mean"}
+    if calendar.slots or calendar.unit == "weekday" or columns.hours == "all":
+        unit = "hours" if calendar.slots or calendar.step < 1 else "days"
+        offered["hours"] = {"open": f"Opening {unit}", "all": f"All {unit}"}
     if daily or columns.holidays:
         chosen = {columns.holidays: columns.holidays} if columns.holidays else {}  # maybe a region
         offered["holidays"] = {None: "None", **chosen, **holidays.countries()}
@@ -63,8 +64,10 @@ class TimeChoices(QWidget):
             words.setToolTip(box.toolTip())
             words.setMinimumSize(108, box.sizeHint().height())
             self._rows.addRow(words, box)
+        self.hide()
 
     def show_choices(self, offered: Mapping[str, Choices], columns: Columns) -> None:
         for name, box in self.fields.items():
             fill(box, offered.get(name, {}), getattr(columns, name))
             self._rows.setRowVisible(box, name in offered)
+        self.setVisible(bool(offered))

@@ -23,17 +23,19 @@ def test_from_a_dropped_file_to_a_saved_forecast(app, tmp_path, monkeypatch):
     app.train()
     app.tab("Results")
     results = app.space.results
-    assert [bar.name for bar in results.summary.bars.bars][1:] == [
+    assert [bar.name for bar in results.own.summary.bars.bars][1:] == [
         "Baseline: same as last value",
         "Baseline: same as last season",
     ]
+    app.click(results.mode.buttons[1])
+    app.settle()
     assert results.chart.plot.actual.yData == pytest.approx(sales().sales[76:])
 
-    app.click(app.space.results.chart.forecast)
+    app.click(results.next_step)
     app.settle()
     assert app.space.try_it.isVisible()
     trying = app.space.try_it.panel
-    app.enter(trying.steps, "3")
+    app.enter(trying.steps.box, "3")
     app.settle()
     assert trying.table.rowCount() == 3 and trying.table.verticalHeaderItem(0).text() == "2023-01"
     monkeypatch.setattr("nnsim.gui.try_it.batch.choose_output", lambda *given: given[2])
@@ -75,6 +77,8 @@ def test_the_window_moves_by_pointer_and_keyboard(app, tmp_path):
 
 def test_one_shop_is_chosen(app, tmp_path):
     panel = opened(app, shops(), tmp_path)
+    panel.choices.keys.menu().actions()[0].trigger()
+    app.settle()
     choose(app, panel.choices.group, "north")
     assert app.document.prepared.truths[0] == pytest.approx(sales().sales)
 
@@ -102,7 +106,7 @@ def test_results_say_when_the_last_value_is_as_good(app, tmp_path):
     opened(app, random_walk(), tmp_path)
     app.train()
     app.tab("Results")
-    assert 'not beat "same as last value"' in app.space.results.summary.standing.text()
+    assert 'not beat "same as last value"' in app.space.results.own.summary.standing.text()
 
 
 def test_the_shifted_pattern_is_recognised(app):
@@ -128,8 +132,8 @@ def test_two_networks_forecast_side_by_side(app, tmp_path):
     next(each for each in comparison.another.menu().actions() if each.text() == "LSTM").trigger()
     app.wait(lambda: len(comparison.bars.bars) == 2)
     assert app.space.dock.runs.list.item(0).text().endswith("LSTM")
-    assert trying.plot.others[0][1].yData[1:] == pytest.approx(first.values[:, 0])
-    assert trying.plot.future.yData[1:] == pytest.approx(trying.forecast.values[:, 0])
+    assert trying.plot.others[0][1].yData[1:] == pytest.approx(first.values[0])
+    assert trying.plot.future.yData[1:] == pytest.approx(trying.forecast.values[0])
     errors = {1: first.example_errors.mean(), 2: trying.forecast.example_errors.mean()}
     best = min(errors, key=errors.get)
     assert comparison.bars.bars[0].name.startswith(f"Run {best}")
