@@ -14,6 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
+import numpy as np
+import pandas as pd
 from PIL import Image, ImageDraw
 from PIL.ImageQt import fromqpixmap
 from PySide6.QtCore import (
@@ -307,6 +309,33 @@ def series(stage: Stage) -> None:
     stage.shoot("series")
 
 
+def planning(stage: Stage) -> None:
+    """Made-up sales of six shops, with a fortnight's plan."""
+    rng, shops = np.random.default_rng(0), []
+    days = pd.date_range("2024-01-01", periods=379)
+    for name in ("Harbour", "High Street", "Market", "Old Town", "Park", "Station"):
+        price = rng.choice([2.5, 3.0, 3.0, 3.5], len(days) // 7 + 1).repeat(7)[: len(days)]
+        promo = (rng.random(len(days)) < 0.1).astype(int)
+        usual = rng.uniform(60, 300) * np.where(days.day_of_week > 4, 1.3, 1)
+        sold = rng.poisson(usual * (1 + promo / 2) * 3 / price).astype(float)
+        sold[-14:] = np.nan
+        columns = {"date": days, "shop": name, "price": price, "promo": promo, "sales": sold}
+        shops.append(pd.DataFrame(columns))
+    with TemporaryDirectory() as folder:
+        pd.concat(shops).to_csv(path := Path(folder, "shops.csv"), index=False)
+        stage.window.file_controller.open(path)
+        stage.settle()
+        stage.document.edit("Full speed", stage.document.project.with_pace("full"))
+        stage.train()
+        stage.show("Results")
+        stage.shoot("backtest")
+        stage.show("Try it")
+        table = stage.space.try_it.panel.table
+        table.item(3, 1).setCheckState(Qt.CheckState.Checked)
+        stage.settle()
+        stage.shoot("plan")
+
+
 def camera(stage: Stage) -> None:
     """With drawn things before a synthetic camera, and the network that needs no download."""
     device = SyntheticCamera()
@@ -343,6 +372,7 @@ SCENES = {
     scene.__name__: scene
     for scene in (tour, start, table, network, auto_design, walk, letters, text, series, camera)
 } | {
+    "planning": planning,
     "pictures": plainly("pixels", "Data", "pictures", train=False),
     "plane": plainly("playground", "Neurons", "plane"),
     "map": plainly("penguin-map", "Results", "map"),

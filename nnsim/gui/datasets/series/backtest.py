@@ -69,7 +69,8 @@ class BacktestPage(OwnPage):
         self.steps, self.caption = StepsField("Steps to back-test"), ElidedLabel(role="muted")
         self.scope = ElidedLabel(role="muted")
         self.by_horizon, self.plot = HorizonPlot(), ForecastPlot("Actual")
-        self.origin = QSlider(Qt.Orientation.Horizontal, maximumWidth=110, pageStep=1)
+        self.origin = QSlider(Qt.Orientation.Horizontal)
+        self.origin.setFixedWidth(110)
         self.origin.setToolTip("The origin: the time that the forecast starts from")
         self.origin.setAccessibleName("Origin of the forecast")
         self.figures = [ElidedLabel(role="heading") for _ in _PLAINLY]
@@ -125,7 +126,7 @@ class BacktestPage(OwnPage):
 
         def work(on_progress: OnProgress) -> tuple[Backtest, Listed] | None:
             tested = backtest(project, raw, steps, on_progress)
-            return tested and (tested, _listed(tested))
+            return (tested, _listed(tested)) if tested else None
 
         if self.tested is None:
             self._pages.setCurrentWidget(self.waiting)
@@ -159,6 +160,7 @@ class BacktestPage(OwnPage):
         self.scope.setText(
             f"Forecasts of values that the network had not learnt: {tested.scope()}."
         )
+        self.steps.suggest(tested.steps, tested.series.calendar.step_name)
         self.by_horizon.show_backtest(tested)
         self.list.show_listed(listed)
         self._list_card.setVisible(bool(self.list.label))

@@ -45,7 +45,8 @@ class OverTime(TimePlot):
         _, times, owners = self._shown
         self._own = owners == owners[place]
         self._draw()
-        self.span(*times[self._own][[0, -1]], times[self._own][-_AT_FIRST:][0])
+        times = times[self._own]
+        self.span(times[0], times[-1], times[-_AT_FIRST:][0])
 
     def mark(self, place: int) -> None:
         """Ring one example, and bring it into view."""

@@ -76,7 +76,7 @@ class SeriesPanel(Panel):
         self.list.chosen.connect(self._show_series)
         self.plot.dragged.connect(self._go_to)
         self.slider.valueChanged.connect(self._show_example)
-        self.form.edited.connect(lambda new: self._guesser.edit("Change the window", lambda: new))
+        self.form.edited.connect(partial(document.edit_dataset, "Change the window"))
         self.reading.edited.connect(self._guesser.reread)
         self.notice_board.reread.connect(self.reading.choose)
         self.remedy.edited.connect(self._guesser.reread)
@@ -166,7 +166,8 @@ class SeriesPanel(Panel):
             shown = example(prepared, point)
             self.plot.show_window(shown.taps, shown.targets)
             place = [self.list.label or f"Example {point + 1:,} of {series.length:,}"]
-            place += [series.spell(series.times[point]), prepared.parts.of(point) or ""]
+            unit = f"{series.time_name} " * bool(self.list.label and not series.dated)
+            place += [unit + series.spell(series.times[point]), prepared.parts.of(point) or ""]
             texts = [*shown.lines, "Drag the window along the plot. Scroll to zoom."]
             self.document.example = point
         self.place.setText(" · ".join(place))
@@ -174,4 +175,4 @@ class SeriesPanel(Panel):
             line.setText(text)
 
     def _choose(self, text: str, fields: Mapping[str, object]) -> None:
-        self._guesser.edit(text, partial(self._dataset.choosing, **fields))
+        self.document.edit_dataset(text, self._dataset.choosing(**fields))

@@ -72,8 +72,7 @@ class SeriesList(QWidget):
         """It does not emit `chosen`."""
         if listed is not self._listed:
             self._listed, self._by = listed, listed.by if listed else None
-            with QSignalBlocker(self.table):
-                self.table.clearSelection()
+            self.table.clearSelection()
             self._fill()
             self.index = self.table.rows[0].key if self.table.rows else 0
             self._recall()
@@ -89,6 +88,7 @@ class SeriesList(QWidget):
         if self._listed and self._document.series_key in self._listed.keys:
             self.index = self._listed.keys.index(self._document.series_key)
         with QSignalBlocker(self.table):
+            self.table.clearSelection()
             self.table.choose(self.index)
 
     def _fill(self) -> None:
@@ -101,17 +101,20 @@ class SeriesList(QWidget):
         if words := self.search.text().casefold().replace(",", " ").split():
             rows = _found(rows, words)
         columns = [Column(figure.heading, True, tip=figure.tip) for figure in figures]
-        with QSignalBlocker(self):
-            self.table.show_rows([Column("Series", wide=True), *columns], rows)
+        self.table.show_rows([Column("Series", wide=True), *columns], rows)
         self.count.setText(f"{len(rows):,} of " * bool(words) + f"{total:,} series{order}")
 
-    def _find(self) -> None:
+    def _find(self, text: str) -> None:
         self._fill()
-        self.table.selectRow(0)
+        if text:
+            self.table.selectRow(0)
+        else:
+            self._recall()
 
     def _sort(self, column: int) -> None:
         self._by = column - 1 if column else None
-        self._find()
+        self._fill()
+        self.table.selectRow(0)
 
     def _choose(self) -> None:
         if self._listed and (index := self.table.key) is not None:

@@ -1,6 +1,7 @@
 """The guesses about how a series' time is recorded, each shown only where it matters."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
@@ -11,7 +12,7 @@ from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.datasets.series.columns import fill
 from nnsim.gui.widgets.basic import label
 
-Choices = Mapping[object, str]
+Choices = Mapping[Any, str]
 
 # By field of `Columns`: its title, and what it means.
 _FIELDS = {

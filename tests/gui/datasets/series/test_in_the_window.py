@@ -53,6 +53,7 @@ def test_the_window_moves_by_pointer_and_keyboard(app, tmp_path):
     frame = pd.DataFrame({"year": range(1901, 1941), "n": range(101, 141)})
     panel = opened(app, frame, tmp_path)
     app.enter(panel.form.fields["window"], "3")
+    app.enter(panel.form.fields["ahead"], "1")
     app.settle()
     assert panel.lines[0].text() == "n:  102, 103, 104  →  105"
     app.qtbot.keyClick(panel.slider, Qt.Key.Key_Right)
@@ -131,7 +132,7 @@ def test_two_networks_forecast_side_by_side(app, tmp_path):
 
     next(each for each in comparison.another.menu().actions() if each.text() == "LSTM").trigger()
     app.wait(lambda: len(comparison.bars.bars) == 2)
-    assert app.space.dock.runs.list.item(0).text().endswith("LSTM")
+    assert "· LSTM" in app.space.dock.runs.list.item(0).text()
     assert trying.plot.others[0][1].yData[1:] == pytest.approx(first.values[0])
     assert trying.plot.future.yData[1:] == pytest.approx(trying.forecast.values[0])
     errors = {1: first.example_errors.mean(), 2: trying.forecast.example_errors.mean()}

@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from nnsim.project.forecasting.backtest import backtest
@@ -161,9 +161,7 @@ def test_from_the_backtest_to_a_changed_plan(app, tmp_path, monkeypatch):
     assert "not a number" in trying.banner.text() and table.item(0, 0).text() == "3"
     type_price(0, "2.2")
     cell = table.visualItemRect(table.item(3, 1))
-    app.qtbot.mouseClick(
-        table.viewport(), LEFT, pos=cell.topLeft() + QPoint(12, cell.height() // 2)
-    )
+    app.qtbot.mouseClick(table.viewport(), LEFT, pos=cell.center())
     app.settle()
     after = trying.forecast.values
     assert (after[2, [0, 3]] > 1.2 * before[2, [0, 3]]).all()
@@ -188,7 +186,7 @@ def test_from_the_backtest_to_a_changed_plan(app, tmp_path, monkeypatch):
     assert written.prediction.to_numpy() == pytest.approx(trying.forecast.values.ravel())
     app.click(trying.reset_button)
     app.settle()
-    assert (trying.forecast.plan == [3, 0]).all() and trying.reset_button.isHidden()
+    assert (trying.forecast.plan[:, :7] == [3, 0]).all() and trying.reset_button.isHidden()
 
 
 def test_names_stay_text_and_runs_compare_among_many_series(app, tmp_path):
