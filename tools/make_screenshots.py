@@ -331,7 +331,7 @@ def planning(stage: Stage) -> None:
         stage.shoot("backtest")
         stage.show("Try it")
         table = stage.space.try_it.panel.table
-        table.item(3, 1).setCheckState(Qt.CheckState.Checked)
+        table.item(7, 1).setCheckState(Qt.CheckState.Checked)
         stage.settle()
         stage.shoot("plan")
 

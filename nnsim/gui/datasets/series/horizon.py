@@ -63,7 +63,7 @@ class HorizonPlot(Plot):
         self.errors = {"Forecast": tested.by_step()} | dict(reversed(naive.items()))
         self.name_axes(f"{tested.series.calendar.step_name}s ahead", "MAE")
         self._draw()
-        highest = np.nan_to_num(np.array(list(self.errors.values()))).max()
+        highest = 1.1 * np.nan_to_num([*self.errors.values()]).max()  # clear of the legend
         self.plotItem.setRange(xRange=(1, max(tested.steps, 2)), yRange=(0, highest or 1))
 
     def _draw(self) -> None:
