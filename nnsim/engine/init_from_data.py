@@ -46,7 +46,7 @@ def _least_squares(network: Network, id: str, examples: Examples, rows: Rows) ->
     count = len(weights) + 1  # the bias's input is always 1
     squares, products = np.zeros((count, count)), np.zeros((count, len(bias)))
     partial, lacking = [], []
-    for some in np.array_split(rows, -(-len(rows) * count // MOST_NUMBERS)):
+    for some in np.array_split(rows, -(-len(rows) * max(count, len(bias)) // MOST_NUMBERS)):
         runner = Inference(network, examples, some, targets=True)
         kept = runner.keep(network.resolved.sources[id][0])
         yield from runner.pieces()

@@ -15,6 +15,7 @@ TINY = 20  # with fewer values than this, none can be spared
 SPLIT = Split(validation=0.15, test=0.2)
 MOST_EXAMPLES, MOST_AHEAD = 400_000, 400
 _MOST_VALIDATED, _MOST_TESTED = 5000, 20_000  # origins, among many series
+_MOST_TARGETS = 1_000_000  # of one series' validation part, which are all held at once
 _NEW = 8  # times shorter
 _ENOUGH = 1000  # values, to judge by
 
@@ -71,16 +72,20 @@ def training_origins(panel: Panel, encoding: Windowing, newest: int) -> Rows:
         later = np.searchsorted(owners, owners, "right") - np.arange(len(origins))
         latest = max(10 * encoding.ahead, 50_000 // len(panel))
         origins = origins[(later <= latest) & (origins - panel.starts[owners] >= least)]
-    return _thinned(panel, origins, MOST_EXAMPLES)
+    return _thinned(origins, MOST_EXAMPLES) if len(panel) > 1 else origins
 
 
 def validation_origins(panel: Panel, encoding: Windowing, oldest: int, newest: int) -> Rows:
-    return _thinned(panel, _learnable(panel, encoding, oldest, newest), _MOST_VALIDATED)
+    origins = _learnable(panel, encoding, oldest, newest)
+    if len(panel) > 1:
+        return _thinned(origins, _MOST_VALIDATED)
+    return origins if encoding.stepwise else _thinned(origins, _MOST_TARGETS // encoding.ahead)
 
 
 def latest_origins(panel: Panel, encoding: Windowing, oldest: int) -> Rows:
     """Those of the test part."""
-    return _thinned(panel, origins_between(panel, encoding, oldest, 0), _MOST_TESTED)
+    origins = origins_between(panel, encoding, oldest, 0)
+    return _thinned(origins, _MOST_TESTED) if len(panel) > 1 else origins
 
 
 def _learnable(panel: Panel, encoding: Windowing, oldest: int | None, newest: int) -> Rows:
@@ -94,8 +99,8 @@ def _learnable(panel: Panel, encoding: Windowing, oldest: int | None, newest: in
     return origins
 
 
-def _thinned(panel: Panel, origins: Rows, most: int) -> Rows:
+def _thinned(origins: Rows, most: int) -> Rows:
     """At random, as every seventh origin might always be a Monday."""
-    if len(panel) == 1 or len(origins) <= most:
+    if len(origins) <= most:
         return origins
     return np.sort(np.random.default_rng(0).choice(origins, most, replace=False))
