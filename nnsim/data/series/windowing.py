@@ -24,6 +24,7 @@ from nnsim.tensors import MAIN_INPUT, Array, DataSpec, Rows, TensorSpec
 MAX_WINDOW = 5000
 Count = Annotated[int, Field(ge=1, le=MAX_WINDOW)]
 Cycle = Literal["hour", "weekday", "day", "year"]  # "day" is the day of the month
+_AT_ONCE = 2**16  # times
 _MOST_WEIGHT = 4  # of a short series' example, beside a typical one's
 
 
@@ -192,7 +193,8 @@ class Windowing(Settings):
         if panel.clock is None:
             raise NnsimError("The calendar needs dates, and this series has none.")
         ticks, places = np.unique(panel.ticks(origins, series), return_inverse=True)
-        return calendar_inputs(panel.clock(ticks), self.cycles), places
+        pieces = np.array_split(panel.clock(ticks), len(ticks) // _AT_ONCE + 1)
+        return np.concatenate([calendar_inputs(days, self.cycles) for days in pieces]), places
 
     def values(self, outputs: Array, windows: Windows, rows: Rows) -> Array:
         """(rows, steps, predicted), in the columns' own units."""
