@@ -6,7 +6,7 @@ import numpy as np
 
 from nnsim.data.series.columns import Columns, Find, times_of
 from nnsim.data.series.keys import series_of
-from nnsim.data.series.plan import planned_values
+from nnsim.data.series.plan import guess_planned, plan_rows, planned_values
 from nnsim.data.series.rhythm import clock_repeats, hour_starts
 from nnsim.data.series.series import Series
 from nnsim.data.table import Column, Table, label_key
@@ -48,6 +48,14 @@ def gather(table: Table, columns: Columns, find: Find) -> Series:
 
     if backwards.any():
         remarks.append("The rows are put in time order for learning.")
+    values = _values(columns, find, rows, places)
+    if (ahead := plan_rows(moments[heads], owners[heads], values[:, 0])).any():
+        spare = _spare(table, columns, find)
+        for name in guess_planned(spare, rows[heads], owners[heads], ahead, sells=False):
+            remarks.append(
+                f'The plan has "{name}", which the model does not use. '
+                "To use it, train with it as a planned column."
+            )
     latest = find(columns.time).cell(int(rows[moments.argmax()])) if columns.time else ""
     offset = _OFFSET.search(latest.strip()) if columns.clock_changes else None
     return Series(
@@ -59,7 +67,7 @@ def gather(table: Table, columns: Columns, find: Find) -> Series:
         owners[heads],
         times[rows[heads]],
         moments[heads],
-        _values(columns, find, rows, places),
+        values,
         rows[heads],
         np.ones(places[-1] + 1, bool),
         points,
@@ -78,6 +86,13 @@ def in_group(column: Column, group: str) -> Array:
         some = ", ".join(labels[:10]) + ", …" * (len(labels) > 10)
         raise NnsimError(f'No row has "{group}" as its "{column.name}". There are: {some}.')
     return np.asarray(codes == keys.index(label_key(group)))
+
+
+def _spare(table: Table, columns: Columns, find: Find) -> list[Column]:
+    """The columns that are no part of the time, the keys or the plan."""
+    names = [columns.target, columns.time, *columns.parts.values(), *columns.keys, *columns.planned]
+    used = [find(name) for name in names if name is not None]
+    return [column for column in table.columns if column not in used]
 
 
 def _in_true_order(times: Array, repeated: Array, newest_first: bool) -> Array:

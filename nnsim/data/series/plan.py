@@ -98,7 +98,8 @@ def guess_planned(
             values = np.where(codes < 0, np.nan, codes)[rows]
         filled = ahead.any() and not np.isnan(values[ahead]).all()
         # What never changes within a series, such as a shop's size, only describes it.
-        varies = (np.diff(np.nan_to_num(values, nan=-1.5)) != 0)[within].any()
+        changes = np.diff(np.nan_to_num(values, nan=-1.5))[within]
+        varies = len(changes) > 0 and np.ptp(changes) > 0  # nor does a row number say anything
         marks = named and np.isnan(values).mean() > 0.5  # then an empty cell says "none"
         if varies and (filled or marks or not ahead.any()):
             planned.append(column.name)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.data.series.reading import crossed, days, following, mended, read, said
+from tests.data.series.reading import crossed, days, following, mended, opened, read, said
 
 RNG = np.random.default_rng(0)
 FLAG, NUMBER = RNG.integers(0, 2, 80), RNG.random(80).round(2)
@@ -75,3 +75,9 @@ def test_a_planned_value_can_be_changed_also_past_the_plan(lead):
     wanted = series.panel.following(np.arange(2), series.panel.ends, 8)[..., 1]
     wanted[0, lead] = 9
     assert np.array_equal(plans, wanted, equal_nan=True) and 9 not in series.values[:, 1]
+
+
+def test_a_plan_that_the_model_lacks_is_pointed_out():
+    dataset, _ = opened(shops(tv=FLAG, row=range(80)))
+    (doubt,) = dataset.series(opened(shops(5, tv=FLAG, row=range(80)))[1]).doubts
+    assert doubt.startswith('The plan has "tv", which the model does not use.')
