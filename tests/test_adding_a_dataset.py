@@ -37,7 +37,7 @@ def copy(tmp_path_factory):
         shutil.copytree(ROOT / name, folder / name)
     shutil.copy(ROOT / "pyproject.toml", folder)
     steps = STEP.findall(PAGE)
-    assert len(steps) == PAGE.count("```python") + PAGE.count("```text")
+    assert len(steps) == PAGE.count("```python") + 1  # the line that is no whole statement
     assert [code.count("\n") for name, _, code in steps if name] == [1, 1]
     for name, file, code in steps:
         if name:
