@@ -90,6 +90,13 @@ def prepare_fold(dataset: Dataset, raw: Raw, index: int, count: int) -> Prepared
     return replace(prepared, parts=replace(prepared.parts, test=test))
 
 
+def _settled(dataset: SeriesDataset, raw: Any, on_progress: OnProgress) -> SeriesDataset:
+    """With the horizon and calendar inputs that its network was made for, in every fold."""
+    encoding = dataset.prepare(raw, on_progress).encoding
+    assert isinstance(encoding, SeriesEncoding)
+    return dataset.changed(ahead=encoding.ahead, cycles=encoding.cycles)
+
+
 def _series_fold(dataset: SeriesDataset, raw: Any, index: int, count: int) -> tuple[Prepared, Rows]:
     """A stretch of ages, the same in every series. The last leaves room for a whole horizon."""
     panel, ahead = dataset.series(raw).panel, dataset.ahead or 1
@@ -162,10 +169,8 @@ def cross_validate(
     assert dataset is not None
     if dataset.no_folds:
         raise NnsimError(dataset.no_folds)
-    if isinstance(dataset, SeriesDataset):  # each fold has the task that the network was made for
-        encoding = dataset.prepare(raw, on_progress).encoding
-        assert isinstance(encoding, SeriesEncoding)
-        dataset = dataset.changed(ahead=encoding.ahead, cycles=encoding.cycles)
+    if isinstance(dataset, SeriesDataset):
+        dataset = _settled(dataset, raw, on_progress)
     for index in range(folds):
 
         def report(*_: object, done: int = index) -> None:

@@ -22,7 +22,7 @@ _MOST_VALUES = 60_000  # that are predicted in one evaluation
 
 @dataclass(frozen=True, eq=False)
 class HorizonScore(SeriesScore):
-    """An example is one step of one forecast."""
+    """It has an answer for each known step of each forecast."""
 
     known: Array  # (origins, steps): which of them have a true value
     units: Array  # (origins, 1): what each one's residuals are divided by
@@ -38,12 +38,12 @@ class HorizonScore(SeriesScore):
         return np.asarray(residuals / self.units / np.sqrt(self.known.sum(axis=1).mean()))
 
     def headline(self, folds: Sequence[Any] = ()) -> str:
-        steps = self.known.shape[1]
+        steps = int(self.known.shape[1])
         return super().headline(folds) + f" up to {steps:,} steps ahead" * (steps > 1)
 
 
 def evaluate_test(model: Model, prepared: Prepared) -> Evaluation:
-    """On the test part. Each example of a series is the origin of a forecast."""
+    """On the test part. A series' row is an origin, and has an answer for each step ahead."""
     series, encoding, rows = prepared.raw, model.encoding, prepared.parts.test
     if not isinstance(encoding, SeriesEncoding) or not _has_several_values(encoding):
         return evaluate_rows(model, prepared.encoded, prepared.truths, rows)
@@ -62,8 +62,7 @@ def evaluate_test(model: Model, prepared: Prepared) -> Evaluation:
     answer = Answer(target, made.network[known], None, rivals=rivals)
     units = _typical_changes(panel)[owners, None] if len(panel) > 1 else np.ones((len(rows), 1))
     score = HorizonScore(target, truth[known], answer, known, units)
-    rows = rows.repeat(known.sum(axis=1))
-    return Evaluation(rows, Answers((answer,), np.full(len(rows), "", object)), (score,))
+    return Evaluation(rows, Answers((answer,), np.full(known.sum(), "", object)), (score,))
 
 
 def _has_several_values(encoding: SeriesEncoding) -> bool:

@@ -4,13 +4,13 @@ import re
 import zipfile
 
 import pytest
-from nnsim.project.forecasting.backtest import backtest
 
 import nnsim
 from nnsim.data.targets import plain_number
 from nnsim.project.export.formats import export
 from nnsim.project.export.report import make_report
 from nnsim.project.export.reproduce import recipe
+from nnsim.project.forecasting.backtest import backtest
 from tests.made_panels import daily
 from tests.made_series import sales, saved
 from tests.project.export.test_reproduce import run_command, run_python

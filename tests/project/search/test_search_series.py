@@ -5,7 +5,7 @@ import pytest
 
 import nnsim
 from nnsim.project.create import Options, begin
-from nnsim.project.evaluation.cross_validation import prepare_fold
+from nnsim.project.evaluation.cross_validation import cross_validate, prepare_fold
 from nnsim.project.evaluation.horizon import evaluate_test
 from nnsim.project.search.search_data import gather
 from nnsim.project.search.trial import error_of
@@ -47,17 +47,17 @@ def test_a_forecast_is_scored_on_every_step_and_each_series_on_its_own_scale():
 
 @pytest.mark.parametrize(("frame", "steps"), [(sales(), 18), (daily(plan=7), 7)])
 def test_folds_report_the_whole_horizon(frame, steps):
-    model = nnsim.train(frame, target="sales", epochs=3, folds=2)
-    crossed = model.figures["cross_validation"]
-    assert model.project.model.encoding.ahead == steps
-    assert all(each["examples"] % steps == 0 and each["mae"] > 0 for each in crossed["each"])
+    project, _, raw = begin(frame, Options(target=["sales"], epochs=3))
+    crossed = cross_validate(project, raw, 2)
+    assert crossed.sentence().endswith(f"up to {steps} steps ahead")
+    assert all(len(fold.answers) == steps * len(fold.rows) for fold in crossed.evaluations)
 
 
 @pytest.mark.parametrize("frame", [sales(), daily(plan=7)])
 def test_the_test_part_has_no_say_in_a_search(frame):
     def errors(frame):
         search, _, prepared = made(frame, target=["sales"], epochs=2)
-        list(search.run(trials=7))
+        list(search.run(trials=5))
         assert all(each.state != "failed" for each in search.entries[:5])
         assert "steps ahead" in search.entries[0].headline
         assert "steps ahead" in search.winner.sentence

@@ -98,3 +98,12 @@ def test_the_step_after_the_last_row(calendar):
     session, times = session_of(b.finish().SerializeToString()), calendar.after(19_000.0, 30)
     got = [session.run(None, {"day": times[[i]]})[0][0] for i in range(29)]
     assert got == pytest.approx(times[1:], abs=1e-8)
+
+
+def test_a_planned_category_has_an_input_for_each_value(tmp_path):
+    frame = daily(plan=7)
+    frame["promo"] = np.where(frame.promo, np.resize(["TV", "radio"], len(frame)), "quiet")
+    made = exported(frame, tmp_path, ["none"])
+    assert set(made.types) == {"sales", "promo=TV", "promo=radio"}
+    assert 'the categories of "promo"' in made.said
+    check(made, frame)
