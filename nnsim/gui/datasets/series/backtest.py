@@ -12,7 +12,7 @@ from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.targets import plain_number
 from nnsim.gui.datasets.controls import cards_side_by_side
 from nnsim.gui.datasets.series.forecast_plot import ForecastPlot, Other, Outlook
-from nnsim.gui.datasets.series.horizon import HorizonPlot, StepsField
+from nnsim.gui.datasets.series.horizon import HorizonPlot, StepsField, usual_steps
 from nnsim.gui.datasets.series.series_list import Figure, Listed, SeriesList
 from nnsim.gui.datasets.series.waiting import Waiting
 from nnsim.gui.document import Document
@@ -107,7 +107,7 @@ class BacktestPage(OwnPage):
             encoding = prepared.encoding
             assert isinstance(encoding, SeriesEncoding)
             self._prepared, self.tested = prepared, None
-            self.steps.suggest(encoding.ahead, encoding.calendar.step_name)
+            self.steps.suggest(usual_steps(encoding), encoding.calendar.step_name)
         if changed or not self._asked:
             self._ask()
 
@@ -183,7 +183,8 @@ class BacktestPage(OwnPage):
         if self.tested is None:
             return
         count = len(self._forecasts()) * self.view.index()
-        self._plots.setCurrentIndex(bool(count))
+        self._plots.setCurrentIndex(self.view.index())
+        self.plot.plotItem.setVisible(bool(count))
         self.origin.setVisible(count > 1)
         with QSignalBlocker(self.origin):
             self.origin.setRange(0, max(count - 1, 0))
@@ -191,7 +192,7 @@ class BacktestPage(OwnPage):
         if count:
             self._draw_origin()
         elif self.view.index():
-            self.caption.setText(f"{self.list.label} has no values to be tested on.")
+            self.caption.setText("This series has no values to be tested on.")
         else:
             self.caption.setText("Over all the series" * bool(self.list.label))
 

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
+from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.gui.shell import theme
 from nnsim.gui.widgets.basic import label
 from nnsim.gui.widgets.boxes import hbox
@@ -11,6 +12,11 @@ from nnsim.gui.widgets.plots import Axis, Plot, pen
 from nnsim.project.forecasting.backtest import Backtest
 from nnsim.project.forecasting.forecaster import MAX_STEPS
 from nnsim.tensors import Array
+
+
+def usual_steps(encoding: SeriesEncoding) -> int:
+    """The horizon that was learnt. A model of single steps is fed back for a season or so."""
+    return encoding.ahead if encoding.ahead > 1 else max(encoding.season or 0, 12)
 
 
 class StepsField(QWidget):

@@ -30,7 +30,7 @@ from nnsim.gui.datasets.tables.notices import NoticeBoard
 from nnsim.gui.datasets.tables.reading import ReadingControl
 from nnsim.gui.document import Document, Loaded
 from nnsim.gui.latest_job import LatestJob
-from nnsim.gui.widgets.basic import Card, ElidedLabel, label
+from nnsim.gui.widgets.basic import Card, ElidedLabel, count_of, label
 from nnsim.gui.widgets.boxes import add, hbox, vbox
 from nnsim.gui.widgets.settings_form import SettingsForm
 from nnsim.progress import OnProgress
@@ -170,6 +170,9 @@ class SeriesPanel(Panel):
             place += [unit + series.spell(series.times[point]), prepared.parts.of(point) or ""]
             texts = [*shown.lines, "Drag the window along the plot. Scroll to zoom."]
             self.document.example = point
+        elif prepared is not None and series is not None:
+            values = count_of(series.panel.lengths[self.list.index], "value")
+            texts[0] = f"It has {values}, and gives no example. It gets a forecast all the same."
         self.place.setText(" · ".join(place))
         for line, text in zip(self.lines, texts, strict=False):
             line.setText(text)

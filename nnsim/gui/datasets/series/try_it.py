@@ -15,7 +15,7 @@ from nnsim.errors import NnsimError
 from nnsim.gui.datasets.series.backtest import mase_figure
 from nnsim.gui.datasets.series.comparison import Comparison
 from nnsim.gui.datasets.series.forecast_plot import ForecastPlot, Other, Outlook
-from nnsim.gui.datasets.series.horizon import StepsField
+from nnsim.gui.datasets.series.horizon import StepsField, usual_steps
 from nnsim.gui.datasets.series.plan_table import PlanCell, PlanTable, planned_names
 from nnsim.gui.datasets.series.series_list import Listed, SeriesList
 from nnsim.gui.datasets.series.waiting import Waiting
@@ -59,10 +59,10 @@ class _Found(NamedTuple):
         return self._replace(forecast=forecast, edits=edits)
 
 
-def _usual_steps(encoding: SeriesEncoding, series: object) -> int:
+def _planned_steps(encoding: SeriesEncoding, series: object) -> int:
     """As far as the plan goes, or else the horizon that was learnt."""
     planned = series.panel.plan_length if isinstance(series, Series) else 0
-    return planned or (encoding.ahead if encoding.ahead > 1 else max(encoding.season or 0, 12))
+    return planned or usual_steps(encoding)
 
 
 class TryForecast(TryPanel):
@@ -166,7 +166,7 @@ class TryForecast(TryPanel):
         encoding, own = model.encoding, prepared.raw if prepared and not file else None
         assert isinstance(encoding, SeriesEncoding)
         if known is None:
-            self.steps.suggest(_usual_steps(encoding, own), encoding.calendar.step_name)
+            self.steps.suggest(_planned_steps(encoding, own), encoding.calendar.step_name)
         wanted = self.steps.value if self.steps.typed or known else 0
         forecaster = known.forecaster if known and known.forecaster.suits(wanted) else None
 
@@ -175,7 +175,7 @@ class TryForecast(TryPanel):
                 return known.with_edits(edits, on_progress)
             series = known.unedited.series if known else own or encoding.read(file, on_progress)
             assert isinstance(series, Series)
-            steps = wanted or _usual_steps(encoding, series)
+            steps = wanted or _planned_steps(encoding, series)
             learnt = forecaster or Forecaster(project, series, steps, on_progress)
             forecast = learnt.forecast(steps, None, on_progress)
             listed = Listed(series, [mase_figure(forecast.series_errors)], by=0)
