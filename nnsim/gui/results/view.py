@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QStackedLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QStackedWidget, QWidget
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.split import PartName
@@ -86,9 +86,9 @@ class ResultsView(ModelView):
         self.summary.body.insertWidget(self.summary.body.count() - 1, self.known_groups)
         self.worst, self.importance = WorstRows(), FeatureImportance()
 
-        self._choices, self._general, self._modes = QWidget(), QWidget(), QStackedLayout()
+        self._choices, self._general, self._modes = QWidget(), QWidget(), QStackedWidget()
         hbox(self.part, self.target, (self.note, 1), on=self._choices, margins=0)
-        self._controls = QStackedLayout()
+        self._controls = QStackedWidget()
         self._controls.addWidget(self._choices)
         top = hbox(self.mode, (self._controls, 1), self.next_step)
         self._grid = QGridLayout(self._general)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSlider, QStackedLayout, QWidget
+from PySide6.QtWidgets import QSlider, QStackedLayout, QStackedWidget, QWidget
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.series.encoding import SeriesEncoding
@@ -87,7 +87,7 @@ class BacktestPage(OwnPage):
         document.opened.connect(self._start_afresh)
 
     def _arrange(self) -> None:
-        self._pages, self._plots, chart = QStackedLayout(self), QStackedLayout(), Card()
+        self._pages, self._plots, chart = QStackedLayout(self), QStackedWidget(), Card()
         for page in (self.waiting, self.empty, self._cards):
             self._pages.addWidget(page)
         self._plots.addWidget(self.by_horizon)

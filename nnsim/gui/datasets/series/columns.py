@@ -29,6 +29,7 @@ class _ColumnMenu(QPushButton):
         self.setAccessibleName(name)
         self.setToolTip(plain_tooltip(tip))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMinimumWidth(80)  # long names must not widen the window
         self.setMenu(QMenu(self))
 
     def show_columns(

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit
 from nnsim.project.forecasting.backtest import backtest
 from nnsim.project.forecasting.forecaster import Forecaster
 from tests.gui.datasets.series.test_in_the_window import LEFT, choose, opened
+from tests.gui.test_every_view import faults
 from tests.made_series import sales
 from tools.random_actions.files import NAMES
 from tools.random_actions.markup import misshown
@@ -197,7 +198,7 @@ def test_names_stay_text_and_runs_compare_among_many_series(app, tmp_path):
     train_briefly(app)
     for tab in ("Data", "Results", "Try it"):
         app.tab(tab)
-        assert not set(misshown(app.window, hover=True))
+        assert not set(misshown(app.window, hover=True)) | faults(app.window)
     trying = app.space.try_it.panel
     app.click(trying.page.buttons[1])
     app.wait(lambda: len(trying.comparison.bars.bars) == 2)
