@@ -18,7 +18,7 @@ def print_backtest(tested: Backtest | None) -> None:
         f"{name.capitalize()}: {_figures(tested, of)}" for of, name in tested.baselines().items()
     ]
     if tested.steps > 1:
-        errors = tested.by_step()
+        errors = tested.by_step().tolist()
         steps = np.unique(np.linspace(0, tested.steps - 1, _MOST_STEPS).round().astype(int))
         listed = (f"{plain_number(errors[s], 3)} at {s + 1}" for s in steps if not isnan(errors[s]))
         lines.append(f"MAE by steps ahead: {', '.join(listed)}")

@@ -68,7 +68,8 @@ def plan_ahead(encoding: SeriesEncoding, past: Array, following: Array) -> Array
     )
     if not np.isnan(plan).any():
         return plan
-    usual = np.ma.median(np.ma.masked_invalid(past), axis=1).filled(np.nan)
+    never = np.isnan(past).all(axis=1)
+    usual = np.where(never, np.nan, np.nanmedian(np.where(never[:, None], 0, past), axis=1))
     return np.where(np.isnan(plan), usual[:, None], plan)
 
 
