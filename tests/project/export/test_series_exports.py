@@ -81,6 +81,8 @@ def test_a_shop_that_was_kept_is_named_and_the_message_says_so(tmp_path):
     ("options", "flags"),
     [
         ({"holidays": "DE", "ahead": 5}, ["--holidays DE", "--ahead 5"]),
+        ({"planned": "none", "calendar": "none"}, ["--planned none", "--calendar none"]),
+        ({"absent": "zero", "repeats": "mean"}, ["--absent zero", "--repeats mean"]),
         ({"sum": True}, ["--sum"]),
         ({"group": "shop=west", "values": "relative"}, ["--group shop=west", "--values relative"]),
     ],

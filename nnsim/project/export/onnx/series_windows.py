@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nnsim.data.series.channels import Channel
+from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.series.examples import CONTEXT, PLAN
-from nnsim.data.series.windowing import Windowing
 from nnsim.project.export.onnx.builder import Builder, Operand, Tensor
 from nnsim.project.export.onnx.context import Flow
 from nnsim.project.export.onnx.series_calendar import cycle_inputs
@@ -32,33 +32,35 @@ class Windows:
     """The network's `inputs` at each origin, and the way back from its outputs."""
 
     def __init__(
-        self, b: Builder, windowing: Windowing, columns: Sequence[Tensor], days: Tensor | None
+        self, b: Builder, encoding: SeriesEncoding, columns: Sequence[Tensor], days: Tensor | None
     ) -> None:
         """`columns` has (rows,) for each channel, with NaN where missing."""
-        self._b, self._windowing, self._target = b, windowing, columns[0]
+        self._b, self._encoding, self._target = b, encoding, columns[0]
         begun = b("Greater", _counted(b, is_known(b, columns[0])), 0)
         self.earlier = b.join([[0], _counted(b, begun)])  # (origins,): steps of the series
         self._origins = b.column(b("Range", 0, b("Size", self.earlier), 1))
-        filled = [_filled(b, b("Where", begun, each, NAN)) for each in columns]
+        if encoding.columns.keys:  # see `carried_in`, which is for one series
+            columns = [b("Where", begun, each, NAN) for each in columns]
+        filled = [b("Where", begun, _filled(b, each), NAN) for each in columns]
         self._last = b.column(b.join([np.array([NAN]), filled[0]]))
 
         window, plan, context, self._units = [], [], [], list[Unit]()
-        for c, (channel, values) in enumerate(zip(windowing.channels, filled, strict=True)):
+        for c, (channel, values) in enumerate(zip(encoding.channels, filled, strict=True)):
             seen, unit = _seen(b, channel, values), Unit(f64(channel.offset), f64(channel.scale))
             if channel.values == "relative":
                 unit, summaries = self._relative(channel, seen, is_target=not c)
                 context += summaries
-            taps = np.arange(windowing.window) * windowing.spacing - windowing.span
+            taps = np.arange(encoding.window) * encoding.spacing - encoding.span
             window.append(_scaled(b, self._at(seen, taps), unit))
             if channel.planned:
-                plan.append(_scaled(b, self._at(seen, np.arange(windowing.ahead)), unit))
+                plan.append(_scaled(b, self._at(seen, np.arange(encoding.ahead)), unit))
             self._units.append(unit)
 
         self.inputs = {MAIN_INPUT: Flow(b.join(window))}
         if plan:
-            plan += [b("Expand", b.column(each), [windowing.ahead, 1]) for each in context]
+            plan += [b("Expand", b.column(each), [encoding.ahead, 1]) for each in context]
             self.inputs[PLAN] = Flow(b.join(plan))
-        if context := context + (cycle_inputs(b, days, windowing.cycles) if days else []):
+        if context := context + (cycle_inputs(b, days, encoding.cycles) if days else []):
             self.inputs[CONTEXT] = Flow(b.join(context))
 
     def _at(self, values: Tensor, offsets: Rows) -> Tensor:
@@ -72,17 +74,17 @@ class Windows:
         self, channel: Channel, seen: Tensor, is_target: bool
     ) -> tuple[Unit, list[Tensor]]:
         """Each window's own unit, and what the network is told of it."""
-        b, windowing = self._b, self._windowing
-        past = self._at(seen, np.arange(-windowing.span, 0))
-        recent = min(max(windowing.ahead, windowing.season or 0), windowing.span)
+        b, encoding = self._b, self._encoding
+        past = self._at(seen, np.arange(-encoding.span, 0))
+        recent = min(max(encoding.ahead, encoding.season or 0), encoding.span)
         mean = _mean(b, past)
-        latest = _mean(b, b.cut(past, -recent, windowing.span))
+        latest = _mean(b, b.cut(past, -recent, encoding.span))
         spread = _mean(b, b("Abs", b("Sub", past, mean)))
         varies = b("Greater", spread, b("Mul", b("Abs", mean), f64(1e-9)))
         spread = b("Where", varies, spread, ZERO)
 
-        level, usual = mean if windowing.planned else latest, f64(channel.scale)
-        own = is_target and not (windowing.planned and channel.shift is not None)
+        level, usual = mean if encoding.planned else latest, f64(channel.scale)
+        own = is_target and not (encoding.planned and channel.shift is not None)
         scale = spread if own else usual
         drift = b("Div", b("Sub", latest, mean), b("Where", varies, spread, ONE) if own else usual)
         summaries = []
@@ -96,16 +98,16 @@ class Windows:
 
     def values(self, outputs: Tensor) -> Tensor:
         """(origins, ahead): the target, in its own units."""
-        b, windowing, last = self._b, self._windowing, self._last
-        channel, unit = windowing.channels[0], self._units[0]
-        own = b("Gather", outputs, np.arange(windowing.ahead) * windowing.predicted, axis=1)
+        b, encoding, last = self._b, self._encoding, self._last
+        channel, unit = encoding.channels[0], self._units[0]
+        own = b("Gather", outputs, np.arange(encoding.ahead) * encoding.predicted, axis=1)
         values = b("Add", b("Mul", b.cast(own, f64), unit.scale), unit.centre)
 
         def changed(level: Tensor, change: Tensor) -> Tensor:
             percent = channel.values == "percent"
             return b("Add", level, b("Mul", change, level) if percent else change)
 
-        if channel.values in ("differences", "percent") and windowing.stepwise:
+        if channel.values in ("differences", "percent") and encoding.stepwise:
             first, steps = b("Squeeze", last, [1]), b("Transpose", values)
             _, levels = b.scan(lambda *pair: (now := changed(*pair), now), first, steps, f64, f64)
             values = b("Transpose", levels)
@@ -113,9 +115,9 @@ class Windows:
             values = changed(last, values)
         if channel.shift is not None:
             values = b("Sub", b("Exp", b("Min", values, f64(700))), f64(channel.shift))
-        if windowing.floor is None:
+        if encoding.floor is None:
             return values
-        floor = f64(windowing.floor)
+        floor = f64(encoding.floor)
         below = b.join([[0], _counted(b, b("Less", self._target, floor))])
         return b("Where", b.column(b("Equal", below, 0)), b("Max", values, floor), values)
 

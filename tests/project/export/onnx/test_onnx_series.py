@@ -107,3 +107,12 @@ def test_a_planned_category_has_an_input_for_each_value(tmp_path):
     assert set(made.types) == {"sales", "promo=TV", "promo=radio"}
     assert 'the categories of "promo"' in made.said
     check(made, frame)
+
+
+def test_a_value_from_before_the_first_target_fills_a_gap(tmp_path):
+    frame = sales().assign(heat=np.cos(np.arange(96)).round(2))
+    made = exported(frame, tmp_path, ["none"], input="heat", window=3, values="plain")
+    frame.loc[:1, "sales"] = frame.loc[2:3, "heat"] = np.nan
+    feed = {name: frame[name].to_numpy(np.float32) for name in made.types}
+    wanted = made.model.answer(made.model.encoding.read(frame)).each[0].values
+    assert made.run(feed)["prediction"] == pytest.approx(wanted, rel=1e-5, nan_ok=True)
