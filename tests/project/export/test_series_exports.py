@@ -87,7 +87,7 @@ def test_a_shop_that_was_kept_is_named_and_the_message_says_so(tmp_path):
         ({"group": "shop=west", "values": "relative"}, ["--group shop=west", "--values relative"]),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*(added up|in time order)")
+@pytest.mark.filterwarnings("ignore:.*(added up|in time order|does not use)")
 def test_copied_code_has_the_options(options, flags, tmp_path, monkeypatch, same_weights):
     monkeypatch.chdir(tmp_path)
     model = trained(saved(daily(plan=7), tmp_path), **options)
