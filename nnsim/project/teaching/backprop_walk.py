@@ -6,7 +6,7 @@ own update, less those before it. Nothing here works out a result: it only puts 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, islice
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -189,10 +189,7 @@ def _output_line(seen: NeuronValues, unit: Unit) -> Line:
 def _loss_lines(seen: NeuronValues, total: float, gradients: Array) -> Iterator[Line]:
     wiring, targets, outputs = seen.wiring, seen.targets, seen.values[seen.wiring.output]
     assert targets is not None
-    known = ~np.isnan(targets)  # a series may end within the steps that are predicted
-    units = compress(_units(wiring, wiring.output), known)
-    targets, outputs, gradients = targets[known], outputs[known], gradients[known]
-    errors = outputs - targets
+    errors, units = outputs - targets, _units(wiring, wiring.output)
     for unit, y, t, error in zip(units, outputs, targets, errors, strict=True):
         numbers = f"{number(y)} − {_factor(t)} = {number(error)}"
         title = f"Error of {wiring.name(unit)}"
@@ -235,7 +232,7 @@ class _Backward:
 
     def _error(self, unit: Unit) -> float | None:
         targets = self._seen.targets
-        if unit.column != self._wiring.output or targets is None or np.isnan(targets[unit.number]):
+        if unit.column != self._wiring.output or targets is None:
             return None
         return self._seen.value(unit) - float(targets[unit.number])
 
