@@ -1,6 +1,7 @@
 """Which columns make a series, and how those that hold its time are read."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Literal
 
@@ -17,6 +18,9 @@ TimePart = Literal["quarter", "month", "week", "day", "hour", "minute", "time", 
 Find = Callable[[str], Column]
 
 # 8:30, 08.30.00, 0830, 8h30, 8 AM, H08, or the start of 08:00-09:00
+# How each month's name starts in English, German, Dutch, French, Spanish, Portuguese and Italian.
+_MONTHS = ["jan|ene|gen", "fe[bv]", "mar|mrz|maa|mrt", "a[pbv]r", "ma[yig]|mei", "jun|juin|giu"]
+_MONTHS += ["jul|juil|lug", "aug|aou|ago", "se[pt]", "o[cktu]t", "nov", "de[cz]|dic"]
 _CLOCK = re.compile(
     r"h?(\d\d??)(?:[:.h]?(\d\d)(?:[:.](\d\d))?)? ?(?:([ap])\.?m\.?|h|uhr)?(?: ?[-–] ?\d.*)?", re.I
 )
@@ -97,9 +101,17 @@ def _part(part: TimePart, column: Column) -> Array:
         if column.type == "number":  # 30 is half past midnight, beside 930
             labels = tuple(label.zfill(4) for label in labels)
         return np.asarray(np.array([*map(_time_of_day, labels), None], float)[codes])
-    form = {"quarter": "1970 {}", "month": "{} 1970"}.get(part, "1970-01-01 {}")
+    if part == "month":
+        return np.asarray(np.array([*map(_month, labels), None], float)[codes])
+    form = "1970 {}" if part == "quarter" else "1970-01-01 {}"
     days = np.array([*(parse_date(form.format(label), False) for label in labels), None], float)
-    return np.asarray((days / MEAN_MONTH).round() if part in ("quarter", "month") else days)[codes]
+    return np.asarray((days / MEAN_MONTH).round() if part == "quarter" else days)[codes]
+
+
+def _month(name: str) -> int | None:
+    """From 0 for January."""
+    plain = unicodedata.normalize("NFKD", name.casefold()).encode("ascii", "ignore").decode()
+    return next((i for i, starts in enumerate(_MONTHS) if re.match(starts, plain.strip())), None)
 
 
 def _time_of_day(cell: str) -> float | None:
