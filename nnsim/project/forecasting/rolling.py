@@ -68,7 +68,7 @@ def plan_ahead(encoding: SeriesEncoding, past: Array, following: Array) -> Array
     )
     if not np.isnan(plan).any():
         return plan
-    never = np.isnan(past).all(axis=1)
+    never = np.asarray(np.isnan(past).all(axis=1))
     usual = np.where(never, np.nan, np.nanmedian(np.where(never[:, None], 0, past), axis=1))
     return np.where(np.isnan(plan), usual[:, None], plan)
 
