@@ -209,8 +209,9 @@ class Column:
         """Whether it holds dates with years of two digits."""
         if self.type != "date" or isinstance(self._cells, Numbers):
             return False
-        order, cells = bool(self.day_first), self._parser.glance(GLANCE)
-        return any(dates.parse_date(c, order) != dates.parse_date(c, order, 1600) for c in cells)
+        one, other = (dates.DateStyle(bool(self.day_first), first) for first in (1600, 1700))
+        parse = dates.parse_rewritten
+        return any(parse(cell, one) != parse(cell, other) for cell in self._parser.glance(GLANCE))
 
     @property
     def has_rewritten_dates(self) -> bool:

@@ -68,6 +68,8 @@ def _are_dates(name: str, parser: CellParser, glance: list[str]) -> bool:
     style = dates.DateStyle()
     if not any(dates.is_date(c) or dates.parse_rewritten(c, style) is not None for c in glance):
         return False
+    if dates.may_lack_years(parser.texts.distinct[:400]):
+        return False
     parsed = parser.as_dates(bool(parser.day_first))
     # Among large numbers, some look like 19580329 by chance.
     chance = any(is_number(parser.texts.distinct[i]) for i in parsed.strays)

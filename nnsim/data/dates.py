@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -51,12 +52,15 @@ _FORMS = [
         rf"{_NAME}[- ](?P<year>\d{{4}})",
     )
 ]
+_MONTH_AND_YEAR = r"([A-Za-z]{3})-(\d\d)"  # as Excel shows a month: Jan-19
+_WEEK = re.compile(r"\d{4}-?W\d\d")
 _REWRITES = [
     (re.compile(form, re.IGNORECASE), plainly)
     for form, plainly in (
         (r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일] ?", r"\1-\2-\3 "),
         (r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월]$", r"\1-\2-1"),
         (r"^(?:Q([1-4])|([1-4])Q)[-/ ]?(\d{4})$", r"\3-Q\1\2"),
+        (f"^{_MONTH_AND_YEAR}$", r"1-\1-\2"),
     )
 ]
 _OFFSET = re.compile(r"(?<=:\d\d) ?(?:UTC|GMT)?([-+])([01]\d):?([0-5]\d)$")
@@ -76,6 +80,15 @@ class DateStyle(NamedTuple):
 def depend_on_order(cells: Sequence[str]) -> bool:
     """Whether any cell starts with a day and a month, both in digits."""
     return _EITHER_ORDER.search("\0" + "\0".join(cells)) is not None
+
+
+def may_lack_years(cells: Sequence[str]) -> bool:
+    """Whether cells such as Jan-19 may be days, as most years would have most of their months."""
+    ends = [
+        int(found[2]) for cell in cells if (found := re.fullmatch(_MONTH_AND_YEAR, cell.strip()))
+    ]
+    days = bool(ends) and min(ends) >= 1 and max(ends) <= 31
+    return days and (len(set(ends)) >= 28 or len(ends) < 5 * len(set(ends)))
 
 
 def have_offsets(cells: Sequence[str]) -> bool:
@@ -103,7 +116,7 @@ def parse_date(
 
 
 def parse_rewritten(cell: str, style: DateStyle) -> float | None:
-    """The date in `2000年1月4日`, `Q1 2000` or `4 Jan 2000 08:00 +0100`.
+    """The date in `2000年1月4日`, `Q1 2000`, `Jan-19`, `2019-W02` or `4 Jan 2000 08:00 +0100`.
 
     These forms are kept apart, as they may name columns, and as 0.1.0 took them for labels.
     """
@@ -111,6 +124,9 @@ def parse_rewritten(cell: str, style: DateStyle) -> float | None:
     if offset := _OFFSET.search(cell):
         minutes = int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3]))
         cell, ahead = cell[: offset.start()], 0 if style.local else minutes / 1440
+    if _WEEK.fullmatch(cell):  # its Monday
+        with suppress(ValueError):
+            cell = datetime.fromisoformat(cell).isoformat()
     for form, plainly in _REWRITES:
         cell = form.sub(plainly, cell)
     days = parse_date(cell, *style)
