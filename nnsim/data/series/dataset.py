@@ -1,16 +1,14 @@
 """A table as time series: the next values are predicted from a window of those before them."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from nnsim.data.dataset import Dataset, Prepared
-from nnsim.data.options import DataOptions, Option, shared
+from nnsim.data.options import DataOptions, shared
 from nnsim.data.series import guessing, preparing, stated
 from nnsim.data.series.calendar import Calendar
-from nnsim.data.series.channels import Values
 from nnsim.data.series.columns import Columns
 from nnsim.data.series.encoding import SeriesEncoding, carried_in
 from nnsim.data.series.gathering import gather, in_group
@@ -23,17 +21,14 @@ from nnsim.data.series.options import (
     spelt,
     without_none,
 )
-from nnsim.data.series.origins import SPLIT, TINY
+from nnsim.data.series.origins import TINY
 from nnsim.data.series.series import Series
-from nnsim.data.series.windowing import MAX_WINDOW, Cycle
-from nnsim.data.split import Split
+from nnsim.data.series.settings import SeriesSettings
 from nnsim.data.table import Column, Table
 from nnsim.data.tables.columns import ColumnSettings, find_column, missing_count
 from nnsim.data.tables.leakage import stand_in_warning
-from nnsim.data.tables.source import TableSource
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
-from nnsim.settings import setting
 
 VALUES: dict[str, str] = {
     "plain": "As they are",
@@ -41,55 +36,15 @@ VALUES: dict[str, str] = {
     "percent": "Percent change",
     "relative": "Relative to each window",
 }
-_count = partial(setting, ge=1, le=MAX_WINDOW)
 
 
-class SeriesDataset(TableSource):
+class SeriesDataset(SeriesSettings):
     """The earliest rows train, the next are for early stopping, and the latest are the test."""
 
     kind: Literal["series"] = "series"
     title = "Time series"
     encodings = (SeriesEncoding,)
     options = shared("target", "ignore", "missing", "reading") | OPTIONS
-
-    split: Split = SPLIT
-    softening: float = 0.0  # it has no classes
-    columns: Columns | None = None  # until they are guessed
-    inputs: tuple[str, ...] | None = None  # beside the target; None takes those that help
-    window: Annotated[
-        int | None,
-        _count("Input window", "How many earlier values the network sees.", unset="Automatic"),
-        Option(),
-    ] = None
-    spacing: Annotated[
-        int,
-        _count(
-            "Step between taps", "With 3, the window holds every third value, so it sees further."
-        ),
-        Option("Steps between a window's taps."),
-    ] = 1
-    ahead: Annotated[
-        int | None,
-        _count(
-            "Horizon",
-            "How many steps the network predicts at once. A longer forecast feeds them back.",
-            unset="Automatic",
-        ),
-        Option(),
-    ] = None
-    values: Annotated[
-        Values | None,
-        setting(
-            "Values",
-            "A network cannot follow a trend past the values that it has seen, but it can follow "
-            "differences or percent change. Relative values put each window on its own scale, so "
-            "that one network suits large and small series. Answers are in the original units.",
-            unset="Automatic",
-        ),
-        Option("What the network sees of each value."),
-    ] = None
-    cycles: tuple[Cycle, ...] | None = None  # of the calendar; None takes those that help
-    stepwise: bool = True  # keeps the examples of release 0.1.0, in the projects that it saved
 
     @classmethod
     def claims(cls, dataset: Dataset, raw: Table, options: DataOptions) -> Self | None:
@@ -133,14 +88,6 @@ class SeriesDataset(TableSource):
             return self.changed(columns=columns, stepwise=False)
         cycles = self.cycles if columns.time == self.columns.time else None
         return self.changed(columns=columns, cycles=cycles)
-
-    @property
-    def is_stepwise(self) -> bool:
-        """Until something is chosen that release 0.1.0 did not have."""
-        if (columns := self.columns) is None or self.ahead is None or self.values == "relative":
-            return False
-        timing = columns.absent == "zero" or columns.hours == "all" or self.cycles
-        return self.stepwise and not (timing or columns.keys or columns.known_ahead)
 
     def as_options(self) -> dict[str, Any]:
         if self.columns is None:
@@ -266,27 +213,11 @@ class SeriesDataset(TableSource):
         training = series.times[: max(self.bounds(series.length)[0], 2)]
         return carried_in(series.on(Calendar.of(training, series.dated))).in_time_order()
 
-    def bounds(self, length: int) -> tuple[int, int]:
-        """The points at which the validation and the test part begin, if it is stepwise."""
-        if length < TINY:
-            return length, length
-        test = int(length * (1 - self.split.test) + 1e-9)
-        return test - round(length * self.split.validation), test
-
     def prepare(self, raw: Table, on_progress: OnProgress = silent) -> Prepared:
         on_progress("Putting the rows in order", None)
         series = self.series(raw)
         on_progress("Choosing the window", None)
         return preparing.prepare(self, series)
-
-    def columns_in_use(self) -> Columns:
-        if self.columns is None:
-            raise NnsimError("No column is the target. Choose the one to be predicted.")
-        if self.columns.time == self.columns.target:
-            raise NnsimError(f'"{self.columns.time}" cannot be both the time and the target.')
-        others = self.columns.others if self.inputs is None else dict.fromkeys(self.inputs)
-        taken = {self.columns.target, *self.columns.planned, *self.columns.keys}
-        return self.columns.changed(others=[name for name in others if name not in taken])
 
     def stand_ins(self, prepared: Prepared) -> dict[str, str]:
         """By column in use: a value such as -999 that may mean "missing"."""

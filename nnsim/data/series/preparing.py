@@ -1,7 +1,6 @@
 """Splits a table's series in time and fits their encoding, or says why nothing can be learnt."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -12,6 +11,7 @@ from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.series.examples import Windows
 from nnsim.data.series.origins import TINY, choose_cuts, cuts_at, typical_length
 from nnsim.data.series.series import Series
+from nnsim.data.series.settings import SeriesSettings
 from nnsim.data.series.windowing import Cuts, Windowing
 from nnsim.data.split import Parts
 from nnsim.data.table import Reading
@@ -20,15 +20,12 @@ from nnsim.data.targets import NumberTarget
 from nnsim.errors import NnsimError
 from nnsim.tensors import Array
 
-if TYPE_CHECKING:
-    from nnsim.data.series.dataset import SeriesDataset
-
 _FEWEST = 4  # values in the training part
 _SEEN_AS = {"differences": " (as differences)", "percent": " (as percent change)"}
 _CYCLES = {"day": "the day of the month", "year": "the time of year"}
 
 
-def prepare(dataset: "SeriesDataset", series: Series) -> Prepared:
+def prepare(dataset: SeriesSettings, series: Series) -> Prepared:
     with threadpool_limits(1):  # on fits this small, more threads only wait for each other
         series, encoding, cuts = _fit(dataset, series)
     panel = series.panel
@@ -60,7 +57,7 @@ def _uncut(encoded: Encoded) -> Encoded:
     return replace(encoded, examples=replace(windows, targets=targets))
 
 
-def _fit(dataset: "SeriesDataset", series: Series) -> tuple[Series, SeriesEncoding, Cuts]:
+def _fit(dataset: SeriesSettings, series: Series) -> tuple[Series, SeriesEncoding, Cuts]:
     panel, stepwise = series.panel, dataset.is_stepwise
     if panel.lengths.sum() < _FEWEST:
         raise _too_short(series, Cuts(0, 0))
@@ -113,7 +110,7 @@ def series_ages(series: Series) -> Array:
     return np.where(series.steps < 0, np.inf, series.panel.ages[series.steps])
 
 
-def _learnable_values(dataset: "SeriesDataset", series: Series, cuts: Cuts) -> Array:
+def _learnable_values(dataset: SeriesSettings, series: Series, cuts: Cuts) -> Array:
     """The target's, in the training part."""
     name, training = series.names[0], series_ages(series) > cuts.validation
     known = series.values[training, 0]
