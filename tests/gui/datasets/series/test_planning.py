@@ -144,6 +144,10 @@ def test_from_the_backtest_to_a_changed_plan(app, tmp_path, monkeypatch):
     app.settle()
     assert len(page.by_horizon.errors["Forecast"]) == 3
 
+    app.click(app.space.results.mode.buttons[1])
+    app.settle()
+    assert app.space.results.chart.plot.actual.yData.size == tested.series.panel.lengths[0] // 5
+
     app.click(app.space.results.next_step)
     app.settle()
     trying = app.space.try_it.panel
