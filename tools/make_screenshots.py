@@ -328,11 +328,13 @@ def planning(stage: Stage) -> None:
         stage.document.edit("Full speed", stage.document.project.with_pace("full"))
         stage.train()
         stage.show("Results")
+        stage.window.setFocus()  # no focus ring
         stage.shoot("backtest")
         stage.show("Try it")
         table = stage.space.try_it.panel.table
         table.item(7, 1).setCheckState(Qt.CheckState.Checked)
         stage.settle()
+        stage.window.setFocus()
         stage.shoot("plan")
 
 

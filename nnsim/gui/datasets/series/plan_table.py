@@ -56,7 +56,6 @@ class PlanTable(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().setMinimumSectionSize(56)
         self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 3px 0; }")
-        self.setStyleSheet("QTableView::indicator { margin-left: 24px; }")
         self.itemChanged.connect(self._edit)
         theme.on_change(self._fill)
 

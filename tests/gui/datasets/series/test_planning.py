@@ -166,7 +166,7 @@ def test_from_the_backtest_to_a_changed_plan(app, tmp_path, monkeypatch):
     assert "not a number" in trying.banner.text() and table.item(0, 0).text() == "3"
     type_price(0, "2.2")
     cell = table.visualItemRect(table.item(3, 1))
-    app.qtbot.mouseClick(table.viewport(), LEFT, pos=QPoint(cell.x() + 34, cell.center().y()))
+    app.qtbot.mouseClick(table.viewport(), LEFT, pos=QPoint(cell.x() + 12, cell.center().y()))
     app.settle()
     after = trying.forecast.values
     assert (after[2, [0, 3]] > 1.2 * before[2, [0, 3]]).all()
