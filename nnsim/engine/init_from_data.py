@@ -7,6 +7,7 @@ import numpy as np
 
 from nnsim.engine.inference import Inference
 from nnsim.engine.network import Network
+from nnsim.engine.shrinkage import ridge
 from nnsim.tensors import Examples, Rows, as_rows
 
 MOST_EXAMPLES, MOST_NUMBERS = 4096, 2**21  # that are gathered at once
@@ -45,7 +46,7 @@ def _least_squares(network: Network, id: str, examples: Examples, rows: Rows) ->
     weights, bias = network.weights[id]["weights"], network.weights[id]["bias"]
     count = len(weights) + 1  # the bias's input is always 1
     squares, products = np.zeros((count, count)), np.zeros((count, len(bias)))
-    partial, lacking = [], []
+    totals, partial, lacking = np.zeros(len(bias)), [], []
     for some in np.array_split(rows, -(-len(rows) * max(count, len(bias)) // MOST_NUMBERS)):
         runner = Inference(network, examples, some, targets=True)
         kept = runner.keep(network.resolved.sources[id][0])
@@ -54,6 +55,7 @@ def _least_squares(network: Network, id: str, examples: Examples, rows: Rows) ->
         weighted = inputs if runner.weights is None else inputs * runner.weights[:, None]
         squares += weighted.T @ inputs
         products += weighted.T @ np.nan_to_num(runner.targets)
+        totals += weighted[:, -1] @ np.nan_to_num(runner.targets).astype(float) ** 2
         incomplete = np.isnan(runner.targets).any(axis=1)
         partial.append(np.stack([weighted[incomplete], inputs[incomplete]]))
         lacking.append(np.isnan(runner.targets[incomplete]))
@@ -62,8 +64,16 @@ def _least_squares(network: Network, id: str, examples: Examples, rows: Rows) ->
     alike: dict[bytes, list[int]] = {}  # outputs that lack the same examples
     for output, pattern in enumerate(absent):
         alike.setdefault(pattern.tobytes(), []).append(output)
+    shrunk = getattr(network.resolved.graph.node(id).layer, "first_weights", "") == "ridge"
     for outputs in alike.values():
         own = squares - weighted[absent[outputs[0]]].T @ inputs[absent[outputs[0]]]
+        if shrunk:
+            known = len(rows) - int(absent[outputs[0]].sum())
+            for output in outputs:
+                solution = ridge(own, products[:, output], totals[output], known)
+                weights[:, output], bias[output] = solution[:-1], solution[-1]
+                yield None
+            continue
         # Directions that differ only by the rounding of float32 inputs are left out.
         solution = np.linalg.lstsq(own, products[:, outputs], rcond=1e-12)[0]
         weights[:, outputs], bias[outputs] = solution[:-1], solution[-1]

@@ -86,12 +86,13 @@ class Dense(Neurons, Activated):
     activation: ActivationField = "relu"
     slope: SlopeField = 1.0
     first_weights: Annotated[
-        Method | Literal["least-squares"],
+        Method | Literal["least-squares", "ridge"],
         setting(
             "Initialisation",
             "The weights that training starts from: random and scaled to suit the activation (He "
             "or Xavier), random in a range that you give, all zeros, or the straight-line fit to "
-            "the target (least squares).",
+            "the target (least squares). Ridge is that fit, with the weights of inputs that have "
+            "no clear effect shrunk towards zero.",
             more=True,
             names=METHOD_NAMES,
         ),
@@ -130,7 +131,7 @@ class Dense(Neurons, Activated):
 
     @property
     def fitted(self) -> bool:
-        return self.first_weights == "least-squares"
+        return self.first_weights in ("least-squares", "ridge")
 
     def parameters(self, inputs: list[TensorSpec], output: TensorSpec) -> dict[str, Param]:
         params = super().parameters(inputs, output)

@@ -23,6 +23,7 @@ from nnsim.engine.training import Training
 from nnsim.project.templates.base import Template, TemplateFamily
 
 _DRAWS, _MOST_EPOCHS = 400_000, 30  # examples that one network learns from, counting repeats
+_MOST_SHORT_EPOCHS = 400  # of a small collection
 _FEWEST_FOR_DEPTH = 1500  # examples; on fewer, the linear branch does better alone
 _LINEAR = Dense(activation="linear", sized_by="target", first_weights="zeros")
 Path = Mapping[str, Layer]  # layers by id, each feeding the next
@@ -47,9 +48,11 @@ def _training(graph: Graph | None, dataset: Dataset, prepared: Prepared | None) 
     draws, decay = (_DRAWS // 2, 1.0) if windowing.planned else (_DRAWS, 0.2)
     draws = min(max(3 * examples, draws), draws * 3 // 2)
     batch_size = 128 if examples > 10_000 else 32
+    # Few examples make few updates an epoch, and weights that start at zero need as many as ever.
+    most = min(max(_MOST_EPOCHS * _FEWEST_FOR_DEPTH // examples, _MOST_EPOCHS), _MOST_SHORT_EPOCHS)
     return Training(
         rule=Adam(rate=0.003, batch_size=batch_size, decay=decay, schedule="one-cycle"),
-        epochs=min(max(round(draws / examples), 1), _MOST_EPOCHS),
+        epochs=min(max(round(draws / examples), 1), most),
         loss="squared" if windowing.intermittent else "absolute",
     )
 
@@ -63,7 +66,9 @@ def _forecaster(dataset: Dataset, prepared: Prepared | None) -> tuple[Graph, Tra
     linear, hidden = _LINEAR, {f"dense{i}": Dense(units=128) for i in range(1, 5)}
     deep = examples >= _FEWEST_FOR_DEPTH
     if windowing is None or not windowing.relative:
-        linear = _LINEAR.changed(first_weights="least-squares", locked=True)
+        # A plan adds an input for each of its steps, and a holiday may have been seen only twice.
+        fit = "ridge" if windowing and windowing.planned else "least-squares"
+        linear = _LINEAR.changed(first_weights=fit, locked=True)
         hidden, deep = {"dense1": Dense(units=16)}, True
         # Among many epochs, a short validation part would find one that is good by luck.
         training = training.changed(most_epochs=max(examples // 2, 10) if prepared else None)
@@ -112,7 +117,7 @@ def _followed(
     if "autoregression" in layers or "effects" in layers:
         default = _forecaster(prepared.dataset, prepared)
         wanted = {node.layer.name for node in default[0].nodes if isinstance(node.layer, Input)}
-        solved = getattr(layers.get("autoregression"), "first_weights", "") == "least-squares"
+        solved = getattr(layers.get("autoregression"), "fitted", False)
         unsuited = solved if specs.weighted else not solved and training.rule.planned
         return default if read != wanted or unsuited else None
     if read == specs.inputs.keys():
