@@ -50,6 +50,7 @@ class Calendar(Settings):
     step: Annotated[float, Field(gt=0)] = 1.0  # in units
     weekdays: Annotated[str, Field(pattern="^[01]{7}$")] = "1111111"  # those in use, from Monday
     day: int = 1  # of the month; 31 is always the last
+    second_day: int = 0  # with two steps in a month, such as the 1st and the 15th
     regular: bool = True  # if not, each row is one step, however far it is from the last
     # Opening hours: the steps of a week, in seconds since Monday began. With none, all are steps.
     slots: tuple[Annotated[int, Field(ge=0, lt=7 * DAY)], ...] = ()
@@ -71,6 +72,7 @@ class Calendar(Settings):
         months = round(usual / MEAN_MONTH)
         if months and abs(usual - MEAN_MONTH * months) < 2.2:
             days = np.floor(times) - month_starts(_months(times)) + 1
+
             ends = (_months(times + 1) > _months(times)).mean() > 0.5
             return cls(unit="month", step=months, day=31 if ends else int(np.median(days)))
         if usual == 1 and times[-1] - times[0] >= 10:
@@ -78,6 +80,15 @@ class Calendar(Settings):
             if not used.all():
                 return cls(unit="weekday", weekdays="".join("01"[int(each)] for each in used))
         return cls(unit="day", step=max(round(usual * 86_400_000), 1) / 86_400_000)
+
+    @classmethod
+    def twice_a_month(cls, times: Array) -> Self | None:
+        """If the times keep to two days of the month, which fortnights would drift away from."""
+        last = _months(times + 1) > _months(times)
+        days = np.unique(np.where(last, 31, times - month_starts(_months(times)) + 1))
+        if len(times) < 6 or len(days) != 2 or (days % 1).any() or not 10 <= np.ptp(days) <= 20:
+            return None
+        return cls(unit="month", step=0.5, day=int(days[0]), second_day=int(days[1]))
 
     @property
     def dated(self) -> bool:
@@ -137,8 +148,11 @@ class Calendar(Settings):
             weeks, slots = np.divmod(self.counts(times) + steps, len(self.slots))
             moved = ((7 * weeks - 3) * DAY + np.array(self.slots)[slots]) / DAY
         elif self.unit == "month":
-            months = _months(times) + steps * int(self.step)
-            moved = np.minimum(month_starts(months) + self.day, month_starts(months + 1)) - 1
+            months, days = _months(times) + steps * int(self.step), np.array(self.day)
+            if self.second_day:
+                months, second = np.divmod(self.counts(times).astype(np.int64) + steps, 2)
+                days = np.where(second, self.second_day, self.day)
+            moved = np.minimum(month_starts(months) + days, month_starts(months + 1)) - 1
         elif self.unit == "weekday":
             dates = np.busday_offset(_dates(times), steps, "backward", self.weekdays)
             moved = dates.astype(np.float64) + times % 1
@@ -157,7 +171,8 @@ class Calendar(Settings):
             weeks, seconds = week_and_second(times)
             return weeks * len(self.slots) + np.searchsorted(self.slots, seconds, "right") - 1
         if self.unit == "month":
-            return _months(times) / self.step
+            second = times - month_starts(_months(times)) >= self.day
+            return np.asarray(_months(times) / self.step + second * bool(self.second_day))
         if self.unit == "weekday":
             return np.asarray(np.busday_count(_EPOCH, _dates(times), self.weekdays))
         return times / self.step

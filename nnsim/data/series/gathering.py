@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from nnsim.data.cells import Spelling
 from nnsim.data.series.columns import Columns, Find, times_of
 from nnsim.data.series.keys import series_of
 from nnsim.data.series.plan import guess_planned, plan_rows, planned_values
@@ -27,6 +28,11 @@ def gather(table: Table, columns: Columns, find: Find) -> Series:
         remarks.append(f'Left out, with no time in "{columns.time}": {counted(undated, "row")}.')
     if columns.group_by is not None and columns.group is not None:
         kept &= in_group(find(columns.group_by), columns.group)
+    for name in columns.keys:  # a few rows with no key are slips, and no series of their own
+        blank = kept & _is_blank(find(name))
+        if blank.any() and blank.sum() < 0.2 * len(np.unique(times)) and not blank[kept].all():
+            remarks.append(f'Left out, with no "{name}": {counted(int(blank.sum()), "row")}.')
+            kept &= ~blank
     if not len(rows := np.flatnonzero(kept)):
         raise NnsimError("The series has no rows with a time.")
     owners, keys = series_of([find(name) for name in columns.keys], rows, times[rows])
@@ -77,6 +83,12 @@ def gather(table: Table, columns: Columns, find: Find) -> Series:
         len(np.unique(hour_starts(moments[repeated]))),
         f"{offset[1]}:{offset[2]}" if offset else "",
     )
+
+
+def _is_blank(column: Column) -> Array:
+    if column.type == "number" and not column.problem:
+        return np.isnan(column.numbers())
+    return column.categories(Spelling(keep_na=True))[0] < 0
 
 
 def in_group(column: Column, group: str) -> Array:

@@ -18,7 +18,7 @@ def find_calendar(times: Array, dated: bool, closes: bool = True, sparse: bool =
     """
     if len(times) < 2:
         return Calendar(unit="day" if dated else "number")
-    usual = Calendar.fitted(times, dated)
+    usual = (dated and Calendar.twice_a_month(times)) or Calendar.fitted(times, dated)
     # Where many steps have no row, the usual gap is several steps long.
     finest = Calendar.fitted(times, dated, quantile=0.05)
     calendar = finest if _fits(finest, times) and not _fits(usual, times) else usual

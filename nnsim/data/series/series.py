@@ -94,6 +94,17 @@ class Series:
         labels = (f"{name} {key}" if key.isdigit() else key or f"no {name}" for name, key in pairs)
         return ", ".join(labels) or self.names[0]
 
+    def check_step(self) -> None:
+        """Refuse a file whose rows keep another step than the calendar, such as weeks for days."""
+        gaps = np.diff(self.calendar.counts(self.times))[np.diff(self.owners) == 0]
+        even = self.calendar.regular and len(gaps) >= 5 and gaps.std() < 0.15 * gaps.mean()
+        if even and gaps.mean() > 1.5:
+            step = self.calendar.step_name
+            raise NnsimError(
+                f"The model learnt from one row each {step}, but these rows are {gaps.mean():.0f} "
+                f"{step}s apart. Give it rows like those, or train a model on this file."
+            )
+
     def table_of(self, series: Rows, times: Array) -> Table:
         """The keys of these series and these times, to be saved like the series' own file."""
         own, lines = self.table.understood.decimal or "point", range(1, len(times) + 1)

@@ -1,3 +1,5 @@
+import warnings
+
 import pandas as pd
 import pytest
 
@@ -41,3 +43,29 @@ def test_months_as_excel_shows_them_and_iso_weeks_are_times(start, every, form, 
 def test_days_with_no_year_are_not_taken_for_months(days):
     cells = pd.date_range("2023-01-01", periods=days).strftime("%b-%d")
     assert table_from_memory({"when": list(cells)}).column("when").type != "date"
+
+
+def sales(times):
+    return pd.DataFrame({"date": times, "sales": [n % 5 + 9.5 for n in range(len(times))]})
+
+
+@pytest.mark.parametrize("every", ["SMS", "SME", "14D"])
+def test_twice_a_month_is_no_fortnight(every):
+    times = pd.date_range("2022-01-01", periods=54, freq=every)
+    frame = sales(times[:50])
+    assert list(nnsim.train(frame, epochs=1).forecast(frame, 4).index) == list(times[50:])
+
+
+def test_a_few_rows_with_no_key_are_no_series():
+    one = sales(pd.date_range("2024-01-01", periods=60))
+    frame = pd.concat([one.assign(shop="N"), one.assign(shop="S")], ignore_index=True)
+    frame.loc[[20, 70], "shop"] = None
+    with warnings.catch_warnings(action="ignore"):
+        forecast = nnsim.train(frame, target="sales", epochs=1).forecast(frame, 1)
+    assert list(forecast.shop) == ["N", "S"]
+
+
+def test_a_daily_model_refuses_weekly_rows():
+    model = nnsim.train(sales(pd.date_range("2024-01-01", periods=60)), epochs=1)
+    with pytest.raises(nnsim.NnsimError, match="7 days apart"):
+        model.forecast(sales(pd.date_range("2024-01-01", periods=30, freq="W")), 2)

@@ -44,9 +44,13 @@ def step_after(b: Builder, calendar: Calendar, time: Tensor) -> Tensor:
         passed = b.total(b.cast(b("Less", slots - 0.5 / DAY, now), np.int64))
         return b("Add", time, b("Sub", b("Gather", np.append(slots, slots[0] + 7), passed), now))
     if calendar.unit == "month":
-        months = month_starts(np.arange(_IN_ERA["M"]))
+        months, (place, starts) = month_starts(np.arange(_IN_ERA["M"])), _period(b, date, "M")
+        if calendar.second_day:  # the table then has two places for each month
+            late = b("GreaterOrEqual", b("Sub", date, b("Gather", starts, place)), calendar.day)
+            place = b("Add", b("Mul", place, 2), b.cast(late, np.int64))
+            months = np.add.outer(months, [0, calendar.day]).ravel()
         following = calendar.shifted(months, np.ones(len(months), np.int64))
-        return b("Where", b("IsNaN", time), time, b("Gather", following, _period(b, date, "M")[0]))
+        return b("Where", b("IsNaN", time), time, b("Gather", following, place))
     week = np.arange(7.0) - 3  # from Monday
     gaps = calendar.shifted(week, np.ones(7, np.int64)) - week
     return b("Add", time, b("Gather", gaps, _weekdays(b, date)))

@@ -85,6 +85,7 @@ def test_the_calendar_on_any_date():
 @pytest.mark.parametrize(
     "calendar",
     [
+        Calendar(unit="month", step=0.5, day=15, second_day=31),
         Calendar(unit="month", step=3, day=31),
         Calendar(unit="weekday", weekdays="1111100"),
         Calendar(unit="day", step=1 / 48),
