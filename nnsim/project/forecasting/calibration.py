@@ -29,10 +29,11 @@ def naive_name(season: int | None) -> str:
 class Calibration:
     naive_share: float = 0.0  # of the seasonal naive forecast in the blend
     widths: tuple[float, ...] = ()  # half the band, 1, 2... steps ahead, in each origin's unit
+    judged_on: str = "held-out values"
 
     @classmethod
-    def fit(cls, encoding: SeriesEncoding, trials: Trials | None) -> Self:
-        if trials is None or np.isfinite(trials.truth[:, 0]).sum() < FEW:
+    def fit(cls, encoding: SeriesEncoding, trials: Trials | None, fewest: int = FEW) -> Self:
+        if trials is None or np.isfinite(trials.truth).sum(axis=0).max() < fewest:
             return cls()
         tried, truth = trials
         transform, power = encoding.channels[0].transform, 1 + encoding.intermittent
@@ -47,7 +48,7 @@ class Calibration:
         with np.errstate(all="ignore"):
             losses = np.array([mean_known((errors(s) / sizes) ** power) for s in shares])
             share = shares[np.argmax(losses <= losses.min() * (1 + _WORTH_BLENDING))]
-            return cls(share, _widths(tried, errors(share) / tried.units[:, None]))
+        return cls(share, band_widths(encoding, trials, share))
 
     def apply(self, encoding: SeriesEncoding, candidates: Candidates) -> Prediction:
         values, channel = candidates.blended(self.naive_share), encoding.channels[0]
@@ -64,16 +65,19 @@ class Calibration:
     def blend_in_words(self, season: int | None) -> list[str]:
         naive, share = naive_name(season), self.naive_share
         if share == 1:
-            return [f'The forecast is "{naive}", as that beat the network on held-out values.']
+            return [f'The forecast is "{naive}", as that beat the network on {self.judged_on}.']
         blend = f'The forecast is {1 - share:.0%} the network\'s and {share:.0%} "{naive}"'
-        return [f"{blend}, as that blend did best on held-out values."] * bool(share)
+        return [f"{blend}, as that blend did best on {self.judged_on}."] * bool(share)
 
 
-def _widths(tried: Candidates, errors: Array) -> tuple[float, ...]:
-    """For each step ahead: the size that `COVERAGE` of such errors should stay within."""
+def band_widths(encoding: SeriesEncoding, trials: Trials, share: float) -> tuple[float, ...]:
+    """For each step ahead: the size that `COVERAGE` of this blend's errors should stay within."""
     from scipy.optimize import isotonic_regression  # slow to import
     from scipy.special import stdtrit
 
+    (tried, truth), transform = trials, encoding.channels[0].transform
+    with np.errstate(all="ignore"):
+        errors = np.abs(transform(truth) - transform(tried.blended(share))) / tried.units[:, None]
     known = np.ma.masked_invalid(errors)
     if not known.count():
         return ()

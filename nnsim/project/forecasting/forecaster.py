@@ -16,6 +16,7 @@ from nnsim.data.series.origins import (
     training_origins,
     typical_length,
 )
+from nnsim.data.series.panel import Panel
 from nnsim.data.series.series import Series
 from nnsim.data.series.windowing import MAX_WINDOW
 from nnsim.data.tables.summary import counted
@@ -23,16 +24,24 @@ from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.project.evaluation.metrics.baseline import CLEAR_GAIN
 from nnsim.project.forecasting.backtest import Backtest, tested_model, times_from, unlearnt_steps
-from nnsim.project.forecasting.calibration import COVERAGE, Calibration
+from nnsim.project.forecasting.calibration import COVERAGE, Calibration, band_widths
 from nnsim.project.forecasting.forecast import Forecast
 from nnsim.project.forecasting.rolling import encoding_of, learn, plan_ahead
-from nnsim.project.forecasting.trials import FEW, UNBOUNDED, Candidates, try_between
+from nnsim.project.forecasting.trials import (
+    FEW,
+    MANY,
+    UNBOUNDED,
+    Candidates,
+    try_between,
+    try_learnt,
+)
 from nnsim.project.model import Model
 from nnsim.project.project import Project
-from nnsim.tensors import Array
+from nnsim.tensors import Array, Rows
 
 MAX_STEPS = 10_000
 NO_BETTER = 'On held-out values, such forecasts did not clearly beat "same as last value".'
+LEARNT = "the whole series (too little of it could be held out)"
 WINDOWS = (1, 0.375, 0.5, 0.75, 1.5)  # of the ensemble's networks, as multiples of the model's
 
 
@@ -55,7 +64,9 @@ class Forecaster:
         self._ahead = self._horizon(steps)
         self._models, self._tested = [model], tested_model(project)
         self._unlearnt = unlearnt_steps(encoding, series)
+        self._unedited: dict[int, Candidates] = {}  # by steps, with the series' own plan
         self._backtests: dict[int, Backtest | None] = {}
+        self._fallbacks: dict[int, tuple[int, Calibration] | None] = {}
         # A series that stopped over a horizon ago goes on from its own end.
         stopped = (panel.presents - panel.ends > encoding.ahead) & (panel.lengths > 0)
         self._origins = np.where(stopped, panel.ends, panel.presents)
@@ -131,6 +142,29 @@ class Forecaster:
             self._backtests = {steps: found}
         return self._backtests[steps]
 
+    def _fallback(
+        self, tried: Backtest | None, steps: int, on_progress: OnProgress
+    ) -> tuple[int, Calibration] | None:
+        """Where too little was held out: the season and a blend, if last season did best."""
+        saved, panel = self._saved, self.series.panel
+        season = saved.season or self.series.calendar.season
+        if saved.stepwise or not season or not self._whole:
+            return None
+        if tried and saved.season and (len(panel) >= MANY or tried.steps >= season):
+            return None
+        trials = try_learnt(self._models[0], panel, steps, season, on_progress)
+        found = Calibration.fit(encoding_of(self._models[0]), trials, fewest=2)
+        held_out = tried.calibration if tried else Calibration()
+        # A small share may be luck, and a large one is understated, as the network is flattered.
+        share = 1.0 if found.naive_share > 0.5 else found.naive_share
+        if trials is None or share < 0.5 or (saved.season and share <= held_out.naive_share):
+            return None
+        # Only the seasonal naive forecast's errors on learnt values are a fair guide to the band.
+        widths = held_out.widths
+        if share == 1 and np.isfinite(trials.truth[:, 0]).sum() >= FEW:
+            widths = band_widths(encoding_of(self._models[0]), trials, share)
+        return season, Calibration(share, widths, LEARNT)
+
     def forecast(
         self, steps: int, plan: Series | None = None, on_progress: OnProgress = silent
     ) -> Forecast:
@@ -139,10 +173,16 @@ class Forecaster:
         series = self.series if plan is None else plan
         encoding, panel = encoding_of(self._models[0]), series.panel
         tried = self._backtest(steps, on_progress)
-        calibration = tried.calibration if tried else Calibration()
+        season, calibration = encoding.season, tried.calibration if tried else Calibration()
+        said = _band_remarks(tried, steps)
+        if steps not in self._fallbacks:
+            self._fallbacks = {steps: self._fallback(tried, steps, on_progress)}
+        if fallback := self._fallbacks[steps]:
+            season, calibration = fallback
+            said = [*calibration.blend_in_words(season), _band_in_words(calibration, steps)]
         origins = self._origins - self.series.panel.starts + panel.starts  # a plan may add steps
         where = np.arange(len(panel)), origins
-        candidates = Candidates.of(self._models, panel, *where, steps, on_progress)
+        candidates = self._candidates(panel, origins, steps, season, on_progress)
         values, lower, upper = calibration.apply(encoding, candidates)
         if (new := panel.lengths == 0).any():  # with no past, it may be like any of the others
             for each, share in [(values, 0.5), (lower, 0.05), (upper, 0.95)]:
@@ -150,7 +190,7 @@ class Forecaster:
         if not (np.abs(values) < UNBOUNDED / 100).all():
             raise NnsimError("The forecast grows without bound. Ask for fewer steps.")
         given = panel.following(*where, steps)
-        remarks = self._how_learnt(), *self._plan_remarks(given), *_band_remarks(tried, steps)
+        remarks = self._how_learnt(), *self._plan_remarks(given), *said
         return Forecast(
             series,
             origins,
@@ -159,11 +199,41 @@ class Forecaster:
             lower,
             upper,
             candidates.others,
-            plan_ahead(encoding, panel.past(*where, encoding.reach), given),
+            plan_ahead(encoding, panel, *where, steps),
             tried.by_step("network")[~np.isnan(tried.by_step())] if tried else np.empty(0),
             tried.by_series(measure="mase") if tried else np.full(len(panel), np.nan),
             (*remarks, *self._series_remarks()),
         )
+
+    def _candidates(
+        self, panel: Panel, origins: Rows, steps: int, season: int | None, on_progress: OnProgress
+    ) -> Candidates:
+        """After an edit, only the series whose plan differs are forecast again."""
+        own, every = self.series.panel, np.arange(len(panel))
+        if steps not in self._unedited:
+            found = Candidates.of(
+                self._models, own, every, self._origins, steps, on_progress, season
+            )
+            self._unedited = {steps: found}
+        known, seen = self._unedited[steps], steps + self._ahead  # a network sees a whole horizon
+        before = own.following(every, self._origins, seen)
+        now = panel.following(every, origins, seen)
+        edited = every[~np.isclose(before, now, 0, 0, equal_nan=True).all(axis=(1, 2))]
+        if not len(edited):
+            return known
+        few = replace(
+            panel,
+            values=panel.values[np.isin(panel.owners, edited)],
+            bounds=np.append(0, np.diff(panel.bounds)[edited].cumsum()),
+            first_ticks=panel.first_ticks[edited],
+        )
+        origins = (origins - panel.starts)[edited] + few.starts
+        new = Candidates.of(
+            self._models, few, every[: len(few)], origins, steps, on_progress, season
+        )
+        network, others = known.network.copy(), known.others.copy()
+        network[edited], others[edited] = new.network, new.others
+        return replace(known, network=network, others=others)
 
     def _how_learnt(self) -> str:
         if not self._whole:
@@ -202,11 +272,18 @@ class Forecaster:
         ]
 
 
+def _band_in_words(calibration: Calibration, steps: int) -> str:
+    if not (known := len(calibration.widths)):
+        return "Too few values were held out to give a band."
+    errors = "past" if calibration.judged_on == LEARNT else "held-out"
+    band = f"The band should hold about {COVERAGE:.0%} of values, going by {errors} errors."
+    return band + f" Past step {known:,} its width is extrapolated." * (steps > known)
+
+
 def _band_remarks(tried: Backtest | None, steps: int) -> list[str]:
+    band = _band_in_words(tried.calibration if tried else Calibration(), steps)
     if tried is None:
-        return ["Too few values were held out to give a band."]
-    band = f"The band should hold about {COVERAGE:.0%} of values, going by held-out errors."
-    band += f" Past step {tried.steps:,} its width is extrapolated." * (steps > tried.steps)
+        return [band]
     no_better = tried.figures()["mae"] > (1 - CLEAR_GAIN) * tried.figures("last")["mae"]
     return [*tried.calibration.blend_in_words(tried.season), band] + [NO_BETTER] * no_better
 

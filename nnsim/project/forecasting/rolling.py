@@ -18,6 +18,7 @@ from nnsim.project.model import Model
 from nnsim.tensors import Array, Rows
 
 _AT_ONCE = 2**21  # values
+_RECENT, _MOST_RECENT = 36, 1000  # steps, that show a planned column's usual value
 
 
 def encoding_of(model: Model) -> SeriesEncoding:
@@ -57,17 +58,21 @@ def learn(
     return replace(model, weights=trainer.weights(), novelty=None)
 
 
-def plan_ahead(encoding: SeriesEncoding, past: Array, following: Array) -> Array:
-    """(origins, steps, planned). Where the plan says nothing, the window's median stands in.
+def plan_ahead(
+    encoding: SeriesEncoding, panel: Panel, series: Rows, origins: Rows, steps: int
+) -> Array:
+    """(origins, steps, planned). Where the plan says nothing, the recent median stands in.
 
-    That is the usual price, and no promotion.
+    That is the usual price, and no promotion, even if the window holds nothing but one.
     """
-    past, plan = (
-        past[:, -encoding.reach :, encoding.predicted :],
-        following[..., encoding.predicted :],
-    )
+    plan = panel.following(series, origins, steps)[..., encoding.predicted :]
     if not np.isnan(plan).any():
         return plan
+    recent = max(encoding.reach, _RECENT)
+    if panel.clock:  # at least a week, as a promotion outlasts many hours
+        days = np.ptp(panel.clock(np.array([0, _RECENT]))) / _RECENT
+        recent = max(recent, int(min(7 / days, _MOST_RECENT)))
+    past = panel.past(series, origins, recent)[..., encoding.predicted :]
     never = np.asarray(np.isnan(past).all(axis=1))
     usual = np.where(never, np.nan, np.nanmedian(np.where(never[:, None], 0, past), axis=1))
     return np.where(np.isnan(plan), usual[:, None], plan)
@@ -96,7 +101,7 @@ def roll(
         where = series[some], origins[some]
         paths = np.concatenate([panel.past(*where, reach), panel.following(*where, whole)], axis=1)
         paths[:, reach:, :predicted] = np.nan
-        paths[:, reach:, predicted:] = plan_ahead(encoding, paths[:, :reach], paths[:, reach:])
+        paths[:, reach:, predicted:] = plan_ahead(encoding, panel, *where, whole)
         ticks, rows = panel.ticks(origins[some], series[some]) - reach, np.arange(len(some))
         bounds = np.arange(len(some) + 1) * (reach + ahead)
         for done in range(0, steps, ahead):

@@ -1,7 +1,7 @@
 """The network's forecasts from some origins, beside the naive ones and what really came."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from nnsim.tensors import Array, Rows
 FEW = 4  # values, or errors; fewer say too little
 UNBOUNDED = 1e120  # stands for any forecast beyond it, so that its error still counts
 _MOST_ORIGINS, _MOST_FORECASTS, _FEWEST_ORIGINS = 300, 5000, 3
-_MANY = 30  # series
+MANY = 30  # series
 
 
 def mean_known(values: Array, axis: int | None = None) -> Array:
@@ -50,13 +50,14 @@ class Candidates:
         origins: Rows,
         steps: int,
         on_progress: OnProgress = silent,
+        season: int | None = None,
     ) -> Self:
         """The forecast is the mean of the models', which differ at most in their windows."""
         encoding = encoding_of(models[0])
         rolled = sum(roll(each, panel, series, origins, steps, on_progress) for each in models)
         rolled = np.nan_to_num(rolled, nan=np.inf).clip(-UNBOUNDED, UNBOUNDED * len(models))
         rolled = rolled / len(models)
-        season, channel = encoding.season or 1, encoding.channels[0]
+        season, channel = season or encoding.season or 1, encoding.channels[0]
         past = panel.past(series, origins, max(encoding.span, 4 * season, 24))[..., 0]
         last = np.broadcast_to(past[:, -1:], (len(past), steps))
         seasonal = past[:, np.arange(steps) % season - season]
@@ -114,17 +115,44 @@ def try_between(
     room = oldest - newest
     if room < 1:
         return None
-    many = len(panel) >= _MANY  # enough that one origin, with a whole horizon, says something
+    many = len(panel) >= MANY  # enough that one origin, with a whole horizon, says something
     # Otherwise, further on, the few forecasts that fit overlap so much that they count as one.
     steps = min(steps, room if many else (room + 1) // 2)
-    count = min(max(_MOST_FORECASTS // len(panel), _FEWEST_ORIGINS), _MOST_ORIGINS)
-    ages = np.unique(np.linspace(oldest, newest + (steps if many else 1), count).round())[::-1]
-    series = np.repeat(np.arange(len(panel)), len(ages))
-    origins = (panel.presents[:, None] - ages.astype(np.int64)).ravel()
-    usable = origins - panel.starts[series] >= encoding_of(model).needs
-    usable &= origins < panel.ends[series]
-    series, origins = series[usable], origins[usable]
+    series, origins = _origins_at(
+        encoding_of(model), panel, oldest, newest + (steps if many else 1)
+    )
     truth = panel.before(newest).following(series, origins, steps)[..., 0]
     if not np.isfinite(truth).any():
         return None
     return Trials(Candidates.of([model], panel, series, origins, steps, on_progress), truth)
+
+
+def try_learnt(
+    model: Model, panel: Panel, steps: int, season: int, on_progress: OnProgress = silent
+) -> Trials | None:
+    """On every step that has a value one season before it, though the network learnt it.
+
+    That flatters the network, so the seasonal naive forecast wins here only if it is better.
+    """
+    encoding = encoding_of(model)
+    steps, length = min(steps, season), int(panel.lengths.max())
+    series, origins = _origins_at(encoding, panel, length, 1)
+    earlier = panel.past(series, origins, season)[:, :steps, 0]
+    truth = panel.following(series, origins, steps)[..., 0]
+    truth[np.isnan(earlier)] = np.nan
+    if not (kept := np.isfinite(truth).any(axis=1)).any():
+        return None
+    tried = Candidates.of([model], panel, series[kept], origins[kept], steps, on_progress, season)
+    return Trials(replace(tried, seasonal=earlier[kept]), truth[kept])
+
+
+def _origins_at(
+    encoding: SeriesEncoding, panel: Panel, oldest: int, newest: int
+) -> tuple[Rows, Rows]:
+    """The series and origins at evenly spaced ages, of those that have a past and a future."""
+    count = min(max(_MOST_FORECASTS // len(panel), _FEWEST_ORIGINS), _MOST_ORIGINS)
+    ages = np.unique(np.linspace(oldest, newest, count).round())[::-1]
+    series = np.repeat(np.arange(len(panel)), len(ages))
+    origins = (panel.presents[:, None] - ages.astype(np.int64)).ravel()
+    usable = (origins - panel.starts[series] >= encoding.needs) & (origins < panel.ends[series])
+    return series[usable], origins[usable]

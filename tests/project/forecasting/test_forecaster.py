@@ -77,3 +77,27 @@ def test_a_model_alone_does_not_measure_its_band_on_what_it_learnt(model):
     alone, doing = nnsim.TrainedModel(model.project.model_alone()), set()
     forecaster(alone, stores(), 7, lambda what, _: doing.add(what))
     assert "Measuring the errors" in doing and "backtest" not in alone.evaluate(stores())
+
+
+def test_a_promotion_on_the_last_day_does_not_stand_in_for_the_plan():
+    rng = np.random.default_rng(0)
+    price = np.append(rng.choice([2.5] * 5 + [2.0], len(DAYS) - 1), 2.0)
+    rows = pd.DataFrame({"date": DAYS, "price": price, "y": rng.poisson(200 * (2.5 / price) ** 3)})
+    forecast = nnsim.train(rows, target="y", window=1).forecast(rows, 7)
+    assert forecast.prediction.mean() == pytest.approx(200, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("step", "season", "length"), [("D", 7, 15), ("MS", 12, 14), ("W", 52, 70)]
+)
+@pytest.mark.parametrize("seasonal", [True, False])
+def test_a_short_series_repeats_its_season_only_if_it_has_one(
+    step, season, length, seasonal, capsys
+):
+    rng, count = np.random.default_rng(0), length + season
+    y = np.resize(rng.uniform(50, 250, season), count) if seasonal else 50 + 5.0 * np.arange(count)
+    dates = pd.date_range("2020-01-01", periods=count, freq=step)
+    rows = pd.DataFrame({"date": dates, "y": y + rng.normal(0, 1, count)})[:length]
+    forecast = nnsim.train(rows, target="y").forecast(rows, season)
+    assert np.abs(forecast.prediction - y[length:]).mean() < (3 if seasonal else 2 * season)
+    assert ("beat the network on the whole series" in capsys.readouterr().err) == seasonal
