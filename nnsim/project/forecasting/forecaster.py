@@ -1,5 +1,6 @@
 """Forecasts past the end of every series, after learning from all of it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from math import ceil
 
@@ -21,6 +22,7 @@ from nnsim.data.series.series import Series
 from nnsim.data.series.windowing import MAX_WINDOW
 from nnsim.data.tables.summary import counted
 from nnsim.errors import NnsimError
+from nnsim.jit.threads import team_size
 from nnsim.progress import OnProgress, silent
 from nnsim.project.evaluation.metrics.baseline import CLEAR_GAIN
 from nnsim.project.forecasting.backtest import Backtest, tested_model, times_from, unlearnt_steps
@@ -40,6 +42,7 @@ from nnsim.project.project import Project
 from nnsim.tensors import Array, Rows
 
 MAX_STEPS = 10_000
+_AT_ONCE = 2  # networks that learn side by side. Each holds its own examples
 NO_BETTER = 'On held-out values, such forecasts did not clearly beat "same as last value".'
 LEARNT = "the whole series (too little of it could be held out)"
 WINDOWS = (1, 0.375, 0.5, 0.75, 1.5)  # of the ensemble's networks, as multiples of the model's
@@ -99,16 +102,23 @@ class Forecaster:
         """Of one network, unless the windows are relative and that is no ensemble itself."""
         encoding = encoding_of(model)
         several = encoding.relative and not self._project.training.branches
-        multiples, members = WINDOWS if several else (1,), []
-        model = _reshaped(model, ahead=self._ahead)
-        for number, times in enumerate(multiples):
-            own, doing = model, "Learning from the whole series"
+        multiples = WINDOWS if several else (1,)
+        model, done = _reshaped(model, ahead=self._ahead), [0.0] * len(multiples)
+        doing = "Learning from the whole series" + f": {len(multiples)} networks" * several
+
+        def member(number: int) -> Model | None:
+            def report(_: str, fraction: float | None) -> None:
+                done[number] = fraction or done[number]
+                on_progress(doing, sum(done) / len(done) or None)
+
+            own = model
             if number and not self._is_set("window"):
-                window = max(round(encoding.window * times), encoding.season or 2)
+                window = max(round(encoding.window * multiples[number]), encoding.season or 2)
                 own = _reshaped(model, window=min(window, MAX_WINDOW))
-            doing += f": network {number + 1} of {len(multiples)}" * several
-            if member := self._learn(own, 0, number, doing, on_progress):
-                members.append(member)
+            return self._learn(own, 0, number, doing, report)
+
+        with ThreadPoolExecutor(min(team_size(), _AT_ONCE)) as threads:
+            members = list(filter(None, threads.map(member, range(len(multiples)))))
         if not members:
             raise encoding.too_short(self.series)
         return members

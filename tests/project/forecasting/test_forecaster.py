@@ -66,7 +66,7 @@ def test_an_edited_plan_moves_its_own_series_and_trains_nothing(model):
 
 def test_it_can_be_cancelled_while_it_learns(model):
     def cancel(doing, _):
-        if "network 2 of" in doing:
+        if "5 networks" in doing:
             raise Cancelled
 
     with pytest.raises(Cancelled):
