@@ -1,16 +1,17 @@
 """The blend with the seasonal naive forecast, and the prediction interval, from held-out errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from nnsim.data.series.encoding import SeriesEncoding
-from nnsim.project.forecasting.trials import FEW, Candidates, Trials, mean_known
-from nnsim.tensors import Array
+from nnsim.project.forecasting.trials import FEW, MANY, Candidates, Trials, mean_known
+from nnsim.tensors import Array, Rows
 
 COVERAGE = 0.9  # the share of values that the band is meant to hold
 _PLENTY = 100  # errors, to read the band off as their quantile
+_ODD = 4  # times the typical series' error
 _SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
 _WORTH_BLENDING = 0.02  # the share of the error that more of the naive forecast must save
 
@@ -50,13 +51,17 @@ class Calibration:
             share = shares[np.argmax(losses <= losses.min() * (1 + _WORTH_BLENDING))]
         return cls(share, band_widths(encoding, trials, share))
 
+    def pooled(self, encoding: SeriesEncoding, trials: Trials | None) -> Self:
+        """With a band from the errors of another stretch too, as one may have been calm by luck."""
+        if trials is None or np.isfinite(trials.truth[:, 0]).sum() < FEW:
+            return self
+        other = _extended(band_widths(encoding, trials, self.naive_share), len(self.widths))
+        widths = np.sqrt(mean_known(np.square([self.widths, other]), 0))
+        return replace(self, widths=tuple(widths.tolist()))
+
     def apply(self, encoding: SeriesEncoding, candidates: Candidates) -> Prediction:
         values, channel = candidates.blended(self.naive_share), encoding.channels[0]
-        steps, known = np.arange(1, values.shape[1] + 1), len(self.widths)
-        widths = np.full(len(steps), np.nan)
-        if known:  # further on, it grows as a random walk's would
-            growth = np.sqrt((steps / known).clip(1))
-            widths = np.array(self.widths)[steps.clip(max=known) - 1] * growth
+        widths = _extended(self.widths, values.shape[1])
         margins, middle = candidates.units[:, None] * widths, channel.transform(values)
         lower, upper = channel.invert(middle - margins), channel.invert(middle + margins)
         lower = np.minimum(lower.clip(candidates.floors), values)
@@ -70,6 +75,24 @@ class Calibration:
         return [f"{blend}, as that blend did best on {self.judged_on}."] * bool(share)
 
 
+def _extended(widths: tuple[float, ...], count: int) -> Array:
+    """For `count` steps. Further on, the band grows as a random walk's would."""
+    if not (known := len(widths)):
+        return np.full(count, np.nan)
+    steps = np.arange(1, count + 1)
+    return np.asarray(np.array(widths)[steps.clip(max=known) - 1] * np.sqrt(steps / known).clip(1))
+
+
+def _odd(series: Rows, errors: Array) -> Array:
+    """For each forecast: whether its series erred far more than most, as after a flat past."""
+    squares = mean_known(errors**2, 1)
+    known = np.isfinite(squares)
+    sums = np.bincount(series, np.where(known, squares, 0))
+    sizes = np.sqrt(sums / np.bincount(series, known).clip(1))[series]
+    usual = sizes[known & (sizes > 0)]
+    return sizes > (_ODD * np.quantile(usual, 0.5, method="lower") if len(usual) else np.inf)
+
+
 def band_widths(encoding: SeriesEncoding, trials: Trials, share: float) -> tuple[float, ...]:
     """For each step ahead: the size that `COVERAGE` of this blend's errors should stay within."""
     from scipy.optimize import isotonic_regression  # slow to import
@@ -78,6 +101,9 @@ def band_widths(encoding: SeriesEncoding, trials: Trials, share: float) -> tuple
     (tried, truth), transform = trials, encoding.channels[0].transform
     with np.errstate(all="ignore"):
         errors = np.abs(transform(truth) - transform(tried.blended(share))) / tried.units[:, None]
+    # One odd series must not set the band of all. Among many, the quantile sees to that.
+    if len(np.unique(tried.series)) < MANY or len(errors) < _PLENTY:
+        errors[_odd(tried.series, errors)] = np.nan
     known = np.ma.masked_invalid(errors)
     if not known.count():
         return ()

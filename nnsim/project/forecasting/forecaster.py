@@ -34,6 +34,7 @@ from nnsim.project.forecasting.trials import (
     MANY,
     UNBOUNDED,
     Candidates,
+    Trials,
     try_between,
     try_learnt,
 )
@@ -147,10 +148,19 @@ class Forecaster:
             series, encoding, found = self.series, encoding_of(self._tested), None
             trials = try_between(self._tested, series.panel, self._unlearnt, 0, steps, on_progress)
             if trials and (calibration := Calibration.fit(encoding, trials)).widths:
+                calibration = calibration.pooled(encoding, self._validated(steps, on_progress))
                 prediction = calibration.apply(encoding, trials.candidates)
                 found = Backtest(series, encoding.season, trials, calibration, prediction)
             self._backtests = {steps: found}
         return self._backtests[steps]
+
+    def _validated(self, steps: int, on_progress: OnProgress) -> Trials | None:
+        """A lone series' forecasts of its validation part, by the model that had not learnt it."""
+        earlier, panel = self._project.model_before_refit, self.series.panel
+        if earlier is None or len(panel) > 1 or self._tested is not tested_model(self._project):
+            return None
+        oldest = self._unlearnt + self._saved.cuts.validation - self._saved.cuts.test
+        return try_between(earlier, panel, oldest, self._unlearnt, steps, on_progress)
 
     def _fallback(
         self, tried: Backtest | None, steps: int, on_progress: OnProgress
@@ -160,14 +170,14 @@ class Forecaster:
         season = saved.season or self.series.calendar.season
         if saved.stepwise or not season or not self._whole:
             return None
-        if tried and saved.season and (len(panel) >= MANY or tried.steps >= season):
+        if tried and saved.season and (len(panel) >= MANY or tried.steps >= min(steps, season)):
             return None
         trials = try_learnt(self._models[0], panel, steps, season, on_progress)
         found = Calibration.fit(encoding_of(self._models[0]), trials, fewest=2)
         held_out = tried.calibration if tried else Calibration()
         # A small share may be luck, and a large one is understated, as the network is flattered.
         share = 1.0 if found.naive_share > 0.5 else found.naive_share
-        if trials is None or share < 0.5 or (saved.season and share <= held_out.naive_share):
+        if trials is None or share < 0.5 or (saved.season and share == 0.5 <= held_out.naive_share):
             return None
         # Only the seasonal naive forecast's errors on learnt values are a fair guide to the band.
         widths = held_out.widths

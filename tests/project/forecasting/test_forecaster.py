@@ -101,3 +101,20 @@ def test_a_short_series_repeats_its_season_only_if_it_has_one(
     forecast = nnsim.train(rows, target="y").forecast(rows, season)
     assert np.abs(forecast.prediction - y[length:]).mean() < (3 if seasonal else 2 * season)
     assert ("beat the network on the whole series" in capsys.readouterr().err) == seasonal
+
+
+def test_one_odd_series_does_not_widen_the_band_of_the_others():
+    rng = np.random.default_rng(0)
+    shops = [pd.DataFrame({"date": DAYS, "shop": s, "y": rng.poisson(50, len(DAYS))}) for s in "NS"]
+    odd = pd.DataFrame({"date": DAYS[-24:], "shop": "X", "y": [5] * 12 + [40] * 12})
+    rows = pd.concat([*shops, odd])
+    usual = nnsim.train(rows, target="y", epochs=4).forecast(rows, 1).query("shop != 'X'")
+    assert usual.lower.between(25, 45).all() and usual.upper.between(55, 85).all()
+
+
+def test_a_calm_test_part_does_not_set_a_lone_series_band():
+    noise = np.random.default_rng(0).normal(0, 1, len(DAYS))
+    noise[: -len(DAYS) // 4] *= 10
+    rows = pd.DataFrame({"date": DAYS, "y": 100 + noise})
+    forecast = nnsim.train(rows, target="y").forecast(rows, 1)
+    assert 12 < (forecast.upper - forecast.lower).item() < 40
