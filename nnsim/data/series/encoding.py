@@ -83,7 +83,10 @@ class SeriesEncoding(Windowing, Encoding):
         if len(series.times) > 1 and series.dated != calendar.dated:
             held = "dates" if calendar.dated else "numbers"
             raise NnsimError(f'The model expects {held} in the column "{columns.time}".')
-        return carried_in(series.on(calendar))
+        series = series.on(calendar)
+        if not self.stepwise:
+            series.check_step()
+        return carried_in(series)
 
     def example_keys(self, raw: Series) -> list[Array]:
         times = rounded_bits(raw.times[raw.points])
