@@ -56,7 +56,7 @@ class Calibration:
         if trials is None or np.isfinite(trials.truth[:, 0]).sum() < FEW:
             return self
         other = _extended(band_widths(encoding, trials, self.naive_share), len(self.widths))
-        widths = np.sqrt(mean_known(np.square([self.widths, other]), 0))
+        widths = np.sqrt(mean_known(np.stack([np.array(self.widths), other]) ** 2, 0))
         return replace(self, widths=tuple(widths.tolist()))
 
     def apply(self, encoding: SeriesEncoding, candidates: Candidates) -> Prediction:
@@ -90,7 +90,8 @@ def _odd(series: Rows, errors: Array) -> Array:
     sums = np.bincount(series, np.where(known, squares, 0))
     sizes = np.sqrt(sums / np.bincount(series, known).clip(1))[series]
     usual = sizes[known & (sizes > 0)]
-    return sizes > (_ODD * np.quantile(usual, 0.5, method="lower") if len(usual) else np.inf)
+    typical = np.quantile(usual, 0.5, method="lower") if len(usual) else np.inf
+    return np.asarray(sizes > _ODD * typical)
 
 
 def band_widths(encoding: SeriesEncoding, trials: Trials, share: float) -> tuple[float, ...]:

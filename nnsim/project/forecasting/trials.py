@@ -76,6 +76,10 @@ class Candidates:
             # With few values or none that differ, the typical spread stands in for its own.
             typical = channel.scale * (np.abs(past[:, -1]) if channel.shift is None else 1)
             units = (np.nan_to_num(units) * (known - 1) + typical) / known.clip(1)
+            if len(panel) < MANY:  # gaps are filled with flat values, which show no spread
+                given = panel.following(series, (origins - known).clip(0), past.shape[1])[..., 0]
+                given = np.isfinite(given) & (np.arange(past.shape[1]) < known[:, None])
+                units = np.where(given.sum(axis=1) < known / 2, np.fmax(units, typical), units)
             mean = mean_known(past, 1)[:, None]
             sparse = (past == 0).sum(axis=1) > known / 2
             sparse &= naive_errors > 0.7 * mean_known(np.abs(past - mean), 1)

@@ -118,3 +118,11 @@ def test_a_calm_test_part_does_not_set_a_lone_series_band():
     rows = pd.DataFrame({"date": DAYS, "y": 100 + noise})
     forecast = nnsim.train(rows, target="y").forecast(rows, 1)
     assert 12 < (forecast.upper - forecast.lower).item() < 40
+
+
+def test_a_series_that_is_mostly_gaps_does_not_get_a_narrow_band(model):
+    rows = pd.concat([stores(), stores(1).iloc[[16, 20, -1]].assign(store="gaps")])
+    with pytest.warns(UserWarning, match="no row"):
+        own = model.forecast(rows, 1).groupby("store").first()
+    width = (own.upper - own.lower) / own.prediction
+    assert width["gaps"] > 0.8 * width["s0"]
