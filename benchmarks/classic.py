@@ -25,7 +25,7 @@ from nnsim.engine.network import Network
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.rprop import Rprop
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.tensors import ArrayExamples, Rows
 
 # Prechelt (1994): hidden units, and the mean and deviation of the test error in percent.

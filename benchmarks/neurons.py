@@ -20,7 +20,7 @@ from nnsim.data.tables.points import generated
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.training import MAX_EPOCHS, Training
+from nnsim.engine.training_settings import MAX_EPOCHS, Training
 from nnsim.gui.shell.window import MainWindow
 from nnsim.project.create import Options, start
 from nnsim.project.project import Project

@@ -47,7 +47,7 @@ def main() -> None:
             setup = Setup(Path(folder), arguments.data, arguments.small)
             try:
                 if name in NEED_FULL_CACHE:
-                    commands.run(setup, sys.executable, "-m", "nnsim.project.warm_up")
+                    commands.run(setup, sys.executable, "-m", "nnsim.project.precompile")
                 for figure in MEASUREMENTS[name](setup):
                     print(figure, flush=True)
                     short |= figure.falls_short

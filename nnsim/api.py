@@ -29,9 +29,9 @@ from nnsim.project.inference.continuation import check_continues, continued
 from nnsim.project.interruption import interruption
 from nnsim.project.options import OPTIONS, Options
 from nnsim.project.project import Project, Run
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import backups, project_file
 from nnsim.project.storage.backups import FileVersion
+from nnsim.project.training_session import TrainingSession
 from nnsim.tensors import Array
 
 if TYPE_CHECKING:

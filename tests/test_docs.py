@@ -21,7 +21,7 @@ import nnsim
 from nnsim.cli import main
 from nnsim.cli.commands import app as commands
 from nnsim.engine.rules import RULES
-from nnsim.engine.training import Branch
+from nnsim.engine.training_settings import Branch
 from nnsim.project.search import Search
 from nnsim.project.storage.samples import samples
 from nnsim.project.templates import FAMILIES
@@ -303,7 +303,7 @@ LIMITS = {
     "Rows": "data.table:MAX_ROWS",
     "Columns": "data.table:MAX_COLUMNS",
     "Cells": "data.table:MAX_CELLS",
-    "Cells typed, pasted or kept inside a project": "data.tables.typed:MAX_TYPED_CELLS",
+    "Cells typed, pasted or kept inside a project": "data.tables.typed_table:MAX_TYPED_CELLS",
     "A workbook, unpacked": "data.readers.workbook:MAX_UNPACKED_BYTES",
     "Files in a folder or zip": "data.folders:MAX_FILES",
     "One file in a folder or zip": "data.folders:MAX_FILE",

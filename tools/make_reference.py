@@ -11,7 +11,7 @@ from nnsim.data.tables.columns import ColumnSettings
 from nnsim.engine.activations import ACTIVATIONS
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.rules import RULES
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.settings import Settings
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"

@@ -18,7 +18,7 @@ from PIL import Image
 import nnsim
 from nnsim.engine.graph import Graph
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.create import Options, start
 from nnsim.project.storage import project_file
 

@@ -12,7 +12,7 @@ from window import Paints
 
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.edits import keep
-from nnsim.engine.training import EpochLoss
+from nnsim.engine.training_settings import EpochLoss
 from nnsim.gui.shell.window import MainWindow
 from nnsim.project.create import new_project
 from nnsim.project.storage import project_file

@@ -179,7 +179,7 @@ def watch(
         raise BadParameter("Give a video or --camera, not both.")
     from importlib import import_module
 
-    raise Exit(import_module("nnsim.gui.watch").run(model, camera, video))
+    raise Exit(import_module("nnsim.gui.watch_command").run(model, camera, video))
 
 
 COMMANDS = {

@@ -21,8 +21,8 @@ from nnsim.project.inference.clusters import list_groups
 from nnsim.project.inference.reconstruction import group_grid
 from nnsim.project.interruption import interruption
 from nnsim.project.project import Project, Run
-from nnsim.project.session import KNOWN, TrainingSession
 from nnsim.project.storage import backups, project_file
+from nnsim.project.training_session import KNOWN, TrainingSession
 
 _MOST_LISTED = 10
 

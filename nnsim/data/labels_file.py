@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from nnsim.data.cells import label_key
+from nnsim.data.columns.cells import label_key
 from nnsim.data.folders import PARTS, Files, in_folder
 from nnsim.data.listed_files import (
     FileIndex,
@@ -25,9 +25,9 @@ from nnsim.data.listed_files import (
 from nnsim.data.readers import read_table, table_from_cells
 from nnsim.data.split import PartName
 from nnsim.data.table import Column, Reading, Table
-from nnsim.data.tables.column_guess import guess_columns
 from nnsim.data.tables.columns import ColumnSettings
-from nnsim.data.tables.split_guess import guess_column
+from nnsim.data.tables.guesses.columns import guess_columns
+from nnsim.data.tables.guesses.split import guess_column
 from nnsim.data.targets import MAX_CLASSES
 from nnsim.errors import NnsimError
 

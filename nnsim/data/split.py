@@ -82,7 +82,7 @@ class Parts:
             return self.training
         return np.sort(np.concatenate([self.training, self.validation, self.test, self.known]))
 
-    def is_relearnt(self, part: str) -> bool:
+    def is_refit(self, part: str) -> bool:
         """Whether a second training learns a part, so that only the first can be scored on it."""
         return part == "validation" or (self.refit and part == "test")
 

@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nnsim.data.cells import DecimalMark, label_key
-from nnsim.data.column import Column, Lines, shown
-from nnsim.data.column_type import ColumnType
+from nnsim.data.columns.cells import DecimalMark, label_key
+from nnsim.data.columns.column import Column, Lines, shown
+from nnsim.data.columns.column_type import ColumnType
 from nnsim.errors import NnsimError
 from nnsim.settings import Settings, setting
 from nnsim.tensors import Rows

@@ -12,7 +12,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from nnsim.data.cells import NumberCells
+from nnsim.data.columns.cells import NumberCells
 from nnsim.settings import Settings
 from nnsim.tensors import MAIN_INPUT, Array, DataSpec, TensorSpec
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import BinaryIO, TextIO
 
-from nnsim.data.cell_storage import Texts
-from nnsim.data.cells import NumberCells, is_number, spell_number
-from nnsim.data.dates import spell_date
+from nnsim.data.columns.cell_storage import Texts
+from nnsim.data.columns.cells import NumberCells, is_number, spell_number
+from nnsim.data.columns.dates import spell_date
 from nnsim.data.readers.records import CHARACTERS
 from nnsim.data.table import Column, Table, unique_names
 from nnsim.data.xlsx import write_xlsx

@@ -12,8 +12,14 @@ from itertools import accumulate
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
-from nnsim.data.cells import DecimalMark, NumberCells, parse_number, spell_number, would_spoil
-from nnsim.data.dates import moment_of, parse_date
+from nnsim.data.columns.cells import (
+    DecimalMark,
+    NumberCells,
+    parse_number,
+    spell_number,
+    would_spoil,
+)
+from nnsim.data.columns.dates import moment_of, parse_date
 from nnsim.data.table import Column, Table
 from nnsim.errors import NnsimError
 

@@ -2,7 +2,7 @@
 
 from math import ceil, isnan
 
-from nnsim.engine.training import EpochLoss
+from nnsim.engine.training_settings import EpochLoss
 
 LEAST_STEPS, LEAST_EPOCHS = 1000, 4  # the patience: how long to wait for a gain
 SHARE = 0.3  # of the run so far: a slow learner gets longer

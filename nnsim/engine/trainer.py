@@ -20,7 +20,7 @@ from nnsim.engine.network import Network, Weights
 from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.engine.rule import Rule, RuleContext
 from nnsim.engine.rules import RULES
-from nnsim.engine.training import MAX_EPOCHS, EpochLoss, Progress, Stop, Training
+from nnsim.engine.training_settings import MAX_EPOCHS, EpochLoss, Progress, Stop, Training
 from nnsim.errors import NnsimError
 from nnsim.jit.kernels import Chunks
 from nnsim.tensors import Array, Examples, Rows, by_last_axis

@@ -14,7 +14,7 @@ from nnsim.data.options import DataOptions
 from nnsim.engine.graph import Graph
 from nnsim.engine.network import Weights, fitting
 from nnsim.engine.resolved_graph import NO_DATA, ResolvedGraph, resolve
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.gui.jobs import Job, Jobs
 from nnsim.progress import OnProgress, silent

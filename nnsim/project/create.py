@@ -13,7 +13,7 @@ from nnsim.data.kinds import dataset_at, kind_for, refined
 from nnsim.engine.overrides import NO_OVERRIDES
 from nnsim.engine.rule import Rule
 from nnsim.engine.rules import RULES
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.project import pretrained, settings_overlay, templates

@@ -17,7 +17,7 @@ from nnsim.engine.layers.output import Output
 from nnsim.engine.network import Network, Weights
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Branch, Progress, Training
+from nnsim.engine.training_settings import Branch, Progress, Training
 from nnsim.tensors import Examples, Rows
 
 _HEAD = Dense(activation="linear", sized_by="target")  # stands for a branch's own output
@@ -36,7 +36,7 @@ def _is_head(layer: Layer) -> bool:
     return layer == _HEAD or layer.merges
 
 
-def averaged(
+def ensemble_of(
     networks: Sequence[tuple[Graph, Training]], seed: int, relearn: bool
 ) -> tuple[Graph, Training]:
     """The trainings must set their epochs. Inputs and precomputed layers are shared."""
@@ -88,7 +88,7 @@ def _alone(branch: Branch, seed: int) -> Training:
     return Training(rule=branch.rule, epochs=branch.epochs, loss=branch.loss, seed=seed % 2**31)
 
 
-def apart(graph: Graph, training: Training) -> list[tuple[Graph, Training]]:
+def members_of(graph: Graph, training: Training) -> list[tuple[Graph, Training]]:
     """The members of an ensemble, with the ids that they have in it.
 
     There are none once the user has changed its training or its end: it then learns as a whole.
@@ -127,7 +127,7 @@ class EnsembleTrainer(Trainer):
     ) -> None:
         super().__init__(network, training, examples, rows, held)
         self._data, self._given = (examples, rows, held), network.snapshot()
-        self._branches = apart(network.resolved.graph, training)
+        self._branches = members_of(network.resolved.graph, training)
         self._current: Trainer | None = None
         self._refitted: Weights | None = None
         self._counted = np.zeros(len(self._branches))  # 1 for each branch that has a say

@@ -7,7 +7,7 @@ from pathlib import Path
 from nnsim.data.dataset import Prepared
 from nnsim.engine.resolved_graph import ResolvedGraph
 from nnsim.engine.rule import GradientRule
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 
 _NUMBER = 4  # bytes

@@ -12,7 +12,7 @@ from nnsim.data.split import Parts
 from nnsim.engine.graph import Graph
 from nnsim.engine.network import Network, Weights, fixed, missing
 from nnsim.engine.overrides import NO_OVERRIDES, WeightOverrides
-from nnsim.engine.training import Stop, Training
+from nnsim.engine.training_settings import Stop, Training
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress
 from nnsim.project.evaluation.diagnosis import Verdict
@@ -147,7 +147,7 @@ class Project:
 
     def model_for(self, parts: Parts, part: str) -> Model | None:
         """The model to score on a part: never one that has learnt it as held-out examples."""
-        return self.model_before_refit if parts.is_relearnt(part) else self.model
+        return self.model_before_refit if parts.is_refit(part) else self.model
 
     def required_model(self) -> Model:
         if self.model is not None:

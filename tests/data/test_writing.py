@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
 
-from nnsim.data.cells import NumberCells
+from nnsim.data.columns.cells import NumberCells
 from nnsim.data.readers import read_table, table_from_cells, table_from_text
 from nnsim.data.writing import Sheet, write_understood
 from nnsim.errors import NnsimError

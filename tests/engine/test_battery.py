@@ -22,7 +22,7 @@ from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules import RULES
 from nnsim.engine.shards import Shard
 from nnsim.engine.trainer import Trainer, why_not
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.jit.kernels import Chunks, Program
 from nnsim.project.model import Model

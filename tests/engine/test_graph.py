@@ -11,7 +11,7 @@ from nnsim.engine.layers.dropout import Dropout
 from nnsim.engine.network import Network, missing
 from nnsim.engine.resolved_graph import NO_DATA, resolve, why_not_link
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.tensors import ArrayExamples
 

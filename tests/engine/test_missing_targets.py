@@ -10,7 +10,7 @@ from nnsim.engine.losses import Loss
 from nnsim.engine.network import Network
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.tensors import ArrayExamples, TensorSpec
 
 PAIR = TensorSpec((2,))

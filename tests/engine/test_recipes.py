@@ -11,7 +11,7 @@ from nnsim.engine.network import Network
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.tensors import ArrayExamples
 
 rng = np.random.default_rng(0)

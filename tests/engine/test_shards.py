@@ -13,7 +13,7 @@ from nnsim.engine.network import Network
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.sgd import Sgd
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.jit.kernels import Program
 from nnsim.tensors import MAIN_INPUT, ArrayExamples, DataSpec, TensorSpec
 

@@ -10,7 +10,7 @@ from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.sgd import Sgd
 from nnsim.engine.trainer import Trainer, why_not
-from nnsim.engine.training import EpochLoss, Training
+from nnsim.engine.training_settings import EpochLoss, Training
 from nnsim.errors import NnsimError
 from nnsim.tensors import ArrayExamples
 

@@ -15,7 +15,7 @@ from nnsim.engine.rules import RULES
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.sgd import Sgd
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.jit.kernels import Program
 from nnsim.tensors import MAIN_INPUT, ArrayExamples, DataSpec, TensorSpec

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from nnsim.data.tables.typed import with_block
+from nnsim.data.tables.typed_table import with_block
 from nnsim.gui.datasets.images.previews import Downsampling
 from nnsim.gui.datasets.tables.row import RowStrip
 from nnsim.gui.plane.view import PlaneView

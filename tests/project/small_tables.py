@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnsim.project.create import Options, start
-from nnsim.project.session import TrainingSession
+from nnsim.project.training_session import TrainingSession
 
 MARKUP = "<b>x</b>"
 

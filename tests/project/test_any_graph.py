@@ -12,11 +12,11 @@ from nnsim.engine.layers import LAYERS
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules import RULES
 from nnsim.engine.trainer import why_not
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.create import Options, start
 from nnsim.project.project import Project
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
+from nnsim.project.training_session import TrainingSession
 from tests.engine.test_battery import variants
 from tools.random_actions.files import write_data
 

@@ -44,7 +44,9 @@ def test_hour_and_weekday_are_those_of_the_clock(form):
     ],
 )
 def test_two_digit_years_get_their_century(name, first, last, guessed, monkeypatch):
-    monkeypatch.setattr("nnsim.data.century.date", type("", (), {"today": lambda: HOURS[0]}))
+    monkeypatch.setattr(
+        "nnsim.data.columns.two_digit_years.date", type("", (), {"today": lambda: HOURS[0]})
+    )
     days = pd.date_range(f"{first}-01-01", f"{last}-12-31", periods=ROWS)
     settings, column = guess(list(days.strftime("%m/%d/%y")), name)
     assert years_of(settings.values(column)).tolist() == days.year.tolist()

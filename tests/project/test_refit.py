@@ -9,8 +9,8 @@ from nnsim.project.evaluation.cross_validation import prepare_fold
 from nnsim.project.evaluation.evaluate import evaluate_rows
 from nnsim.project.export.report import make_report
 from nnsim.project.export.reproduce import recipe
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
+from nnsim.project.training_session import TrainingSession
 from tests.grouped import orders, patients, shops
 
 

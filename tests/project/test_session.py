@@ -7,7 +7,7 @@ import nnsim
 from nnsim.engine.layers.dense import Dense
 from nnsim.errors import NnsimError
 from nnsim.project.create import Options, start
-from nnsim.project.session import TrainingSession
+from nnsim.project.training_session import TrainingSession
 
 
 def after_run(project, prepared, resume=False):

@@ -4,8 +4,8 @@ import nnsim
 from nnsim.errors import NnsimError
 from nnsim.project.create import Options, start, with_template
 from nnsim.project.export.reproduce import recipe
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
+from nnsim.project.training_session import TrainingSession
 from tests.made_targets import faults, written
 from tests.project.small_tables import train
 

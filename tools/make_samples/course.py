@@ -11,14 +11,14 @@ from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.edits import keep
 from nnsim.data.split import Split
 from nnsim.data.tables import points
-from nnsim.data.tables.typed import typed_dataset
+from nnsim.data.tables.typed_table import typed_dataset
 from nnsim.data.text.dataset import TextDataset
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.rbf import RadialBasis
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.sgd import Sgd
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.create import Options, load_data, new_project, with_template
 from nnsim.project.project import Project
 from nnsim.project.storage.samples import Card

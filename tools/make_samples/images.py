@@ -10,7 +10,7 @@ from scipy.interpolate import make_interp_spline
 import nnsim
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.edits import keep
-from nnsim.data.images.ink import as_light_strokes
+from nnsim.data.images.handwriting import as_light_strokes
 from nnsim.project.create import new_project
 from nnsim.project.storage.samples import Card
 

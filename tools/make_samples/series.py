@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from nnsim.data.series.dataset import SeriesDataset
-from nnsim.data.tables.typed import typed_dataset
+from nnsim.data.tables.typed_table import typed_dataset
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.tdnn import TimeDelay
 from nnsim.engine.layers.timepool import TimePool
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.create import Options, load_data, new_project, with_template
 from nnsim.project.project import Project
 from nnsim.project.storage.samples import Card

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from nnsim.data.tables.dataset import TableDataset
-from nnsim.data.tables.typed import typed_dataset
+from nnsim.data.tables.typed_table import typed_dataset
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.create import Options, load_data, new_project
 from nnsim.project.project import Project
 from nnsim.project.storage.samples import Card

@@ -5,7 +5,7 @@ import io
 import random
 from pathlib import Path
 
-from nnsim.data.tables.typed import typed_dataset
+from nnsim.data.tables.typed_table import typed_dataset
 from nnsim.data.text.dataset import TextDataset
 from nnsim.project.create import Options, load_data, new_project
 from nnsim.project.storage.samples import Card

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 
-from nnsim.data.cells import label_key
+from nnsim.data.columns.cells import label_key
 from nnsim.data.dataset import Dataset, Encoding, Prepared, known_rows
 from nnsim.data.images.edits import Edits
 from nnsim.data.images.encoding import ImageEncoding, ImagePreprocessing, with_labels

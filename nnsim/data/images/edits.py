@@ -12,7 +12,7 @@ from PIL import Image
 from pydantic import Field
 
 from nnsim.data.blob import Blob
-from nnsim.data.cells import label_key
+from nnsim.data.columns.cells import label_key
 from nnsim.data.images.pictures import Picture, Pictures
 from nnsim.data.images.pixels import Levels, decoded, encoded, plain
 from nnsim.data.images.sources import read_pictures

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 from pydantic import Field
 
-from nnsim.data.cells import label_key
+from nnsim.data.columns.cells import label_key
 from nnsim.data.dataset import Encoded, Encoding
 from nnsim.data.excerpt import Excerpt
 from nnsim.data.images.examples import ImageExamples

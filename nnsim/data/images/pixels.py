@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from nnsim.data.images.ink import as_light_strokes
+from nnsim.data.images.handwriting import as_light_strokes
 from nnsim.errors import NnsimError
 from nnsim.tensors import Array
 

@@ -6,7 +6,7 @@ from nnsim.data.images.near_copies import has_near_copies
 from nnsim.data.images.pictures import Pictures
 from nnsim.data.labels_file import column_settings
 from nnsim.data.split import FEWEST, NEAR_COPIES, TINY, Split
-from nnsim.data.tables.split_guess import groups_of, guess_column, may_name_groups, times_of
+from nnsim.data.tables.guesses.split import groups_of, guess_column, may_name_groups, times_of
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.tensors import Array

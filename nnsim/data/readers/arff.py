@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from nnsim.data.cell_storage import Texts
+from nnsim.data.columns.cell_storage import Texts
 from nnsim.data.table import Column, ColumnType, Table, check_size, unique_names
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.data.cell_storage import Cells, Numbers, Texts
-from nnsim.data.cells import MISSING, PLAIN, DecimalMark, is_missing, would_spoil
+from nnsim.data.columns.cell_storage import Cells, Numbers, Texts
+from nnsim.data.columns.cells import MISSING, PLAIN, DecimalMark, is_missing, would_spoil
 from nnsim.data.readers.grid import Layout, Row, cell_at
 from nnsim.data.readers.records import CHARACTERS, Records
 from nnsim.progress import OnProgress

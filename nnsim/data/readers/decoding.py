@@ -4,7 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 
-from nnsim.data.column import shown
+from nnsim.data.columns.column import shown
 from nnsim.data.table import Doubt
 from nnsim.errors import NnsimError
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from nnsim.data.cell_storage import Cells, Texts
-from nnsim.data.cells import DecimalMark, parse_number, settle_decimal
-from nnsim.data.column import Lines, shown
+from nnsim.data.columns.cell_storage import Cells, Texts
+from nnsim.data.columns.cells import DecimalMark, parse_number, settle_decimal
+from nnsim.data.columns.column import Lines, shown
 from nnsim.data.table import Column, Doubt, Reading, Separator, Table, unique_names
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress

@@ -7,9 +7,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean, median_high
 
-from nnsim.data.cells import holds_no_value, is_number, label_key, parse_number, settle_decimal
-from nnsim.data.column import shown
-from nnsim.data.dates import is_date
+from nnsim.data.columns.cells import (
+    holds_no_value,
+    is_number,
+    label_key,
+    parse_number,
+    settle_decimal,
+)
+from nnsim.data.columns.column import shown
+from nnsim.data.columns.dates import is_date
 from nnsim.data.readers.grid import SAMPLE_ROWS, Grid, Layout, Row, cell_at
 from nnsim.data.table import Doubt, Reading
 from nnsim.errors import NnsimError

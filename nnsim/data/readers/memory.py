@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from nnsim.data.cell_storage import Cells, Numbers, Texts
-from nnsim.data.cells import spell_number
+from nnsim.data.columns.cell_storage import Cells, Numbers, Texts
+from nnsim.data.columns.cells import spell_number
 from nnsim.data.table import Column, Table, check_size, unique_names
 from nnsim.errors import NnsimError
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from nnsim.data.cells import is_missing, is_number
+from nnsim.data.columns.cells import is_missing, is_number
 from nnsim.data.readers.grid import Row
 from nnsim.data.readers.layout import HEAD_ROWS, commonest, count_names, is_value
 from nnsim.data.readers.records import split_rows

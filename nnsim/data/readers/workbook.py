@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nnsim.data.cells import spell_number
-from nnsim.data.column import shown
+from nnsim.data.columns.cells import spell_number
+from nnsim.data.columns.column import shown
 from nnsim.data.folders import open_zip
 from nnsim.data.readers.grid import Grid, assemble, decimal_of, texts_of
 from nnsim.data.readers.layout import find_layout

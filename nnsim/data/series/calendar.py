@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from nnsim.data.dates import spell_date
+from nnsim.data.columns.dates import spell_date
 from nnsim.data.targets import plain_number
 from nnsim.errors import NnsimError
 from nnsim.settings import Settings

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from nnsim.data.dates import FIRST_YEAR, parse_date
+from nnsim.data.columns.dates import FIRST_YEAR, parse_date
 from nnsim.data.series.calendar import MEAN_MONTH, month_starts, weekday
 from nnsim.data.table import Column
 from nnsim.settings import Settings

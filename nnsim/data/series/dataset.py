@@ -7,11 +7,13 @@ import numpy as np
 
 from nnsim.data.dataset import Dataset, Prepared
 from nnsim.data.options import DataOptions, shared
-from nnsim.data.series import guessing, preparing, stated
+from nnsim.data.series import preparing
 from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.columns import Columns
 from nnsim.data.series.encoding import SeriesEncoding, carried_in
 from nnsim.data.series.gathering import gather, in_group
+from nnsim.data.series.guesses import columns as guessing
+from nnsim.data.series.guesses.sentences import guess_sentences
 from nnsim.data.series.options import (
     OPTIONS,
     applied,
@@ -202,7 +204,7 @@ class SeriesDataset(SeriesSettings):
 
     def all_guesses(self, prepared: Prepared, options: DataOptions) -> list[str]:
         assert isinstance(prepared.raw, Series)
-        return self.guesses(options) + stated.sentences(prepared.raw, options)
+        return self.guesses(options) + guess_sentences(prepared.raw, options)
 
     def series(self, table: Table) -> Series:
         """With every column that may be an input."""

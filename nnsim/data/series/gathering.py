@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from nnsim.data.cells import Spelling
+from nnsim.data.columns.cells import Spelling
 from nnsim.data.series.columns import Columns, Find, times_of
 from nnsim.data.series.keys import series_of
 from nnsim.data.series.plan import guess_planned, plan_rows, planned_values

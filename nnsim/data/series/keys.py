@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from nnsim.data.cells import Spelling
+from nnsim.data.columns.cells import Spelling
 from nnsim.data.table import Column
-from nnsim.data.tables.names import word_set, words_in
+from nnsim.data.tables.guesses.names import word_set, words_in
 from nnsim.tensors import Array, Rows
 
 _MOST_KEYS, _MOST_CANDIDATES = 4, 8

@@ -7,8 +7,8 @@ import numpy as np
 
 from nnsim.data.series.columns import Columns
 from nnsim.data.table import Column, Table, label_key
-from nnsim.data.tables.names import word_set, words_in
-from nnsim.data.tables.people import are_people
+from nnsim.data.tables.guesses.names import word_set, words_in
+from nnsim.data.tables.guesses.person_ids import are_people
 from nnsim.errors import NnsimError
 from nnsim.tensors import Array, Rows
 

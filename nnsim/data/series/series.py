@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nnsim.data.cell_storage import Texts
+from nnsim.data.columns.cell_storage import Texts
 from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.columns import Columns
 from nnsim.data.series.holidays import holidays_between

@@ -8,8 +8,8 @@ from nnsim.data.dataset import Prepared
 from nnsim.data.series.channels import change
 from nnsim.data.series.dataset import VALUES, SeriesDataset
 from nnsim.data.series.encoding import SeriesEncoding
+from nnsim.data.series.guesses.sentences import guesses
 from nnsim.data.series.series import Series
-from nnsim.data.series.stated import guesses
 from nnsim.data.table import Table
 from nnsim.data.tables.leakage import stand_in_warning
 from nnsim.data.tables.notices import Notice, doubted

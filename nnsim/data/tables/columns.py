@@ -6,11 +6,11 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from nnsim.data.cells import Spelling, holds_no_value, is_missing
-from nnsim.data.column import shown
-from nnsim.data.dates import FIRST_YEAR
+from nnsim.data.columns.cells import Spelling, holds_no_value, is_missing
+from nnsim.data.columns.column import shown
+from nnsim.data.columns.dates import FIRST_YEAR
+from nnsim.data.columns.tags import Tags
 from nnsim.data.table import Column, ColumnType, Table, label_key
-from nnsim.data.tags import Tags
 from nnsim.data.transforms import Transform
 from nnsim.errors import NnsimError
 from nnsim.settings import Settings, setting

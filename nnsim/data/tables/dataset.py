@@ -13,7 +13,6 @@ from nnsim.data.options import DataOptions, Option, shared
 from nnsim.data.split import TINY, Parts, Split
 from nnsim.data.table import Column, Table
 from nnsim.data.tables import splitting
-from nnsim.data.tables.column_guess import as_target, guess_columns
 from nnsim.data.tables.columns import ColumnSettings, Scaling, find_column, missing_count
 from nnsim.data.tables.encoding import TableEncoding, later_reading
 from nnsim.data.tables.features import (
@@ -23,6 +22,7 @@ from nnsim.data.tables.features import (
     fit_feature,
     in_order,
 )
+from nnsim.data.tables.guesses.columns import as_target, guess_columns
 from nnsim.data.tables.leakage import giveaways, open_questions, stand_in_warning, stand_ins
 from nnsim.data.tables.omissions import categories_left_out, left_out, listed
 from nnsim.data.tables.source import TableSource

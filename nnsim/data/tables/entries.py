@@ -2,8 +2,8 @@
 
 import math
 
-from nnsim.data.cells import spell_number
-from nnsim.data.dates import spell_date
+from nnsim.data.columns.cells import spell_number
+from nnsim.data.columns.dates import spell_date
 from nnsim.data.readers import table_from_cells
 from nnsim.data.table import Table
 from nnsim.data.tables.features import MISSING, UNKNOWN, Feature, NumberFeature, TagsFeature

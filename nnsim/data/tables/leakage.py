@@ -8,7 +8,7 @@ import numpy as np
 from nnsim.data.dataset import Prepared
 from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings
-from nnsim.data.tables.spellings import judge_case, judge_na
+from nnsim.data.tables.guesses.spellings import judge_case, judge_na
 from nnsim.data.targets import ClassTarget
 from nnsim.tensors import Array
 

@@ -5,8 +5,8 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from nnsim.data.cells import spell_number
-from nnsim.data.tables import typed
+from nnsim.data.columns.cells import spell_number
+from nnsim.data.tables import typed_table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.source import Typed
@@ -88,13 +88,13 @@ def ready_to_paint(dataset: TableDataset) -> TableDataset | None:
 
 def with_points(dataset: TableDataset, points: Sequence[Mapping[str, str]]) -> TableDataset:
     """Each point has its cells by column."""
-    cells = typed.cells_of(dataset)
+    cells = typed_table.cells_of(dataset)
     block = [[point.get(name, "") for name in cells.names] for point in points]
-    return _plain(typed.with_block(dataset, len(cells.rows), 0, block))
+    return _plain(typed_table.with_block(dataset, len(cells.rows), 0, block))
 
 
 def without_points(dataset: TableDataset, rows: Collection[int]) -> TableDataset:
-    return _plain(typed.without_rows(dataset, rows))
+    return _plain(typed_table.without_rows(dataset, rows))
 
 
 def _plain(dataset: TableDataset) -> TableDataset:

@@ -11,7 +11,7 @@ from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings, find_column
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.features import CategoryFeature, Feature, NumberFeature, TagsFeature
-from nnsim.data.tables.split_guess import (
+from nnsim.data.tables.guesses.split import (
     groups_of,
     guess_column,
     may_name_groups,

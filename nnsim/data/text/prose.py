@@ -4,7 +4,7 @@ from statistics import mean
 
 import numpy as np
 
-from nnsim.data.cells import is_missing
+from nnsim.data.columns.cells import is_missing
 from nnsim.data.table import Column
 from nnsim.data.text.words import UNSPACED, is_meaningful
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from nnsim.data.cell_storage import Texts
+from nnsim.data.columns.cell_storage import Texts
 from nnsim.data.folders import files_in, names_in, places
 from nnsim.data.readers import MAX_BYTES, decoded, reading_of, table_from_cells
 from nnsim.data.readers.records import CHARACTERS

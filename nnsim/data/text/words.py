@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}\p{Tibetan}ーｰ]"
 APOSTROPHES = "’‘ʼ´`＇"
 UNSEEN = "\ufe0e\ufe0f\u00ad\u200b\u200e\u200f\ufeff"  # hints on drawing and line breaking
-STEM_LETTERS = 4
+PREFIX_LETTERS = 4
 SHAPE_DIGITS = range(3, 21)  # the last stands for longer numbers too
 _LONG_NUMBER = range(7, 35)  # digits, from a local phone number to an IBAN
 _DIGIT_GROUPS = re.compile(r"\d(?:[ ()./-]{0,2}\d){6,}")
@@ -57,7 +57,7 @@ def spans(text: str) -> Iterator[tuple[int, int, str]]:
 
 def stem(word: str) -> str:
     """The beginning that `love`, `loved` and `lovely` share, or "" for a short word or a sign."""
-    return f"{word[:STEM_LETTERS]}…" if len(word) >= STEM_LETTERS and word[0].isalnum() else ""
+    return f"{word[:PREFIX_LETTERS]}…" if len(word) >= PREFIX_LETTERS and word[0].isalnum() else ""
 
 
 def shape(word: str) -> str:

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 from nnsim.data.dataset import Encoding, Prepared, Raw
-from nnsim.gui.datasets.cells_model import Cell
 from nnsim.gui.datasets.label_smoothing import LabelSmoothingControl
 from nnsim.gui.datasets.panel import Panel
 from nnsim.gui.datasets.split import SplitControl
@@ -13,6 +12,7 @@ from nnsim.gui.document import Document
 from nnsim.gui.results.examples import ExampleList, Listing
 from nnsim.gui.widgets.basic import Banner, ElidedLabel, count_of, first_few
 from nnsim.gui.widgets.boxes import vbox
+from nnsim.gui.widgets.cells_model import Cell
 from nnsim.gui.widgets.settings_form import SettingsForm
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from nnsim.gui.datasets.controls import scrolling
 from nnsim.gui.document import Document
 from nnsim.gui.widgets.basic import Card
 from nnsim.gui.widgets.boxes import add, hbox, vbox
+from nnsim.gui.widgets.controls import scrolling
 
 _SIDE_WIDTH = 296
 

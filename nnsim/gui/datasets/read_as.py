@@ -10,12 +10,12 @@ from nnsim.data.dataset import Dataset
 from nnsim.data.kinds import DATASETS
 from nnsim.data.options import DataOptions
 from nnsim.errors import NnsimError
-from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.document import Document, Loaded, load
 from nnsim.gui.editor.auto_layout import folded
 from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.widgets.basic import label
 from nnsim.gui.widgets.boxes import hbox
+from nnsim.gui.widgets.controls import drop_down
 from nnsim.progress import OnProgress
 from nnsim.project.create import new_project
 

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.data.dataset import Dataset, Raw
 from nnsim.data.split import PartName, Parts, Split
-from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.document import Document
 from nnsim.gui.shell.theme import colours
 from nnsim.gui.widgets.basic import Fold, button, label, plain_tooltip
 from nnsim.gui.widgets.boxes import hbox, vbox
+from nnsim.gui.widgets.controls import drop_down
 from nnsim.gui.widgets.painting import rounded_box
 from nnsim.gui.widgets.settings_form import SettingsForm
 

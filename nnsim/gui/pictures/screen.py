@@ -7,10 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QImage, QShowEvent
 
 from nnsim.errors import NnsimError
-from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.document import Document
 from nnsim.gui.pictures.view import CropView
 from nnsim.gui.shell.qt_check import require_multimedia
+from nnsim.gui.widgets.controls import drop_down
 
 if TYPE_CHECKING:
     from nnsim.gui.pictures.frames import VideoSource

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QSpinBox, QStackedLayout, QWidget
 
-from nnsim.data.cells import spell_number
+from nnsim.data.columns.cells import spell_number
 from nnsim.data.tables import points
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.encoding import TableEncoding

@@ -9,9 +9,9 @@ from PySide6.QtCore import QAbstractListModel, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListView, QSizePolicy, QStyle, QStyledItemDelegate
 
-from nnsim.gui.datasets.cells_model import ROOT, Index
 from nnsim.gui.shell.theme import colours
 from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.cells_model import ROOT, Index
 from nnsim.gui.widgets.painting import rounded_box
 from nnsim.tensors import Array
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import QAbstractTableModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
-from nnsim.gui.datasets.cells_model import ROOT, Index, Role
 from nnsim.gui.datasets.tables.headers import smaller
 from nnsim.gui.results.bars import percent, shortened
 from nnsim.gui.shell.theme import colours, mix
 from nnsim.gui.widgets.basic import label, plain_tooltip
+from nnsim.gui.widgets.cells_model import ROOT, Index, Role
 from nnsim.project.evaluation.metrics import ClassScore
 from nnsim.tensors import Array
 

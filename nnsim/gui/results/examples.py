@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QTableView
 
 from nnsim.data.dataset import Encoding, Raw
-from nnsim.gui.datasets.cells_model import Cell, CellsModel, Index, Role
 from nnsim.gui.datasets.kind import views_of
 from nnsim.gui.shell.theme import colours, mix
 from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.cells_model import Cell, CellsModel, Index, Role
 from nnsim.gui.widgets.row_lists import list_rows
 from nnsim.tensors import Rows
 

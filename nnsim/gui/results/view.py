@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QStackedWidget, QWidget
 
 from nnsim.data.dataset import Prepared
 from nnsim.data.split import PartName
-from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.datasets.kind import views_of
 from nnsim.gui.document import Document
 from nnsim.gui.latest_job import LatestJob
@@ -24,6 +23,7 @@ from nnsim.gui.results.summary import Summary
 from nnsim.gui.results.worst import WorstRows
 from nnsim.gui.widgets.basic import ElidedLabel, Segmented, button, count_of, label
 from nnsim.gui.widgets.boxes import hbox, vbox
+from nnsim.gui.widgets.controls import drop_down
 from nnsim.project.evaluation.evaluate import Evaluation, evaluate_rows, importance, same_outputs
 from nnsim.project.evaluation.metrics import ClassScore, Score, rescored
 from nnsim.project.model import Model
@@ -222,7 +222,7 @@ class ResultsView(ModelView):
         if part in done or found.asked == wanted:
             return
         found.asked = wanted
-        model = found.model_before_refit if found.prepared.parts.is_relearnt(part) else found.model
+        model = found.model_before_refit if found.prepared.parts.is_refit(part) else found.model
         data, rows = found.prepared, dict(found.prepared.parts)[part]
 
         def keep(store: dict[PartName, Any], result: object) -> None:
@@ -260,7 +260,7 @@ class ResultsView(ModelView):
     def _note(self, found: _Findings, part: PartName) -> str:
         parts, checkpoint = dict(found.prepared.parts), self.document.project.checkpoint
         split = found.prepared.parts
-        refitted = split.is_relearnt(part) and found.model_before_refit is not found.model
+        refitted = split.is_refit(part) and found.model_before_refit is not found.model
         about = _REFITTED if refitted else _PARTS[part]
         if split.held_out and part != "training":
             about = f"from {split.held_out}.{_HELD_OUT * refitted}"

@@ -7,11 +7,11 @@ from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QToolButton
 
 from nnsim.data.dataset import Prepared
-from nnsim.gui.datasets.cells_model import Cell
 from nnsim.gui.results.bars import decimals_for, percent
 from nnsim.gui.results.examples import ExampleList, Numbers
 from nnsim.gui.widgets.basic import Card, ElidedLabel
 from nnsim.gui.widgets.boxes import add, hbox
+from nnsim.gui.widgets.cells_model import Cell
 from nnsim.project.evaluation.metrics import ClassScore, Score, TagsScore
 from nnsim.tensors import Array, Rows
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from nnsim.data.dataset import Dataset
 from nnsim.data.images.dataset import ImageDataset
-from nnsim.data.tables.typed import typed_dataset
+from nnsim.data.tables.typed_table import typed_dataset
 from nnsim.errors import NnsimError
 from nnsim.files import is_there, numbered, refuse_overwrite
 from nnsim.gui.document import Document, Loaded, load

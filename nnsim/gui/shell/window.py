@@ -102,7 +102,9 @@ class MainWindow(QMainWindow):
 
         def work(on_progress: OnProgress) -> None:
             try:
-                from nnsim.project.warm_up import warm_up  # here, the window need not wait for it
+                from nnsim.project.precompile import (
+                    warm_up,  # here, the window need not wait for it
+                )
 
                 warm_up(on_progress, ready)
             finally:

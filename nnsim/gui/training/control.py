@@ -7,7 +7,7 @@ from threading import Event
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
 from nnsim.engine.trainer import why_not
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.gui.document import Document
 from nnsim.gui.jobs import Job
 from nnsim.gui.training.worker import Snapshot, Worker

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 import pyqtgraph as pg
 
-from nnsim.engine.training import EpochLoss
+from nnsim.engine.training_settings import EpochLoss
 from nnsim.gui.shell import theme
 from nnsim.gui.widgets.plots import Plot, pen
 from nnsim.project.project import Run

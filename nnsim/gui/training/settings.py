@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollArea, QWidget
 
 from nnsim.engine.rule import Rule
 from nnsim.engine.rules import RULES
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.gui.document import Document
 from nnsim.gui.training.worker import EPOCHS_A_SECOND
 from nnsim.gui.widgets.basic import plain_tooltip

@@ -12,12 +12,12 @@ from time import perf_counter
 
 from nnsim.data.dataset import Prepared
 from nnsim.engine.network import Weights
-from nnsim.engine.training import EpochLoss, Progress
+from nnsim.engine.training_settings import EpochLoss, Progress
 from nnsim.errors import Cancelled
 from nnsim.progress import OnProgress
 from nnsim.project.evaluation.diagnosis import Verdict
 from nnsim.project.project import Pace, Project, Run
-from nnsim.project.session import TrainingSession
+from nnsim.project.training_session import TrainingSession
 
 EPOCHS_A_SECOND: dict[Pace, float] = {"full": float("inf"), "fast": 100, "slow": 10}
 _LOOKING_SHARE = 0.02  # of the time may go on each of snapshots and words

@@ -16,10 +16,10 @@ from nnsim.data.targets import (
     Target,
     plain_number,
 )
-from nnsim.gui.datasets.controls import scrolling
 from nnsim.gui.results.bars import ProbabilityBars, decimals_for
 from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, label
 from nnsim.gui.widgets.boxes import STRETCH, add, vbox
+from nnsim.gui.widgets.controls import scrolling
 from nnsim.tensors import Array
 
 

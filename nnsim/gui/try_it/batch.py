@@ -12,13 +12,13 @@ from nnsim.data.dataset import Prepared, Raw
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.encoding import AbsentColumns
 from nnsim.data.targets import Answers
-from nnsim.gui.datasets.cells_model import Cell
 from nnsim.gui.document import Document
 from nnsim.gui.latest_job import LatestJob
 from nnsim.gui.results.examples import ExampleList
 from nnsim.gui.shell.file_controller import choose_output
 from nnsim.gui.widgets.basic import Banner, ElidedLabel, EmptyState, button, count_of, first_few
 from nnsim.gui.widgets.boxes import hbox, vbox
+from nnsim.gui.widgets.cells_model import Cell
 from nnsim.progress import OnProgress
 from nnsim.project.evaluation.evaluate import unanswered_rows
 from nnsim.project.inference.save_answers import save_answers

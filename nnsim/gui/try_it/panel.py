@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.data.dataset import Prepared
 from nnsim.engine.network import missing
-from nnsim.gui.datasets.controls import cards_side_by_side
 from nnsim.gui.document import Document
 from nnsim.gui.try_it.answer import AnswerCard
 from nnsim.gui.widgets.basic import Card
+from nnsim.gui.widgets.controls import cards_side_by_side
 from nnsim.project.model import Model
 
 

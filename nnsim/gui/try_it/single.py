@@ -78,7 +78,7 @@ class SingleExamplePanel(TryPanel):
             truths = [truth[self._row] for truth in self._prepared.truths]
             part, checkpoint = self._prepared.parts.fairest[0], self.document.project.checkpoint
             was_refitted = checkpoint is not None and checkpoint.before_refit is not None
-            refitted = was_refitted and self._prepared.parts.is_relearnt(part)
+            refitted = was_refitted and self._prepared.parts.is_refit(part)
             origin = f"An example from the {part} part{', which was learnt too' * refitted}."
         self.origin.setText(origin)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 
-from nnsim.data.dates import spell_date
+from nnsim.data.columns.dates import spell_date
 from nnsim.data.series.series import Series
 from nnsim.gui.widgets.plots import Axis, Plot, pen
 from nnsim.tensors import Array

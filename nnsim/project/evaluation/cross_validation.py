@@ -19,7 +19,7 @@ from nnsim.project.evaluation.evaluate import Evaluation
 from nnsim.project.evaluation.horizon import evaluate_test
 from nnsim.project.evaluation.metrics import mean_headline
 from nnsim.project.project import Project
-from nnsim.project.session import TrainingSession
+from nnsim.project.training_session import TrainingSession
 from nnsim.tensors import Array, Rows
 
 MOST_FOLDS = 100

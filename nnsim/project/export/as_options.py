@@ -7,7 +7,7 @@ from nnsim.data.dataset import Dataset, Prepared
 from nnsim.engine.graph import Graph
 from nnsim.engine.layer import Layer
 from nnsim.engine.resolved_graph import resolve
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.project import templates
 from nnsim.project.project import Project

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnsim.data.cells import is_number
+from nnsim.data.columns.cells import is_number
 from nnsim.data.dataset import Prepared
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.split import TINY
@@ -16,15 +16,15 @@ from nnsim.data.table import Table, label_key
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.features import CategoryFeature, Feature, NumberFeature
+from nnsim.data.tables.guesses.person_ids import are_people
 from nnsim.data.tables.omissions import listed
-from nnsim.data.tables.people import are_people
 from nnsim.data.tables.summary import counted
 from nnsim.data.text.encoding import TextEncoding, words_in
 from nnsim.data.text.vocabulary import Vocabulary
 from nnsim.engine.layers.rbf import RadialBasis
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
-from nnsim.project.export.pruning import pruned
+from nnsim.project.export.remove_inputs import pruned
 from nnsim.project.model import Model
 from nnsim.project.project import Project
 

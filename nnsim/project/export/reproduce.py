@@ -19,7 +19,7 @@ from nnsim.data.tables.source import TableSource
 from nnsim.engine.graph import Graph
 from nnsim.engine.network import Weights, fixed
 from nnsim.engine.resolved_graph import resolve
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.project import pretrained, settings_overlay
@@ -27,9 +27,9 @@ from nnsim.project.create import Options, start
 from nnsim.project.export.as_options import OptionValues, data_options, net_of, training_options
 from nnsim.project.export.code import Language, written
 from nnsim.project.project import Project, Run
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import backups, project_file
 from nnsim.project.thresholds import thresholds_said
+from nnsim.project.training_session import TrainingSession
 
 _MOST_CELLS = 200  # of a typed table that is written out in the code
 _QUICK = 3.0  # seconds; a run of unknown course is checked by training, if it took no longer

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
-from nnsim.data.cells import NumberCells
+from nnsim.data.columns.cells import NumberCells
 from nnsim.data.series.series import Series
 from nnsim.data.targets import plain_number
 from nnsim.data.writing import Sheet

@@ -10,10 +10,10 @@ from nnsim.data.series.panel import Panel
 from nnsim.engine.inference import Inference
 from nnsim.engine.network import Network, fixed
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
-from nnsim.project.ensemble import EnsembleTrainer, apart
+from nnsim.project.ensemble import EnsembleTrainer, members_of
 from nnsim.project.model import Model
 from nnsim.tensors import Array, Rows
 
@@ -45,7 +45,7 @@ def learn(
     network = Network(model.resolved, fixed(model.resolved, model.weights), training.seed)
     rows, validation, every = (origins.searchsorted(each) for each in (rows, validation, every))
     training = training.changed(relearn=True)
-    if branches := apart(model.graph, training):
+    if branches := members_of(model.graph, training):
         trainer: Trainer = EnsembleTrainer(network, training, windows, rows, validation)
     else:
         trainer = Trainer(network, training, windows, rows, validation, final_rows=every)

@@ -11,7 +11,7 @@ from nnsim.project.model import Model
 from nnsim.tensors import Array
 
 
-def course(model: Model, cue: Sequence[str]) -> list[Array]:
+def recall_states(model: Model, cue: Sequence[str]) -> list[Array]:
     """The cue's state, and the state after each of the layer's turns that changes it."""
     node, encoding = model.graph.output, model.encoding
     assert isinstance(encoding, PatternEncoding)

@@ -1,7 +1,7 @@
 """Auto-design: trying many networks on the examples outside the test part, and training the best.
 
 `search.py` leads. `space.py` says what to try, `trial.py` tries it in one of the `workers.py` or on
-a `cluster.py`, and `winner.py` makes a model of the best.
+a `dask_workers.py`, and `winner.py` makes a model of the best.
 """
 
 from nnsim.project.search.candidate import Candidate

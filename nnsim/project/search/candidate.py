@@ -9,7 +9,7 @@ from typing import Any, Literal
 from nnsim.data.dataset import Dataset
 from nnsim.engine.graph import Graph
 from nnsim.engine.overrides import NO_OVERRIDES
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.project import Project
 from nnsim.settings import Settings
 from nnsim.tensors import Array, DataSpec

@@ -15,7 +15,7 @@ from nnsim.data.series.series import Series
 from nnsim.data.tables.summary import counted
 from nnsim.data.targets import LetterTarget, NumberTarget, plain_number
 from nnsim.engine.resolved_graph import resolve
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.jit.threads import cores
 from nnsim.project.create import Options
@@ -31,7 +31,7 @@ from nnsim.project.search.time_budget import paced
 from nnsim.project.search.trial import Task, attempt, hold
 from nnsim.project.search.winner import Winner, designed
 from nnsim.project.search.workers import LocalWorkers, Workers
-from nnsim.project.session import TrainingSession
+from nnsim.project.training_session import TrainingSession
 from nnsim.tensors import Array
 
 MOST_SECONDS = 7 * 24 * 3600
@@ -186,7 +186,7 @@ class Search:
         if not cluster:
             return LocalWorkers(count or cores(), partial(hold, self._name, self._pickled_data))
         try:
-            from nnsim.project.search.cluster import Cluster
+            from nnsim.project.search.dask_workers import Cluster
         except ImportError:
             raise NnsimError("A cluster needs Dask: pip install distributed") from None
         return Cluster(cluster.strip(), self._name, self._pickled_data)

@@ -21,11 +21,11 @@ from nnsim.engine.layers import LAYERS
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules import RULES
 from nnsim.engine.trainer import why_not
-from nnsim.engine.training import MAX_EPOCHS, Training
+from nnsim.engine.training_settings import MAX_EPOCHS, Training
 from nnsim.errors import NnsimError
 from nnsim.project import pretrained, templates
 from nnsim.project.create import Options, with_template, with_training_options
-from nnsim.project.ensemble import apart
+from nnsim.project.ensemble import members_of
 from nnsim.project.project import Project
 from nnsim.project.search.candidate import YOURS, Design
 from nnsim.settings import Settings
@@ -58,7 +58,7 @@ def starts(project: Project, prepared: Prepared, options: Options) -> Iterator[t
     """The user's network, and then each template that is different from it."""
     dataset, held = prepared.dataset, held_settings(options)
     seen: list[tuple[Graph, object]] = []
-    own = apart(project.graph, project.training)[:1] or [(project.graph, project.training)]
+    own = members_of(project.graph, project.training)[:1] or [(project.graph, project.training)]
     projects = [(YOURS, Project(dataset, *own[0]))]
     for name, template in templates.of(dataset).items():
         with suppress(NnsimError):  # its rule lacks a setting that the user gave

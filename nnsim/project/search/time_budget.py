@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from time import monotonic
 from typing import TypeVar
 
-from nnsim.engine.training import Progress, Training
+from nnsim.engine.training_settings import Progress, Training
 
 _Learner = TypeVar("_Learner", bound=Iterable[Progress])
 

@@ -12,7 +12,7 @@ from nnsim.data.dataset import Prepared
 from nnsim.engine.network import Network
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.project.evaluation.cross_validation import mean_in_words, prepare_fold
 from nnsim.project.evaluation.evaluate import Evaluation

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from nnsim.data.dataset import Prepared
 from nnsim.engine.overrides import NO_OVERRIDES
-from nnsim.engine.training import Training
-from nnsim.project.ensemble import averaged
+from nnsim.engine.training_settings import Training
+from nnsim.project.ensemble import ensemble_of
 from nnsim.project.evaluation.evaluate import Evaluation
 from nnsim.project.project import Project, Run
 from nnsim.project.search.candidate import Candidate
@@ -62,7 +62,7 @@ def designed(plan: Plan, project: Project, relearn: bool) -> Project:
     dataset, graph, training = first.dataset, first.graph, first.training
     if len(plan.members) > 1:
         networks = [(member.graph, _settled(member, 1)) for member in plan.members]
-        graph, training = averaged(networks, project.training.seed, relearn)
+        graph, training = ensemble_of(networks, project.training.seed, relearn)
     elif first.varied:
         training = _settled(first, plan.stretch)
     # The old weights stay only for the sake of precomputed layers: a run starts from fresh ones.

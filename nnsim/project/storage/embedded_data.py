@@ -7,7 +7,7 @@ import numpy as np
 from nnsim.data.dataset import Dataset, Prepared
 from nnsim.data.table import Table
 from nnsim.data.tables.source import TableSource
-from nnsim.data.tables.typed import MAX_TYPED_CELLS, typed_cells
+from nnsim.data.tables.typed_table import MAX_TYPED_CELLS, typed_cells
 from nnsim.errors import NnsimError
 from nnsim.progress import OnProgress, silent
 from nnsim.project.project import Checkpoint, Project

@@ -22,7 +22,7 @@ from nnsim.data.targets import Threshold
 from nnsim.engine.graph import Graph
 from nnsim.engine.network import missing
 from nnsim.engine.overrides import WeightOverrides
-from nnsim.engine.training import Stop, Training
+from nnsim.engine.training_settings import Stop, Training
 from nnsim.errors import Cancelled, NnsimError
 from nnsim.files import is_there, refuse_overwrite, replacing
 from nnsim.progress import OnProgress, silent

@@ -19,7 +19,7 @@ from nnsim.engine.overrides import WeightOverrides
 from nnsim.engine.rule import Rule, RuleContext
 from nnsim.engine.shards import Shard
 from nnsim.engine.trainer import why_not
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.project.teaching.neuron_values import Example, NeuronValues, read_values
 from nnsim.project.teaching.weight_editing import WeightIndex, is_pinned

@@ -20,7 +20,7 @@ from nnsim.engine.network import Network, Weights, fitting
 from nnsim.engine.overrides import NO_OVERRIDES, WeightMasks, WeightOverrides
 from nnsim.engine.resolved_graph import ResolvedGraph, resolve
 from nnsim.engine.rules.sgd import Sgd
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.project.model import Model
 from nnsim.project.pretrained import given_weights

@@ -12,7 +12,7 @@ from nnsim.engine.layers.dense import Dense
 from nnsim.engine.layers.dropout import Dropout
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.sgd import Sgd
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.project import pretrained
 from nnsim.project.project import Project

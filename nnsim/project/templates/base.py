@@ -6,7 +6,7 @@ from typing import Any
 
 from nnsim.data.dataset import Prepared
 from nnsim.engine.graph import Graph
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 
 
 @dataclass(frozen=True)

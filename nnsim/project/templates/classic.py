@@ -9,7 +9,7 @@ from nnsim.engine.layers.output import Output
 from nnsim.engine.layers.rbf import RadialBasis
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.perceptron import Perceptron
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.templates.base import Template
 
 

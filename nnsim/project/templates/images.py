@@ -15,7 +15,7 @@ from nnsim.engine.layers.pooling import GlobalPool, MaxPool
 from nnsim.engine.layers.pretrained import Pretrained
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.templates.base import Template, TemplateFamily
 from nnsim.project.templates.unsupervised import NO_TARGET
 from nnsim.tensors import MAIN_INPUT, DataSpec, TensorSpec

@@ -11,7 +11,7 @@ from nnsim.engine.layers.gru import Gru
 from nnsim.engine.layers.lstm import Lstm
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.templates.base import Template, TemplateFamily
 
 _STREAM_WORK = 1.5e12  # forward multiply-adds of a whole training: about 40 s

@@ -19,7 +19,7 @@ from nnsim.engine.layers.output import Output
 from nnsim.engine.layers.tdnn import TimeDelay
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.templates.base import Template, TemplateFamily
 
 _DRAWS, _MOST_EPOCHS = 400_000, 30  # examples that one network learns from, counting repeats

@@ -17,7 +17,7 @@ from nnsim.engine.layers.lstm import Lstm
 from nnsim.engine.layers.tdnn import TimeDelay
 from nnsim.engine.layers.timepool import TimePool
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.templates.base import Template, TemplateFamily
 
 

@@ -17,7 +17,7 @@ from nnsim.engine.layers.output import Output
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.hebbian import PseudoInverse
 from nnsim.engine.rules.kohonen import Kohonen
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.templates.base import Template, TemplateFamily
 
 

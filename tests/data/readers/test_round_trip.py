@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pytest
 
-from nnsim.data import dates
+from nnsim.data.columns import dates
 from nnsim.data.readers import delimited, read_table
 from nnsim.data.writing import Sheet
 

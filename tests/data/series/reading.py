@@ -6,7 +6,7 @@ import pandas as pd
 from nnsim.data.kinds import refined
 from nnsim.data.options import DataOptions
 from nnsim.data.readers import table_from_memory
-from nnsim.data.series.stated import guesses
+from nnsim.data.series.guesses.sentences import guesses
 from nnsim.data.tables.dataset import TableDataset
 
 

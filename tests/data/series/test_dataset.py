@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nnsim.data.dates import parse_date
+from nnsim.data.columns.dates import parse_date
 from nnsim.data.series.calendar import Calendar
 from nnsim.data.series.summary import example
 from nnsim.errors import NnsimError

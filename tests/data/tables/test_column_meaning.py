@@ -7,9 +7,9 @@ import pytest
 from nnsim.data.options import DataOptions
 from nnsim.data.readers import read_table, table_from_memory
 from nnsim.data.split import Split
-from nnsim.data.tables.column_guess import PERSONAL
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
+from nnsim.data.tables.guesses.columns import PERSONAL
 from nnsim.data.tables.notices import notices
 from nnsim.errors import NnsimError
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nnsim.data.tables import typed
+from nnsim.data.tables import typed_table
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.data.tables.summary import encoded_row, summarise
 from nnsim.errors import NnsimError
@@ -108,8 +108,8 @@ def test_rows_with_no_target_are_counted_and_left_out(write):
 
 def test_a_target_with_one_value_is_refused():
     with pytest.raises(NnsimError, match="only one value"):
-        typed_table = typed.typed_dataset("a,y\n1,same\n2,same")
-        typed_table.prepare(typed_table.read())
+        dataset = typed_table.typed_dataset("a,y\n1,same\n2,same")
+        dataset.prepare(dataset.read())
 
 
 def test_a_row_is_shown_with_the_numbers_that_training_uses(prepared):
@@ -124,19 +124,19 @@ def test_a_row_is_shown_with_the_numbers_that_training_uses(prepared):
 
 
 def test_summaries_count_values_and_missing_cells():
-    dataset = typed.typed_dataset("a,b,y\n1,x,1.5\n3,x,2\n3,z,3\n?,,4")
+    dataset = typed_table.typed_dataset("a,b,y\n1,x,1.5\n3,x,2\n3,z,3\n?,,4")
     a, b, _ = map(summarise, dataset.columns, dataset.read().columns)
     assert (a.bars, a.missing, a.span) == ((1, 0, 2), 1, "1 to 3")
     assert (b.bars, b.missing, b.span) == ((2, 1), 1, "2 categories")
 
 
 def test_a_new_typed_table_has_two_inputs_and_a_target():
-    roles = [(column.name, column.role) for column in typed.typed_dataset(None).columns]
+    roles = [(column.name, column.role) for column in typed_table.typed_dataset(None).columns]
     assert roles == [("x1", "input"), ("x2", "input"), ("y", "target")]
 
 
 def test_pasted_decimal_commas_keep_their_meaning():
-    dataset = typed.typed_dataset("a;y\n1,250;2,5\n2,125;3,5")
+    dataset = typed_table.typed_dataset("a;y\n1,250;2,5\n2,125;3,5")
     assert dataset.read().column("a").numbers().tolist() == [1.25, 2.125]
 
 
@@ -150,13 +150,13 @@ def test_pasted_decimal_commas_keep_their_meaning():
     ],
 )
 def test_pasting(text, rows):
-    assert typed.with_pasted(typed.typed_dataset(None), 0, 0, text).typed.rows == rows
+    assert typed_table.with_pasted(typed_table.typed_dataset(None), 0, 0, text).typed.rows == rows
 
 
 def test_a_typed_table_has_a_limit(monkeypatch):
-    monkeypatch.setattr(typed, "MAX_TYPED_CELLS", 3)
+    monkeypatch.setattr(typed_table, "MAX_TYPED_CELLS", 3)
     with pytest.raises(NnsimError, match="as a file"):
-        typed.typed_dataset("a,y\n1,2\n3,4")
+        typed_table.typed_dataset("a,y\n1,2\n3,4")
 
 
 def test_the_first_axis_of_a_grid_is_not_taken_for_a_class(write):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nnsim.data.tables.column_guess import PERSONAL
+from nnsim.data.tables.guesses.columns import PERSONAL
 from nnsim.project.create import Options, start
 
 ROWS = 800

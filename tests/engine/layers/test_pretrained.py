@@ -19,7 +19,7 @@ from nnsim.engine.network import Network, fixed
 from nnsim.engine.probe import Probe
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.tensors import MAIN_INPUT, ArrayExamples, DataSpec, TensorSpec
 

@@ -29,7 +29,7 @@ from nnsim.engine.rules.sgd import Sgd
 from nnsim.engine.shards import Shard
 from nnsim.engine.stepper import Stepper
 from nnsim.engine.trainer import Trainer
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.jit.kernels import Program
 from nnsim.tensors import MAIN_INPUT, ArrayExamples, DataSpec, StreamExamples, TensorSpec
 from tests.engine.held_examples import Held

@@ -16,7 +16,7 @@ from nnsim.engine.rules.perceptron import Perceptron
 from nnsim.engine.rules.rprop import Rprop
 from nnsim.engine.rules.widrow_hoff import WidrowHoff
 from nnsim.engine.trainer import Trainer, why_not
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.tensors import MAIN_INPUT, ArrayExamples, DataSpec, TensorSpec
 
 STEP = Graph.chain(output=Output(activation="step"))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.engine.graph import Graph, Link
 from nnsim.engine.layers.dense import Dense
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.gui.document import Document, Loaded, load
 from nnsim.gui.editor.view import NetworkEditor
 from nnsim.progress import silent

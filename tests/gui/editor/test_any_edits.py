@@ -7,8 +7,8 @@ from nnsim.gui.editor.palette import layer_mime, offered
 from nnsim.gui.editor.scene import Scene
 from nnsim.gui.shell.template_menu import use_template
 from nnsim.project import templates
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
+from nnsim.project.training_session import TrainingSession
 from tests.engine.test_battery import variants
 from tests.gui.waiting import settle
 

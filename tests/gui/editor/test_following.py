@@ -6,7 +6,7 @@ from nnsim.engine.graph import Graph, Link
 from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.add import Add
 from nnsim.engine.layers.associative_memory import Memory
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.gui.document import Loaded, load
 from nnsim.gui.editor.node_text import weight_sample
 from nnsim.gui.editor.palette import layer_mime, offered

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox
 
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.gui.search.control import fanned
 from nnsim.gui.shell.figure_export import figures_in
-from nnsim.project.ensemble import averaged
+from nnsim.project.ensemble import ensemble_of
 from nnsim.project.search import Search
 from nnsim.project.search import search as searching
 from nnsim.project.search.workers import LocalWorkers
@@ -229,7 +229,7 @@ def test_every_control_has_a_name_and_a_menu_item(opened):
 
 def test_an_average_is_drawn_as_rows_that_end_in_one_column():
     graphs = [Graph.chain([Dense(units=4)] * depth) for depth in (2, 0, 1)]
-    graph = fanned(averaged([(each, Training(epochs=1)) for each in graphs], 0, False)[0])
+    graph = fanned(ensemble_of([(each, Training(epochs=1)) for each in graphs], 0, False)[0])
     ends = [graph.node(id).position for id in graph.sources(graph.sources("output")[0])]
     assert len({x for x, _ in ends}) == 1 and len({y for _, y in ends}) == 3
     assert len({node.position for node in graph.nodes}) == len(graph.nodes)

@@ -3,7 +3,7 @@ import pytest
 
 from nnsim.engine.graph import Graph
 from nnsim.engine.layers.dense import Dense
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.evaluation.cross_validation import cross_validate
 
 

@@ -20,8 +20,8 @@ from nnsim.gui.shell import autosave, autosave_files
 from nnsim.gui.training import worker
 from nnsim.gui.training.loss_plot import Trace
 from nnsim.project import memory_limits
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
+from nnsim.project.training_session import TrainingSession
 from tests.gui.test_story import save_as, when_asked
 
 SAVED = Path(__file__).parents[2] / "project" / "saved"

@@ -8,12 +8,12 @@ import pytest
 from PySide6.QtCore import Qt
 
 import nnsim
-from nnsim.engine.training import EpochLoss
+from nnsim.engine.training_settings import EpochLoss
 from nnsim.gui.shell.qt_check import advice
 from nnsim.gui.training import worker
 from nnsim.gui.training.loss_plot import LossPlot, thinned
 from nnsim.project.create import Options, start
-from nnsim.project.ensemble import averaged
+from nnsim.project.ensemble import ensemble_of
 
 
 @pytest.fixture
@@ -206,7 +206,7 @@ def test_an_edit_leaves_each_branch_of_an_ensemble_its_own_rate(app, wave):
     project = app.project
     rules = [project.training.rule.changed(rate=rate) for rate in (0.01, 0.0001)]
     members = [(project.graph, project.training.changed(rule=rule, epochs=3)) for rule in rules]
-    graph, training = averaged(members, seed=0, relearn=False)
+    graph, training = ensemble_of(members, seed=0, relearn=False)
     app.document.edit("Average", project.with_graph(graph).with_training(training))
     straight = app.train()
     app.press(app.control.reset)

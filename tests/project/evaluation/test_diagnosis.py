@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from nnsim.data.readers import table_from_memory
-from nnsim.engine.training import EpochLoss
+from nnsim.engine.training_settings import EpochLoss
 from nnsim.project.create import Options, start
 from nnsim.project.evaluation.diagnosis import judge
-from nnsim.project.session import TrainingSession
+from nnsim.project.training_session import TrainingSession
 
 
 def table(rows=400, signal=1.0, noise=0.1, classes=False):

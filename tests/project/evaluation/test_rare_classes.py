@@ -5,7 +5,7 @@ import pytest
 import nnsim
 from nnsim.data.targets import ClassTarget, rare_classes
 from nnsim.project.evaluation.metrics import score
-from nnsim.project.evaluation.metrics.classes import auc
+from nnsim.project.evaluation.metrics.classification import auc
 from tests.made_targets import faults, written
 
 

@@ -13,7 +13,7 @@ from nnsim.cli import training
 from nnsim.cli.commands import app
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.edits import Kept, keep
-from nnsim.data.tables.typed import typed_dataset
+from nnsim.data.tables.typed_table import typed_dataset
 from nnsim.engine.graph import Graph, Link
 from nnsim.engine.layers.concatenate import Concatenate
 from nnsim.engine.layers.dense import Dense
@@ -22,16 +22,16 @@ from nnsim.engine.overrides import WeightOverrides
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.rules.rprop import Rprop
 from nnsim.engine.rules.sgd import Sgd
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.project.create import Options, start
-from nnsim.project.ensemble import averaged
+from nnsim.project.ensemble import ensemble_of
 from nnsim.project.export import code
 from nnsim.project.export.reproduce import recipe
 from nnsim.project.project import Project
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
 from nnsim.project.storage.samples import samples
+from nnsim.project.training_session import TrainingSession
 
 SMALL = Graph.chain([Dense(units=4, activation="tanh")])
 COPY = Path("copy.nnsim")
@@ -122,7 +122,7 @@ def _averaged(project):
         (SMALL, Training(rule=Sgd(rate=0.02), epochs=2)),
         (Graph.chain([Dense(units=2)]), Training(rule=Adam(decay=0.1), epochs=3)),
     ]
-    graph, training = averaged(members, seed=2, relearn=True)
+    graph, training = ensemble_of(members, seed=2, relearn=True)
     return project.with_graph(graph).with_training(training)
 
 

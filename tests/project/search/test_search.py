@@ -15,9 +15,9 @@ from nnsim.engine.layers import LAYERS
 from nnsim.engine.layers.dense import Dense
 from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules.adam import Adam
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.project.create import Options, begin
-from nnsim.project.ensemble import apart, averaged
+from nnsim.project.ensemble import ensemble_of, members_of
 from nnsim.project.project import Project
 from nnsim.project.search import Search, study, time_budget
 from nnsim.project.search import search as searching
@@ -29,8 +29,8 @@ from nnsim.project.search.space import SearchSpace, starts
 from nnsim.project.search.study import _Nearby
 from nnsim.project.search.trial import Task, attempt, error_of, hold, release
 from nnsim.project.search.workers import Workers
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
+from nnsim.project.training_session import TrainingSession
 
 
 class Inline(Workers):
@@ -304,7 +304,7 @@ def test_an_ensemble_of_forecasters_refits_as_well_as_at_first(averaging):
     project, prepared, _ = begin(series, Options(kind="series"))
     training = Training(rule=Adam(averaging=averaging), epochs=40)
     networks = [(project.graph, training), (Graph.chain([Dense(units=8)]), training)]
-    run = trained(Project(project.dataset, *averaged(networks, 0, True)), prepared)
+    run = trained(Project(project.dataset, *ensemble_of(networks, 0, True)), prepared)
     assert run.checkpoint.before_refit is not None
     assert run.figures["test"]["rmse"] < 1.5 * run.figures["validation"]["rmse"] < 0.15
 
@@ -312,7 +312,7 @@ def test_an_ensemble_of_forecasters_refits_as_well_as_at_first(averaging):
 def test_an_ensemble_answers_with_the_mean_of_its_networks(shop_csv):
     project, prepared, _ = begin(shop_csv, Options(target=["price"]))
     graphs = [Graph.chain([Dense(units=5)]), Graph.chain()]
-    graph, training = averaged(
+    graph, training = ensemble_of(
         [(each, Training(epochs=3 + len(each.nodes))) for each in graphs], 0, False
     )
     assert not resolve(graph, prepared.encoding.specs).fault
@@ -321,11 +321,11 @@ def test_an_ensemble_answers_with_the_mean_of_its_networks(shop_csv):
         run = trained(Project(project.dataset, graph, training), prepared)
         return run.checkpoint.model.answer(prepared.raw).each[0].values
 
-    own = [answers(*each) for each in apart(graph, training)]
+    own = [answers(*each) for each in members_of(graph, training)]
     np.testing.assert_allclose(answers(graph, training), np.mean(own, axis=0), rtol=1e-5)
-    assert len(apart(graph.unlinked(graph.links[-2:-1]), training)) == 1
+    assert len(members_of(graph.unlinked(graph.links[-2:-1]), training)) == 1
     together = training.changed(epochs=300)
-    assert not apart(graph, together)
+    assert not members_of(graph, together)
     assert np.abs(answers(graph, together) - prepared.truths[0]).mean() < 3
 
 

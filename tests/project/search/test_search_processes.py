@@ -132,7 +132,7 @@ def test_the_trials_so_far_outlive_the_scheduler(dask, shop_csv, tmp_path, monke
     options = Options(target=["price"], epochs=40)
     search = Search(*begin(shop_csv, options), options, folds=2)
     until(lambda: file.exists() and file.read_text().strip().endswith("}"))
-    monkeypatch.setattr("nnsim.project.search.cluster._FOR_WORKERS", 120)
+    monkeypatch.setattr("nnsim.project.search.dask_workers._FOR_WORKERS", 120)
     for _ in search.run(trials=1000, cluster=json.loads(file.read_text())["address"]):
         if any(entry.state == "done" for entry in search.entries):
             scheduler.kill()

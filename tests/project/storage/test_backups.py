@@ -11,7 +11,7 @@ import pytest
 
 import nnsim
 from nnsim.data.images.edits import keep
-from nnsim.data.tables.typed import typed_dataset
+from nnsim.data.tables.typed_table import typed_dataset
 from nnsim.errors import NnsimError
 from nnsim.project.storage import backups, project_file
 from tests.cli.conftest import cli  # noqa: F401
@@ -202,7 +202,7 @@ def test_python_keeps_what_was_saved_since_it_loaded(train, capsys):
 
 
 def test_training_a_project_keeps_what_was_saved_meanwhile(train, monkeypatch):
-    from nnsim.project.session import TrainingSession
+    from nnsim.project.training_session import TrainingSession
 
     train()
     path, finish = Path("m.nnsim"), TrainingSession.finish

@@ -22,8 +22,8 @@ from nnsim.engine.graph import MAX_NODES
 from nnsim.errors import NnsimError
 from nnsim.project import memory_limits
 from nnsim.project.create import Options, start
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import archive, project_file
+from nnsim.project.training_session import TrainingSession
 from tests.project.storage.test_project_file import contents, rewrite
 
 SAVED = Path(__file__).parents[1] / "saved"
@@ -174,7 +174,7 @@ CAPPED = """
 import resource, sys, psutil, nnsim
 from nnsim.errors import NnsimError
 from nnsim.project.storage import project_file
-from nnsim.project.session import TrainingSession
+from nnsim.project.training_session import TrainingSession
 from nnsim.project.create import Options, start
 
 runs = [start(sys.argv[1], Options(net=f"dense:{units} " * 16)) for units in (4000, 1500)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import nnsim
-from nnsim.data.tables.typed import typed_dataset
+from nnsim.data.tables.typed_table import typed_dataset
 from nnsim.engine.graph import Graph, Link
 from nnsim.engine.layers.concatenate import Concatenate
 from nnsim.engine.layers.dense import Dense
@@ -18,11 +18,10 @@ from nnsim.engine.rules.levenberg_marquardt import LevenbergMarquardt
 from nnsim.engine.rules.perceptron import Perceptron
 from nnsim.engine.rules.rprop import Rprop
 from nnsim.engine.rules.sgd import Sgd
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.errors import NnsimError
 from nnsim.files import shipped
 from nnsim.project.project import Project
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
 from nnsim.project.teaching.backprop_walk import walk
 from nnsim.project.teaching.neuron_values import Example, NeuronReader
@@ -34,6 +33,7 @@ from nnsim.project.teaching.weight_editing import (
     new_network,
 )
 from nnsim.project.teaching.wiring import Unit, Wiring
+from nnsim.project.training_session import TrainingSession
 
 XOR = "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0"
 THREE = "a,b,y\n0,0,p\n0,1,q\n1,0,r\n1,1,p"

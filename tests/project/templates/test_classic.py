@@ -14,8 +14,8 @@ from nnsim.project.create import Options, start
 from nnsim.project.evaluation import remedies
 from nnsim.project.evaluation.evaluate import evaluate
 from nnsim.project.evaluation.metrics import score
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
+from nnsim.project.training_session import TrainingSession
 
 
 def gate(outputs):

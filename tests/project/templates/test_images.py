@@ -15,8 +15,8 @@ from nnsim.files import shipped
 from nnsim.project import pretrained
 from nnsim.project.create import Options, new_project, start
 from nnsim.project.inference.live import LivePredictor
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
+from nnsim.project.training_session import TrainingSession
 
 
 def tinted(channel, seed, side=16):

@@ -7,7 +7,7 @@ from nnsim.engine.layers.embedding import Embedding
 from nnsim.files import shipped
 from nnsim.project.create import Options, start
 from nnsim.project.inference.word_attribution import word_weights
-from nnsim.project.session import TrainingSession
+from nnsim.project.training_session import TrainingSession
 from tests.data.readers.test_formats import write_xlsx
 from tests.made_texts import reviews, write_reviews
 

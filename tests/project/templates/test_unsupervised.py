@@ -6,7 +6,7 @@ import nnsim
 from nnsim.errors import NnsimError
 from nnsim.files import shipped
 from nnsim.project.inference.clusters import distance_map
-from nnsim.project.inference.memory_recall import course
+from nnsim.project.inference.memory_recall import recall_states
 from nnsim.project.storage import project_file
 
 PAIRS = {"write": "letter", "read": "book", "sing": "song", "drive": "car"}
@@ -88,7 +88,7 @@ def test_words_recall_their_partners_both_ways_and_wrote_recalls_that_of_write(n
 
 def test_the_steps_that_are_shown_end_in_the_models_answer():
     model = nnsim.train(sample("word-memory")).project.model
-    steps = [model.encoding.spelt(state) for state in course(model, ["wrote", ""])]
+    steps = [model.encoding.spelt(state) for state in recall_states(model, ["wrote", ""])]
     assert steps == [["wrote", "??????"], ["wrote", "letter"], ["write", "letter"]]
 
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import QAbstractItemModel, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStyledItemDelegate, QWidget
 
-from nnsim.gui.datasets.cells_model import Index
 from nnsim.gui.shell.theme import colours
 from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.cells_model import Index
 
 _COUNT = Qt.ItemDataRole.UserRole
 

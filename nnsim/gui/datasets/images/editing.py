@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from nnsim.data.blob import Blob
-from nnsim.data.cells import label_key
+from nnsim.data.columns.cells import label_key
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.edits import keep
 from nnsim.data.images.pictures import Pictures

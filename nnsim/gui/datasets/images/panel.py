@@ -15,12 +15,11 @@ from PySide6.QtWidgets import (
 )
 
 from nnsim.data.blob import Blob
-from nnsim.data.cells import label_key
+from nnsim.data.columns.cells import label_key
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.pictures import Pictures
 from nnsim.data.images.sources import is_one_picture
 from nnsim.data.tables.summary import counted
-from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.datasets.images.classes import ClassList
 from nnsim.gui.datasets.images.editing import NOTHING, PictureCommands, source_of
 from nnsim.gui.datasets.images.side_card import SideCard
@@ -33,6 +32,7 @@ from nnsim.gui.shell.drops import accept_as_copy, dropped_paths
 from nnsim.gui.widgets.actions import action, tool_button
 from nnsim.gui.widgets.basic import Banner, ElidedLabel, button
 from nnsim.gui.widgets.boxes import hbox, vbox
+from nnsim.gui.widgets.controls import drop_down
 
 _NO_ROWS = np.zeros(0, np.int64)
 

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from nnsim.data.images.dataset import ImageDataset
 from nnsim.data.images.pictures import Picture
-from nnsim.gui.datasets.controls import scrolling
 from nnsim.gui.datasets.images.editing import source_of
 from nnsim.gui.datasets.images.previews import Augmentation, Downsampling, Preview
 from nnsim.gui.datasets.images.recorder import Drawer, Recorder
@@ -14,6 +13,7 @@ from nnsim.gui.datasets.split import SplitControl
 from nnsim.gui.document import Document
 from nnsim.gui.widgets.basic import Card, ElidedLabel, Segmented, button, label
 from nnsim.gui.widgets.boxes import STRETCH, add, hbox, vbox
+from nnsim.gui.widgets.controls import scrolling
 
 _MOST_SKIPPED = 1000
 

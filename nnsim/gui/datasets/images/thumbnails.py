@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
 
 from nnsim.data.images.pictures import Picture, Pictures
 from nnsim.data.split import PartName, Parts
-from nnsim.gui.datasets.cells_model import ROOT, Index
 from nnsim.gui.datasets.split import paint_part_dot
 from nnsim.gui.jobs import Jobs
 from nnsim.gui.latest_job import JobStream
 from nnsim.gui.pictures.thumbnail import thumbnail
 from nnsim.gui.shell.theme import colours
 from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.cells_model import ROOT, Index
 from nnsim.tensors import Rows
 
 _CELL = 62

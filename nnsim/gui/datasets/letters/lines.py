@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QTableView
 
 from nnsim.data.split import PartName
-from nnsim.gui.datasets.cells_model import Cell, CellsModel, Index, Role
 from nnsim.gui.datasets.split import paint_part_dot
+from nnsim.gui.widgets.cells_model import Cell, CellsModel, Index, Role
 from nnsim.gui.widgets.row_lists import list_rows
 
 PartOf = Callable[[int], PartName | None]

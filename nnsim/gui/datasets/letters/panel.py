@@ -11,7 +11,6 @@ from nnsim.data.letters.dataset import LetterDataset
 from nnsim.data.letters.sources import Prose, WordLetters
 from nnsim.data.letters.stream import StreamEncoding
 from nnsim.data.letters.words import WindowExamples, WordEncoding
-from nnsim.gui.datasets.controls import scrolling
 from nnsim.gui.datasets.label_smoothing import LabelSmoothingControl
 from nnsim.gui.datasets.letters.lines import Lines
 from nnsim.gui.datasets.panel import Panel
@@ -20,6 +19,7 @@ from nnsim.gui.document import Document, Loaded
 from nnsim.gui.results.bars import Bar, Bars
 from nnsim.gui.widgets.basic import Banner, Card, ElidedLabel, Segmented, label
 from nnsim.gui.widgets.boxes import STRETCH, add, hbox, vbox
+from nnsim.gui.widgets.controls import scrolling
 from nnsim.gui.widgets.letter_grid import LetterGrid
 from nnsim.gui.widgets.settings_form import SettingsForm
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from nnsim.data.dataset import Prepared
 from nnsim.data.patterns.encoding import PatternEncoding
 from nnsim.engine.network import Network
-from nnsim.gui.datasets.controls import cards_side_by_side
 from nnsim.gui.results.unsupervised.page import Page
 from nnsim.gui.widgets.basic import Banner, Card
 from nnsim.gui.widgets.boxes import add
+from nnsim.gui.widgets.controls import cards_side_by_side
 from nnsim.gui.widgets.patterns import PatternList
 from nnsim.project.evaluation.diagnosis import Verdict, judge_memory
 from nnsim.project.evaluation.metrics import reconstruction_score

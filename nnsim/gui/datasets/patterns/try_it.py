@@ -13,7 +13,7 @@ from nnsim.gui.try_it.panel import TryPanel
 from nnsim.gui.widgets.basic import Card, ElidedLabel, button, label
 from nnsim.gui.widgets.boxes import add, hbox, vbox
 from nnsim.gui.widgets.patterns import Dots, Side
-from nnsim.project.inference.memory_recall import course
+from nnsim.project.inference.memory_recall import recall_states
 from nnsim.project.model import Model
 from nnsim.tensors import Array
 
@@ -119,7 +119,7 @@ class TryRecall(TryPanel):
         model, cue = self._model, self._cue()
         assert model is not None
         self._timer.stop()
-        self._latest.start(lambda _: course(model, cue), self._arrive)
+        self._latest.start(lambda _: recall_states(model, cue), self._arrive)
 
     def _arrive(self, states: list[Array]) -> None:
         self.states = states

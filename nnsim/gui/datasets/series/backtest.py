@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QSlider, QStackedLayout, QStackedWidget, QWidget
 from nnsim.data.dataset import Prepared
 from nnsim.data.series.encoding import SeriesEncoding
 from nnsim.data.targets import plain_number
-from nnsim.gui.datasets.controls import cards_side_by_side
 from nnsim.gui.datasets.series.forecast_plot import ForecastPlot, Other, Outlook
 from nnsim.gui.datasets.series.horizon import HorizonPlot, StepsField, usual_steps
 from nnsim.gui.datasets.series.series_list import Figure, Listed, SeriesList
@@ -21,6 +20,7 @@ from nnsim.gui.results.own_page import OwnPage
 from nnsim.gui.results.summary import Summary
 from nnsim.gui.widgets.basic import Card, ElidedLabel, EmptyState, Segmented, button, label
 from nnsim.gui.widgets.boxes import STRETCH, add, hbox, vbox
+from nnsim.gui.widgets.controls import cards_side_by_side
 from nnsim.progress import OnProgress
 from nnsim.project.forecasting.backtest import Backtest, backtest
 from nnsim.project.forecasting.calibration import COVERAGE

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from nnsim.data.series.dataset import SeriesDataset
-from nnsim.data.series.guessing import number_columns
+from nnsim.data.series.guesses.columns import number_columns
 from nnsim.data.series.plan import with_planned
 from nnsim.data.series.series import Series
 from nnsim.data.table import Table
-from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.widgets.basic import label, plain_tooltip
 from nnsim.gui.widgets.boxes import STRETCH, hbox
+from nnsim.gui.widgets.controls import drop_down
 
 _MOST_LISTED, _WIDEST = 1000, 180
 Names = tuple[str, ...]

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from nnsim.data.cells import parse_number
+from nnsim.data.columns.cells import parse_number
 from nnsim.data.targets import plain_number
 from nnsim.gui.shell import theme
 from nnsim.gui.widgets.basic import plain_tooltip

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from nnsim.data.series import holidays
 from nnsim.data.series.series import Columns, Series
-from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.datasets.series.columns import fill
 from nnsim.gui.widgets.basic import label
+from nnsim.gui.widgets.controls import drop_down
 
 Choices = Mapping[Any, str]
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QToolButton, QWidget
 
-from nnsim.data.tables import typed
+from nnsim.data.tables import typed_table
 from nnsim.data.tables.dataset import TableDataset
 from nnsim.errors import NnsimError
 from nnsim.gui.datasets.guessing import Guesser
@@ -64,7 +64,7 @@ class CellCommands(QWidget):
             action.setVisible(editable)
 
     def rename(self, old: str, new: str) -> None:
-        self._edit("Rename column", typed.renamed, old, new)
+        self._edit("Rename column", typed_table.renamed, old, new)
 
     def _run(self, act: Callable[[], object]) -> None:
         # Taking the focus enters the cell that is being typed, before its row or column moves.
@@ -81,12 +81,12 @@ class CellCommands(QWidget):
             self.refused.emit(str(error))
 
     def _enter(self, row: int, column: int, text: str) -> None:
-        self._edit("Type in a cell", typed.with_block, row, column, [[text]])
+        self._edit("Type in a cell", typed_table.with_block, row, column, [[text]])
 
     def _paste(self) -> None:
         rows, columns = self._grid.block
         if text := QApplication.clipboard().text():
-            self._edit("Paste", typed.with_pasted, rows.start, columns.start, text)
+            self._edit("Paste", typed_table.with_pasted, rows.start, columns.start, text)
         else:
             self.refused.emit("There is nothing to paste. Copy some cells first.")
 
@@ -97,22 +97,22 @@ class CellCommands(QWidget):
     def _clear(self) -> None:
         rows, columns = self._grid.block
         blanks = [[""] * len(columns)] * len(rows)
-        self._edit("Clear cells", typed.with_block, rows.start, columns.start, blanks)
+        self._edit("Clear cells", typed_table.with_block, rows.start, columns.start, blanks)
 
     def _insert_row(self) -> None:
-        self._edit("Insert row", typed.with_new_row, self._grid.row)
+        self._edit("Insert row", typed_table.with_new_row, self._grid.row)
 
     def _remove_rows(self) -> None:
         rows, columns = self._grid.block
-        self._edit("Remove row", typed.without_rows, rows)
+        self._edit("Remove row", typed_table.without_rows, rows)
         self._grid.go_to(rows.start, columns.start)
 
     def _add_column(self) -> None:
-        place = typed.place_for_new_column(self._model.shown.dataset)
-        self._edit("Add column", typed.with_new_column, place)
+        place = typed_table.place_for_new_column(self._model.shown.dataset)
+        self._edit("Add column", typed_table.with_new_column, place)
         self._grid.go_to(0, place)
 
     def _remove_columns(self) -> None:
         rows, columns = self._grid.block
-        self._edit("Remove column", typed.without_columns, columns)
+        self._edit("Remove column", typed_table.without_columns, columns)
         self._grid.go_to(rows.start, columns.start)

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnsim.data.tables.typed import as_clipboard_text
-from nnsim.gui.datasets.cells_model import Index, Role
+from nnsim.data.tables.typed_table import as_clipboard_text
 from nnsim.gui.datasets.tables.headers import PAD, ColumnHeader, RowHeader, write
 from nnsim.gui.datasets.tables.model import Shown, TableModel
 from nnsim.gui.datasets.tables.summaries import Summaries
 from nnsim.gui.shell.theme import colours, mix
+from nnsim.gui.widgets.cells_model import Index, Role
 
 Key = Qt.Key
 _ENTER = (Key.Key_Return, Key.Key_Enter)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QMenu, QSizePolicy, QSlider, QWidget
 
+from nnsim.data.columns.tags import split_tags
 from nnsim.data.tables import entries
 from nnsim.data.tables.features import (
     CategoryFeature,
@@ -12,12 +13,11 @@ from nnsim.data.tables.features import (
     NumberFeature,
     TagsFeature,
 )
-from nnsim.data.tags import split_tags
 from nnsim.data.targets import plain_number
 from nnsim.errors import NnsimError
-from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.widgets.basic import ElidedLabel, button, plain_tooltip
 from nnsim.gui.widgets.boxes import hbox
+from nnsim.gui.widgets.controls import drop_down
 
 _STEPS = 100
 _MOST_OFFERED = 100  # tags in a menu

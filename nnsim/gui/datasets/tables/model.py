@@ -6,16 +6,16 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
-from nnsim.data.cells import is_number
+from nnsim.data.columns.cells import is_number
+from nnsim.data.columns.units import split_unit
 from nnsim.data.dataset import Prepared
 from nnsim.data.split import PartName
 from nnsim.data.table import Table
 from nnsim.data.tables.columns import ColumnSettings
 from nnsim.data.tables.dataset import TableDataset
-from nnsim.data.units import split_unit
-from nnsim.gui.datasets.cells_model import ROOT, Index, Role
 from nnsim.gui.shell import theme
 from nnsim.gui.widgets.basic import plain_tooltip
+from nnsim.gui.widgets.cells_model import ROOT, Index, Role
 
 _QUICK_CELLS = 20_000
 _LONGEST_SHOWN = 200

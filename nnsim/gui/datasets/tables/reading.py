@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from nnsim.data.table import AUTOMATIC, Reading, Table
-from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.widgets.basic import Fold, button
 from nnsim.gui.widgets.boxes import vbox
+from nnsim.gui.widgets.controls import drop_down
 from nnsim.gui.widgets.settings_form import SettingsForm
 
 

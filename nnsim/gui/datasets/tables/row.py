@@ -9,11 +9,11 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from nnsim.data.tables.summary import EncodedCell
-from nnsim.gui.datasets.cells_model import ROOT, Index, Role
 from nnsim.gui.datasets.tables.headers import smaller, write
 from nnsim.gui.shell.theme import colours, mix
 from nnsim.gui.widgets.basic import label, plain_tooltip
 from nnsim.gui.widgets.boxes import STRETCH, hbox, vbox
+from nnsim.gui.widgets.cells_model import ROOT, Index, Role
 from nnsim.gui.widgets.painting import rounded_box
 
 _PAD = 7

@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from nnsim.data.tables.summary import counted, task
-from nnsim.gui.datasets.controls import drop_down
 from nnsim.gui.datasets.tables.model import Shown
 from nnsim.gui.widgets.basic import ElidedLabel, label
 from nnsim.gui.widgets.boxes import hbox
+from nnsim.gui.widgets.controls import drop_down
 
 
 class TargetChooser(QWidget):

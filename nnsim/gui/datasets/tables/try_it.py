@@ -12,12 +12,12 @@ from nnsim.data.tables import entries
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.features import Feature, NumberFeature
 from nnsim.errors import NnsimError
-from nnsim.gui.datasets.controls import scrolling
 from nnsim.gui.datasets.tables.input_fields import InputField, field_for
 from nnsim.gui.try_it.example_input import ExampleInput
 from nnsim.gui.try_it.single import SingleExamplePanel
 from nnsim.gui.widgets.basic import button, label, search_field
 from nnsim.gui.widgets.boxes import hbox, vbox
+from nnsim.gui.widgets.controls import scrolling
 
 PAGE = 48  # fields at a time: hundreds of widgets are slow to make, and nobody reads them all
 _FIELD_WIDTH = 250

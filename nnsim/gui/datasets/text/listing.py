@@ -3,9 +3,9 @@
 from nnsim.data.table import Column, Table
 from nnsim.data.text.encoding import TextEncoding
 from nnsim.data.text.sources import TextFiles
-from nnsim.gui.datasets.cells_model import Cell
 from nnsim.gui.datasets.tables import listing as table_listing
 from nnsim.gui.results.examples import Listing
+from nnsim.gui.widgets.cells_model import Cell
 
 _LONGEST = 1000
 

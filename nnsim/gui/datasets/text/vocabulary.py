@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from nnsim.data.tables.summary import counted
 from nnsim.data.text.vocabulary import Vocabulary
 from nnsim.data.text.words import spans
-from nnsim.gui.datasets.cells_model import Cell, CellsModel, Index, Role
 from nnsim.gui.widgets.basic import ElidedLabel, plain_tooltip, search_field
 from nnsim.gui.widgets.boxes import vbox
+from nnsim.gui.widgets.cells_model import Cell, CellsModel, Index, Role
 from nnsim.gui.widgets.row_lists import list_rows
 
 Align = Qt.AlignmentFlag

@@ -8,11 +8,11 @@ import numpy as np
 from nnsim.data.dataset import Prepared
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.engine.network import Network
-from nnsim.gui.datasets.controls import cards_side_by_side
 from nnsim.gui.results.unsupervised.page import Cloud, Page, Table, some_rows
 from nnsim.gui.results.unsupervised.pictures import Pairs, as_images
 from nnsim.gui.widgets.basic import Card, label
 from nnsim.gui.widgets.boxes import add
+from nnsim.gui.widgets.controls import cards_side_by_side
 from nnsim.project.evaluation.metrics import reconstruction_score
 from nnsim.project.inference.clusters import Trait, cells, traits
 from nnsim.project.inference.reconstruction import Reconstruction, principal_components, reconstruct

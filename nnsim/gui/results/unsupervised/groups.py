@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from nnsim.data.dataset import Prepared
 from nnsim.data.targets import plain_number
 from nnsim.engine.network import Network
-from nnsim.gui.datasets.controls import cards_side_by_side
 from nnsim.gui.plane.shading import class_colour
 from nnsim.gui.results.unsupervised.page import Cloud, Page, Table, some_rows
 from nnsim.gui.results.unsupervised.pictures import as_images
 from nnsim.gui.shell import theme
 from nnsim.gui.widgets.basic import Card, label
 from nnsim.gui.widgets.boxes import add
+from nnsim.gui.widgets.controls import cards_side_by_side
 from nnsim.project.inference.clusters import Groups, Trait, describe, distance_map, listing, traits
 from nnsim.project.inference.reconstruction import findings, principal_components, reconstruct
 from nnsim.tensors import MAIN_INPUT, Array, Rows

@@ -7,9 +7,9 @@ import numpy as np
 
 from nnsim.data.targets import Answer, ClassTarget, LetterTarget, NumberTarget, TagsTarget, Target
 from nnsim.project.evaluation.metrics.baseline import short_headline
-from nnsim.project.evaluation.metrics.classes import ClassScore
+from nnsim.project.evaluation.metrics.classification import ClassScore
 from nnsim.project.evaluation.metrics.letters import LetterScore
-from nnsim.project.evaluation.metrics.numbers import NumberScore, SeriesScore
+from nnsim.project.evaluation.metrics.regression import NumberScore, SeriesScore
 from nnsim.project.evaluation.metrics.tags import TagsScore
 from nnsim.project.evaluation.metrics.unsupervised import (
     MemoryScore,

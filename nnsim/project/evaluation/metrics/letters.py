@@ -8,7 +8,7 @@ import numpy as np
 
 from nnsim.data.targets import Answer, LetterTarget
 from nnsim.project.evaluation.metrics.baseline import Standing, against_baseline, mean_and_std
-from nnsim.project.evaluation.metrics.classes import ClassScore
+from nnsim.project.evaluation.metrics.classification import ClassScore
 from nnsim.tensors import Array
 
 

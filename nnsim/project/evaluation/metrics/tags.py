@@ -14,7 +14,7 @@ from nnsim.project.evaluation.metrics.baseline import (
     mean_and_std,
     named,
 )
-from nnsim.project.evaluation.metrics.classes import auc, defined, mean_of_known
+from nnsim.project.evaluation.metrics.classification import auc, defined, mean_of_known
 from nnsim.tensors import Array, Rows
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from nnsim.data.targets import Answer, NumberTarget
 from nnsim.engine.network import Network
 from nnsim.progress import OnProgress, silent
-from nnsim.project.evaluation.metrics.numbers import NumberScore
+from nnsim.project.evaluation.metrics.regression import NumberScore
 from nnsim.project.inference.reconstruction import reconstruct, stretches
 from nnsim.tensors import Examples, Rows
 

@@ -1,4 +1,4 @@
-"""Raw cells as numbers and labels, by the rules of `nnsim.data.cells`."""
+"""Raw cells as numbers and labels, by the rules of `nnsim.data.columns.cells`."""
 
 import re
 import unicodedata
@@ -7,7 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from nnsim.data.cells import LOOKALIKES, MISSING, NO_VALUE, PLAIN, is_code, label_key, parse_number
+from nnsim.data.columns.cells import (
+    LOOKALIKES,
+    MISSING,
+    NO_VALUE,
+    PLAIN,
+    is_code,
+    label_key,
+    parse_number,
+)
 from nnsim.project.export.onnx.builder import BATCH, Builder, Tensor
 
 _SPACE = "[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"  # as `str.split`

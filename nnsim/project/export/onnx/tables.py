@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nnsim.data.cells import is_number
-from nnsim.data.dates import FIRST_YEAR
+from nnsim.data.columns.cells import is_number
+from nnsim.data.columns.dates import FIRST_YEAR
 from nnsim.data.tables.calendar import DAY
 from nnsim.data.tables.encoding import TableEncoding
 from nnsim.data.tables.features import CategoryFeature, FlagFeature, NumberFeature, TagsFeature

@@ -6,8 +6,8 @@ from nnsim.data.text.encoding import TextEncoding
 from nnsim.data.text.examples import COLUMNS_INPUT
 from nnsim.data.text.words import (
     APOSTROPHES,
+    PREFIX_LETTERS,
     SHAPE_DIGITS,
-    STEM_LETTERS,
     UNSEEN,
     stem,
     word_pattern,
@@ -63,14 +63,14 @@ def _bag(b: Builder, encoding: TextEncoding, words: Tensor, terms: dict[str, int
     """(batch, terms). See `Vocabulary.bags`."""
     pairs = {term: i for term, i in terms.items() if " " in term}
     single = {term: i for term, i in terms.items() if term not in pairs}
-    prefixes = {term[:STEM_LETTERS]: i for term, i in single.items() if stem(term) == term}
+    prefixes = {term[:PREFIX_LETTERS]: i for term, i in single.items() if stem(term) == term}
     found = [b.look_up(words, single)]
     if pairs:
         firsts = b("StringConcat", b.cut(words, 0, -1), b.text(" "))
         found.append(b.look_up(b("StringConcat", firsts, b.cut(words, 1, END)), pairs))
     if prefixes:  # ONNX cannot take the beginning of a text
-        b.outside.append(f'Give the first {STEM_LETTERS} letters of each word as "stems".')
-        given = pieces_input(b, "stems", "word", f"The first {STEM_LETTERS} letters of each word")
+        b.outside.append(f'Give the first {PREFIX_LETTERS} letters of each word as "stems".')
+        given = pieces_input(b, "stems", "word", f"The first {PREFIX_LETTERS} letters of each word")
         found.append(b.look_up(given, prefixes))
     places, count = b.join(found), len(encoding.dictionary)
     ones = b("Expand", 1.0, b("Shape", places))

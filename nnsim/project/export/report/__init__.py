@@ -38,7 +38,7 @@ from nnsim.project.forecasting.backtest import backtest
 from nnsim.project.inference.reconstruction import group_grid
 from nnsim.project.model import Model
 from nnsim.project.project import Project
-from nnsim.project.session import KNOWN
+from nnsim.project.training_session import KNOWN
 
 _MOST_BARS, _MOST_TAGS = 12, 30
 _ERRORS = "Distribution of the errors"

@@ -17,8 +17,8 @@ from nnsim.gui.datasets.images import recorder  # noqa: E402
 from nnsim.gui.pictures import frames  # noqa: E402
 from nnsim.project import pretrained  # noqa: E402
 from nnsim.project.create import Options, start  # noqa: E402
-from nnsim.project.session import TrainingSession  # noqa: E402
 from nnsim.project.storage import project_file  # noqa: E402
+from nnsim.project.training_session import TrainingSession  # noqa: E402
 from tests.gui.waiting import wait  # noqa: E402
 from tools.synthetic_camera import SyntheticCamera, exact, scene  # noqa: E402
 

@@ -14,7 +14,7 @@ from PySide6.QtMultimedia import QtVideo
 from PySide6.QtTest import QTest
 
 from nnsim.errors import NnsimError
-from nnsim.gui import watch
+from nnsim.gui import watch_command
 from nnsim.gui.datasets.images import recorder
 from nnsim.gui.latest_job import JobStream
 from nnsim.gui.pictures import frames, screen
@@ -192,7 +192,7 @@ def test_watch_ends_cleanly_on_ctrl_c(qapp, trained, camera, capsys):
     timer = QTimer(interval=5)
     timer.timeout.connect(lambda: camera.sent > 5 and (timer.stop(), signal.raise_signal(2)))
     timer.start()
-    assert watch.run(trained, 0, None) == 0
+    assert watch_command.run(trained, 0, None) == 0
     assert json.loads(capsys.readouterr().out.splitlines()[-1])["prediction"] == "ball"
 
 
@@ -200,10 +200,10 @@ def test_watch_names_what_is_wrong(qapp, trained, plugged, tmp_path):
     (broken := tmp_path / "broken.mp4").write_text("no video")
     for video, words in ((None, "No camera"), (broken, "broken.mp4 cannot be played")):
         with pytest.raises(NnsimError, match=words):
-            watch.run(trained, None, video)
+            watch_command.run(trained, None, video)
     plugged.append(SyntheticCamera("Front"))
     with pytest.raises(NnsimError, match=r"no camera 1.*0 \(Front\)"):
-        watch.run(trained, 1, None)
+        watch_command.run(trained, 1, None)
 
 
 def test_a_recording_under_way_is_autosaved(app, camera, monkeypatch, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from nnsim.data.cells import parse_number
+from nnsim.data.columns.cells import parse_number
 from nnsim.data.targets import NumberTarget
 from nnsim.project.export.formats import export
 from nnsim.project.export.privacy import for_sharing

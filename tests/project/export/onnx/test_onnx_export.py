@@ -10,11 +10,11 @@ import pytest
 from PIL import Image
 
 import nnsim
-from nnsim.data.cells import label_key
+from nnsim.data.columns.cells import label_key
 from nnsim.data.targets import ClassTarget
 from nnsim.errors import NnsimError
 from nnsim.files import shipped
-from nnsim.project.ensemble import averaged
+from nnsim.project.ensemble import ensemble_of
 from nnsim.project.export.formats import export
 from nnsim.project.export.onnx import network
 from nnsim.project.export.onnx.builder import BATCH, PREDICTION, Builder
@@ -247,7 +247,7 @@ def test_an_average_of_networks(target, shop_csv, tmp_path):
         nnsim.train(shop_csv, target=target, net=net, epochs=2).project
         for net in ("dense:8:relu", "dense:4:tanh batchnorm dense:4:silu")
     ]
-    graph, training = averaged([(each.graph, each.training) for each in members], 0, False)
+    graph, training = ensemble_of([(each.graph, each.training) for each in members], 0, False)
     project_file.save(replace(members[0], graph=graph, training=training), tmp_path / "both.nnsim")
     assert agrees(Exported(nnsim.train(tmp_path / "both.nnsim").project, tmp_path), shop_csv)
 

@@ -13,9 +13,9 @@ from nnsim.project.export.formats import export
 from nnsim.project.inference.text_generation import TextGenerator
 from nnsim.project.model import Model
 from nnsim.project.project import Checkpoint
-from nnsim.project.session import TrainingSession
 from nnsim.project.storage import project_file
 from nnsim.project.storage.samples import samples
+from nnsim.project.training_session import TrainingSession
 from tests.project.export.onnx.feeding import Exported, padded
 
 REFUSED = {"camera": "not trained"}  # it has no examples until some are recorded

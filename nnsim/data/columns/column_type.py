@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.data import dates
-from nnsim.data.cell_parser import GLANCE, CellParser, within
-from nnsim.data.cell_storage import Numbers
-from nnsim.data.cells import (
+from nnsim.data.columns import dates
+from nnsim.data.columns.cell_parser import GLANCE, CellParser, within
+from nnsim.data.columns.cell_storage import Numbers
+from nnsim.data.columns.cells import (
     holds_no_value,
     is_missing,
     is_number,

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnsim.data.cells import spell_number
+from nnsim.data.columns.cells import spell_number
 from nnsim.data.table import Column, Table
-from nnsim.data.tables import codes
-from nnsim.data.tables.names import names_a_birth, plain, who_or_what, word_set
+from nnsim.data.tables.guesses import codes
+from nnsim.data.tables.guesses.names import names_a_birth, plain, who_or_what, word_set
 
 # Each is matched against the end of a name's words.
 _DETAIL = (

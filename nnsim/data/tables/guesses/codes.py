@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nnsim.data.table import Column, Table
-from nnsim.data.tables.names import plain, who_or_what, word_set, words_in
+from nnsim.data.tables.guesses.names import plain, who_or_what, word_set, words_in
 from nnsim.data.targets import MAX_CLASSES
 from nnsim.tensors import Array, Rows
 

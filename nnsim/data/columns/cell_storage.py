@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.data.cells import spell_number
+from nnsim.data.columns.cells import spell_number
 
 # Past this many distinct numbers nobody reads them as labels, and looking each one up is slow.
 _MOST_SPELLINGS = 300

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.data.cells import is_missing
+from nnsim.data.columns.cells import is_missing
 
 SEPARATORS = ("|", ";", ",", "/")
 _LIST = re.compile(r"\[(.*)\]|\{(.*)\}", re.DOTALL)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnsim.data.table import Column, Table, label_key
-from nnsim.data.tables.codes import FEW_CLASSES, are_few_classes
-from nnsim.data.tables.names import word_set, words_in
+from nnsim.data.tables.guesses.codes import FEW_CLASSES, are_few_classes
+from nnsim.data.tables.guesses.names import word_set, words_in
 
 _EVENTS = word_set(
     "status churn churned exited attrition survived survival died death default defaulted fraud "

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnsim.data.dates import FIRST_YEAR
+from nnsim.data.columns.dates import FIRST_YEAR
 from nnsim.data.options import DataOptions
 from nnsim.data.series.calendar import DAY, Calendar
-from nnsim.data.series.counts import names_a_level
+from nnsim.data.series.guesses.counts import names_a_level
 from nnsim.data.series.series import Series
 from nnsim.data.tables.summary import counted
 
@@ -27,7 +27,7 @@ def guesses(series: Series) -> list[Guess]:
     return [*_of_time(series), *_of_rows(series), *_of_plan(series)]
 
 
-def sentences(series: Series, options: DataOptions) -> list[str]:
+def guess_sentences(series: Series, options: DataOptions) -> list[str]:
     """For the command line."""
     return [f"{g.text} {g.advice}" for g in guesses(series) if options.get(g.option) is None]
 

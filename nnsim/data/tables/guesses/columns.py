@@ -4,23 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnsim.data.dates import FIRST_YEAR
+from nnsim.data.columns.dates import FIRST_YEAR
+from nnsim.data.columns.units import unit_of
 from nnsim.data.split import TINY
 from nnsim.data.table import Column, Table
-from nnsim.data.tables.codes import (
+from nnsim.data.tables.columns import ColumnSettings, Scaling, missing_count
+from nnsim.data.tables.guesses.codes import (
     FEW_CLASSES,
     are_codes,
     are_few_classes,
     are_ordered,
     names_an_amount,
 )
-from nnsim.data.tables.columns import ColumnSettings, Scaling, missing_count
-from nnsim.data.tables.date_guess import date_meaning
-from nnsim.data.tables.likely_target import likeliest_target, names_an_outcome
-from nnsim.data.tables.names import names_a_birth, words_in
-from nnsim.data.tables.people import holds_people
-from nnsim.data.tables.spellings import judge_case, judge_na
-from nnsim.data.units import unit_of
+from nnsim.data.tables.guesses.dates import date_meaning
+from nnsim.data.tables.guesses.names import names_a_birth, words_in
+from nnsim.data.tables.guesses.person_ids import holds_people
+from nnsim.data.tables.guesses.spellings import judge_case, judge_na
+from nnsim.data.tables.guesses.target import likeliest_target, names_an_outcome
 
 _TARGET_WORDS = {"target", "label", "labels", "class", "y", "outcome", "output", "result", "answer"}
 _TARGET_WORDS |= {"species", "diagnosis"}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnsim.data.series.series import Series
-from nnsim.data.tables.names import word_set, words_in
+from nnsim.data.tables.guesses.names import word_set, words_in
 from nnsim.tensors import Array
 
 _LEVELS = word_set(

@@ -1,6 +1,6 @@
 """Guesses how a column of dates is read, and which inputs it gives."""
 
-from nnsim.data.dates import FIRST_YEAR
+from nnsim.data.columns.dates import FIRST_YEAR
 from nnsim.data.split import TINY
 from nnsim.data.table import Column
 from nnsim.data.tables.calendar import cycles_in

@@ -5,7 +5,7 @@ import io
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count, islice
 
-from nnsim.data.cells import parse_number, spell_number
+from nnsim.data.columns.cells import parse_number, spell_number
 from nnsim.data.readers import table_from_text
 from nnsim.data.table import Column, Table
 from nnsim.data.tables.dataset import TableDataset

@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.data import dates, units
-from nnsim.data.cell_parser import GLANCE, CellParser, Parsed, within
-from nnsim.data.cell_storage import Cells, Numbers, Texts
-from nnsim.data.cells import (
+from nnsim.data.columns import dates, units
+from nnsim.data.columns.cell_parser import GLANCE, CellParser, Parsed, within
+from nnsim.data.columns.cell_storage import Cells, Numbers, Texts
+from nnsim.data.columns.cells import (
     CURRENCY_SIGN,
     DecimalMark,
     Spelling,
@@ -22,9 +22,9 @@ from nnsim.data.cells import (
     is_number,
     spell_number,
 )
-from nnsim.data.century import guess_first_year
-from nnsim.data.column_type import ColumnType, are_months, guess_type
-from nnsim.data.tags import Tags, are_tags, likeliest_separator, split_tags
+from nnsim.data.columns.column_type import ColumnType, are_months, guess_type
+from nnsim.data.columns.tags import Tags, are_tags, likeliest_separator, split_tags
+from nnsim.data.columns.two_digit_years import guess_first_year
 from nnsim.errors import NnsimError
 
 Lines = Sequence[int] | NDArray[np.intp]

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.data.dates import FIRST_YEAR
+from nnsim.data.columns.dates import FIRST_YEAR
 
 _PAST = re.compile(r"birth|born|geb|naiss|nacim|death|died|(?<![a-z])dob(?![a-z])", re.IGNORECASE)
 _FUTURE = re.compile(

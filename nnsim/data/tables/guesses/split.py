@@ -8,10 +8,10 @@ import numpy as np
 
 from nnsim.data.split import FEWEST
 from nnsim.data.table import Column, Table
-from nnsim.data.tables import codes
 from nnsim.data.tables.columns import ColumnSettings
-from nnsim.data.tables.names import names_a_birth, plain, who_or_what, word_set
-from nnsim.data.tables.people import ID_SHAPE, NAME_PART, holds_people, most_match
+from nnsim.data.tables.guesses import codes
+from nnsim.data.tables.guesses.names import names_a_birth, plain, who_or_what, word_set
+from nnsim.data.tables.guesses.person_ids import ID_SHAPE, NAME_PART, holds_people, most_match
 from nnsim.errors import NnsimError
 from nnsim.tensors import Array
 

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.data import dates, units
-from nnsim.data.cell_storage import Cells, Numbers, Texts
-from nnsim.data.cells import DecimalMark, holds_no_value, is_number, label_key, parse_number
-from nnsim.data.dates import FIRST_YEAR, DateStyle
+from nnsim.data.columns import dates, units
+from nnsim.data.columns.cell_storage import Cells, Numbers, Texts
+from nnsim.data.columns.cells import DecimalMark, holds_no_value, is_number, label_key, parse_number
+from nnsim.data.columns.dates import FIRST_YEAR, DateStyle
 
 GLANCE = 200  # a guess looks at this many distinct cells before it parses them all
 

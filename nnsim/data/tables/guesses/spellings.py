@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from nnsim.data.cells import Spelling, label_key
+from nnsim.data.columns.cells import Spelling, label_key
 from nnsim.data.table import Column
-from nnsim.data.tables.names import word_set
+from nnsim.data.tables.guesses.names import word_set
 
 Verdict = Literal["slip", "unclear", "meaning"]
 

@@ -10,9 +10,9 @@ from nnsim.data.dataset import Prepared
 from nnsim.engine.network import Network, Weights
 from nnsim.engine.resolved_graph import ResolvedGraph, resolve
 from nnsim.engine.trainer import Refit, Trainer
-from nnsim.engine.training import EpochLoss, Progress
+from nnsim.engine.training_settings import EpochLoss, Progress
 from nnsim.progress import OnProgress, silent
-from nnsim.project.ensemble import EnsembleTrainer, apart
+from nnsim.project.ensemble import EnsembleTrainer, members_of
 from nnsim.project.evaluation.best_run import validation_digest
 from nnsim.project.evaluation.diagnosis import Verdict, judge, judge_memory
 from nnsim.project.evaluation.evaluate import Evaluation, evaluate_rows
@@ -65,7 +65,7 @@ class TrainingSession:
         network = Network(resolved, start, project.training.seed, overrides=project.overrides)
         examples, parts = prepared.encoded.examples, prepared.parts
         training, rows = project.training, (parts.training, parts.watched)
-        self._branches = [] if resume else apart(project.graph, training)
+        self._branches = [] if resume else members_of(project.graph, training)
         if self._branches:
             self.trainer: Trainer = EnsembleTrainer(network, training, examples, *rows)
         else:
@@ -216,7 +216,7 @@ def _evaluations(
         if part == "training":
             rows = rows[:: len(rows) // _MOST_SCORED + 1]
         if len(rows):
-            judged = before_refit if parts.is_relearnt(part) else model
+            judged = before_refit if parts.is_refit(part) else model
             found[part] = evaluate_rows(judged, *data, rows, on_progress)
     if len(parts.known):
         known = evaluate_rows(before_refit, *data, parts.known, on_progress)

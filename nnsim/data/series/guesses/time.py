@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 import numpy as np
 
-from nnsim.data.dates import have_offsets
+from nnsim.data.columns.dates import have_offsets
 from nnsim.data.series.columns import Columns, TimePart, days_of, times_of
 from nnsim.data.series.keys import guess_keys
 from nnsim.data.table import Column, Table
-from nnsim.data.tables.names import word_set, words_in
+from nnsim.data.tables.guesses.names import word_set, words_in
 from nnsim.errors import NnsimError
 from nnsim.tensors import Array
 

@@ -5,15 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnsim.data.series.columns import Columns
-from nnsim.data.series.counts import absent_means_zero, may_lack_zeros, names_a_count, names_a_level
 from nnsim.data.series.gathering import gather
+from nnsim.data.series.guesses.counts import (
+    absent_means_zero,
+    may_lack_zeros,
+    names_a_count,
+    names_a_level,
+)
+from nnsim.data.series.guesses.time import counter_column, time_column, times_or_none, timing
 from nnsim.data.series.keys import guess_keys, staggered_key
 from nnsim.data.series.plan import guess_planned, plan_rows, with_planned
 from nnsim.data.series.series import Series
-from nnsim.data.series.time_guess import counter_column, time_column, times_or_none, timing
 from nnsim.data.table import Column, Table
-from nnsim.data.tables.column_guess import guess_columns
 from nnsim.data.tables.columns import ColumnSettings
+from nnsim.data.tables.guesses.columns import guess_columns
 from nnsim.errors import NnsimError
 
 __all__ = ["counter_column", "guess", "looks_like_series", "number_columns", "time_column"]

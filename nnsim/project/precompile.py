@@ -34,12 +34,12 @@ from nnsim.engine.resolved_graph import resolve
 from nnsim.engine.rules import RULES
 from nnsim.engine.rules.adam import Adam
 from nnsim.engine.trainer import Trainer, why_not
-from nnsim.engine.training import Training
+from nnsim.engine.training_settings import Training
 from nnsim.files import PACKAGE
 from nnsim.jit.cache import kernel_cache
 from nnsim.progress import OnProgress
 from nnsim.project.create import Options, start
-from nnsim.project.session import TrainingSession
+from nnsim.project.training_session import TrainingSession
 from nnsim.tensors import MAIN_INPUT, ArrayExamples, DataSpec, Examples, StreamExamples, TensorSpec
 
 _USUAL, _ALL = "usual kernels", "all kernels"  # empty files that mark what the cache holds

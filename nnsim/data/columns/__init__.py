@@ -1,0 +1,1 @@
+"""From cells to a typed column: numbers, units, dates, tags and labels."""

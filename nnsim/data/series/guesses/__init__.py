@@ -1,0 +1,1 @@
+"""What nnsim guesses about a series: its keys, its time and what absent rows mean."""
