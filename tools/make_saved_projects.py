@@ -1,4 +1,4 @@
-"""Make the projects in tests/project/saved from generated data, and record their answers.
+"""Make projects of the current format in tests/project/saved, and record their answers.
 
 They stand for files that users have saved, so one that exists is never made again.
 """
@@ -11,8 +11,9 @@ import numpy as np
 from PIL import Image
 
 import nnsim
+from nnsim.project.storage.project_file import FORMAT
 
-FOLDER = Path(__file__).resolve().parents[1] / "tests" / "project" / "saved"
+FOLDER = Path(__file__).resolve().parents[1] / "tests" / "project" / "saved" / f"format-{FORMAT}"
 
 
 def written(name, lines):
@@ -74,8 +75,57 @@ def patterns(rng):
     return nnsim.train(path, net="bam"), {"word": ["write", "climp", "bake"]}
 
 
+def flats(rng):
+    """A split by time, a unit, tags and a skewed target."""
+    lines = ["sold,area,extras,price"]
+    for day, area in zip(
+        np.sort(rng.integers(0, 700, 150)), rng.uniform(20, 200, 150), strict=True
+    ):
+        extras = rng.choice(["lift", "garden", "garage", "sauna"], rng.integers(1, 4), False)
+        price = np.exp(area / 30 + 0.2 * len(extras))
+        lines.append(
+            f"{np.datetime64('2020-01-01') + day},{area:.1f} m2,{'|'.join(extras)},{price:.1f}"
+        )
+    model = nnsim.train(written("flats.csv", lines), target="price", net="dense:4", epochs=30)
+    return model, {
+        "sold": ["2021-03-02", "2023-01-01"],
+        "area": ["50 m2", "900 sq ft"],
+        "extras": ["lift|sauna", "moat"],
+    }
+
+
+def topics(rng):
+    """Texts with several labels each."""
+    lines = ["message,topics"]
+    for _ in range(80):
+        own = rng.choice(["billing", "login", "refund", "crash"], rng.integers(1, 4), False)
+        words = rng.permutation([*own, *rng.choice(["please", "help", "my", "again"], 4)])
+        lines.append(f"{' '.join(words)},{';'.join(own)}")
+    model = nnsim.train(written("topics.csv", lines), target="topics", net="dense:4", epochs=60)
+    return model, ["please help my login", "refund again billing"]
+
+
+def shops(rng):
+    """Many series, with a plan and the calendar."""
+    days = np.tile(np.datetime64("2024-01-01") + np.arange(70), 2).astype(str).tolist()
+    names, promos = np.repeat(["North", "South"], 70), rng.integers(0, 2, 140)
+    sales = np.where(names == "North", 50, 200) * (1 + promos / 2) + rng.normal(0, 2, 140).round(1)
+    columns = {
+        "date": days,
+        "shop": names.tolist(),
+        "promo": promos.tolist(),
+        "sales": sales.tolist(),
+    }
+    path = written("shops.csv", [",".join(columns), *map("{},{},{},{}".format, *columns.values())])
+    model = nnsim.train(
+        path, target="sales", window=7, ahead=3, calendar="weekday", net="dense:4", epochs=30
+    )
+    return model, {name: values[-12:] for name, values in columns.items()}
+
+
 def main():
-    for make in (table, images, series, text, letters, patterns):
+    FOLDER.mkdir(exist_ok=True)
+    for make in (table, images, series, text, letters, patterns, flats, topics, shops):
         path = FOLDER / f"{make.__name__}.nnsim"
         if path.exists():
             continue

@@ -1,4 +1,4 @@
-"""Projects saved in format 1 must open in every later version. Mend the reader, not these files."""
+"""Projects of any format must open in every later version. Mend the reader, not these files."""
 
 import json
 import shutil
@@ -11,10 +11,20 @@ import pytest
 import nnsim
 from nnsim.data.kinds import DATASETS
 from nnsim.progress import silent
+from nnsim.project.storage import project_file
 
 SAVED = Path(__file__).parents[1] / "saved"
 
-pytestmark = pytest.mark.parametrize("kind", DATASETS)
+# Those of format 1 are at the top, and each later format has a folder.
+NAMES = [
+    path.relative_to(SAVED).with_suffix("").as_posix() for path in sorted(SAVED.rglob("*.nnsim"))
+]
+each_project = pytest.mark.parametrize("name", NAMES)
+
+
+def test_every_kind_is_saved_in_the_current_format():
+    folder = SAVED / f"format-{project_file.FORMAT}"
+    assert {project_file.load(p).dataset.kind for p in folder.glob("*.nnsim")} == DATASETS.keys()
 
 
 def stored_values(path):
@@ -31,26 +41,29 @@ def stored_values(path):
         return dict(walk(json.loads(archive.read("project.json")), ()))
 
 
-def test_it_opens_whole(kind, tmp_path):
-    path = shutil.copytree(SAVED, tmp_path / "moved") / f"{kind}.nnsim"
+@each_project
+def test_it_opens_whole(name, tmp_path):
+    path = shutil.copytree(SAVED, tmp_path / "moved") / f"{name}.nnsim"
     before, model = stored_values(path), nnsim.load(path)
-    assert before.pop(("format",)) == 1
+    assert before.pop(("format",)) == int(path.parent.name.partition("-")[2] or 1)
     model.save(path)
     after = stored_values(path)
     assert {place: after.get(place, "lost") for place in before} == before
 
     dataset = model.project.dataset
-    assert dataset.kind == kind and len(model.project.runs) == 1
+    assert len(model.project.runs) == 1
     prepared = dataset.prepare(dataset.read(silent))
+    assert model.project.learnt_from(prepared)
     assert prepared.encoding.specs == model.project.model.encoding.specs
     assert {part for part, rows in prepared.parts if len(rows)} == model.figures.keys()
 
 
-def test_it_gives_its_recorded_answers_without_its_data(kind, tmp_path):
-    model = nnsim.load(shutil.copy(SAVED / f"{kind}.nnsim", tmp_path))
-    record = json.loads((SAVED / f"{kind}.json").read_text())
-    asked = np.array(record["asked"], np.uint8) if kind == "images" else record["asked"]
-    if kind == "letters":
+@each_project
+def test_it_gives_its_recorded_answers_without_its_data(name, tmp_path):
+    model = nnsim.load(shutil.copy(SAVED / f"{name}.nnsim", tmp_path))
+    record = json.loads((SAVED / f"{name}.json").read_text())
+    asked = np.array(record["asked"], np.uint8) if Path(name).name == "images" else record["asked"]
+    if Path(name).name == "letters":
         answers = {"letters": [model.forecast(asked, 15, temperature=0)]}
     else:
         frame = model.answers(asked)
