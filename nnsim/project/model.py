@@ -58,12 +58,15 @@ class Model:
         self, encoded: Encoded, rows: Rows, on_progress: OnProgress = silent
     ) -> Answers:
         """For some of the examples that this model's encoding has already encoded."""
-        outputs, reasons, done = [], encoded.unfamiliar[rows], 0
+        outputs, reasons, done = np.empty(0), encoded.unfamiliar[rows], 0
         for activations in self._recorder(encoded.examples, rows, on_progress):
+            if not done:  # filled in place: a long horizon for each of many rows is large
+                first = activations.outputs
+                outputs = np.empty((len(rows), *first.shape[1:]), first.dtype)
             stretch = slice(done, done := done + len(activations.outputs))
             reasons[stretch] = self.reasons(activations, reasons[stretch])
-            outputs.append(activations.outputs)
-        each = self.encoding.decode(np.concatenate(outputs), encoded.examples, rows)
+            outputs[stretch] = activations.outputs
+        each = self.encoding.decode(outputs, encoded.examples, rows)
         each = each or findings(self.network, encoded.examples, rows)
         return Answers(tuple(map(self._with_firing, each)), reasons)
 

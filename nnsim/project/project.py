@@ -256,7 +256,10 @@ class Project:
 
     def model_alone(self) -> "Project":
         """For sharing: no examples, recordings, paths or runs."""
-        checkpoint = Checkpoint(self.required_model(), "", BY_HAND if self.by_hand else 1)
+        model = self.required_model()
+        # A forecast's band is measured with the weights that had not learnt the held-out values.
+        earlier = self.checkpoint and model.encoding.continues and self.checkpoint.before_refit
+        checkpoint = Checkpoint(model, "", BY_HAND if self.by_hand else 1, earlier or None)
         bare = Project(None, self.graph, self.training, self.notes)
         return replace(bare, checkpoint=checkpoint, overrides=self.overrides)
 

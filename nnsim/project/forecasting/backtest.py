@@ -174,8 +174,6 @@ def backtest(
     if not isinstance(series, Series) or (earlier := project.model_before_refit) is None:
         return None
     encoding, panel = encoding_of(earlier), series.panel
-    if encoding.relative and project.dataset is None:
-        return None  # a model alone has only the weights that learnt everything
     steps, test = steps or encoding.ahead, unlearnt_steps(encoding, series)
     trials = try_between(tested_model(project), panel, test, 0, steps, on_progress)
     if trials is None:

@@ -79,8 +79,7 @@ class Forecaster:
         model = replace(model, encoding=_for_any_sign(encoding, series))
         self._models = self._ensemble(model, on_progress)
         too_few = self._unlearnt * len(panel) < 2 * FEW and panel.lengths.sum() >= TINY
-        learnt_all = encoding.relative and self._tested is project.model
-        if too_few or learnt_all or model.encoding is not encoding:
+        if too_few or model.encoding is not encoding:
             self._unlearnt = choose_cuts(panel, encoding.ahead).test
             tested = self._learn(model, self._unlearnt, 0, "Measuring the errors", on_progress)
             self._tested, self._unlearnt = tested or model, self._unlearnt * bool(tested)

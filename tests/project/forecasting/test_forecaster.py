@@ -74,9 +74,9 @@ def test_it_can_be_cancelled_while_it_learns(model):
 
 
 def test_a_model_alone_does_not_measure_its_band_on_what_it_learnt(model):
-    alone, doing = nnsim.TrainedModel(model.project.model_alone()), set()
-    forecaster(alone, stores(), 7, lambda what, _: doing.add(what))
-    assert "Measuring the errors" in doing and "backtest" not in alone.evaluate(stores())
+    alone = nnsim.TrainedModel(model.project.model_alone())
+    assert alone.forecast(stores(), 7).equals(model.forecast(stores(), 7))
+    assert alone.evaluate(stores())["backtest"] == model.evaluate(stores())["backtest"]
 
 
 def test_a_promotion_on_the_last_day_does_not_stand_in_for_the_plan():
