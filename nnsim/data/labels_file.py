@@ -129,7 +129,9 @@ def lists_examples(path: Path, is_example: IsExample) -> bool:
             head = file.read(10**6).replace(b"\0", b"").decode(errors="ignore")
         cells = re.compile(r"""[^\s,;|"']+""")
         likely = any(map(is_example, cells.findall(head, 0, 20_000)))
-        if not likely and (keys := {name_key(name, is_example) for name in near}):
+        # Row numbers match numbered files by chance, and finding that out means reading it all.
+        small = path.stat().st_size < _MOST_BYTES / 10
+        if small and not likely and (keys := {name_key(name, is_example) for name in near}):
             likely = any(name_key(cell, is_example) in keys for cell in set(cells.findall(head)))
     if not likely:
         return False

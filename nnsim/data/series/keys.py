@@ -45,6 +45,12 @@ def _labels(column: Column, rows: Rows, spelling: Spelling) -> tuple[Rows, tuple
     return codes[rows].astype(np.int64) + 1, ("", *labels)
 
 
+def _codes(column: Column, rows: Rows, spelling: Spelling) -> Rows:
+    """As `_labels`, without the cost of spelling out every row number."""
+    numeric = column.type == "number" and not column.problem
+    return _ranks((column.numbers() if numeric else column.categories(spelling)[0])[rows])
+
+
 def _ranks(values: Array) -> Rows:
     return np.unique(values, return_inverse=True)[1]
 
@@ -67,7 +73,7 @@ def guess_keys(columns: Sequence[Column], times: Array) -> tuple[str, ...]:
     rows, places = rows[places % stride == 0], places[places % stride == 0] // stride
     exactly, busiest = Spelling(match_case=True, keep_na=True), np.bincount(places).max()
     codes = {
-        column.name: _ranks(_labels(column, rows, exactly)[0])
+        column.name: _codes(column, rows, exactly)
         for column in sorted(columns, key=lambda column: column.type == "number")
         if _may_be_key(column, rows)
     }
@@ -122,7 +128,7 @@ def staggered_key(columns: Sequence[Column], times: Array) -> tuple[str, ...]:
     for column in columns:
         if not (_NAMES_A_SERIES & set(words_in(column.name)) and _may_be_key(column, rows)):
             continue
-        codes = _labels(column, rows, Spelling(keep_na=True))[0]
+        codes = _codes(column, rows, Spelling(keep_na=True))
         if 1 < len(np.unique(codes)) <= len(rows) / 5:
             order = np.lexsort((times[rows], codes))
             gaps = np.diff(times[rows[order]])[np.diff(codes[order]) == 0]
