@@ -42,8 +42,9 @@ class Parts:
         yield "test", self.test
 
     def of(self, row: int) -> PartName | None:
-        """The part that holds a row, if any does."""
-        for name, rows in self:
+        """The part that holds a row, if any does. The `known` rows are held out to validate too."""
+        known: tuple[PartName, Rows] = "validation", self.known
+        for name, rows in (*self, known):
             if (place := rows.searchsorted(row)) < len(rows) and rows[place] == row:
                 return name
         return None

@@ -11,6 +11,8 @@ def test_the_card_shows_the_guess_and_changes_it(app, tmp_path):
     card = app.window.findChild(SplitControl)
     assert card.by.isVisible() and card.by.currentText() == "Group: patient_id"
     assert "18 new groups" in card.note.text()
+    parts = app.document.prepared.parts  # a row in no part would be marked "no target"
+    assert {parts.of(row) for row in parts.known} == {"validation"}
 
     app.qtbot.keyClick(card.by, Qt.Key.Key_Home)
     app.settle()
