@@ -33,7 +33,7 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and resou
 
 @pytest.fixture
 def saved(tmp_path):
-    return shutil.copytree(SAVED, tmp_path / "saved")
+    return shutil.copytree(SAVED, tmp_path / "saved", ignore=shutil.ignore_patterns("format-*"))
 
 
 def edit(path, change):
